@@ -1,0 +1,70 @@
+//! The first lines of an input or of standard error, ready to show.
+
+use serde::{Deserialize, Serialize};
+
+use super::visible_start;
+
+const TAB: &[u8] = b"    ";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub lines: Vec<String>,
+    /// What follows the last line shown.
+    pub omitted_bytes: u64,
+}
+
+impl Excerpt {
+    /// `start` is the first bytes of something `total_bytes` long.
+    pub fn new(start: &[u8], total_bytes: u64, max_lines: usize, max_width: usize) -> Excerpt {
+        let mut lines = Vec::new();
+        let mut omitted_bytes = total_bytes;
+        for line in start.split_inclusive(|&byte| byte == b'\n').take(max_lines) {
+            omitted_bytes = omitted_bytes.saturating_sub(line.len() as u64);
+            let text = match line.strip_suffix(b"\n") {
+                Some(text) => text.to_vec(),
+                None if omitted_bytes == 0 => line.to_vec(),
+                None => [without_split_character(line), "…".as_bytes()].concat(),
+            };
+            let between_tabs: Vec<&[u8]> = text.split(|&byte| byte == b'\t').collect();
+            lines.push(visible_start(&between_tabs.join(TAB), max_width));
+        }
+        Excerpt {
+            lines,
+            omitted_bytes,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty() && self.omitted_bytes == 0
+    }
+}
+
+/// Half a character at a cut is not the writer's fault, so it must not show as invalid.
+fn without_split_character(bytes: &[u8]) -> &[u8] {
+    let split = bytes.utf8_chunks().last();
+    &bytes[..bytes.len() - split.map_or(0, |chunk| chunk.invalid().len())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shows_the_first_lines_and_counts_the_rest() {
+        let excerpt = Excerpt::new(b"a\tb\n0123456789\n\x1b\nrest\n", 100, 3, 8);
+        assert_eq!(excerpt.lines, ["a    b", "0123456…", r"\x1b"]);
+        assert_eq!(excerpt.omitted_bytes, 83);
+    }
+
+    #[test]
+    fn marks_a_line_that_goes_on_past_the_start() {
+        assert_eq!(Excerpt::new(&"a語".as_bytes()[..3], 4, 3, 8).lines, ["a…"]);
+        assert_eq!(Excerpt::new(b"ab", 2, 3, 8).lines, ["ab"]);
+    }
+
+    #[test]
+    fn only_nothing_is_empty() {
+        assert!(Excerpt::new(b"", 0, 3, 8).is_empty());
+        assert!(!Excerpt::new(b"\n", 1, 3, 8).is_empty());
+    }
+}

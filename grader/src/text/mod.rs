@@ -1,0 +1,81 @@
+//! Bytes as people save and read them: cleaning test files, and showing any bytes safely.
+
+mod clean;
+mod excerpt;
+mod visible;
+
+pub use clean::{cleaned, is_clean};
+pub use excerpt::Excerpt;
+pub use visible::{visible, visible_end, visible_start};
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
+
+const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// The name of the byte-order mark that `bytes` start with.
+pub fn byte_order_mark(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some("UTF-16"),
+        _ => bytes.starts_with(UTF8_BOM).then_some("UTF-8"),
+    }
+}
+
+/// Reads a file from its start without moving its offset, which other processes may share.
+pub struct FromStart<'a> {
+    file: &'a File,
+    offset: u64,
+}
+
+impl<'a> FromStart<'a> {
+    pub fn new(file: &'a File) -> Self {
+        Self { file, offset: 0 }
+    }
+}
+
+impl Read for FromStart<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.file.read_at(buffer, self.offset) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => return result.inspect(|&count| self.offset += count as u64),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+pub mod testing {
+    //! What the tests of readers and comparisons share.
+
+    use proptest::test_runner::{Config, RngSeed};
+    use std::fs::File;
+    use std::io::{self, Read, Write};
+
+    pub fn seeded(cases: u32) -> Config {
+        Config {
+            cases,
+            rng_seed: RngSeed::Fixed(2024),
+            failure_persistence: None,
+            ..Config::default()
+        }
+    }
+
+    /// A file whose offset is at its end, as a solution leaves it.
+    pub fn file_of(bytes: &[u8]) -> File {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(bytes).unwrap();
+        file
+    }
+
+    /// Gives at most this many of the bytes a read.
+    pub struct Trickle<'a>(pub &'a [u8], pub usize);
+
+    impl Read for Trickle<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let count = buffer.len().min(self.1);
+            self.0.read(&mut buffer[..count])
+        }
+    }
+}
