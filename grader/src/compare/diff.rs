@@ -50,9 +50,10 @@ struct Run {
     output: Range<usize>,
 }
 
-pub fn draw(rule: Rule, output: &Scene, answer: &Scene) -> io::Result<Vec<DiffLine>> {
-    let mut rows = context(output);
-    let (output, answer) = (Lines::of(output, rule.mode), Lines::of(answer, rule.mode));
+pub fn draw(rule: Rule, mut output: Scene, mut answer: Scene) -> io::Result<Vec<DiffLine>> {
+    align_lines(rule, &mut output, &mut answer)?;
+    let mut rows = context(&output);
+    let (output, answer) = (Lines::of(&output, rule.mode), Lines::of(&answer, rule.mode));
     let (mut answer_shown, mut output_shown) = (0, 0);
     for run in runs(rule, &output, &answer)? {
         let limit = if run.equal {
@@ -84,6 +85,31 @@ pub fn draw(rule: Rule, output: &Scene, answer: &Scene) -> io::Result<Vec<DiffLi
         answer.after(answer_shown),
     ));
     Ok(rows)
+}
+
+/// The scan skips white space before it stops, which can leave the sides on lines that do not
+/// belong together.
+fn align_lines(rule: Rule, output: &mut Scene, answer: &mut Scene) -> io::Result<()> {
+    let [mut got, mut expected] = [&*output, &*answer].map(|scene| {
+        let accepted = &scene.before()[..scene.last_token_end()];
+        &accepted[line_start(accepted)..]
+    });
+    let [output_mid_line, answer_mid_line] =
+        [&*output, &*answer].map(|scene| scene.last_token_end() > line_start(scene.before()));
+    let lines_start_alike =
+        first_difference(rule, &mut got, &mut expected, Sizes::NORMAL)?.is_none();
+    let (mid_line, next_line) = match (output_mid_line, answer_mid_line) {
+        (true, false) => (output, answer),
+        (false, true) => (answer, output),
+        _ => return Ok(()),
+    };
+    if rule.mode != Mode::Exact && mid_line.byte.is_none() {
+        mid_line.close_last_line();
+    } else if rule.mode == Mode::Tokens && lines_start_alike {
+        // One line is shorter than its counterpart.
+        next_line.move_back_to(next_line.last_token_end());
+    }
+    Ok(())
 }
 
 /// The output's last whole lines before the difference, which the rule has accepted.

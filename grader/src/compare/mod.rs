@@ -103,7 +103,7 @@ pub fn compare(
     if let Some(remark) = files.near_miss(rule)? {
         message = format!("{message}; {remark}");
     }
-    let diff = diff::draw(rule, &output, &answer)?;
+    let diff = diff::draw(rule, output, answer)?;
     Ok(Some(Mismatch { message, diff }))
 }
 
@@ -155,7 +155,7 @@ impl Files<'_> {
 
 /// What separates tokens: space, `\t`, `\n`, `\v`, `\f` and `\r`.
 fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
+    (byte == b' ') | (b'\t'..=b'\r').contains(&byte)
 }
 
 /// What `Mode::Lines` ignores at the end of a line.

@@ -17,6 +17,7 @@ pub enum Miss {
 
 impl Tolerance {
     /// Judges two tokens that differ as text.
+    #[inline]
     pub(super) fn check(&self, output: &[u8], answer: &[u8]) -> Result<(), Miss> {
         let expected = parse(answer).ok_or(Miss::Text)?;
         let got = parse(output).ok_or(Miss::NotANumber)?;

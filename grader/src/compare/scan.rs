@@ -110,9 +110,20 @@ impl Scan<'_> {
     }
 
     fn settle_separator(&mut self) -> io::Result<Option<Difference>> {
+        let start = (self.output.offset(), self.answer.offset());
         let got = self.output.skip_while(is_space)?;
         let expected = self.answer.skip_while(is_space)?;
-        Ok(ending(got, expected).map(|kind| self.here(kind)))
+        if let Some(kind) = ending(got, expected) {
+            return Ok(Some(self.here(kind)));
+        }
+        if self.output.offset() - start.0 == self.answer.offset() - start.1 {
+            // One separator stands for another, as in a row against a column, and likely will again.
+            self.advance(blocks_alike_but_for_separators(
+                self.output.ahead(),
+                self.answer.ahead(),
+            ));
+        }
+        Ok(None)
     }
 
     fn settle_line_end(&mut self) -> io::Result<Option<Difference>> {
@@ -176,6 +187,19 @@ fn common_prefix(left: &[u8], right: &[u8]) -> usize {
     }
     let rest = left[equal..].iter().zip(&right[equal..]);
     equal + rest.take_while(|(one, other)| one == other).count()
+}
+
+/// The length of the leading blocks in which every two bytes are equal, or both white space.
+fn blocks_alike_but_for_separators(left: &[u8], right: &[u8]) -> usize {
+    const BLOCK: usize = 32;
+    // No short cuts within a block, so that it compiles to vector instructions.
+    let alike = |&(left, right): &(&[u8; BLOCK], &[u8; BLOCK])| {
+        left.iter().zip(right).fold(true, |all, (&one, &other)| {
+            all & ((one == other) | (is_space(one) & is_space(other)))
+        })
+    };
+    let blocks = left.as_chunks().0.iter().zip(right.as_chunks().0);
+    BLOCK * blocks.take_while(alike).count()
 }
 
 /// Stops early, to hand back to the faster [`common_prefix`].

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use memchr::{memchr_iter, memrchr};
 
+use super::is_space;
 use crate::text::byte_order_mark;
 
 /// How many bytes are kept on each side of the difference.
@@ -76,6 +77,28 @@ impl Scene {
 
     pub fn after(&self) -> &[u8] {
         &self.window[self.at..]
+    }
+
+    /// Where the last token before the difference ends in the window.
+    pub fn last_token_end(&self) -> usize {
+        let last = self.before().iter().rposition(|&byte| !is_space(byte));
+        last.map_or(0, |at| at + 1)
+    }
+
+    /// Moves the difference back in the window. The column is then no longer true.
+    pub fn move_back_to(&mut self, at: usize) {
+        self.line -= newlines(&self.window[at..self.at]);
+        self.at = at;
+    }
+
+    /// At the end of the file, moves the difference past a last line that lacks its newline.
+    pub fn close_last_line(&mut self) {
+        if self.byte.is_none() && self.window.last().is_some_and(|&last| last != b'\n') {
+            self.window.push(b'\n');
+            self.at += 1;
+            self.line += 1;
+            self.column = 1;
+        }
     }
 
     /// The window, and where the difference is in it.

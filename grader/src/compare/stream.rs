@@ -91,6 +91,7 @@ impl<'a> Stream<'a> {
 
     /// The whole token around the position and how much of it lies behind, unless it is too long
     /// to be a number.
+    #[inline]
     pub fn short_token(&mut self) -> io::Result<Option<(&[u8], usize)>> {
         let behind = trailing_token(&self.buffer[self.oldest_kept()..self.position]).len();
         loop {

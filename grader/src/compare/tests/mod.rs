@@ -266,6 +266,26 @@ fn accepted_lines_are_not_drawn_as_different() {
 }
 
 #[test]
+fn a_short_line_is_drawn_against_its_counterpart() {
+    let (short, long) = ("1 2\n4 5\n", "1 2 3\n4 5\n");
+    assert_eq!(
+        drawn(TOKENS, short, long),
+        ["-1 1 2 [3]", "+1 1 2[]", " 2 4 5"]
+    );
+    assert_eq!(
+        drawn(TOKENS, long, short),
+        ["-1 1 2[]", "+1 1 2 [3]", " 2 4 5"]
+    );
+    assert_eq!(
+        drawn(TOKENS, "1 2\n", "1 2 3\n"),
+        ["-1 1 2 [3]", "+1 1 2[]"]
+    );
+    for rule in [TOKENS, LINES] {
+        assert_eq!(drawn(rule, "1 2", "1 2\n3\n"), [" 1 1 2", "-2 [3]"]);
+    }
+}
+
+#[test]
 fn a_million_wrong_lines_fit_a_screen() {
     let rows = drawn(TOKENS, &"1\n".repeat(1_000_000), &"2\n".repeat(1_000_000));
     let omitted = "999,997 more lines of output, 999,997 of the answer";

@@ -144,6 +144,17 @@ proptest! {
     }
 
     #[test]
+    fn a_row_against_a_column_agrees_with_the_naive_version(
+        answer in "([12]{1,3}\n){1,80}", place: prop::sample::Index, byte in select(&b"12 \n\x08\x0e"[..]),
+    ) {
+        let mut output = answer.replace('\n', " ").into_bytes();
+        output[place.index(answer.len())] = byte;
+        let rule = Rule::default();
+        let found = scan::first_difference(rule, &mut &output[..], &mut answer.as_bytes(), Sizes::NORMAL);
+        prop_assert_eq!(found.unwrap().is_none(), naive_accepts(rule, &output, answer.as_bytes(), 0));
+    }
+
+    #[test]
     fn one_changed_byte_is_found_anywhere(length in 1..6000usize, place: prop::sample::Index) {
         let answer = vec![b'a'; length];
         let mut output = answer.clone();
