@@ -1,1 +1,22 @@
-fn main() {}
+//! judge: an online-judge style test harness and grader. docs/architecture.md is the map.
+
+mod cache;
+mod cli;
+mod compare;
+mod engine;
+mod error;
+mod interrupt;
+mod load;
+mod problem;
+mod program;
+mod report;
+mod sandbox;
+mod text;
+mod units;
+mod verdict;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    if sandbox::launcher::is_this_process() { sandbox::launcher::main() } else { cli::main() }
+}

@@ -27,10 +27,7 @@ pub fn describe(rule: Rule, kind: Kind, output: &Scene, answer: &Scene) -> Strin
             format!("the output is empty: expected {}", upcoming(answer))
         }
         Kind::OutputEnds => format!("the output ends early: expected {}", upcoming(answer)),
-        Kind::AnswerEnds => format!(
-            "the output goes on too long: expected its end, got {}",
-            upcoming(output)
-        ),
+        Kind::AnswerEnds => format!("the output goes on too long: expected its end, got {}", upcoming(output)),
     };
     let about_number = matches!(kind, Kind::Token(miss) if miss != Miss::Text);
     if rule.mode == Mode::Exact && !about_number {
@@ -77,11 +74,7 @@ fn reason(miss: Miss) -> String {
 
 fn rounded(size: f64, digits: usize) -> String {
     let size = format!("{size:.*e}", digits - 1).parse().unwrap_or(size);
-    if size == 0.0 || (1e-3..1e6).contains(&size) {
-        format!("{size}")
-    } else {
-        format!("{size:e}")
-    }
+    if size == 0.0 || (1e-3..1e6).contains(&size) { format!("{size}") } else { format!("{size:e}") }
 }
 
 fn differing_byte(got: Option<u8>, expected: Option<u8>) -> String {

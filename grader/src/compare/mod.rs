@@ -82,17 +82,8 @@ pub enum Side {
 
 /// Reads both files from their start and leaves their offsets alone. The answer is cleaned unless
 /// `raw_answer`; the output never is.
-pub fn compare(
-    rule: Rule,
-    output: &File,
-    answer: &File,
-    raw_answer: bool,
-) -> io::Result<Option<Mismatch>> {
-    let files = Files {
-        output,
-        answer,
-        raw_answer,
-    };
+pub fn compare(rule: Rule, output: &File, answer: &File, raw_answer: bool) -> io::Result<Option<Mismatch>> {
+    let files = Files { output, answer, raw_answer };
     let Some(difference) = files.first_difference(rule)? else {
         return Ok(None);
     };
@@ -120,11 +111,7 @@ impl Files<'_> {
 
     fn answer(&self) -> Box<dyn Read + '_> {
         let raw = FromStart::new(self.answer);
-        if self.raw_answer {
-            Box::new(raw)
-        } else {
-            Box::new(cleaned(raw))
-        }
+        if self.raw_answer { Box::new(raw) } else { Box::new(cleaned(raw)) }
     }
 
     fn first_difference(&self, rule: Rule) -> io::Result<Option<Difference>> {
@@ -134,11 +121,7 @@ impl Files<'_> {
     /// Says so if a laxer rule than the one that failed accepts the whole output.
     fn near_miss(&self, rule: Rule) -> io::Result<Option<&'static str>> {
         let accepts = |mode, ignore_case| -> io::Result<bool> {
-            let laxer = Rule {
-                mode,
-                ignore_case,
-                ..rule
-            };
+            let laxer = Rule { mode, ignore_case, ..rule };
             Ok(laxer != rule && self.first_difference(laxer)?.is_none())
         };
         Ok(if !accepts(Mode::Tokens, true)? {

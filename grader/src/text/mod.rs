@@ -3,10 +3,12 @@
 mod clean;
 mod excerpt;
 mod visible;
+mod words;
 
 pub use clean::{cleaned, is_clean};
 pub use excerpt::Excerpt;
 pub use visible::{visible, visible_end, visible_start};
+pub use words::{count, list, path};
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -54,12 +56,7 @@ pub mod testing {
     use std::io::{self, Read, Write};
 
     pub fn seeded(cases: u32) -> Config {
-        Config {
-            cases,
-            rng_seed: RngSeed::Fixed(2024),
-            failure_persistence: None,
-            ..Config::default()
-        }
+        Config { cases, rng_seed: RngSeed::Fixed(2024), failure_persistence: None, ..Config::default() }
     }
 
     /// A file whose offset is at its end, as a solution leaves it.

@@ -83,10 +83,7 @@ mod tests {
 
     #[test]
     fn escapes_what_cannot_be_seen() {
-        assert_eq!(
-            visible(b"a\n\t\r\0\x1b[1m\x7f\xff"),
-            r"a\n\t\r\0\x1b[1m\x7f\xff"
-        );
+        assert_eq!(visible(b"a\n\t\r\0\x1b[1m\x7f\xff"), r"a\n\t\r\0\x1b[1m\x7f\xff");
         assert_eq!(
             visible("\u{9b}\u{a0}\u{200b}\u{2028}\u{202e}\u{2066}\u{feff}\u{ffff}".as_bytes()),
             r"\u{9b}\u{a0}\u{200b}\u{2028}\u{202e}\u{2066}\u{feff}\u{ffff}"
@@ -102,9 +99,6 @@ mod tests {
         assert_eq!(visible_end(b"abcdef", 5), "…cdef");
         assert_eq!(visible_start("語".repeat(99).as_bytes(), 6), "語語…");
         assert_eq!(visible_end("語".repeat(99).as_bytes(), 6), "…語語");
-        assert_eq!(
-            visible_start("\u{301}".repeat(99).as_bytes(), 2),
-            "\u{301}…"
-        );
+        assert_eq!(visible_start("\u{301}".repeat(99).as_bytes(), 2), "\u{301}…");
     }
 }

@@ -1,0 +1,164 @@
+//! The user's cache folder: entries named by a hash of all that went into them, and safe to delete.
+//!
+//! An entry is a folder that appears whole, by a rename. Whoever uses one holds a shared lock on it, so that
+//! another judge's trimming passes it by.
+
+use std::fmt;
+use std::fs::File;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use serde::Serialize;
+use tempfile::TempDir;
+
+use crate::error::{Error, Result};
+
+pub const DEFAULT_LIMIT: u64 = 1 << 30;
+
+/// A hash of content, in hexadecimal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
+pub struct Digest(String);
+
+impl Digest {
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self::finish(blake3::Hasher::new().update(bytes))
+    }
+
+    pub fn of_file(path: &Path) -> Result<Self> {
+        Ok(Self::finish(blake3::Hasher::new().update_reader(fs_err::File::open(path)?)?))
+    }
+
+    pub fn of(value: &impl Serialize) -> Result<Self> {
+        Ok(Self::of_bytes(&serde_json::to_vec(value).map_err(Error::input)?))
+    }
+
+    fn finish(hasher: &blake3::Hasher) -> Self {
+        Self(hasher.finalize().to_hex()[..32].to_owned())
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub path: PathBuf,
+    _lock: File,
+}
+
+impl Entry {
+    fn open(path: PathBuf) -> Option<Self> {
+        let lock = File::open(&path).ok()?;
+        lock.lock_shared().ok()?;
+        // Trimming goes by this time.
+        let _ = lock.set_modified(SystemTime::now());
+        // It may have been trimmed while we waited for the lock.
+        (path.metadata().ok()?.ino() == lock.metadata().ok()?.ino()).then_some(Self { path, _lock: lock })
+    }
+}
+
+pub struct Cache {
+    limit: u64,
+    /// With the temporary folder that stands in for a user who has no home to write to.
+    folder: OnceLock<Result<(PathBuf, Option<TempDir>)>>,
+    has_grown: AtomicBool,
+}
+
+impl Cache {
+    pub fn new(limit: u64) -> Self {
+        Self { limit, folder: OnceLock::new(), has_grown: AtomicBool::new(false) }
+    }
+
+    pub fn location() -> Option<PathBuf> {
+        let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        Some(named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("judge"))
+    }
+
+    /// Whether what was stored will be lost at exit.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self.folder.get(), Some(Ok((_, Some(_)))))
+    }
+
+    fn folder(&self) -> Result<&Path> {
+        let open = || {
+            let is_usable = |folder: &PathBuf| {
+                std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok()
+                    && rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
+            };
+            if let Some(folder) = Self::location().filter(is_usable) {
+                return Ok((folder.canonicalize()?, None));
+            }
+            let temporary = TempDir::with_prefix("judge-cache-")?;
+            Ok((temporary.path().canonicalize()?, Some(temporary)))
+        };
+        Ok(&self.folder.get_or_init(open).as_ref().map_err(Error::clone)?.0)
+    }
+
+    pub fn find(&self, kind: &str, key: &Digest) -> Result<Option<Entry>> {
+        Ok(Entry::open(self.folder()?.join(format!("{kind}-{key}"))))
+    }
+
+    /// Finds an entry, or has `fill` write it into an empty folder.
+    pub fn find_or_make(&self, kind: &str, key: &Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+        if let Some(entry) = self.find(kind, key)? {
+            return Ok(entry);
+        }
+        let path = self.folder()?.join(format!("{kind}-{key}"));
+        let unwritable = |error| {
+            Error::judge(error).about("cannot write to the cache").remedy("free some space, or set XDG_CACHE_HOME")
+        };
+        let draft = TempDir::with_prefix_in("draft-", self.folder()?).map_err(unwritable)?;
+        let _held = Entry::open(draft.path().to_owned());
+        fill(draft.path())?;
+        self.note_growth();
+        // If another judge was first, its entry is as good as ours.
+        let renamed = fs_err::rename(draft.path(), &path);
+        Entry::open(path).ok_or_else(|| unwritable(renamed.err().unwrap_or_else(std::io::Error::last_os_error)))
+    }
+
+    pub fn note_growth(&self) {
+        self.has_grown.store(true, Ordering::Relaxed);
+    }
+
+    /// Removes the entries that were used longest ago until the rest fit the limit.
+    pub fn trim(&self) {
+        if !self.has_grown.swap(false, Ordering::Relaxed) {
+            return;
+        }
+        let Ok(folder) = self.folder() else { return };
+        let measure = |entry: std::fs::DirEntry| {
+            let files = walkdir::WalkDir::new(entry.path()).into_iter().flatten();
+            let size: u64 = files.flat_map(|file| file.path().symlink_metadata()).map(|file| file.blocks() * 512).sum();
+            Some((entry.metadata().ok()?.modified().ok()?, size, entry.path()))
+        };
+        let mut entries: Vec<_> =
+            std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(measure).collect();
+        entries.sort();
+        let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
+        for (_, size, path) in entries {
+            if total > self.limit && remove_unless_in_use(folder, &path).is_some() {
+                total -= size;
+            }
+        }
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        self.trim();
+    }
+}
+
+/// Moves the entry away first, so that a judge killed halfway leaves no half of one under its name.
+fn remove_unless_in_use(cache: &Path, entry: &Path) -> Option<()> {
+    let lock = File::open(entry).ok()?;
+    lock.try_lock().ok()?;
+    let trash = TempDir::with_prefix_in("trash-", cache).ok()?;
+    std::fs::rename(entry, trash.path()).ok()
+}

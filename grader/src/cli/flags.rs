@@ -1,0 +1,180 @@
+//! The flags that several commands share, so that each means the same everywhere.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::DeserializeOwned;
+use serde::de::value::{Error as ValueError, StringDeserializer};
+
+use crate::compare::Mode;
+use crate::engine::Policy;
+use crate::error::{Error, Result};
+use crate::problem::{Protocol, Settings, Way};
+use crate::report::{Report, output, terminal};
+use crate::units::{Size, Time};
+
+/// Takes the same words as the TOML files.
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    words: &[&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words.iter().copied())
+        .try_map(|word| T::deserialize(StringDeserializer::<ValueError>::new(word)))
+}
+
+fn tolerance(text: &str) -> std::result::Result<f64, String> {
+    Settings::check_tolerance(text.parse().unwrap_or(f64::NAN))
+}
+
+fn jobs(text: &str) -> std::result::Result<NonZeroUsize, String> {
+    text.parse()
+        .ok()
+        .filter(|jobs: &NonZeroUsize| jobs.get() <= 1024)
+        .ok_or_else(|| "give a number from 1 to 1024".into())
+}
+
+/// How programs are run.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Running")]
+pub struct Machine {
+    /// Programs to run at once [default: one a core]
+    #[arg(short, long, value_name = "N", value_parser = jobs)]
+    pub jobs: Option<NonZeroUsize>,
+    /// `auto` takes the best isolation that this machine allows; `full` fails rather than take less
+    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = one_of::<Policy>(&["auto", "full", "none"]))]
+    pub sandbox: Policy,
+    /// Let programs read this file or folder; test data in it stays hidden
+    #[arg(long, value_name = "PATH")]
+    pub allow_read: Vec<PathBuf>,
+}
+
+/// How solutions are judged. These beat problem.toml, which beats judge.toml.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Judging")]
+pub struct Rules {
+    /// CPU time for each case, such as 1.5s or 500ms [default: 2s]
+    #[arg(short, long, value_name = "TIME")]
+    time_limit: Option<Time>,
+    /// Peak resident memory, such as 256MiB; M, MB and MiB all mean 2^20 bytes [default: 256MiB]
+    #[arg(short, long, value_name = "SIZE")]
+    memory_limit: Option<Size>,
+    /// [default: 64MiB or twice the answer, whichever is more]
+    #[arg(long, value_name = "SIZE")]
+    output_limit: Option<Size>,
+    /// `tokens` ignores all white space, `lines` only that at line ends, `exact` none [default: tokens]
+    #[arg(long, value_name = "MODE", value_parser = one_of::<Mode>(&["tokens", "lines", "exact"]))]
+    compare: Option<Mode>,
+    /// Absolute or relative error allowed in real numbers, such as 1e-6
+    #[arg(long, value_name = "ERROR", value_parser = tolerance)]
+    tolerance: Option<f64>,
+    /// A program that decides whether an output is right, as source or executable
+    #[arg(long, value_name = "FILE")]
+    checker: Option<PathBuf>,
+    /// A program that the solution talks to
+    #[arg(long, value_name = "FILE")]
+    interactor: Option<PathBuf>,
+    /// How the checker or interactor is called [default: testlib]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis"]))]
+    protocol: Option<Protocol>,
+    /// Standard streams, the files STEM.in and STEM.out, or either [default: auto]
+    #[arg(long, value_name = "WAY", value_parser = one_of::<Way>(&["auto", "stdio", "file"]))]
+    io: Option<Way>,
+    /// The STEM of those files [default: the problem's name]
+    #[arg(long, value_name = "STEM", value_parser = Settings::check_file_name)]
+    io_name: Option<String>,
+    /// Take test files byte for byte, keeping their BOMs, CRLFs and missing last newlines
+    #[arg(long)]
+    raw: bool,
+}
+
+impl Rules {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            time: self.time_limit,
+            memory: self.memory_limit,
+            output: self.output_limit,
+            compare: self.compare,
+            tolerance: self.tolerance,
+            checker: self.checker.clone(),
+            interactor: self.interactor.clone(),
+            protocol: self.protocol,
+            io: self.io,
+            io_name: self.io_name.clone(),
+            raw: self.raw.then_some(true),
+        }
+    }
+}
+
+/// The flags that say how to judge, as words for another command line.
+pub fn judging_words() -> Vec<String> {
+    let command = Machine::augment_args(Rules::augment_args(clap::Command::new("")));
+    let matches = <super::Cli as clap::CommandFactory>::command().get_matches();
+    let Some((_, given)) = matches.subcommand() else { return Vec::new() };
+    let is_given = |flag: &&clap::Arg| {
+        let id = flag.get_id().as_str();
+        id != "jobs"
+            && given.ids().any(|known| known == id)
+            && given.value_source(id) == Some(clap::parser::ValueSource::CommandLine)
+    };
+    let words = |flag: &clap::Arg| -> Vec<String> {
+        let name = format!("--{}", flag.get_long().unwrap_or_default());
+        let values = given
+            .get_raw(flag.get_id().as_str())
+            .into_iter()
+            .flatten()
+            .map(|value| value.to_string_lossy().into_owned());
+        if flag.get_action().takes_values() {
+            values.flat_map(|value| [name.clone(), value]).collect()
+        } else {
+            vec![name]
+        }
+    };
+    command.get_arguments().filter(is_given).flat_map(words).collect()
+}
+
+/// Which cases are judged.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Judging")]
+pub struct Selection {
+    /// Judge only the cases with this name, in this folder, or matching this pattern; may be repeated
+    #[arg(long = "case", value_name = "GLOB")]
+    pub cases: Vec<String>,
+    /// Skip a solution's remaining cases after its first failure
+    #[arg(long)]
+    pub fail_fast: bool,
+}
+
+/// Where reports go.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Reports (`-` is standard output)")]
+pub struct Outputs {
+    /// Write the report as JSON
+    #[arg(long, value_name = "PATH")]
+    json: Option<PathBuf>,
+}
+
+impl Outputs {
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.json.as_deref().into_iter()
+    }
+
+    pub fn prepare(&self) -> Result<()> {
+        let paths: Vec<&Path> = self.paths().collect();
+        if let Some((_, path)) = paths.iter().enumerate().find(|(index, path)| paths[..*index].contains(path)) {
+            return Err(Error::input(format!("two reports cannot both go to `{}`", path.display())));
+        }
+        paths.into_iter().try_for_each(output::prepare)
+    }
+
+    /// Shows `screen` to the user, and writes each report that was asked for.
+    pub fn deliver(&self, report: &Report, screen: &[String]) -> Result<()> {
+        terminal::print(screen, self.paths().any(output::is_stdout))?;
+        if let Some(path) = &self.json {
+            output::write(path, |out| {
+                serde_json::to_writer_pretty(&mut *out, report).map_err(Into::into).and_then(|()| writeln!(out))
+            })?;
+        }
+        Ok(())
+    }
+}

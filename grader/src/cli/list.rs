@@ -1,0 +1,64 @@
+//! `judge list`.
+
+use clap::Args;
+
+use super::Status;
+use super::flags::{Machine, Rules, Selection};
+use super::session::Session;
+use crate::error::Result;
+use crate::problem::Problem;
+use crate::report::terminal::{self, BOLD, DIM, Table, paint, plain};
+use crate::text;
+use crate::units::{Size, Time};
+
+/// Show problems; for named ones, also their cases and solutions
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  judge list            the workspace's problems
+  judge list tests/     which files judge takes for cases")]
+pub struct List {
+    /// A problem of the workspace, or a path [default: every problem]
+    #[arg(value_name = "PROBLEM")]
+    problems: Vec<String>,
+}
+
+impl List {
+    pub fn execute(&self) -> Result<Status> {
+        let problems =
+            Session::open(&Machine::default())?.load(&self.problems, &Rules::default(), &Selection::default())?;
+        let mut table = Table::new("lrrrrl");
+        table.header(["problem", "cases", "time", "memory", "solutions", "title"]);
+        for problem in &problems {
+            let limits = problem.cases.first().map_or(problem.terms.limits, |case| case.terms.limits);
+            let figures = [
+                problem.cases.len().to_string(),
+                Time(limits.time).to_string(),
+                Size(limits.memory).to_string(),
+                problem.shipped.len().to_string(),
+            ];
+            table.row([paint(BOLD, &problem.name)].into_iter().chain(figures).chain(problem.title.iter().map(plain)));
+        }
+        let mut lines = table.lines("");
+        if !self.problems.is_empty() {
+            lines.extend(problems.iter().flat_map(contents));
+        }
+        terminal::print(&lines, false)?;
+        Ok(Status::Passed)
+    }
+}
+
+fn contents(problem: &Problem) -> Vec<String> {
+    let mut cases = Table::new("l");
+    for case in &problem.cases {
+        let files = [&case.input].into_iter().chain(&case.answer).map(|file| paint(DIM, text::path(file)));
+        cases.row([plain(&case.name)].into_iter().chain(files));
+    }
+    let mut lines =
+        [vec![String::new(), paint(BOLD, format!("cases of {}", problem.name))], cases.lines("  ")].concat();
+    if !problem.shipped.is_empty() {
+        lines.push(paint(BOLD, format!("solutions of {}", problem.name)));
+        lines.extend(problem.shipped.iter().map(|shipped| format!("  {}", plain(&shipped.name))));
+    }
+    lines
+}

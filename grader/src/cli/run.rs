@@ -1,0 +1,115 @@
+//! `judge run`.
+
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::flags::{Machine, Outputs, Rules, Selection};
+use super::session::Session;
+use super::solutions::{self, Named};
+use super::{Status, watch};
+use crate::engine::{Job, Manner, Task};
+use crate::error::{Error, Result};
+use crate::problem::Problem;
+use crate::program::Builder;
+use crate::report::terminal;
+use crate::units::MIB;
+use crate::verdict::Verdict;
+
+/// Judge solutions on a problem's cases
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  judge run maze                         the reference solver of a workspace problem
+  judge run tests/ sol.cpp -t 1s         a source file, on a folder of tests
+  judge run tests/ -- python3 sol.py     any command
+  judge run maze sol.cpp --case sample --debug --watch")]
+pub struct Run {
+    /// A problem of the workspace, or a folder of tests [default: every problem]
+    problem: Option<String>,
+    /// A source file, a folder of sources, an executable, or a solution's name [default: reference]
+    #[arg(value_name = "SOLUTION")]
+    solutions: Vec<String>,
+    /// A command to judge. It runs with no shell, and may read the files that it names
+    #[arg(last = true)]
+    command: Vec<String>,
+    /// Build with sanitizers or run-time checks, relax the limits, and show the failing line
+    #[arg(long)]
+    debug: bool,
+    /// Judge again whenever a solution or a test is saved
+    #[arg(long)]
+    watch: bool,
+    /// List every case
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Run {
+    pub fn execute(&self) -> Result<Status> {
+        if self.problem.is_none() && !self.command.is_empty() {
+            return Err(Error::input("a command needs a problem to run on").remedy("judge run FOLDER -- COMMAND"));
+        }
+        self.outputs.prepare()?;
+        if self.watch { watch::repeat(|watched| self.once(Some(watched))) } else { self.once(None) }
+    }
+
+    fn once(&self, mut watched: Option<&mut watch::Watched>) -> Result<Status> {
+        let session = Session::open(&self.machine)?;
+        let mut problems = session.load(self.problem.as_slice(), &self.rules, &self.selection)?;
+        if self.debug {
+            problems.iter_mut().for_each(relax_limits);
+        }
+        let builder = Builder { debug: self.debug, ..session.builder(&problems)? };
+        let (mut jobs, mut named) = (Vec::new(), Vec::new());
+        for task in problems.into_iter().map(Task::new) {
+            for solution in self.solutions_of(&task.problem)? {
+                if let Some(watched) = &mut watched {
+                    watched.add(&session.workspace, &task.problem, &solution.source, &builder);
+                }
+                jobs.push(Job {
+                    task: Arc::clone(&task),
+                    name: solution.name.clone(),
+                    recipe: builder.resolve(&solution.source)?,
+                });
+                named.push(solution);
+            }
+        }
+        let engine = session.engine(builder)?;
+        let results = engine.judge(&jobs, Manner { fail_fast: self.selection.fail_fast, ..Manner::default() })?;
+        let report = session.report(&engine, results)?;
+        let extra: &[&str] = if self.debug { &["--debug"] } else { &[] };
+        let screen = terminal::results(&report, self.verbose, &|index, case| {
+            Some(solutions::repeat_command(&jobs[index].task.problem, &named[index], &case.name, extra))
+        });
+        self.outputs.deliver(&report, &screen)?;
+        Ok(Status::of(&report.results, |result| result.verdict == Verdict::Ac))
+    }
+
+    fn solutions_of(&self, problem: &Problem) -> Result<Vec<Named>> {
+        let mut named: Vec<Named> =
+            self.solutions.iter().map(|typed| solutions::find(problem, typed)).collect::<Result<_>>()?;
+        if !self.command.is_empty() {
+            named.push(solutions::command(&self.command));
+        }
+        if named.is_empty() {
+            named.push(solutions::reference(problem)?);
+        }
+        Ok(named)
+    }
+}
+
+/// Sanitizers slow a program several times over, and keep freed memory in quarantine.
+fn relax_limits(problem: &mut Problem) {
+    for limits in problem.cases.iter_mut().map(|case| &mut case.terms.limits) {
+        limits.time *= 10;
+        limits.memory = limits.memory * 3 + 512 * MIB;
+    }
+}

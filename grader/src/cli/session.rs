@@ -1,0 +1,98 @@
+//! What every judging command starts with: the workspace, its problems, and an engine that hides their data.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::flags::{Machine, Rules, Selection};
+use crate::cache::Cache;
+use crate::engine::{Engine, Policy};
+use crate::error::{Error, Result};
+use crate::load::{Loader, Workspace};
+use crate::problem::Problem;
+use crate::program::Builder;
+use crate::report::terminal::{self, Progress};
+use crate::report::{Report, SolutionResult};
+use crate::sandbox::{Level, Secrets};
+
+pub struct Session {
+    pub workspace: Workspace,
+    cache: Arc<Cache>,
+    progress: Progress,
+    machine: Machine,
+}
+
+impl Session {
+    pub fn open(machine: &Machine) -> Result<Self> {
+        let current = std::env::current_dir().map_err(|error| Error::input(error).about("the current folder"))?;
+        let workspace = Workspace::around(&current)?;
+        Ok(Self {
+            cache: Arc::new(Cache::new(workspace.cache_limit)),
+            workspace,
+            progress: Progress::new(),
+            machine: machine.clone(),
+        })
+    }
+
+    /// The named problems, or with no names all of the workspace's.
+    pub fn load(&self, names: &[String], rules: &Rules, selection: &Selection) -> Result<Vec<Problem>> {
+        let mut problems = Loader { workspace: &self.workspace, flags: &rules.settings() }.load_all(names)?;
+        problems.iter().flat_map(|problem| &problem.warnings).for_each(terminal::warn);
+        Problem::select(&mut problems, &selection.cases)?;
+        Ok(problems)
+    }
+
+    /// A builder whose programs can see neither the problems' files nor the user's.
+    pub fn builder(&self, problems: &[Problem]) -> Result<Builder> {
+        let mut secrets = Secrets::default();
+        problems.iter().for_each(|problem| secrets.absorb(&problem.secrets));
+        let workspace = &self.workspace;
+        let own = workspace
+            .root
+            .iter()
+            .flat_map(|root| [root.clone(), workspace.testdata.clone(), workspace.problems.clone(), root.join(".git")]);
+        for folder in own.chain(std::env::home_dir()).chain(Cache::location()) {
+            secrets.hide_folder(&folder);
+        }
+        // A run from within /usr/src, say, must not show the user's other files; one from /usr itself needs it.
+        let current = std::env::current_dir()?;
+        secrets.folders.extend(
+            ["/usr/src", "/usr/local/src"]
+                .map(Into::into)
+                .into_iter()
+                .filter(|folder: &std::path::PathBuf| current.starts_with(folder)),
+        );
+        let allow = |path| {
+            fs_err::canonicalize(path)
+                .and_then(|_| std::path::absolute(path))
+                .map_err(|error| Error::input(error).about("--allow-read"))
+        };
+        Ok(Builder {
+            limits: workspace.compiler,
+            languages: workspace.languages.clone(),
+            cache: self.cache.clone(),
+            secrets,
+            allowed: self.machine.allow_read.iter().map(allow).collect::<Result<_>>()?,
+            debug: false,
+            reuses_failures: false,
+            toolchains: Default::default(),
+        })
+    }
+
+    pub fn engine(&self, builder: Builder) -> Result<Engine> {
+        let jobs = self.machine.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        Engine::new(jobs, self.machine.sandbox, builder, self.progress.observer())
+    }
+
+    /// Ends the progress bar, and says what the user should know about how the results came about.
+    pub fn report(&self, engine: &Engine, results: Vec<SolutionResult>) -> Result<Report> {
+        self.progress.clear();
+        let level = engine.isolation.level()?;
+        if level == Level::None && self.machine.sandbox == Policy::Auto {
+            terminal::warn("this machine allows no isolation, so programs ran with your rights; see `judge doctor`");
+        }
+        if self.cache.is_temporary() {
+            terminal::warn("the cache folder cannot be written, so nothing is kept; set XDG_CACHE_HOME");
+        }
+        Ok(Report::new(level, results))
+    }
+}

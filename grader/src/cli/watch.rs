@@ -1,0 +1,88 @@
+//! `--watch`: runs a command again whenever a file that it depends on changes.
+//!
+//! It polls. That sees every way an editor saves, and works on WSL's and network folders, where inotify is silent.
+
+use std::collections::BTreeMap;
+use std::io::IsTerminal;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::Status;
+use crate::error::{Fault, Result};
+use crate::interrupt;
+use crate::load::Workspace;
+use crate::problem::Problem;
+use crate::program::{Builder, Source};
+use crate::report::terminal::{self, DIM, paint};
+
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// For a file its inode, size and time of change; for a folder, the number of test files in it.
+type Stamp = Option<(u64, u64, i64, i64)>;
+
+/// Each path as it was before the run read it, so that a save during the run is not missed.
+#[derive(Default)]
+pub struct Watched(BTreeMap<PathBuf, Stamp>);
+
+impl Watched {
+    pub fn add(&mut self, workspace: &Workspace, problem: &Problem, solution: &Source, builder: &Builder) {
+        let programs = [Some(solution), problem.method.checker.as_ref(), problem.method.interactor.as_ref()];
+        let sources = programs.into_iter().flatten().flat_map(|source| builder.files_of(source));
+        let cases = problem
+            .secrets
+            .files
+            .iter()
+            .flat_map(|file| [file.as_path(), file.parent().unwrap_or(file)])
+            .map(Path::to_owned);
+        let settings = workspace.root.iter().map(|root| root.join(Workspace::FILE));
+        let settings = settings.chain(problem.secrets.folders.iter().map(|folder| folder.join("problem.toml")));
+        for path in sources.chain(cases).chain(settings) {
+            self.0.entry(path).or_insert_with_key(|path| stamp(path));
+        }
+    }
+
+    /// Returns whether anything has changed since the last look.
+    fn refresh(&mut self) -> bool {
+        self.0.iter_mut().fold(false, |changed, (path, old)| (std::mem::replace(old, stamp(path)) != *old) | changed)
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let file = path.metadata().ok()?;
+    if file.is_dir() {
+        // Not its time, which our own reports and an editor's swap files would change.
+        let tests = crate::load::entries(path).ok()?.into_iter().filter(|entry| crate::load::is_test_name(entry));
+        return Some((0, tests.count() as u64, 0, 0));
+    }
+    Some((file.ino(), file.len(), file.mtime(), file.mtime_nsec()))
+}
+
+/// Ends only when interrupted, or if the first run fails before anything is known to watch.
+pub fn repeat(run: impl Fn(&mut Watched) -> Result<Status>) -> Result<Status> {
+    let mut watched = Watched::default();
+    loop {
+        match run(&mut watched) {
+            Err(error) if error.fault == Fault::Interrupted || watched.0.is_empty() => return Err(error),
+            Err(error) => terminal::show_error(&error),
+            Ok(_) => {}
+        }
+        terminal::print(&[paint(DIM, "watching for changes; Ctrl-C ends")], true)?;
+        // Waits for a change, and then for the editor to finish writing.
+        for awaited in [true, false] {
+            let mut pause = PAUSE;
+            loop {
+                interrupt::wait(Vec::new(), Some(pause))?;
+                let started = Instant::now();
+                if watched.refresh() == awaited {
+                    break;
+                }
+                pause = PAUSE.max(started.elapsed() * 10);
+            }
+        }
+        if std::io::stdout().is_terminal() {
+            print!("\x1b[2J\x1b[H");
+            std::io::Write::flush(&mut std::io::stdout())?;
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Judges many solutions at once. Builds and cases share the slots, and a built solution's cases go first, so that
+//! few programs are open at a time.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
+
+use super::case::{Doubt, Unit};
+use super::data::CaseData;
+use super::tally::Tally;
+use super::task::{Jury, Task};
+use super::{Engine, Event, Slot, lock};
+use crate::error::{Error, Fault, Result};
+use crate::problem::Case;
+use crate::program::{Program, Recipe};
+use crate::report::{CaseResult, SolutionResult};
+use crate::verdict::Verdict;
+
+/// One solution to one problem.
+#[derive(Clone)]
+pub struct Job {
+    pub task: Arc<Task>,
+    pub name: String,
+    pub recipe: Recipe,
+}
+
+#[derive(Clone, Copy)]
+pub struct Manner {
+    pub fail_fast: bool,
+    /// How many time limits a run may go on for before it is stopped.
+    pub overrun: f64,
+}
+
+impl Default for Manner {
+    fn default() -> Self {
+        Self { fail_fast: false, overrun: 1.2 }
+    }
+}
+
+/// A solution that is built and has cases to go.
+struct Active<'a> {
+    job: usize,
+    program: Arc<Program>,
+    jury: &'a Jury,
+    tally: Mutex<Tally<'a>>,
+    cases_left: AtomicUsize,
+    /// It has been stopped at the time limit with no other job running.
+    is_surely_slow: AtomicBool,
+}
+
+enum Work<'a> {
+    Build(usize),
+    Case(Arc<Active<'a>>, usize),
+}
+
+#[derive(Default)]
+struct Queue<'a> {
+    next_job: usize,
+    building: usize,
+    /// Each with the index of its next case.
+    ready: VecDeque<(Arc<Active<'a>>, usize)>,
+    is_abandoned: bool,
+}
+
+struct Batch<'a> {
+    engine: &'a Engine,
+    jobs: &'a [Job],
+    manner: Manner,
+    queue: Mutex<Queue<'a>>,
+    queue_changed: Condvar,
+    /// Shared by all work, and held alone by a case that runs again.
+    machine: RwLock<()>,
+    is_parallel: bool,
+    results: Mutex<Vec<SolutionResult>>,
+}
+
+impl Engine {
+    /// Returns a result for each job, in their order.
+    pub fn judge(&self, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>> {
+        let case_count = jobs.iter().map(|job| job.task.problem.cases.len()).sum();
+        self.tell(Event::Planned(case_count));
+        let batch = Batch {
+            engine: self,
+            jobs,
+            manner,
+            queue: Mutex::default(),
+            queue_changed: Condvar::new(),
+            machine: RwLock::new(()),
+            is_parallel: self.jobs() > 1 && case_count > 1,
+            results: Mutex::new(vec![SolutionResult::default(); jobs.len()]),
+        };
+        self.on_every_slot(|slot| {
+            let _wakes_the_others = Departure(&batch);
+            batch.work(slot).inspect_err(|_| lock(&batch.queue).is_abandoned = true)
+        })?;
+        Ok(std::mem::take(&mut lock(&batch.results)))
+    }
+}
+
+/// However a slot stops working, none is left waiting for it.
+struct Departure<'a, 'b>(&'b Batch<'a>);
+
+impl Drop for Departure<'_, '_> {
+    fn drop(&mut self) {
+        lock(&self.0.queue).is_abandoned |= std::thread::panicking();
+        self.0.queue_changed.notify_all();
+    }
+}
+
+impl<'a> Batch<'a> {
+    fn work(&self, slot: &Slot<'_>) -> Result<()> {
+        while let Some(work) = self.next() {
+            crate::interrupt::check()?;
+            match work {
+                Work::Build(job) => {
+                    let active = self.build(slot, job)?;
+                    let mut queue = lock(&self.queue);
+                    queue.building -= 1;
+                    queue.ready.extend(active.map(|active| (Arc::new(active), 0)));
+                    self.queue_changed.notify_all();
+                }
+                Work::Case(active, index) => self.take_case(slot, &active, index)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn next(&self) -> Option<Work<'a>> {
+        let mut queue = lock(&self.queue);
+        while !queue.is_abandoned {
+            if let Some((active, index)) = queue.ready.pop_front() {
+                if index + 1 < self.jobs[active.job].task.problem.cases.len() {
+                    queue.ready.push_front((active.clone(), index + 1));
+                }
+                return Some(Work::Case(active, index));
+            } else if queue.next_job < self.jobs.len() {
+                queue.next_job += 1;
+                queue.building += 1;
+                return Some(Work::Build(queue.next_job - 1));
+            } else if queue.building == 0 {
+                break;
+            }
+            queue = self.queue_changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+
+    /// Whether an error spoils only the work at hand, and so is a verdict.
+    fn is_local(&self, error: &Error) -> Result<bool> {
+        Ok(matches!(error.fault, Fault::Judge | Fault::MissingToolchain) && self.engine.isolation.level().is_ok())
+    }
+
+    fn build(&self, slot: &Slot<'_>, index: usize) -> Result<Option<Active<'a>>> {
+        let _shared = self.machine.read();
+        let job = &self.jobs[index];
+        let problem = &job.task.problem;
+        let (verdict, message) = match slot
+            .build(&job.name, &job.recipe)
+            .and_then(|built| Ok((built, job.task.jury(slot)?)))
+        {
+            Ok((Ok(program), jury)) => {
+                let (tally, cases_left) =
+                    (Mutex::new(Tally::new(problem, self.manner.fail_fast)), problem.cases.len().into());
+                return Ok(Some(Active { job: index, program, jury, tally, cases_left, is_surely_slow: false.into() }));
+            }
+            Ok((Err(message), _)) => (Verdict::Ce, message),
+            Err(error) if self.is_local(&error)? => (Verdict::Je, error.to_string()),
+            Err(error) => return Err(error),
+        };
+        problem.cases.iter().for_each(|_| self.engine.tell(Event::Judged(&CaseResult::default())));
+        self.conclude(index, SolutionResult { verdict, message, ..SolutionResult::unjudged(problem) });
+        Ok(None)
+    }
+
+    fn take_case(&self, slot: &Slot<'_>, active: &Active<'_>, index: usize) -> Result<()> {
+        let case = &self.jobs[active.job].task.problem.cases[index];
+        let skipped = lock(&active.tally).skipped(index);
+        let result = match skipped.map_or_else(|| self.judge_case(slot, active, case), Ok) {
+            Ok(result) => result,
+            Err(error) if self.is_local(&error)? => {
+                CaseResult { verdict: Verdict::Je, message: error.to_string(), ..CaseResult::default() }
+            }
+            Err(error) => return Err(error),
+        };
+        let result = CaseResult { name: case.name.clone(), sample: case.is_sample, ..result };
+        self.engine.tell(Event::Judged(&result));
+        let mut tally = lock(&active.tally);
+        tally.record(index, result);
+        if active.cases_left.fetch_sub(1, Ordering::Relaxed) == 1 {
+            self.conclude(active.job, tally.finish());
+        }
+        Ok(())
+    }
+
+    /// Neighbours on a core or a cache inflate even CPU time, so a time-out is confirmed with the machine quiet.
+    /// Once a solution has proved far too slow, only its near misses are run again.
+    fn judge_case(&self, slot: &Slot<'_>, active: &Active<'_>, case: &Case) -> Result<CaseResult> {
+        let shared = self.machine.read();
+        let data = CaseData::open(case, active.jury.procedure.raw)?;
+        let unit = Unit {
+            program: &active.program,
+            jury: active.jury,
+            terms: &case.terms,
+            data: &data,
+            overrun: self.manner.overrun,
+        };
+        let (result, doubt) = unit.judge(slot)?;
+        drop(shared);
+        let is_doubtful =
+            || doubt == Doubt::NearMiss || (doubt == Doubt::Stopped && !active.is_surely_slow.load(Ordering::Relaxed));
+        if self.is_parallel && is_doubtful() {
+            let _alone = self.machine.write();
+            if is_doubtful() {
+                let (result, doubt) = unit.judge(slot)?;
+                active.is_surely_slow.fetch_or(doubt == Doubt::Stopped, Ordering::Relaxed);
+                return Ok(result);
+            }
+        }
+        Ok(result)
+    }
+
+    fn conclude(&self, index: usize, result: SolutionResult) {
+        let job = &self.jobs[index];
+        lock(&self.results)[index] =
+            SolutionResult { problem: job.task.problem.name.clone(), solution: job.name.clone(), ..result };
+    }
+}

@@ -1,0 +1,168 @@
+//! Judges one program on one case.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::checker::Examiner;
+use super::data::{self, CaseData};
+use super::decide::{self, Bounds, Finding};
+use super::slot::{self, Lease, Slot};
+use super::task::Jury;
+use super::{hints, interact};
+use crate::compare;
+use crate::error::Result;
+use crate::problem::{Terms, Way};
+use crate::program::Program;
+use crate::report::{CaseResult, Detail, Transcript};
+use crate::sandbox::{Measurement, Stop, memory_file, read_start};
+use crate::text::Excerpt;
+use crate::units::{MIB, milliseconds};
+use crate::verdict::Verdict;
+
+/// A larger input that is also on standard input is linked into the scratch folder instead of copied.
+const LARGEST_COPY: u64 = 16 * MIB;
+
+/// One unit of work.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    pub program: &'a Arc<Program>,
+    pub jury: &'a Jury,
+    pub terms: &'a Terms,
+    pub data: &'a CaseData,
+    /// How many time limits a run may go on for before it is stopped.
+    pub overrun: f64,
+}
+
+/// Whether the other jobs may have cost a run its verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    None,
+    NearMiss,
+    /// It was stopped at the time limit, so nothing is known of how near it came.
+    Stopped,
+}
+
+struct Attempt {
+    run: Measurement,
+    finding: Finding,
+    transcript: Transcript,
+}
+
+impl Unit<'_> {
+    pub fn bounds(&self) -> Bounds<'_> {
+        let limits = decide::scaled(self.terms.limits, self.program.time_multiplier());
+        // CPU time is sampled in clock ticks.
+        let cpu = limits.time.mul_f64(self.overrun) + Duration::from_millis(10);
+        let caps = slot::caps(
+            cpu,
+            limits.wall(),
+            limits.memory,
+            limits.output_for(self.data.answer_bytes),
+            self.data.input_bytes,
+        );
+        Bounds { time: limits.time, caps, language: self.program.language.as_deref() }
+    }
+
+    /// The result has no name yet.
+    pub fn judge(&self, slot: &Slot<'_>) -> Result<(CaseResult, Doubt)> {
+        let bounds = self.bounds();
+        let mut lease = slot.lease(self.program, bounds.caps)?;
+        let Attempt { run, finding, transcript } = match &self.jury.interactor {
+            Some(interactor) => self.converse(slot, &mut lease, interactor, &bounds)?,
+            None => self.attempt(slot, &mut lease, &bounds)?,
+        };
+        let doubt = match finding.verdict {
+            Verdict::Tle if decide::is_near_miss(&run, &bounds) => Doubt::NearMiss,
+            Verdict::Tle if run.stop == Some(Stop::Cpu) => Doubt::Stopped,
+            _ => Doubt::None,
+        };
+        let detail = finding.verdict.is_failure().then(|| -> Result<_> {
+            let (input, input_bytes) = read_start(&self.data.input, 2048)?;
+            Ok(Box::new(Detail {
+                input: Excerpt::new(&input, input_bytes, 6, 100),
+                diff: finding.diff,
+                stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
+                transcript: transcript.lines(),
+                source_line: hints::failing_line(self.program, &run).filter(|_| !run.succeeded()),
+            }))
+        });
+        let result = CaseResult {
+            verdict: finding.verdict,
+            cpu_ms: milliseconds(run.cpu),
+            wall_ms: milliseconds(run.wall),
+            memory_bytes: run.memory,
+            message: finding.message,
+            score: finding.score,
+            time_limit_ms: milliseconds(bounds.time),
+            memory_limit_bytes: bounds.caps.memory,
+            input_bytes: self.data.input_bytes,
+            borderline: bounds.is_borderline(&run),
+            detail: detail.transpose()?,
+            ..CaseResult::default()
+        };
+        Ok((result, doubt))
+    }
+
+    /// Runs the program on the input. Returns the measurement, its standard output, and the output that counts.
+    pub fn produce(&self, lease: &mut Lease<'_>) -> Result<(Measurement, File, File)> {
+        let (input, output) = (&self.jury.procedure.input, &self.jury.procedure.output);
+        match input.way {
+            Way::Stdio => {}
+            Way::Auto if self.data.input_bytes > LARGEST_COPY => lease.scratch.link_to_stdin(&input.file_name)?,
+            Way::Auto | Way::File => {
+                drop(data::copy(&self.data.input, &lease.scratch.create(&input.file_name)?, true)?)
+            }
+        }
+        let (mut run, stdout) =
+            if input.way == Way::File { lease.run(&[], &memory_file()?) } else { lease.run(&[], self.data.stdin()?) }?;
+        let counted = match (output.way, lease.scratch.open(&output.file_name)) {
+            (Way::Auto | Way::File, Some(file)) => file,
+            (Way::File, None) => memory_file()?,
+            _ => stdout.try_clone()?,
+        };
+        if run.stop.is_none() && counted.metadata()?.len() > lease.caps.output {
+            run.stop = Some(Stop::Output);
+        }
+        Ok((run, stdout, counted))
+    }
+
+    fn attempt(&self, slot: &Slot<'_>, lease: &mut Lease<'_>, bounds: &Bounds<'_>) -> Result<Attempt> {
+        let (run, stdout, output) = self.produce(lease)?;
+        let mut finding = decide::failure(&run, bounds).map_or_else(|| self.examine(slot, &output), Ok)?;
+        if matches!(finding.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle)
+            && let Some(hint) =
+                hints::wrong_way(&self.jury.procedure, self.program, self.data, &lease.scratch, &stdout, &output)
+        {
+            finding.message += &format!("; {hint}");
+        }
+        Ok(Attempt { run, finding, transcript: Transcript::default() })
+    }
+
+    fn examine(&self, slot: &Slot<'_>, output: &File) -> Result<Finding> {
+        if let Some(checker) = &self.jury.checker {
+            return Examiner::seat(slot, ("checker", checker), &self.jury.procedure, self.terms, self.data)?
+                .check(output);
+        }
+        Ok(match compare::compare(self.terms.rule, output, &self.data.answer, self.data.is_raw)? {
+            None => Finding::accepted(self.terms.worth),
+            Some(mismatch) => Finding { diff: mismatch.diff, ..Finding::new(Verdict::Wa, mismatch.message) },
+        })
+    }
+
+    fn converse<'s>(
+        &'s self,
+        slot: &Slot<'s>,
+        lease: &mut Lease<'s>,
+        interactor: &'s Arc<Program>,
+        bounds: &Bounds<'_>,
+    ) -> Result<Attempt> {
+        let mut examiner =
+            Examiner::seat(slot, ("interactor", interactor), &self.jury.procedure, self.terms, self.data)?;
+        let interact::Interaction { run, mut finding, transcript } = interact::interact(lease, &mut examiner, bounds)?;
+        if finding.verdict == Verdict::Ac && self.jury.checker.is_some() {
+            finding = self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
+        }
+        Ok(Attempt { run, finding, transcript })
+    }
+}

@@ -1,0 +1,203 @@
+//! Checkers and interactors: how each protocol calls them, and what their answers mean.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::data::{self, CaseData};
+use super::decide::{self, Bounds, Finding};
+use super::slot::{self, Lease, Slot};
+use crate::error::Result;
+use crate::problem::{Procedure, Protocol, Terms};
+use crate::program::Program;
+use crate::sandbox::{Exit, Measurement, read_start};
+use crate::text;
+use crate::units::{MIB, short};
+use crate::verdict::Verdict;
+
+const TIME: Duration = Duration::from_secs(10);
+const MEMORY: u64 = 2048 * MIB;
+const OUTPUT: u64 = 256 * MIB;
+
+const INPUT: &str = "input";
+const ANSWER: &str = "answer";
+/// What a testlib checker reads as the solution's output, and a testlib interactor writes for it.
+const OUTPUT_FILE: &str = "output";
+const FEEDBACK: &str = "feedback/";
+
+/// How interpreters report an uncaught error. They then exit with 1 or 2, which testlib uses for a wrong answer.
+const CRASH_SIGNS: [&str; 5] =
+    ["Traceback (most recent call last)", "Exception in thread \"", "\ngoroutine ", "\nNode.js v", "\n    at "];
+
+/// A checker or interactor in its sandbox, with one case's files.
+pub struct Examiner<'a> {
+    pub lease: Lease<'a>,
+    role: &'static str,
+    program: &'a Program,
+    protocol: Protocol,
+    terms: &'a Terms,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn seat(
+        slot: &Slot<'a>,
+        (role, program): (&'static str, &'a Arc<Program>),
+        procedure: &Procedure,
+        terms: &'a Terms,
+        data: &CaseData,
+    ) -> Result<Self> {
+        let time = TIME.max(terms.limits.time * 2);
+        let given = data.input_bytes + data.answer_bytes + terms.limits.output_for(data.answer_bytes);
+        let lease = slot.lease(program, slot::caps(time, time, MEMORY, OUTPUT, given))?;
+        data::copy(&data.input, &lease.scratch.create(INPUT)?, true)?;
+        data::copy(&data.answer, &lease.scratch.create(ANSWER)?, data.is_raw)?;
+        lease.scratch.create_folder(FEEDBACK)?;
+        Ok(Self { lease, role, program, protocol: procedure.protocol, terms })
+    }
+
+    pub fn arguments(&self) -> Vec<String> {
+        let files = match self.protocol {
+            Protocol::Testlib => [INPUT, OUTPUT_FILE, ANSWER],
+            Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
+        };
+        files.into_iter().map(String::from).chain(self.terms.checker_arguments.iter().cloned()).collect()
+    }
+
+    /// Has a checker examine a solution's output.
+    pub fn check(&mut self, output: &File) -> Result<Finding> {
+        let stdin = match self.protocol {
+            Protocol::Testlib => {
+                data::copy(output, &self.lease.scratch.create(OUTPUT_FILE)?, true)?;
+                crate::sandbox::memory_file()?
+            }
+            Protocol::Kattis => data::private_copy(output, true)?.0,
+        };
+        let (run, stdout) = self.lease.run(&self.arguments(), &stdin)?;
+        let mut finding = self.finding(&run);
+        if finding.message.is_empty() && finding.verdict != Verdict::Ac {
+            finding.message = one_line(&read_start(&stdout, 4096)?.0);
+        }
+        Ok(self.with_message(finding))
+    }
+
+    /// What a testlib interactor wrote for the checker.
+    pub fn handover(&self) -> Option<File> {
+        self.lease.scratch.open(OUTPUT_FILE)
+    }
+
+    pub fn with_message(&self, finding: Finding) -> Finding {
+        let is_unexplained = finding.message.is_empty() && finding.verdict != Verdict::Ac;
+        let message = if is_unexplained { format!("the {} gave no reason", self.role) } else { finding.message };
+        Finding { message, ..finding }
+    }
+
+    pub fn finding(&self, run: &Measurement) -> Finding {
+        let said = one_line(&run.stderr.start);
+        let reading = match (run.stop, run.exit) {
+            (None, Exit::Code(code)) if self.protocol == Protocol::Kattis => self.read_kattis(code, &said),
+            (None, Exit::Code(code)) => read_testlib(code, &run.stderr.text(), self.terms.worth)
+                .map(|finding| Finding { message: said.clone(), ..finding }),
+            _ => {
+                let bounds = Bounds::of_helper(self.lease.caps, self.program.language.as_deref());
+                Err(format!("failed: {}", decide::failure(run, &bounds).unwrap_or_default().message))
+            }
+        };
+        reading.unwrap_or_else(|fault| {
+            let quote = if said.is_empty() { String::new() } else { format!("; it said: {said}") };
+            Finding::new(Verdict::Je, format!("the {} {fault}{quote}", self.role))
+        })
+    }
+
+    fn read_kattis(&self, code: i32, said: &str) -> std::result::Result<Finding, String> {
+        let feedback = |name: &str| {
+            let (start, _) = read_start(&self.lease.scratch.open(format!("{FEEDBACK}{name}"))?, 4096).ok()?;
+            Some(one_line(&start))
+        };
+        let number = |name: &str| {
+            let parse = |text: String| {
+                text.parse()
+                    .ok()
+                    .filter(|number: &f64| number.is_finite())
+                    .ok_or(format!("wrote `{text}` in {name}, which is not a number"))
+            };
+            feedback(name).map(parse).transpose()
+        };
+        let message =
+            ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(feedback).find(|text| !text.is_empty());
+        let worth = self.terms.worth;
+        let finding = match code {
+            43 => Finding::new(Verdict::Wa, said),
+            42 => match (number("score.txt")?, number("score_multiplier.txt")?) {
+                (Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
+                (Some(score), None) if (0.0..=worth + 1e-6).contains(&score) => {
+                    partial(if worth > 0.0 { score / worth } else { 1.0 }, worth)
+                }
+                (Some(score), None) => {
+                    return Err(format!("gave a score of {score} for a case worth {}", short(worth, 6)));
+                }
+                (None, Some(share)) if (0.0..=1.0).contains(&share) => partial(share, worth),
+                (None, Some(share)) => {
+                    return Err(format!("gave a score multiplier of {share}, which is not from 0 to 1"));
+                }
+                (None, None) => Finding::accepted(worth),
+            },
+            _ => {
+                let reason =
+                    feedback("judgeerror.txt").or(message).map(|text| format!(" ({text})")).unwrap_or_default();
+                return Err(format!("exited with code {code}{reason}, where the Kattis protocol knows only 42 and 43"));
+            }
+        };
+        Ok(Finding { message: message.unwrap_or(finding.message), ..finding })
+    }
+}
+
+/// Partial results reuse the other exit codes, so the message is read first.
+fn read_testlib(code: i32, stderr: &str, worth: f64) -> std::result::Result<Finding, String> {
+    let number_after =
+        |start: &str| stderr.trim_start().strip_prefix(start)?.split([' ', ')', '\n']).next()?.parse::<f64>().ok();
+    let share = |number: f64, full: f64| {
+        let is_valid = (0.0..=full).contains(&number);
+        is_valid
+            .then(|| partial(number / full, worth))
+            .ok_or(format!("gave {number} points, which is neither a fraction nor a percentage"))
+    };
+    if let Some(percent) = number_after("partially correct (") {
+        return share(percent, 100.0);
+    }
+    let is_verdict = stderr.starts_with("wrong ");
+    match code {
+        0 => Ok(Finding::accepted(worth)),
+        1 | 2 if !is_verdict && CRASH_SIGNS.iter().any(|sign| stderr.contains(sign)) => Err("crashed".into()),
+        1 | 2 | 4 | 8 => Ok(Finding::new(Verdict::Wa, "")),
+        3 => Err("reported a failure of its own".into()),
+        7 => {
+            let points = number_after("points ")
+                .ok_or("exited with code 7 but did not start its message with `points NUMBER`")?;
+            share(points, if points > 1.0 { 100.0 } else { 1.0 })
+        }
+        42 | 43 => Err(format!(
+            "exited with code {code}, as in the Kattis protocol; if it is written for that, give --protocol kattis"
+        )),
+        _ => Err(format!("exited with code {code}, which means nothing in the testlib protocol")),
+    }
+}
+
+fn partial(share: f64, worth: f64) -> Finding {
+    let verdict = match share {
+        ..=0.0 => Verdict::Wa,
+        ..0.999_999_999 => Verdict::Pc,
+        _ => return Finding::accepted(worth),
+    };
+    Finding {
+        verdict,
+        score: share * worth,
+        message: format!("{}% of the points", short(share * 100.0, 2)),
+        ..Finding::default()
+    }
+}
+
+pub fn one_line(bytes: &[u8]) -> String {
+    let lines: Vec<&[u8]> =
+        bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).collect();
+    text::visible_start(&lines.join(&b" | "[..]), 400)
+}

@@ -1,0 +1,71 @@
+//! Runs compilers in a slot's sandbox, under limits of their own.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::decide::{self, Bounds};
+use super::{Event, Slot, slot};
+use crate::error::Result;
+use crate::program::{Built, CompileFailure, Compiler, Program, Recipe};
+use crate::sandbox::{Exit, Scratch, memory_file, read_start};
+use crate::text::Excerpt;
+use crate::units::MIB;
+
+const TIME: Duration = Duration::from_secs(60);
+/// Beyond the time that it computes.
+const IDLE: Duration = Duration::from_secs(5);
+const MEMORY: u64 = 2048 * MIB;
+const OUTPUT: u64 = 256 * MIB;
+
+impl Slot<'_> {
+    /// `name` is for the user to see while it compiles.
+    pub fn build(&self, name: &str, recipe: &Recipe) -> Result<Built> {
+        self.engine.builder.build(recipe, &Compilation { slot: self, name })
+    }
+}
+
+struct Compilation<'a> {
+    slot: &'a Slot<'a>,
+    name: &'a str,
+}
+
+impl Compiler for Compilation<'_> {
+    fn announce(&self) {
+        self.slot.engine.tell(Event::Compiling(self.name));
+    }
+
+    fn compile(
+        &self,
+        compiler: &Arc<Program>,
+        sources: &BTreeMap<PathBuf, &[u8]>,
+        collect: &mut dyn FnMut(&Scratch) -> Result<()>,
+    ) -> Result<Option<CompileFailure>> {
+        let limits = self.slot.engine.builder.limits;
+        let time = limits.time.map_or(TIME, |time| time.0);
+        let memory = limits.memory.map_or(MEMORY, |size| size.0);
+        let caps = slot::caps(time, time + IDLE, memory, OUTPUT, OUTPUT);
+        let mut lease = self.slot.lease(compiler, caps)?;
+        for (name, bytes) in sources {
+            lease.scratch.create(name)?.write_all(bytes)?;
+        }
+        let (run, stdout) = lease.run(&[], &memory_file()?)?;
+        let Some(failure) = decide::failure(&run, &Bounds::of_helper(caps, None)) else {
+            return collect(&lease.scratch).map(|()| None);
+        };
+        let (mut printed, stdout_bytes) = read_start(&stdout, 16 << 10)?;
+        printed.extend(&run.stderr.start);
+        let excerpt = Excerpt::new(&printed, stdout_bytes + run.stderr.total, 40, 200);
+        let mut lines = excerpt.lines;
+        if excerpt.omitted_bytes > 0 {
+            lines.push(format!("… and {} more", crate::units::Size(excerpt.omitted_bytes)));
+        }
+        let is_certain = run.stop.is_none() && matches!(run.exit, Exit::Code(_));
+        if !is_certain || lines.is_empty() {
+            lines.insert(0, format!("the compiler failed: {}", failure.message));
+        }
+        Ok(Some(CompileFailure { message: lines.join("\n"), is_certain }))
+    }
+}

@@ -1,0 +1,65 @@
+//! The input and answer of one case, open and ready to hand to programs.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::problem::Case;
+use crate::sandbox::{memory_file, sealed};
+use crate::text::{self, FromStart};
+
+pub struct CaseData {
+    /// As the solution gets it: clean, private and beyond change.
+    pub input: File,
+    pub input_bytes: u64,
+    /// As it is stored.
+    pub answer: File,
+    pub answer_bytes: u64,
+    pub is_raw: bool,
+}
+
+impl CaseData {
+    pub fn open(case: &Case, is_raw: bool) -> Result<Self> {
+        let open = |path: &Path| fs_err::File::open(path).map(File::from).map_err(Error::input);
+        let answer = case.answer.as_deref().map_or_else(|| Ok(memory_file()?), open)?;
+        Self::new(&open(&case.input)?, answer, is_raw)
+    }
+
+    pub fn new(input: &File, answer: File, is_raw: bool) -> Result<Self> {
+        let (input, input_bytes) = private_copy(input, is_raw)?;
+        Ok(Self { input, input_bytes, answer_bytes: answer.metadata()?.len(), answer, is_raw })
+    }
+
+    /// The input, ready to be read from its start.
+    pub fn stdin(&self) -> Result<&File> {
+        (&self.input).rewind()?;
+        Ok(&self.input)
+    }
+}
+
+/// A sealed copy of a file, and its size.
+pub fn private_copy(file: &File, is_raw: bool) -> Result<(File, u64)> {
+    let private = memory_file()?;
+    let size = copy(file, &private, is_raw)?;
+    Ok((sealed(&private)?, size))
+}
+
+/// Copies a whole file, cleaning it unless it is raw. Returns the bytes written.
+pub fn copy(from: &File, to: &File, is_raw: bool) -> io::Result<u64> {
+    const CHUNK: u64 = 256 << 10;
+    let mut buffer = vec![0; from.metadata()?.len().clamp(64, CHUNK) as usize + 2];
+    let mut pump = |reader: &mut dyn Read| {
+        let mut total = 0;
+        loop {
+            match reader.read(&mut buffer)? {
+                0 => return Ok(total),
+                length => {
+                    (&*to).write_all(&buffer[..length])?;
+                    total += length as u64;
+                }
+            }
+        }
+    };
+    if is_raw { pump(&mut FromStart::new(from)) } else { pump(&mut text::cleaned(FromStart::new(from))) }
+}

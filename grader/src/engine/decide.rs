@@ -1,0 +1,179 @@
+//! From a measurement and a finding on the output to a verdict. Pure: this is the only place that ranks them.
+
+use std::time::Duration;
+
+use crate::compare::DiffLine;
+use crate::problem::Limits;
+use crate::program::Language;
+use crate::sandbox::{Caps, Exit, Measurement, Stop};
+use crate::units::{Size, Time};
+use crate::verdict::Verdict;
+
+/// The share of the time limit from which a verdict could go the other way on another run.
+const BORDERLINE: f64 = 0.9;
+
+/// What a comparison, checker or interactor found, or what went wrong before one could look.
+#[derive(Clone, Debug, Default)]
+pub struct Finding {
+    pub verdict: Verdict,
+    pub score: f64,
+    pub message: String,
+    pub diff: Vec<DiffLine>,
+}
+
+impl Finding {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), ..Self::default() }
+    }
+
+    pub fn accepted(score: f64) -> Self {
+        Self { verdict: Verdict::Ac, score, ..Self::default() }
+    }
+}
+
+/// The limits of one run. A run is stopped somewhat after its time limit, to learn how near it came.
+#[derive(Clone, Copy)]
+pub struct Bounds<'a> {
+    pub time: Duration,
+    pub caps: Caps,
+    pub language: Option<&'a Language>,
+}
+
+impl<'a> Bounds<'a> {
+    /// For a compiler, checker or other helper, which is stopped at its limit.
+    pub fn of_helper(caps: Caps, language: Option<&'a Language>) -> Self {
+        Self { time: caps.cpu, caps, language }
+    }
+
+    pub fn is_borderline(&self, run: &Measurement) -> bool {
+        run.succeeded() && run.cpu >= self.time.mul_f64(BORDERLINE)
+    }
+}
+
+/// The verdict of a run that did not end well. Only if there is none does its output matter.
+pub fn failure(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
+    let Bounds { time, caps, .. } = bounds;
+    let (verdict, message) = match run.stop {
+        Some(Stop::Memory) => (Verdict::Mle, too_much_memory(run, caps.memory)),
+        Some(Stop::Output) => (Verdict::Ole, format!("wrote more than the limit of {}", Size(caps.output))),
+        Some(Stop::Files) => (Verdict::Ole, format!("filled its scratch folder, which holds {}", Size(caps.files))),
+        Some(Stop::Tasks) => {
+            (Verdict::Re, format!("went past the process limit of {} processes and threads", caps.tasks))
+        }
+        Some(Stop::Cpu) => {
+            (Verdict::Tle, format!("still running after {} of CPU time; the limit is {}", Time(run.cpu), Time(*time)))
+        }
+        _ if run.cpu > *time => {
+            (Verdict::Tle, format!("took {} of CPU time; the limit is {}", Time(run.cpu), Time(*time)))
+        }
+        Some(Stop::Wall | Stop::Asked) => {
+            let (wall, cpu) = (Time(run.wall), Time(run.cpu));
+            (
+                Verdict::Tle,
+                format!(
+                    "idle: asleep, stopped or waiting for input, it used {cpu} of CPU time in {wall}, and reached the wall limit"
+                ),
+            )
+        }
+        Some(Stop::Starved) => (
+            Verdict::Tle,
+            format!("got only {} of CPU time in {}; the machine may be overloaded", Time(run.cpu), Time(run.wall)),
+        ),
+        None if run.exit == Exit::Code(0) => return None,
+        None => crash(run, bounds),
+    };
+    Some(Finding::new(verdict, message))
+}
+
+fn too_much_memory(run: &Measurement, limit: u64) -> String {
+    let cause =
+        if overflowed_stack(run, limit) { "; the stack took most of it, so look for runaway recursion" } else { "" };
+    format!("used {}; the limit is {}{cause}", Size(run.memory), Size(limit))
+}
+
+/// The stack can fill between two samples, so a fault at the very limit counts too.
+fn overflowed_stack(run: &Measurement, limit: u64) -> bool {
+    let faulted = run.exit == Exit::Signal(libc::SIGSEGV);
+    run.stack > limit / 2 || (faulted && run.memory > limit / 10 * 9)
+}
+
+fn crash(run: &Measurement, bounds: &Bounds<'_>) -> (Verdict, String) {
+    let (stderr, limit) = (run.stderr.text(), bounds.caps.memory);
+    // With no language to ask, what the C++ and Rust libraries say when an allocation is refused.
+    let native = ["std::bad_alloc", "memory allocation of "].map(String::from);
+    let signs = bounds.language.map_or(&native[..], Language::out_of_memory);
+    if let Some(sign) = signs.iter().find(|sign| stderr.contains(*sign)) {
+        let what = if sign.to_lowercase().contains("stack") { "stack" } else { "memory" };
+        return (Verdict::Mle, format!("ran out of {what} under the limit of {} ({})", Size(limit), sign.trim()));
+    }
+    let message = match run.exit {
+        Exit::Signal(libc::SIGSEGV | libc::SIGABRT) if overflowed_stack(run, limit) => {
+            return (
+                Verdict::Mle,
+                format!("the stack overflowed the limit of {}; look for runaway recursion", Size(limit)),
+            );
+        }
+        Exit::Code(code) => format!("exited with code {code}"),
+        Exit::Signal(signal) => describe_signal(signal),
+    };
+    (Verdict::Re, message)
+}
+
+fn describe_signal(signal: i32) -> String {
+    let meaning = match signal {
+        libc::SIGSEGV => "segmentation fault: a null or stray pointer, an index out of range, or a stack overflow",
+        libc::SIGFPE => "arithmetic error: a division by zero, or one that overflows",
+        libc::SIGABRT => "aborted: a failed assertion, an uncaught exception or a damaged heap",
+        libc::SIGILL | libc::SIGTRAP => {
+            "illegal instruction: undefined behaviour such as a missing return, or code for another processor"
+        }
+        libc::SIGBUS => "bus error: an access beyond a mapped file, or a misaligned one",
+        libc::SIGKILL => "killed outright, by itself or by a system short of memory",
+        libc::SIGTERM | libc::SIGINT | libc::SIGHUP => "terminated",
+        libc::SIGPIPE => "wrote to a closed pipe",
+        libc::SIGSYS => "a system call that the sandbox forbids, such as a 32-bit one",
+        _ => "a signal that it did not handle",
+    };
+    let name = signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned);
+    format!("killed by {name} ({meaning})")
+}
+
+/// Whether the run might have passed with the machine to itself: it only just missed, or was starved.
+pub fn is_near_miss(run: &Measurement, bounds: &Bounds<'_>) -> bool {
+    run.stop == Some(Stop::Starved) || (run.stop.is_none() && run.cpu > bounds.time)
+}
+
+/// The limits of a case for a program in a language with a time multiplier.
+pub fn scaled(limits: Limits, multiplier: f64) -> Limits {
+    Limits { time: limits.time.mul_f64(multiplier), ..limits }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::slot::caps;
+
+    #[test]
+    fn priorities() {
+        let second = Duration::from_secs(1);
+        let bounds = Bounds { time: second, caps: caps(second * 2, second * 3, 64 << 20, 1 << 20, 0), language: None };
+        let (clean, crashed, killed) = (Exit::Code(0), Exit::Signal(libc::SIGSEGV), Exit::Signal(libc::SIGKILL));
+        for (exit, stop, cpu_ms, expected) in [
+            (clean, None, 1000, None),
+            (clean, None, 1001, Some(Verdict::Tle)),
+            (Exit::Code(1), None, 5, Some(Verdict::Re)),
+            (crashed, None, 5, Some(Verdict::Re)),
+            (crashed, None, 1100, Some(Verdict::Tle)),
+            (clean, Some(Stop::Memory), 5, Some(Verdict::Mle)),
+            (crashed, Some(Stop::Memory), 1100, Some(Verdict::Mle)),
+            (Exit::Code(1), Some(Stop::Output), 5, Some(Verdict::Ole)),
+            (killed, Some(Stop::Files), 5, Some(Verdict::Ole)),
+            (killed, Some(Stop::Wall), 5, Some(Verdict::Tle)),
+            (killed, Some(Stop::Tasks), 5, Some(Verdict::Re)),
+        ] {
+            let cpu = Duration::from_millis(cpu_ms);
+            let run = Measurement { exit, stop, cpu, wall: cpu, memory: 1 << 20, stack: 0, stderr: Default::default() };
+            assert_eq!(failure(&run, &bounds).map(|finding| finding.verdict), expected, "{run:?}");
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Settles on the best sandbox level that the machine allows, by trying.
+
+use std::sync::{Mutex, OnceLock};
+
+use super::lock;
+use crate::error::{Error, Fault, Result};
+use crate::sandbox::{Level, Sandbox, Spec};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Policy {
+    /// The best level that works.
+    #[default]
+    Auto,
+    Full,
+    None,
+}
+
+pub struct Isolation {
+    policy: Policy,
+    level: OnceLock<Level>,
+    /// Held while the level is being settled.
+    settling: Mutex<()>,
+}
+
+impl Isolation {
+    pub fn new(policy: Policy) -> Self {
+        Self { policy, level: OnceLock::new(), settling: Mutex::new(()) }
+    }
+
+    /// Whether a level works here at all, or why not.
+    pub fn probe(level: Level) -> Result<()> {
+        Sandbox::create(level, Spec::default()).map(drop)
+    }
+
+    pub fn level(&self) -> Result<Level> {
+        let _settling = lock(&self.settling);
+        if let Some(&level) = self.level.get() {
+            return Ok(level);
+        }
+        let mut refusal = Error::judge("no sandbox level is allowed");
+        for &level in self.candidates() {
+            match Self::probe(level) {
+                Ok(()) => return Ok(*self.level.get_or_init(|| level)),
+                Err(error) if error.fault == Fault::Interrupted => return Err(error),
+                Err(error) => refusal = error.about(format!("the sandbox level `{level}` does not work here")),
+            }
+        }
+        Err(refusal.remedy("`judge doctor` says what to change"))
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.level.get().is_some()
+    }
+
+    /// Where the best level works, the first real sandbox settles it and no probe is paid for. A lower level is
+    /// taken only after a probe, so that a program's own files can never be what lowers it.
+    pub fn create(&self, spec: Spec) -> Result<Sandbox> {
+        let best = self.candidates()[0];
+        if !self.is_settled()
+            && let Ok(sandbox) = Sandbox::create(best, spec.clone())
+        {
+            let _settling = lock(&self.settling);
+            self.level.get_or_init(|| best);
+            return Ok(sandbox);
+        }
+        Sandbox::create(self.level()?, spec)
+    }
+
+    fn candidates(&self) -> &'static [Level] {
+        match self.policy {
+            Policy::Auto => &[Level::Full, Level::Partial, Level::None],
+            Policy::Full => &[Level::Full],
+            Policy::None => &[Level::None],
+        }
+    }
+}

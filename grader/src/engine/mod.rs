@@ -1,0 +1,81 @@
+//! The engine that every command shares. It builds and runs programs on a fixed number of slots, and neither
+//! prints nor parses arguments: it sends [`Event`]s and returns results.
+
+mod batch;
+mod case;
+mod checker;
+mod compile;
+mod data;
+mod decide;
+mod hints;
+mod interact;
+mod isolation;
+mod slot;
+mod tally;
+mod task;
+
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use batch::{Job, Manner};
+pub use isolation::{Isolation, Policy};
+pub use slot::Slot;
+pub use task::Task;
+
+use crate::error::{Error, Result};
+use crate::program::Builder;
+use crate::report::CaseResult;
+
+pub enum Event<'a> {
+    /// This many more cases are to be judged.
+    Planned(usize),
+    Compiling(&'a str),
+    Judged(&'a CaseResult),
+}
+
+pub type Observer = Box<dyn Fn(Event<'_>) + Send + Sync>;
+
+pub struct Engine {
+    /// The warm sandboxes of each thread of the pool. They go before the builder, whose cache they use.
+    warm: Vec<Mutex<slot::Warm>>,
+    pool: rayon::ThreadPool,
+    pub builder: Builder,
+    pub isolation: Isolation,
+    observer: Observer,
+}
+
+impl Engine {
+    pub fn new(jobs: NonZeroUsize, policy: Policy, builder: Builder, observer: Observer) -> Result<Self> {
+        Ok(Self {
+            warm: (0..jobs.get()).map(|_| Mutex::default()).collect(),
+            pool: rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build().map_err(Error::judge)?,
+            builder,
+            isolation: Isolation::new(policy),
+            observer,
+        })
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.warm.len()
+    }
+
+    /// Calls `work` on every slot at once. Not from within a slot.
+    pub fn on_every_slot<T: Send>(&self, work: impl Fn(&Slot<'_>) -> Result<T> + Sync) -> Result<Vec<T>> {
+        self.pool.broadcast(|thread| work(&Slot::new(self, &self.warm[thread.index()]))).into_iter().collect()
+    }
+
+    pub fn tell(&self, event: Event<'_>) {
+        (self.observer)(event);
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.warm.iter().for_each(|warm| lock(warm).dismiss());
+    }
+}
+
+/// A panic is passed on by the pool, so a lock that it poisoned needs no error of its own.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

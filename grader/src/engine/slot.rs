@@ -1,0 +1,116 @@
+//! A job slot: one thread, and the sandboxes that it keeps warm. A sandbox only ever serves one program.
+
+use std::fs::File;
+use std::ops::{Deref, DerefMut};
+use std::os::fd::AsFd;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use super::{Engine, lock};
+use crate::error::Result;
+use crate::program::Program;
+use crate::sandbox::{Caps, Measurement, Sandbox, Spec, memory_file};
+use crate::units::MIB;
+
+/// The most processes and threads of one run.
+pub const MOST_TASKS: u32 = 256;
+/// What a scratch folder may hold beyond the run's input and its output limit.
+const SPARE_FILE_BYTES: u64 = 64 * MIB;
+const MOST_WARM: usize = 16;
+
+struct Kept {
+    program: Weak<Program>,
+    scratch_bytes: u64,
+    sandbox: Sandbox,
+}
+
+/// Least recently used first.
+#[derive(Default)]
+pub struct Warm(Vec<Kept>);
+
+impl Warm {
+    pub fn dismiss(&self) {
+        self.0.iter().for_each(|kept| kept.sandbox.dismiss());
+    }
+}
+
+pub struct Slot<'a> {
+    pub engine: &'a Engine,
+    warm: &'a Mutex<Warm>,
+}
+
+/// The caps for a run whose scratch folder starts with `given_bytes`.
+pub fn caps(cpu: Duration, wall: Duration, memory: u64, output: u64, given_bytes: u64) -> Caps {
+    Caps { cpu, wall, memory, output, files: given_bytes + output + SPARE_FILE_BYTES, tasks: MOST_TASKS }
+}
+
+impl<'a> Slot<'a> {
+    pub(super) fn new(engine: &'a Engine, warm: &'a Mutex<Warm>) -> Self {
+        Self { engine, warm }
+    }
+
+    /// A sandbox for the program, with an empty scratch folder.
+    pub fn lease(&self, program: &Arc<Program>, caps: Caps) -> Result<Lease<'a>> {
+        let mut warm = lock(self.warm);
+        warm.0.retain(|kept| kept.program.strong_count() > 0);
+        let fits = |kept: &Kept| kept.program.as_ptr() == Arc::as_ptr(program) && kept.scratch_bytes >= caps.files;
+        let kept = match warm.0.iter().position(fits) {
+            Some(index) => warm.0.remove(index),
+            None => {
+                // Rounded up, so that cases of growing size do not each need a new sandbox.
+                let scratch_bytes = caps.files.next_multiple_of(32 * MIB);
+                let sandbox = self.engine.isolation.create(Spec { scratch_bytes, ..program.spec.clone() })?;
+                Kept { program: Arc::downgrade(program), scratch_bytes, sandbox }
+            }
+        };
+        Ok(Lease { kept: Some(kept), warm: self.warm, program: program.clone(), caps })
+    }
+}
+
+/// Goes back to its slot when dropped, unless it cannot be made as new.
+pub struct Lease<'a> {
+    kept: Option<Kept>,
+    warm: &'a Mutex<Warm>,
+    program: Arc<Program>,
+    pub caps: Caps,
+}
+
+impl Lease<'_> {
+    pub fn launch(&mut self, arguments: &[String], stdin: impl AsFd, stdout: impl AsFd) -> Result<()> {
+        let (command, caps) = (self.program.command(self.caps.memory, arguments), self.caps);
+        self.start(command, caps, stdin, stdout)
+    }
+
+    /// Runs the program to its end. Returns its standard output too.
+    pub fn run(&mut self, arguments: &[String], stdin: &File) -> Result<(Measurement, File)> {
+        let stdout = memory_file()?;
+        self.launch(arguments, stdin, &stdout)?;
+        Ok((self.finish()?, stdout))
+    }
+}
+
+impl Deref for Lease<'_> {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.kept.as_ref().expect("only `drop` takes it").sandbox
+    }
+}
+
+impl DerefMut for Lease<'_> {
+    fn deref_mut(&mut self) -> &mut Sandbox {
+        &mut self.kept.as_mut().expect("only `drop` takes it").sandbox
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        if self.reset() {
+            let mut warm = lock(self.warm);
+            warm.0.extend(self.kept.take());
+            if warm.0.len() > MOST_WARM {
+                warm.0.remove(0);
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Failures of the judge itself. A failing solution is a value, never an `Error`.
+
+use std::fmt::{self, Display};
+use std::io;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Whose fault it is, which decides the exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// Bad usage, configuration or test data.
+    Input,
+    /// A compiler or interpreter is not installed.
+    MissingToolchain,
+    /// The judge could not decide.
+    Judge,
+    Interrupted,
+}
+
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub fault: Fault,
+    pub message: String,
+    pub remedy: Option<String>,
+}
+
+impl Error {
+    pub fn new(fault: Fault, message: impl Display) -> Self {
+        Self { fault, message: message.to_string(), remedy: None }
+    }
+
+    pub fn input(message: impl Display) -> Self {
+        Self::new(Fault::Input, message)
+    }
+
+    pub fn judge(message: impl Display) -> Self {
+        Self::new(Fault::Judge, message)
+    }
+
+    pub fn interrupted() -> Self {
+        Self::new(Fault::Interrupted, "interrupted")
+    }
+
+    pub fn remedy(self, remedy: impl Display) -> Self {
+        Self { remedy: Some(remedy.to_string()), ..self }
+    }
+
+    /// Says what was being worked on.
+    pub fn about(self, subject: impl Display) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
+    /// Offers the known name that is nearest to a mistyped one, or else lists the known names.
+    pub fn suggest<S: AsRef<str>>(self, typed: &str, known: &[S]) -> Self {
+        const MOST_LISTED: usize = 12;
+        let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+        let distance = |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
+        match known.iter().min_by_key(|name| distance(name)) {
+            None => self,
+            Some(name) if distance(name) <= name.len().div_ceil(3) => self.remedy(format!("did you mean `{name}`?")),
+            Some(_) => self.remedy(format!("choose from: {}", crate::text::list(&known, MOST_LISTED))),
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)?;
+        self.remedy.iter().try_for_each(|remedy| write!(formatter, "; {remedy}"))
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::judge(error)
+    }
+}
+
+impl From<rustix::io::Errno> for Error {
+    fn from(error: rustix::io::Errno) -> Self {
+        Self::judge(error)
+    }
+}

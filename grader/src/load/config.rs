@@ -1,0 +1,70 @@
+//! Reads judge.toml and problem.toml, with errors that give the file, the line and the remedy.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+
+use crate::error::{Error, Result};
+use crate::problem::Settings;
+use crate::text;
+use crate::units::{Size, Time};
+
+pub struct TomlFile {
+    path: PathBuf,
+    text: String,
+}
+
+impl TomlFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        Ok(Self { path: path.to_owned(), text: super::read_text(path)? })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error: toml::de::Error| {
+            let (span, message) = (error.span().unwrap_or_default(), error.message());
+            // Serde quotes the unknown word and then each known one.
+            let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+            match (message.split(" `").next(), quoted.split_first()) {
+                (Some("unknown field"), Some((key, known))) => {
+                    self.error(span, format!("unknown key `{key}`")).suggest(key, known)
+                }
+                (Some("unknown variant"), Some((word, known))) => {
+                    self.error(span, format!("unknown value `{word}`")).suggest(word, known)
+                }
+                _ => self.error(span, message),
+            }
+        })
+    }
+
+    pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
+        let number = self.text.as_bytes().iter().take(span.start).filter(|&&byte| byte == b'\n').count() + 1;
+        let line: String = self.text.lines().nth(number - 1).unwrap_or_default().chars().take(120).collect();
+        Error::input(format!("{}:{number}: {message}\n  {number} | {line}", text::path(&self.path)))
+    }
+}
+
+/// The `[limits]` table of both files.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LimitsTable {
+    time: Option<Time>,
+    memory: Option<Size>,
+    output: Option<Size>,
+}
+
+impl LimitsTable {
+    pub fn settings(&self) -> Settings {
+        Settings { time: self.time, memory: self.memory, output: self.output, ..Settings::default() }
+    }
+}
+
+pub fn tolerance<'de, D: Deserializer<'de>>(value: D) -> std::result::Result<Option<f64>, D::Error> {
+    Settings::check_tolerance(f64::deserialize(value)?).map(Some).map_err(serde::de::Error::custom)
+}
+
+pub fn file_name<'de, D: Deserializer<'de>>(value: D) -> std::result::Result<Option<String>, D::Error> {
+    Settings::check_file_name(&String::deserialize(value)?).map(Some).map_err(serde::de::Error::custom)
+}

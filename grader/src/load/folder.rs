@@ -1,0 +1,107 @@
+//! Finds the cases in a folder of test files.
+
+use std::path::{Path, PathBuf};
+
+use super::pairing::{self, Pair};
+use super::{canonical, is_litter};
+use crate::cache::Digest;
+use crate::error::{Error, Result};
+use crate::problem::{Case, Group, Problem, Scoring};
+use crate::text;
+
+/// Far above any real problem, and soon reached when a home folder is named by mistake.
+const MOST_FILES: usize = 500_000;
+
+/// Adds the cases in natural order. It is an error if there are none.
+pub fn add_cases(problem: &mut Problem, folder: &Path) -> Result<()> {
+    let no_cases = || {
+        Error::input(format!("there are no test cases in {}", text::path(folder)))
+            .remedy("a case is a pair of files such as 1.in and 1.out")
+    };
+    let root = folder.canonicalize().map_err(|_| no_cases())?;
+    let (files, has_links) = list_files(&root)?;
+    let paired = pairing::pair(&files);
+    let locate = |file: &Path| if has_links { canonical(&root.join(file)) } else { Ok(root.join(file)) };
+    for Pair { name, inputs, answers } in paired.pairs {
+        let only = |files: &[&Path], role: &str| -> Result<Option<PathBuf>> {
+            let paths: Vec<PathBuf> = files.iter().map(|file| locate(file)).collect::<Result<_>>()?;
+            // Copies under two names, such as 1.out and 1.ans, leave no doubt.
+            for other in paths.iter().skip(1) {
+                if Digest::of_file(other)? != Digest::of_file(&paths[0])? {
+                    let names: Vec<String> = files.iter().map(|file| text::path(&root.join(file))).collect();
+                    return Err(Error::input(format!(
+                        "{} differ, and each could be the {role} of case `{name}`",
+                        names.join(" and ")
+                    ))
+                    .remedy("remove or rename all but one"));
+                }
+            }
+            Ok(paths.into_iter().next())
+        };
+        let (Some(input), answer) = (only(&inputs, "input")?, only(&answers, "answer")?) else { continue };
+        problem.secrets.files.extend(inputs.iter().chain(&answers).skip(2).flat_map(|file| locate(file)));
+        let is_sample = name.to_lowercase().split(['/', '.', '-', '_']).any(is_sample_word);
+        problem.add_case(Case { name, input, answer, is_sample, ..Case::default() });
+    }
+    if problem.cases.is_empty() {
+        return Err(no_cases());
+    }
+    if !paired.unpaired.is_empty() {
+        let names: Vec<String> = paired.unpaired.iter().map(|file| text::path(&root.join(file))).collect();
+        problem.warnings.push(format!("left out for want of a partner: {}", text::list(&names, 5)));
+    }
+    problem.secrets.hide_folder(&root);
+    Ok(())
+}
+
+fn is_sample_word(word: &str) -> bool {
+    matches!(
+        word.trim_end_matches(|c: char| c.is_ascii_digit()),
+        "sample" | "samples" | "example" | "examples" | "dummy"
+    )
+}
+
+/// The files' paths from the root, and whether any link was followed to them.
+fn list_files(root: &Path) -> Result<(Vec<PathBuf>, bool)> {
+    let (mut files, mut has_links) = (Vec::new(), false);
+    let walk = walkdir::WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
+    for entry in walk.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
+        let entry = match entry {
+            Ok(entry) => entry,
+            // A broken link matters only if it has the name of a test file.
+            Err(error) if error.path().is_some_and(|path| path.is_symlink() && !pairing::is_test_name(path)) => {
+                continue;
+            }
+            Err(error) => return Err(Error::input(error)),
+        };
+        has_links |= entry.path_is_symlink();
+        if entry.file_type().is_file() && !is_compiled_program(entry.path()) {
+            files.push(entry.relative_path().to_owned());
+        }
+        if files.len() > MOST_FILES {
+            return Err(Error::input(format!("{} holds more than {MOST_FILES} files", text::path(root)))
+                .remedy("name the folder that holds the tests"));
+        }
+    }
+    Ok((files, has_links))
+}
+
+/// The compiler's `a.out` is no answer.
+fn is_compiled_program(path: &Path) -> bool {
+    path.ends_with("a.out") && crate::program::starts_with(path, crate::program::ELF)
+}
+
+/// Shares a hundred points among the cases, with a group for each folder at the top.
+pub fn score_evenly(problem: &mut Problem) {
+    let worth = 100.0 / problem.cases.len() as f64;
+    for case in &mut problem.cases {
+        case.terms.worth = worth;
+        case.group = match case.name.split_once('/') {
+            None => Scoring::ROOT,
+            Some((name, _)) if problem.scoring.groups.last().is_some_and(|last| last.name == name) => {
+                problem.scoring.groups.len() - 1
+            }
+            Some((name, _)) => problem.scoring.add(Group { name: name.to_owned(), ..Group::default() }),
+        };
+    }
+}

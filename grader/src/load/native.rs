@@ -1,0 +1,195 @@
+//! Loads a problem of a workspace: problem.toml, its solutions, and its folder of test data.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::config::{self, LimitsTable, TomlFile};
+use super::{Workspace, canonical, entries, file_name, folder};
+use crate::compare::Mode;
+use crate::error::{Error, Result};
+use crate::problem::{Expected, Fold, Group, Problem, Protocol, Settings, Shipped, Way};
+use crate::program::Source;
+use crate::text;
+use crate::verdict::Verdict;
+
+pub const FILE: &str = "problem.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ProblemToml {
+    title: Option<String>,
+    reference: Option<Spanned<Reference>>,
+    generator: Option<Spanned<PathBuf>>,
+    validator: Option<Spanned<PathBuf>>,
+    stress: Option<Spanned<String>>,
+    checker: Option<PathBuf>,
+    interactor: Option<PathBuf>,
+    protocol: Option<Protocol>,
+    compare: Option<Mode>,
+    #[serde(deserialize_with = "config::tolerance")]
+    tolerance: Option<f64>,
+    io: Option<Way>,
+    #[serde(deserialize_with = "config::file_name")]
+    io_name: Option<String>,
+    raw: Option<bool>,
+    limits: LimitsTable,
+    group: Vec<GroupTable>,
+    cases: BTreeMap<Spanned<String>, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a path such as \"solution.cpp\", or { cargo = \"BINARY\" }"
+)]
+enum Reference {
+    Path(PathBuf),
+    Cargo { cargo: String },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GroupTable {
+    name: Spanned<String>,
+    points: Option<Spanned<f64>>,
+    #[serde(default)]
+    scoring: Fold,
+    #[serde(default)]
+    needs: Vec<Spanned<String>>,
+}
+
+pub fn load(workspace: &Workspace, name: &str) -> Result<Problem> {
+    let folder = workspace.problems.join(name);
+    if folder.join(FILE).is_file() {
+        return load_folder(workspace, &canonical(&folder)?);
+    }
+    let data = canonical(&workspace.testdata.join(name))?;
+    let mut problem = Problem::new(name, &data);
+    folder::add_cases(&mut problem, &data)?;
+    folder::score_evenly(&mut problem);
+    workspace.defaults.apply_to(&mut problem)?;
+    add_solutions(&mut problem, &folder)?;
+    Ok(problem)
+}
+
+pub fn load_folder(workspace: &Workspace, folder: &Path) -> Result<Problem> {
+    let file = TomlFile::read(&folder.join(FILE))?;
+    let parsed: ProblemToml = file.parse()?;
+    let mut problem = Problem::new(&file_name(folder), folder);
+    problem.title = parsed.title.clone();
+
+    let is_in_workspace = workspace.root.is_some()
+        && workspace.problems.join(&problem.name).canonicalize().is_ok_and(|listed| listed == folder);
+    let data = if is_in_workspace { workspace.testdata.join(&problem.name) } else { folder.to_owned() };
+    folder::add_cases(&mut problem, &data)?;
+    if parsed.group.is_empty() {
+        folder::score_evenly(&mut problem);
+    } else {
+        add_groups(&mut problem, &parsed.group, &file)?;
+    }
+
+    workspace.defaults.apply_to(&mut problem)?;
+    parsed.settings(folder).apply_to(&mut problem).map_err(|error| error.about(text::path(&folder.join(FILE))))?;
+    if let Some(reference) = &parsed.reference {
+        problem.reference = Some(match reference.get_ref() {
+            Reference::Cargo { cargo } => {
+                Source::Cargo { folder: workspace.root.as_deref().unwrap_or(folder).to_owned(), binary: cargo.clone() }
+            }
+            Reference::Path(path) if folder.join(path).exists() => Source::at(&folder.join(path)),
+            Reference::Path(path) => {
+                let missing = file.error(reference.span(), format!("there is no {}", text::path(&folder.join(path))));
+                return Err(missing.remedy("paths start from the folder of problem.toml"));
+            }
+        });
+    }
+    add_solutions(&mut problem, folder)?;
+    Ok(problem)
+}
+
+impl ProblemToml {
+    fn settings(&self, folder: &Path) -> Settings {
+        Settings {
+            compare: self.compare,
+            tolerance: self.tolerance,
+            checker: self.checker.as_ref().map(|path| folder.join(path)),
+            interactor: self.interactor.as_ref().map(|path| folder.join(path)),
+            protocol: self.protocol,
+            io: self.io,
+            io_name: self.io_name.clone(),
+            raw: self.raw,
+            ..self.limits.settings()
+        }
+    }
+}
+
+/// A group is the folder of test data with its name. Cases run in the order of their groups.
+fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> Result<()> {
+    let mut ungrouped = std::mem::take(&mut problem.cases);
+    let has_points = tables.iter().any(|table| table.points.is_some());
+    let case_count = ungrouped.len();
+    for table in tables {
+        let name = table.name.get_ref();
+        if problem.scoring.find(name).is_some() {
+            return Err(file.error(table.name.span(), "each group needs a name of its own"));
+        }
+        let earlier: Vec<&String> = problem.scoring.groups[1..].iter().map(|group| &group.name).collect();
+        let find = |needed: &Spanned<String>| {
+            let unknown = || {
+                file.error(needed.span(), format!("`{needed}` is not an earlier group"))
+                    .suggest(needed.get_ref(), &earlier)
+            };
+            earlier.iter().position(|name| *name == needed.get_ref()).map(|index| index + 1).ok_or_else(unknown)
+        };
+        let needs = table.needs.iter().map(find).collect::<Result<_>>()?;
+        let group = Group { name: name.clone(), fold: table.scoring, needs, ..Group::default() };
+
+        let mut cases: Vec<_> = ungrouped.extract_if(.., |case| Path::new(&case.name).starts_with(name)).collect();
+        if cases.is_empty() {
+            let empty = file.error(table.name.span(), format!("the group `{name}` has no cases"));
+            return Err(empty.remedy(format!("its cases go in a folder `{name}` of the problem's test data")));
+        }
+        let points = match &table.points {
+            Some(points) if (0.0..=1e9).contains(points.get_ref()) => *points.get_ref(),
+            Some(points) => return Err(file.error(points.span(), "points must be from 0 to 1e9")),
+            None if has_points => 0.0,
+            None => 100.0 * cases.len() as f64 / case_count as f64,
+        };
+        let worth = group.share(points, cases.len());
+        let index = problem.scoring.add(group);
+        cases.iter_mut().for_each(|case| (case.group, case.terms.worth) = (index, worth));
+        problem.cases.extend(cases);
+    }
+    ungrouped.first().map_or(Ok(()), |case| {
+        Err(Error::input(format!("{} is in no group", text::path(&case.input)))
+            .remedy(format!("move it into a group's folder, or add a [[group]] for its folder to {FILE}")))
+    })
+}
+
+fn add_solutions(problem: &mut Problem, folder: &Path) -> Result<()> {
+    for labelled in entries(&folder.join("solutions"))?.into_iter().filter(|entry| entry.is_dir()) {
+        let label = file_name(&labelled);
+        let is_expectable = |verdict: &Verdict| !matches!(verdict, Verdict::Je | Verdict::Skip);
+        let verdict = Verdict::from_name(&label).filter(is_expectable).ok_or_else(|| {
+            let known = Verdict::ALL
+                .into_iter()
+                .filter(is_expectable)
+                .map(|verdict| verdict.meaning().replace([' ', '-'], "_"));
+            Error::input(format!("{} is not named for a verdict", text::path(&labelled)))
+                .suggest(&label, &known.collect::<Vec<_>>())
+        })?;
+        for path in entries(&labelled)? {
+            problem.secrets.programs.extend(path.canonicalize());
+            let name = format!("{label}/{}", file_name(&path));
+            problem.shipped.push(Shipped { name, source: Source::at(&path), expected: Expected::verdict(verdict) });
+        }
+    }
+    if problem.reference.is_none() {
+        let accepted = problem.shipped.iter().find(|shipped| shipped.expected.verdict == Verdict::Ac);
+        problem.reference = accepted.map(|shipped| shipped.source.clone());
+    }
+    Ok(())
+}

@@ -1,0 +1,211 @@
+//! Pairs inputs with answers by their names alone, in the layouts that judges and contests publish.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Input,
+    Answer,
+}
+
+#[derive(Default)]
+pub struct Pair<'a> {
+    pub name: String,
+    pub inputs: Vec<&'a Path>,
+    pub answers: Vec<&'a Path>,
+}
+
+pub struct Paired<'a> {
+    /// In natural order. Each has an input.
+    pub pairs: Vec<Pair<'a>>,
+    pub unpaired: Vec<&'a Path>,
+}
+
+fn role_of(word: &str) -> Option<Role> {
+    match word.to_ascii_lowercase().as_str() {
+        "in" | "inp" | "input" => Some(Role::Input),
+        "out" | "ou" | "output" | "ans" | "answer" | "ok" | "expected" => Some(Role::Answer),
+        _ => None,
+    }
+}
+
+fn role_of_folder(name: &str) -> Option<Role> {
+    let name = name.strip_prefix("test_").unwrap_or(name);
+    role_of(name).or_else(|| role_of(name.strip_suffix(['s', 'S'])?))
+}
+
+/// Splits `out12a` into the answer's role and `12a`.
+fn role_and_number(text: &str) -> Option<(Role, &str)> {
+    let (word, number) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
+    Some((role_of(word.trim_end_matches(['.', '-', '_']))?, number))
+}
+
+/// A file's role as its name tells it, and the name without the part that tells.
+fn read_name(name: &str) -> (Option<Role>, String) {
+    let (name, is_txt) = match name.rsplit_once('.') {
+        Some((stem, extension)) if extension.eq_ignore_ascii_case("txt") => (stem, true),
+        _ => (name, false),
+    };
+    let parts: Vec<&str> = name.split('.').collect();
+    let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+    let is_plain = is_txt || parts.len() == 1;
+    let told = match parts[..] {
+        // 1.in, 01.a, t.ou1
+        [ref stem @ .., extension] if !stem.is_empty() => (role_of(extension)
+            .or((extension == "a").then_some(Role::Answer)))
+        .map(|role| (role, stem.join(".")))
+        .or_else(|| role_and_number(extension).map(|(role, number)| (role, format!("{}.{number}", stem.join("."))))),
+        _ => None,
+    };
+    let told = told.or_else(|| match parts[..] {
+        ["I" | "i", number] if is_number(number) => Some((Role::Input, number.to_owned())),
+        ["O" | "o", number] if is_number(number) => Some((Role::Answer, number.to_owned())),
+        // t.in.1a, input.1
+        [ref stem @ .., word, number] if is_number(number) => {
+            Some((role_of(word)?, [stem, &[number]].concat().join(".")))
+        }
+        _ if !is_plain => None,
+        // input.txt, input00.txt, 1_input.txt
+        _ => (role_of(name).map(|role| (role, "")).or_else(|| role_and_number(name)))
+            .or_else(|| {
+                name.rsplit_once(['_', '-']).and_then(|(stem, word)| Some((role_of(word).filter(|_| is_txt)?, stem)))
+            })
+            .map(|(role, rest)| (role, rest.to_owned())),
+    });
+    told.map_or_else(|| (None, name.to_owned()), |(role, rest)| (Some(role), rest))
+}
+
+pub fn is_test_name(path: &Path) -> bool {
+    read_name(&super::file_name(path)).0.is_some()
+}
+
+/// A file's role and the name of its case. A folder such as `in` or `output` tells the role and is no part of the name.
+fn read_path(path: &Path) -> (Option<Role>, String) {
+    let (mut role, stem) = read_name(&super::file_name(path));
+    let mut parts = Vec::new();
+    for folder in path.parent().into_iter().flatten().map(|folder| folder.to_string_lossy()) {
+        match role_of_folder(&folder) {
+            Some(told) => role = role.or(Some(told)),
+            None => parts.push(folder),
+        }
+    }
+    parts.extend((!stem.is_empty()).then(|| stem.into()));
+    (role, if parts.is_empty() { "input".into() } else { parts.join("/") })
+}
+
+pub fn pair(files: &[PathBuf]) -> Paired<'_> {
+    let mut cases: BTreeMap<String, Pair<'_>> = BTreeMap::new();
+    let (mut answers, mut untold) = (Vec::new(), BTreeMap::new());
+    for file in files.iter().map(PathBuf::as_path) {
+        match read_path(file) {
+            (Some(Role::Input), name) => cases.entry(name).or_default().inputs.push(file),
+            (Some(Role::Answer), name) => answers.push((name, file)),
+            (None, name) => drop(untold.insert(name, file)),
+        }
+    }
+    let by_lower_case: BTreeMap<String, String> =
+        cases.keys().map(|name| (name.to_lowercase(), name.clone())).collect();
+    let (mut unpaired, mut folders_of_bare_inputs) = (Vec::new(), BTreeSet::new());
+    for (mut name, answer) in answers {
+        if !cases.contains_key(&name) {
+            if let Some(other_case) = by_lower_case.get(&name.to_lowercase()) {
+                name.clone_from(other_case);
+            } else if let Some(input) = untold.remove(&name) {
+                // Polygon's `01` beside `01.a`, or an input beside a folder of answers.
+                folders_of_bare_inputs.insert(input.parent());
+                cases.entry(name.clone()).or_default().inputs.push(input);
+            }
+        }
+        match cases.get_mut(&name) {
+            Some(case) => case.answers.push(answer),
+            None => unpaired.push(answer),
+        }
+    }
+    // Among such inputs, another bare number is one whose answer is missing.
+    for (name, file) in untold {
+        if folders_of_bare_inputs.contains(&file.parent())
+            && super::file_name(file).bytes().all(|byte| byte.is_ascii_digit())
+        {
+            cases.entry(name).or_default().inputs.push(file);
+        }
+    }
+    // A lone input.txt beside real cases is somebody's scratch file.
+    if cases.len() > 1
+        && cases
+            .get("input")
+            .is_some_and(|case| case.answers.is_empty() && case.inputs[0].extension().is_some_and(|end| end == "txt"))
+    {
+        unpaired.extend(cases.remove("input").into_iter().flat_map(|case| case.inputs));
+    }
+    let mut pairs: Vec<Pair<'_>> = cases.into_iter().map(|(name, pair)| Pair { name, ..pair }).collect();
+    for pair in &mut pairs {
+        pair.inputs.sort();
+        pair.answers.sort();
+    }
+    pairs.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+    unpaired.sort();
+    Paired { pairs, unpaired }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each pair as `name: inputs = answers`.
+    fn pairs(files: &str) -> Vec<String> {
+        let files: Vec<PathBuf> = files.split(' ').map(PathBuf::from).collect();
+        let show = |files: &[&Path]| files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(" ");
+        pair(&files)
+            .pairs
+            .iter()
+            .map(|pair| format!("{}: {} = {}", pair.name, show(&pair.inputs), show(&pair.answers)))
+            .collect()
+    }
+
+    #[test]
+    fn published_layouts_pair_up() {
+        for (input, answer, name) in [
+            ("test/sample-1.in", "test/sample-1.out", "test/sample-1"),
+            ("1.in", "1.ans", "1"),
+            ("T1.IN", "t1.OUT", "T1"),
+            ("1.in.txt", "1.out.txt", "1"),
+            ("input/input00.txt", "output/output00.txt", "00"),
+            ("test_in/big.txt", "test_out/big.txt", "big"),
+            ("in/01_hand.txt", "out/01_hand.txt", "01_hand"),
+            ("a/in/x", "a/out/x", "a/x"),
+            ("x.txt", "out/x.txt", "x"),
+            ("I.1", "O.1", "1"),
+            ("t.in.1a", "t.out.1a", "t.1a"),
+            ("t.dummy.in.1", "t.dummy.out.1", "t.dummy.1"),
+            ("t.in1", "t.ou1", "t.1"),
+            ("in/abc1a.in", "out/abc1a.out", "abc1a"),
+            ("tests/01", "tests/01.a", "tests/01"),
+            ("7/input.txt", "7/output.txt", "7"),
+            ("input.txt", "output.txt", "input"),
+            ("3_input.txt", "3_output.txt", "3"),
+            ("in1.in", "in1.out", "in1"),
+            ("v1.2.in", "v1.2.out", "v1.2"),
+        ] {
+            assert_eq!(
+                pairs(&format!("{answer} README.md sol.cpp in2post.py {input}")),
+                [format!("{name}: {input} = {answer}")]
+            );
+        }
+    }
+
+    #[test]
+    fn cases_come_in_natural_order() {
+        assert_eq!(pairs("10.in 2.in 1.in 1.out"), ["1: 1.in = 1.out", "2: 2.in = ", "10: 10.in = "]);
+    }
+
+    #[test]
+    fn names_that_differ_in_case_stay_apart() {
+        assert_eq!(pairs("a.in A.in a.out A.out"), ["A: A.in = A.out", "a: a.in = a.out"]);
+    }
+
+    #[test]
+    fn a_bare_input_without_its_answer_is_not_dropped() {
+        assert_eq!(pairs("01 01.a 02"), ["01: 01 = 01.a", "02: 02 = "]);
+    }
+}

@@ -1,0 +1,202 @@
+//! The one model that every format loads into. Nothing after loading knows where a problem came from.
+
+mod expected;
+mod scoring;
+mod settings;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use expected::Expected;
+pub use scoring::{Fold, Group, Mark, Scoring};
+pub use settings::Settings;
+
+use crate::compare::Rule;
+use crate::error::{Error, Result};
+use crate::program::Source;
+use crate::sandbox::Secrets;
+use crate::units::MIB;
+use crate::verdict::Verdict;
+
+/// The name of a problem's reference solution.
+pub const REFERENCE: &str = "reference";
+
+#[derive(Clone, Debug, Default)]
+pub struct Problem {
+    pub name: String,
+    pub title: Option<String>,
+    /// How to name it on a command line.
+    pub address: String,
+    pub cases: Vec<Case>,
+    pub scoring: Scoring,
+    /// The settings of a case that is made later, such as by a generator.
+    pub terms: Terms,
+    pub method: Method,
+    pub reference: Option<Source>,
+    pub shipped: Vec<Shipped>,
+    pub secrets: Secrets,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Case {
+    pub name: String,
+    /// Canonical, as is `answer`.
+    pub input: PathBuf,
+    /// Only a case of an interactive problem may lack one.
+    pub answer: Option<PathBuf>,
+    pub is_sample: bool,
+    /// Its index in `Scoring::groups`.
+    pub group: usize,
+    pub terms: Terms,
+}
+
+/// What may differ from case to case in how a solution is judged.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Terms {
+    pub limits: Limits,
+    pub rule: Rule,
+    /// The score of an accepted answer.
+    pub worth: f64,
+    pub checker_arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub time: Duration,
+    pub memory: u64,
+    /// By default it follows the size of the answer.
+    pub output: Option<u64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(2), memory: 256 * MIB, output: None }
+    }
+}
+
+impl Limits {
+    pub fn wall(&self) -> Duration {
+        self.time * 2 + Duration::from_secs(1)
+    }
+
+    pub fn output_for(&self, answer_bytes: u64) -> u64 {
+        self.output.unwrap_or((64 * MIB).max(2 * answer_bytes))
+    }
+}
+
+/// How all of a problem's cases reach a solution and how its output is decided.
+#[derive(Clone, Debug, Default)]
+pub struct Method {
+    pub procedure: Procedure,
+    pub checker: Option<Source>,
+    pub interactor: Option<Source>,
+}
+
+/// The part of a [`Method`] that is plain data.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Procedure {
+    pub input: Stream,
+    pub output: Stream,
+    /// Test files are taken byte for byte, with their BOMs and CRLFs.
+    pub raw: bool,
+    pub protocol: Protocol,
+}
+
+/// The ways by which a solution may read its input, or write its output.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Stream {
+    pub way: Way,
+    pub file_name: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Way {
+    #[default]
+    Auto,
+    Stdio,
+    File,
+}
+
+/// How a checker or interactor is called, and how it reports.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+}
+
+/// A solution that comes with a problem.
+#[derive(Clone, Debug)]
+pub struct Shipped {
+    /// Such as `wrong_answer/greedy.py`.
+    pub name: String,
+    pub source: Source,
+    pub expected: Expected,
+}
+
+impl Problem {
+    /// A problem with default settings and no cases yet, all of whose files lie in `folder`.
+    pub fn new(name: &str, folder: &Path) -> Self {
+        let mut problem = Self { name: name.to_owned(), address: folder.display().to_string(), ..Self::default() };
+        problem.method.procedure.name_files(name);
+        problem.secrets.hide_folder(folder);
+        problem
+    }
+
+    /// Adds a case after all others, and hides its files from every program.
+    pub fn add_case(&mut self, case: Case) {
+        self.secrets.files.extend(case.answer.iter().chain([&case.input]).cloned());
+        self.cases.push(case);
+    }
+
+    /// The marks of a solution that passes everything.
+    pub fn best_marks(&self) -> impl Iterator<Item = Mark> {
+        self.cases.iter().map(|case| Mark { group: case.group, verdict: Verdict::Ac, score: case.terms.worth })
+    }
+
+    /// Keeps only the cases that some pattern names, and the problems that still have one.
+    pub fn select(problems: &mut Vec<Self>, patterns: &[String]) -> Result<()> {
+        if patterns.is_empty() {
+            return Ok(());
+        }
+        let mut selected = vec![BTreeSet::new(); problems.len()];
+        for pattern in patterns {
+            let matched: Vec<Vec<usize>> =
+                problems.iter().map(|problem| problem.matching(pattern)).collect::<Result<_>>()?;
+            if matched.iter().all(Vec::is_empty) {
+                let names: Vec<&String> =
+                    problems.iter().flat_map(|problem| &problem.cases).map(|case| &case.name).collect();
+                return Err(Error::input(format!("no case matches `{pattern}`")).suggest(pattern, &names));
+            }
+            selected.iter_mut().zip(matched).for_each(|(selected, matched)| selected.extend(matched));
+        }
+        for (problem, selected) in problems.iter_mut().zip(selected) {
+            problem.cases = selected.into_iter().map(|index| std::mem::take(&mut problem.cases[index])).collect();
+        }
+        problems.retain(|problem| !problem.cases.is_empty());
+        Ok(())
+    }
+
+    /// The indices of the cases that a pattern names. A case's own name is never read as a pattern.
+    pub fn matching(&self, pattern: &str) -> Result<Vec<usize>> {
+        if let Some(index) = self.cases.iter().position(|case| case.name == pattern) {
+            return Ok(vec![index]);
+        }
+        let glob = globset::Glob::new(pattern.trim_end_matches('/')).map_err(Error::input)?.compile_matcher();
+        let matches = |case: &Case| Path::new(&case.name).ancestors().any(|name| glob.is_match(name));
+        Ok((0..self.cases.len()).filter(|&index| matches(&self.cases[index])).collect())
+    }
+}
+
+impl Procedure {
+    pub fn name_files(&mut self, stem: &str) {
+        self.input.file_name = format!("{stem}.in");
+        self.output.file_name = format!("{stem}.out");
+    }
+}

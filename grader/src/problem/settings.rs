@@ -1,0 +1,79 @@
+//! One layer of settings. judge.toml, problem.toml and the flags each give one, and are applied in that order.
+
+use std::path::PathBuf;
+
+use super::{Problem, Protocol, Terms, Way};
+use crate::compare::{Mode, Tolerance};
+use crate::error::{Error, Result};
+use crate::program::Source;
+use crate::units::{Size, Time};
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub time: Option<Time>,
+    pub memory: Option<Size>,
+    pub output: Option<Size>,
+    pub compare: Option<Mode>,
+    pub tolerance: Option<f64>,
+    pub checker: Option<PathBuf>,
+    pub interactor: Option<PathBuf>,
+    pub protocol: Option<Protocol>,
+    pub io: Option<Way>,
+    pub io_name: Option<String>,
+    pub raw: Option<bool>,
+}
+
+impl Settings {
+    pub fn check_tolerance(tolerance: f64) -> std::result::Result<f64, String> {
+        let is_valid = tolerance.is_finite() && tolerance >= 0.0;
+        is_valid.then_some(tolerance).ok_or_else(|| "a tolerance is a number that is not negative, such as 1e-6".into())
+    }
+
+    pub fn check_file_name(name: &str) -> std::result::Result<String, String> {
+        let is_valid = !matches!(name, "" | "." | "..") && name.len() <= 200 && !name.contains(['/', '\0']);
+        is_valid
+            .then(|| name.to_owned())
+            .ok_or_else(|| format!("`{name}` is not a plain file name; write one like \"maze\""))
+    }
+
+    pub fn apply_to(&self, problem: &mut Problem) -> Result<()> {
+        for terms in problem.cases.iter_mut().map(|case| &mut case.terms).chain([&mut problem.terms]) {
+            self.apply_to_terms(terms);
+        }
+        let method = &mut problem.method;
+        if self.compare.is_some() || self.tolerance.is_some() {
+            if self.checker.is_some() {
+                return Err(Error::input(
+                    "a checker replaces the comparison, so `compare` and `tolerance` cannot go with it",
+                )
+                .remedy("give one or the other"));
+            }
+            method.checker = None;
+        }
+        method.checker = self.checker.as_deref().map(Source::at).or(method.checker.take());
+        method.interactor = self.interactor.as_deref().map(Source::at).or(method.interactor.take());
+        let procedure = &mut method.procedure;
+        procedure.protocol = self.protocol.unwrap_or(procedure.protocol);
+        procedure.raw = self.raw.unwrap_or(procedure.raw);
+        if let Some(way) = self.io {
+            (procedure.input.way, procedure.output.way) = (way, way);
+        }
+        if let Some(stem) = &self.io_name {
+            procedure.name_files(stem);
+        }
+        Ok(())
+    }
+
+    fn apply_to_terms(&self, terms: &mut Terms) {
+        let Terms { limits, rule, .. } = terms;
+        limits.time = self.time.map_or(limits.time, |time| time.0);
+        limits.memory = self.memory.map_or(limits.memory, |size| size.0);
+        limits.output = self.output.map(|size| size.0).or(limits.output);
+        if let Some(mode) = self.compare {
+            (rule.mode, rule.ignore_case) = (mode, false);
+        }
+        if let Some(error) = self.tolerance {
+            rule.tolerance = Some(Tolerance { absolute: error, relative: error, covers_integers: false });
+        }
+    }
+}

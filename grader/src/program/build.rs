@@ -1,0 +1,245 @@
+//! Builds a [`Recipe`] into a [`Program`]: compiles in a sandbox, and keeps the result by content.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::toolchain::{Tool, Toolchains};
+use super::{Bundle, Language, Languages, Program, Recipe, cargo, java};
+use crate::cache::{Cache, Digest, Entry};
+use crate::error::{Error, Result};
+use crate::sandbox::{PROGRAM_FOLDER, Scratch, Secrets, Spec, View};
+use crate::units::{Size, Time};
+
+/// What a compiler's `{exe}` is called.
+const EXECUTABLE: &str = "solution.bin";
+const FAILURE_FILE: &str = "message.txt";
+
+/// The `[compiler]` table of judge.toml.
+#[derive(Clone, Copy, Default, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CompilerLimits {
+    pub time: Option<Time>,
+    pub memory: Option<Size>,
+}
+
+pub struct Builder {
+    pub limits: CompilerLimits,
+    pub languages: Languages,
+    pub cache: Arc<Cache>,
+    pub secrets: Secrets,
+    /// What the user lets every program read.
+    pub allowed: Vec<PathBuf>,
+    pub debug: bool,
+    /// Whether a compile error may come from the cache. Installing a missing library would not clear it.
+    pub reuses_failures: bool,
+    pub toolchains: Toolchains,
+}
+
+/// A program, or the reason why its source does not compile.
+pub type Built = std::result::Result<Arc<Program>, String>;
+
+pub struct CompileFailure {
+    pub message: String,
+    /// False if the compiler hit a limit, which it may not do next time.
+    pub is_certain: bool,
+}
+
+/// Where compilers run.
+pub trait Compiler {
+    fn announce(&self);
+
+    /// Runs `compiler` among `sources`, and if it succeeds hands what it left to `collect`.
+    fn compile(
+        &self,
+        compiler: &Arc<Program>,
+        sources: &BTreeMap<PathBuf, &[u8]>,
+        collect: &mut dyn FnMut(&Scratch) -> Result<()>,
+    ) -> Result<Option<CompileFailure>>;
+}
+
+impl Builder {
+    pub fn build(&self, recipe: &Recipe, place: &dyn Compiler) -> Result<Built> {
+        let program = match recipe {
+            Recipe::Sources { bundle, language, compiler, runner } => {
+                return self.build_sources(bundle, language, compiler.as_ref(), runner.as_ref(), place);
+            }
+            Recipe::Executable { path, interpreter } => self.executable(path, interpreter.as_ref()),
+            Recipe::Cargo { folder, binary, cargo } => {
+                match (cargo::Target { folder, binary, debug: self.debug })
+                    .build(cargo, &self.cache, &|| place.announce())?
+                {
+                    Ok(entry) => {
+                        let program = self.executable(&entry.path.join(cargo::EXECUTABLE), None);
+                        Program { _entry: Some(entry), ..program }
+                    }
+                    Err(message) => return Ok(Err(message)),
+                }
+            }
+            Recipe::Command { tool, arguments, files } => Program {
+                spec: self.spec(Some(tool), files, BTreeMap::new()),
+                command: [tool.path.display().to_string()].into_iter().chain(arguments.iter().cloned()).collect(),
+                inputs: files
+                    .iter()
+                    .cloned()
+                    .chain(tool.path.canonicalize().ok().filter(|_| tool.search_path.is_empty()))
+                    .collect(),
+                key: Some(Digest::of(tool)?),
+                ..Program::default()
+            },
+        };
+        Ok(Ok(Arc::new(program)))
+    }
+
+    fn executable(&self, path: &Path, interpreter: Option<&Tool>) -> Program {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut spec = self.spec(interpreter, &[], BTreeMap::new());
+        spec.files.insert(name.as_str().into(), path.to_owned());
+        Program { spec, command: vec![format!("{PROGRAM_FOLDER}/{name}")], ..Program::default() }
+    }
+
+    fn spec(&self, tool: Option<&Tool>, files: &[PathBuf], mut environment: BTreeMap<String, String>) -> Spec {
+        let folders = tool.iter().flat_map(|tool| &tool.search_path).map(|folder| folder.display().to_string());
+        let folders: Vec<String> = folders.chain(["/usr/local/bin:/usr/bin:/bin".into()]).collect();
+        environment.entry("PATH".into()).or_insert_with(|| folders.join(":"));
+        let readable = tool.iter().flat_map(|tool| &tool.readable).chain(files).chain(&self.allowed);
+        Spec { view: View::new(readable, &self.secrets), environment, ..Spec::default() }
+    }
+
+    fn build_sources(
+        &self,
+        bundle: &Arc<Bundle>,
+        language: &Arc<Language>,
+        compiler: Option<&Tool>,
+        runner: Option<&Tool>,
+        place: &dyn Compiler,
+    ) -> Result<Built> {
+        let [compile, run] = [language.compile_command(self.debug), language.run_command(self.debug)];
+        let key =
+            Digest::of(&(bundle.digest()?, compile, run, compiler, runner, language.environment(), &self.allowed))?;
+        let job = Compilation { builder: self, bundle, language, compiler, place };
+        let entry = match job.find_or_compile(&key)? {
+            Ok(entry) => entry,
+            Err(message) => return Ok(Err(message)),
+        };
+        let mut spec = self.spec(runner, &[], language.environment());
+        let built = walkdir::WalkDir::new(&entry.path).into_iter().flatten().filter(|file| file.file_type().is_file());
+        spec.files = built.map(|file| (file.relative_path().to_owned(), file.into_path())).collect();
+
+        let main = job.name_of(&bundle.main);
+        let mut command = fill(run, runner, &format!("{PROGRAM_FOLDER}/"), &main, &[]);
+        if let Some(word) = command.iter_mut().find(|word| *word == "{class}") {
+            let Some(class) = java::main_class(&spec.files, &main) else {
+                return Ok(Err("no class has `public static void main(String[] args)`".into()));
+            };
+            *word = class;
+        }
+        let (language, sources) = (Some(language.clone()), Some(bundle.clone()));
+        Ok(Ok(Arc::new(Program {
+            spec,
+            command,
+            language,
+            sources,
+            key: Some(key),
+            _entry: Some(entry),
+            ..Program::default()
+        })))
+    }
+}
+
+struct Compilation<'a> {
+    builder: &'a Builder,
+    bundle: &'a Bundle,
+    language: &'a Language,
+    compiler: Option<&'a Tool>,
+    place: &'a dyn Compiler,
+}
+
+impl Compilation<'_> {
+    fn name_of(&self, file: &Path) -> PathBuf {
+        self.bundle.files.get(file).map_or_else(|| file.to_owned(), |source| java::file_name(file, source))
+    }
+
+    fn find_or_compile(&self, key: &Digest) -> Result<std::result::Result<Entry, String>> {
+        let Builder { cache, reuses_failures, .. } = self.builder;
+        if let Some(entry) = cache.find("build", key)? {
+            return Ok(Ok(entry));
+        }
+        if *reuses_failures && let Some(entry) = cache.find("failure", key)? {
+            return Ok(Err(fs_err::read_to_string(entry.path.join(FAILURE_FILE))?));
+        }
+        let sources: BTreeMap<PathBuf, &[u8]> =
+            self.bundle.files.iter().map(|(file, bytes)| (self.name_of(file), &bytes[..])).collect();
+        if self.compiler.is_none() {
+            let write = |folder: &Path| sources.iter().try_for_each(|(name, bytes)| store(folder, name, &mut &**bytes));
+            return Ok(Ok(cache.find_or_make("build", key, write)?));
+        }
+        self.place.announce();
+        let mut entry = None;
+        let mut keep = |scratch: &Scratch| {
+            let files = self.products(scratch);
+            if !files.is_empty() {
+                let copy = |folder: &Path, name: &PathBuf| {
+                    store(
+                        folder,
+                        name,
+                        &mut scratch
+                            .open(name)
+                            .ok_or_else(|| Error::judge(format!("cannot read the compiled {}", name.display())))?,
+                    )
+                };
+                entry = Some(
+                    cache.find_or_make("build", key, |folder| files.iter().try_for_each(|name| copy(folder, name)))?,
+                );
+            }
+            Ok(())
+        };
+        let Some(failure) = self.place.compile(&self.compiler_program(), &sources, &mut keep)? else {
+            return Ok(entry.ok_or_else(|| "the compiler made no program".into()));
+        };
+        if failure.is_certain && *reuses_failures {
+            cache.find_or_make("failure", key, |folder| {
+                Ok(fs_err::write(folder.join(FAILURE_FILE), &failure.message)?)
+            })?;
+        }
+        Ok(Err(failure.message))
+    }
+
+    fn compiler_program(&self) -> Arc<Program> {
+        let units: Vec<PathBuf> = self.bundle.units(self.language).into_iter().map(|file| self.name_of(file)).collect();
+        let command = fill(self.language.compile_command(self.builder.debug), self.compiler, "", &units[0], &units);
+        Arc::new(Program {
+            spec: self.builder.spec(self.compiler, &[], self.language.environment()),
+            command,
+            ..Program::default()
+        })
+    }
+
+    /// The executable alone if that is all that runs, else everything.
+    fn products(&self, scratch: &Scratch) -> Vec<PathBuf> {
+        let runs_executable = self.language.run_command(self.builder.debug).iter().any(|word| word.contains("{exe}"));
+        scratch.files().into_iter().filter(|name| !runs_executable || name == Path::new(EXECUTABLE)).collect()
+    }
+}
+
+fn store(folder: &Path, name: &Path, content: &mut impl std::io::Read) -> Result<()> {
+    let path = folder.join(name);
+    fs_err::create_dir_all(path.parent().unwrap_or(folder))?;
+    std::io::copy(content, &mut fs_err::File::create(path)?)?;
+    Ok(())
+}
+
+/// Fills in the placeholders for files, which lie under `prefix` as the command sees them.
+fn fill(template: &[String], tool: Option<&Tool>, prefix: &str, main: &Path, units: &[PathBuf]) -> Vec<String> {
+    let mut words = Vec::from_iter(tool.map(|tool| tool.path.display().to_string()));
+    for word in &template[words.len()..] {
+        if word == "{sources}" {
+            words.extend(units.iter().map(|unit| unit.display().to_string()));
+        } else {
+            let word =
+                word.replace("{exe}", &format!("{prefix}{EXECUTABLE}")).replace("{folder}", &format!("{prefix}."));
+            words.push(word.replace("{main}", &format!("{prefix}{}", main.display())));
+        }
+    }
+    words
+}

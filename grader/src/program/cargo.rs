@@ -1,0 +1,109 @@
+//! Builds a binary of the workspace's own Cargo project.
+//!
+//! Cargo runs outside the sandbox: it needs its registry and target folder, and the project is the user's own.
+//! It is asked only when a file that the last build read has changed, since even an idle Cargo takes longer than
+//! most problems' cases.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::Deserialize;
+
+use super::toolchain::{Tool, Toolchains};
+use crate::cache::{Cache, Digest, Entry};
+use crate::error::{Error, Fault, Result};
+
+/// The name of the executable in its cache entry.
+pub const EXECUTABLE: &str = "solution";
+const SETTINGS: [&str; 5] = ["Cargo.toml", "Cargo.lock", ".cargo/config.toml", "rust-toolchain.toml", "build.rs"];
+
+pub struct Target<'a> {
+    pub folder: &'a Path,
+    pub binary: &'a str,
+    pub debug: bool,
+}
+
+#[derive(Deserialize)]
+struct Artifact {
+    executable: Option<PathBuf>,
+}
+
+pub fn find(toolchains: &Toolchains) -> Result<Tool> {
+    let missing = || Error::new(Fault::MissingToolchain, "`cargo` is not installed").remedy("install Rust with rustup");
+    toolchains.find("cargo").ok_or_else(missing)
+}
+
+impl Target<'_> {
+    /// The cache entry with the executable, or else the compiler's message.
+    pub fn build(
+        &self,
+        cargo: &Tool,
+        cache: &Cache,
+        on_compile: &dyn Fn(),
+    ) -> Result<std::result::Result<Entry, String>> {
+        let identity = (self.folder, self.binary, self.debug, cargo, std::env::var("RUSTFLAGS").ok());
+        let record = cache.find_or_make("cargo", &Digest::of(&identity)?, |_| Ok(()))?;
+        let list = record.path.join("sources.json");
+        let key = |sources: &BTreeSet<PathBuf>| {
+            let contents: Vec<_> = sources.iter().map(|file| (file, Digest::of_file(file).ok())).collect();
+            Digest::of(&(&identity, contents))
+        };
+        if let Some(sources) = std::fs::read(&list).ok().and_then(|json| serde_json::from_slice(&json).ok())
+            && let Some(entry) = cache.find("build", &key(&sources)?)?
+        {
+            return Ok(Ok(entry));
+        }
+        on_compile();
+        let executable = match self.run_cargo(cargo)? {
+            Ok(executable) => executable,
+            Err(message) => return Ok(Err(message)),
+        };
+        let sources = self.sources_of(&executable)?;
+        let entry = cache.find_or_make("build", &key(&sources)?, |folder| {
+            Ok(fs_err::copy(&executable, folder.join(EXECUTABLE)).map(drop)?)
+        })?;
+        fs_err::write(list, serde_json::to_vec(&sources).map_err(Error::input)?)?;
+        Ok(Ok(entry))
+    }
+
+    fn run_cargo(&self, cargo: &Tool) -> Result<std::result::Result<PathBuf, String>> {
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let search_path =
+            std::env::join_paths(cargo.search_path.iter().cloned().chain(std::env::split_paths(&inherited)));
+        let output = Command::new(&cargo.path)
+            .args(["build", "--quiet", "--workspace", "--color=never", "--message-format=json-render-diagnostics"])
+            .args([
+                format!("--bin={}", self.binary),
+                format!("--profile={}", if self.debug { "dev" } else { "release" }),
+            ])
+            .env("PATH", search_path.map_err(Error::judge)?)
+            .current_dir(self.folder)
+            .stdin(Stdio::null())
+            .output()
+            .map_err(|error| Error::judge(error).about("cannot run cargo"))?;
+        crate::interrupt::check()?;
+        let artifacts = output.stdout.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<Artifact>);
+        let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+        match artifacts.filter_map(|artifact| artifact.executable).next_back() {
+            Some(executable) if output.status.success() => Ok(Ok(executable)),
+            _ if message.contains("could not compile") => Ok(Err(message)),
+            _ if message.contains("no bin target") || message.contains("could not find `Cargo.toml`") => {
+                Err(Error::input(message.trim_start_matches("error: ")).remedy("correct `reference` in problem.toml"))
+            }
+            _ => Err(Error::judge(format!("cargo cannot build `{}`:\n{message}", self.binary))),
+        }
+    }
+
+    /// The sources that Cargo lists beside the executable, and the settings of every folder above them.
+    fn sources_of(&self, executable: &Path) -> Result<BTreeSet<PathBuf>> {
+        let rule = fs_err::read_to_string(executable.with_extension("d"))?.replace("\\ ", "\0");
+        let listed = rule.lines().next().and_then(|line| line.split_once(": ")).map_or("", |(_, sources)| sources);
+        let mut sources: BTreeSet<PathBuf> =
+            listed.split_whitespace().map(|file| self.folder.join(file.replace('\0', " "))).collect();
+        let folders: BTreeSet<PathBuf> =
+            sources.iter().flat_map(|file| file.ancestors().skip(1)).chain([self.folder]).map(Path::to_owned).collect();
+        sources.extend(folders.iter().flat_map(|folder| SETTINGS.map(|name| folder.join(name))));
+        Ok(sources)
+    }
+}

@@ -1,0 +1,195 @@
+//! Languages as rows of data: the built-in ones, and judge.toml's changes to them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+/// A row as it is written. Keys that a change leaves out keep their values.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    #[serde(skip)]
+    pub name: String,
+    like: Option<String>,
+    extensions: Option<Vec<String>>,
+    headers: Option<Vec<String>>,
+    compile: Option<Template>,
+    debug_compile: Option<Template>,
+    run: Option<Template>,
+    debug_run: Option<Template>,
+    install: Option<String>,
+    time_multiplier: Option<f64>,
+    imports: Option<Vec<String>>,
+    modules: Option<Vec<String>>,
+    main: Option<String>,
+    out_of_memory: Option<Vec<String>>,
+    environment: Option<BTreeMap<String, String>>,
+    #[serde(skip)]
+    patterns: OnceLock<Vec<Regex>>,
+}
+
+/// A command, split into words before anything is filled in, so that a file's name stays one word.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Template(Vec<String>);
+
+impl TryFrom<String> for Template {
+    type Error = String;
+
+    fn try_from(command: String) -> std::result::Result<Self, String> {
+        shell_words::split(&command).map(Self).map_err(|error| format!("this command has a {error}"))
+    }
+}
+
+impl Language {
+    pub fn compile_command(&self, debug: bool) -> &[String] {
+        self.debug_compile.as_ref().filter(|_| debug).or(self.compile.as_ref()).map_or(&[], |command| &command.0)
+    }
+
+    pub fn run_command(&self, debug: bool) -> &[String] {
+        self.debug_run.as_ref().filter(|_| debug).or(self.run.as_ref()).map_or(&[], |command| &command.0)
+    }
+
+    pub fn install(&self) -> Option<&str> {
+        self.install.as_deref()
+    }
+
+    pub fn time_multiplier(&self) -> f64 {
+        self.time_multiplier.unwrap_or(1.0)
+    }
+
+    pub fn environment(&self) -> BTreeMap<String, String> {
+        self.environment.clone().unwrap_or_default()
+    }
+
+    pub fn out_of_memory(&self) -> &[String] {
+        self.out_of_memory.as_deref().unwrap_or_default()
+    }
+
+    pub fn modules(&self) -> &[String] {
+        self.modules.as_deref().unwrap_or_default()
+    }
+
+    pub fn extensions(&self) -> &[String] {
+        self.extensions.as_deref().unwrap_or_default()
+    }
+
+    /// Letter case counts only for one-letter extensions: `.C` is C++.
+    pub fn is_source(&self, path: &Path) -> bool {
+        let extension = extension(path);
+        self.extensions()
+            .iter()
+            .any(|known| *known == extension || (known.len() > 1 && known.eq_ignore_ascii_case(extension)))
+    }
+
+    pub fn is_header(&self, path: &Path) -> bool {
+        self.headers.iter().flatten().any(|known| known.eq_ignore_ascii_case(extension(path)))
+    }
+
+    /// The names of the modules and headers that a source refers to.
+    pub fn imports<'a>(&self, source: &'a str) -> Vec<&'a str> {
+        let patterns =
+            self.patterns.get_or_init(|| self.imports.iter().flatten().flat_map(|text| Regex::new(text)).collect());
+        let lists = patterns.iter().flat_map(|pattern| pattern.captures_iter(source)).filter_map(|found| found.get(1));
+        lists.flat_map(|list| list.as_str().split(',')).map(str::trim).collect()
+    }
+
+    pub fn has_main(&self, source: &str) -> bool {
+        self.main.iter().flat_map(|text| Regex::new(text)).any(|pattern| pattern.is_match(source))
+    }
+
+    fn over(self, base: Self) -> Self {
+        Self {
+            name: self.name,
+            like: None,
+            extensions: self.extensions.or(base.extensions),
+            headers: self.headers.or(base.headers),
+            compile: self.compile.or(base.compile),
+            debug_compile: self.debug_compile.or(base.debug_compile),
+            run: self.run.or(base.run),
+            debug_run: self.debug_run.or(base.debug_run),
+            install: self.install.or(base.install),
+            time_multiplier: self.time_multiplier.or(base.time_multiplier),
+            imports: self.imports.or(base.imports),
+            modules: self.modules.or(base.modules),
+            main: self.main.or(base.main),
+            out_of_memory: self.out_of_memory.or(base.out_of_memory),
+            environment: self.environment.or(base.environment),
+            patterns: OnceLock::new(),
+        }
+    }
+}
+
+fn extension(path: &Path) -> &str {
+    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+}
+
+/// In the order in which they claim an extension.
+#[derive(Clone, Default)]
+pub struct Languages(Vec<Arc<Language>>);
+
+impl Languages {
+    pub fn built_in() -> Self {
+        let rows: BTreeMap<String, Language> =
+            toml::from_str(include_str!("languages.toml")).expect("languages.toml is valid");
+        let (variants, own): (Vec<_>, Vec<_>) = rows.into_iter().partition(|(_, row)| row.like.is_some());
+        let mut languages = Self::default();
+        for (name, row) in own.into_iter().chain(variants) {
+            let row = languages.complete(&name, row).expect("languages.toml refers to its own rows");
+            languages.0.push(Arc::new(row));
+        }
+        languages
+    }
+
+    /// Changes a language or adds one. A row that lists extensions takes them from the other rows.
+    pub fn change(&mut self, name: &str, mut row: Language) -> std::result::Result<(), String> {
+        for pattern in row.imports.iter().flatten().chain(&row.main) {
+            Regex::new(pattern).map_err(|error| format!("`{pattern}` is not a regular expression: {error}"))?;
+        }
+        row.extensions.iter_mut().flatten().for_each(|extension| *extension = extension.trim_start_matches('.').into());
+        let claims_extensions = row.extensions.is_some();
+        let row = self.complete(name, row)?;
+        if row.run_command(false).is_empty() || row.extensions().is_empty() {
+            let known: Vec<&str> = self.iter().map(|language| language.name.as_str()).collect();
+            return Err(format!(
+                "a new language needs `extensions` and `run`; the built-in ones are {}",
+                known.join(", ")
+            ));
+        }
+        if !(0.01..=100.0).contains(&row.time_multiplier()) {
+            return Err("`time_multiplier` must be from 0.01 to 100".into());
+        }
+        let old_place = self.0.iter().position(|language| language.name == name);
+        self.0.retain(|language| language.name != name);
+        self.0.insert(if claims_extensions { 0 } else { old_place.unwrap_or(self.0.len()) }, Arc::new(row));
+        Ok(())
+    }
+
+    fn complete(&self, name: &str, row: Language) -> std::result::Result<Language, String> {
+        let base = match &row.like {
+            Some(other) => Some(self.named(other).map_err(|error| error.to_string())?),
+            None => self.named(name).ok(),
+        };
+        Ok(Language { name: name.to_owned(), ..row }.over(base.as_deref().cloned().unwrap_or_default()))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
+        self.0.iter()
+    }
+
+    pub fn named(&self, name: &str) -> Result<Arc<Language>> {
+        self.iter().find(|language| language.name == name).cloned().ok_or_else(|| {
+            let known: Vec<&String> = self.iter().map(|language| &language.name).collect();
+            Error::input(format!("there is no language `{name}`")).suggest(name, &known)
+        })
+    }
+
+    pub fn of_file(&self, path: &Path) -> Option<&Arc<Language>> {
+        self.iter().find(|language| language.is_source(path))
+    }
+}

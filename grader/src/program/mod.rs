@@ -1,0 +1,140 @@
+//! Programs. Solutions, checkers, interactors, generators and validators all go the same way:
+//! a [`Source`] is resolved into a [`Recipe`], which is built into a [`Program`].
+
+mod build;
+mod bundle;
+mod cargo;
+mod java;
+mod language;
+mod recipe;
+mod toolchain;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use build::{Builder, Built, CompileFailure, Compiler, CompilerLimits};
+pub use bundle::Bundle;
+pub use java::file_name as compiled_name;
+pub use language::{Language, Languages};
+pub use recipe::Recipe;
+
+use crate::cache::{Digest, Entry};
+use crate::error::Result;
+use crate::sandbox::Spec;
+use crate::units::MIB;
+
+pub const ELF: &[u8] = b"\x7fELF";
+
+/// A program as a user or a problem names it.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// A source file, a folder of sources or an executable.
+    Path(Location),
+    Cargo {
+        folder: PathBuf,
+        binary: String,
+    },
+    /// A command line, whose files are named from the user's folder.
+    Command(Vec<String>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Location {
+    pub path: PathBuf,
+    /// The canonical folder beyond which nothing may be imported. By default, that of the project around it.
+    pub fence: Option<PathBuf>,
+}
+
+impl Location {
+    pub fn at(path: &Path) -> Self {
+        Self { path: path.to_owned(), ..Self::default() }
+    }
+}
+
+impl Source {
+    pub fn at(path: &Path) -> Self {
+        Self::Path(Location::at(path))
+    }
+}
+
+/// A program that is ready to run.
+#[derive(Debug, Default)]
+pub struct Program {
+    pub spec: Spec,
+    /// May still hold the placeholders that follow the memory limit.
+    command: Vec<String>,
+    pub language: Option<Arc<Language>>,
+    pub sources: Option<Arc<Bundle>>,
+    /// Host files that it runs from, besides those in `spec`.
+    inputs: Vec<PathBuf>,
+    /// For a built program, the key of its build.
+    key: Option<Digest>,
+    file_names: OnceLock<Vec<String>>,
+    _entry: Option<Entry>,
+}
+
+impl Program {
+    pub fn command(&self, memory_limit: u64, arguments: &[String]) -> Vec<String> {
+        let fill = |word: &String| if self.language.is_some() { fill_memory(word, memory_limit) } else { word.clone() };
+        self.command.iter().map(fill).chain(arguments.iter().cloned()).collect()
+    }
+
+    pub fn time_multiplier(&self) -> f64 {
+        self.language.as_ref().map_or(1.0, |language| language.time_multiplier())
+    }
+
+    /// A hash of everything that decides how it behaves.
+    pub fn digest(&self) -> Result<Digest> {
+        let own = self.spec.files.values().filter(|_| self.key.is_none());
+        let inputs = self.inputs.iter().flat_map(|input| walkdir::WalkDir::new(input).sort_by_file_name()).flatten();
+        let inputs: Vec<PathBuf> = inputs.map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect();
+        let contents: Vec<Digest> = own.chain(&inputs).map(|file| Digest::of_file(file)).collect::<Result<_>>()?;
+        Digest::of(&(&self.key, contents, &self.command, &self.spec.environment, self.time_multiplier()))
+    }
+
+    /// The names in its text that look like those of input files.
+    pub fn mentioned_inputs(&self) -> &[String] {
+        self.file_names.get_or_init(|| {
+            const MOST_BYTES: u64 = 4 * MIB;
+            let small = self
+                .spec
+                .files
+                .values()
+                .chain(&self.inputs)
+                .filter(|file| file.metadata().is_ok_and(|file| file.len() <= MOST_BYTES));
+            let texts: Vec<Vec<u8>> = match &self.sources {
+                Some(bundle) => bundle.files.values().cloned().collect(),
+                None => small.flat_map(std::fs::read).collect(),
+            };
+            let strings =
+                texts.iter().flat_map(|text| text.split(|byte| b"\"'\0".contains(byte))).flat_map(str::from_utf8);
+            let is_plain = |name: &&str| {
+                name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/\\:".contains(&byte))
+            };
+            let is_input = |name: &&str| {
+                [".in", ".inp", "in.txt", "input.txt"].iter().any(|end| name.to_lowercase().ends_with(end))
+            };
+            strings.filter(is_plain).filter(is_input).map(str::to_owned).collect()
+        })
+    }
+}
+
+/// A run-time may grow its heap up to the limit: the limit on resident memory then decides, as for any program.
+fn fill_memory(word: &str, limit: u64) -> String {
+    let mib = (limit / MIB).max(16);
+    // The JVM takes at most 1 GiB of stack. V8 must notice an overflow before the kernel's limit does.
+    let values = BTreeMap::from([
+        ("{heap_mib}", mib),
+        ("{young_mib}", (mib / 16).clamp(2, 32)),
+        ("{stack_mib}", mib.min(1024)),
+        ("{stack_kib}", mib.min(1024) * 1024 * 7 / 8),
+    ]);
+    values.into_iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, &value.to_string()))
+}
+
+pub fn starts_with(file: &Path, start: &[u8]) -> bool {
+    let mut bytes = vec![0; start.len()];
+    std::fs::File::open(file).and_then(|mut file| file.read_exact(&mut bytes)).is_ok() && bytes == start
+}

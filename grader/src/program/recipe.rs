@@ -1,0 +1,160 @@
+//! Resolves a [`Source`] into all that building it takes. What a user can get wrong is found here, before
+//! anything runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::toolchain::{Tool, is_executable};
+use super::{Builder, Bundle, ELF, Language, Location, Source, bundle, cargo, starts_with};
+use crate::error::{Error, Fault, Result};
+use crate::load::is_litter;
+use crate::text;
+
+#[derive(Clone, Debug)]
+pub enum Recipe {
+    Sources { bundle: Arc<Bundle>, language: Arc<Language>, compiler: Option<Tool>, runner: Option<Tool> },
+    Executable { path: PathBuf, interpreter: Option<Tool> },
+    Cargo { folder: PathBuf, binary: String, cargo: Tool },
+    Command { tool: Tool, arguments: Vec<String>, files: Vec<PathBuf> },
+}
+
+impl Builder {
+    pub fn resolve(&self, source: &Source) -> Result<Recipe> {
+        match source {
+            Source::Path(location) => self.resolve_path(location),
+            Source::Cargo { folder, binary } => Ok(Recipe::Cargo {
+                folder: folder.clone(),
+                binary: binary.clone(),
+                cargo: cargo::find(&self.toolchains)?,
+            }),
+            Source::Command(words) => self.resolve_command(words),
+        }
+    }
+
+    /// The host files whose change would change the program, as far as they can be found.
+    pub fn files_of(&self, source: &Source) -> Vec<PathBuf> {
+        let sources_under = |root: &Path| {
+            let is_wanted = |entry: &walkdir::DirEntry| {
+                entry.depth() == 0
+                    || (entry.file_name() != "target" && !is_litter(&entry.file_name().to_string_lossy()))
+            };
+            let files = walkdir::WalkDir::new(root)
+                .into_iter()
+                .filter_entry(is_wanted)
+                .flatten()
+                .map(walkdir::DirEntry::into_path);
+            let with_imports =
+                |file: PathBuf| bundle::with_imports(&file, self.languages.of_file(&file)?, &self.secrets).ok();
+            files.filter_map(with_imports).flatten().collect::<Vec<_>>()
+        };
+        match (source, self.resolve(source)) {
+            (Source::Path(location), _) => [sources_under(&location.path), vec![location.path.clone()]].concat(),
+            (Source::Cargo { folder, .. }, _) => sources_under(folder),
+            (_, Ok(Recipe::Command { tool, files, .. })) => [files, vec![tool.path]].concat(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn resolve_path(&self, location: &Location) -> Result<Recipe> {
+        let path = &location.path;
+        let shown = text::path(path);
+        if !path.exists() {
+            return Err(Error::input(format!("there is no file {shown}")));
+        }
+        if !path.is_dir() && !path.is_file() {
+            return Err(Error::input(format!("{shown} is not a regular file")));
+        }
+        let is_binary = starts_with(path, ELF);
+        if !is_binary && let Some(bundle) = Bundle::gather(location, &self.languages, &self.secrets)? {
+            return self.resolve_bundle(Arc::new(bundle)).map_err(|error| error.about(shown));
+        }
+        if !is_binary && !starts_with(path, b"#!") {
+            let known: Vec<String> = self
+                .languages
+                .iter()
+                .flat_map(|language| language.extensions().first())
+                .map(|end| format!(".{end}"))
+                .collect();
+            let known: std::collections::BTreeSet<&str> = known.iter().map(String::as_str).collect();
+            let what = if path.is_dir() { "holds no source" } else { "is neither a Linux executable nor a source" };
+            return Err(Error::input(format!("{shown} {what} in a known language")).remedy(format!(
+                "judge knows {}; add a language in judge.toml, or give a command after `--`",
+                Vec::from_iter(known).join(" ")
+            )));
+        }
+        let missing =
+            |name| Error::new(Fault::MissingToolchain, format!("{shown} needs `{name}`, which is not installed"));
+        let interpreter = self.toolchains.interpreter_of(path).transpose().map_err(missing)?;
+        Ok(Recipe::Executable { path: fs_err::canonicalize(path)?, interpreter })
+    }
+
+    fn resolve_bundle(&self, bundle: Arc<Bundle>) -> Result<Recipe> {
+        let language = self.languages.named(&bundle.language)?;
+        let [compiler, runner] = self.tools_of(&language)?;
+        Ok(Recipe::Sources { bundle, language, compiler, runner })
+    }
+
+    /// A language's compiler and its interpreter, where it has them.
+    pub fn tools_of(&self, language: &Language) -> Result<[Option<Tool>; 2]> {
+        let find = |command: &[String]| {
+            let Some(name) = command.first().filter(|name| !name.starts_with('{')) else { return Ok(None) };
+            let missing = Error::new(Fault::MissingToolchain, format!("`{name}` is not installed"));
+            self.toolchains
+                .find(name)
+                .map(Some)
+                .ok_or_else(|| missing.remedy(format!("install {}", language.install().unwrap_or(name))))
+        };
+        Ok([find(language.compile_command(self.debug))?, find(language.run_command(self.debug))?])
+    }
+
+    /// The command will run elsewhere, so each file that it names gets its full path.
+    fn resolve_command(&self, words: &[String]) -> Result<Recipe> {
+        let (name, arguments) = words.split_first().ok_or_else(|| Error::input("the command is empty"))?;
+        let tool = self.toolchains.find(name).ok_or_else(|| command_not_found(name))?;
+        let mut files = Vec::new();
+        let mut resolved = Vec::new();
+        for word in arguments {
+            let (option, value) =
+                word.split_at(if word.starts_with('-') { word.find('=').map_or(0, |at| at + 1) } else { 0 });
+            let Some(path) = Path::new(value).canonicalize().ok().filter(|path| is_users_file(value, path)) else {
+                if self.languages.of_file(Path::new(value)).is_some()
+                    && !value.contains([' ', '\n', '('])
+                    && !value.starts_with('-')
+                {
+                    return Err(Error::input(format!("there is no file {value}"))
+                        .remedy("a command's files are named from the current folder"));
+                }
+                resolved.push(word.clone());
+                continue;
+            };
+            resolved.push(format!("{option}{}", path.display()));
+            match self.languages.of_file(&path).filter(|_| path.is_file()) {
+                Some(language) => files.extend(bundle::with_imports(&path, language, &self.secrets)?),
+                None => files.push(path),
+            }
+        }
+        Ok(Recipe::Command { tool, arguments: resolved, files })
+    }
+}
+
+/// Not `/`, which is more often an operator, nor what the sandbox has its own of.
+fn is_users_file(word: &str, path: &Path) -> bool {
+    path.parent().is_some()
+        && !["/dev/std", "/dev/fd", "/proc/"].iter().any(|own| word.starts_with(own))
+        && (path.is_file() || path.is_dir())
+}
+
+fn command_not_found(name: &str) -> Error {
+    let path = Path::new(name);
+    if path.is_file() && !is_executable(path) {
+        Error::input(format!("{name} is not executable")).remedy("leave out the `--` to have judge build and run it")
+    } else if path.is_file() {
+        Error::input(format!("there is no command `{name}`"))
+            .remedy(format!("write ./{name} for the file in this folder"))
+    } else if name.contains(' ') {
+        Error::input(format!("there is no command `{name}`"))
+            .remedy("a command runs with no shell; leave out the quotes")
+    } else {
+        Error::input(format!("there is no command `{name}`")).remedy("check its name and PATH")
+    }
+}

@@ -1,0 +1,71 @@
+//! Draws one failing case in full.
+
+use anstyle::Style;
+
+use super::{BAD, BOLD, DIM, GOOD, badge, paint, plain};
+use crate::compare::{DiffLine, Side};
+use crate::report::{CaseResult, Speaker};
+use crate::text::Excerpt;
+use crate::units::Size;
+
+pub fn failure(case: &CaseResult) -> Vec<String> {
+    let mut lines = vec![format!("  {} on {}: {}", badge(case.verdict), paint(BOLD, &case.name), plain(&case.message))];
+    let Some(detail) = &case.detail else { return lines };
+    if let Some(source) = &detail.source_line {
+        lines.push(heading(&format!("at {}:{}", source.file, source.number)));
+        lines.push(format!("    {}", paint(BOLD, &source.text)));
+    }
+    lines.extend(excerpt("input", &detail.input));
+    if !detail.diff.is_empty() {
+        lines.push(format!("{} {} {}", heading("diff"), paint(GOOD, "- answer"), paint(BAD, "+ output")));
+        let width = detail.diff.iter().map(|line| line.number.to_string().len()).max().unwrap_or(0);
+        lines.extend(detail.diff.iter().map(|line| diff_line(line, width)));
+    }
+    if !detail.transcript.is_empty() {
+        lines.push(format!("{} {}", heading("transcript"), paint(DIM, "> solution < interactor")));
+        lines.extend(detail.transcript.iter().map(|line| match line.speaker {
+            Speaker::Solution => format!("    > {}", paint(BOLD, &line.text)),
+            Speaker::Interactor => format!("    < {}", plain(&line.text)),
+            Speaker::Omitted => omission(&line.text),
+        }));
+    }
+    lines.extend(excerpt("stderr", &detail.stderr));
+    lines
+}
+
+pub fn heading(title: &str) -> String {
+    format!("  {}", paint(DIM.underline(), title))
+}
+
+fn omission(what: &str) -> String {
+    format!("    {}", paint(DIM, format!("… {what}")))
+}
+
+pub fn excerpt(title: &str, excerpt: &Excerpt) -> Vec<String> {
+    if excerpt.is_empty() {
+        return Vec::new();
+    }
+    let shown = excerpt.lines.iter().map(|line| format!("    {}", plain(line)));
+    let rest = (excerpt.omitted_bytes > 0).then(|| omission(&format!("{} more", Size(excerpt.omitted_bytes))));
+    [heading(title)].into_iter().chain(shown).chain(rest).collect()
+}
+
+fn diff_line(line: &DiffLine, width: usize) -> String {
+    let (sign, style) = match line.side {
+        Side::Omitted => return omission(&line.text),
+        Side::Both => (' ', Style::new()),
+        Side::Answer => ('-', GOOD),
+        Side::Output => ('+', BAD),
+    };
+    let parts = line
+        .mark
+        .and_then(|(start, end)| Some((line.text.get(..start)?, line.text.get(start..end)?, line.text.get(end..)?)));
+    let (before, marked, after) = parts.unwrap_or((&line.text, "", ""));
+    let number = paint(DIM, format!("{:width$}", line.number));
+    format!(
+        "    {number} {}{}{}",
+        paint(style, format!("{sign} {before}")),
+        paint(style.invert(), marked),
+        paint(style, after)
+    )
+}

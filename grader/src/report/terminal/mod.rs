@@ -1,0 +1,69 @@
+//! Draws for a terminal. Everything is drawn in colour, which `print` strips where it is not wanted.
+
+mod failure;
+mod progress;
+mod results;
+mod table;
+
+use std::fmt::Display;
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+
+pub use progress::Progress;
+pub use results::{Repeat, results};
+pub use table::Table;
+
+use super::output::ignore_closed_pipe;
+use crate::error::{Error, Fault, Result};
+use crate::text;
+use crate::verdict::Verdict;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+
+/// Text in a style. Control characters in it are escaped, so this is also how users' text gets onto the screen.
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", plain(text))
+}
+
+pub fn plain(text: impl Display) -> String {
+    text::visible(text.to_string().as_bytes())
+}
+
+pub fn style_of(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Ac => GOOD,
+        Verdict::Wa | Verdict::Ce => BAD,
+        Verdict::Pc | Verdict::Tle | Verdict::Mle | Verdict::Ole => DOUBTFUL,
+        Verdict::Re => AnsiColor::Magenta.on_default(),
+        Verdict::Je => AnsiColor::Cyan.on_default(),
+        Verdict::Skip => DIM,
+    }
+}
+
+pub fn badge(verdict: Verdict) -> String {
+    paint(style_of(verdict).bold(), verdict)
+}
+
+/// Prints to standard output, or to standard error when a report has taken that.
+pub fn print(lines: &[String], stdout_is_taken: bool) -> Result<()> {
+    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    let write = |out: &mut dyn Write| ignore_closed_pipe(out.write_all(text.as_bytes()));
+    Ok(if stdout_is_taken { write(&mut anstream::stderr()) } else { write(&mut anstream::stdout()) }?)
+}
+
+pub fn warn(message: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{} {}", paint(DOUBTFUL.bold(), "warning:"), plain(message));
+}
+
+pub fn show_error(error: &Error) {
+    let lines = |text: &str| text.lines().map(plain).collect::<Vec<_>>().join("\n");
+    let label =
+        if error.fault == Fault::Interrupted { paint(DOUBTFUL.bold(), "judge:") } else { paint(BAD.bold(), "error:") };
+    let remedy = error.remedy.iter().map(|remedy| format!("\n{} {}", paint(BOLD, "help:"), lines(remedy)));
+    let _ = writeln!(anstream::stderr(), "{label} {}{}", lines(&error.message), remedy.collect::<String>());
+}

@@ -1,0 +1,147 @@
+//! The launcher: the judge's own executable, started under another name.
+//!
+//! It forks once. The parent, the keeper, only waits and then cleans up. The child confines itself and serves
+//! runs until the judge hangs up; at the full level it is the init of a PID namespace.
+
+mod folders;
+mod landlock;
+mod memory;
+mod privileges;
+mod root;
+mod seccomp;
+mod supervisor;
+mod tree;
+
+use std::ffi::CString;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::process::ExitCode;
+
+use rustix::process::{self, Resource, Rlimit, WaitOptions};
+
+use super::protocol::{Channel, LAUNCHER_NAME, Reply, Request, Setup};
+use super::{Level, sys};
+use folders::Folders;
+use supervisor::Supervisor;
+
+/// The devices that programs expect.
+const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+/// Also bounds the memory that can sit in pipes.
+const OPEN_FILES: u64 = 512;
+
+pub fn is_this_process() -> bool {
+    std::env::args_os().next().is_some_and(|name| name == LAUNCHER_NAME)
+}
+
+pub fn main() -> ExitCode {
+    let socket = sys::close_inherited_descriptors().and_then(|()| io::stdin().as_fd().try_clone_to_owned());
+    let Ok(mut channel) = socket.map(Channel::new) else { return ExitCode::FAILURE };
+    match keep(&mut channel) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = channel.send(&Reply::Failed(error.to_string()), &[]);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Names the step that failed.
+fn step<T, E: Display>(name: impl Display, result: Result<T, E>) -> io::Result<T> {
+    result.map_err(|error| io::Error::other(format!("cannot {name}: {error}")))
+}
+
+fn keep(channel: &mut Channel) -> io::Result<()> {
+    sys::restore_default_signals();
+    let mut text = Vec::new();
+    File::from(io::stdout().as_fd().try_clone_to_owned()?).read_to_end(&mut text)?;
+    let setup: Setup = serde_json::from_slice(&text)?;
+    drop(text);
+    // If the machine runs out of memory, the programs under test should be the first to go.
+    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+
+    let host_folder = if setup.level == Level::Full {
+        step("create namespaces", sys::enter_namespaces())?;
+        channel.send(&Reply::MapIds, &[])?;
+        channel.receive::<Request>()?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        None
+    } else {
+        process::set_child_subreaper(Some(process::getpid()))?;
+        let folder = tempfile::Builder::new().prefix("judge-").tempdir_in(&setup.temporary_folder);
+        Some(step("make a scratch folder", folder)?.keep())
+    };
+    let Some(launcher) = sys::fork()? else { return serve(channel, setup, host_folder.as_deref()) };
+
+    process::waitpid(Some(launcher), WaitOptions::empty())?;
+    if let Some(folder) = host_folder {
+        // Only a launcher that was killed leaves processes behind.
+        tree::kill_all(drop);
+        folders::remove(&folder);
+    }
+    Ok(())
+}
+
+fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io::Result<()> {
+    let peak_memory_reset = File::options().write(true).open("/proc/self/clear_refs");
+    process::setsid()?;
+    process::set_child_subreaper(Some(process::getpid()))?;
+    process::umask(0o022.into());
+    let folders = match host_folder {
+        Some(base) => Folders::on_host(base, &setup.spec)?,
+        None => root::enter(&setup.spec)?,
+    };
+    let scratch = [File::open(folders.work())?, File::open(folders.temporary())?];
+    process::fchdir(&scratch[0])?;
+    let mut supervisor = Supervisor::new(setup.level, environment(&setup, &folders)?, folders.base.clone())?;
+    confine(&setup, &folders, &mut supervisor)?;
+
+    channel.send(&Reply::Ready { mount_points: folders.mount_points }, &[scratch[0].as_fd(), scratch[1].as_fd()])?;
+    drop((setup, scratch));
+    sys::release_code_pages()?;
+    let _ = peak_memory_reset.and_then(|mut control| control.write_all(b"5"));
+
+    while let Some((request, streams)) = channel.receive()? {
+        // Any other request was meant for a run that has ended meanwhile.
+        if let Request::Run { command, caps } = request {
+            let measurement = supervisor.run(channel, &command, caps, streams)?;
+            channel.send(&Reply::Finished(measurement), &[])?;
+        }
+    }
+    Ok(())
+}
+
+fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io::Result<()> {
+    // A core limit of 1, unlike 0, also keeps crashes from the system's crash reporter.
+    for (resource, most) in [(Resource::Core, 1), (Resource::Nofile, OPEN_FILES)] {
+        let most = Some(most.min(process::getrlimit(resource).maximum.unwrap_or(most)));
+        process::setrlimit(resource, Rlimit { current: most, maximum: most })?;
+    }
+    if setup.level == Level::None {
+        return Ok(());
+    }
+    if setup.level == Level::Partial {
+        supervisor.landlock = Some(step("use Landlock", landlock::ruleset(setup, folders))?);
+        if setup.landlock_version < landlock::SCOPES_SIGNALS {
+            supervisor.signal_filter = Some(step("build the signal filter", seccomp::own_signals_only())?);
+        }
+    }
+    step("give up privileges", privileges::give_up(&setup.spec.view, folders))?;
+    step("install the system-call filter", seccomp::install(setup.level))
+}
+
+fn environment(setup: &Setup, folders: &Folders) -> io::Result<Vec<CString>> {
+    let (work, temporary) = (folders.work(), folders.temporary());
+    let (work, temporary) = (work.to_string_lossy(), temporary.to_string_lossy());
+    let fixed =
+        [("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8"), ("HOME", &temporary), ("TMPDIR", &temporary)];
+    let mut variables = setup.spec.environment.clone();
+    for (name, value) in fixed {
+        variables.entry(name.into()).or_insert_with(|| value.into());
+    }
+    variables
+        .iter()
+        .map(|(name, value)| Ok(CString::new(format!("{name}={}", value.replace("{work}", &work)))?))
+        .collect()
+}

@@ -1,0 +1,136 @@
+//! The system-call deny-list. A refused call fails with EPERM, so that run-times which only probe carry on.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+
+use libc::*;
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
+
+use crate::sandbox::Level;
+use crate::sandbox::sys::OWN_PID;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+/// An argument's index, a comparison and a value.
+type Test = (u8, SeccompCmpOp, u64);
+
+#[rustfmt::skip]
+const ALWAYS: &[&[c_long]] = &[
+    // Changing or leaving the sandbox.
+    &[SYS_unshare, SYS_setns, SYS_mount, SYS_umount2, SYS_pivot_root, SYS_chroot, SYS_open_tree, SYS_move_mount,
+      SYS_fsopen, SYS_fsconfig, SYS_fsmount, SYS_fspick, SYS_mount_setattr, SYS_open_by_handle_at],
+    // Looking into other processes.
+    &[SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_process_madvise, SYS_pidfd_getfd, SYS_kcmp,
+      SYS_migrate_pages, SYS_move_pages, SYS_perf_event_open],
+    // Any network. A network namespace does not cover sockets that have a path.
+    &[SYS_socket, SYS_connect, SYS_bind],
+    // Memory that no process's figures show, and objects that outlive the run.
+    &[SYS_memfd_create, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
+      SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink, SYS_add_key, SYS_request_key,
+      SYS_keyctl, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr],
+    // io_uring works behind this filter's back; the rest is kernel surface that no solution needs.
+    &[SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register, SYS_bpf, SYS_userfaultfd, SYS_fanotify_init,
+      SYS_syslog, SYS_ioprio_set, SYS_sync, SYS_syncfs],
+];
+
+/// Landlock does not govern a file's attributes, nor, in its early versions, its length.
+#[rustfmt::skip]
+const WITHOUT_PRIVATE_ROOT: &[&[c_long]] = &[
+    &[SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_truncate, SYS_inotify_add_watch],
+    #[cfg(target_arch = "x86_64")]
+    &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat],
+];
+
+pub fn install(level: Level) -> Result<()> {
+    let mut list = DenyList::default();
+    list.refuse_all(ALWAYS);
+    for namespace in [CLONE_NEWUSER, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWNET] {
+        list.refuse(SYS_clone, &[has_bits(0, namespace)])?;
+    }
+    // A pair of datagram sockets can send to any address.
+    for kind in [SOCK_DGRAM, SOCK_RAW] {
+        list.refuse(SYS_socketpair, &[(1, MaskedEq(0xf), kind as u64)])?;
+    }
+    // The launcher has the same user, so its limits and scheduling could be changed.
+    for call in [SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr] {
+        list.refuse(call, &[(0, Ne, 0)])?;
+    }
+    list.refuse(SYS_setpriority, &[(0, Ne, 0)])?;
+    list.refuse(SYS_setpriority, &[(1, Ne, 0)])?;
+    // Attributes of a file or folder that was opened only for reading.
+    const FS_IOC_FSSETXATTR: u64 = 0x401c_5820;
+    for request in [FS_IOC_SETFLAGS as _, FS_IOC_FSSETXATTR] {
+        list.refuse(SYS_ioctl, &[(1, Eq, request)])?;
+    }
+    if level == Level::Partial {
+        list.refuse_all(WITHOUT_PRIVATE_ROOT);
+        let truncating_read = |flags| (flags, MaskedEq((O_ACCMODE | O_TRUNC) as u64), O_TRUNC as u64);
+        list.refuse(SYS_openat, &[truncating_read(2)])?;
+        #[cfg(target_arch = "x86_64")]
+        list.refuse(SYS_open, &[truncating_read(1)])?;
+    }
+    Ok(seccompiler::apply_filter(&[as_on_older_kernel(), list.compile()?].concat())?)
+}
+
+/// For kernels whose Landlock cannot confine signals: only the program's first process may be signalled.
+pub fn own_signals_only() -> Result<BpfProgram> {
+    const F_SETOWN_EX: u64 = 15;
+    const FIOSETOWN: u64 = 0x8901;
+    const SIOCSPGRP: u64 = 0x8902;
+    let mut list = DenyList::default();
+    for call in [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo] {
+        list.refuse(call, &[(0, Ne, OWN_PID.into())])?;
+    }
+    list.refuse_all(&[&[SYS_pidfd_send_signal]]);
+    // A descriptor's owner is sent SIGIO.
+    for (call, request) in
+        [(SYS_fcntl, F_SETOWN as u64), (SYS_fcntl, F_SETOWN_EX), (SYS_ioctl, FIOSETOWN), (SYS_ioctl, SIOCSPGRP)]
+    {
+        list.refuse(call, &[(1, Eq, request)])?;
+    }
+    list.compile()
+}
+
+/// Answers ENOSYS, which every C library expects, to calls that the list cannot judge: those newer than it,
+/// the x32 ones (numbered from 2^30), and the two that take their flags in memory. The compiled list then
+/// kills any process that enters through the 32-bit interface.
+fn as_on_older_kernel() -> BpfProgram {
+    let step = |code: u32, jt, jf, k| seccompiler::sock_filter { code: code as u16, jt, jf, k };
+    vec![
+        step(BPF_LD | BPF_W | BPF_ABS, 0, 0, std::mem::offset_of!(seccomp_data, nr) as u32),
+        step(BPF_JMP | BPF_JGT | BPF_K, 2, 0, SYS_landlock_restrict_self as u32),
+        step(BPF_JMP | BPF_JEQ | BPF_K, 1, 0, SYS_clone3 as u32),
+        step(BPF_JMP | BPF_JEQ | BPF_K, 0, 1, SYS_openat2 as u32),
+        step(BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
+    ]
+}
+
+fn has_bits(argument: u8, bits: c_int) -> Test {
+    (argument, MaskedEq(bits as u64), bits as u64)
+}
+
+#[derive(Default)]
+struct DenyList(BTreeMap<c_long, Vec<SeccompRule>>);
+
+impl DenyList {
+    fn refuse_all(&mut self, groups: &[&[c_long]]) {
+        self.0.extend(groups.concat().into_iter().map(|call| (call, Vec::new())));
+    }
+
+    /// Refuses a call when all the tests hold. The kernel reads only the low half of these arguments, so only
+    /// that is compared.
+    fn refuse(&mut self, call: c_long, tests: &[Test]) -> Result<()> {
+        let condition =
+            |(index, comparison, value): Test| SeccompCondition::new(index, SeccompCmpArgLen::Dword, comparison, value);
+        let conditions = tests.iter().cloned().map(condition).collect::<std::result::Result<_, _>>()?;
+        self.0.entry(call).or_default().push(SeccompRule::new(conditions)?);
+        Ok(())
+    }
+
+    fn compile(self) -> Result<BpfProgram> {
+        let refusal = SeccompAction::Errno(EPERM as u32);
+        Ok(SeccompFilter::new(self.0, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?.try_into()?)
+    }
+}

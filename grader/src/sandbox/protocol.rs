@@ -1,0 +1,105 @@
+//! The messages between the judge and a launcher: one JSON packet each, with descriptors attached.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::path::PathBuf;
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+    recvmsg, sendmsg,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::measurement::{Caps, Measurement, Progress};
+use super::{Level, Spec};
+
+/// The name under which the judge's own executable acts as a launcher.
+pub const LAUNCHER_NAME: &str = "judge-launcher";
+/// The user and group that programs run as.
+pub const NOBODY: u32 = 65534;
+
+const LARGEST_PACKET: usize = 200 << 10;
+const MOST_DESCRIPTORS: usize = 2;
+
+/// Handed to a launcher as a file, since a view can be larger than a packet.
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub level: Level,
+    pub spec: Spec,
+    pub landlock_version: u32,
+    pub temporary_folder: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    IdsMapped,
+    /// Carries standard input and standard output.
+    Run {
+        command: Vec<String>,
+        caps: Caps,
+    },
+    Peek,
+    Stop,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    /// Only a process outside a user namespace can map more than its own id.
+    MapIds,
+    /// Carries the working folder and the temporary folder, in which `mount_points` must stay.
+    Ready {
+        mount_points: Vec<PathBuf>,
+    },
+    Progress(Progress),
+    Finished(Measurement),
+    Failed(String),
+}
+
+pub struct Channel {
+    pub socket: OwnedFd,
+    buffer: Vec<u8>,
+}
+
+impl Channel {
+    pub fn new(socket: OwnedFd) -> Self {
+        Self { socket, buffer: vec![0; LARGEST_PACKET] }
+    }
+
+    pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
+        let packet = serde_json::to_vec(message)?;
+        if packet.len() > LARGEST_PACKET {
+            return Err(io::Error::other("the command line is too long"));
+        }
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
+        let mut control = SendAncillaryBuffer::new(&mut space);
+        if !descriptors.is_empty() {
+            control.push(SendAncillaryMessage::ScmRights(descriptors));
+        }
+        retry_on_intr(|| sendmsg(&self.socket, &[IoSlice::new(&packet)], &mut control, SendFlags::NOSIGNAL))?;
+        Ok(())
+    }
+
+    /// `None` once the other side has gone.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Option<(T, Vec<OwnedFd>)>> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        let mut parts = [IoSliceMut::new(&mut self.buffer)];
+        let length = match retry_on_intr(|| recvmsg(&self.socket, &mut parts, &mut control, RecvFlags::CMSG_CLOEXEC)) {
+            Err(rustix::io::Errno::CONNRESET) => 0,
+            received => received?.bytes,
+        };
+        if length == 0 {
+            return Ok(None);
+        }
+        let mut descriptors = Vec::new();
+        for message in control.drain() {
+            if let RecvAncillaryMessage::ScmRights(attached) = message {
+                descriptors.extend(attached);
+            }
+        }
+        Ok(Some((serde_json::from_slice(&self.buffer[..length])?, descriptors)))
+    }
+}

@@ -1,0 +1,114 @@
+//! Decides which of the host's files a program may read. Both isolating levels enforce the same view.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+/// What programs and their toolchains need of any system.
+const SYSTEM: &[&str] = &["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store"];
+/// The rest of /etc holds secrets, so only names that start like this are shown.
+const SETTINGS: &[&str] = &["ld.so.", "ld-musl", "alternatives", "java", "crypto-policies", "fpc", "mono", "php"];
+const MOST_LINKS: usize = 40;
+
+/// What stays hidden even inside a readable folder. All paths are canonical.
+#[derive(Clone, Debug, Default)]
+pub struct Secrets {
+    /// Hidden unless they, or something in them, are asked for by name.
+    pub folders: BTreeSet<PathBuf>,
+    /// Hidden whatever is asked for.
+    pub files: BTreeSet<PathBuf>,
+    /// Solutions, as files or folders, which no other program may include.
+    pub programs: BTreeSet<PathBuf>,
+}
+
+impl Secrets {
+    pub fn hide_folder(&mut self, folder: &Path) {
+        self.folders.extend(folder.canonicalize());
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.folders.extend(other.folders.iter().cloned());
+        self.files.extend(other.files.iter().cloned());
+        self.programs.extend(other.programs.iter().cloned());
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct View {
+    /// Canonical files and folders that are readable whole. None lies inside another.
+    pub(super) paths: BTreeSet<PathBuf>,
+    /// The symbolic links that lead to them.
+    pub(super) links: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl View {
+    /// The system's folders and the absolute paths in `wanted`, with the secrets cut out.
+    pub fn new<'a>(wanted: impl IntoIterator<Item = &'a PathBuf>, secrets: &Secrets) -> Self {
+        let is_needed = |name: &str| SETTINGS.iter().any(|start| name.starts_with(start));
+        let settings = children(Path::new("/etc")).filter(|entry| entry.file_name().to_str().is_some_and(is_needed));
+        let system = SYSTEM.iter().map(PathBuf::from).chain(settings.map(|entry| entry.path()));
+        let mut view = Self::default();
+        for path in system.chain(wanted.into_iter().cloned()) {
+            if let Some(real) = view.follow(&path) {
+                view.add(real, secrets);
+            }
+        }
+        let all = view.paths.clone();
+        let is_outermost = |path: &Path| !path.ancestors().skip(1).any(|outer| all.contains(outer));
+        view.paths.retain(|path| is_outermost(path));
+        view.links.retain(|link, _| is_outermost(link));
+        view
+    }
+
+    /// Resolves a path as the kernel would, and notes each link on the way.
+    fn follow(&mut self, path: &Path) -> Option<PathBuf> {
+        let (mut real, mut rest) = (PathBuf::new(), path.to_owned());
+        let mut links = Vec::new();
+        while let Some(part) = rest.components().next() {
+            let mut after: PathBuf = rest.components().skip(1).collect();
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(real.pop()),
+                part => real.push(part),
+            }
+            if real.symlink_metadata().ok()?.is_symlink() {
+                let target = real.read_link().ok().filter(|_| links.len() < MOST_LINKS)?;
+                after = target.join(after);
+                links.push((real.clone(), target));
+                real.pop();
+            }
+            rest = after;
+        }
+        self.links.extend(links);
+        Some(real)
+    }
+
+    fn add(&mut self, path: PathBuf, secrets: &Secrets) {
+        let is_sandboxs_own = ["/proc", "/sys", "/dev", "/judge"].iter().any(|own| path.starts_with(own));
+        if (is_sandboxs_own && !path.starts_with("/dev/shm/")) || secrets.files.contains(&path) {
+            return;
+        }
+        let holds = |set: &BTreeSet<PathBuf>| {
+            let next = set.range::<Path, _>((Bound::Excluded(path.as_path()), Bound::Unbounded)).next();
+            next.is_some_and(|secret| secret.starts_with(&path))
+        };
+        let is_shared = ["/", "/tmp", "/dev/shm"].iter().any(|shared| path == Path::new(shared));
+        if !is_shared && !holds(&secrets.folders) && !holds(&secrets.files) {
+            self.paths.insert(path);
+            return;
+        }
+        for child in children(&path).map(|entry| entry.path()) {
+            if let Ok(target) = child.read_link() {
+                self.links.insert(child, target);
+            } else if !secrets.folders.contains(&child) {
+                self.add(child, secrets);
+            }
+        }
+    }
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = std::fs::DirEntry> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten()
+}

@@ -1,0 +1,180 @@
+//! Times and sizes as people write and read them.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub const MIB: u64 = 1 << 20;
+
+/// A time limit or budget, such as `1.5s`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Time(pub Duration);
+
+/// A number of bytes, such as `256MiB`. `M`, `MB` and `MiB` all mean 2^20.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Size(pub u64);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number with a unit, such as \"1.5s\" or \"256MiB\"")]
+enum Written {
+    Text(String),
+    Number(f64),
+}
+
+impl fmt::Display for Written {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => text.fmt(formatter),
+            Self::Number(number) => number.fmt(formatter),
+        }
+    }
+}
+
+/// A positive number and its unit in lower case.
+pub fn split_unit(text: &str) -> Option<(f64, String)> {
+    let text = text.trim();
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    Some((number.parse().ok().filter(|&number: &f64| number > 0.0)?, unit.trim().to_lowercase()))
+}
+
+impl Time {
+    pub fn from_seconds(seconds: f64) -> Result<Self, String> {
+        if (0.001..=86_400.0).contains(&seconds) {
+            Ok(Self(Duration::from_secs_f64(seconds)))
+        } else {
+            Err(format!("{seconds} s is out of range; a time must be from 1 ms to 24 h"))
+        }
+    }
+}
+
+impl FromStr for Time {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let invalid = || format!("`{text}` is not a time; write one like \"2s\", \"1.5s\" or \"500ms\"");
+        let (number, unit) = split_unit(text).ok_or_else(invalid)?;
+        Self::from_seconds(match unit.as_str() {
+            "" if number > 60.0 => return Err(format!("`{text}` needs a unit: \"{number}ms\" or \"{number}s\"")),
+            "" | "s" | "sec" | "second" | "seconds" => number,
+            "ms" => number / 1000.0,
+            "m" | "min" => number * 60.0,
+            "h" => number * 3600.0,
+            _ => return Err(invalid()),
+        })
+    }
+}
+
+impl Size {
+    pub fn from_bytes(bytes: f64) -> Result<Self, String> {
+        if (1.0..=(1u64 << 40) as f64).contains(&bytes) {
+            Ok(Self(bytes as u64))
+        } else {
+            Err(format!("{bytes} bytes is out of range; a size must be from 1 byte to 1024 GiB"))
+        }
+    }
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let invalid = || format!("`{text}` is not a size; write one like \"256MiB\", \"1G\" or \"64KiB\"");
+        let (number, unit) = split_unit(text).ok_or_else(invalid)?;
+        let power = match unit.as_str() {
+            "" if number > 16384.0 => return Err(format!("`{text}` needs a unit: \"{number}KiB\" or \"{number}B\"")),
+            "b" => 0,
+            "k" | "kb" | "kib" => 10,
+            "" | "m" | "mb" | "mib" | "megabytes" => 20,
+            "g" | "gb" | "gib" => 30,
+            _ => return Err(invalid()),
+        };
+        Self::from_bytes(number * f64::from(1 << power))
+    }
+}
+
+impl TryFrom<Written> for Time {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        written.to_string().parse()
+    }
+}
+
+impl TryFrom<Written> for Size {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        written.to_string().parse()
+    }
+}
+
+/// A number with at most `decimals` decimals and no zeros at their end.
+pub fn short(number: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (number * scale).round() / scale + 0.0
+}
+
+pub fn milliseconds(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
+}
+
+impl Time {
+    pub fn from_ms(milliseconds: f64) -> Self {
+        Self(Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default())
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&match milliseconds(self.0) {
+            ms @ ..9.95 => format!("{ms:.1} ms"),
+            ms @ ..999.5 => format!("{ms:.0} ms"),
+            ms => format!("{} s", short(ms / 1000.0, 2)),
+        })
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scaled = |power: u32| short(self.0 as f64 / f64::from(1 << power), 1);
+        formatter.pad(&match self.0 {
+            0..1024 => format!("{} B", self.0),
+            1024..MIB => format!("{} KiB", scaled(10)),
+            MIB..0x4000_0000 => format!("{} MiB", scaled(20)),
+            _ => format!("{} GiB", scaled(30)),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_mebibyte_is_binary() {
+        for text in ["256", "256M", "256MB", "256 MiB", "256mb", "0.25G", "262144K"] {
+            assert_eq!(text.parse(), Ok(Size(256 * MIB)), "{text}");
+        }
+    }
+
+    #[test]
+    fn times_take_units_and_default_to_seconds() {
+        for text in ["1.5", "1.5s", "1500ms", "1.5 S", "0.025m"] {
+            assert_eq!(text.parse(), Ok(Time(Duration::from_millis(1500))), "{text}");
+        }
+    }
+
+    #[test]
+    fn doubtful_and_impossible_values_are_refused() {
+        for text in ["fast", "", "0", "-1s", "1000", "1,5s", "1e9s", "nan", "99999h"] {
+            assert!(text.parse::<Time>().is_err(), "{text}");
+        }
+        for text in ["big", "0M", "268435456", "1.2.3M", "9999G"] {
+            assert!(text.parse::<Size>().is_err(), "{text}");
+        }
+    }
+}
