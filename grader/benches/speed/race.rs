@@ -1,0 +1,131 @@
+//! Times several ways to do the same work in interleaved rounds, and prints each as a ratio to the first.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant, SystemTime};
+
+/// An entrant sits out further rounds once it has used this much.
+const BUDGET: Duration = Duration::from_secs(25);
+
+struct Entrant<'a> {
+    name: &'a str,
+    run: Box<dyn Fn() + 'a>,
+    note: String,
+    seconds: Vec<f64>,
+}
+
+pub struct Race<'a> {
+    folder: &'a Path,
+    title: &'a str,
+    rounds: usize,
+    entrants: Vec<Entrant<'a>>,
+}
+
+impl<'a> Race<'a> {
+    pub fn new(folder: &'a Path, title: &'a str, rounds: usize) -> Self {
+        Self { folder, title, rounds, entrants: Vec::new() }
+    }
+
+    fn enter(mut self, name: &'a str, note: String, run: impl Fn() + 'a) -> Self {
+        self.entrants.push(Entrant { name, run: Box::new(run), note, seconds: Vec::new() });
+        self
+    }
+
+    /// The floor: starts the solution on each input from two threads, and looks at nothing.
+    pub fn bare_spawn(self, cases: &'a str, count: u32) -> Self {
+        let folder = self.folder;
+        self.enter("bare spawn", String::new(), move || {
+            let next = AtomicU32::new(1);
+            let work = || {
+                while let Some(number) = Some(next.fetch_add(1, Ordering::Relaxed)).filter(|number| *number <= count) {
+                    let input = File::open(folder.join(format!("{cases}/{number}.in"))).unwrap();
+                    succeed(Command::new(folder.join("sum")).env_clear().stdin(input).stdout(Stdio::null()));
+                }
+            };
+            std::thread::scope(|scope| drop([scope.spawn(work), scope.spawn(work)]));
+        })
+    }
+
+    pub fn judge(self, name: &'a str, arguments: &'a str) -> Self {
+        let folder = self.folder;
+        let judge = move || {
+            let mut judge = command(folder, env!("CARGO_BIN_EXE_judge"));
+            judge.args(["run", "-j", "2", "--sandbox", "full"]).args(arguments.split(' '));
+            judge
+        };
+        self.enter(name, format!("peak {:.1} MiB", peak_mib(&mut judge())), move || succeed(&mut judge()))
+    }
+
+    pub fn shell(self, name: &'a str, needs: &str, line: &str) -> Self {
+        if !command(self.folder, "sh").args(["-c", &format!("command -v {needs}")]).status().unwrap().success() {
+            println!("({name} is left out: {needs} is not installed)");
+            return self;
+        }
+        let (folder, line) = (self.folder, line.to_owned());
+        self.enter(name, String::new(), move || succeed(command(folder, "sh").args(["-c", &line])))
+    }
+
+    pub fn online_judge_tools(self, arguments: &str) -> Self {
+        // A fresh record of its last check for updates keeps it off the network.
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs();
+        let record = format!(r#"{{"time": {now}, "version": "0.0.0"}}"#);
+        let cache = self.folder.join("cache/online-judge-tools");
+        fs::create_dir_all(&cache).unwrap();
+        let records = format!(r#"{{"online-judge-tools": {record}, "online-judge-api-client": {record}}}"#);
+        fs::write(cache.join("pypi.json"), records).unwrap();
+        self.shell("online-judge-tools", "oj", &format!("oj test -j 2 {arguments} 2>/dev/null"))
+    }
+
+    pub fn run(mut self) {
+        for _ in 0..self.rounds {
+            for entrant in
+                self.entrants.iter_mut().filter(|entrant| entrant.seconds.iter().sum::<f64>() < BUDGET.as_secs_f64())
+            {
+                let started = Instant::now();
+                (entrant.run)();
+                entrant.seconds.push(started.elapsed().as_secs_f64());
+            }
+        }
+        println!("{}", self.title);
+        for Entrant { name, note, seconds, .. } in &self.entrants {
+            let ratio = median(seconds.iter().zip(&self.entrants[0].seconds).map(|(own, first)| own / first).collect());
+            let milliseconds = median(seconds.clone()) * 1000.0;
+            println!("  {name:20}{milliseconds:9.1} ms{ratio:8.2}×  {:2} rounds  {note}", seconds.len());
+        }
+    }
+}
+
+fn command(folder: &Path, program: &str) -> Command {
+    let mut command = Command::new(program);
+    command
+        .current_dir(folder)
+        .env("XDG_CACHE_HOME", folder.join("cache"))
+        .env_remove("LD_LIBRARY_PATH")
+        .stdout(Stdio::null());
+    command
+}
+
+fn succeed(command: &mut Command) {
+    assert!(command.status().unwrap().success(), "{command:?} failed");
+}
+
+/// In a run of its own, which also warms the caches.
+fn peak_mib(command: &mut Command) -> f64 {
+    let mut child = command.spawn().unwrap();
+    let mut peak_kib: f64 = 0.0;
+    while child.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let seen =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok());
+        peak_kib = peak_kib.max(seen.unwrap_or(0.0));
+        std::thread::sleep(Duration::from_micros(500));
+    }
+    peak_kib / 1024.0
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}
