@@ -44,7 +44,10 @@ impl<'a> Race<'a> {
                     succeed(Command::new(folder.join("sum")).env_clear().stdin(input).stdout(Stdio::null()));
                 }
             };
-            std::thread::scope(|scope| drop([scope.spawn(work), scope.spawn(work)]));
+            std::thread::scope(|scope| {
+                scope.spawn(work);
+                work();
+            });
         })
     }
 

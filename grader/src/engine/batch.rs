@@ -196,7 +196,7 @@ impl<'a> Batch<'a> {
     /// Once a solution has proved far too slow, only its near misses are run again.
     fn judge_case(&self, slot: &Slot<'_>, active: &Active<'_>, case: &Case) -> Result<CaseResult> {
         let shared = self.machine.read();
-        let data = CaseData::open(case, active.jury.procedure.raw)?;
+        let data = CaseData::open(case, active.jury.procedure.raw, &self.engine.isolation)?;
         let unit = Unit {
             program: &active.program,
             jury: active.jury,

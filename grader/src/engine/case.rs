@@ -17,11 +17,8 @@ use crate::program::Program;
 use crate::report::{CaseResult, Detail, Transcript};
 use crate::sandbox::{Measurement, Stop, memory_file, read_start};
 use crate::text::Excerpt;
-use crate::units::{MIB, milliseconds};
+use crate::units::milliseconds;
 use crate::verdict::Verdict;
-
-/// A larger input that is also on standard input is linked into the scratch folder instead of copied.
-const LARGEST_COPY: u64 = 16 * MIB;
 
 /// One unit of work.
 #[derive(Clone, Copy)]
@@ -109,7 +106,7 @@ impl Unit<'_> {
         let (input, output) = (&self.jury.procedure.input, &self.jury.procedure.output);
         match input.way {
             Way::Stdio => {}
-            Way::Auto if self.data.input_bytes > LARGEST_COPY => lease.scratch.link_to_stdin(&input.file_name)?,
+            Way::Auto if self.data.input_bytes > data::LARGEST_COPY => lease.scratch.link_to_stdin(&input.file_name)?,
             Way::Auto | Way::File => {
                 drop(data::copy(&self.data.input, &lease.scratch.create(&input.file_name)?, true)?)
             }

@@ -4,13 +4,17 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
+use super::Isolation;
 use crate::error::{Error, Result};
 use crate::problem::Case;
 use crate::sandbox::{memory_file, sealed};
 use crate::text::{self, FromStart};
 
+/// A larger input is copied only where it must be.
+pub const LARGEST_COPY: u64 = 16 << 20;
+
 pub struct CaseData {
-    /// As the solution gets it: clean, private and beyond change.
+    /// As the solution gets it: clean, and beyond change.
     pub input: File,
     pub input_bytes: u64,
     /// As it is stored.
@@ -20,10 +24,22 @@ pub struct CaseData {
 }
 
 impl CaseData {
-    pub fn open(case: &Case, is_raw: bool) -> Result<Self> {
+    pub fn open(case: &Case, is_raw: bool, isolation: &Isolation) -> Result<Self> {
         let open = |path: &Path| fs_err::File::open(path).map(File::from).map_err(Error::input);
         let answer = case.answer.as_deref().map_or_else(|| Ok(memory_file()?), open)?;
-        Self::new(&open(&case.input)?, answer, is_raw)
+        let input = open(&case.input)?;
+        let input_bytes = input.metadata()?.len();
+        if input_bytes > LARGEST_COPY {
+            let mirrored = || isolation.mirror()?.open(&case.input);
+            let (is_usable, mirrored) = std::thread::scope(|scope| {
+                let mirrored = scope.spawn(mirrored);
+                (is_raw || text::is_clean(&input).unwrap_or(false), mirrored.join().unwrap_or_default())
+            });
+            if let Some(input) = mirrored.filter(|_| is_usable) {
+                return Ok(Self { input, input_bytes, answer_bytes: answer.metadata()?.len(), answer, is_raw });
+            }
+        }
+        Self::new(&input, answer, is_raw)
     }
 
     pub fn new(input: &File, answer: File, is_raw: bool) -> Result<Self> {

@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::lock;
 use crate::error::{Error, Fault, Result};
-use crate::sandbox::{Level, Sandbox, Spec};
+use crate::sandbox::{Level, Mirror, Sandbox, Spec};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,11 +21,12 @@ pub struct Isolation {
     level: OnceLock<Level>,
     /// Held while the level is being settled.
     settling: Mutex<()>,
+    mirror: OnceLock<Option<Mirror>>,
 }
 
 impl Isolation {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, level: OnceLock::new(), settling: Mutex::new(()) }
+        Self { policy, level: OnceLock::new(), settling: Mutex::new(()), mirror: OnceLock::new() }
     }
 
     /// Whether a level works here at all, or why not.
@@ -49,7 +50,12 @@ impl Isolation {
         Err(refusal.remedy("`judge doctor` says what to change"))
     }
 
-    pub fn is_settled(&self) -> bool {
+    /// Where there is one, it is made on first use.
+    pub fn mirror(&self) -> Option<&Mirror> {
+        self.mirror.get_or_init(|| (self.level().ok()? == Level::Full).then(Sandbox::mirror)?.ok()).as_ref()
+    }
+
+    fn is_settled(&self) -> bool {
         self.level.get().is_some()
     }
 

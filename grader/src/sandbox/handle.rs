@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::measurement::Progress;
 use super::protocol::{Channel, LAUNCHER_NAME, NOBODY, Reply, Request, Setup};
-use super::{Caps, Level, Measurement, Scratch, View, memory_file, sys};
+use super::{Caps, Level, Measurement, Mirror, Scratch, View, memory_file, sys};
 use crate::error::{Error, Result};
 use crate::interrupt;
 
@@ -40,26 +40,15 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn create(level: Level, spec: Spec) -> Result<Self> {
-        let setup = Setup {
-            level,
-            spec,
-            landlock_version: sys::landlock_version(),
-            temporary_folder: std::path::absolute(std::env::temp_dir())?,
-        };
-        let mut link = Link::open(&setup)?;
-        loop {
-            match link.receive()? {
-                (Reply::MapIds, _) => {
-                    map_ids(link.process.id()).map_err(|error| Error::judge(error).about("cannot map user ids"))?;
-                    link.channel.send(&Request::IdsMapped, &[])?;
-                }
-                (Reply::Ready { mount_points }, folders) => {
-                    let scratch = Scratch::new(folders.try_into().map_err(|_| out_of_turn())?, mount_points);
-                    return Ok(Self { link, scratch, running: false, finished: None });
-                }
-                _ => return Err(out_of_turn()),
-            }
-        }
+        let mut link = Link::open(level, spec, false)?;
+        let (Reply::Ready { mount_points }, folders) = link.set_up()? else { return Err(out_of_turn()) };
+        let scratch = Scratch::new(folders.try_into().map_err(|_| out_of_turn())?, mount_points);
+        Ok(Self { link, scratch, running: false, finished: None })
+    }
+
+    /// Needs what the full level needs.
+    pub fn mirror() -> Result<Mirror> {
+        Link::open(Level::Full, Spec::default(), true)?.set_up()?.1.pop().map(Mirror).ok_or_else(out_of_turn)
     }
 
     pub fn start(&mut self, command: Vec<String>, caps: Caps, stdin: impl AsFd, stdout: impl AsFd) -> Result<()> {
@@ -123,7 +112,9 @@ struct Link {
 }
 
 impl Link {
-    fn open(setup: &Setup) -> Result<Self> {
+    fn open(level: Level, spec: Spec, makes_mirror: bool) -> Result<Self> {
+        let temporary_folder = std::path::absolute(std::env::temp_dir())?;
+        let setup = &Setup { makes_mirror, level, spec, landlock_version: sys::landlock_version(), temporary_folder };
         let (ours, theirs) =
             rustix::net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
         let mut setup_file = memory_file()?;
@@ -139,6 +130,18 @@ impl Link {
             .spawn()
             .map_err(|error| Error::judge(error).about("cannot start the sandbox's launcher"))?;
         Ok(Self { channel: Channel::new(ours), process })
+    }
+
+    /// Returns the launcher's answer to its setup.
+    fn set_up(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
+        match self.receive()? {
+            (Reply::MapIds, _) => {
+                map_ids(self.process.id()).map_err(|error| Error::judge(error).about("cannot map user ids"))?;
+                self.channel.send(&Request::IdsMapped, &[])?;
+                self.receive()
+            }
+            answer => Ok(answer),
+        }
     }
 
     fn receive(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {

@@ -6,6 +6,7 @@
 mod handle;
 pub mod launcher;
 mod measurement;
+mod mirror;
 mod protocol;
 mod scratch;
 mod streams;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use handle::{Sandbox, Spec};
 pub use measurement::{Caps, Exit, Measurement, Stop};
+pub use mirror::Mirror;
 pub use scratch::Scratch;
 pub use streams::{memory_file, read_start, sealed};
 pub use sys::landlock_version;

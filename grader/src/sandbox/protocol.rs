@@ -27,6 +27,8 @@ const MOST_DESCRIPTORS: usize = 2;
 /// Handed to a launcher as a file, since a view can be larger than a packet.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
+    /// Instead of serving runs, hand over a [`Mirror`](super::Mirror) and leave.
+    pub makes_mirror: bool,
     pub level: Level,
     pub spec: Spec,
     pub landlock_version: u32,
@@ -53,6 +55,8 @@ pub enum Reply {
     Ready {
         mount_points: Vec<PathBuf>,
     },
+    /// Carries the mount.
+    Mirror,
     Progress(Progress),
     Finished(Measurement),
     Failed(String),

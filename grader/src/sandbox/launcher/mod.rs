@@ -66,6 +66,9 @@ fn keep(channel: &mut Channel) -> io::Result<()> {
         step("create namespaces", sys::enter_namespaces())?;
         channel.send(&Reply::MapIds, &[])?;
         channel.receive::<Request>()?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        if setup.makes_mirror {
+            return channel.send(&Reply::Mirror, &[root::mirror()?.as_fd()]);
+        }
         None
     } else {
         process::set_child_subreaper(Some(process::getpid()))?;

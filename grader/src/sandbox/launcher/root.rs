@@ -2,10 +2,11 @@
 
 use std::ffi::CString;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use fs_err::os::unix::fs::symlink;
-use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
+use rustix::mount::{self, MountFlags, MountPropagationFlags, OpenTreeFlags, UnmountFlags};
 
 use super::folders::Folders;
 use super::{DEVICES, step};
@@ -41,6 +42,13 @@ pub fn enter(spec: &Spec) -> io::Result<Folders> {
     step("detach the host's root", mount::unmount(".", UnmountFlags::DETACH))?;
     step("set the host name", rustix::system::sethostname(b"judge"))?;
     Ok(Folders { base: BASE.into(), mount_points })
+}
+
+/// A read-only copy of all the host's mounts, attached nowhere.
+pub fn mirror() -> io::Result<OwnedFd> {
+    sys::make_read_only(Path::new("/"))?;
+    let flags = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::AT_RECURSIVE | OpenTreeFlags::OPEN_TREE_CLOEXEC;
+    Ok(mount::open_tree(rustix::fs::CWD, "/", flags)?)
 }
 
 fn mount_memory(folder: &Path, options: &str) -> io::Result<()> {
