@@ -100,6 +100,10 @@ impl Cache {
         Ok(&self.folder.get_or_init(open).as_ref().map_err(Error::clone)?.0)
     }
 
+    pub fn holds(&self, path: &Path) -> bool {
+        self.folder().is_ok_and(|folder| path.starts_with(folder))
+    }
+
     pub fn find(&self, kind: &str, key: &Digest) -> Result<Option<Entry>> {
         Ok(Entry::open(self.folder()?.join(format!("{kind}-{key}"))))
     }
@@ -110,16 +114,13 @@ impl Cache {
             return Ok(entry);
         }
         let path = self.folder()?.join(format!("{kind}-{key}"));
-        let unwritable = |error| {
-            Error::judge(error).about("cannot write to the cache").remedy("free some space, or set XDG_CACHE_HOME")
-        };
-        let draft = TempDir::with_prefix_in("draft-", self.folder()?).map_err(unwritable)?;
+        let draft = TempDir::with_prefix_in("draft-", self.folder()?).map_err(Error::storage)?;
         let _held = Entry::open(draft.path().to_owned());
         fill(draft.path())?;
         self.note_growth();
         // If another judge was first, its entry is as good as ours.
         let renamed = fs_err::rename(draft.path(), &path);
-        Entry::open(path).ok_or_else(|| unwritable(renamed.err().unwrap_or_else(std::io::Error::last_os_error)))
+        Entry::open(path).ok_or_else(|| Error::storage(renamed.err().unwrap_or_else(std::io::Error::last_os_error)))
     }
 
     pub fn note_growth(&self) {

@@ -12,6 +12,8 @@ pub enum Fault {
     Input,
     /// A compiler or interpreter is not installed.
     MissingToolchain,
+    /// A disk is full or cannot be written, so going on would lose work.
+    Storage,
     /// The judge could not decide.
     Judge,
     Interrupted,
@@ -35,6 +37,11 @@ impl Error {
 
     pub fn judge(message: impl Display) -> Self {
         Self::new(Fault::Judge, message)
+    }
+
+    pub fn storage(cause: impl Display) -> Self {
+        Self::new(Fault::Storage, format!("cannot write to the cache: {cause}"))
+            .remedy("free some space or set XDG_CACHE_HOME, and run again; finished work is kept")
     }
 
     pub fn interrupted() -> Self {
@@ -72,7 +79,11 @@ impl Display for Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::judge(error)
+        let is_full = matches!(
+            error.kind(),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge
+        );
+        Self::new(if is_full { Fault::Storage } else { Fault::Judge }, error)
     }
 }
 

@@ -8,11 +8,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error as ValueError, StringDeserializer};
 
+use super::Status;
 use crate::compare::Mode;
 use crate::engine::Policy;
 use crate::error::{Error, Result};
+use crate::gate::shard::Share;
 use crate::problem::{Protocol, Settings, Way};
-use crate::report::{Report, output, terminal};
+use crate::report::{Report, github, json, junit, output, terminal};
 use crate::units::{Size, Time};
 
 /// Takes the same words as the TOML files.
@@ -109,6 +111,7 @@ impl Rules {
 /// The flags that say how to judge, as words for another command line.
 pub fn judging_words() -> Vec<String> {
     let command = Machine::augment_args(Rules::augment_args(clap::Command::new("")));
+    let command = command.arg(clap::Arg::new("debug").long("debug").action(clap::ArgAction::SetTrue));
     let matches = <super::Cli as clap::CommandFactory>::command().get_matches();
     let Some((_, given)) = matches.subcommand() else { return Vec::new() };
     let is_given = |flag: &&clap::Arg| {
@@ -145,6 +148,18 @@ pub struct Selection {
     pub fail_fast: bool,
 }
 
+/// For running as a gate in CI.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Gating")]
+pub struct Gate {
+    /// Fail only on what is worse than in this JSON report, and name removed cases
+    #[arg(long, value_name = "REPORT")]
+    pub baseline: Option<PathBuf>,
+    /// Do only the Ith of N parts of the work; `judge report` joins them
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Share>,
+}
+
 /// Where reports go.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reports (`-` is standard output)")]
@@ -152,29 +167,35 @@ pub struct Outputs {
     /// Write the report as JSON
     #[arg(long, value_name = "PATH")]
     json: Option<PathBuf>,
+    /// Write it as JUnit XML
+    #[arg(long, value_name = "PATH")]
+    junit: Option<PathBuf>,
 }
 
+type Renderer = fn(&Report, &mut dyn std::io::Write) -> std::io::Result<()>;
+
 impl Outputs {
-    fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.json.as_deref().into_iter()
+    fn wanted(&self) -> impl Iterator<Item = (&Path, Renderer)> {
+        let formats: [(_, Renderer); _] = [(&self.json, json::write), (&self.junit, junit::write)];
+        formats.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render)))
     }
 
     pub fn prepare(&self) -> Result<()> {
-        let paths: Vec<&Path> = self.paths().collect();
+        let paths: Vec<&Path> = self.wanted().map(|(path, _)| path).collect();
         if let Some((_, path)) = paths.iter().enumerate().find(|(index, path)| paths[..*index].contains(path)) {
             return Err(Error::input(format!("two reports cannot both go to `{}`", path.display())));
         }
         paths.into_iter().try_for_each(output::prepare)
     }
 
-    /// Shows `screen` to the user, and writes each report that was asked for.
-    pub fn deliver(&self, report: &Report, screen: &[String]) -> Result<()> {
-        terminal::print(screen, self.paths().any(output::is_stdout))?;
-        if let Some(path) = &self.json {
-            output::write(path, |out| {
-                serde_json::to_writer_pretty(&mut *out, report).map_err(Into::into).and_then(|()| writeln!(out))
-            })?;
+    /// Shows `screen` to the user, writes each report that was asked for, and says how the command ends.
+    pub fn deliver(&self, report: &Report, mut screen: Vec<String>) -> Result<Status> {
+        if github::is_present() {
+            screen = github::annotate(report, &screen);
+            github::write_summary(report)?;
         }
-        Ok(())
+        terminal::print(&screen, self.wanted().any(|(path, _)| output::is_stdout(path)))?;
+        self.wanted().try_for_each(|(path, render)| output::write(path, |out| render(report, out)))?;
+        Ok(Status::of(report))
     }
 }

@@ -1,11 +1,17 @@
 //! The command line: one file a command. Commands parse, call the engine, and hand its results to the reporters.
 
+mod board;
+mod check;
+mod compare;
 mod doctor;
 mod flags;
 mod list;
+mod plan;
+mod report;
 mod run;
 mod session;
 mod solutions;
+mod submit;
 mod watch;
 
 use std::process::ExitCode;
@@ -14,7 +20,7 @@ use clap::{Parser, Subcommand};
 
 use crate::error::{Fault, Result};
 use crate::interrupt;
-use crate::report::{SolutionResult, terminal};
+use crate::report::{Report, terminal};
 
 /// An online-judge style test harness and grader: parallel, sandboxed, no set-up.
 #[derive(Parser)]
@@ -37,6 +43,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Check(check::Check),
+    Submit(submit::Submit),
+    Board(board::Board),
+    Compare(compare::Compare),
+    Report(report::Report),
     List(list::List),
     Doctor(doctor::Doctor),
 }
@@ -51,13 +62,12 @@ pub enum Status {
 }
 
 impl Status {
-    fn of(results: &[SolutionResult], passes: impl Fn(&SolutionResult) -> bool) -> Self {
-        let status = |result: &SolutionResult| match (result.has_judge_error(), passes(result)) {
+    fn of(report: &Report) -> Self {
+        match (report.has_judge_error(), report.has_failed()) {
             (true, _) => Self::Undecided,
-            (false, true) => Self::Passed,
-            (false, false) => Self::Failed,
-        };
-        results.iter().map(status).max().unwrap_or(Self::Passed)
+            (false, true) => Self::Failed,
+            (false, false) => Self::Passed,
+        }
     }
 }
 
@@ -68,7 +78,7 @@ pub fn main() -> ExitCode {
             terminal::show_error(&error);
             match error.fault {
                 Fault::Input => Status::BadInput as u8,
-                Fault::Judge | Fault::MissingToolchain => Status::Undecided as u8,
+                Fault::Judge | Fault::MissingToolchain | Fault::Storage => Status::Undecided as u8,
                 Fault::Interrupted => interrupt::EXIT_CODE,
             }
         }
@@ -85,6 +95,11 @@ fn execute(command: Command) -> Result<Status> {
     );
     match command {
         Command::Run(run) => run.execute(),
+        Command::Check(check) => check.execute(),
+        Command::Submit(submit) => submit.execute(),
+        Command::Board(board) => board.execute(),
+        Command::Compare(compare) => compare.execute(),
+        Command::Report(report) => report.execute(),
         Command::List(list) => list.execute(),
         Command::Doctor(doctor) => doctor.execute(),
     }

@@ -1,20 +1,19 @@
 //! `judge run`.
 
-use std::sync::Arc;
-
 use clap::Args;
 
-use super::flags::{Machine, Outputs, Rules, Selection};
+use super::flags::{Gate, Machine, Outputs, Rules, Selection};
+use super::plan::Plan;
 use super::session::Session;
 use super::solutions::{self, Named};
 use super::{Status, watch};
-use crate::engine::{Job, Manner, Task};
+use crate::engine::{Manner, Task};
 use crate::error::{Error, Result};
+use crate::load::Workspace;
 use crate::problem::Problem;
 use crate::program::Builder;
-use crate::report::terminal;
+use crate::report::{Command, terminal};
 use crate::units::MIB;
-use crate::verdict::Verdict;
 
 /// Judge solutions on a problem's cases
 #[derive(Args)]
@@ -43,6 +42,8 @@ pub struct Run {
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]
+    gate: Gate,
+    #[command(flatten)]
     rules: Rules,
     #[command(flatten)]
     selection: Selection,
@@ -67,35 +68,25 @@ impl Run {
         if self.debug {
             problems.iter_mut().for_each(relax_limits);
         }
-        let builder = Builder { debug: self.debug, ..session.builder(&problems)? };
-        let (mut jobs, mut named) = (Vec::new(), Vec::new());
+        let engine = session.engine(Builder { debug: self.debug, ..session.builder(&problems)? })?;
+        let mut plan = Plan::default();
         for task in problems.into_iter().map(Task::new) {
-            for solution in self.solutions_of(&task.problem)? {
+            for solution in self.solutions_of(&session.workspace, &task.problem)? {
                 if let Some(watched) = &mut watched {
-                    watched.add(&session.workspace, &task.problem, &solution.source, &builder);
+                    watched.add(&session.workspace, &task.problem, &solution.source, &engine.builder);
                 }
-                jobs.push(Job {
-                    task: Arc::clone(&task),
-                    name: solution.name.clone(),
-                    recipe: builder.resolve(&solution.source)?,
-                });
-                named.push(solution);
+                plan.add(&task, solution, None);
             }
         }
-        let engine = session.engine(builder)?;
-        let results = engine.judge(&jobs, Manner { fail_fast: self.selection.fail_fast, ..Manner::default() })?;
-        let report = session.report(&engine, results)?;
-        let extra: &[&str] = if self.debug { &["--debug"] } else { &[] };
-        let screen = terminal::results(&report, self.verbose, &|index, case| {
-            Some(solutions::repeat_command(&jobs[index].task.problem, &named[index], &case.name, extra))
-        });
-        self.outputs.deliver(&report, &screen)?;
-        Ok(Status::of(&report.results, |result| result.verdict == Verdict::Ac))
+        let manner = Manner { fail_fast: self.selection.fail_fast, ..Manner::default() };
+        let report = plan.report(Command::Run, &session, &engine, manner, &self.gate)?;
+        let screen = terminal::draw(&report, self.verbose, &|index, case| plan.repeat_command(index, case));
+        session.deliver(&self.outputs, &report, screen)
     }
 
-    fn solutions_of(&self, problem: &Problem) -> Result<Vec<Named>> {
-        let mut named: Vec<Named> =
-            self.solutions.iter().map(|typed| solutions::find(problem, typed)).collect::<Result<_>>()?;
+    fn solutions_of(&self, workspace: &Workspace, problem: &Problem) -> Result<Vec<Named>> {
+        let find = |typed: &String| solutions::find(workspace, problem, typed);
+        let mut named: Vec<Named> = self.solutions.iter().map(find).collect::<Result<_>>()?;
         if !self.command.is_empty() {
             named.push(solutions::command(&self.command));
         }

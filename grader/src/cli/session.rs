@@ -3,15 +3,16 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::flags::{Machine, Rules, Selection};
+use super::Status;
+use super::flags::{Machine, Outputs, Rules, Selection};
 use crate::cache::Cache;
 use crate::engine::{Engine, Policy};
 use crate::error::{Error, Result};
-use crate::load::{Loader, Workspace};
+use crate::load::{Extent, Loader, Workspace};
 use crate::problem::Problem;
 use crate::program::Builder;
 use crate::report::terminal::{self, Progress};
-use crate::report::{Report, SolutionResult};
+use crate::report::{Command, Report, SolutionResult};
 use crate::sandbox::{Level, Secrets};
 
 pub struct Session {
@@ -35,10 +36,19 @@ impl Session {
 
     /// The named problems, or with no names all of the workspace's.
     pub fn load(&self, names: &[String], rules: &Rules, selection: &Selection) -> Result<Vec<Problem>> {
-        let mut problems = Loader { workspace: &self.workspace, flags: &rules.settings() }.load_all(names)?;
+        let mut problems =
+            Loader { workspace: &self.workspace, flags: &rules.settings(), extent: Extent::Whole }.load_all(names)?;
         problems.iter().flat_map(|problem| &problem.warnings).for_each(terminal::warn);
         Problem::select(&mut problems, &selection.cases)?;
         Ok(problems)
+    }
+
+    pub fn load_one(&self, name: &str, rules: &Rules, selection: &Selection) -> Result<Problem> {
+        let [problem] = self
+            .load(&[name.to_owned()], rules, selection)?
+            .try_into()
+            .map_err(|_| Error::input(format!("`{name}` holds several problems")).remedy("name one of them"))?;
+        Ok(problem)
     }
 
     /// A builder whose programs can see neither the problems' files nor the user's.
@@ -46,10 +56,15 @@ impl Session {
         let mut secrets = Secrets::default();
         problems.iter().for_each(|problem| secrets.absorb(&problem.secrets));
         let workspace = &self.workspace;
-        let own = workspace
-            .root
-            .iter()
-            .flat_map(|root| [root.clone(), workspace.testdata.clone(), workspace.problems.clone(), root.join(".git")]);
+        let own = workspace.root.iter().flat_map(|root| {
+            [
+                root.clone(),
+                workspace.testdata.clone(),
+                workspace.problems.clone(),
+                root.join(".git"),
+                root.join(crate::store::FOLDER),
+            ]
+        });
         for folder in own.chain(std::env::home_dir()).chain(Cache::location()) {
             secrets.hide_folder(&folder);
         }
@@ -83,16 +98,23 @@ impl Session {
         Engine::new(jobs, self.machine.sandbox, builder, self.progress.observer())
     }
 
-    /// Ends the progress bar, and says what the user should know about how the results came about.
-    pub fn report(&self, engine: &Engine, results: Vec<SolutionResult>) -> Result<Report> {
-        self.progress.clear();
+    /// Warns of what the user should know about how the results came about.
+    pub fn report(&self, command: Command, engine: &Engine, results: Vec<SolutionResult>) -> Result<Report> {
         let level = engine.isolation.level()?;
+        let mut report = Report::new(command, level, results);
         if level == Level::None && self.machine.sandbox == Policy::Auto {
-            terminal::warn("this machine allows no isolation, so programs ran with your rights; see `judge doctor`");
+            report
+                .warnings
+                .push("this machine allows no isolation, so programs ran with your rights; see `judge doctor`".into());
         }
         if self.cache.is_temporary() {
-            terminal::warn("the cache folder cannot be written, so nothing is kept; set XDG_CACHE_HOME");
+            report.warnings.push("the cache folder cannot be written, so nothing is kept; set XDG_CACHE_HOME".into());
         }
-        Ok(Report::new(level, results))
+        Ok(report)
+    }
+
+    pub fn deliver(&self, outputs: &Outputs, report: &Report, screen: Vec<String>) -> Result<Status> {
+        self.progress.clear();
+        outputs.deliver(report, screen)
     }
 }

@@ -7,13 +7,14 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 
 use super::case::{Doubt, Unit};
 use super::data::CaseData;
-use super::tally::Tally;
+use super::memo::Memo;
 use super::task::{Jury, Task};
 use super::{Engine, Event, Slot, lock};
+use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
 use crate::problem::Case;
 use crate::program::{Program, Recipe};
-use crate::report::{CaseResult, SolutionResult};
+use crate::report::{CaseResult, SolutionResult, Tally};
 use crate::verdict::Verdict;
 
 /// One solution to one problem.
@@ -29,11 +30,21 @@ pub struct Manner {
     pub fail_fast: bool,
     /// How many time limits a run may go on for before it is stopped.
     pub overrun: f64,
+    pub reuse: Reuse,
+}
+
+/// What becomes of the result cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    Nothing,
+    /// Results are measured afresh, and kept for later.
+    Renew,
+    Results,
 }
 
 impl Default for Manner {
     fn default() -> Self {
-        Self { fail_fast: false, overrun: 1.2 }
+        Self { fail_fast: false, overrun: 1.2, reuse: Reuse::Nothing }
     }
 }
 
@@ -42,6 +53,7 @@ struct Active<'a> {
     job: usize,
     program: Arc<Program>,
     jury: &'a Jury,
+    memo: Option<Memo>,
     tally: Mutex<Tally<'a>>,
     cases_left: AtomicUsize,
     /// It has been stopped at the time limit with no other job running.
@@ -75,6 +87,13 @@ struct Batch<'a> {
 }
 
 impl Engine {
+    /// A hash of a job's program, which this builds.
+    pub fn digest_of(&self, job: &Job) -> Result<Digest> {
+        self.on_one_slot(|slot| {
+            slot.build(&job.name, &job.recipe)?.map_or_else(|message| Digest::of(&message), |program| program.digest())
+        })
+    }
+
     /// Returns a result for each job, in their order.
     pub fn judge(&self, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>> {
         let case_count = jobs.iter().map(|job| job.task.problem.cases.len()).sum();
@@ -154,19 +173,27 @@ impl<'a> Batch<'a> {
         let _shared = self.machine.read();
         let job = &self.jobs[index];
         let problem = &job.task.problem;
-        let (verdict, message) = match slot
-            .build(&job.name, &job.recipe)
-            .and_then(|built| Ok((built, job.task.jury(slot)?)))
-        {
-            Ok((Ok(program), jury)) => {
-                let (tally, cases_left) =
-                    (Mutex::new(Tally::new(problem, self.manner.fail_fast)), problem.cases.len().into());
-                return Ok(Some(Active { job: index, program, jury, tally, cases_left, is_surely_slow: false.into() }));
-            }
-            Ok((Err(message), _)) => (Verdict::Ce, message),
-            Err(error) if self.is_local(&error)? => (Verdict::Je, error.to_string()),
-            Err(error) => return Err(error),
-        };
+        let (verdict, message) =
+            match slot.build(&job.name, &job.recipe).and_then(|built| Ok((built, job.task.jury(slot)?))) {
+                Ok((Ok(program), jury)) => {
+                    let (tally, cases_left) =
+                        (Mutex::new(Tally::new(problem, self.manner.fail_fast)), problem.cases.len().into());
+                    let is_kept = self.manner.reuse != Reuse::Nothing;
+                    let memo = is_kept.then(|| Memo::open(self.engine, &program, jury, self.manner)).transpose()?;
+                    return Ok(Some(Active {
+                        job: index,
+                        program,
+                        jury,
+                        memo,
+                        tally,
+                        cases_left,
+                        is_surely_slow: false.into(),
+                    }));
+                }
+                Ok((Err(message), _)) => (Verdict::Ce, message),
+                Err(error) if self.is_local(&error)? => (Verdict::Je, error.to_string()),
+                Err(error) => return Err(error),
+            };
         problem.cases.iter().for_each(|_| self.engine.tell(Event::Judged(&CaseResult::default())));
         self.conclude(index, SolutionResult { verdict, message, ..SolutionResult::unjudged(problem) });
         Ok(None)
@@ -175,14 +202,14 @@ impl<'a> Batch<'a> {
     fn take_case(&self, slot: &Slot<'_>, active: &Active<'_>, index: usize) -> Result<()> {
         let case = &self.jobs[active.job].task.problem.cases[index];
         let skipped = lock(&active.tally).skipped(index);
-        let result = match skipped.map_or_else(|| self.judge_case(slot, active, case), Ok) {
+        let result = match skipped.map_or_else(|| self.recall_or_judge(slot, active, index), Ok) {
             Ok(result) => result,
             Err(error) if self.is_local(&error)? => {
                 CaseResult { verdict: Verdict::Je, message: error.to_string(), ..CaseResult::default() }
             }
             Err(error) => return Err(error),
         };
-        let result = CaseResult { name: case.name.clone(), sample: case.is_sample, ..result };
+        let result = result.named_for(case);
         self.engine.tell(Event::Judged(&result));
         let mut tally = lock(&active.tally);
         tally.record(index, result);
@@ -192,9 +219,26 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
+    fn recall_or_judge(&self, slot: &Slot<'_>, active: &Active<'_>, index: usize) -> Result<CaseResult> {
+        let task = &self.jobs[active.job].task;
+        let case = &task.problem.cases[index];
+        let Some(memo) = &active.memo else { return Ok(self.judge_case(slot, active, case)?.0) };
+        let key = task.case_digest(index)?;
+        if let Some(result) = memo.recall(key) {
+            return Ok(result);
+        }
+        let (result, doubt) = self.judge_case(slot, active, case)?;
+        // Neither says for certain what the solution does.
+        if result.verdict != Verdict::Je && doubt != Doubt::NearMiss {
+            memo.keep(key, &result)?;
+            self.engine.builder.cache.note_growth();
+        }
+        Ok(result)
+    }
+
     /// Neighbours on a core or a cache inflate even CPU time, so a time-out is confirmed with the machine quiet.
     /// Once a solution has proved far too slow, only its near misses are run again.
-    fn judge_case(&self, slot: &Slot<'_>, active: &Active<'_>, case: &Case) -> Result<CaseResult> {
+    fn judge_case(&self, slot: &Slot<'_>, active: &Active<'_>, case: &Case) -> Result<(CaseResult, Doubt)> {
         let shared = self.machine.read();
         let data = CaseData::open(case, active.jury.procedure.raw, &self.engine.isolation)?;
         let unit = Unit {
@@ -213,10 +257,10 @@ impl<'a> Batch<'a> {
             if is_doubtful() {
                 let (result, doubt) = unit.judge(slot)?;
                 active.is_surely_slow.fetch_or(doubt == Doubt::Stopped, Ordering::Relaxed);
-                return Ok(result);
+                return Ok((result, doubt));
             }
         }
-        Ok(result)
+        Ok((result, doubt))
     }
 
     fn conclude(&self, index: usize, result: SolutionResult) {

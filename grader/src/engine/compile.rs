@@ -34,7 +34,7 @@ struct Compilation<'a> {
 
 impl Compiler for Compilation<'_> {
     fn announce(&self) {
-        self.slot.engine.tell(Event::Compiling(self.name));
+        self.slot.engine.tell(Event::Doing(&format!("compiling {}", self.name)));
     }
 
     fn compile(

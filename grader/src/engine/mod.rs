@@ -10,15 +10,17 @@ mod decide;
 mod hints;
 mod interact;
 mod isolation;
+mod memo;
+mod race;
 mod slot;
-mod tally;
 mod task;
 
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use batch::{Job, Manner};
+pub use batch::{Job, Manner, Reuse};
 pub use isolation::{Isolation, Policy};
+pub use race::Laps;
 pub use slot::Slot;
 pub use task::Task;
 
@@ -29,7 +31,8 @@ use crate::report::CaseResult;
 pub enum Event<'a> {
     /// This many more cases are to be judged.
     Planned(usize),
-    Compiling(&'a str),
+    /// Work that is not a case, such as compiling.
+    Doing(&'a str),
     Judged(&'a CaseResult),
 }
 
@@ -62,6 +65,10 @@ impl Engine {
     /// Calls `work` on every slot at once. Not from within a slot.
     pub fn on_every_slot<T: Send>(&self, work: impl Fn(&Slot<'_>) -> Result<T> + Sync) -> Result<Vec<T>> {
         self.pool.broadcast(|thread| work(&Slot::new(self, &self.warm[thread.index()]))).into_iter().collect()
+    }
+
+    pub fn on_one_slot<T: Send>(&self, work: impl FnOnce(&Slot<'_>) -> Result<T> + Send) -> Result<T> {
+        self.pool.install(|| work(&Slot::new(self, &self.warm[self.pool.current_thread_index().unwrap_or(0)])))
     }
 
     pub fn tell(&self, event: Event<'_>) {

@@ -3,13 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Slot;
+use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
-use crate::problem::{Problem, Procedure};
-use crate::program::{Program, Source};
+use crate::problem::{Case, Problem, Procedure};
+use crate::program::{Builder, Program, Source};
 
 pub struct Task {
     pub problem: Problem,
-    jury: OnceLock<Result<Jury>>,
+    jury: Arc<OnceLock<Result<Jury>>>,
+    case_digests: Vec<OnceLock<Result<Digest>>>,
 }
 
 /// All that decides a case, besides the case's own data and terms.
@@ -21,7 +23,35 @@ pub struct Jury {
 
 impl Task {
     pub fn new(problem: Problem) -> Arc<Self> {
-        Arc::new(Self { problem, jury: OnceLock::new() })
+        Arc::new(Self { case_digests: vec![OnceLock::new(); problem.cases.len()], problem, jury: Arc::default() })
+    }
+
+    /// The same problem with other cases.
+    pub fn with_cases(&self, cases: Vec<Case>) -> Arc<Self> {
+        let case_digests = vec![OnceLock::new(); cases.len()];
+        Arc::new(Self { problem: Problem { cases, ..self.problem.clone() }, jury: self.jury.clone(), case_digests })
+    }
+
+    /// A hash of a case's files and terms.
+    pub fn case_digest(&self, index: usize) -> Result<&Digest> {
+        let case = &self.problem.cases[index];
+        let answer = || case.answer.as_deref().map(Digest::of_file).transpose();
+        let digest = || Digest::of(&(Digest::of_file(&case.input)?, answer()?, &case.terms));
+        self.case_digests[index].get_or_init(digest).as_ref().map_err(Error::clone)
+    }
+
+    /// A hash of all that a solution's result depends on, apart from the solution and the machine.
+    pub fn digest(&self, builder: &Builder) -> Result<Digest> {
+        let Problem { cases, scoring, method, .. } = &self.problem;
+        let cases =
+            cases.iter().enumerate().map(|(index, case)| Ok((&case.name, case.group, self.case_digest(index)?)));
+        let helpers = method.checker.iter().chain(&method.interactor).map(|source| builder.bundle(source)?.digest());
+        Digest::of(&(
+            cases.collect::<Result<Vec<_>>>()?,
+            helpers.collect::<Result<Vec<_>>>()?,
+            scoring,
+            &method.procedure,
+        ))
     }
 
     pub fn jury(&self, slot: &Slot<'_>) -> Result<&Jury> {

@@ -18,6 +18,14 @@ use crate::problem::{Problem, Settings};
 pub struct Loader<'a> {
     pub workspace: &'a Workspace,
     pub flags: &'a Settings,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Its settings and programs are wanted, and its cases need not exist.
+    Programs,
 }
 
 impl Loader<'_> {
@@ -39,7 +47,7 @@ impl Loader<'_> {
         let known = self.workspace.problem_names()?;
         let path = Path::new(name);
         if known.iter().any(|known| known == name) {
-            native::load(self.workspace, name)
+            native::load(self.workspace, name, self.extent)
         } else if path.is_dir() {
             self.open_folder(&canonical(path)?)
         } else if path.exists() {
@@ -55,7 +63,7 @@ impl Loader<'_> {
 
     fn open_folder(&self, path: &Path) -> Result<Problem> {
         if path.join(native::FILE).is_file() {
-            return native::load_folder(&Workspace::around(path)?, path);
+            return native::load_folder(&Workspace::around(path)?, path, self.extent);
         }
         let mut problem = Problem::new(&file_name(path), path);
         folder::add_cases(&mut problem, path)?;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::config::{self, LimitsTable, TomlFile};
-use super::{Workspace, canonical, entries, file_name, folder};
+use super::{Extent, Workspace, canonical, entries, file_name, folder};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
 use crate::problem::{Expected, Fold, Group, Problem, Protocol, Settings, Shipped, Way};
@@ -62,10 +62,10 @@ struct GroupTable {
     needs: Vec<Spanned<String>>,
 }
 
-pub fn load(workspace: &Workspace, name: &str) -> Result<Problem> {
+pub fn load(workspace: &Workspace, name: &str, extent: Extent) -> Result<Problem> {
     let folder = workspace.problems.join(name);
     if folder.join(FILE).is_file() {
-        return load_folder(workspace, &canonical(&folder)?);
+        return load_folder(workspace, &canonical(&folder)?, extent);
     }
     let data = canonical(&workspace.testdata.join(name))?;
     let mut problem = Problem::new(name, &data);
@@ -76,7 +76,7 @@ pub fn load(workspace: &Workspace, name: &str) -> Result<Problem> {
     Ok(problem)
 }
 
-pub fn load_folder(workspace: &Workspace, folder: &Path) -> Result<Problem> {
+pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Result<Problem> {
     let file = TomlFile::read(&folder.join(FILE))?;
     let parsed: ProblemToml = file.parse()?;
     let mut problem = Problem::new(&file_name(folder), folder);
@@ -85,11 +85,14 @@ pub fn load_folder(workspace: &Workspace, folder: &Path) -> Result<Problem> {
     let is_in_workspace = workspace.root.is_some()
         && workspace.problems.join(&problem.name).canonicalize().is_ok_and(|listed| listed == folder);
     let data = if is_in_workspace { workspace.testdata.join(&problem.name) } else { folder.to_owned() };
-    folder::add_cases(&mut problem, &data)?;
-    if parsed.group.is_empty() {
-        folder::score_evenly(&mut problem);
-    } else {
-        add_groups(&mut problem, &parsed.group, &file)?;
+    problem.secrets.hide_folder(&data);
+    if extent == Extent::Whole {
+        folder::add_cases(&mut problem, &data)?;
+        if parsed.group.is_empty() {
+            folder::score_evenly(&mut problem);
+        } else {
+            add_groups(&mut problem, &parsed.group, &file)?;
+        }
     }
 
     workspace.defaults.apply_to(&mut problem)?;
@@ -188,7 +191,7 @@ fn add_solutions(problem: &mut Problem, folder: &Path) -> Result<()> {
         }
     }
     if problem.reference.is_none() {
-        let accepted = problem.shipped.iter().find(|shipped| shipped.expected.verdict == Verdict::Ac);
+        let accepted = problem.shipped.iter().find(|shipped| shipped.expected.must_pass_all());
         problem.reference = accepted.map(|shipped| shipped.source.clone());
     }
     Ok(())

@@ -10,7 +10,7 @@ use super::config::{self, LimitsTable, TomlFile};
 use super::{entries, file_name, native};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
-use crate::problem::{Settings, Way};
+use crate::problem::{Problem, Settings, Way};
 use crate::program::{CompilerLimits, Language, Languages};
 use crate::units::Size;
 use crate::{cache, text};
@@ -97,6 +97,17 @@ impl Workspace {
                 .remedy("add NAME/problem.toml there"));
         }
         Ok(names)
+    }
+
+    /// The name under which a problem's submissions are kept: its own, or for one elsewhere its path.
+    pub fn key_of(&self, problem: &Problem) -> String {
+        let is_at =
+            |parent: &PathBuf| parent.join(&problem.name).canonicalize().is_ok_and(|folder| folder == problem.folder);
+        if is_at(&self.problems) || is_at(&self.testdata) {
+            return problem.name.clone();
+        }
+        let inside = self.root.as_ref().and_then(|root| problem.folder.strip_prefix(root).ok());
+        Path::new(".").join(inside.unwrap_or(&problem.folder)).display().to_string()
     }
 
     pub fn require_root(&self) -> Result<&Path> {

@@ -28,9 +28,13 @@ pub const REFERENCE: &str = "reference";
 pub struct Problem {
     pub name: String,
     pub title: Option<String>,
+    /// Canonical. Its settings, or else its tests, are here.
+    pub folder: PathBuf,
     /// How to name it on a command line.
     pub address: String,
     pub cases: Vec<Case>,
+    /// The names of the cases that `select` has left out.
+    pub unselected: Vec<String>,
     pub scoring: Scoring,
     /// The settings of a case that is made later, such as by a generator.
     pub terms: Terms,
@@ -143,7 +147,12 @@ pub struct Shipped {
 impl Problem {
     /// A problem with default settings and no cases yet, all of whose files lie in `folder`.
     pub fn new(name: &str, folder: &Path) -> Self {
-        let mut problem = Self { name: name.to_owned(), address: folder.display().to_string(), ..Self::default() };
+        let mut problem = Self {
+            name: name.to_owned(),
+            address: folder.display().to_string(),
+            folder: folder.to_owned(),
+            ..Self::default()
+        };
         problem.method.procedure.name_files(name);
         problem.secrets.hide_folder(folder);
         problem
@@ -153,6 +162,11 @@ impl Problem {
     pub fn add_case(&mut self, case: Case) {
         self.secrets.files.extend(case.answer.iter().chain([&case.input]).cloned());
         self.cases.push(case);
+    }
+
+    /// Of all its cases, selected or not.
+    pub fn case_names(&self) -> impl Iterator<Item = &str> {
+        self.cases.iter().map(|case| &case.name).chain(&self.unselected).map(String::as_str)
     }
 
     /// The marks of a solution that passes everything.
@@ -177,7 +191,9 @@ impl Problem {
             selected.iter_mut().zip(matched).for_each(|(selected, matched)| selected.extend(matched));
         }
         for (problem, selected) in problems.iter_mut().zip(selected) {
-            problem.cases = selected.into_iter().map(|index| std::mem::take(&mut problem.cases[index])).collect();
+            let mut all = std::mem::take(&mut problem.cases);
+            problem.cases = selected.into_iter().map(|index| std::mem::take(&mut all[index])).collect();
+            problem.unselected = all.into_iter().map(|case| case.name).filter(|name| !name.is_empty()).collect();
         }
         problems.retain(|problem| !problem.cases.is_empty());
         Ok(())

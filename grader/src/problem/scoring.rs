@@ -59,6 +59,16 @@ impl Scoring {
         self.groups.iter().position(|group| group.name == name)
     }
 
+    /// Whether a tree from a file keeps the order that the rest relies on, and has these groups.
+    pub fn is_sound(&self, mut used: impl Iterator<Item = usize>) -> bool {
+        let is_in_order = |(index, group): (usize, &Group)| {
+            group.parent < index.max(1) && group.needs.iter().all(|&needed| needed < index)
+        };
+        !self.groups.is_empty()
+            && self.groups.iter().enumerate().all(is_in_order)
+            && used.all(|group| group < self.groups.len())
+    }
+
     /// A group and those that it lies in.
     pub fn lineage(&self, group: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(group), |&group| (group != Self::ROOT).then(|| self.groups[group].parent))

@@ -55,7 +55,7 @@ impl Target<'_> {
             return Ok(Ok(entry));
         }
         on_compile();
-        let executable = match self.run_cargo(cargo)? {
+        let executable = match self.run_cargo(cargo, cache.holds(self.folder))? {
             Ok(executable) => executable,
             Err(message) => return Ok(Err(message)),
         };
@@ -67,7 +67,8 @@ impl Target<'_> {
         Ok(Ok(entry))
     }
 
-    fn run_cargo(&self, cargo: &Tool) -> Result<std::result::Result<PathBuf, String>> {
+    /// A copy of the project must not share the original's target folder, where Cargo would mix their files up.
+    fn run_cargo(&self, cargo: &Tool, is_copy: bool) -> Result<std::result::Result<PathBuf, String>> {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let search_path =
             std::env::join_paths(cargo.search_path.iter().cloned().chain(std::env::split_paths(&inherited)));
@@ -77,6 +78,7 @@ impl Target<'_> {
                 format!("--bin={}", self.binary),
                 format!("--profile={}", if self.debug { "dev" } else { "release" }),
             ])
+            .args(is_copy.then_some("--target-dir=target"))
             .env("PATH", search_path.map_err(Error::judge)?)
             .current_dir(self.folder)
             .stdin(Stdio::null())

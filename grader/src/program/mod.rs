@@ -36,6 +36,8 @@ pub enum Source {
         folder: PathBuf,
         binary: String,
     },
+    /// Sources that are not on the disk, such as a kept submission's.
+    Bundle(Arc<Bundle>),
     /// A command line, whose files are named from the user's folder.
     Command(Vec<String>),
 }
@@ -56,6 +58,10 @@ impl Location {
 impl Source {
     pub fn at(path: &Path) -> Self {
         Self::Path(Location::at(path))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::Path(location) = self { Some(&location.path) } else { None }
     }
 }
 
@@ -88,8 +94,7 @@ impl Program {
     /// A hash of everything that decides how it behaves.
     pub fn digest(&self) -> Result<Digest> {
         let own = self.spec.files.values().filter(|_| self.key.is_none());
-        let inputs = self.inputs.iter().flat_map(|input| walkdir::WalkDir::new(input).sort_by_file_name()).flatten();
-        let inputs: Vec<PathBuf> = inputs.map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect();
+        let inputs = files_under(&self.inputs);
         let contents: Vec<Digest> = own.chain(&inputs).map(|file| Digest::of_file(file)).collect::<Result<_>>()?;
         Digest::of(&(&self.key, contents, &self.command, &self.spec.environment, self.time_multiplier()))
     }
@@ -119,6 +124,11 @@ impl Program {
             strings.filter(is_plain).filter(is_input).map(str::to_owned).collect()
         })
     }
+}
+
+fn files_under(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let entries = paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name()).flatten();
+    entries.map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect()
 }
 
 /// A run-time may grow its heap up to the limit: the limit on resident memory then decides, as for any program.

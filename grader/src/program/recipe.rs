@@ -6,9 +6,13 @@ use std::sync::Arc;
 
 use super::toolchain::{Tool, is_executable};
 use super::{Builder, Bundle, ELF, Language, Location, Source, bundle, cargo, starts_with};
+use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
 use crate::load::is_litter;
 use crate::text;
+
+/// The language of a bundle whose one file runs as it is.
+const EXECUTABLE: &str = "executable";
 
 #[derive(Clone, Debug)]
 pub enum Recipe {
@@ -27,8 +31,43 @@ impl Builder {
                 binary: binary.clone(),
                 cargo: cargo::find(&self.toolchains)?,
             }),
+            Source::Bundle(bundle) if bundle.language == EXECUTABLE => {
+                let write = |folder: &Path| {
+                    bundle.files.values().try_for_each(|bytes| Ok(fs_err::write(folder.join(EXECUTABLE), bytes)?))
+                };
+                let entry = self.cache.find_or_make("executable", &bundle.digest()?, write)?;
+                self.resolve_path(&Location::at(&entry.path.join(EXECUTABLE)))
+            }
+            Source::Bundle(bundle) => self.resolve_bundle(bundle.clone()),
             Source::Command(words) => self.resolve_command(words),
         }
+    }
+
+    /// A program as plain data, which can be kept or sent.
+    pub fn bundle(&self, source: &Source) -> Result<Arc<Bundle>> {
+        let recipe = match source {
+            Source::Bundle(bundle) => return Ok(bundle.clone()),
+            Source::Path(location) if !starts_with(&location.path, ELF) && location.path.exists() => {
+                match Bundle::gather(location, &self.languages, &self.secrets)? {
+                    Some(bundle) => return Ok(Arc::new(bundle)),
+                    None => self.resolve(source)?,
+                }
+            }
+            _ => self.resolve(source)?,
+        };
+        let Recipe::Executable { path, .. } = recipe else {
+            return Err(Error::input("only a source file, a folder of sources or an executable can be kept"));
+        };
+        let main = PathBuf::from(&*path.file_name().unwrap_or_default().to_string_lossy());
+        Ok(Arc::new(Bundle { language: EXECUTABLE.into(), files: [(main.clone(), fs_err::read(&path)?)].into(), main }))
+    }
+
+    /// Changes when any file that the user lets programs read does.
+    pub fn allowed_digest(&self) -> Result<Digest> {
+        let stamp = |file: PathBuf| {
+            Some((file.metadata().ok().map(|file| (file.len(), file.modified().ok()))?, file.into_os_string()))
+        };
+        Digest::of(&super::files_under(&self.allowed).into_iter().filter_map(stamp).collect::<Vec<_>>())
     }
 
     /// The host files whose change would change the program, as far as they can be found.

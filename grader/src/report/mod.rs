@@ -1,18 +1,25 @@
 //! The one account of a run. Its serialised form is the JSON report, and every other format is drawn from it.
 
+pub mod github;
+pub mod json;
+pub mod junit;
 pub mod output;
+mod result;
+mod tally;
 pub mod terminal;
 mod transcript;
 
+use std::collections::BTreeMap;
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
+pub use result::{CaseResult, Detail, SolutionResult, SourceLine, Standing};
+pub use tally::Tally;
 pub use transcript::{Speaker, Transcript, Utterance};
 
-use crate::compare::DiffLine;
-use crate::problem::{Mark, Problem, Scoring};
+use crate::problem::Scoring;
 use crate::sandbox::Level;
-use crate::text::Excerpt;
-use crate::verdict::Verdict;
 
 /// Fields may be added within a schema; none is removed or changes its meaning.
 pub const SCHEMA: u32 = 1;
@@ -20,129 +27,149 @@ pub const SCHEMA: u32 = 1;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     pub schema: u32,
+    #[serde(default)]
+    pub command: Command,
     pub sandbox: Level,
     pub results: Vec<SolutionResult>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct SolutionResult {
-    pub problem: String,
-    pub solution: String,
-    pub verdict: Verdict,
-    pub score: f64,
-    #[serde(default)]
-    pub max_score: f64,
-    /// Why no case was run, such as the compiler's message.
-    #[serde(default)]
-    pub message: String,
-    #[serde(default)]
-    pub groups: Vec<GroupResult>,
-    pub cases: Vec<CaseResult>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct GroupResult {
-    pub name: String,
-    pub verdict: Verdict,
-    pub score: f64,
-    pub max_score: f64,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct CaseResult {
-    pub name: String,
-    pub verdict: Verdict,
-    pub cpu_ms: f64,
-    pub wall_ms: f64,
-    pub memory_bytes: u64,
-    pub message: String,
-    #[serde(default)]
-    pub score: f64,
-    #[serde(default)]
-    pub time_limit_ms: f64,
-    #[serde(default)]
-    pub memory_limit_bytes: u64,
-    #[serde(default)]
-    pub input_bytes: u64,
-    #[serde(default)]
-    pub sample: bool,
-    /// It ended so near the time limit that another run could go the other way.
-    #[serde(default)]
-    pub borderline: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<Box<Detail>>,
+    pub comparisons: Option<Vec<Comparison>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub regressions: Vec<Regression>,
+    /// With a baseline, only regressions fail.
+    #[serde(default, rename = "baseline", skip_serializing_if = "std::ops::Not::not")]
+    pub tolerates_known_failures: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
 }
 
-/// What is shown of a failure. All of its text is free of control characters.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Detail {
-    pub input: Excerpt,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub diff: Vec<DiffLine>,
-    #[serde(skip_serializing_if = "Excerpt::is_empty")]
-    pub stderr: Excerpt,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub transcript: Vec<Utterance>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub source_line: Option<SourceLine>,
+/// What made a report, which decides how it is drawn and what fails it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    #[default]
+    Run,
+    Check,
+    Compare,
+    Board,
+    Grade,
+}
+
+/// A solution's CPU time as a ratio to that of the first result, with its confidence interval.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Comparison {
+    pub solution: String,
+    pub ratio: f64,
+    pub low: f64,
+    pub high: f64,
+    pub finding: Speed,
+    #[serde(default)]
+    pub rounds: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Speed {
+    Faster,
+    Slower,
+    Inconclusive,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SourceLine {
-    pub file: String,
-    pub number: usize,
-    pub text: String,
+pub struct Regression {
+    pub problem: String,
+    pub solution: String,
+    pub message: String,
+}
+
+/// Which part of a run a report is, and what merging needs to know of the whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+    /// Each result's problem and solution, in order.
+    pub solutions: Vec<(String, String)>,
+    pub problems: BTreeMap<String, Outline>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub scoring: Scoring,
+    /// Each case's name, group and worth.
+    pub cases: Vec<(String, usize, f64)>,
 }
 
 impl Report {
-    pub fn new(sandbox: Level, results: Vec<SolutionResult>) -> Self {
-        Self { schema: SCHEMA, sandbox, results }
-    }
-}
-
-impl SolutionResult {
-    /// A result with only its scores filled in, from its cases' marks and the best possible ones.
-    pub fn scored(scoring: &Scoring, marks: impl Iterator<Item = Mark>, best: impl Iterator<Item = Mark>) -> Self {
-        let (totals, best) = (scoring.totals(marks), scoring.totals(best));
-        let groups = scoring.groups.iter().zip(&totals).zip(&best).skip(1).filter(|(_, best)| best.0 != Verdict::Skip);
-        let groups = groups.map(|((group, &(verdict, score)), best)| GroupResult {
-            name: group.name.clone(),
-            verdict,
-            score,
-            max_score: best.1,
-        });
+    pub fn new(command: Command, sandbox: Level, results: Vec<SolutionResult>) -> Self {
         Self {
-            score: totals[Scoring::ROOT].1,
-            max_score: best[Scoring::ROOT].1,
-            groups: groups.collect(),
-            ..Self::default()
+            schema: SCHEMA,
+            command,
+            sandbox,
+            results,
+            comparisons: None,
+            regressions: Vec::new(),
+            tolerates_known_failures: false,
+            warnings: Vec::new(),
+            notes: Vec::new(),
+            shard: None,
         }
     }
 
-    /// The result of a solution that ran no case.
-    pub fn unjudged(problem: &Problem) -> Self {
-        let skipped = problem.best_marks().map(|mark| Mark { verdict: Verdict::Skip, score: 0.0, ..mark });
-        Self { problem: problem.name.clone(), ..Self::scored(&problem.scoring, skipped, problem.best_marks()) }
+    /// Adds another report's content. The whole is only as isolated as its least isolated part.
+    pub fn absorb(&mut self, other: Self) {
+        self.sandbox = self.sandbox.min(other.sandbox);
+        self.results.extend(other.results);
+        if let Some(comparisons) = other.comparisons {
+            self.comparisons.get_or_insert_default().extend(comparisons);
+        }
+        self.regressions.extend(other.regressions);
+        self.tolerates_known_failures &= other.tolerates_known_failures;
+        for (ours, theirs) in [(&mut self.warnings, other.warnings), (&mut self.notes, other.notes)] {
+            let new: Vec<String> = theirs.into_iter().filter(|line| !ours.contains(line)).collect();
+            ours.extend(new);
+        }
     }
 
-    pub fn first_failure(&self) -> Option<&CaseResult> {
-        self.cases.iter().find(|case| case.verdict.is_failure())
+    /// Whether this result, by its own verdict, keeps the command from succeeding.
+    pub fn is_failed_by(&self, result: &SolutionResult) -> bool {
+        let only_reports = self.tolerates_known_failures || matches!(self.command, Command::Board | Command::Grade);
+        result.has_judge_error() || !(result.passes() || only_reports)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.regressions.is_empty() || self.results.iter().any(|result| self.is_failed_by(result))
     }
 
     pub fn has_judge_error(&self) -> bool {
-        self.verdict == Verdict::Je || self.cases.iter().any(|case| case.verdict == Verdict::Je)
+        self.results.iter().any(SolutionResult::has_judge_error)
+    }
+}
+
+impl Regression {
+    pub fn of(result: &SolutionResult, message: String) -> Self {
+        Self { problem: result.problem.clone(), solution: result.solution.clone(), message }
     }
 
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.cases.iter().filter(|case| case.verdict == verdict).count()
+    pub fn is_of(&self, result: &SolutionResult) -> bool {
+        (self.problem.as_str(), self.solution.as_str()) == result.identity()
     }
+}
 
-    pub fn slowest(&self) -> Option<&CaseResult> {
-        self.cases.iter().filter(|case| case.verdict != Verdict::Skip).max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
+impl fmt::Display for Regression {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {} {}", self.problem, self.solution, self.message)
     }
+}
 
-    pub fn peak_memory(&self) -> u64 {
-        self.cases.iter().map(|case| case.memory_bytes).max().unwrap_or(0)
+impl fmt::Display for Speed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Faster => "faster",
+            Self::Slower => "slower",
+            Self::Inconclusive => "inconclusive",
+        })
     }
 }

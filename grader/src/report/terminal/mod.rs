@@ -1,5 +1,8 @@
 //! Draws for a terminal. Everything is drawn in colour, which `print` strips where it is not wanted.
 
+mod board;
+mod check;
+mod compare;
 mod failure;
 mod progress;
 mod results;
@@ -10,11 +13,13 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 
+pub use failure::failure;
 pub use progress::Progress;
-pub use results::{Repeat, results};
+pub use results::{Repeat, explanation};
 pub use table::Table;
 
 use super::output::ignore_closed_pipe;
+use super::{Command, Report};
 use crate::error::{Error, Fault, Result};
 use crate::text;
 use crate::verdict::Verdict;
@@ -24,6 +29,25 @@ pub const DIM: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+
+/// The screen for a report, in the form that suits the command which made it.
+pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String> {
+    let mut lines = match report.command {
+        Command::Run | Command::Grade => results::results(report, is_verbose, repeat),
+        Command::Check => check::table(report, repeat),
+        Command::Compare => compare::comparison(report, repeat),
+        Command::Board => board::board(report),
+    };
+    let remark =
+        |style: Style, label: &str, text: &dyn Display| format!("{} {}", paint(style.bold(), label), plain(text));
+    lines.extend(report.notes.iter().map(|note| remark(DIM, "note:", note)));
+    lines.extend(report.warnings.iter().map(|warning| remark(DOUBTFUL, "warning:", warning)));
+    lines.extend(report.regressions.iter().map(|regression| remark(BAD, "regression:", regression)));
+    lines.extend(
+        (report.command == Command::Check || report.tolerates_known_failures).then(|| check::conclusion(report)),
+    );
+    lines
+}
 
 /// Text in a style. Control characters in it are escaped, so this is also how users' text gets onto the screen.
 pub fn paint(style: Style, text: impl Display) -> String {

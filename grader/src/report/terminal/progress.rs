@@ -36,7 +36,7 @@ impl Progress {
                 bar.inc_length(count as u64);
                 bar.enable_steady_tick(Duration::from_millis(200));
             }
-            Event::Compiling(name) => bar.set_message(format!("compiling {}", plain(name))),
+            Event::Doing(what) => bar.set_message(plain(what)),
             Event::Judged(result) => {
                 let is_failure = usize::from(result.verdict.is_failure());
                 let failed = failures.fetch_add(is_failure, Ordering::Relaxed) + is_failure;

@@ -18,14 +18,17 @@ pub fn results(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<Str
     let mut lines = Vec::new();
     for (index, result) in report.results.iter().enumerate() {
         lines.extend((index > 0).then(String::new));
-        let sandbox = paint(DIM, format!("sandbox: {}", report.sandbox));
-        lines.push(format!("{} · {}  {sandbox}", paint(BOLD, &result.problem), paint(BOLD, &result.solution)));
+        lines.push(headline(report, format!("{} · {}", result.problem, result.solution)));
         lines.extend(cases(result, is_verbose || (report.results.len() == 1 && result.cases.len() <= MOST_LISTED)));
         lines.extend(explanation(result, &|case| repeat(index, case)));
         lines.extend(groups(result));
         lines.push(summary(result));
     }
     lines
+}
+
+pub fn headline(report: &Report, title: impl std::fmt::Display) -> String {
+    format!("{}  {}", paint(BOLD, title), paint(DIM, format!("sandbox: {}", report.sandbox)))
 }
 
 /// Why a solution did not pass: the compiler's message, or its first failure and any judge error.

@@ -1,7 +1,7 @@
 //! Collects one solution's case results, in whatever order they come, into a result that does not depend on it.
 
+use super::{CaseResult, SolutionResult};
 use crate::problem::{Mark, Problem};
-use crate::report::{CaseResult, SolutionResult};
 use crate::verdict::Verdict;
 
 pub struct Tally<'a> {
@@ -29,7 +29,7 @@ impl<'a> Tally<'a> {
             }
             None => return None,
         };
-        Some(CaseResult { name: case.name.clone(), sample: case.is_sample, message, ..CaseResult::default() })
+        Some(CaseResult { message, ..CaseResult::of(case) })
     }
 
     pub fn record(&mut self, index: usize, result: CaseResult) {
@@ -58,6 +58,6 @@ impl<'a> Tally<'a> {
         });
         let mut result = SolutionResult::scored(&self.problem.scoring, marks, self.problem.best_marks());
         result.verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        SolutionResult { cases, ..result }
+        SolutionResult { problem: self.problem.name.clone(), cases, ..result }
     }
 }

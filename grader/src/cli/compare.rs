@@ -1,0 +1,138 @@
+//! `judge compare`.
+
+use std::time::Instant;
+
+use clap::Args;
+
+use super::Status;
+use super::flags::{Machine, Outputs, Rules, Selection};
+use super::plan::Plan;
+use super::session::Session;
+use super::solutions;
+use crate::engine::{Engine, Job, Laps, Manner, Task};
+use crate::error::{Error, Result};
+use crate::report::{Command, Comparison, SolutionResult, Speed, terminal};
+use crate::statistics::Estimate;
+use crate::units::{Time, short};
+use crate::verdict::Verdict;
+
+/// The chance that any of a run's intervals misses the true ratio.
+const RISK: f64 = 0.025;
+/// Where a program happens to lie in memory shifts its time by the same in every round, so no number of rounds
+/// averages that out. Each interval is wider by this share.
+const LAYOUT_BIAS: f64 = 0.02;
+/// Timing may stop when a difference is known to within this share, or any ratio to within the next.
+const CLEAR_SPREAD: f64 = 0.05;
+const FINEST_SPREAD: f64 = 0.01;
+
+/// Find which solution is faster, and how surely
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  judge compare maze reference a.cpp b.py
+  judge compare tests/ old.cpp new.cpp --for 30s --case large")]
+pub struct Compare {
+    /// A problem of the workspace, or a path
+    problem: String,
+    /// The first is the base; a single one is compared with the reference
+    #[arg(value_name = "SOLUTION", required = true)]
+    solutions: Vec<String>,
+    /// How long to time them, at most
+    #[arg(long = "for", value_name = "TIME", default_value = "3s")]
+    budget: Time,
+    #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Compare {
+    pub fn execute(&self) -> Result<Status> {
+        self.outputs.prepare()?;
+        let session = Session::open(&self.machine)?;
+        let problem = session.load_one(&self.problem, &self.rules, &self.selection)?;
+        let engine = session.engine(session.builder(std::slice::from_ref(&problem))?)?;
+        let (task, mut plan) = (Task::new(problem), Plan::default());
+        if self.solutions.len() == 1 {
+            let lonely = |_| Error::input("there is nothing to compare it with").remedy("name a second solution");
+            plan.add(&task, solutions::reference(&task.problem).map_err(lonely)?, None);
+        }
+        for typed in &self.solutions {
+            plan.add(&task, solutions::find(&session.workspace, &task.problem, typed)?, None);
+        }
+
+        let mut results =
+            plan.judge(&engine, Manner { fail_fast: self.selection.fail_fast, ..Manner::default() }, None)?;
+        let comparisons = self.time(&engine, &plan, &mut results)?;
+        let mut report = session.report(Command::Compare, &engine, results)?;
+        if report.results[0].verdict != Verdict::Ac {
+            report.notes.push("the base does not pass, so nothing is compared with it".into());
+        } else if comparisons.iter().any(|comparison| comparison.finding == Speed::Inconclusive) {
+            report.notes.push(
+                "inconclusive means that the interval includes 1; a longer --for narrows it, down to 2% either way"
+                    .into(),
+            );
+        }
+        report.comparisons = Some(comparisons);
+        session.deliver(
+            &self.outputs,
+            &report,
+            terminal::draw(&report, false, &|index, case| plan.repeat_command(index, case)),
+        )
+    }
+
+    /// Times the solutions that passed against the base, and replaces their results with the timed ones.
+    fn time(&self, engine: &Engine, plan: &Plan, results: &mut [SolutionResult]) -> Result<Vec<Comparison>> {
+        let passing: Vec<usize> = (0..results.len()).filter(|&index| results[index].verdict == Verdict::Ac).collect();
+        if passing.len() < 2 || passing[0] != 0 {
+            return Ok(Vec::new());
+        }
+        let jobs: Vec<Job> = passing.iter().map(|&index| plan.entries[index].job(engine)).collect::<Result<_>>()?;
+        let estimate =
+            |base: &Laps, other: &Laps| Estimate::of(&base.total_ms, &other.total_ms, RISK / (jobs.len() - 1) as f64);
+        let started = Instant::now();
+        let laps = engine.race(&Vec::from_iter(&jobs), |laps| {
+            let is_settled = |estimate: Estimate| {
+                let enough = if finding(estimate.widened(LAYOUT_BIAS)) == Speed::Inconclusive {
+                    FINEST_SPREAD
+                } else {
+                    CLEAR_SPREAD
+                };
+                estimate.is_bounded && (estimate.spread() <= enough || started.elapsed() >= self.budget.0)
+            };
+            laps[0].has_failed
+                || laps[1..].iter().all(|other| other.has_failed || is_settled(estimate(&laps[0], other)))
+        })?;
+        for ((&index, laps), job) in passing.iter().zip(&laps).zip(&jobs) {
+            results[index] = plan.entries[index].complete(laps.result(job));
+        }
+        let compared = laps.iter().zip(&jobs).skip(1).filter(|(other, _)| !other.has_failed && !laps[0].has_failed);
+        let compare = |(other, job): (&Laps, &Job)| {
+            let estimate = estimate(&laps[0], other).widened(LAYOUT_BIAS);
+            let [ratio, low, high] = [estimate.ratio, estimate.low, estimate.high].map(|figure| short(figure, 6));
+            Comparison {
+                solution: job.name.clone(),
+                ratio,
+                low,
+                high,
+                finding: finding(estimate),
+                rounds: other.total_ms.len(),
+            }
+        };
+        Ok(compared.map(compare).collect())
+    }
+}
+
+fn finding(estimate: Estimate) -> Speed {
+    if estimate.high < 1.0 {
+        Speed::Faster
+    } else if estimate.low > 1.0 {
+        Speed::Slower
+    } else {
+        Speed::Inconclusive
+    }
+}

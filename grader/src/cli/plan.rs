@@ -1,0 +1,120 @@
+//! The way from a list of solutions to a report, which `run` and `check` share.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::flags::Gate;
+use super::session::Session;
+use super::solutions::{self, Named};
+use crate::engine::{Engine, Job, Manner, Task};
+use crate::error::{Fault, Result};
+use crate::problem::Expected;
+use crate::report::{CaseResult, Command, Report, SolutionResult};
+use crate::text;
+
+pub struct Entry {
+    pub task: Arc<Task>,
+    pub solution: Named,
+    pub expected: Option<Expected>,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub entries: Vec<Entry>,
+    /// Whether a solution whose toolchain is missing is skipped, rather than an error.
+    pub skips_missing: bool,
+}
+
+impl Entry {
+    pub fn job(&self, engine: &Engine) -> Result<Job> {
+        Ok(Job {
+            task: self.task.clone(),
+            name: self.solution.name.clone(),
+            recipe: engine.builder.resolve(&self.solution.source)?,
+        })
+    }
+
+    /// Adds what the engine does not know: where the solution lies, and what was expected of it.
+    pub fn complete(&self, mut result: SolutionResult) -> SolutionResult {
+        result.solution.clone_from(&self.solution.name);
+        result.file = self.solution.source.path().map(text::path);
+        if let Some(expected) = &self.expected {
+            let is_skipped = result.verdict == crate::verdict::Verdict::Skip;
+            let shortfall = expected.shortfall(&result).filter(|_| !is_skipped);
+            (result.expected, result.as_expected) =
+                (Some(expected.label.clone()), Some(shortfall.is_none() && !result.has_judge_error()));
+            if result.message.is_empty() {
+                result.message = shortfall.unwrap_or_default();
+            }
+        }
+        result
+    }
+}
+
+impl Plan {
+    pub fn add(&mut self, task: &Arc<Task>, solution: Named, expected: Option<Expected>) {
+        self.entries.push(Entry { task: task.clone(), solution, expected });
+    }
+
+    /// Judges this shard's part. Afterwards the entries are those of the results, in their order.
+    pub fn judge(
+        &mut self,
+        engine: &Engine,
+        manner: Manner,
+        share: Option<crate::gate::shard::Share>,
+    ) -> Result<Vec<SolutionResult>> {
+        let (mut jobs, mut planned) = (Vec::new(), Vec::new());
+        for (position, entry) in std::mem::take(&mut self.entries).into_iter().enumerate() {
+            let may_split = entry.expected.as_ref().is_none_or(Expected::must_pass_all);
+            let Some(task) =
+                share.map_or_else(|| Some(entry.task.clone()), |share| share.part_of(&entry.task, position, may_split))
+            else {
+                continue;
+            };
+            let entry = Entry { task, ..entry };
+            planned.push(match entry.job(engine) {
+                Ok(job) => {
+                    jobs.push(job);
+                    None
+                }
+                Err(error) if error.fault == Fault::MissingToolchain && self.skips_missing => {
+                    Some(SolutionResult { message: error.to_string(), ..SolutionResult::unjudged(&entry.task.problem) })
+                }
+                Err(error) => return Err(error),
+            });
+            self.entries.push(entry);
+        }
+        let mut judged = engine.judge(&jobs, manner)?.into_iter();
+        let results = planned.into_iter().filter_map(|skipped| skipped.or_else(|| judged.next()));
+        Ok(self.entries.iter().zip(results).map(|(entry, result)| entry.complete(result)).collect())
+    }
+
+    /// Like `judge`, and holds the results against the gate's baseline.
+    pub fn report(
+        &mut self,
+        command: Command,
+        session: &Session,
+        engine: &Engine,
+        manner: Manner,
+        gate: &Gate,
+    ) -> Result<Report> {
+        let baseline = gate.baseline.as_deref().map(crate::report::json::read).transpose()?;
+        let shard = gate.shard.map(|share| {
+            share.describe(self.entries.iter().map(|entry| (&entry.task.problem, entry.solution.name.as_str())))
+        });
+        let problems = self.entries.iter().map(|entry| &entry.task.problem).filter(|_| baseline.is_some());
+        let all_cases: BTreeSet<_> = problems
+            .flat_map(|problem| problem.case_names().map(|name| (problem.name.clone(), name.to_owned())))
+            .collect();
+        let results = self.judge(engine, manner, gate.shard)?;
+        let mut report = Report { shard, ..session.report(command, engine, results)? };
+        if let Some(baseline) = baseline {
+            crate::gate::baseline::apply(&mut report, &baseline, &all_cases);
+        }
+        Ok(report)
+    }
+
+    pub fn repeat_command(&self, index: usize, case: &CaseResult) -> Option<String> {
+        self.entries.get(index).map(|entry| solutions::repeat_command(&entry.task.problem, &entry.solution, &case.name))
+    }
+}

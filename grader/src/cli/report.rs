@@ -1,0 +1,38 @@
+//! `judge report`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Status;
+use super::flags::Outputs;
+use crate::error::Result;
+use crate::gate::shard;
+use crate::report::{json, terminal};
+use crate::text;
+
+/// Merge JSON reports, and render them in any format
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  judge report shard-*.json --junit all.xml    fails if a shard is missing, or has failed
+  judge report run.json --html run.html")]
+pub struct Report {
+    /// A report that --json wrote
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// List every case
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Report {
+    pub fn execute(&self) -> Result<Status> {
+        self.outputs.prepare()?;
+        let reports = self.files.iter().map(|file| Ok((text::path(file), json::read(file)?)));
+        let report = shard::merge(reports.collect::<Result<_>>()?)?;
+        self.outputs.deliver(&report, terminal::draw(&report, self.verbose, &|_, _| None))
+    }
+}

@@ -1,0 +1,88 @@
+//! `judge submit`.
+
+use clap::Args;
+
+use super::Status;
+use super::board::Ranking;
+use super::flags::{Machine, Outputs, Rules};
+use super::plan::Plan;
+use super::session::Session;
+use super::solutions::{self, Named};
+use crate::engine::Manner;
+use crate::error::Result;
+use crate::problem::REFERENCE;
+use crate::program::Source;
+use crate::report::terminal::{self, BOLD, paint};
+use crate::report::{Command, SolutionResult};
+use crate::store::{self, Clash};
+
+/// Judge a solution, keep it, and show its rank
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  judge submit maze fast.cpp --name two-queues")]
+pub struct Submit {
+    /// A problem of the workspace, or a path
+    problem: String,
+    /// A source file, a folder of sources, an executable, or a solution's name
+    solution: String,
+    /// The name to keep it under [default: the file's, with a number if that is taken]
+    #[arg(long, value_parser = name)]
+    name: Option<String>,
+    /// Replace what is kept under that name
+    #[arg(long)]
+    replace: bool,
+    #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+fn name(text: &str) -> std::result::Result<String, &'static str> {
+    let is_valid =
+        !text.trim().is_empty() && text != REFERENCE && text.chars().count() <= 100 && !text.contains(char::is_control);
+    is_valid.then(|| text.to_owned()).ok_or("a name is up to 100 printable characters, other than `reference`")
+}
+
+impl Submit {
+    pub fn execute(&self) -> Result<Status> {
+        self.outputs.prepare()?;
+        let session = Session::open(&self.machine)?;
+        let mut ranking = Ranking::open(&session, &self.problem, &self.rules)?;
+        let solution = solutions::find(&session.workspace, &ranking.task.problem, &self.solution)?;
+        // What is judged is this copy, even if the file changes meanwhile.
+        let bundle = ranking.engine.builder.bundle(&solution.source)?;
+        let stem = std::path::Path::new(&solution.name).file_stem().unwrap_or_default().to_string_lossy();
+        let wanted = self.name.clone().or_else(|| name(&stem).ok()).unwrap_or_else(|| "submission".into());
+        let clash = match (self.replace, &self.name) {
+            (true, _) => Clash::Replace,
+            (false, Some(_)) => Clash::Refuse,
+            (false, None) => Clash::Number,
+        };
+        if clash == Clash::Refuse && ranking.store.source(&ranking.key, &wanted)?.is_some_and(|kept| kept != *bundle) {
+            return Err(store::name_taken(&wanted));
+        }
+
+        let mut plan = Plan::default();
+        plan.add(&ranking.task, Named { source: Source::Bundle(bundle.clone()), ..solution }, None);
+        let mut result = plan.judge(&ranking.engine, Manner::default(), None)?.remove(0);
+        let conclusion = if result.has_judge_error() {
+            "not kept, since the judge could not decide".into()
+        } else {
+            let name = ranking.keep(&wanted, &bundle, &result, clash)?;
+            let standings = ranking.standings(false)?;
+            let standing = standings.iter().find(|other| other.solution == name).and_then(|kept| kept.standing.clone());
+            let rank = standing
+                .iter()
+                .map(|standing| format!(", rank {} of {}", standing.rank, standings.len()))
+                .collect::<String>();
+            result = SolutionResult { solution: name, standing, ..result };
+            format!("kept as {}{rank}", paint(BOLD, &result.solution))
+        };
+        let report = session.report(Command::Run, &ranking.engine, vec![result])?;
+        let screen = terminal::draw(&report, false, &|index, case| plan.repeat_command(index, case));
+        session.deliver(&self.outputs, &report, [screen, vec![conclusion]].concat())
+    }
+}

@@ -1,0 +1,50 @@
+//! The result cache: for each program, a log of the cases that it has been judged on.
+//!
+//! A line is appended as each case ends, so a judge that is killed loses nothing. A line that was cut short does
+//! not parse, and counts as absent.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+use std::sync::Mutex;
+
+use super::task::Jury;
+use super::{Engine, Manner, Reuse, lock};
+use crate::cache::{Digest, Entry};
+use crate::error::{Error, Result};
+use crate::program::Program;
+use crate::report::CaseResult;
+
+pub struct Memo {
+    known: BTreeMap<Digest, CaseResult>,
+    log: Mutex<fs_err::File>,
+    _entry: Entry,
+}
+
+impl Memo {
+    pub fn open(engine: &Engine, program: &Program, jury: &Jury, manner: Manner) -> Result<Self> {
+        // Another build of judge may decide otherwise.
+        let judge = std::fs::metadata("/proc/self/exe").map(|file| (file.len(), file.mtime()))?;
+        let helpers =
+            [&jury.checker, &jury.interactor].map(|helper| helper.as_ref().map(|helper| helper.digest()).transpose());
+        let helpers: Vec<Option<Digest>> = helpers.into_iter().collect::<Result<_>>()?;
+        let surroundings = (judge, engine.isolation.level()?, engine.builder.allowed_digest()?, manner.overrun);
+        let key = Digest::of(&(program.digest()?, helpers, &jury.procedure, surroundings))?;
+        let entry = engine.builder.cache.find_or_make("results", &key, |_| Ok(()))?;
+        let path = entry.path.join("log");
+        let log = fs_err::OpenOptions::new().append(true).create(true).open(&path).map_err(Error::storage)?;
+        let lines = if manner.reuse == Reuse::Results { fs_err::read(&path)? } else { Vec::new() };
+        let known = lines.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice).collect();
+        Ok(Self { known, log: Mutex::new(log), _entry: entry })
+    }
+
+    pub fn recall(&self, case: &Digest) -> Option<CaseResult> {
+        self.known.get(case).map(|result| CaseResult { cached: true, ..result.clone() })
+    }
+
+    pub fn keep(&self, case: &Digest, result: &CaseResult) -> Result<()> {
+        // The newline comes first, to end whatever a full disk left unfinished.
+        let line = format!("\n{}", serde_json::to_string(&(case, result)).map_err(Error::judge)?);
+        lock(&self.log).write_all(line.as_bytes()).map_err(Error::storage)
+    }
+}

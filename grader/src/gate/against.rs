@@ -1,0 +1,128 @@
+//! `--against`: the tree of a git revision, and whether a solution has become surely slower or larger since.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::cache::{Cache, Digest, Entry};
+use crate::engine::{Engine, Job, Laps};
+use crate::error::{Error, Fault, Result};
+use crate::report::Regression;
+use crate::statistics::{Estimate, median};
+use crate::units::{MIB, Size, Time};
+
+/// The chance, for a solution that is exactly at the threshold, that the gate fails it.
+const RISK: f64 = 0.01;
+/// Differences that are too small to act on, whatever their ratio.
+const FLOOR_MS: f64 = 1.0;
+const FLOOR_MS_A_CASE: f64 = 0.1;
+const FLOOR_BYTES: f64 = (2 * MIB) as f64;
+
+/// A revision's files, in the cache.
+pub struct Snapshot {
+    work_tree: PathBuf,
+    entry: Entry,
+}
+
+fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<String> {
+    let mut git = Command::new("git");
+    git.args(arguments).current_dir(folder).stdin(Stdio::null()).envs(index.map(|index| ("GIT_INDEX_FILE", index)));
+    let missing =
+        |error| Error::new(Fault::MissingToolchain, format!("cannot run git: {error}")).remedy("--against needs git");
+    let output = git.output().map_err(missing)?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    if output.status.success() {
+        Ok(text(&output.stdout))
+    } else {
+        Err(Error::input(text(&output.stderr)).about("git"))
+    }
+}
+
+impl Snapshot {
+    /// Git works on an index of our own, so the user's index and work tree stay as they are.
+    pub fn take(folder: &Path, revision: &str, cache: &Cache) -> Result<Self> {
+        let work_tree = fs_err::canonicalize(git(folder, &["rev-parse", "--show-toplevel"], None)?)?;
+        let tree =
+            git(&work_tree, &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{tree}}")], None)
+                .map_err(|_| {
+                    Error::input(format!("git knows no revision `{revision}`"))
+                        .remedy("in a shallow clone, fetch it first")
+                })?;
+        let entry = cache.find_or_make("revision", &Digest::of(&tree)?, |draft| {
+            let index = draft.join("index");
+            git(&work_tree, &["read-tree", "--no-sparse-checkout", &tree], Some(&index))?;
+            git(&work_tree, &["checkout-index", "--all", &format!("--prefix={}/tree/", draft.display())], Some(&index))
+                .map(drop)
+        })?;
+        Ok(Self { work_tree, entry })
+    }
+
+    /// Where a canonical path of the work tree was, if it existed.
+    pub fn locate(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.entry.path.join("tree").join(path.strip_prefix(&self.work_tree).ok()?)).filter(|old| old.exists())
+    }
+}
+
+pub struct Trial {
+    /// The share by which a solution may get worse.
+    pub threshold: f64,
+    pub budget: Duration,
+}
+
+pub enum Outcome {
+    Worse(Regression),
+    /// With what was measured.
+    Undecided(String),
+    NoWorse(String),
+}
+
+impl Trial {
+    /// Both jobs have passed every case.
+    pub fn run(&self, engine: &Engine, old: &Job, new: &Job) -> Result<Outcome> {
+        let (started, limit) = (Instant::now(), 1.0 + self.threshold);
+        let floors = [FLOOR_MS + FLOOR_MS_A_CASE * new.task.problem.cases.len() as f64, FLOOR_BYTES];
+        // For time and for memory: the estimate, and both medians.
+        let figures = |laps: &[Laps]| {
+            [[&laps[0].total_ms, &laps[1].total_ms], [&laps[0].peak_bytes, &laps[1].peak_bytes]].map(|[old, new]| {
+                (Estimate::of(old, new, RISK), median(old.iter().copied()), median(new.iter().copied()))
+            })
+        };
+        // `Some(true)` is surely worse, and `Some(false)` surely not.
+        let findings = |laps: &[Laps]| -> Vec<Option<bool>> {
+            let decide = |((estimate, old, _), floor): ((Estimate, f64, f64), f64)| {
+                let allowed = limit.max(1.0 + floor / old.max(1e-9));
+                (estimate.is_bounded && (estimate.low > allowed || estimate.high <= allowed))
+                    .then_some(estimate.low > allowed)
+            };
+            figures(laps).into_iter().zip(floors).map(decide).collect()
+        };
+        let laps = engine.race(&[old, new], |laps| {
+            let (findings, is_out_of_time) =
+                (findings(laps), figures(laps)[0].0.is_bounded && started.elapsed() > self.budget);
+            laps.iter().any(|laps| laps.has_failed)
+                || findings.contains(&Some(true))
+                || !findings.contains(&None)
+                || is_out_of_time
+        })?;
+
+        let result = laps[1].result(new);
+        if laps[1].has_failed {
+            let case = result.first_failure().map_or("", |case| &case.name);
+            return Ok(Outcome::Worse(Regression::of(
+                &result,
+                format!("passed {case} once, then got {} on it", result.verdict),
+            )));
+        }
+        let [(time, old_ms, new_ms), (memory, old_bytes, new_bytes)] = figures(&laps);
+        let show = |estimate: Estimate| format!("{:.2}× ({:.2} to {:.2})", estimate.ratio, estimate.low, estimate.high);
+        let time = format!("{} the CPU time, from {} to {}", show(time), Time::from_ms(old_ms), Time::from_ms(new_ms));
+        let memory =
+            format!("{} the memory, from {} to {}", show(memory), Size(old_bytes as u64), Size(new_bytes as u64));
+        Ok(match findings(&laps)[..] {
+            [Some(true), _] => Outcome::Worse(Regression::of(&result, format!("is slower: {time}"))),
+            [_, Some(true)] => Outcome::Worse(Regression::of(&result, format!("is larger: {memory}"))),
+            [Some(false), Some(false)] => Outcome::NoWorse(format!("{time}; {memory}")),
+            _ => Outcome::Undecided(format!("{time}; {memory}")),
+        })
+    }
+}

@@ -1,0 +1,33 @@
+//! The JSON report.
+
+use std::io::{self, BufReader, Write};
+use std::path::Path;
+
+use super::{Report, SCHEMA};
+use crate::error::{Error, Result};
+use crate::text;
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    writeln!(out)
+}
+
+pub fn read(path: &Path) -> Result<Report> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        schema: u32,
+    }
+    let mut bytes = Vec::new();
+    let file = fs_err::File::open(path).map_err(Error::input)?;
+    io::copy(&mut BufReader::new(text::cleaned(file)), &mut bytes).map_err(Error::input)?;
+    let invalid = |error| {
+        Error::input(format!("{} is not a report of judge: {error}", text::path(path))).remedy("write one with --json")
+    };
+    match serde_json::from_slice::<Header>(&bytes).map_err(invalid)?.schema {
+        SCHEMA => serde_json::from_slice(&bytes).map_err(invalid),
+        schema => {
+            Err(Error::input(format!("{} has schema {schema}, and this judge knows only {SCHEMA}", text::path(path)))
+                .remedy("upgrade judge"))
+        }
+    }
+}

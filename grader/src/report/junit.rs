@@ -1,0 +1,105 @@
+//! The JUnit report: a suite for each solution. Its failures are exactly what fails the command.
+
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::{Command, Report, SolutionResult, terminal};
+use crate::text;
+use crate::verdict::Verdict;
+
+#[derive(Template)]
+#[template(path = "junit.xml")]
+struct Document {
+    suites: Vec<Suite>,
+}
+
+struct Suite {
+    name: String,
+    tests: Vec<Test>,
+}
+
+struct Test {
+    name: String,
+    seconds: f64,
+    /// The element that it holds: `failure`, `error`, `skipped`, or none.
+    element: &'static str,
+    verdict: Verdict,
+    message: String,
+    details: String,
+}
+
+impl Suite {
+    fn count(&self, element: &str) -> usize {
+        self.tests.iter().filter(|test| test.element == element).count()
+    }
+
+    fn seconds(&self) -> f64 {
+        self.tests.iter().fold(0.0, |sum, test| sum + test.seconds)
+    }
+}
+
+impl Document {
+    fn total(&self, element: &str) -> usize {
+        self.suites.iter().map(|suite| if element == "any" { suite.tests.len() } else { suite.count(element) }).sum()
+    }
+}
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    Document { suites: report.results.iter().map(|result| suite(report, result)).collect() }.write_into(out)
+}
+
+/// XML cannot hold control characters even as references.
+fn safe(text: &str) -> String {
+    text::visible(text.as_bytes())
+}
+
+fn suite(report: &Report, result: &SolutionResult) -> Suite {
+    let is_tolerated = report.tolerates_known_failures && report.command != Command::Grade;
+    let element = |verdict, passes| match verdict {
+        Verdict::Je => "error",
+        Verdict::Skip => "skipped",
+        _ if passes => "",
+        _ if is_tolerated => "skipped",
+        _ => "failure",
+    };
+    let test = |name: &str, milliseconds: f64, verdict, element, message: &str, lines: Vec<String>| Test {
+        name: safe(name),
+        seconds: milliseconds / 1000.0,
+        element,
+        verdict,
+        message: safe(message),
+        details: anstream::adapter::strip_str(&lines.join("\n")).to_string(),
+    };
+    let mut tests = Vec::new();
+    if result.must_pass_all() && !result.cases.is_empty() {
+        for case in &result.cases {
+            let element = element(case.verdict, case.verdict == Verdict::Ac);
+            let lines = if element.is_empty() { Vec::new() } else { terminal::failure(case) };
+            tests.push(test(
+                &case.name,
+                case.cpu_ms,
+                case.verdict,
+                element,
+                &format!("{}: {}", case.verdict, case.message),
+                lines,
+            ));
+        }
+    } else {
+        let verdict = if result.has_judge_error() { Verdict::Je } else { result.verdict };
+        let name = result.expected.as_ref().map_or("builds".into(), |label| format!("is {label}"));
+        let lines = terminal::explanation(result, &|_| None);
+        tests.push(test(
+            &name,
+            result.total_cpu_ms(),
+            verdict,
+            element(verdict, result.passes()),
+            &result.complaint(),
+            lines,
+        ));
+    }
+    for regression in report.regressions.iter().filter(|regression| regression.is_of(result)) {
+        tests.push(test("no regression", 0.0, result.verdict, "failure", &regression.message, Vec::new()));
+    }
+    Suite { name: safe(&result.title()), tests }
+}

@@ -1,0 +1,198 @@
+//! What one solution got on one problem.
+
+use serde::{Deserialize, Serialize};
+
+use super::Utterance;
+use crate::compare::DiffLine;
+use crate::problem::{Case, Expected, Mark, Problem, Scoring};
+use crate::text::Excerpt;
+use crate::verdict::Verdict;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SolutionResult {
+    pub problem: String,
+    pub solution: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    #[serde(default)]
+    pub max_score: f64,
+    /// Why no case was run, such as the compiler's message, or why it is not as expected.
+    #[serde(default)]
+    pub message: String,
+    /// Its source, from the folder in which judge ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The label under which a problem ships it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub as_expected: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<Standing>,
+    #[serde(default)]
+    pub groups: Vec<GroupResult>,
+    pub cases: Vec<CaseResult>,
+}
+
+/// Its place on a board.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Standing {
+    pub rank: usize,
+    /// In RFC 3339. The reference has none.
+    pub submitted: Option<String>,
+    /// It was judged on other tests or limits than today's.
+    pub stale: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct GroupResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub max_score: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_bytes: u64,
+    pub message: String,
+    #[serde(default)]
+    pub score: f64,
+    #[serde(default)]
+    pub time_limit_ms: f64,
+    #[serde(default)]
+    pub memory_limit_bytes: u64,
+    #[serde(default)]
+    pub input_bytes: u64,
+    #[serde(default)]
+    pub sample: bool,
+    /// It ended so near the time limit that another run could go the other way.
+    #[serde(default)]
+    pub borderline: bool,
+    /// It comes from the result cache.
+    #[serde(default)]
+    pub cached: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+/// What is shown of a failure. All of its text is free of control characters.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    pub input: Excerpt,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<DiffLine>,
+    #[serde(skip_serializing_if = "Excerpt::is_empty")]
+    pub stderr: Excerpt,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub transcript: Vec<Utterance>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_line: Option<SourceLine>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub number: usize,
+    pub text: String,
+}
+
+impl CaseResult {
+    /// A case that has not been run.
+    pub fn of(case: &Case) -> Self {
+        Self::default().named_for(case)
+    }
+
+    pub fn named_for(self, case: &Case) -> Self {
+        Self { name: case.name.clone(), sample: case.is_sample, ..self }
+    }
+}
+
+impl SolutionResult {
+    /// A result with only its scores filled in, from its cases' marks and the best possible ones.
+    pub fn scored(scoring: &Scoring, marks: impl Iterator<Item = Mark>, best: impl Iterator<Item = Mark>) -> Self {
+        let (totals, best) = (scoring.totals(marks), scoring.totals(best));
+        let groups = scoring.groups.iter().zip(&totals).zip(&best).skip(1).filter(|(_, best)| best.0 != Verdict::Skip);
+        let groups = groups.map(|((group, &(verdict, score)), best)| GroupResult {
+            name: group.name.clone(),
+            verdict,
+            score,
+            max_score: best.1,
+        });
+        Self {
+            score: totals[Scoring::ROOT].1,
+            max_score: best[Scoring::ROOT].1,
+            groups: groups.collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The result of a solution that ran no case.
+    pub fn unjudged(problem: &Problem) -> Self {
+        let skipped = problem.best_marks().map(|mark| Mark { verdict: Verdict::Skip, score: 0.0, ..mark });
+        Self { problem: problem.name.clone(), ..Self::scored(&problem.scoring, skipped, problem.best_marks()) }
+    }
+
+    /// What tells it from the other results of a report.
+    pub fn identity(&self) -> (&str, &str) {
+        (&self.problem, &self.solution)
+    }
+
+    pub fn title(&self) -> String {
+        format!("{}: {}", self.problem, self.solution)
+    }
+
+    /// Whether it got what it should: its expected verdict if it has one, else AC.
+    pub fn passes(&self) -> bool {
+        self.as_expected.unwrap_or(self.verdict == Verdict::Ac)
+    }
+
+    pub fn must_pass_all(&self) -> bool {
+        self.expected.as_deref().is_none_or(|label| label == Expected::ACCEPTED)
+    }
+
+    /// One line on why it does not pass.
+    pub fn complaint(&self) -> String {
+        let case = self.cases.iter().find(|case| case.verdict == Verdict::Je).or(self.first_failure());
+        let case = case.map(|case| format!("{} on {}: {}", case.verdict, case.name, case.message));
+        let own =
+            self.message.lines().find(|line| line.contains("rror")).or(self.message.lines().next()).map(str::to_owned);
+        let verdict = self.cases.is_empty().then(|| self.verdict.meaning().to_owned());
+        [verdict, own, case].into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+
+    pub fn total_cpu_ms(&self) -> f64 {
+        self.cases.iter().fold(0.0, |sum, case| sum + case.cpu_ms)
+    }
+
+    /// Whether every case that has a result took it from the cache.
+    pub fn is_cached(&self) -> bool {
+        self.cases.iter().any(|case| case.cached)
+            && self.cases.iter().all(|case| case.cached || case.verdict == Verdict::Skip)
+    }
+
+    pub fn first_failure(&self) -> Option<&CaseResult> {
+        self.cases.iter().find(|case| case.verdict.is_failure())
+    }
+
+    pub fn has_judge_error(&self) -> bool {
+        self.verdict == Verdict::Je || self.cases.iter().any(|case| case.verdict == Verdict::Je)
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.cases.iter().filter(|case| case.verdict == verdict).count()
+    }
+
+    pub fn slowest(&self) -> Option<&CaseResult> {
+        self.cases.iter().filter(|case| case.verdict != Verdict::Skip).max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
+    }
+
+    pub fn peak_memory(&self) -> u64 {
+        self.cases.iter().map(|case| case.memory_bytes).max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,29 @@
+//! Draws `judge board`.
+
+use super::results::{headline, points};
+use super::{DIM, DOUBTFUL, Table, badge, paint, plain};
+use crate::report::Report;
+use crate::units::{Size, Time};
+
+pub fn board(report: &Report) -> Vec<String> {
+    let Some(first) = report.results.first() else {
+        return vec!["nothing is kept yet; add a solution with `judge submit`".into()];
+    };
+    let mut table = Table::new("rllrrrl");
+    table.header(["#", "name", "verdict", "score", "CPU time", "memory", "submitted (UTC)"]);
+    for result in &report.results {
+        let Some(standing) = &result.standing else { continue };
+        let submitted: String = standing.submitted.iter().flat_map(|time| time.chars().take(16)).collect();
+        table.row([
+            standing.rank.to_string(),
+            plain(&result.solution),
+            badge(result.verdict),
+            points(result.score, result.max_score),
+            Time::from_ms(result.total_cpu_ms()).to_string(),
+            Size(result.peak_memory()).to_string(),
+            paint(DIM, submitted.replace('T', " ")),
+            if standing.stale { paint(DOUBTFUL, "stale") } else { String::new() },
+        ]);
+    }
+    [vec![headline(report, &first.problem)], table.lines("  ")].concat()
+}

@@ -1,0 +1,95 @@
+//! How surely one program is slower than another, from paired measurements. docs/compare.md gives the method.
+
+/// Tunes the interval to be narrowest after few rounds, since slow programs allow few.
+const PRIOR_PRECISION: f64 = 0.05;
+/// What an interval that the data do not yet bound reaches to, as a factor.
+const UNBOUNDED: f64 = 1000.0;
+
+/// A ratio with its confidence interval.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub ratio: f64,
+    pub low: f64,
+    pub high: f64,
+    pub is_bounded: bool,
+}
+
+impl Estimate {
+    /// The geometric mean of `other / base` over the rounds.
+    ///
+    /// The interval is a confidence sequence: the chance that it misses the true ratio after *any* number of
+    /// rounds is at most `risk`, so looking after each round and stopping at will raises no extra false alarms.
+    /// It inverts the scale-free mixture likelihood ratio of the one-sample t-test.
+    pub fn of(base: &[f64], other: &[f64], risk: f64) -> Self {
+        let logs: Vec<f64> =
+            base.iter().zip(other).map(|(base, other)| (other.max(1e-9) / base.max(1e-9)).ln()).collect();
+        let rounds = logs.len().max(1) as f64;
+        let mean = logs.iter().sum::<f64>() / rounds;
+        let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / rounds;
+        let weight = rounds + PRIOR_PRECISION;
+        let shrink = (risk * risk * PRIOR_PRECISION / weight).powf(1.0 / rounds);
+        let room = shrink * weight - PRIOR_PRECISION;
+        let radius = if room > 0.0 { (variance * (1.0 - shrink) * weight / room).sqrt() } else { f64::INFINITY };
+        let spread = radius.exp().min(UNBOUNDED);
+        Self { ratio: mean.exp(), low: mean.exp() / spread, high: mean.exp() * spread, is_bounded: room > 0.0 }
+    }
+
+    /// How far the interval reaches either way, as a share of the ratio.
+    pub fn spread(&self) -> f64 {
+        self.high / self.ratio - 1.0
+    }
+
+    pub fn widened(self, share: f64) -> Self {
+        Self { low: self.low / (1.0 + share), high: self.high * (1.0 + share), ..self }
+    }
+}
+
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    if values.is_empty() { 0.0 } else { (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn normal(random: &mut fastrand::Rng) -> f64 {
+        (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos()
+    }
+
+    /// In how many of 1,000 trials the interval leaves out 1 at some point of 100 rounds.
+    fn alarms(ratio: f64, noise: fn(&mut fastrand::Rng) -> f64) -> usize {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut is_alarm = || {
+            let base: Vec<f64> = (0..100).map(|_| noise(&mut random)).collect();
+            let other: Vec<f64> = (0..100).map(|_| ratio * noise(&mut random)).collect();
+            (1..=100)
+                .map(|rounds| Estimate::of(&base[..rounds], &other[..rounds], 0.05))
+                .any(|now| now.low > 1.0 || now.high < 1.0)
+        };
+        (0..1000).filter(|_| is_alarm()).count()
+    }
+
+    #[test]
+    fn looking_after_every_round_keeps_false_alarms_within_the_risk() {
+        assert!((1..=50).contains(&alarms(1.0, |random| (0.05 * normal(random)).exp())));
+        assert!(alarms(1.0, |random| if random.u8(..10) == 0 { 3.0 } else { 1.0 + 0.02 * random.f64() }) <= 50);
+    }
+
+    #[test]
+    fn a_real_difference_is_found() {
+        assert!(alarms(1.15, |random| (0.1 * normal(random)).exp()) >= 990);
+    }
+
+    #[test]
+    fn two_rounds_bound_nothing() {
+        assert!(!Estimate::of(&[1.0, 1.0], &[9.0, 9.0], 0.025).is_bounded);
+        assert!(Estimate::of(&[1.0, 1.0, 1.0], &[9.0, 9.1, 8.9], 0.025).low > 7.0);
+    }
+
+    #[test]
+    fn the_median_of_an_even_count_is_between_the_middle_two() {
+        assert_eq!((median([4.0, 1.0, 2.0, 9.0]), median([3.0, 1.0, 2.0])), (3.0, 2.0));
+    }
+}
