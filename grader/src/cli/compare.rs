@@ -1,7 +1,5 @@
 //! `judge compare`.
 
-use std::time::Instant;
-
 use clap::Args;
 
 use super::Status;
@@ -94,18 +92,17 @@ impl Compare {
         let jobs: Vec<Job> = passing.iter().map(|&index| plan.entries[index].job(engine)).collect::<Result<_>>()?;
         let estimate =
             |base: &Laps, other: &Laps| Estimate::of(&base.total_ms, &other.total_ms, RISK / (jobs.len() - 1) as f64);
-        let started = Instant::now();
+        // Each pairing has its own share of the time, so that a slow solution takes none from a close contest.
+        let share = self.budget.0 / (jobs.len() - 1) as u32;
         let laps = engine.race(&Vec::from_iter(&jobs), |laps| {
-            let is_settled = |estimate: Estimate| {
-                let enough = if finding(estimate.widened(LAYOUT_BIAS)) == Speed::Inconclusive {
-                    FINEST_SPREAD
-                } else {
-                    CLEAR_SPREAD
-                };
-                estimate.is_bounded && (estimate.spread() <= enough || started.elapsed() >= self.budget.0)
-            };
-            laps[0].has_failed
-                || laps[1..].iter().all(|other| other.has_failed || is_settled(estimate(&laps[0], other)))
+            let [base, others @ ..] = laps else { return };
+            for other in others.iter_mut().filter(|other| !other.is_retired) {
+                let estimate = estimate(base, other);
+                let is_open = finding(estimate.widened(LAYOUT_BIAS)) == Speed::Inconclusive;
+                let is_clear = estimate.spread() <= if is_open { FINEST_SPREAD } else { CLEAR_SPREAD };
+                other.is_retired =
+                    estimate.is_bounded && (is_clear || other.spent + base.spent / (jobs.len() - 1) as u32 >= share);
+            }
         })?;
         for ((&index, laps), job) in passing.iter().zip(&laps).zip(&jobs) {
             results[index] = plan.entries[index].complete(laps.result(job));

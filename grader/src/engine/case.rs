@@ -107,9 +107,7 @@ impl Unit<'_> {
         match input.way {
             Way::Stdio => {}
             Way::Auto if self.data.input_bytes > data::LARGEST_COPY => lease.scratch.link_to_stdin(&input.file_name)?,
-            Way::Auto | Way::File => {
-                drop(data::copy(&self.data.input, &lease.scratch.create(&input.file_name)?, true)?)
-            }
+            Way::Auto | Way::File => _ = data::copy(&self.data.input, &lease.scratch.create(&input.file_name)?, true)?,
         }
         let (mut run, stdout) =
             if input.way == Way::File { lease.run(&[], &memory_file()?) } else { lease.run(&[], self.data.stdin()?) }?;

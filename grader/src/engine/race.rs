@@ -2,6 +2,7 @@
 //! turns in a fresh random order, so that whatever else the machine does falls on all alike.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::case::Unit;
 use super::data::CaseData;
@@ -20,8 +21,12 @@ pub struct Laps {
     pub peak_bytes: Vec<f64>,
     /// For each case, its latest result and its CPU time in each round.
     cases: Vec<(CaseResult, Vec<f64>)>,
-    /// A case that passed before has failed in a round. It then runs no more.
+    /// A case that passed before has failed in a round.
     pub has_failed: bool,
+    /// It sits out the remaining rounds.
+    pub is_retired: bool,
+    /// The wall time that its turns have taken.
+    pub spent: Duration,
 }
 
 impl Laps {
@@ -37,8 +42,9 @@ impl Laps {
 }
 
 impl Engine {
-    /// The jobs are of one problem, and have passed it. Rounds go on until `is_enough`.
-    pub fn race(&self, jobs: &[&Job], is_enough: impl Fn(&[Laps]) -> bool + Send) -> Result<Vec<Laps>> {
+    /// The jobs are of one problem, and have passed it. After each round `review` may retire some.
+    /// Rounds go on while the first and another are left.
+    pub fn race(&self, jobs: &[&Job], review: impl Fn(&mut [Laps]) + Send) -> Result<Vec<Laps>> {
         self.on_one_slot(move |slot| {
             let build = |job: &&Job| slot.build(&job.name, &job.recipe)?.map_err(Error::judge);
             let programs: Vec<Arc<Program>> = jobs.iter().map(build).collect::<Result<_>>()?;
@@ -47,7 +53,8 @@ impl Engine {
             for number in 1.. {
                 self.tell(Event::Doing(&format!("timing {}: round {number}", jobs[0].task.problem.name)));
                 round(slot, jobs[0], &programs, &mut laps)?;
-                if is_enough(&laps) {
+                review(&mut laps);
+                if laps[0].is_retired || laps[1..].iter().all(|laps| laps.is_retired) {
                     break;
                 }
             }
@@ -61,7 +68,7 @@ fn round(slot: &Slot<'_>, job: &Job, programs: &[Arc<Program>], laps: &mut [Laps
     let mut order: Vec<usize> = (0..programs.len()).collect();
     for (index, case) in job.task.problem.cases.iter().enumerate() {
         let data = CaseData::open(case, jury.procedure.raw, &slot.engine.isolation)?;
-        order.retain(|&entrant| !laps[entrant].has_failed);
+        order.retain(|&entrant| !laps[entrant].is_retired);
         fastrand::shuffle(&mut order);
         for &entrant in &order {
             let unit = Unit {
@@ -71,14 +78,18 @@ fn round(slot: &Slot<'_>, job: &Job, programs: &[Arc<Program>], laps: &mut [Laps
                 data: &data,
                 overrun: Manner::default().overrun,
             };
+            let started = Instant::now();
             let result = unit.judge(slot)?.0.named_for(case);
-            laps[entrant].has_failed = result.verdict != Verdict::Ac;
-            let (latest, times) = &mut laps[entrant].cases[index];
+            let laps = &mut laps[entrant];
+            laps.spent += started.elapsed();
+            laps.has_failed = result.verdict != Verdict::Ac;
+            laps.is_retired = laps.has_failed;
+            let (latest, times) = &mut laps.cases[index];
             times.push(result.cpu_ms);
             *latest = result;
         }
     }
-    for laps in laps.iter_mut().filter(|laps| !laps.has_failed) {
+    for laps in laps.iter_mut().filter(|laps| !laps.is_retired) {
         laps.total_ms.push(laps.cases.iter().map(|(latest, _)| latest.cpu_ms).sum());
         laps.peak_bytes.push(laps.cases.iter().map(|(latest, _)| latest.memory_bytes).max().unwrap_or(0) as f64);
     }

@@ -99,10 +99,7 @@ impl Trial {
         let laps = engine.race(&[old, new], |laps| {
             let (findings, is_out_of_time) =
                 (findings(laps), figures(laps)[0].0.is_bounded && started.elapsed() > self.budget);
-            laps.iter().any(|laps| laps.has_failed)
-                || findings.contains(&Some(true))
-                || !findings.contains(&None)
-                || is_out_of_time
+            laps[0].is_retired |= findings.contains(&Some(true)) || !findings.contains(&None) || is_out_of_time;
         })?;
 
         let result = laps[1].result(new);

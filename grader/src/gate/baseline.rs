@@ -19,7 +19,7 @@ pub fn apply(report: &mut Report, baseline: &Report, all_cases: &BTreeSet<(Strin
     let mut removed: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for old in baseline.results.iter().filter(|old| report.results.iter().any(|result| result.problem == old.problem)) {
         let gone = old.cases.iter().filter(|case| !all_cases.contains(&(old.problem.clone(), case.name.clone())));
-        gone.for_each(|case| drop(removed.entry(&old.problem).or_default().insert(&case.name)));
+        gone.for_each(|case| _ = removed.entry(&old.problem).or_default().insert(&case.name));
     }
     for (problem, names) in removed {
         report
