@@ -1,0 +1,9 @@
+//! Isolation, at each level and as each kind of user that this machine offers. The programs aim only at files,
+//! processes and loopback listeners that their test made.
+
+mod files;
+mod levels;
+mod place;
+mod processes;
+mod resources;
+mod toolchains;
