@@ -111,7 +111,7 @@ fn nor_with_the_first_landlock_which_knows_no_truncation() {
 
 #[test]
 fn the_input_cannot_be_changed() {
-    // It is a sealed copy at every level, so the same calls are shown to work on a file of the program's own.
+    // It is sealed even with no sandbox, so the same calls are shown to work on a file of the program's own.
     let attempts = [
         ("write", r#"pwrite(FD, "9", 1, 0) == 1"#),
         ("truncate", "!ftruncate(FD, 0)"),
@@ -120,8 +120,15 @@ fn the_input_cannot_be_changed() {
     ];
     let path_of = r#"char *path_of(int fd) { static char path[40]; sprintf(path, "/proc/self/fd/%d", fd); return path; }"#;
     for place in places() {
-        place.attempts("input", &format!("#define FD 0\n{path_of}"), &attempts).fail();
+        let on_input = place.attempts("input", &format!("#define FD 0\n{path_of}"), &attempts).fail();
         assert_eq!(place.read("input/write.in"), "0\n");
+        // A large input is not copied.
+        let large = format!("2\n{}\n", " ".repeat(17 << 20));
+        place.write("input/reopen.in", &large);
+        place.set_mode("input/reopen.in", 0o646);
+        on_input.with("--case reopen").fail();
+        assert!(place.read("input/reopen.in") == large);
+        assert_eq!(place.path("input/reopen.in").metadata().unwrap().mode() & 0o777, 0o646);
         let own = format!("#define FD open(\"own\", O_RDWR | O_CREAT, 0666)\n{path_of}");
         place.attempts("own", &own, &attempts).succeed();
     }
