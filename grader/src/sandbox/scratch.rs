@@ -2,7 +2,7 @@
 //!
 //! A program may leave links and pipes here, so nothing is opened in a way that would follow or wait on one.
 
-use std::ffi::OsStr;
+use std::ffi::{CString, OsStr};
 use std::fs::{File, Permissions};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -13,18 +13,30 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{AtFlags, Dir, Mode, OFlags, ResolveFlags, Timespec, Timestamps};
 use rustix::io::Errno;
 
+/// Starts the name of a sandbox's folder in the host's temporary folder, below the full level.
+pub(super) const HOST_FOLDER_PREFIX: &str = "judge-sandbox-";
+
 pub struct Scratch {
     work: OwnedFd,
     temporary: OwnedFd,
     mount_points: Vec<PathBuf>,
+    /// Links in the temporary folder that lead to the view. A program can replace them, so each run gets new ones.
+    links: Vec<(PathBuf, CString)>,
 }
 
 impl Scratch {
     /// Bounds the work of collecting what a program left.
     const MOST_FILES: usize = 10_000;
 
-    pub(super) fn new([work, temporary]: [OwnedFd; 2], mount_points: Vec<PathBuf>) -> Self {
-        Self { work, temporary, mount_points }
+    pub(super) fn new([work, temporary]: [OwnedFd; 2], view_entries: Vec<PathBuf>) -> Self {
+        let (mut mount_points, mut links) = (Vec::new(), Vec::new());
+        for name in view_entries {
+            match rustix::fs::readlinkat(&temporary, &name, Vec::new()) {
+                Ok(target) => links.push((name, target)),
+                Err(_) => mount_points.push(name),
+            }
+        }
+        Self { work, temporary, mount_points, links }
     }
 
     /// Makes a file that the program may read, change, run and remove, whichever user it runs as.
@@ -70,8 +82,9 @@ impl Scratch {
     }
 
     pub(super) fn empty(&self) -> io::Result<()> {
-        empty_folder(&self.work, &[])?;
-        empty_folder(&self.temporary, &self.mount_points)
+        reset_folder(&self.work, &[])?;
+        reset_folder(&self.temporary, &self.mount_points)?;
+        Ok(self.links.iter().try_for_each(|(name, target)| rustix::fs::symlinkat(target, &self.temporary, name))?)
     }
 }
 
@@ -79,7 +92,53 @@ fn path_of(folder: &OwnedFd) -> PathBuf {
     format!("/proc/self/fd/{}/", folder.as_raw_fd()).into()
 }
 
-fn empty_folder(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
+fn reset_folder(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
+    // A folder's mode and times could carry a message to the next run.
+    rustix::fs::fchmod(folder, Mode::from(0o777))?;
+    empty_folder(folder, kept)?;
+    let now = Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
+    Ok(rustix::fs::futimens(folder, &Timestamps { last_access: now, last_modification: now })?)
+}
+
+/// Removes what is in a folder. A program can lock folders, and nest them deeper than any path, stack or number of
+/// descriptors would reach, so this holds one at a time and climbs back through `..`.
+pub(super) fn empty_folder(top: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let open = |parent: &OwnedFd, name: &Path| rustix::fs::openat(parent, name, flags, Mode::empty());
+    let mut pending = remove_files(top, kept)?;
+    let mut current = None;
+    // For each folder above the current one: its inode, the name of the way down, and its other folders.
+    let mut above = Vec::new();
+    loop {
+        let here = current.as_ref().unwrap_or(top);
+        if let Some(name) = pending.pop() {
+            let inner = match open(here, &name) {
+                Err(Errno::ACCESS) => {
+                    rustix::fs::chmodat(here, &name, Mode::RWXU, AtFlags::empty()).and_then(|()| open(here, &name))?
+                }
+                opened => opened?,
+            };
+            // Only its owner needs this, and only its owner is sure to be allowed.
+            let _ = rustix::fs::fchmod(&inner, Mode::RWXU);
+            above.push((rustix::fs::fstat(here)?.st_ino, name, pending));
+            pending = remove_files(&inner, &[])?;
+            current = Some(inner);
+        } else if let Some((inode, name, others)) = above.pop() {
+            let outer = open(here, Path::new(".."))?;
+            if rustix::fs::fstat(&outer)?.st_ino != inode {
+                return Err(io::Error::other("a scratch folder moved while it was being emptied"));
+            }
+            rustix::fs::unlinkat(&outer, name, AtFlags::REMOVEDIR)?;
+            (current, pending) = (Some(outer), others);
+        } else {
+            return Ok(());
+        }
+    }
+}
+
+/// Returns the names of the folders, which it leaves.
+fn remove_files(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
+    let mut folders = Vec::new();
     for entry in Dir::read_from(folder)? {
         let entry = entry?;
         let name = Path::new(OsStr::from_bytes(entry.file_name().to_bytes()));
@@ -87,12 +146,9 @@ fn empty_folder(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
             continue;
         }
         match rustix::fs::unlinkat(folder, name, AtFlags::empty()) {
-            Err(Errno::ISDIR) => std::fs::remove_dir_all(path_of(folder).join(name))?,
+            Err(Errno::ISDIR) => folders.push(name.to_owned()),
             removed => removed?,
         }
     }
-    // A folder's mode and times could carry a message to the next run.
-    let now = Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
-    rustix::fs::fchmod(folder, Mode::from(0o777))?;
-    Ok(rustix::fs::futimens(folder, &Timestamps { last_access: now, last_modification: now })?)
+    Ok(folders)
 }

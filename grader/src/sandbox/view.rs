@@ -3,14 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
+
+use super::scratch::HOST_FOLDER_PREFIX;
 
 /// What programs and their toolchains need of any system.
 const SYSTEM: &[&str] = &["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store"];
 /// The rest of /etc holds secrets, so only names that start like this are shown.
 const SETTINGS: &[&str] = &["ld.so.", "ld-musl", "alternatives", "java", "crypto-policies", "fpc", "mono", "php"];
 const MOST_LINKS: usize = 40;
+/// Other runs may keep their files here, so it is never shown whole.
+static HOST_TEMPORARY: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::temp_dir().canonicalize().ok());
 
 /// What stays hidden even inside a readable folder. All paths are canonical.
 #[derive(Clone, Debug, Default)]
@@ -94,7 +99,9 @@ impl View {
             let next = set.range::<Path, _>((Bound::Excluded(path.as_path()), Bound::Unbounded)).next();
             next.is_some_and(|secret| secret.starts_with(&path))
         };
-        let is_shared = ["/", "/tmp", "/dev/shm"].iter().any(|shared| path == Path::new(shared));
+        let is_shared = ["/tmp", "/dev/shm"].iter().any(|shared| path == Path::new(shared))
+            || HOST_TEMPORARY.as_ref().is_some_and(|temporary| temporary.starts_with(&path))
+            || path.parent().is_none();
         if !is_shared && !holds(&secrets.folders) && !holds(&secrets.files) {
             self.paths.insert(path);
             return;
@@ -102,11 +109,15 @@ impl View {
         for child in children(&path).map(|entry| entry.path()) {
             if let Ok(target) = child.read_link() {
                 self.links.insert(child, target);
-            } else if !secrets.folders.contains(&child) {
+            } else if !secrets.folders.contains(&child) && !is_a_sandbox(&child) {
                 self.add(child, secrets);
             }
         }
     }
+}
+
+fn is_a_sandbox(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(HOST_FOLDER_PREFIX.as_bytes()))
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = std::fs::DirEntry> + use<> {

@@ -1,11 +1,12 @@
 //! The three folders of a sandbox: the program's files, its working folder and its temporary folder.
 
-use std::fs::Permissions;
+use std::fs::{File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::sandbox::Spec;
+use crate::sandbox::scratch::{HOST_FOLDER_PREFIX, empty_folder};
 
 pub struct Folders {
     pub base: PathBuf,
@@ -54,15 +55,13 @@ impl Folders {
     }
 }
 
-/// Removes a folder even if a program made parts of it unreadable.
-pub fn remove(folder: &Path) {
-    let mut pending = vec![folder.to_owned()];
-    while let Some(next) = pending.pop() {
-        let _ = std::fs::set_permissions(&next, Permissions::from_mode(0o700));
-        let entries = std::fs::read_dir(&next).into_iter().flatten().flatten();
-        pending.extend(
-            entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()),
-        );
-    }
-    let _ = std::fs::remove_dir_all(folder);
+/// Makes a folder on the host that other users cannot enter.
+pub fn create_private(parent: &Path) -> io::Result<PathBuf> {
+    let mut builder = tempfile::Builder::new();
+    Ok(builder.prefix(HOST_FOLDER_PREFIX).permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?.keep())
+}
+
+pub fn remove(folder: &Path) -> io::Result<()> {
+    empty_folder(&File::open(folder)?.into(), &[])?;
+    std::fs::remove_dir(folder)
 }

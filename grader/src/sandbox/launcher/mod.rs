@@ -72,8 +72,7 @@ fn keep(channel: &mut Channel) -> io::Result<()> {
         None
     } else {
         process::set_child_subreaper(Some(process::getpid()))?;
-        let folder = tempfile::Builder::new().prefix("judge-").tempdir_in(&setup.temporary_folder);
-        Some(step("make a scratch folder", folder)?.keep())
+        Some(step("make a scratch folder", folders::create_private(&setup.temporary_folder))?)
     };
     let Some(launcher) = sys::fork()? else { return serve(channel, setup, host_folder.as_deref()) };
 
@@ -81,7 +80,7 @@ fn keep(channel: &mut Channel) -> io::Result<()> {
     if let Some(folder) = host_folder {
         // Only a launcher that was killed leaves processes behind.
         tree::kill_all(drop);
-        folders::remove(&folder);
+        folders::remove(&folder)?;
     }
     Ok(())
 }

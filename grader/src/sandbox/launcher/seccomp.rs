@@ -59,6 +59,8 @@ pub fn install(level: Level) -> Result<()> {
     }
     list.refuse(SYS_setpriority, &[(0, Ne, 0)])?;
     list.refuse(SYS_setpriority, &[(1, Ne, 0)])?;
+    // This would close the program's mappings and descriptors to the launcher, which measures them.
+    list.refuse(SYS_prctl, &[(0, Eq, PR_SET_DUMPABLE as u64), (1, Eq, 0)])?;
     // Attributes of a file or folder that was opened only for reading.
     const FS_IOC_FSSETXATTR: u64 = 0x401c_5820;
     for request in [FS_IOC_SETFLAGS as _, FS_IOC_FSSETXATTR] {
@@ -66,10 +68,16 @@ pub fn install(level: Level) -> Result<()> {
     }
     if level == Level::Partial {
         list.refuse_all(WITHOUT_PRIVATE_ROOT);
-        let truncating_read = |flags| (flags, MaskedEq((O_ACCMODE | O_TRUNC) as u64), O_TRUNC as u64);
-        list.refuse(SYS_openat, &[truncating_read(2)])?;
-        #[cfg(target_arch = "x86_64")]
-        list.refuse(SYS_open, &[truncating_read(1)])?;
+        // Landlock takes neither of these modes for writing, yet both truncate.
+        for mode in [O_RDONLY, O_RDWR | O_WRONLY] {
+            let truncates = |flags| (flags, MaskedEq((O_RDWR | O_WRONLY | O_TRUNC) as u64), (mode | O_TRUNC) as u64);
+            list.refuse(SYS_openat, &[truncates(2)])?;
+            #[cfg(target_arch = "x86_64")]
+            list.refuse(SYS_open, &[truncates(1)])?;
+        }
+        // The limit on a file's size does not cover disk space that is set aside beyond its end.
+        let keep_size = FALLOC_FL_KEEP_SIZE as u64;
+        list.refuse(SYS_fallocate, &[(1, MaskedEq(keep_size | FALLOC_FL_PUNCH_HOLE as u64), keep_size)])?;
     }
     Ok(seccompiler::apply_filter(&[as_on_older_kernel(), list.compile()?].concat())?)
 }
