@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::programs::{cc, message, with_peak_memory};
 use crate::support::{Desk, Outcome, SUM, column};
 
-const ECHO: &str = "static char block[1 << 16]; for (long n; (n = read(0, block, sizeof block)) > 0;) write(1, block, n);";
+const ECHO: &str =
+    "static char block[1 << 16]; for (long n; (n = read(0, block, sizeof block)) > 0;) write(1, block, n);";
 
 /// Cases in the folder `t`, and `echo`, which with `--raw` prints each input byte for byte.
 fn desk_with<A: AsRef<[u8]>, B: AsRef<[u8]>>(pairs: &[(A, B)]) -> Desk {

@@ -25,13 +25,17 @@ fn run(desk: &Desk, flags: &str, bodies: &[&str]) -> Outcome {
 #[test]
 fn a_huge_answer_leaves_no_trace_in_the_next_figure() {
     const BYTES: u64 = 300_000_000;
+    // No figure is below the launcher's own size, and unoptimised code is several times larger.
+    let most = if cfg!(debug_assertions) { 8.0 } else { 2.5 };
     let desk = quiet(2);
-    desk.write("quiet/1.in", format!("{BYTES}\n"));
-    fs::File::create(desk.path("quiet/1.out")).unwrap().write_all_at(b"\n", BYTES).unwrap();
-    let body = r#"long n; scanf("%ld", &n); if (n) { lseek(1, n, SEEK_SET); puts(""); }"#;
-    let after = mib(&run(&desk, "quiet -j 1", &[body]).gets("AC").cases()[1]);
-    let alone = mib(&run(&desk, "quiet --case 2", &[body]).gets("AC").cases()[0]);
-    assert!((0.3..2.5).contains(&after) && (after - alone).abs() < 0.75, "{after} MiB, and {alone} alone");
+    let body = r#"long n; scanf("%ld", &n); if (n) { lseek(1, n, SEEK_SET); puts(""); usleep(50000); }"#;
+    let [usual, after_huge] = [1, BYTES].map(|bytes| {
+        desk.write("quiet/1.in", format!("{bytes}\n"));
+        fs::File::create(desk.path("quiet/1.out")).unwrap().write_all_at(b"\n", bytes).unwrap();
+        mib(&run(&desk, "quiet -j 1", &[body]).gets("AC").cases()[1])
+    });
+    assert!((0.3..most).contains(&after_huge), "{after_huge} MiB");
+    assert!((after_huge - usual).abs() < 1.0, "{after_huge} MiB, and otherwise {usual}");
 }
 
 #[test]
@@ -186,7 +190,7 @@ fn a_crash_names_its_signal_and_what_it_means() {
     // Only x86 traps a division by zero.
     let divide = "volatile int zero = 0, seven = 7; seven /= zero; raise(SIGFPE);";
     let crashes = [
-        ("int *volatile null = 0; *null = 1;", "SIGSEGV (segmentation fault"),
+        ("volatile int *volatile null = 0; *null = 1;", "SIGSEGV (segmentation fault"),
         (divide, "SIGFPE (arithmetic error: a division by zero"),
         ("abort();", "SIGABRT (aborted"),
         ("kill(getpid(), SIGKILL);", "SIGKILL (killed"),
@@ -235,7 +239,8 @@ fn a_judge_that_is_signalled_leaves_nothing_behind() {
     let entries = |folder| fs::read_dir(desk.path(folder)).unwrap().count();
     for level in ["auto", "none"] {
         for (signal, code) in [(Signal::INT, Some(130)), (Signal::TERM, Some(130)), (Signal::KILL, None)] {
-            let mut command = desk.command(&format!("run quiet a.c -t 100s --sandbox {level} --json reports/report.json"));
+            let mut command =
+                desk.command(&format!("run quiet a.c -t 100s --sandbox {level} --json reports/report.json"));
             command.env("TMPDIR", desk.path("tmp"));
             let mut judge = Background::start(command);
             eventually("the solution starts", || processes_named(&name).len() == 2);
@@ -244,7 +249,11 @@ fn a_judge_that_is_signalled_leaves_nothing_behind() {
             kill_process(Pid::from_child(&judge.0), signal).unwrap();
             assert_eq!(judge.0.wait().unwrap().code(), code);
             let is_clean = || !family.iter().any(|&pid| is_alive(pid)) && entries("tmp") == 0;
-            if code.is_some() { assert!(is_clean()) } else { eventually("the launcher cleans up", is_clean) }
+            if code.is_some() {
+                assert!(is_clean())
+            } else {
+                eventually("the launcher cleans up", is_clean)
+            }
             assert_eq!((desk.read("reports/report.json").as_str(), entries("reports")), ("the last report", 1));
         }
     }

@@ -118,7 +118,8 @@ fn the_input_cannot_be_changed() {
         ("reopen", "(fchmod(FD, 0666), writes(path_of(FD)))"),
         ("map", "mmap(0, 1, PROT_WRITE, MAP_SHARED, open(path_of(FD), O_RDWR), 0) != MAP_FAILED"),
     ];
-    let path_of = r#"char *path_of(int fd) { static char path[40]; sprintf(path, "/proc/self/fd/%d", fd); return path; }"#;
+    let path_of =
+        r#"char *path_of(int fd) { static char path[40]; sprintf(path, "/proc/self/fd/%d", fd); return path; }"#;
     for place in places() {
         let on_input = place.attempts("input", &format!("#define FD 0\n{path_of}"), &attempts).fail();
         assert_eq!(place.read("input/write.in"), "0\n");
@@ -142,7 +143,10 @@ fn what_ordinary_programs_do_works_privately() {
             ("stdin", r#"reads("/dev/stdin")"#.to_owned()),
             ("stdout", r#"open("/dev/stdout", O_WRONLY) >= 0 && writes("/dev/stderr")"#.into()),
             ("devices", r#"reads("/dev/urandom") && reads("/dev/zero") && writes("/dev/null")"#.into()),
-            ("scratch", r#"writes("tmp.txt") && reads("tmp.txt") && !mkdir("a", 0777) && !rename("tmp.txt", "b")"#.into()),
+            (
+                "scratch",
+                r#"writes("tmp.txt") && reads("tmp.txt") && !mkdir("a", 0777) && !rename("tmp.txt", "b")"#.into(),
+            ),
             ("tmpdir", r#"!chdir(getenv("TMPDIR")) && writes("tmp.txt")"#.into()),
             ("thread", "({ pthread_t t; !pthread_create(&t, 0, nothing, 0) && !pthread_join(t, 0); })".into()),
             ("shell", r#"!system("true")"#.into()),
@@ -178,9 +182,9 @@ fn the_next_case_finds_nothing() {
         let name = own_name(&place);
         place.c_with("a.c", &format!("#define NAME {name:?}\n{globals}"), body);
         let mut verdicts = column(&place.run("t a.c -j 1 --io stdio -t 20s").cases(), "verdict");
-        // Folders too deep to be measured may count as full.
-        assert!(["AC", "OLE"].contains(&&*verdicts.remove(6)));
-        assert_eq!(verdicts, ["AC"; 7]);
+        // Folders that are locked or too deep to be measured may count as full.
+        assert!([6, 4].into_iter().all(|case| ["AC", "OLE"].contains(&&*verdicts.remove(case))));
+        assert_eq!(verdicts, ["AC"; 6]);
         assert!(!std::path::Path::new("/dev/shm").join(name).exists());
         assert_eq!(fs::read_dir(place.path("tmp")).unwrap().count(), 0);
     }

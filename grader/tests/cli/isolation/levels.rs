@@ -53,10 +53,10 @@ fn a_machine_with_no_isolation_says_so() {
 fn partial_gives_the_verdicts_and_figures_of_full() {
     let children = "for (int i = 0; i < 4; i++) if (!fork()) { touch(25); sleep(20); _exit(0); } wait(0);";
     let programs = [
-        ("AC", ""),
+        ("AC", "touch(10);"),
         ("AC", "touch(40);"),
         ("AC", "descend(30 << 10);"),
-        ("AC", "burn(0.1);"),
+        ("AC", "touch(10); burn(0.1);"),
         ("TLE", "burn(30);"),
         ("TLE", "sleep(100);"),
         ("MLE", "touch(100);"),
@@ -64,7 +64,8 @@ fn partial_gives_the_verdicts_and_figures_of_full() {
         ("OLE", "for (int i = 0; i < 1 << 20; i++) puts(\"flood\");"),
         ("RE", "abort();"),
     ];
-    let cases: String = programs.iter().enumerate().map(|(n, (_, body))| format!("if (n == {n}) {{ {body} }}\n")).collect();
+    let cases: String =
+        programs.iter().enumerate().map(|(n, (_, body))| format!("if (n == {n}) {{ {body} }}\n")).collect();
     for mut place in places_at("partial") {
         (0..programs.len()).for_each(|n| place.case(&format!("t/{n}"), format!("{n}\n"), ""));
         program(&place, "a.c", &format!(r#"int n; scanf("%d", &n); {cases}"#));

@@ -24,7 +24,9 @@ static OFFERED: LazyLock<Vec<(Option<u32>, &str)>> = LazyLock::new(|| {
         if user.is_none_or(|user| hand_over(&desk, user).is_ok()) {
             user.map(|user| probe.uid(user).gid(user));
             let found = Outcome::of(&mut probe).exits(0).stdout;
-            offered.extend(["full", "partial"].into_iter().filter(|level| found.contains(level)).map(|level| (user, level)));
+            offered.extend(
+                ["full", "partial"].into_iter().filter(|level| found.contains(level)).map(|level| (user, level)),
+            );
         }
     }
     offered

@@ -172,7 +172,7 @@ fn no_privilege_is_left() {
 }
 
 #[test]
-fn a_scratch_folder_on_the_host_is_closed_to_other_users() {
+fn a_scratch_folder_on_the_host_is_closed_to_other_users_and_runs() {
     for place in places_at("partial") {
         let name = own_name(&place);
         place.case("t/1", "0\n", "");
@@ -181,6 +181,11 @@ fn a_scratch_folder_on_the_host_is_closed_to_other_users() {
         eventually("the run starts", || processes_named(&name).len() == 1);
         let folders = || std::fs::read_dir(place.path("tmp")).unwrap().flatten().flat_map(|entry| entry.metadata());
         assert_eq!(folders().map(|folder| folder.mode() & 0o777).max(), Some(0o700));
+        let others =
+            std::fs::read_dir(place.path("tmp")).unwrap().flatten().map(|entry| entry.path().join("work/t.in"));
+        let input = others.into_iter().find(|input| input.exists()).unwrap();
+        let attempt = [("input", format!("reads({input:?})"))];
+        place.attempts("peek", "", &attempt).with("--allow-read tmp").fail().succeed_unconfined();
         drop(judge);
         eventually("the folder is removed", || folders().count() == 0);
     }
@@ -192,7 +197,10 @@ fn the_x32_and_32_bit_entry_points_are_closed() {
     for place in places() {
         place.case("t/1", "0\n", "closed\n");
         place.c("x32.c", r#"puts(syscall(0x40000000 | 39) < 0 && errno == ENOSYS ? "closed" : "open");"#);
-        place.c("i386.c", r#"long pid = 20; __asm__ volatile("int $0x80" : "+a"(pid)); puts(pid > 0 ? "open" : "closed");"#);
+        place.c(
+            "i386.c",
+            r#"long pid = 20; __asm__ volatile("int $0x80" : "+a"(pid)); puts(pid > 0 ? "open" : "closed");"#,
+        );
         let confined = place.run("t x32.c i386.c").gets("AC RE");
         // Many kernels are built without one or both.
         if first_cases(&place.run_unconfined("t i386.c"))[0]["verdict"] == "WA" {

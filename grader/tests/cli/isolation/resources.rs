@@ -41,15 +41,15 @@ fn the_scratch_folder_is_capped() {
     let hoard = |start: &str, each: &str| {
         format!(
             r#"{start} for (int i = 0; i < 100; i++) {{
-                char name[20]; sprintf(name, "%d", i); posix_fallocate(creat(name, 0666), 0, MIB); {each}
+                char name[20]; sprintf(name, "%d", i); int fd = creat(name, 0666); posix_fallocate(fd, 0, MIB); {each}
             }} sleep(20);"#
         )
     };
     for place in places() {
         place.case("t/1", "0\n", "");
-        program(&place, "named.c", &hoard("", ""));
+        program(&place, "named.c", &hoard("", "close(fd);"));
         program(&place, "deleted.c", &hoard(r#"chdir(getenv("TMPDIR"));"#, "unlink(name);"));
-        program(&place, "unlisted.c", &hoard(r#"mkdir("dark", 0300); chdir("dark");"#, ""));
+        program(&place, "unlisted.c", &hoard(r#"mkdir("dark", 0300); chdir("dark");"#, "close(fd);"));
         let outcome = place.run("t named.c deleted.c unlisted.c --output-limit 1MiB -t 5s").gets("OLE OLE OLE");
         assert!(first_cases(&outcome).iter().all(|case| message(case).contains("scratch folder")));
 
@@ -70,7 +70,10 @@ fn a_compiler_that_hangs_swells_or_floods_costs_only_its_own_solution() {
         place.case("sum/1", "1 1\n", "2\n");
         program(&place, "badcc.c", compiler);
         cc(&place, "-o badcc badcc.c");
-        let language = format!("[languages.bad]\nextensions = ['bad']\nrun = '{{exe}}'\ncompile = '{} {{main}}'", place.quoted("badcc"));
+        let language = format!(
+            "[languages.bad]\nextensions = ['bad']\nrun = '{{exe}}'\ncompile = '{} {{main}}'",
+            place.quoted("badcc")
+        );
         let limited = |limit: &str| place.write("judge.toml", format!("[compiler]\n{limit}\n{language}\n"));
         ["hang", "swell", "flood"].into_iter().for_each(|kind| place.write(&format!("{kind}.bad"), kind));
         place.c("good.c", SUM);
