@@ -18,8 +18,17 @@ use crate::report::terminal::{self, DIM, paint};
 
 const PAUSE: Duration = Duration::from_millis(100);
 
-/// For a file its inode, size and time of change; for a folder, the number of test files in it.
-type Stamp = Option<(u64, u64, i64, i64)>;
+/// What judge itself may write into a watched folder.
+const REPORTS: [&str; 4] = ["json", "xml", "html", "csv"];
+
+#[derive(PartialEq)]
+enum Stamp {
+    Missing,
+    /// Its inode, size and time of change.
+    File(u64, u64, i64, i64),
+    /// What it holds. Not its time, which reports and an editor's swap files would change.
+    Folder(Vec<PathBuf>),
+}
 
 /// Each path as it was before the run read it, so that a save during the run is not missed.
 #[derive(Default)]
@@ -28,16 +37,15 @@ pub struct Watched(BTreeMap<PathBuf, Stamp>);
 impl Watched {
     pub fn add(&mut self, workspace: &Workspace, problem: &Problem, solution: &Source, builder: &Builder) {
         let programs = [Some(solution), problem.method.checker.as_ref(), problem.method.interactor.as_ref()];
-        let sources = programs.into_iter().flatten().flat_map(|source| builder.files_of(source));
-        let cases = problem
-            .secrets
-            .files
-            .iter()
-            .flat_map(|file| [file.as_path(), file.parent().unwrap_or(file)])
-            .map(Path::to_owned);
+        let sources: Vec<PathBuf> =
+            programs.into_iter().flatten().flat_map(|source| builder.files_of(source)).collect();
+        let files = sources.iter().chain(&problem.secrets.files);
+        // New cases, groups and headers show in the folders.
+        let folders = files.clone().flat_map(|file| file.parent()).map(Path::to_owned);
+        let folders = folders.chain(problem.secrets.folders.iter().cloned());
         let settings = workspace.root.iter().map(|root| root.join(Workspace::FILE));
         let settings = settings.chain(problem.secrets.folders.iter().map(|folder| folder.join("problem.toml")));
-        for path in sources.chain(cases).chain(settings) {
+        for path in files.cloned().chain(folders).chain(settings) {
             self.0.entry(path).or_insert_with_key(|path| stamp(path));
         }
     }
@@ -49,13 +57,14 @@ impl Watched {
 }
 
 fn stamp(path: &Path) -> Stamp {
-    let file = path.metadata().ok()?;
-    if file.is_dir() {
-        // Not its time, which our own reports and an editor's swap files would change.
-        let tests = crate::load::entries(path).ok()?.into_iter().filter(|entry| crate::load::is_test_name(entry));
-        return Some((0, tests.count() as u64, 0, 0));
+    let Ok(file) = path.metadata() else { return Stamp::Missing };
+    if !file.is_dir() {
+        return Stamp::File(file.ino(), file.len(), file.mtime(), file.mtime_nsec());
     }
-    Some((file.ino(), file.len(), file.mtime(), file.mtime_nsec()))
+    let mut entries = crate::load::entries(path).unwrap_or_default();
+    entries
+        .retain(|entry| !entry.extension().is_some_and(|extension| REPORTS.iter().any(|report| extension == *report)));
+    Stamp::Folder(entries)
 }
 
 /// Ends only when interrupted, or if the first run fails before anything is known to watch.

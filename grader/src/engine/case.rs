@@ -84,12 +84,14 @@ impl Unit<'_> {
                 source_line: hints::failing_line(self.program, &run).filter(|_| !run.succeeded()),
             }))
         });
+        let cause = (finding.verdict == Verdict::Re).then(|| hints::cause(&run)).flatten();
+        let message = cause.map_or_else(|| finding.message.clone(), |cause| format!("{cause}; {}", finding.message));
         let result = CaseResult {
             verdict: finding.verdict,
             cpu_ms: milliseconds(run.cpu),
             wall_ms: milliseconds(run.wall),
             memory_bytes: run.memory,
-            message: finding.message,
+            message,
             score: finding.score,
             time_limit_ms: milliseconds(bounds.time),
             memory_limit_bytes: bounds.caps.memory,

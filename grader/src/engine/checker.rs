@@ -26,8 +26,17 @@ const OUTPUT_FILE: &str = "output";
 const FEEDBACK: &str = "feedback/";
 
 /// How interpreters report an uncaught error. They then exit with 1 or 2, which testlib uses for a wrong answer.
-const CRASH_SIGNS: [&str; 5] =
-    ["Traceback (most recent call last)", "Exception in thread \"", "\ngoroutine ", "\nNode.js v", "\n    at "];
+const CRASH_SIGNS: &[&str] = &[
+    "Traceback (most recent call last)",
+    "Exception in thread \"",
+    "\ngoroutine ",
+    "\nNode.js v",
+    "\n    at ",
+    "Runtime error 2 at $",
+    "SyntaxError: ",
+    ": Syntax error: ",
+    ": syntax error ",
+];
 
 /// A checker or interactor in its sandbox, with one case's files.
 pub struct Examiner<'a> {
@@ -144,7 +153,10 @@ impl<'a> Examiner<'a> {
             _ => {
                 let reason =
                     feedback("judgeerror.txt").or(message).map(|text| format!(" ({text})")).unwrap_or_default();
-                return Err(format!("exited with code {code}{reason}, where the Kattis protocol knows only 42 and 43"));
+                let hint = if code <= 3 { "; if it is written for testlib, give --protocol testlib" } else { "" };
+                return Err(format!(
+                    "exited with code {code}{reason}, where the Kattis protocol knows only 42 and 43{hint}"
+                ));
             }
         };
         Ok(Finding { message: message.unwrap_or(finding.message), ..finding })
@@ -153,26 +165,31 @@ impl<'a> Examiner<'a> {
 
 /// Partial results reuse the other exit codes, so the message is read first.
 fn read_testlib(code: i32, stderr: &str, worth: f64) -> std::result::Result<Finding, String> {
-    let number_after =
-        |start: &str| stderr.trim_start().strip_prefix(start)?.split([' ', ')', '\n']).next()?.parse::<f64>().ok();
+    // A checker's own logging may come before its result.
+    let line_after = |start: &str| stderr.lines().find_map(|line| line.trim_start().strip_prefix(start));
+    let number_after = |start: &str| line_after(start)?.split([' ', ')']).next()?.parse::<f64>().ok();
     let share = |number: f64, full: f64| {
         let is_valid = (0.0..=full).contains(&number);
         is_valid
             .then(|| partial(number / full, worth))
             .ok_or(format!("gave {number} points, which is neither a fraction nor a percentage"))
     };
-    if let Some(percent) = number_after("partially correct (") {
+    let is_verdict = line_after("wrong ").is_some();
+    // A message may quote the solution, so it counts only with the exit code that testlib gives it.
+    if let Some(percent) = number_after("partially correct (")
+        && !is_verdict
+        && [percent, percent + 50.0, 7.0].contains(&f64::from(code))
+    {
         return share(percent, 100.0);
     }
-    let is_verdict = stderr.starts_with("wrong ");
     match code {
         0 => Ok(Finding::accepted(worth)),
         1 | 2 if !is_verdict && CRASH_SIGNS.iter().any(|sign| stderr.contains(sign)) => Err("crashed".into()),
         1 | 2 | 4 | 8 => Ok(Finding::new(Verdict::Wa, "")),
         3 => Err("reported a failure of its own".into()),
         7 => {
-            let points = number_after("points ")
-                .ok_or("exited with code 7 but did not start its message with `points NUMBER`")?;
+            let points =
+                number_after("points ").ok_or("exited with code 7 but did not start a line with `points NUMBER`")?;
             share(points, if points > 1.0 { 100.0 } else { 1.0 })
         }
         42 | 43 => Err(format!(

@@ -2,12 +2,14 @@
 
 use std::fs::File;
 use std::io::Seek;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
 use super::data::CaseData;
 use crate::problem::{Procedure, Way};
-use crate::program::Program;
+use crate::program::{Program, compiled_name};
 use crate::report::SourceLine;
 use crate::sandbox::{Measurement, Scratch};
 use crate::text;
@@ -30,48 +32,105 @@ pub fn wrong_way(
     let is_empty = |file: &File| file.metadata().is_ok_and(|file| file.len() == 0);
     let mut hints = Vec::new();
 
+    let written = is_empty(output).then(|| stray_output(procedure, scratch)).flatten();
     let mentioned = program.mentioned_inputs();
-    let has_read_stdin = (&data.input).stream_position().is_ok_and(|offset| offset > 0);
+    let may_have_read_stdin = (&data.input).stream_position().is_ok_and(|offset| offset > 0)
+        || (procedure.input.way != Way::File && (data.input_bytes == 0 || reopens_stdin(program)));
     let may_have_read_file = procedure.input.way != Way::Stdio && mentioned.contains(input_name);
-    if !has_read_stdin
-        && !may_have_read_file
-        && let Some(name) = mentioned.first()
-    {
-        hints.push(format!(
-            "it seems to read {name}, but the input is on {}",
-            place(procedure.input.way, "standard input", input_name)
-        ));
+    let read = mentioned.first().filter(|_| !may_have_read_stdin && !may_have_read_file);
+    let input_place = place(procedure.input.way, "on standard input", &format!("in {input_name}"));
+    if let Some(name) = read {
+        hints.push(format!("it seems to read {name}, but the input is {input_place}"));
+    } else if procedure.input.way == Way::File && !may_have_read_file && is_empty(output) {
+        hints.push(format!("the input is {input_place}"));
     }
-    if is_empty(output) {
-        let written = scratch.files().into_iter().find(|name| name.as_os_str() != input_name.as_str());
-        let is_wrong =
-            |name: &std::path::PathBuf| procedure.output.way == Way::Stdio || name.as_os_str() != output_name.as_str();
-        let written = written.filter(is_wrong).map(|name| text::visible(name.as_os_str().as_encoded_bytes()));
-        if let Some(name) = written.or_else(|| (!is_empty(stdout)).then(|| "standard output".into())) {
-            let expected = if procedure.output.way == Way::Auto && !is_empty(stdout) {
-                format!("{output_name}, which it also made")
-            } else {
-                place(procedure.output.way, "standard output", output_name)
-            };
-            hints.push(format!("it wrote to {name}, but the output is read from {expected}"));
-        }
+    let printed = (is_empty(output) && !is_empty(stdout)).then_some("standard output");
+    if let Some(name) = written.as_deref().or(printed) {
+        let expected = if procedure.output.way == Way::Auto && printed.is_some() {
+            format!("{output_name}, which it also made")
+        } else {
+            place(procedure.output.way, "standard output", output_name)
+        };
+        hints.push(format!("it wrote to {name}, but the output is read from {expected}"));
     }
-    (!hints.is_empty()).then(|| format!("{} (see --io and --io-name)", hints.join("; ")))
+
+    let stem = read.and_then(|name| name.strip_suffix(".in")).or_else(|| written.as_deref()?.strip_suffix(".out"));
+    let other_stem = stem.filter(|stem| format!("{stem}.in") != *input_name && !stem.contains('/'));
+    let remedy = match other_stem {
+        Some(stem) if procedure.input.way != Way::Stdio => format!("give --io-name {}", shell_words::quote(stem)),
+        _ => "see --io and --io-name".into(),
+    };
+    (!hints.is_empty()).then(|| format!("{} ({remedy})", hints.join("; ")))
+}
+
+/// A file that the solution made and that does not count as its output.
+fn stray_output(procedure: &Procedure, scratch: &Scratch) -> Option<String> {
+    let (input, output) = (&procedure.input, &procedure.output);
+    let is_stray = |name: &PathBuf| {
+        *name != Path::new(&input.file_name) && (output.way == Way::Stdio || *name != Path::new(&output.file_name))
+    };
+    scratch.files().into_iter().find(is_stray).map(|name| text::visible(name.as_os_str().as_encoded_bytes()))
+}
+
+/// Reading `/dev/stdin` leaves no trace on the descriptor that the program was given.
+fn reopens_stdin(program: &Program) -> bool {
+    let mut sources = program.sources.iter().flat_map(|bundle| bundle.files.values());
+    sources.any(|source| memchr::memmem::find(source, b"/dev/stdin").is_some())
 }
 
 /// The line of the program's own source that a sanitizer or a stack trace points at.
 pub fn failing_line(program: &Program, run: &Measurement) -> Option<SourceLine> {
-    let sources = program.sources.as_ref()?;
-    let stderr = run.stderr.text();
     // `a.cpp:12`, Python's `a.py", line 12` and Pascal's `line 12 of a.pas`.
-    let pattern = Regex::new(r#"([^\s"(/]+\.\w+)(?::|", line )(\d+)|line (\d+) of (?:\S*/)?(\S+)"#).ok()?;
-    let mut lines = pattern.captures_iter(&stderr).filter_map(|found| {
-        let (name, number) =
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"([^"(/\n]+?\.[\w+]+)(?::|", line )(\d+)|line (\d+) of (?:.*/)?(.+)"#)
+            .expect("the pattern is valid")
+    });
+    let sources = program.sources.as_ref()?;
+    let compiled: Vec<_> =
+        sources.files.iter().map(|(file, bytes)| (compiled_name(file, bytes), file, bytes)).collect();
+    let stderr = run.stderr.text();
+    let mut lines = PLACE.captures_iter(&stderr).filter_map(|found| {
+        let (words, number) =
             (found.get(1).or(found.get(4))?.as_str(), found.get(2).or(found.get(3))?.as_str().parse::<usize>().ok()?);
-        let (file, bytes) =
-            sources.files.iter().find(|(file, bytes)| crate::program::compiled_name(file, bytes).ends_with(name))?;
+        // A name may hold spaces, so any of the last words may start it.
+        let mut names = [words].into_iter().chain(words.match_indices([' ', '\t']).map(|(at, _)| &words[at + 1..]));
+        let (_, file, bytes) = names.find_map(|name| compiled.iter().find(|(file, ..)| file.ends_with(name)))?;
         let line = bytes.split(|&byte| byte == b'\n').nth(number.checked_sub(1)?)?;
         Some(SourceLine { file: file.display().to_string(), number, text: text::visible_start(line.trim_ascii(), 160) })
     });
     if stderr.contains("most recent call last") { lines.last() } else { lines.next() }
+}
+
+/// What a run-time said of a crash. It is often far down a trace, beyond the part of standard error that is shown.
+pub fn cause(run: &Measurement) -> Option<String> {
+    static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
+        let causes = [
+            r"(Assertion .* failed)",
+            r"runtime error: (.+)",
+            r"ERROR: AddressSanitizer: ([\w-]+)",
+            r"^terminate called after throwing an instance of '(.+)'",
+            r"panicked at .*:\n(.+)",
+            r"^panic: (.+)",
+            r#"^Exception in thread ".*?" (.+)"#,
+            r"^([\w.]*(?:Error|Exception)(?:: .*)?)$",
+            r"^Runtime error (\d+) at",
+        ];
+        Regex::new(&format!("(?m){}", causes.join("|"))).expect("the patterns are valid")
+    });
+    let stderr = run.stderr.text();
+    let said = CAUSE.captures(&stderr)?.iter().skip(1).flatten().next()?.as_str();
+    let meaning = match said {
+        // Free Pascal gives only a number.
+        "2" => "file not found",
+        "106" => "the input is not a number",
+        "200" => "division by zero",
+        "201" => "index or value out of range",
+        "202" => "stack overflow",
+        "207" => "invalid floating-point operation",
+        "215" => "arithmetic overflow",
+        "216" => "access through a null or stray pointer",
+        _ if said.bytes().all(|byte| byte.is_ascii_digit()) => return None,
+        _ => said,
+    };
+    Some(text::visible_start(meaning.as_bytes(), 160))
 }

@@ -23,6 +23,10 @@ use crate::verdict::Verdict;
 /// How long a silence lasts before the two sides are asked what they are doing.
 const PATIENCE: Duration = Duration::from_millis(50);
 const CHUNK: usize = 64 << 10;
+/// As much as other judges' pipes hold, so that both sides may write a lot before they read.
+const MOST_PENDING: usize = 1 << 20;
+/// How long an interactor may leave a failed solution's last words unread before it is told of the end.
+const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Interaction {
     pub run: Measurement,
@@ -57,21 +61,18 @@ impl Relay {
         ))
     }
 
+    fn source_with_room(&self) -> Option<&OwnedFd> {
+        self.source.as_ref().filter(|_| self.pending.len() < MOST_PENDING)
+    }
+
     fn interest(&self) -> impl Iterator<Item = PollFd<'_>> {
-        // As much as other judges' pipes hold, so that both sides may write a lot before they read.
-        const MOST_PENDING: usize = 1 << 20;
-        let source = self.source.iter().filter(|_| self.pending.len() < MOST_PENDING);
+        let source = self.source_with_room().into_iter();
         let sink = self.sink.iter().filter(|_| !self.pending.is_empty());
         source.map(|fd| PollFd::new(fd, PollFlags::IN)).chain(sink.map(|fd| PollFd::new(fd, PollFlags::OUT)))
     }
 
     fn pump(&mut self, buffer: &mut [u8], transcript: &mut Transcript) {
-        match self
-            .source
-            .as_ref()
-            .filter(|_| self.pending.len() < 1 << 20)
-            .map(|source| rustix::io::read(source, &mut *buffer))
-        {
+        match self.source_with_room().map(|source| rustix::io::read(source, &mut *buffer)) {
             None | Some(Err(Errno::AGAIN | Errno::INTR)) => {}
             Some(Ok(0) | Err(_)) => self.source = None,
             Some(Ok(length)) => {
@@ -87,6 +88,11 @@ impl Relay {
             Some(Err(_)) => self.sink = None,
             None => self.pending.clear(),
         }
+    }
+
+    /// Whether the listener has read all that was said.
+    fn is_heard(&self) -> bool {
+        self.is_spent() && self.sink.as_ref().is_none_or(|sink| rustix::io::ioctl_fionread(sink) == Ok(0))
     }
 
     fn is_spent(&self) -> bool {
@@ -106,6 +112,8 @@ struct Conversation<'a, 's> {
     stop: Option<Stop>,
     /// Whether the interactor decided while it could still have heard more.
     decided_first: bool,
+    /// Whether it did not even end when its input did.
+    has_hung: bool,
     silence: Duration,
     interactor_busy: Option<Duration>,
 }
@@ -132,6 +140,7 @@ pub fn interact<'s>(
         finding: None,
         stop: None,
         decided_first: false,
+        has_hung: false,
         silence: Duration::ZERO,
         interactor_busy: None,
     };
@@ -198,7 +207,8 @@ impl Conversation<'_, '_> {
                 Finding::new(Verdict::Wa, "the solution ended while the interactor was still writing")
             }
             Some(Stop::Asked) => {
-                Finding::new(Verdict::Je, "the interactor hung: it did not end after the solution had")
+                self.has_hung = true;
+                Finding::new(Verdict::Je, "the interactor hung: it did not end when its input did")
             }
             _ => self.interactor.with_message(self.interactor.finding(&run)),
         };
@@ -250,9 +260,13 @@ impl Conversation<'_, '_> {
             {
                 self.stop_solution(Stop::Wall)?;
             }
-        } else if before == self.interactor_busy && self.questions.sink.is_some() && self.questions.is_spent() {
+            return Ok(());
+        }
+        let idle = self.silence.saturating_sub(not_its_fault);
+        let is_waiting = before == self.interactor_busy && self.questions.is_heard();
+        if self.questions.sink.is_some() && (is_waiting || idle > GRACE) {
             self.questions.sink = None;
-        } else if self.silence.saturating_sub(not_its_fault) > self.interactor.lease.caps.cpu {
+        } else if idle > self.interactor.lease.caps.cpu {
             self.interactor.lease.stop()?;
         }
         Ok(())
@@ -261,6 +275,7 @@ impl Conversation<'_, '_> {
     fn blame(&self, run: &Measurement, finding: &Finding) -> Finding {
         let has_rejected = matches!(finding.verdict, Verdict::Wa | Verdict::Je);
         match decide::failure(run, self.bounds) {
+            Some(_) if self.has_hung && run.stop == Some(Stop::Wall) => finding.clone(),
             // An interactor that chokes on the end of input which a failed solution left is not to blame.
             Some(mut failure) if !(has_rejected && self.decided_first) => {
                 if run.stop == Some(Stop::Wall) {

@@ -34,16 +34,35 @@ impl TomlFile {
                 (Some("unknown variant"), Some((word, known))) => {
                     self.error(span, format!("unknown value `{word}`")).suggest(word, known)
                 }
-                _ => self.error(span, message),
+                _ => match lookalike(self.line_at(&span).1) {
+                    Some(remedy) => self.error(span, message).remedy(remedy),
+                    None => self.error(span, message),
+                },
             }
         })
     }
 
+    fn line_at(&self, span: &Range<usize>) -> (usize, &str) {
+        let index = self.text.as_bytes().iter().take(span.start).filter(|&&byte| byte == b'\n').count();
+        (index + 1, self.text.lines().nth(index).unwrap_or_default())
+    }
+
     pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
-        let number = self.text.as_bytes().iter().take(span.start).filter(|&&byte| byte == b'\n').count() + 1;
-        let line: String = self.text.lines().nth(number - 1).unwrap_or_default().chars().take(120).collect();
+        let (number, line) = self.line_at(&span);
+        let line: String = line.chars().take(120).collect();
         Error::input(format!("{}:{number}: {message}\n  {number} | {line}", text::path(&self.path)))
     }
+}
+
+/// The remedy for a character that passes for one of TOML's, as word processors and web pages put in.
+fn lookalike(line: &str) -> Option<String> {
+    line.chars().take_while(|&character| character != '#').find_map(|character| match character {
+        '“' | '”' | '‘' | '’' => Some(format!("replace {character} with a straight quote")),
+        _ if character.is_whitespace() && !character.is_ascii() => {
+            Some(format!("replace the special space U+{:04X} with a plain one", u32::from(character)))
+        }
+        _ => None,
+    })
 }
 
 /// The `[limits]` table of both files.

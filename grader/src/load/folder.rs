@@ -39,7 +39,8 @@ pub fn add_cases(problem: &mut Problem, folder: &Path) -> Result<()> {
             Ok(paths.into_iter().next())
         };
         let (Some(input), answer) = (only(&inputs, "input")?, only(&answers, "answer")?) else { continue };
-        problem.secrets.files.extend(inputs.iter().chain(&answers).skip(2).flat_map(|file| locate(file)));
+        let copies = inputs.iter().skip(1).chain(answers.iter().skip(1));
+        problem.secrets.files.extend(copies.flat_map(|file| locate(file)));
         let is_sample = name.to_lowercase().split(['/', '.', '-', '_']).any(is_sample_word);
         problem.add_case(Case { name, input, answer, is_sample, ..Case::default() });
     }

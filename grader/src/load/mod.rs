@@ -9,7 +9,6 @@ mod workspace;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use pairing::is_test_name;
 pub use workspace::Workspace;
 
 use crate::error::{Error, Result};

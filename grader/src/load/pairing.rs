@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
     Input,
     Answer,
@@ -41,21 +41,38 @@ fn role_and_number(text: &str) -> Option<(Role, &str)> {
     Some((role_of(word.trim_end_matches(['.', '-', '_']))?, number))
 }
 
+/// Finds the role in `1_in` or `sample_input_1`. Short words such as `in` count only at the end.
+fn role_among_words(name: &str) -> Option<(Role, String)> {
+    if let Some((stem, word)) = name.rsplit_once(['_', '-'])
+        && let Some(role) = role_of(word)
+    {
+        return Some((role, stem.to_owned()));
+    }
+    name.split_inclusive(['_', '-']).find_map(|word| {
+        let role = role_of(word.strip_suffix(['_', '-']).filter(|word| word.len() >= "input".len())?)?;
+        Some((role, name.replacen(word, "", 1)))
+    })
+}
+
+fn without_txt(name: &str) -> Option<&str> {
+    name.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("txt")).map(|(stem, _)| stem)
+}
+
 /// A file's role as its name tells it, and the name without the part that tells.
 fn read_name(name: &str) -> (Option<Role>, String) {
-    let (name, is_txt) = match name.rsplit_once('.') {
-        Some((stem, extension)) if extension.eq_ignore_ascii_case("txt") => (stem, true),
-        _ => (name, false),
-    };
+    let (name, is_txt) = without_txt(name).map_or((name, false), |stem| (stem, true));
     let parts: Vec<&str> = name.split('.').collect();
     let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
     let is_plain = is_txt || parts.len() == 1;
     let told = match parts[..] {
         // 1.in, 01.a, t.ou1
-        [ref stem @ .., extension] if !stem.is_empty() => (role_of(extension)
-            .or((extension == "a").then_some(Role::Answer)))
-        .map(|role| (role, stem.join(".")))
-        .or_else(|| role_and_number(extension).map(|(role, number)| (role, format!("{}.{number}", stem.join("."))))),
+        [ref stem @ .., extension] if !stem.is_empty() => {
+            (role_of(extension).or(matches!(extension, "a" | "A" | "sol" | "SOL").then_some(Role::Answer)))
+                .map(|role| (role, stem.join(".")))
+                .or_else(|| {
+                    role_and_number(extension).map(|(role, number)| (role, format!("{}.{number}", stem.join("."))))
+                })
+        }
         _ => None,
     };
     let told = told.or_else(|| match parts[..] {
@@ -66,12 +83,10 @@ fn read_name(name: &str) -> (Option<Role>, String) {
             Some((role_of(word)?, [stem, &[number]].concat().join(".")))
         }
         _ if !is_plain => None,
-        // input.txt, input00.txt, 1_input.txt
+        // input.txt, input00.txt, 1_input.txt, sample_input_1.txt
         _ => (role_of(name).map(|role| (role, "")).or_else(|| role_and_number(name)))
-            .or_else(|| {
-                name.rsplit_once(['_', '-']).and_then(|(stem, word)| Some((role_of(word).filter(|_| is_txt)?, stem)))
-            })
-            .map(|(role, rest)| (role, rest.to_owned())),
+            .map(|(role, rest)| (role, rest.to_owned()))
+            .or_else(|| role_among_words(name).filter(|_| is_txt)),
     });
     told.map_or_else(|| (None, name.to_owned()), |(role, rest)| (Some(role), rest))
 }
@@ -80,25 +95,44 @@ pub fn is_test_name(path: &Path) -> bool {
     read_name(&super::file_name(path)).0.is_some()
 }
 
-/// A file's role and the name of its case. A folder such as `in` or `output` tells the role and is no part of the name.
-fn read_path(path: &Path) -> (Option<Role>, String) {
-    let (mut role, stem) = read_name(&super::file_name(path));
-    let mut parts = Vec::new();
-    for folder in path.parent().into_iter().flatten().map(|folder| folder.to_string_lossy()) {
-        match role_of_folder(&folder) {
-            Some(told) => role = role.or(Some(told)),
-            None => parts.push(folder),
+/// Where a file lies. A folder such as `in` or `output` tells a role and is no part of the case's name.
+struct Place {
+    role: Option<Role>,
+    folders: Vec<String>,
+    file_name: String,
+}
+
+impl Place {
+    fn of(path: &Path) -> Self {
+        let mut place = Self { role: None, folders: Vec::new(), file_name: super::file_name(path) };
+        for folder in path.parent().into_iter().flatten().map(|folder| folder.to_string_lossy()) {
+            match role_of_folder(&folder) {
+                Some(told) => place.role = place.role.or(Some(told)),
+                None => place.folders.push(folder.into_owned()),
+            }
         }
+        place
     }
-    parts.extend((!stem.is_empty()).then(|| stem.into()));
-    (role, if parts.is_empty() { "input".into() } else { parts.join("/") })
+
+    /// The file's role and the name of its case. A name that is in both `in` and `out` tells no role.
+    fn read(&self, has_twin: bool) -> (Option<Role>, String) {
+        let name = self.file_name.as_str();
+        let (role, stem) = if has_twin { (None, without_txt(name).unwrap_or(name).into()) } else { read_name(name) };
+        let parts: Vec<&str> =
+            self.folders.iter().chain([&stem]).map(String::as_str).filter(|part| !part.is_empty()).collect();
+        (role.or(self.role), if parts.is_empty() { "input".into() } else { parts.join("/") })
+    }
 }
 
 pub fn pair(files: &[PathBuf]) -> Paired<'_> {
     let mut cases: BTreeMap<String, Pair<'_>> = BTreeMap::new();
     let (mut answers, mut untold) = (Vec::new(), BTreeMap::new());
-    for file in files.iter().map(PathBuf::as_path) {
-        match read_path(file) {
+    let places: Vec<Place> = files.iter().map(|file| Place::of(file)).collect();
+    let sorted_by_folder: BTreeSet<_> =
+        places.iter().filter_map(|place| Some((place.role?, &place.folders, &place.file_name))).collect();
+    for (file, place) in files.iter().map(PathBuf::as_path).zip(&places) {
+        let is_under = |role| sorted_by_folder.contains(&(role, &place.folders, &place.file_name));
+        match place.read(place.role.is_some() && is_under(Role::Input) && is_under(Role::Answer)) {
             (Some(Role::Input), name) => cases.entry(name).or_default().inputs.push(file),
             (Some(Role::Answer), name) => answers.push((name, file)),
             (None, name) => drop(untold.insert(name, file)),
@@ -173,6 +207,13 @@ mod tests {
             ("input/input00.txt", "output/output00.txt", "00"),
             ("test_in/big.txt", "test_out/big.txt", "big"),
             ("in/01_hand.txt", "out/01_hand.txt", "01_hand"),
+            ("in/max_ans.txt", "out/max_ans.txt", "max_ans"),
+            ("in/hand.in", "out/hand.in", "hand.in"),
+            ("in/input_check.txt", "out/input_check.txt", "input_check"),
+            ("sample_input_1.txt", "sample_output_1.txt", "sample_1"),
+            ("input-big.txt", "output-big.txt", "big"),
+            ("01", "01.A", "01"),
+            ("t1.in", "t1.sol", "t1"),
             ("a/in/x", "a/out/x", "a/x"),
             ("x.txt", "out/x.txt", "x"),
             ("I.1", "O.1", "1"),

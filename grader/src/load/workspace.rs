@@ -53,7 +53,7 @@ impl Workspace {
             let file = TomlFile::read(&root.join(Self::FILE))?;
             parsed = file.parse()?;
             for (name, row) in std::mem::take(&mut parsed.languages) {
-                languages.change(name.get_ref(), row).map_err(|fault| file.error(name.span(), fault))?;
+                languages.change(name.get_ref(), row, root).map_err(|fault| file.error(name.span(), fault))?;
             }
         }
         let base = root.unwrap_or(folder);

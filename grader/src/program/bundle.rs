@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Language, Languages, Location};
+use super::{Language, Languages, Location, java};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 use crate::load::is_litter;
@@ -29,15 +29,7 @@ impl Bundle {
         let path = fs_err::canonicalize(&location.path).map_err(Error::input)?;
         let own = if path.is_dir() { files_in(&path)? } else { vec![path.clone()] };
         let Some(language) = commonest_language(&own, languages) else { return Ok(None) };
-        let mut gathering = Gathering {
-            language,
-            secrets,
-            home: &path,
-            reach: reach(location, &path),
-            files: BTreeMap::new(),
-            imported: BTreeSet::new(),
-            bytes: 0,
-        };
+        let mut gathering = Gathering::new(location, &path, language, secrets);
         let is_code = |file: &&PathBuf| language.is_source(file) || language.is_header(file);
         for file in own.iter().filter(is_code).filter(|file| !secrets.files.contains(*file)) {
             gathering.add(file)?;
@@ -71,17 +63,8 @@ impl Bundle {
 
 /// The host paths of a source file and of the local modules that it imports.
 pub fn with_imports(file: &Path, language: &Language, secrets: &Secrets) -> Result<Vec<PathBuf>> {
-    let location = Location::at(file);
     let path = fs_err::canonicalize(file).map_err(Error::input)?;
-    let mut gathering = Gathering {
-        language,
-        secrets,
-        home: &path,
-        reach: reach(&location, &path),
-        files: BTreeMap::new(),
-        imported: BTreeSet::new(),
-        bytes: 0,
-    };
+    let mut gathering = Gathering::new(&Location::at(file), &path, language, secrets);
     gathering.add(&path)?;
     Ok(gathering.files.into_keys().collect())
 }
@@ -97,7 +80,12 @@ struct Gathering<'a> {
     bytes: u64,
 }
 
-impl Gathering<'_> {
+impl<'a> Gathering<'a> {
+    fn new(location: &Location, home: &'a Path, language: &'a Language, secrets: &'a Secrets) -> Self {
+        let reach = reach(location, home);
+        Self { language, secrets, home, reach, files: BTreeMap::new(), imported: BTreeSet::new(), bytes: 0 }
+    }
+
     fn add(&mut self, first: &Path) -> Result<()> {
         let mut pending = vec![first.to_owned()];
         while let Some(file) = pending.pop() {
@@ -110,8 +98,10 @@ impl Gathering<'_> {
             if file != first && !file.starts_with(self.home) && self.is_other_program(&file, &text) {
                 continue;
             }
-            for name in self.language.imports(&text).into_iter().collect::<BTreeSet<_>>() {
-                let found = self.resolve(&file, name)?;
+            let own_classes = java::declared_classes(&file, &text);
+            let names: BTreeSet<&str> = self.language.imports(&text).into_iter().collect();
+            for name in names.difference(&own_classes) {
+                let found = self.resolve(&file, name);
                 self.imported.extend(found.iter().filter(|module| **module != file).cloned());
                 pending.extend(found);
             }
@@ -138,11 +128,11 @@ impl Gathering<'_> {
     }
 
     /// The files that an import means, from beside the importer or beside the program.
-    fn resolve(&self, importer: &Path, name: &str) -> Result<Vec<PathBuf>> {
+    fn resolve(&self, importer: &Path, name: &str) -> Vec<PathBuf> {
         let stem = importer.file_stem().unwrap_or_default().to_string_lossy();
         // Of `package.module as alias`, the package.
         let package = name.split([' ', '.']).next().unwrap_or(name);
-        let spellings = [name, package, &package.to_lowercase()].map(str::to_owned);
+        let spellings = [name, package, &package.to_lowercase(), &name.replace('.', "/")].map(str::to_owned);
         let forms = ["{}"].into_iter().chain(self.language.modules().iter().map(String::as_str));
         let candidates: BTreeSet<String> = forms
             .flat_map(|form| spellings.iter().filter(|name| !name.is_empty()).map(move |name| (form, name)))
@@ -153,26 +143,37 @@ impl Gathering<'_> {
         let mut found = Vec::new();
         for folder in BTreeSet::from([importer.parent(), program_folder]).into_iter().flatten() {
             for candidate in &candidates {
-                let Ok(path) = folder.join(candidate).canonicalize() else { continue };
+                let path = without_dots(&folder.join(candidate));
                 if path.is_file() {
                     found.push(path);
                 } else if candidate.ends_with('/') && path.starts_with(folder) && path != folder {
-                    found.extend(files_in(&path)?);
+                    // A folder too large for a package only shares its name with one, as `math/` full of tests may.
+                    found.extend(files_in(&path).unwrap_or_default());
                 }
             }
         }
-        found.retain(|file| self.may_import(file));
-        Ok(found)
+        found.retain(|file| file.canonicalize().is_ok_and(|real| self.may_import(&real)));
+        found
     }
 
     /// The source is not trusted, so it gets only code, from within reach, that is no other solution's.
     fn may_import(&self, file: &Path) -> bool {
         let Ok(inside) = file.strip_prefix(&self.reach) else { return false };
         let is_others = |path: &Path| self.secrets.programs.contains(path) && !self.home.starts_with(path);
-        (self.language.is_source(file) || self.language.is_header(file))
-            && !inside.iter().any(|part| is_litter(&part.to_string_lossy()))
+        !inside.iter().any(|part| is_litter(&part.to_string_lossy()))
             && !self.secrets.files.contains(file)
             && !file.ancestors().any(is_others)
+            && (self.language.is_source(file) || self.language.is_header(file) || self.is_bare_header(file))
+    }
+
+    /// A header such as `atcoder/all` has no extension, and is known by including others.
+    fn is_bare_header(&self, file: &Path) -> bool {
+        const START_BYTES: u64 = 4096;
+        let mut start = Vec::new();
+        self.language.has_headers()
+            && file.extension().is_none()
+            && std::fs::File::open(file).and_then(|file| file.take(START_BYTES).read_to_end(&mut start)).is_ok()
+            && !self.language.imports(&String::from_utf8_lossy(&start)).is_empty()
     }
 
     /// The source named `main`; else the one with an entry point that no other imports.
@@ -199,13 +200,25 @@ fn reach(location: &Location, path: &Path) -> PathBuf {
     location.fence.clone().unwrap_or_else(|| below_home.filter(is_project).last().unwrap_or(own).to_owned())
 }
 
+/// Resolves `.` and `..` but no link, so that a file keeps the name by which it was imported.
+fn without_dots(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, part| {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            part => plain.push(part),
+        }
+        plain
+    })
+}
+
 /// The regular files of a folder. Links count only if they stay inside it.
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let walk = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    let real_folder = fs_err::canonicalize(folder).map_err(Error::input)?;
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
         let path = entry.map_err(Error::input)?.into_path();
-        if path.canonicalize().is_ok_and(|real| real.starts_with(folder) && real.is_file()) {
+        if path.canonicalize().is_ok_and(|real| real.starts_with(&real_folder) && real.is_file()) {
             files.push(path);
         }
         if files.len() > MOST_FILES {

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 
 use serde::Deserialize;
 
@@ -55,12 +56,21 @@ impl Target<'_> {
             return Ok(Ok(entry));
         }
         on_compile();
+        let started = SystemTime::now();
         let executable = match self.run_cargo(cargo, cache.holds(self.folder))? {
             Ok(executable) => executable,
             Err(message) => return Ok(Err(message)),
         };
         let sources = self.sources_of(&executable)?;
-        let entry = cache.find_or_make("build", &key(&sources)?, |folder| {
+        let built_key = key(&sources)?;
+        // Cargo may have read a file before it was saved, so such a build must not be found by what is there now.
+        let is_saved_meanwhile = |file: &PathBuf| {
+            let saved = file.metadata().and_then(|file| file.modified());
+            !file.ends_with("Cargo.lock") && saved.is_ok_and(|saved| (started..=SystemTime::now()).contains(&saved))
+        };
+        let built_key =
+            if sources.iter().any(is_saved_meanwhile) { Digest::of(&(built_key, started))? } else { built_key };
+        let entry = cache.find_or_make("build", &built_key, |folder| {
             Ok(fs_err::copy(&executable, folder.join(EXECUTABLE)).map(drop)?)
         })?;
         fs_err::write(list, serde_json::to_vec(&sources).map_err(Error::input)?)?;

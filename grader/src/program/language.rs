@@ -9,6 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
+const COMPILE_PLACEHOLDERS: &[&str] = &["{main}", "{sources}", "{exe}", "{folder}"];
+const RUN_PLACEHOLDERS: &[&str] =
+    &["{main}", "{exe}", "{folder}", "{class}", "{heap_mib}", "{young_mib}", "{stack_mib}", "{stack_kib}"];
+const WHOLE_WORDS: &[&str] = &["{sources}", "{class}"];
+
 /// A row as it is written. Keys that a change leaves out keep their values.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -43,6 +48,24 @@ impl TryFrom<String> for Template {
 
     fn try_from(command: String) -> std::result::Result<Self, String> {
         shell_words::split(&command).map(Self).map_err(|error| format!("this command has a {error}"))
+    }
+}
+
+impl Template {
+    fn check(&self, key: &str, known: &[&str]) -> std::result::Result<(), String> {
+        let placeholder = Regex::new(r"\$?\{[a-z_]+\}").expect("the pattern is valid");
+        for word in &self.0 {
+            // `${name}` belongs to a shell.
+            for name in placeholder.find_iter(word).map(|found| found.as_str()).filter(|name| !name.starts_with('$')) {
+                if !known.contains(&name) {
+                    return Err(format!("`{key}` has no placeholder {name}; it takes {}", known.join(", ")));
+                }
+                if WHOLE_WORDS.contains(&name) && word != name {
+                    return Err(format!("in `{key}`, {name} must be a word of its own"));
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -87,6 +110,11 @@ impl Language {
             .any(|known| *known == extension || (known.len() > 1 && known.eq_ignore_ascii_case(extension)))
     }
 
+    /// Whether its sources include other files as text.
+    pub fn has_headers(&self) -> bool {
+        self.headers.as_ref().is_some_and(|headers| !headers.is_empty())
+    }
+
     pub fn is_header(&self, path: &Path) -> bool {
         self.headers.iter().flatten().any(|known| known.eq_ignore_ascii_case(extension(path)))
     }
@@ -101,6 +129,23 @@ impl Language {
 
     pub fn has_main(&self, source: &str) -> bool {
         self.main.iter().flat_map(|text| Regex::new(text)).any(|pattern| pattern.is_match(source))
+    }
+
+    /// Checks the commands, and makes a tool that is named by a relative path start from `root`.
+    fn settle_commands(&mut self, root: &Path) -> std::result::Result<(), String> {
+        for (key, template, known) in [
+            ("compile", &mut self.compile, COMPILE_PLACEHOLDERS),
+            ("debug_compile", &mut self.debug_compile, COMPILE_PLACEHOLDERS),
+            ("run", &mut self.run, RUN_PLACEHOLDERS),
+            ("debug_run", &mut self.debug_run, RUN_PLACEHOLDERS),
+        ] {
+            let Some(template) = template else { continue };
+            template.check(key, known)?;
+            if let Some(tool) = template.0.first_mut().filter(|tool| tool.contains('/') && !tool.starts_with('{')) {
+                *tool = root.join(&*tool).display().to_string();
+            }
+        }
+        Ok(())
     }
 
     fn over(self, base: Self) -> Self {
@@ -119,7 +164,7 @@ impl Language {
             modules: self.modules.or(base.modules),
             main: self.main.or(base.main),
             out_of_memory: self.out_of_memory.or(base.out_of_memory),
-            environment: self.environment.or(base.environment),
+            environment: Some(base.environment.into_iter().chain(self.environment).flatten().collect()),
             patterns: OnceLock::new(),
         }
     }
@@ -147,11 +192,14 @@ impl Languages {
     }
 
     /// Changes a language or adds one. A row that lists extensions takes them from the other rows.
-    pub fn change(&mut self, name: &str, mut row: Language) -> std::result::Result<(), String> {
+    pub fn change(&mut self, name: &str, mut row: Language, root: &Path) -> std::result::Result<(), String> {
         for pattern in row.imports.iter().flatten().chain(&row.main) {
             Regex::new(pattern).map_err(|error| format!("`{pattern}` is not a regular expression: {error}"))?;
         }
-        row.extensions.iter_mut().flatten().for_each(|extension| *extension = extension.trim_start_matches('.').into());
+        row.settle_commands(root)?;
+        for extension in row.extensions.iter_mut().chain(&mut row.headers).flatten() {
+            *extension = extension.trim_start_matches('.').into();
+        }
         let claims_extensions = row.extensions.is_some();
         let row = self.complete(name, row)?;
         if row.run_command(false).is_empty() || row.extensions().is_empty() {
@@ -160,6 +208,9 @@ impl Languages {
                 "a new language needs `extensions` and `run`; the built-in ones are {}",
                 known.join(", ")
             ));
+        }
+        if row.compile_command(false).is_empty() && row.run_command(false).iter().any(|word| word.contains("{exe}")) {
+            return Err("`run` uses {exe}, so the language needs a `compile` that makes it".into());
         }
         if !(0.01..=100.0).contains(&row.time_multiplier()) {
             return Err("`time_multiplier` must be from 0.01 to 100".into());
