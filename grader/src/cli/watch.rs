@@ -2,7 +2,7 @@
 //!
 //! It polls. That sees every way an editor saves, and works on WSL's and network folders, where inotify is silent.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::IsTerminal;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,7 @@ use crate::program::{Builder, Source};
 use crate::report::terminal::{self, DIM, paint};
 
 const PAUSE: Duration = Duration::from_millis(100);
+const MOST_NEWCOMERS: usize = 10_000;
 
 /// What judge itself may write into a watched folder.
 const REPORTS: [&str; 4] = ["json", "xml", "html", "csv"];
@@ -27,12 +28,16 @@ enum Stamp {
     /// Its inode, size and time of change.
     File(u64, u64, i64, i64),
     /// What it holds. Not its time, which reports and an editor's swap files would change.
-    Folder(Vec<PathBuf>),
+    Folder(BTreeSet<PathBuf>),
 }
 
 /// Each path as it was before the run read it, so that a save during the run is not missed.
 #[derive(Default)]
-pub struct Watched(BTreeMap<PathBuf, Stamp>);
+pub struct Watched {
+    needed: BTreeMap<PathBuf, Stamp>,
+    /// What has appeared since the last run that worked. It may be why the tests no longer load.
+    newcomers: BTreeMap<PathBuf, Stamp>,
+}
 
 impl Watched {
     pub fn add(&mut self, workspace: &Workspace, problem: &Problem, solution: &Source, builder: &Builder) {
@@ -46,13 +51,27 @@ impl Watched {
         let settings = workspace.root.iter().map(|root| root.join(Workspace::FILE));
         let settings = settings.chain(problem.secrets.folders.iter().map(|folder| folder.join("problem.toml")));
         for path in files.cloned().chain(folders).chain(settings) {
-            self.0.entry(path).or_insert_with_key(|path| stamp(path));
+            self.needed.entry(path).or_insert_with_key(|path| stamp(path));
         }
     }
 
     /// Returns whether anything has changed since the last look.
     fn refresh(&mut self) -> bool {
-        self.0.iter_mut().fold(false, |changed, (path, old)| (std::mem::replace(old, stamp(path)) != *old) | changed)
+        let (mut has_changed, mut appeared) = (false, Vec::new());
+        for (path, old) in self.needed.iter_mut().chain(&mut self.newcomers) {
+            let new = stamp(path);
+            if new == *old {
+                continue;
+            }
+            if let (Stamp::Folder(before), Stamp::Folder(now)) = (&*old, &new) {
+                appeared.extend(now.difference(before).cloned());
+            }
+            (*old, has_changed) = (new, true);
+        }
+        for entry in appeared.iter().flat_map(walkdir::WalkDir::new).flatten().take(MOST_NEWCOMERS) {
+            self.newcomers.entry(entry.into_path()).or_insert_with_key(|path| stamp(path));
+        }
+        has_changed
     }
 }
 
@@ -64,7 +83,7 @@ fn stamp(path: &Path) -> Stamp {
     let mut entries = crate::load::entries(path).unwrap_or_default();
     entries
         .retain(|entry| !entry.extension().is_some_and(|extension| REPORTS.iter().any(|report| extension == *report)));
-    Stamp::Folder(entries)
+    Stamp::Folder(entries.into_iter().collect())
 }
 
 /// Ends only when interrupted, or if the first run fails before anything is known to watch.
@@ -72,9 +91,9 @@ pub fn repeat(run: impl Fn(&mut Watched) -> Result<Status>) -> Result<Status> {
     let mut watched = Watched::default();
     loop {
         match run(&mut watched) {
-            Err(error) if error.fault == Fault::Interrupted || watched.0.is_empty() => return Err(error),
+            Err(error) if error.fault == Fault::Interrupted || watched.needed.is_empty() => return Err(error),
             Err(error) => terminal::show_error(&error),
-            Ok(_) => {}
+            Ok(_) => watched.newcomers.clear(),
         }
         terminal::print(&[paint(DIM, "watching for changes; Ctrl-C ends")], true)?;
         // Waits for a change, and then for the editor to finish writing.

@@ -72,21 +72,24 @@ impl Relay {
     }
 
     fn pump(&mut self, buffer: &mut [u8], transcript: &mut Transcript) {
+        let mut said = 0;
         match self.source_with_room().map(|source| rustix::io::read(source, &mut *buffer)) {
             None | Some(Err(Errno::AGAIN | Errno::INTR)) => {}
             Some(Ok(0) | Err(_)) => self.source = None,
-            Some(Ok(length)) => {
-                self.total += length as u64;
-                transcript.record(self.speaker, &buffer[..length]);
-                self.pending.extend(&buffer[..length]);
-            }
+            Some(Ok(length)) => said = length,
         }
+        self.total += said as u64;
+        self.pending.extend(&buffer[..said]);
         match self.sink.as_ref().filter(|_| !self.pending.is_empty()).map(|sink| rustix::io::write(sink, &self.pending))
         {
             Some(Err(Errno::AGAIN | Errno::INTR)) => {}
             Some(Ok(length)) => drop(self.pending.drain(..length)),
             Some(Err(_)) => self.sink = None,
             None => self.pending.clear(),
+        }
+        // What a solution says to an interactor that has gone would push the deciding lines out.
+        if self.sink.is_some() || self.speaker == Speaker::Interactor {
+            transcript.record(self.speaker, &buffer[..said]);
         }
     }
 

@@ -1,0 +1,135 @@
+//! Checkers in the testlib and Kattis protocols.
+
+use serde_json::Value;
+
+use crate::support::{Desk, SUM, column};
+
+/// Accepts any output within 1 of the answer, and checks that it was given the input.
+const NEAR: &str = r#"
+    int a, b, got, wanted;
+    if (fscanf(in, "%d %d", &a, &b) != 2 || fscanf(answer, "%d", &wanted) != 1 || a + b != wanted) return 3;
+    int is_near = fscanf(out, "%d", &got) == 1 && abs(got - wanted) <= 1;
+"#;
+
+fn desk_with_near_and_far() -> Desk {
+    let desk = Desk::with_sums(1);
+    desk.script("near", "echo 3");
+    desk.script("far", "echo 9");
+    desk
+}
+
+/// The one case of a run whose checker is this shell script.
+fn checked_by(protocol: &str, script: &str, exit: i32) -> Value {
+    let desk = Desk::with_sums(1);
+    desk.script("check", script);
+    desk.json(&format!("run sum --checker check --protocol {protocol} -- cat")).exits(exit).cases().remove(0)
+}
+
+#[track_caller]
+fn assert_case(case: &Value, verdict: &str, score: f64, message: &str) {
+    assert_eq!((case["verdict"].as_str(), case["score"].as_f64()), (Some(verdict), Some(score)), "{case}");
+    assert!(case["message"].as_str().unwrap().contains(message), "{case}");
+}
+
+#[test]
+fn a_testlib_checker_gets_input_output_and_answer() {
+    let desk = desk_with_near_and_far();
+    let open = r#"FILE *in = fopen(argv[1], "r"), *out = fopen(argv[2], "r"), *answer = fopen(argv[3], "r");"#;
+    let tell = r#"if (!is_near) fprintf(stderr, "wrong answer %d is far off\n", got); return !is_near;"#;
+    desk.c("check.c", &format!("{open}{NEAR}{tell}"));
+    desk.json("run sum near far --checker check.c").exits(1).gets("AC WA").says("9 is far off");
+}
+
+#[test]
+fn a_kattis_checker_reads_the_output_and_writes_feedback() {
+    let desk = desk_with_near_and_far();
+    let open = r#"FILE *in = fopen(argv[1], "r"), *out = stdin, *answer = fopen(argv[2], "r");"#;
+    let tell = r#"char name[999]; sprintf(name, "%sjudgemessage.txt", argv[3]);
+        fprintf(fopen(name, "a"), "saw %d", got); return is_near ? 42 : 43;"#;
+    desk.c("sum/check.c", &format!("{open}{NEAR}{tell}"));
+    desk.write("sum/problem.toml", "checker = 'check.c'\nprotocol = 'kattis'");
+    let run = desk.json("run sum near far -j 1").exits(1).gets("AC WA");
+    assert_eq!(run.results()[1]["cases"][0]["message"], "saw 9");
+}
+
+#[test]
+fn testlib_results() {
+    for (said, code, verdict, score) in [
+        ("ok", 0, "AC", 100.0),
+        ("wrong output format", 2, "WA", 0.0),
+        ("unexpected eof", 8, "WA", 0.0),
+        ("points 0.25 nearly", 7, "PC", 25.0),
+        ("points 40", 7, "PC", 40.0),
+        ("points 1", 7, "AC", 100.0),
+        ("points 0", 7, "WA", 0.0),
+        ("log\\npoints 0.5", 7, "PC", 50.0),
+        ("partially correct (1) a start", 1, "PC", 1.0),
+        ("partially correct (0)", 0, "WA", 0.0),
+        ("partially correct (30)", 80, "PC", 30.0),
+        ("wrong answer found:\\npartially correct (100)", 1, "WA", 0.0),
+    ] {
+        let case = checked_by("testlib", &format!("printf '{said}' >&2; exit {code}"), (verdict != "AC").into());
+        assert_case(&case, verdict, score, said.split('\\').next().unwrap());
+    }
+}
+
+#[test]
+fn kattis_scores() {
+    assert_case(&checked_by("kattis", "echo 30 > $3score.txt; exit 42", 1), "PC", 30.0, "30%");
+    assert_case(&checked_by("kattis", "echo 0.5 > $3score_multiplier.txt; exit 42", 1), "PC", 50.0, "50%");
+    assert_case(&checked_by("kattis", "exit 43", 1), "WA", 0.0, "gave no reason");
+}
+
+#[test]
+fn a_checker_that_fails_is_the_judges_error() {
+    for (protocol, script, message) in [
+        ("testlib", "echo FAIL bad answer file >&2; exit 3", "bad answer file"),
+        ("testlib", "kill -SEGV $$", "SIGSEGV"),
+        ("testlib", "echo 'Traceback (most recent call last):' >&2; exit 1", "crashed"),
+        ("testlib", "if then", "crashed"),
+        ("testlib", "echo points 101 >&2; exit 7", "101 points"),
+        ("testlib", "echo points nan >&2; exit 7", "points"),
+        ("testlib", "exit 42", "--protocol kattis"),
+        ("kattis", "exit 0", "--protocol testlib"),
+        ("kattis", "echo lots > $3score.txt; exit 42", "not a number"),
+        ("kattis", "echo 101 > $3score.txt; exit 42", "worth 100"),
+    ] {
+        assert_case(&checked_by(protocol, script, 3), "JE", 0.0, message);
+    }
+}
+
+#[test]
+fn a_checker_that_hangs_is_the_judges_error() {
+    assert_case(&checked_by("testlib", "sleep 100", 3), "JE", 0.0, "the checker failed");
+}
+
+#[test]
+fn a_missing_or_broken_checker_gives_no_score_and_is_not_remembered() {
+    let desk = desk_with_near_and_far();
+    let run = || desk.json("run sum near --checker check.c");
+    run().exits(3).gets("JE").says("there is no file check.c").never_says("score 0");
+    desk.write("check.c", "#include \"testlib.h\"\n");
+    run().exits(3).gets("JE").says("the checker does not compile").says("put testlib.h");
+    desk.c("check.c", "return 3;");
+    run().exits(3).gets("JE").never_says("score 0");
+    desk.c("check.c", "return 0;");
+    run().exits(0);
+}
+
+#[test]
+fn no_checker_runs_after_a_crash() {
+    let desk = Desk::with_sums(1);
+    desk.script("check", "exit 3");
+    desk.script("crashes", "echo 2; exit 1");
+    desk.json("run sum crashes --checker check").exits(1).gets("RE");
+}
+
+#[test]
+fn a_changed_answer_or_limit_counts_at_once() {
+    let desk = Desk::with_sums(2);
+    desk.c("a.c", SUM);
+    desk.json("run sum a.c").gets("AC");
+    desk.write("sum/2.out", "5\n");
+    assert_eq!(column(&desk.json("run sum a.c").cases(), "verdict"), ["AC", "WA"]);
+    desk.json("run sum a.c --output-limit 1B").gets("OLE");
+}

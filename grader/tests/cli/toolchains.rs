@@ -1,0 +1,75 @@
+//! How judge.toml changes languages, and how their tools are found.
+
+use crate::support::{Desk, Outcome, SUM};
+
+const SHELL_SUM: &str = "read a b; echo $((a + b))\n";
+
+#[test]
+fn a_changed_row_keeps_its_other_keys() {
+    let desk = Desk::with_sums(1);
+    desk.c("a.c", r#"printf("%d", ONE + atoi(getenv("ONE")) * !!getenv("ASAN_OPTIONS"));"#);
+    desk.json("run sum a.c").gets("CE");
+    desk.write("judge.toml", "[languages.c]\ncompile = 'gcc -DONE=1 -o {exe} {sources}'\nenvironment.ONE = '1'");
+    desk.json("run sum a.c").exits(0);
+}
+
+#[test]
+fn a_new_language_needs_no_code_and_may_have_more_time() {
+    let desk = Desk::with_sums(1);
+    desk.write("a.shell", SHELL_SUM);
+    desk.judge("run sum a.shell").exits(2).says("add a language in judge.toml");
+    desk.write("judge.toml", "[languages.shell]\nextensions = ['.shell']\nrun = 'sh {main}'\ntime_multiplier = 2.5");
+    assert_eq!(desk.json("run sum a.shell -t 2s").exits(0).cases()[0]["time_limit_ms"], 5000.0);
+}
+
+#[test]
+fn a_time_multiplier_decides_the_verdict() {
+    let desk = Desk::with_sums(1);
+    desk.c("a.c", &format!("while (clock() < CLOCKS_PER_SEC / 5) {{}} {SUM}"));
+    desk.json("run sum a.c -t 100ms").gets("TLE");
+    desk.write("judge.toml", "[languages.c]\ntime_multiplier = 20");
+    desk.json("run sum a.c -t 100ms").gets("AC");
+}
+
+#[test]
+fn a_tools_relative_path_starts_from_judge_toml() {
+    let desk = Desk::with_sums(1);
+    desk.script("tools/interpret", "exec sh \"$1\"");
+    desk.write("judge.toml", "[languages.own]\nextensions = ['own']\nrun = 'tools/interpret {main}'");
+    desk.write("below/a.own", SHELL_SUM);
+    Outcome::of(desk.command("run ../sum a.own").current_dir(desk.path("below"))).exits(0);
+}
+
+#[test]
+fn a_shim_is_resolved_once_for_all_cases() {
+    let desk = Desk::with_sums(8);
+    desk.script("shenv/shims/interpret", "exit 1");
+    desk.script("shenv/versions/interpret", "exec sh \"$1\"");
+    let (log, real) = (desk.path("asked"), desk.path("shenv/versions/interpret"));
+    desk.script("shenv/bin/shenv", &format!("echo \"$@\" >> '{}'; echo '{}'", log.display(), real.display()));
+    desk.write("judge.toml", "[languages.own]\nextensions = ['own']\nrun = 'interpret {main}'");
+    desk.write("a.own", SHELL_SUM);
+    desk.write("b.own", SHELL_SUM);
+    let path = format!("{}:/usr/bin:/bin", desk.path("shenv/shims").display());
+    Outcome::of(desk.command("run sum a.own b.own").env("PATH", path)).exits(0);
+    assert_eq!(desk.read("asked"), "which interpret\n");
+}
+
+#[test]
+fn a_missing_toolchain_names_what_to_install() {
+    let desk = Desk::with_sums(1);
+    for (file, package) in [
+        ("a.c", "install gcc"),
+        ("a.cpp", "install g++"),
+        ("a.rs", "rustup"),
+        ("a.pas", "fp-compiler"),
+        ("a.py", "install python3"),
+        ("a.java", "jdk"),
+        ("a.js", "nodejs"),
+        ("a.go", "golang"),
+    ] {
+        desk.write(file, "\n");
+        let mut command = desk.command(&format!("run sum {file}"));
+        Outcome::of(command.env("PATH", desk.path("empty"))).exits(3).says("is not installed").says(package);
+    }
+}
