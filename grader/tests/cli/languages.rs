@@ -48,7 +48,7 @@ fn c() {
         char *volatile held;
         int main(void) {
             int n; scanf("%d", &n);
-            if (n == 2) return (held = calloc(1, 1))[n]; // here
+            if (n == 2) return (held = calloc(1, 1))[n] | 1; // here
             while (n == 3) memset(held = malloc(1 << 20), 1, 1 << 20);
             if (n == 4 && deep(100000) != 100000) return 1;
             if (n == 5) memset(held = malloc(128 << 20), 1, 128 << 20);
@@ -73,7 +73,7 @@ fn cpp() {
         std::vector<char> held;
         int main() {
             int n; scanf("%d", &n);
-            if (n == 2) return (held = calloc(1, 1))[n]; // here
+            if (n == 2) return (held = calloc(1, 1))[n] | 1; // here
             while (n == 3) held.resize(held.size() * 2 + 1, 1);
             if (n == 4 && deep(100000) != 100000) return 1;
             if (n == 5) held.assign(128 << 20, 1);
