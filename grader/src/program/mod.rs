@@ -131,12 +131,13 @@ fn files_under(paths: &[PathBuf]) -> Vec<PathBuf> {
     entries.map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect()
 }
 
-/// A run-time may grow its heap up to the limit: the limit on resident memory then decides, as for any program.
+/// A heap leaves room for its run-time, so that garbage is collected before it passes the limit on resident memory.
 fn fill_memory(word: &str, limit: u64) -> String {
+    const RUNTIME_MIB: u64 = 48;
     let mib = (limit / MIB).max(16);
     // The JVM takes at most 1 GiB of stack. V8 must notice an overflow before the kernel's limit does.
     let values = BTreeMap::from([
-        ("{heap_mib}", mib),
+        ("{heap_mib}", mib.saturating_sub(RUNTIME_MIB).max(mib / 2)),
         ("{young_mib}", (mib / 16).clamp(2, 32)),
         ("{stack_mib}", mib.min(1024)),
         ("{stack_kib}", mib.min(1024) * 1024 * 7 / 8),

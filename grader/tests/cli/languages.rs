@@ -6,7 +6,7 @@ use crate::support::{Desk, column};
 struct Sample {
     file: &'static str,
     /// Prints `ok` after: 1 nothing, 2 an index out of range on the line marked `here`, 3 filling memory without
-    /// end, 4 recursing 100,000 deep, 5 holding 128 MiB.
+    /// end, 4 recursing 100,000 deep, 5 holding 128 MiB, and making more garbage than that where it is collected.
     source: &'static str,
     broken: &'static str,
     complaint: &'static str,
@@ -45,10 +45,10 @@ fn c() {
         #include <stdlib.h>
         #include <string.h>
         int deep(int n) { volatile char pad[64] = {1}; return n ? deep(n - 1) + pad[0] : 0; }
-        char *volatile held;
+        char *volatile held, few[2];
         int main(void) {
             int n; scanf("%d", &n);
-            if (n == 2) return (held = calloc(1, 1))[n] | 1; // here
+            if (n == 2) return few[n] | 1; // here
             while (n == 3) memset(held = malloc(1 << 20), 1, 1 << 20);
             if (n == 4 && deep(100000) != 100000) return 1;
             if (n == 5) memset(held = malloc(128 << 20), 1, 128 << 20);
@@ -59,7 +59,7 @@ fn c() {
         source,
         broken: "int main() { return nope; }",
         complaint: "undeclared",
-        cause: "heap-buffer-overflow",
+        cause: "index 2 out of bounds",
     }
     .holds();
 }
@@ -73,7 +73,7 @@ fn cpp() {
         std::vector<char> held;
         int main() {
             int n; scanf("%d", &n);
-            if (n == 2) return (held = calloc(1, 1))[n] | 1; // here
+            if (n == 2) return few[n] | 1; // here
             while (n == 3) held.resize(held.size() * 2 + 1, 1);
             if (n == 4 && deep(100000) != 100000) return 1;
             if (n == 5) held.assign(128 << 20, 1);
@@ -168,7 +168,8 @@ fn java_with_a_class_unlike_its_file() {
                 if (n == 2) System.out.println(args[n]); // here
                 while (n == 3) held.add(new byte[1 << 20]);
                 if (n == 4 && deep(100000) != 100000) return;
-                if (n == 5) held.add(new byte[128 << 20]);
+                byte[][] kept = new byte[1 << 17][];
+                for (int i = 0; n == 5 && i < 1 << 19; i++) kept[i % kept.length] = new byte[1000];
                 System.out.println("ok");
             }
         }"#;
@@ -184,7 +185,7 @@ fn javascript() {
         if (n == 2) console.log(held[n].length); // here
         while (n == 3) held.push(new Array(1 << 17).fill(0.5));
         if (n == 4 && deep(100000) != 100000) process.exit(1);
-        while (n == 5 && held.length < 128) held.push(new Array(1 << 17).fill(0.5));
+        for (let i = 0; n == 5 && i < 1 << 19; i++) held[i % (1 << 17)] = new Array(120).fill(0.5);
         console.log('ok');";
     Sample { file: "a.js", source, broken: "let = = 1", complaint: "SyntaxError", cause: "TypeError" }.holds();
 }
@@ -200,7 +201,9 @@ fn go() {
             var n int
             fmt.Scan(&n)
             if n == 2 { fmt.Println(held[n]) } // here
-            for n == 3 || n == 5 && len(held) < 128 { held = append(held, bytes.Repeat([]byte{1}, 1<<20)) }
+            for n == 3 { held = append(held, bytes.Repeat([]byte{1}, 1<<20)) }
+            held = make([][]byte, 128)
+            for i := 0; n == 5 && i < 512; i++ { held[i%128] = bytes.Repeat([]byte{1}, 1<<20) }
             if n == 4 && deep(100000) != 100000 { return }
             fmt.Println("ok")
         }"#;
