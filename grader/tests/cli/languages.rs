@@ -73,7 +73,7 @@ fn cpp() {
         std::vector<char> held;
         int main() {
             int n; scanf("%d", &n);
-            if (n == 2) return few[n] | 1; // here
+            if (n == 2) return held[n]; // here
             while (n == 3) held.resize(held.size() * 2 + 1, 1);
             if (n == 4 && deep(100000) != 100000) return 1;
             if (n == 5) held.assign(128 << 20, 1);
