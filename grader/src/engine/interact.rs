@@ -113,8 +113,8 @@ struct Conversation<'a, 's> {
     finding: Option<Finding>,
     /// Why the judge stopped the solution.
     stop: Option<Stop>,
-    /// Whether the interactor decided while it could still have heard more.
-    decided_first: bool,
+    /// Whether the judge ended the interactor's input before it had decided.
+    was_told_of_end: bool,
     /// Whether it did not even end when its input did.
     has_hung: bool,
     silence: Duration,
@@ -142,7 +142,7 @@ pub fn interact<'s>(
         run: None,
         finding: None,
         stop: None,
-        decided_first: false,
+        was_told_of_end: false,
         has_hung: false,
         silence: Duration::ZERO,
         interactor_busy: None,
@@ -215,7 +215,7 @@ impl Conversation<'_, '_> {
             }
             _ => self.interactor.with_message(self.interactor.finding(&run)),
         };
-        self.decided_first = self.questions.sink.take().is_some();
+        self.questions.sink = None;
         if matches!(finding.verdict, Verdict::Wa | Verdict::Je) && self.run.is_none() {
             self.solution.stop()?;
         }
@@ -229,7 +229,7 @@ impl Conversation<'_, '_> {
         }
         if self.questions.is_spent() && self.run.as_ref().is_some_and(|run| decide::failure(run, self.bounds).is_none())
         {
-            self.questions.sink = None;
+            self.tell_of_end();
         }
         if self.questions.total > self.bounds.caps.output {
             self.stop_solution(Stop::Output)?;
@@ -238,6 +238,10 @@ impl Conversation<'_, '_> {
             self.interactor.lease.stop()?;
         }
         Ok(())
+    }
+
+    fn tell_of_end(&mut self) {
+        self.was_told_of_end |= self.questions.sink.take().is_some();
     }
 
     fn stop_solution(&mut self, reason: Stop) -> Result<()> {
@@ -268,7 +272,7 @@ impl Conversation<'_, '_> {
         let idle = self.silence.saturating_sub(not_its_fault);
         let is_waiting = before == self.interactor_busy && self.questions.is_heard();
         if self.questions.sink.is_some() && (is_waiting || idle > GRACE) {
-            self.questions.sink = None;
+            self.tell_of_end();
         } else if idle > self.interactor.lease.caps.cpu {
             self.interactor.lease.stop()?;
         }
@@ -280,7 +284,7 @@ impl Conversation<'_, '_> {
         match decide::failure(run, self.bounds) {
             Some(_) if self.has_hung && run.stop == Some(Stop::Wall) => finding.clone(),
             // An interactor that chokes on the end of input which a failed solution left is not to blame.
-            Some(mut failure) if !(has_rejected && self.decided_first) => {
+            Some(mut failure) if !has_rejected || self.was_told_of_end => {
                 if run.stop == Some(Stop::Wall) {
                     failure.message += "; each side was waiting for the other, so flush the output after every query";
                 }

@@ -72,6 +72,12 @@ fn a_bad_query_and_then_a_crash_is_always_wrong() {
 }
 
 #[test]
+fn talking_on_after_a_bad_query_is_always_wrong() {
+    let talks_on = r#"for (int i = 0; i < 100000; i++) { puts("-1"); fflush(stdout); } abort();"#;
+    assert_all(&play(&guessing(200, ""), talks_on, "-j 8"), "WA");
+}
+
+#[test]
 fn a_slow_interactor_still_hears_the_bad_query() {
     play(&guessing(1, "usleep(300000);"), r#"puts("-1"); fflush(stdout); abort();"#, "").gets("WA");
 }
