@@ -28,7 +28,11 @@ impl Digest {
     }
 
     pub fn of_file(path: &Path) -> Result<Self> {
-        Ok(Self::finish(blake3::Hasher::new().update_reader(fs_err::File::open(path)?)?))
+        Self::of_reader(fs_err::File::open(path)?)
+    }
+
+    pub fn of_reader(reader: impl std::io::Read) -> Result<Self> {
+        Ok(Self::finish(blake3::Hasher::new().update_reader(reader)?))
     }
 
     pub fn of(value: &impl Serialize) -> Result<Self> {

@@ -5,12 +5,15 @@ mod check;
 mod compare;
 mod doctor;
 mod flags;
+mod generate;
 mod list;
+mod new;
 mod plan;
 mod report;
 mod run;
 mod session;
 mod solutions;
+mod stress;
 mod submit;
 mod watch;
 
@@ -47,7 +50,10 @@ enum Command {
     Submit(submit::Submit),
     Board(board::Board),
     Compare(compare::Compare),
+    Stress(stress::Stress),
+    Gen(generate::Generate),
     Report(report::Report),
+    New(new::New),
     List(list::List),
     Doctor(doctor::Doctor),
 }
@@ -100,6 +106,9 @@ fn execute(command: Command) -> Result<Status> {
         Command::Board(board) => board.execute(),
         Command::Compare(compare) => compare.execute(),
         Command::Report(report) => report.execute(),
+        Command::Stress(stress) => stress.execute(),
+        Command::Gen(generate) => generate.execute(),
+        Command::New(new) => new.execute(),
         Command::List(list) => list.execute(),
         Command::Doctor(doctor) => doctor.execute(),
     }

@@ -36,16 +36,23 @@ impl Session {
 
     /// The named problems, or with no names all of the workspace's.
     pub fn load(&self, names: &[String], rules: &Rules, selection: &Selection) -> Result<Vec<Problem>> {
-        let mut problems =
-            Loader { workspace: &self.workspace, flags: &rules.settings(), extent: Extent::Whole }.load_all(names)?;
-        problems.iter().flat_map(|problem| &problem.warnings).for_each(terminal::warn);
+        let mut problems = self.load_as(Extent::Whole, names, rules)?;
         Problem::select(&mut problems, &selection.cases)?;
         Ok(problems)
     }
 
+    pub fn load_as(&self, extent: Extent, names: &[String], rules: &Rules) -> Result<Vec<Problem>> {
+        let problems = Loader { workspace: &self.workspace, flags: &rules.settings(), extent }.load_all(names)?;
+        problems.iter().flat_map(|problem| &problem.warnings).for_each(terminal::warn);
+        Ok(problems)
+    }
+
     pub fn load_one(&self, name: &str, rules: &Rules, selection: &Selection) -> Result<Problem> {
-        let [problem] = self
-            .load(&[name.to_owned()], rules, selection)?
+        Self::only(name, self.load(&[name.to_owned()], rules, selection)?)
+    }
+
+    pub fn only(name: &str, problems: Vec<Problem>) -> Result<Problem> {
+        let [problem] = problems
             .try_into()
             .map_err(|_| Error::input(format!("`{name}` holds several problems")).remedy("name one of them"))?;
         Ok(problem)
@@ -113,8 +120,12 @@ impl Session {
         Ok(report)
     }
 
-    pub fn deliver(&self, outputs: &Outputs, report: &Report, screen: Vec<String>) -> Result<Status> {
+    pub fn end_progress(&self) {
         self.progress.clear();
+    }
+
+    pub fn deliver(&self, outputs: &Outputs, report: &Report, screen: Vec<String>) -> Result<Status> {
+        self.end_progress();
         outputs.deliver(report, screen)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::Slot;
+use super::{Engine, Slot};
 use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
 use crate::problem::{Case, Problem, Procedure};
@@ -66,6 +66,13 @@ impl Task {
             })
         };
         self.jury.get_or_init(assemble).as_ref().map_err(Error::clone)
+    }
+}
+
+impl Engine {
+    /// Builds those that there are, all at once. Each is named by its role.
+    pub fn build_helpers(&self, helpers: &[(&str, Option<&Source>)]) -> Result<Vec<Option<Arc<Program>>>> {
+        self.map(helpers, |slot, (role, source)| source.map(|source| slot.build_helper(role, source)).transpose())
     }
 }
 

@@ -29,5 +29,11 @@ pub fn about(result: &SolutionResult) -> Vec<String> {
     if let Some(case) = result.cases.iter().find(is_near).filter(|_| result.verdict == Verdict::Ac) {
         warnings.push(format!("is near the memory limit on {}", case.name));
     }
+    // A skipped case might have caught it too.
+    if let [case] = result.cases.iter().filter(|case| case.verdict != Verdict::Ac).collect::<Vec<_>>()[..]
+        && result.cases.len() > 1
+    {
+        warnings.push(format!("is caught by only one case, {}", case.name));
+    }
     warnings.into_iter().map(|warning| format!("{}: {} {warning}", result.problem, result.solution)).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::pairing::{self, Pair};
-use super::{canonical, is_litter};
+use super::{Extent, canonical, is_litter};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 use crate::problem::{Case, Group, Problem, Scoring};
@@ -12,13 +12,16 @@ use crate::text;
 /// Far above any real problem, and soon reached when a home folder is named by mistake.
 const MOST_FILES: usize = 500_000;
 
-/// Adds the cases in natural order. It is an error if there are none.
-pub fn add_cases(problem: &mut Problem, folder: &Path) -> Result<()> {
+/// Adds the cases in natural order.
+pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result<()> {
     let no_cases = || {
-        Error::input(format!("there are no test cases in {}", text::path(folder)))
-            .remedy("a case is a pair of files such as 1.in and 1.out")
+        if extent == Extent::Programs {
+            return Ok(());
+        }
+        Err(Error::input(format!("there are no test cases in {}", text::path(folder)))
+            .remedy("a case is a pair of files such as 1.in and 1.out"))
     };
-    let root = folder.canonicalize().map_err(|_| no_cases())?;
+    let Ok(root) = folder.canonicalize() else { return no_cases() };
     let (files, has_links) = list_files(&root)?;
     let paired = pairing::pair(&files);
     let locate = |file: &Path| if has_links { canonical(&root.join(file)) } else { Ok(root.join(file)) };
@@ -45,7 +48,7 @@ pub fn add_cases(problem: &mut Problem, folder: &Path) -> Result<()> {
         problem.add_case(Case { name, input, answer, is_sample, ..Case::default() });
     }
     if problem.cases.is_empty() {
-        return Err(no_cases());
+        return no_cases();
     }
     if !paired.unpaired.is_empty() {
         let names: Vec<String> = paired.unpaired.iter().map(|file| text::path(&root.join(file))).collect();

@@ -38,7 +38,9 @@ impl Loader<'_> {
         let mut problem = self.find(name)?;
         problem.address = name.to_owned();
         self.flags.apply_to(&mut problem)?;
-        ensure_judgeable(&problem)?;
+        if self.extent == Extent::Whole {
+            ensure_judgeable(&problem)?;
+        }
         Ok(problem)
     }
 
@@ -65,7 +67,7 @@ impl Loader<'_> {
             return native::load_folder(&Workspace::around(path)?, path, self.extent);
         }
         let mut problem = Problem::new(&file_name(path), path);
-        folder::add_cases(&mut problem, path)?;
+        folder::add_cases(&mut problem, path, self.extent)?;
         folder::score_evenly(&mut problem);
         self.workspace.defaults.apply_to(&mut problem)?;
         Ok(problem)

@@ -1,6 +1,8 @@
 //! Loads a problem of a workspace: problem.toml, its solutions, and its folder of test data.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -10,7 +12,7 @@ use super::config::{self, LimitsTable, TomlFile};
 use super::{Extent, Workspace, canonical, entries, file_name, folder};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
-use crate::problem::{Expected, Fold, Group, Problem, Protocol, Settings, Shipped, Way};
+use crate::problem::{CaseLine, Expected, Fold, Group, Making, Problem, Protocol, Settings, Shipped, Way};
 use crate::program::Source;
 use crate::text;
 use crate::verdict::Verdict;
@@ -25,6 +27,7 @@ struct ProblemToml {
     generator: Option<Spanned<PathBuf>>,
     validator: Option<Spanned<PathBuf>>,
     stress: Option<Spanned<String>>,
+    stress_size: Option<NonZeroU64>,
     checker: Option<PathBuf>,
     interactor: Option<PathBuf>,
     protocol: Option<Protocol>,
@@ -69,7 +72,7 @@ pub fn load(workspace: &Workspace, name: &str, extent: Extent) -> Result<Problem
     }
     let data = canonical(&workspace.testdata.join(name))?;
     let mut problem = Problem::new(name, &data);
-    folder::add_cases(&mut problem, &data)?;
+    folder::add_cases(&mut problem, &data, extent)?;
     folder::score_evenly(&mut problem);
     workspace.defaults.apply_to(&mut problem)?;
     add_solutions(&mut problem, &folder)?;
@@ -86,14 +89,16 @@ pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Resu
         && workspace.problems.join(&problem.name).canonicalize().is_ok_and(|listed| listed == folder);
     let data = if is_in_workspace { workspace.testdata.join(&problem.name) } else { folder.to_owned() };
     problem.secrets.hide_folder(&data);
-    if extent == Extent::Whole {
-        folder::add_cases(&mut problem, &data)?;
-        if parsed.group.is_empty() {
-            folder::score_evenly(&mut problem);
-        } else {
-            add_groups(&mut problem, &parsed.group, &file)?;
-        }
+    folder::add_cases(&mut problem, &data, extent).map_err(|error| match parsed.cases.is_empty() || data.exists() {
+        true => error,
+        false => error.remedy(format!("make them with: judge gen {}", problem.name)),
+    })?;
+    if parsed.group.is_empty() || extent == Extent::Programs {
+        folder::score_evenly(&mut problem);
+    } else {
+        add_groups(&mut problem, &parsed.group, &file)?;
     }
+    problem.making = parsed.making(folder, data, &file)?;
 
     workspace.defaults.apply_to(&mut problem)?;
     parsed.settings(folder).apply_to(&mut problem).map_err(|error| error.about(text::path(&folder.join(FILE))))?;
@@ -102,18 +107,69 @@ pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Resu
             Reference::Cargo { cargo } => {
                 Source::Cargo { folder: workspace.root.as_deref().unwrap_or(folder).to_owned(), binary: cargo.clone() }
             }
-            Reference::Path(path) if folder.join(path).exists() => Source::at(&folder.join(path)),
-            Reference::Path(path) => {
-                let missing = file.error(reference.span(), format!("there is no {}", text::path(&folder.join(path))));
-                return Err(missing.remedy("paths start from the folder of problem.toml"));
-            }
+            Reference::Path(path) => program(folder, path, reference.span(), &file)?,
         });
     }
     add_solutions(&mut problem, folder)?;
     Ok(problem)
 }
 
+fn program(folder: &Path, path: &Path, span: Range<usize>, file: &TomlFile) -> Result<Source> {
+    let path = folder.join(path);
+    let missing = || {
+        file.error(span, format!("there is no {}", text::path(&path)))
+            .remedy("paths start from the folder of problem.toml")
+    };
+    path.exists().then(|| Source::at(&path)).ok_or_else(missing)
+}
+
 impl ProblemToml {
+    fn making(&self, folder: &Path, data_folder: PathBuf, file: &TomlFile) -> Result<Making> {
+        let named = |path: &Option<Spanned<PathBuf>>| {
+            path.as_ref().map(|path| program(folder, path.get_ref(), path.span(), file)).transpose()
+        };
+        let words = |line: &str, span| {
+            shell_words::split(line).map_err(|error| file.error(span, format!("these arguments have a {error}")))
+        };
+        let generator = named(&self.generator)?;
+        let mut lines = Vec::new();
+        for (key, line) in &self.cases {
+            let name = key.get_ref().clone();
+            if !super::pairing::is_case_name(&name) {
+                return Err(file
+                    .error(key.span(), "this name would not be read back as a case")
+                    .remedy("write one like \"secret/random-1\""));
+            }
+            if !self.group.is_empty()
+                && !self.group.iter().any(|group| Path::new(&name).starts_with(group.name.get_ref()))
+            {
+                return Err(file
+                    .error(key.span(), "this case is in no group")
+                    .remedy("start its name with a group's and a slash"));
+            }
+            let mut arguments = words(line, key.span())?;
+            let is_program = |word: &String| Path::new(word).extension().is_some() && folder.join(word).is_file();
+            let generator = match (arguments.first().filter(|word| is_program(word)), &generator) {
+                (Some(_), _) => Source::at(&folder.join(arguments.remove(0))),
+                (None, Some(generator)) => generator.clone(),
+                (None, None) => {
+                    return Err(file
+                        .error(key.span(), "there is no generator for this case")
+                        .remedy("set `generator`, or start the line with a program's file"));
+                }
+            };
+            lines.push(CaseLine { name, generator, arguments });
+        }
+        Ok(Making {
+            generator,
+            validator: named(&self.validator)?,
+            stress_arguments: self.stress.as_ref().map(|line| words(line.get_ref(), line.span())).transpose()?,
+            stress_size: self.stress_size.map(NonZeroU64::get),
+            lines,
+            data_folder: Some(data_folder),
+        })
+    }
+
     fn settings(&self, folder: &Path) -> Settings {
         Settings {
             compare: self.compare,

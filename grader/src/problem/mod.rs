@@ -1,6 +1,7 @@
 //! The one model that every format loads into. Nothing after loading knows where a problem came from.
 
 mod expected;
+mod making;
 mod scoring;
 mod settings;
 
@@ -11,6 +12,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use expected::Expected;
+pub use making::{CaseLine, Making};
 pub use scoring::{Fold, Group, Mark, Scoring};
 pub use settings::Settings;
 
@@ -39,6 +41,7 @@ pub struct Problem {
     /// The settings of a case that is made later, such as by a generator.
     pub terms: Terms,
     pub method: Method,
+    pub making: Making,
     pub reference: Option<Source>,
     pub shipped: Vec<Shipped>,
     pub secrets: Secrets,

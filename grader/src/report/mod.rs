@@ -33,6 +33,8 @@ pub struct Report {
     pub results: Vec<SolutionResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparisons: Option<Vec<Comparison>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<Counterexample>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub regressions: Vec<Regression>,
     /// With a baseline, only regressions fail.
@@ -54,6 +56,7 @@ pub enum Command {
     Run,
     Check,
     Compare,
+    Stress,
     Board,
     Grade,
 }
@@ -85,6 +88,14 @@ pub struct Regression {
     pub message: String,
 }
 
+/// The files of an input that breaks a solution, and the `--seed` that finds it again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Counterexample {
+    pub input: String,
+    pub answer: String,
+    pub seed: u64,
+}
+
 /// Which part of a run a report is, and what merging needs to know of the whole.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
@@ -110,6 +121,7 @@ impl Report {
             sandbox,
             results,
             comparisons: None,
+            counterexample: None,
             regressions: Vec::new(),
             tolerates_known_failures: false,
             warnings: Vec::new(),

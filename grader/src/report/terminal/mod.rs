@@ -6,6 +6,7 @@ mod compare;
 mod failure;
 mod progress;
 mod results;
+mod stress;
 mod table;
 
 use std::fmt::Display;
@@ -36,6 +37,7 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
         Command::Run | Command::Grade => results::results(report, is_verbose, repeat),
         Command::Check => check::table(report, repeat),
         Command::Compare => compare::comparison(report, repeat),
+        Command::Stress => stress::find(report),
         Command::Board => board::board(report),
     };
     let remark =

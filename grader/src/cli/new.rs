@@ -1,0 +1,60 @@
+//! `judge new`.
+
+use clap::Args;
+
+use super::Status;
+use super::flags::Machine;
+use super::generate::Generate;
+use super::session::Session;
+use crate::error::{Error, Result};
+use crate::load::Workspace;
+use crate::report::terminal::{self, plain};
+use crate::text;
+
+const WORKSPACE: &str = include_str!("../../scaffold/judge.toml");
+/// In C, since whoever has built judge has a C compiler.
+const PROBLEM: [(&str, &str); 6] = [
+    ("problem.toml", include_str!("../../scaffold/problem.toml")),
+    ("statement.md", include_str!("../../scaffold/statement.md")),
+    ("generator.c", include_str!("../../scaffold/generator.c")),
+    ("validator.c", include_str!("../../scaffold/validator.c")),
+    ("solutions/accepted/sum.c", include_str!("../../scaffold/sum.c")),
+    ("solutions/wrong_answer/overflow.c", include_str!("../../scaffold/overflow.c")),
+];
+
+/// Make a small working problem to start from, and a workspace if there is none
+#[derive(Args)]
+#[command(after_help = "Example:\n  judge new islands && judge check islands")]
+pub struct New {
+    #[arg(value_parser = name)]
+    name: String,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+fn name(text: &str) -> std::result::Result<String, &'static str> {
+    let is_plain =
+        text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    (is_plain && text.len() <= 100).then(|| text.to_owned()).ok_or("a name is made of letters, digits, `-` and `_`")
+}
+
+impl New {
+    pub fn execute(&self) -> Result<Status> {
+        let workspace = Session::open(&self.machine)?.workspace;
+        let folder = workspace.problems.join(&self.name);
+        if let Some(taken) = [&folder, &workspace.testdata.join(&self.name)].into_iter().find(|path| path.exists()) {
+            return Err(Error::input(format!("{} exists already", text::path(taken))).remedy("choose another name"));
+        }
+        let settings = workspace.root.is_none().then(|| (Workspace::FILE.into(), WORKSPACE));
+        let mut lines = Vec::new();
+        for (path, content) in settings.into_iter().chain(PROBLEM.map(|(name, content)| (folder.join(name), content))) {
+            fs_err::create_dir_all(path.parent().unwrap_or(&folder))?;
+            fs_err::write(&path, content.replace("NAME", &self.name))?;
+            lines.push(format!("made {}", plain(text::path(&path))));
+        }
+        terminal::print(&lines, false)?;
+        let status =
+            Generate { problems: vec![self.name.clone()], check: false, machine: self.machine.clone() }.execute()?;
+        terminal::print(&[format!("next: judge check {}", self.name)], false).map(|()| status)
+    }
+}

@@ -1,0 +1,262 @@
+//! `judge stress`.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+
+use super::Status;
+use super::flags::{Machine, Outputs, Rules};
+use super::session::Session;
+use super::solutions::{self, Named};
+use crate::cache::Digest;
+use crate::engine::{Engine, Input, Task};
+use crate::error::{Error, Result};
+use crate::load::Extent;
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::report::{CaseResult, Command, Counterexample, Report, SolutionResult, output, terminal};
+use crate::stress::{self, Find, Generator};
+use crate::text::{self, FromStart};
+use crate::units::{Size, Time};
+use crate::verdict::Verdict;
+
+const DEFAULT_ARGUMENTS: [&str; 2] = ["{seed}", "{size}"];
+const DEFAULT_SIZE: u64 = 100;
+
+/// Find an input that breaks a solution, and shrink it
+#[derive(Args)]
+#[command(
+    allow_missing_positional = true,
+    after_help = "\
+Examples:
+  judge stress walk sol.cpp --save found/
+  judge stress maze sol.cpp --case large/random-1      shrink a case that it fails
+  judge stress sol.cpp --generator gen.py --reference brute.py"
+)]
+pub struct Stress {
+    /// A problem of the workspace, or a path; may be left out with --generator and --reference
+    problem: Option<String>,
+    /// A source file, a folder of sources, an executable, or a solution's name
+    solution: String,
+    /// The solution that gives the right answers [default: the problem's]
+    #[arg(long, value_name = "SOLUTION")]
+    reference: Option<String>,
+    /// A program that prints an input [default: the problem's]
+    #[arg(long, value_name = "FILE")]
+    generator: Option<PathBuf>,
+    /// Its arguments [default: the problem's, or "{seed} {size}"]
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    generator_args: Option<String>,
+    /// A program that exits with 0 on a valid input; shrinking by editing needs one [default: the problem's]
+    #[arg(long, value_name = "FILE")]
+    validator: Option<PathBuf>,
+    /// The largest {size} [default: the problem's, or 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_size: Option<u64>,
+    /// How long to search, and how long to shrink
+    #[arg(long = "for", value_name = "TIME", default_value = "30s")]
+    budget: Time,
+    /// Repeat an earlier search [default: a new one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Do not search; shrink the first case with this name, folder or pattern that the solution fails
+    #[arg(long, value_name = "GLOB")]
+    case: Option<String>,
+    /// Write the input and its answer into this folder as a case
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Stress {
+    pub fn execute(&self) -> Result<Status> {
+        self.outputs.prepare()?;
+        self.save.iter().try_for_each(|folder| output::prepare(&folder.join("case")))?;
+        let session = Session::open(&self.machine)?;
+        let task = Task::new(self.problem(&session)?);
+        let engine = session.engine(session.builder(std::slice::from_ref(&task.problem))?)?;
+        let solution = solutions::find(&session.workspace, &task.problem, &self.solution)?;
+        let seed = self.seed.unwrap_or_else(|| fastrand::u64(1..1_000_000_000));
+        let result = SolutionResult {
+            problem: task.problem.name.clone(),
+            solution: solution.name.clone(),
+            max_score: 100.0,
+            ..SolutionResult::default()
+        };
+        let (mut notes, mut counterexample) = (Vec::new(), None);
+
+        let result = match self.assemble(&session, &engine, &task, &solution, seed)? {
+            Err(message) => SolutionResult { verdict: Verdict::Ce, message, ..result },
+            Ok(stress) => match self.find(&stress, &mut notes)? {
+                None => SolutionResult { verdict: Verdict::Ac, score: 100.0, ..result },
+                Some(find) => {
+                    let (case, files) = self.keep(&engine, &self.shrink(&stress, find, &mut notes)?, seed)?;
+                    counterexample = Some(files);
+                    SolutionResult { verdict: case.verdict, score: case.score, cases: vec![case], ..result }
+                }
+            },
+        };
+        let report = Report { notes, counterexample, ..session.report(Command::Stress, &engine, vec![result])? };
+        session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))
+    }
+
+    fn problem(&self, session: &Session) -> Result<Problem> {
+        let mut problem = match &self.problem {
+            Some(name) => {
+                Session::only(name, session.load_as(Extent::Programs, std::slice::from_ref(name), &self.rules)?)?
+            }
+            None => {
+                let stem = Path::new(&self.solution).file_stem().unwrap_or_default().to_string_lossy();
+                let mut problem = Problem::new(&stem, &std::env::current_dir()?);
+                problem.secrets = Default::default();
+                [&session.workspace.defaults, &self.rules.settings()]
+                    .into_iter()
+                    .try_for_each(|settings| settings.apply_to(&mut problem))?;
+                problem
+            }
+        };
+        let existing = |path: &PathBuf| fs_err::metadata(path).map(|_| Source::at(path)).map_err(Error::input);
+        let making = &mut problem.making;
+        if let Some(generator) = &self.generator {
+            (making.generator, making.stress_arguments, making.stress_size) = (Some(existing(generator)?), None, None);
+        }
+        making.validator = self.validator.as_ref().map(existing).transpose()?.or(making.validator.take());
+        if let Some(words) = &self.generator_args {
+            making.stress_arguments =
+                Some(shell_words::split(words).map_err(|error| Error::input(error).about("--generator-args"))?);
+        }
+        if making.generator.is_none() && self.case.is_none() {
+            return Err(Error::input("there is no generator to make inputs")
+                .remedy("give --generator FILE, a program that prints an input from the arguments SEED and SIZE"));
+        }
+        Ok(problem)
+    }
+
+    /// Builds all the programs. The inner error is the solution's compile error.
+    fn assemble<'a>(
+        &self,
+        session: &Session,
+        engine: &'a Engine,
+        task: &'a Task,
+        solution: &Named,
+        seed: u64,
+    ) -> Result<std::result::Result<stress::Stress<'a>, String>> {
+        let (problem, making) = (&task.problem, &task.problem.making);
+        let reference = match &self.reference {
+            Some(typed) => Some(solutions::find(&session.workspace, problem, typed)?),
+            None if problem.method.interactor.is_some() => None,
+            None => Some(
+                solutions::reference(problem)
+                    .map_err(|error| error.remedy("give --reference FILE, such as a brute force"))?,
+            ),
+        };
+        let recipe = engine.builder.resolve(&solution.source)?;
+        let helpers = [
+            ("reference", reference.as_ref().map(|named| &named.source)),
+            ("validator", making.validator.as_ref()),
+            ("generator", making.generator.as_ref()),
+        ];
+        let mut helpers = engine.build_helpers(&helpers)?.into_iter();
+        let [reference, validator, generator] = std::array::from_fn(|_| helpers.next().flatten());
+        let generator = generator.map(|program| Generator {
+            program,
+            arguments: making.stress_arguments.clone().unwrap_or_else(|| DEFAULT_ARGUMENTS.map(String::from).to_vec()),
+            largest_size: self.max_size.or(making.stress_size).unwrap_or(DEFAULT_SIZE),
+        });
+        let built = engine.on_one_slot(|slot| task.jury(slot).and_then(|_| slot.build(&solution.name, &recipe)))?;
+        Ok(built.map(|solution| stress::Stress {
+            engine,
+            task,
+            solution,
+            reference,
+            validator,
+            generator,
+            seed,
+            budget: self.budget.0,
+        }))
+    }
+
+    fn find(&self, stress: &stress::Stress<'_>, notes: &mut Vec<String>) -> Result<Option<Find>> {
+        let problem = &stress.task.problem;
+        if let Some(generator) = stress.generator.as_ref().filter(|_| self.case.is_none()) {
+            let started = Instant::now();
+            let (tried, find) = stress.search(generator)?;
+            let pace = format!(
+                "{} in {} ({:.0} a second)",
+                text::count(tried, "input"),
+                Time(started.elapsed()),
+                tried as f64 / started.elapsed().as_secs_f64()
+            );
+            notes.push(match find.as_ref().and_then(|find| find.origin.as_ref()) {
+                Some((_, arguments)) => format!(
+                    "found after {pace}, from the generator's arguments `{}`; --seed {} repeats it",
+                    shell_words::join(arguments),
+                    stress.seed
+                ),
+                None => format!("tried {pace}; --seed {} repeats it", stress.seed),
+            });
+            return Ok(find);
+        }
+        let mut selected = vec![problem.clone()];
+        Problem::select(&mut selected, self.case.as_slice())?;
+        let cases = &selected[0].cases;
+        let found = stress.engine.first(0..cases.len(), |slot, index| {
+            let file = fs_err::File::open(&cases[index].input).map_err(Error::input)?;
+            stress
+                .try_input(slot, Input::of_file(file.file(), problem.method.procedure.raw)?)
+                .map_err(|error| error.about(&cases[index].name))
+        })?;
+        notes.push(found.as_ref().map_or_else(
+            || format!("it passes the {}, so there is nothing to shrink", text::count(cases.len(), "chosen case")),
+            |(index, _)| format!("started from {}", cases[*index].name),
+        ));
+        Ok(found.map(|(_, find)| find))
+    }
+
+    fn shrink(&self, stress: &stress::Stress<'_>, find: Find, notes: &mut Vec<String>) -> Result<Find> {
+        let (before, started) = (find.result.input_bytes, Instant::now());
+        let (find, is_finished) = stress.shrink(find)?;
+        let unfinished = if is_finished { "" } else { "; a longer --for may get further" };
+        notes.push(format!(
+            "shrunk from {} to {} in {}{unfinished}",
+            Size(before),
+            Size(find.result.input_bytes),
+            Time(started.elapsed())
+        ));
+        if stress.validator.is_none() {
+            notes.push("there is no validator, so only smaller generator sizes were tried; with --validator the input itself is edited".into());
+        }
+        Ok(find)
+    }
+
+    /// Writes the case under a name that follows its content, so that it never replaces another.
+    fn keep(&self, engine: &Engine, find: &Find, seed: u64) -> Result<(CaseResult, Counterexample)> {
+        let digest = Digest::of(&[
+            Digest::of_reader(FromStart::new(find.input.file()))?,
+            Digest::of_reader(FromStart::new(&find.answer))?,
+        ])?;
+        let name = format!("stress-{}", &digest.to_string()[..8]);
+        let write = |folder: &Path| {
+            let copy = |file: &File, end| {
+                output::write(&folder.join(format!("{name}.{end}")), |out| {
+                    io::copy(&mut FromStart::new(file), out).map(drop)
+                })
+            };
+            copy(&find.answer, "out").and_then(|()| copy(find.input.file(), "in"))
+        };
+        let folder = match &self.save {
+            Some(folder) => write(folder).map(|()| std::path::absolute(folder))??,
+            None => engine.builder.cache.find_or_make("counterexample", &digest, write)?.path,
+        };
+        let [input, answer] = ["in", "out"].map(|end| folder.join(format!("{name}.{end}")).display().to_string());
+        Ok((CaseResult { name, ..find.result.clone() }, Counterexample { input, answer, seed }))
+    }
+}

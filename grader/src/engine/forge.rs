@@ -1,0 +1,114 @@
+//! Makes cases: runs generators, validators, and the reference that answers.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::case::Unit;
+use super::checker::one_line;
+use super::data::{self, CaseData};
+use super::decide::{self, Bounds};
+use super::{Manner, Slot, Task, slot};
+use crate::error::{Error, Result};
+use crate::problem::Terms;
+use crate::program::Program;
+use crate::report::CaseResult;
+use crate::sandbox::{Exit, Measurement, memory_file, read_start};
+use crate::units::MIB;
+
+const TIME: Duration = Duration::from_secs(20);
+const MEMORY: u64 = 2048 * MIB;
+const OUTPUT: u64 = 1024 * MIB;
+/// A reference may be a brute force, so it gets this many time limits.
+const PATIENCE: u32 = 10;
+
+/// An input as programs get it.
+pub struct Input(File);
+
+impl Input {
+    pub fn of_file(file: &File, is_raw: bool) -> Result<Self> {
+        Ok(Self(data::private_copy(file, is_raw)?.0))
+    }
+
+    pub fn of_bytes(bytes: &[u8]) -> Result<Self> {
+        let file = memory_file()?;
+        std::io::Write::write_all(&mut &file, bytes)?;
+        Ok(Self(crate::sandbox::sealed(&file)?))
+    }
+
+    pub fn file(&self) -> &File {
+        &self.0
+    }
+
+    fn with_answer(&self, answer: File, is_raw: bool) -> Result<CaseData> {
+        let (input_bytes, answer_bytes) = (self.0.metadata()?.len(), answer.metadata()?.len());
+        Ok(CaseData { input: self.0.try_clone()?, input_bytes, answer, answer_bytes, is_raw })
+    }
+}
+
+fn failed(role: &str, run: &Measurement, bounds: &Bounds<'_>) -> Option<Error> {
+    let said =
+        Some(one_line(&run.stderr.start)).filter(|said| !said.is_empty()).map(|said| format!("; it said: {said}"));
+    decide::failure(run, bounds)
+        .map(|failure| Error::judge(format!("the {role} failed: {}{}", failure.message, said.unwrap_or_default())))
+}
+
+impl Slot<'_> {
+    fn run_tool(
+        &self,
+        program: &Arc<Program>,
+        arguments: &[String],
+        stdin: &File,
+    ) -> Result<(Measurement, File, Bounds<'static>)> {
+        let caps = slot::caps(TIME, TIME, MEMORY, OUTPUT, 0);
+        let (run, stdout) = self.lease(program, caps)?.run(arguments, stdin)?;
+        Ok((run, stdout, Bounds::of_helper(caps, None)))
+    }
+
+    pub fn generate(&self, task: &Task, generator: &Arc<Program>, arguments: &[String]) -> Result<Input> {
+        let (run, stdout, bounds) = self.run_tool(generator, arguments, &memory_file()?)?;
+        failed("generator", &run, &bounds)
+            .map_or_else(|| Input::of_file(&stdout, task.problem.method.procedure.raw), Err)
+    }
+
+    /// Why the input is invalid, if it is. Exit 0 is testlib's "valid", and 42 is Kattis's.
+    pub fn validate(&self, validator: &Arc<Program>, input: &Input, group: Option<&str>) -> Result<Option<String>> {
+        let arguments: Vec<String> = group.into_iter().flat_map(|group| ["--group".into(), group.into()]).collect();
+        std::io::Seek::rewind(&mut input.file())?;
+        let (run, stdout, bounds) = self.run_tool(validator, &arguments, input.file())?;
+        if let Some(error) = failed("validator", &run, &bounds).filter(|_| run.stop.is_some()) {
+            return Err(error);
+        }
+        if matches!(run.exit, Exit::Code(0 | 42)) {
+            return Ok(None);
+        }
+        // A failed assertion is a common way to refuse.
+        let reasons = [
+            one_line(&run.stderr.start),
+            one_line(&read_start(&stdout, 4096)?.0),
+            decide::failure(&run, &bounds).unwrap_or_default().message,
+        ];
+        Ok(reasons.into_iter().find(|reason| !reason.is_empty()))
+    }
+
+    pub fn answer(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
+        let (jury, mut terms) = (task.jury(self)?, task.problem.terms.clone());
+        terms.limits.time *= PATIENCE;
+        (terms.limits.memory, terms.limits.output) = (terms.limits.memory.max(MEMORY), Some(OUTPUT));
+        let data = input.with_answer(memory_file()?, jury.procedure.raw)?;
+        let unit = Unit { program: reference, jury, terms: &terms, data: &data, overrun: 1.0 };
+        let mut lease = self.lease(reference, unit.bounds().caps)?;
+        let (run, _, output) = unit.produce(&mut lease)?;
+        failed("reference", &run, &unit.bounds()).map_or(Ok(output), Err)
+    }
+
+    /// Judges a solution on a case that is not one of the problem's.
+    pub fn try_case(&self, task: &Task, solution: &Arc<Program>, input: &Input, answer: &File) -> Result<CaseResult> {
+        let jury = task.jury(self)?;
+        let terms = Terms { worth: 100.0, ..task.problem.terms.clone() };
+        let data = input.with_answer(answer.try_clone()?, jury.procedure.raw)?;
+        Ok(Unit { program: solution, jury, terms: &terms, data: &data, overrun: Manner::default().overrun }
+            .judge(self)?
+            .0)
+    }
+}

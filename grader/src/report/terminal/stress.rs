@@ -1,0 +1,25 @@
+//! Draws `judge stress`.
+
+use super::failure::heading;
+use super::results::{explanation, headline};
+use super::{GOOD, paint, plain};
+use crate::report::Report;
+use crate::verdict::Verdict;
+
+pub fn find(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    for result in &report.results {
+        lines.push(headline(report, format!("{} · {}", result.problem, result.solution)));
+        lines.extend(explanation(result, &|_| None));
+        lines.extend((result.verdict == Verdict::Ac).then(|| paint(GOOD.bold(), "no failing input found")));
+    }
+    if let Some(files) = &report.counterexample {
+        lines.extend([
+            heading("kept as"),
+            format!("    {}", plain(&files.input)),
+            format!("    {}", plain(&files.answer)),
+            String::new(),
+        ]);
+    }
+    lines
+}

@@ -1,0 +1,202 @@
+//! Finds an input that breaks a solution, and makes it small.
+
+mod document;
+mod edits;
+mod shape;
+mod shrink;
+
+use std::fs::File;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::engine::{Engine, Event, Input, Slot, Task};
+use crate::error::{Error, Fault, Result};
+use crate::program::Program;
+use crate::report::CaseResult;
+use crate::sandbox::{memory_file, read_start};
+use crate::verdict::Verdict;
+
+/// Inputs to try at each smaller size, where a find cannot be edited.
+const TRIES_A_SIZE: usize = 300;
+/// A larger input is not edited: each step would take too long.
+const LARGEST_EDITED: usize = 16 << 20;
+
+pub struct Stress<'a> {
+    pub engine: &'a Engine,
+    pub task: &'a Task,
+    pub solution: Arc<Program>,
+    /// An interactive problem needs none.
+    pub reference: Option<Arc<Program>>,
+    pub validator: Option<Arc<Program>>,
+    pub generator: Option<Generator>,
+    pub seed: u64,
+    /// For the search, and again for shrinking.
+    pub budget: Duration,
+}
+
+pub struct Generator {
+    pub program: Arc<Program>,
+    pub arguments: Vec<String>,
+    pub largest_size: u64,
+}
+
+pub struct Find {
+    pub input: Input,
+    pub answer: File,
+    pub result: CaseResult,
+    /// The generator's size and arguments, unless it was edited or given.
+    pub origin: Option<(u64, Vec<String>)>,
+}
+
+/// The size for the input of this number. Most faults show on small inputs, if only on a few of them, so most stay
+/// small; one in sixteen reaches ever further towards the largest.
+fn size_of(number: usize, largest: u64) -> u64 {
+    let (mut random, number) = (fastrand::Rng::with_seed(number as u64), number as u64);
+    let small = (1 + number / 8).min(12 + number / 100).min(40).min(largest);
+    if number % 16 == 15 && number > 128 {
+        let reach = (small as f64 * (number as f64 / 128.0).min(64.0).exp2()).min(largest as f64);
+        return (reach.powf(0.5 + 0.6 * random.f64()) as u64).clamp(1, reach as u64);
+    }
+    random.u64(small.div_ceil(3)..=small)
+}
+
+impl Stress<'_> {
+    /// Returns how many inputs were tried, and the first of them that fails.
+    pub fn search(&self, generator: &Generator) -> Result<(usize, Option<Find>)> {
+        let (started, tried) = (Instant::now(), AtomicUsize::new(0));
+        let mut next = 0;
+        loop {
+            let found = self.engine.first(next..usize::MAX, |slot, number| {
+                if started.elapsed() >= self.budget && number > 0 {
+                    return Ok(Some(None));
+                }
+                let count = tried.fetch_add(1, Ordering::Relaxed) + 1;
+                self.engine.tell(Event::Doing(&format!("searching: {count} inputs")));
+                Ok(self.try_generated(slot, generator, size_of(number, generator.largest_size), number)?.map(Some))
+            })?;
+            match found {
+                Some((number, Some(find))) if self.is_confirmed(&find)? => return Ok((number + 1, Some(find))),
+                Some((number, Some(_))) => next = number + 1,
+                _ => return Ok((tried.into_inner(), None)),
+            }
+        }
+    }
+
+    /// A time-out counts only if it happens again with the other jobs at rest.
+    fn is_confirmed(&self, find: &Find) -> Result<bool> {
+        let again = |slot: &Slot<'_>| slot.try_case(self.task, &self.solution, &find.input, &find.answer);
+        Ok(find.result.verdict != Verdict::Tle || self.engine.on_one_slot(again)?.verdict == Verdict::Tle)
+    }
+
+    fn try_generated(&self, slot: &Slot<'_>, generator: &Generator, size: u64, number: usize) -> Result<Option<Find>> {
+        // Small enough for a generator that reads it as an `int`.
+        let seed = (self.seed % (1 << 31) + number as u64) % (1 << 31);
+        let fill = |word: &String| word.replace("{size}", &size.to_string()).replace("{seed}", &seed.to_string());
+        let arguments: Vec<String> = generator.arguments.iter().map(fill).collect();
+        let attempt = || {
+            let input = slot.generate(self.task, &generator.program, &arguments)?;
+            let outcome =
+                self.answer(slot, &input).and_then(|answer| Ok((self.failure(slot, &input, &answer)?, answer)));
+            // Validating only what goes wrong saves a quarter of the time.
+            if !matches!(outcome, Ok((None, _)))
+                && let Some(fault) = self.fault_in(slot, &input)?
+            {
+                return Err(Error::judge(format!("the generator made an invalid input: {fault}")));
+            }
+            let (failure, answer) = outcome?;
+            Ok(failure.map(|result| Find { input, answer, result, origin: Some((size, arguments.clone())) }))
+        };
+        attempt().map_err(|error: Error| {
+            match error.fault {
+                Fault::Judge if size > 1 => {
+                    error.remedy(format!("if size {size} is too much for it, lower --max-size"))
+                }
+                _ => error,
+            }
+            .about(format!("with the generator's arguments `{}`", shell_words::join(&arguments)))
+        })
+    }
+
+    fn fault_in(&self, slot: &Slot<'_>, input: &Input) -> Result<Option<String>> {
+        Ok(self.validator.as_ref().map(|validator| slot.validate(validator, input, None)).transpose()?.flatten())
+    }
+
+    fn answer(&self, slot: &Slot<'_>, input: &Input) -> Result<File> {
+        self.reference.as_ref().map_or_else(|| Ok(memory_file()?), |reference| slot.answer(self.task, reference, input))
+    }
+
+    fn failure(&self, slot: &Slot<'_>, input: &Input, answer: &File) -> Result<Option<CaseResult>> {
+        let result = slot.try_case(self.task, &self.solution, input, answer)?;
+        match result.verdict {
+            Verdict::Je => Err(Error::judge(result.message)),
+            verdict => Ok(verdict.is_failure().then_some(result)),
+        }
+    }
+
+    /// Tries an input that was not generated.
+    pub fn try_input(&self, slot: &Slot<'_>, input: Input) -> Result<Option<Find>> {
+        if let Some(fault) = self.fault_in(slot, &input)? {
+            return Err(Error::input(format!("the input is invalid: {fault}")));
+        }
+        let answer = self.answer(slot, &input)?;
+        Ok(self.failure(slot, &input, &answer)?.map(|result| Find { input, answer, result, origin: None }))
+    }
+
+    /// A smaller input with the same verdict, and whether there was time to finish.
+    pub fn shrink(&self, find: Find) -> Result<(Find, bool)> {
+        let deadline = Instant::now() + self.budget;
+        let (bytes, size) = read_start(find.input.file(), LARGEST_EDITED)?;
+        let find = match (&self.validator, &self.generator) {
+            (Some(_), _) if size <= LARGEST_EDITED as u64 => self.edit(find, &bytes, deadline)?,
+            (_, Some(generator)) => self.regenerate(generator, find, deadline)?,
+            _ => find,
+        };
+        Ok((find, Instant::now() < deadline))
+    }
+
+    fn edit(&self, find: Find, bytes: &[u8], deadline: Instant) -> Result<Find> {
+        let verdict = find.result.verdict;
+        let mut oracle = |count: usize, candidate: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| {
+            let found = self.engine.first(0..count, |slot, index| {
+                let Some(bytes) = (Instant::now() < deadline).then(|| candidate(index)).flatten() else {
+                    return Ok(None);
+                };
+                match self.try_input(slot, Input::of_bytes(&bytes)?) {
+                    // An input that the validator or the reference refuses is no step forward.
+                    Err(error) if matches!(error.fault, Fault::Input | Fault::Judge) => Ok(None),
+                    tried => Ok(tried?.filter(|find| find.result.verdict == verdict).map(|_| bytes.len())),
+                }
+            })?;
+            found.inspect(|(_, size)| self.engine.tell(Event::Doing(&format!("shrinking: {size} bytes"))));
+            Ok(found.map(|(index, _)| index))
+        };
+        let smallest = Input::of_bytes(&shrink::shrink(bytes, &mut oracle, &|| Instant::now() < deadline)?)?;
+        // A solution that fails only now and then may pass this time.
+        let again = self.engine.on_one_slot(|slot| self.try_input(slot, smallest))?;
+        Ok(again.filter(|again| again.result.verdict == verdict).unwrap_or(find))
+    }
+
+    /// Without a validator an edited input may be nonsense, so only smaller generated ones are tried.
+    fn regenerate(&self, generator: &Generator, mut find: Find, deadline: Instant) -> Result<Find> {
+        let (verdict, largest) =
+            (find.result.verdict, find.origin.as_ref().map_or(generator.largest_size, |origin| origin.0));
+        let sizes =
+            std::iter::successors(Some(1), |size| Some(size + 1 + size / 8)).take_while(|size| *size <= largest);
+        let (sizes, bytes): (Vec<u64>, _) = (sizes.collect(), find.result.input_bytes);
+        let found = self.engine.first(0..sizes.len() * TRIES_A_SIZE, |slot, number| {
+            let size = sizes[number / TRIES_A_SIZE];
+            self.engine.tell(Event::Doing(&format!("shrinking: trying size {size}")));
+            let tried = (Instant::now() < deadline)
+                .then(|| self.try_generated(slot, generator, size, number + (1 << 30)))
+                .transpose()?;
+            Ok(tried.flatten().filter(|other| other.result.verdict == verdict && other.result.input_bytes < bytes))
+        })?;
+        if let Some((_, smaller)) = found
+            && self.is_confirmed(&smaller)?
+        {
+            find = smaller;
+        }
+        Ok(find)
+    }
+}
