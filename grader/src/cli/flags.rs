@@ -14,7 +14,7 @@ use crate::engine::Policy;
 use crate::error::{Error, Result};
 use crate::gate::shard::Share;
 use crate::problem::{Protocol, Settings, Way};
-use crate::report::{Report, github, json, junit, output, terminal};
+use crate::report::{Report, github, html, json, junit, output, terminal};
 use crate::units::{Size, Time};
 
 /// Takes the same words as the TOML files.
@@ -170,13 +170,17 @@ pub struct Outputs {
     /// Write it as JUnit XML
     #[arg(long, value_name = "PATH")]
     junit: Option<PathBuf>,
+    /// Write it as one self-contained web page
+    #[arg(long, value_name = "PATH")]
+    html: Option<PathBuf>,
 }
 
 type Renderer = fn(&Report, &mut dyn std::io::Write) -> std::io::Result<()>;
 
 impl Outputs {
     fn wanted(&self) -> impl Iterator<Item = (&Path, Renderer)> {
-        let formats: [(_, Renderer); _] = [(&self.json, json::write), (&self.junit, junit::write)];
+        let formats: [(_, Renderer); _] =
+            [(&self.json, json::write), (&self.junit, junit::write), (&self.html, html::write)];
         formats.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render)))
     }
 

@@ -70,6 +70,14 @@ pub struct DiffLine {
     pub mark: Option<(usize, usize)>,
 }
 
+impl DiffLine {
+    /// The text before the mark, in it and after it.
+    pub fn parts(&self) -> (&str, &str, &str) {
+        let split = |(start, end)| Some((self.text.get(..start)?, self.text.get(start..end)?, self.text.get(end..)?));
+        self.mark.and_then(split).unwrap_or((&self.text, "", ""))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {

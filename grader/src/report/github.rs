@@ -66,8 +66,7 @@ pub fn write_summary(report: &Report) -> Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| report.command != Command::Grade) else {
         return Ok(());
     };
-    let mut page =
-        format!("### judge: {}\n\n", if report.has_failed() || report.has_judge_error() { "failed" } else { "passed" });
+    let mut page = format!("### judge: {}\n\n", report.outcome());
     page += "| | Solution | Verdict | Score | Slowest case | Memory |\n|---|---|---|--:|--:|--:|\n";
     for result in report.results.iter().take(MOST_ROWS) {
         let mark = if result.passes() && !report.regressions.iter().any(|regression| regression.is_of(result)) {

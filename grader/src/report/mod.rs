@@ -1,6 +1,8 @@
 //! The one account of a run. Its serialised form is the JSON report, and every other format is drawn from it.
 
+mod contest;
 pub mod github;
+pub mod html;
 pub mod json;
 pub mod junit;
 pub mod output;
@@ -14,6 +16,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use contest::Contest;
 pub use result::{CaseResult, Detail, SolutionResult, SourceLine, Standing};
 pub use tally::Tally;
 pub use transcript::{Speaker, Transcript, Utterance};
@@ -153,6 +156,14 @@ impl Report {
 
     pub fn has_failed(&self) -> bool {
         !self.regressions.is_empty() || self.results.iter().any(|result| self.is_failed_by(result))
+    }
+
+    pub fn outcome(&self) -> &'static str {
+        match (self.has_judge_error(), self.has_failed()) {
+            (true, _) => "undecided",
+            (false, true) => "failed",
+            (false, false) => "passed",
+        }
     }
 
     pub fn has_judge_error(&self) -> bool {

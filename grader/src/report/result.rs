@@ -102,6 +102,12 @@ pub struct SourceLine {
     pub text: String,
 }
 
+impl Standing {
+    pub fn submitted_minute(&self) -> String {
+        self.submitted.iter().flat_map(|time| time.chars().take(16)).collect::<String>().replace('T', " ")
+    }
+}
+
 impl CaseResult {
     /// A case that has not been run.
     pub fn of(case: &Case) -> Self {

@@ -6,6 +6,7 @@ mod checkers;
 mod comparison;
 mod folders;
 mod groups;
+mod html;
 mod interactors;
 mod isolation;
 mod languages;

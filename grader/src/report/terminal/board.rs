@@ -13,7 +13,6 @@ pub fn board(report: &Report) -> Vec<String> {
     table.header(["#", "name", "verdict", "score", "CPU time", "memory", "submitted (UTC)"]);
     for result in &report.results {
         let Some(standing) = &result.standing else { continue };
-        let submitted: String = standing.submitted.iter().flat_map(|time| time.chars().take(16)).collect();
         table.row([
             standing.rank.to_string(),
             plain(&result.solution),
@@ -21,7 +20,7 @@ pub fn board(report: &Report) -> Vec<String> {
             points(result.score, result.max_score),
             Time::from_ms(result.total_cpu_ms()).to_string(),
             Size(result.peak_memory()).to_string(),
-            paint(DIM, submitted.replace('T', " ")),
+            paint(DIM, standing.submitted_minute()),
             if standing.stale { paint(DOUBTFUL, "stale") } else { String::new() },
         ]);
     }

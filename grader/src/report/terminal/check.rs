@@ -78,10 +78,6 @@ pub fn conclusion(report: &Report) -> String {
         parts.push(text::count(report.regressions.len(), "regression"));
     }
     parts.extend(report.shard.iter().map(|shard| format!("shard {}/{}", shard.index, shard.count)));
-    let outcome = match (report.has_judge_error(), report.has_failed()) {
-        (true, _) => paint(BAD.bold(), "undecided:"),
-        (false, true) => paint(BAD.bold(), "failed:"),
-        (false, false) => paint(GOOD.bold(), "passed:"),
-    };
-    format!("{outcome} {}", parts.join(", "))
+    let style = if report.has_failed() { BAD } else { GOOD };
+    format!("{} {}", paint(style.bold(), format!("{}:", report.outcome())), parts.join(", "))
 }

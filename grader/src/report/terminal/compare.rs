@@ -3,19 +3,16 @@
 use super::failure::heading;
 use super::results::{Repeat, explanation, headline};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain};
-use crate::report::{Comparison, Report, SolutionResult, Speed};
+use crate::report::{Contest, Report, Speed};
 use crate::text;
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
-const CASES_SHOWN: usize = 3;
-
 pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     let Some(base) = report.results.first() else { return Vec::new() };
-    let comparisons = report.comparisons.as_deref().unwrap_or_default();
-    let compared =
-        |result: &SolutionResult| comparisons.iter().find(|comparison| comparison.solution == result.solution);
-    let rounds = comparisons.iter().map(|comparison| comparison.rounds).max().unwrap_or(0);
+    let contests = report.contests();
+    let contest_of = |index: usize| contests.iter().find(|contest| contest.index == index);
+    let rounds = contests.iter().map(|contest| contest.comparison.rounds).max().unwrap_or(0);
     let mut lines = vec![headline(
         report,
         format!("{} · {}, {}", base.problem, text::count(base.cases.len(), "case"), text::count(rounds, "round")),
@@ -25,11 +22,11 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     table.header(["solution", "", "CPU time", "memory", "ratio", "interval", ""]);
     for (index, result) in report.results.iter().enumerate() {
         let usage = [Time::from_ms(result.total_cpu_ms()).to_string(), Size(result.peak_memory()).to_string()];
-        let cells = match compared(result).filter(|_| index > 0) {
+        let cells = match contest_of(index) {
             _ if result.verdict != Verdict::Ac => {
                 vec![String::new(); 4].into_iter().chain([paint(DIM, "not timed")]).collect()
             }
-            Some(comparison) => [&usage[..], &ratio(comparison)].concat(),
+            Some(contest) => [&usage[..], &ratio(contest)].concat(),
             None => [&usage[..], &[paint(DIM, if index == 0 { "base" } else { "" })]].concat(),
         };
         table.row([plain(&result.solution), badge(result.verdict)].into_iter().chain(cells));
@@ -40,44 +37,33 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         if result.verdict != Verdict::Ac {
             lines.extend([String::new(), paint(BOLD, &result.solution)]);
             lines.extend(explanation(result, &|case| repeat(index, case)));
-        } else if index > 0 && compared(result).is_some() {
+        } else if let Some(contest) = contest_of(index) {
             lines.extend([
                 String::new(),
                 heading(&format!("where {} differs most from {}", result.solution, base.solution)),
             ]);
-            lines.extend(largest_differences(base, result).lines("    "));
+            lines.extend(largest_differences(contest).lines("    "));
         }
     }
     lines
 }
 
-fn ratio(comparison: &Comparison) -> [String; 3] {
-    let style = match comparison.finding {
+fn ratio(contest: &Contest<'_>) -> [String; 3] {
+    let finding = contest.comparison.finding;
+    let style = match finding {
         Speed::Faster => GOOD,
         Speed::Slower => BAD,
         Speed::Inconclusive => DOUBTFUL,
     };
-    let digits = if comparison.low < 0.1 { 3 } else { 2 };
-    [
-        paint(BOLD, format!("{:.digits$}×", comparison.ratio)),
-        format!("{:.digits$} to {:.digits$}", comparison.low, comparison.high),
-        paint(style.bold(), comparison.finding),
-    ]
+    let [ratio, low, high] = contest.figures();
+    [paint(BOLD, format!("{ratio}×")), format!("{low} to {high}"), paint(style.bold(), finding)]
 }
 
-fn largest_differences(base: &SolutionResult, other: &SolutionResult) -> Table {
-    let mut pairs: Vec<_> = base.cases.iter().zip(&other.cases).collect();
-    pairs.sort_by(|a, b| (b.0.cpu_ms - b.1.cpu_ms).abs().total_cmp(&(a.0.cpu_ms - a.1.cpu_ms).abs()));
+fn largest_differences(contest: &Contest<'_>) -> Table {
     let mut table = Table::new("lr");
-    for (base, other) in pairs.into_iter().take(CASES_SHOWN) {
-        let ratio = format!("{:.2}×", other.cpu_ms / base.cpu_ms.max(1e-3));
-        table.row([
-            plain(&base.name),
-            Time::from_ms(other.cpu_ms).to_string(),
-            paint(DIM, "against"),
-            Time::from_ms(base.cpu_ms).to_string(),
-            ratio,
-        ]);
+    for (base, other, ratio) in contest.largest_differences() {
+        let [base_time, time] = [base, other].map(|case| Time::from_ms(case.cpu_ms).to_string());
+        table.row([plain(&base.name), time, paint(DIM, "against"), base_time, ratio]);
     }
     table
 }

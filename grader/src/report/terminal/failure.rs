@@ -57,10 +57,7 @@ fn diff_line(line: &DiffLine, width: usize) -> String {
         Side::Answer => ('-', GOOD),
         Side::Output => ('+', BAD),
     };
-    let parts = line
-        .mark
-        .and_then(|(start, end)| Some((line.text.get(..start)?, line.text.get(start..end)?, line.text.get(end..)?)));
-    let (before, marked, after) = parts.unwrap_or((&line.text, "", ""));
+    let (before, marked, after) = line.parts();
     let number = paint(DIM, format!("{:width$}", line.number));
     format!(
         "    {number} {}{}{}",

@@ -16,7 +16,7 @@ use anstyle::{AnsiColor, Style};
 
 pub use failure::failure;
 pub use progress::Progress;
-pub use results::{Repeat, explanation};
+pub use results::{Repeat, explanation, points};
 pub use table::Table;
 
 use super::output::ignore_closed_pipe;

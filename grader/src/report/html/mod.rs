@@ -1,0 +1,105 @@
+//! The HTML report: one page that loads nothing and runs no script.
+//!
+//! Each part is a template of its own, for any page that extends `html/page.html`.
+
+mod cases;
+mod grid;
+mod plot;
+mod ratios;
+mod scale;
+
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::terminal::{plain, points};
+use super::{Command, Report, SolutionResult};
+use crate::sandbox::Level;
+use crate::text::count;
+use crate::units::{Size, Time};
+use crate::verdict::Verdict;
+use cases::Cases;
+use grid::{Grid, Strip};
+use plot::Plots;
+use ratios::Ratios;
+
+#[derive(Template)]
+#[template(path = "html/report.html")]
+struct Page<'a> {
+    report: &'a Report,
+    problems: Vec<Section<'a>>,
+    ratios: Option<Ratios<'a>>,
+}
+
+/// One problem's results.
+struct Section<'a> {
+    name: &'a str,
+    solutions: Vec<Cases<'a>>,
+}
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut problems: Vec<Section<'_>> = Vec::new();
+    for cases in Cases::of_all(&report.results) {
+        match problems.iter_mut().find(|section| section.name == cases.result.problem) {
+            Some(section) => section.solutions.push(cases),
+            None => problems.push(Section { name: &cases.result.problem, solutions: vec![cases] }),
+        }
+    }
+    Page { report, problems, ratios: Ratios::of(report) }.write_into(out)
+}
+
+impl Page<'_> {
+    fn command(&self) -> String {
+        format!("{:?}", self.report.command).to_lowercase()
+    }
+
+    fn subject(&self) -> String {
+        match &self.problems[..] {
+            [only] => plain(only.name),
+            several => count(several.len(), "problem"),
+        }
+    }
+
+    /// A board has no outcome: it only ranks.
+    fn outcome(&self) -> Option<&'static str> {
+        (self.report.command != Command::Board).then(|| self.report.outcome())
+    }
+
+    fn passing(&self) -> usize {
+        self.report.results.iter().filter(|result| result.passes() && result.verdict != Verdict::Skip).count()
+    }
+
+    fn runs(&self) -> usize {
+        self.report.results.iter().map(|result| result.cases.len() - result.count(Verdict::Skip)).sum()
+    }
+
+    fn isolation(&self) -> &'static str {
+        match self.report.sandbox {
+            Level::Full => "namespaces, seccomp and limits",
+            Level::Partial => "Landlock, seccomp and limits",
+            Level::None => "limits only",
+        }
+    }
+}
+
+impl<'a> Section<'a> {
+    fn grid(&'a self) -> Grid<'a> {
+        Grid::of(&self.solutions)
+    }
+
+    fn plots(&'a self) -> Plots<'a> {
+        Plots::of(self.solutions.iter().map(|cases| cases.result).collect())
+    }
+}
+
+fn time(milliseconds: impl std::borrow::Borrow<f64>) -> Time {
+    Time::from_ms(*milliseconds.borrow())
+}
+
+fn size(bytes: impl std::borrow::Borrow<u64>) -> Size {
+    Size(*bytes.borrow())
+}
+
+fn score(result: &SolutionResult) -> String {
+    points(result.score, result.max_score)
+}
