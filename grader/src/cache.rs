@@ -18,6 +18,9 @@ use crate::error::{Error, Result};
 
 pub const DEFAULT_LIMIT: u64 = 1 << 30;
 
+/// The kind of entry that is trimmed last: it is small, and stands for the most work.
+pub const RESULTS: &str = "results";
+
 /// A hash of content, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
 pub struct Digest(String);
@@ -140,7 +143,8 @@ impl Cache {
         let measure = |entry: std::fs::DirEntry| {
             let files = walkdir::WalkDir::new(entry.path()).into_iter().flatten();
             let size: u64 = files.flat_map(|file| file.path().symlink_metadata()).map(|file| file.blocks() * 512).sum();
-            Some((entry.metadata().ok()?.modified().ok()?, size, entry.path()))
+            let is_precious = entry.file_name().as_encoded_bytes().starts_with(RESULTS.as_bytes());
+            Some(((is_precious, entry.metadata().ok()?.modified().ok()?), size, entry.path()))
         };
         let mut entries: Vec<_> =
             std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(measure).collect();

@@ -60,6 +60,11 @@ struct Active<'a> {
     is_surely_slow: AtomicBool,
 }
 
+enum Start<'a> {
+    Active(Active<'a>),
+    Done(SolutionResult),
+}
+
 enum Work<'a> {
     Build(usize),
     Case(Arc<Active<'a>>, usize),
@@ -169,34 +174,59 @@ impl<'a> Batch<'a> {
         Ok(matches!(error.fault, Fault::Judge | Fault::MissingToolchain) && self.engine.isolation.level().is_ok())
     }
 
+    /// `None` if the job is done without running a case.
     fn build(&self, slot: &Slot<'_>, index: usize) -> Result<Option<Active<'a>>> {
         let _shared = self.machine.read();
-        let job = &self.jobs[index];
-        let problem = &job.task.problem;
-        let (verdict, message) =
-            match slot.build(&job.name, &job.recipe).and_then(|built| Ok((built, job.task.jury(slot)?))) {
-                Ok((Ok(program), jury)) => {
-                    let (tally, cases_left) =
-                        (Mutex::new(Tally::new(problem, self.manner.fail_fast)), problem.cases.len().into());
-                    let is_kept = self.manner.reuse != Reuse::Nothing;
-                    let memo = is_kept.then(|| Memo::open(self.engine, &program, jury, self.manner)).transpose()?;
-                    return Ok(Some(Active {
-                        job: index,
-                        program,
-                        jury,
-                        memo,
-                        tally,
-                        cases_left,
-                        is_surely_slow: false.into(),
-                    }));
-                }
-                Ok((Err(message), _)) => (Verdict::Ce, message),
-                Err(error) if self.is_local(&error)? => (Verdict::Je, error.to_string()),
-                Err(error) => return Err(error),
-            };
-        problem.cases.iter().for_each(|_| self.engine.tell(Event::Judged(&CaseResult::default())));
-        self.conclude(index, SolutionResult { verdict, message, ..SolutionResult::unjudged(problem) });
+        let problem = &self.jobs[index].task.problem;
+        let result = match self.start(slot, index) {
+            Ok(Start::Active(active)) => return Ok(Some(active)),
+            Ok(Start::Done(result)) => result,
+            Err(error) if self.is_local(&error)? => SolutionResult::stopped(problem, Verdict::Je, error.to_string()),
+            Err(error) => return Err(error),
+        };
+        let unrun = CaseResult::default();
+        (0..problem.cases.len())
+            .for_each(|case| self.engine.tell(Event::Judged(result.cases.get(case).unwrap_or(&unrun))));
+        self.conclude(index, result);
         Ok(None)
+    }
+
+    fn start(&self, slot: &Slot<'_>, index: usize) -> Result<Start<'a>> {
+        let job = &self.jobs[index];
+        let (problem, is_kept) = (&job.task.problem, self.manner.reuse != Reuse::Nothing);
+        let open = |program: Digest| Memo::open(self.engine, program, job.task.jury(slot)?, self.manner);
+        let mut memo = if is_kept { self.engine.builder.foresee(&job.recipe)?.map(open).transpose()? } else { None };
+        if let Some(result) = memo.as_ref().map(|memo| self.replay(job, memo)).transpose()?.flatten() {
+            return Ok(Start::Done(result));
+        }
+        let program = match slot.build(&job.name, &job.recipe)? {
+            Ok(program) => program,
+            Err(message) => return Ok(Start::Done(SolutionResult::stopped(problem, Verdict::Ce, message))),
+        };
+        if is_kept && memo.is_none() {
+            memo = Some(open(program.digest()?)?);
+        }
+        Ok(Start::Active(Active {
+            job: index,
+            program,
+            jury: job.task.jury(slot)?,
+            memo,
+            tally: Mutex::new(Tally::new(problem, self.manner.fail_fast)),
+            cases_left: problem.cases.len().into(),
+            is_surely_slow: false.into(),
+        }))
+    }
+
+    /// The whole result, if the cache has every case that counts. Then nothing needs building.
+    fn replay(&self, job: &Job, memo: &Memo) -> Result<Option<SolutionResult>> {
+        let mut tally = Tally::new(&job.task.problem, self.manner.fail_fast);
+        for (index, case) in job.task.problem.cases.iter().enumerate() {
+            let Some(result) = tally.skipped(index).or(memo.recall(job.task.case_digest(index)?)) else {
+                return Ok(None);
+            };
+            tally.record(index, result.named_for(case));
+        }
+        Ok(Some(tally.finish()))
     }
 
     fn take_case(&self, slot: &Slot<'_>, active: &Active<'_>, index: usize) -> Result<()> {

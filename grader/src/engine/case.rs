@@ -20,6 +20,9 @@ use crate::text::Excerpt;
 use crate::units::milliseconds;
 use crate::verdict::Verdict;
 
+/// An input of up to this many bytes is worth reading to its end.
+const SHOWN_WHOLE: u64 = 200;
+
 /// One unit of work.
 #[derive(Clone, Copy)]
 pub struct Unit<'a> {
@@ -77,7 +80,7 @@ impl Unit<'_> {
         let detail = finding.verdict.is_failure().then(|| -> Result<_> {
             let (input, input_bytes) = read_start(&self.data.input, 2048)?;
             Ok(Box::new(Detail {
-                input: Excerpt::new(&input, input_bytes, 6, 100),
+                input: Excerpt::new(&input, input_bytes, if input_bytes <= SHOWN_WHOLE { 20 } else { 6 }, 100),
                 diff: finding.diff,
                 stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
                 transcript: transcript.lines(),

@@ -10,9 +10,8 @@ use std::sync::Mutex;
 
 use super::task::Jury;
 use super::{Engine, Manner, Reuse, lock};
-use crate::cache::{Digest, Entry};
+use crate::cache::{Digest, Entry, RESULTS};
 use crate::error::{Error, Result};
-use crate::program::Program;
 use crate::report::CaseResult;
 
 pub struct Memo {
@@ -22,15 +21,15 @@ pub struct Memo {
 }
 
 impl Memo {
-    pub fn open(engine: &Engine, program: &Program, jury: &Jury, manner: Manner) -> Result<Self> {
+    pub fn open(engine: &Engine, program: Digest, jury: &Jury, manner: Manner) -> Result<Self> {
         // Another build of judge may decide otherwise.
         let judge = std::fs::metadata("/proc/self/exe").map(|file| (file.len(), file.mtime()))?;
         let helpers =
             [&jury.checker, &jury.interactor].map(|helper| helper.as_ref().map(|helper| helper.digest()).transpose());
         let helpers: Vec<Option<Digest>> = helpers.into_iter().collect::<Result<_>>()?;
         let surroundings = (judge, engine.isolation.level()?, engine.builder.allowed_digest()?, manner.overrun);
-        let key = Digest::of(&(program.digest()?, helpers, &jury.procedure, surroundings))?;
-        let entry = engine.builder.cache.find_or_make("results", &key, |_| Ok(()))?;
+        let key = Digest::of(&(program, helpers, &jury.procedure, surroundings))?;
+        let entry = engine.builder.cache.find_or_make(RESULTS, &key, |_| Ok(()))?;
         let path = entry.path.join("log");
         let log = fs_err::OpenOptions::new().append(true).create(true).open(&path).map_err(Error::storage)?;
         let lines = if manner.reuse == Reuse::Results { fs_err::read(&path)? } else { Vec::new() };

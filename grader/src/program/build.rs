@@ -106,6 +106,17 @@ impl Builder {
         Spec { view: View::new(readable, &self.secrets), environment, ..Spec::default() }
     }
 
+    /// A hash of all that decides how a program will behave, where that is known without building it.
+    pub fn foresee(&self, recipe: &Recipe) -> Result<Option<Digest>> {
+        let Recipe::Sources { bundle, language, compiler, runner } = recipe else { return Ok(None) };
+        Digest::of(&(self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?, &**language)).map(Some)
+    }
+
+    fn build_key(&self, bundle: &Bundle, language: &Language, tools: [Option<&Tool>; 2]) -> Result<Digest> {
+        let commands = [language.compile_command(self.debug), language.run_command(self.debug)];
+        Digest::of(&(bundle.digest()?, commands, tools, language.environment(), self.allowed_digest()?))
+    }
+
     fn build_sources(
         &self,
         bundle: &Arc<Bundle>,
@@ -114,9 +125,8 @@ impl Builder {
         runner: Option<&Tool>,
         place: &dyn Compiler,
     ) -> Result<Built> {
-        let [compile, run] = [language.compile_command(self.debug), language.run_command(self.debug)];
-        let key =
-            Digest::of(&(bundle.digest()?, compile, run, compiler, runner, language.environment(), &self.allowed))?;
+        let run = language.run_command(self.debug);
+        let key = self.build_key(bundle, language, [compiler, runner])?;
         let job = Compilation { builder: self, bundle, language, compiler, place };
         let entry = match job.find_or_compile(&key)? {
             Ok(entry) => entry,

@@ -144,6 +144,11 @@ impl SolutionResult {
         Self { problem: problem.name.clone(), ..Self::scored(&problem.scoring, skipped, problem.best_marks()) }
     }
 
+    /// The result of a solution that got its verdict before any case.
+    pub fn stopped(problem: &Problem, verdict: Verdict, message: String) -> Self {
+        Self { verdict, message, ..Self::unjudged(problem) }
+    }
+
     /// What tells it from the other results of a report.
     pub fn identity(&self) -> (&str, &str) {
         (&self.problem, &self.solution)
