@@ -38,6 +38,9 @@ const MIGRATIONS: &[&str] = &["
         PRIMARY KEY (submission, path)
     ) STRICT;"];
 
+const RENEW: &str =
+    "UPDATE submissions SET tests_digest = ?, result = ? WHERE problem = ? AND name = ? AND source_digest = ?";
+
 pub struct Store {
     connection: Connection,
     path: PathBuf,
@@ -109,6 +112,9 @@ impl Store {
         self.change(|database| {
             let number = |pragma| database.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
             let (version, is_empty) = (number("user_version")? as usize, number("schema_version")? == 0);
+            if !is_empty && number("application_id")? != APPLICATION_ID {
+                return Ok(Err(damaged(&shown, "it is not judge's")));
+            }
             if version > migrations.len() {
                 let message = format!(
                     "{shown} is from a newer judge: its schema is version {version}, and this one knows {}",
@@ -117,8 +123,8 @@ impl Store {
                 return Ok(Err(Error::input(message).remedy("upgrade judge; the file was left as it is")));
             }
             let health: String = database.pragma_query_value(None, "quick_check", |row| row.get(0))?;
-            if health != "ok" || (!is_empty && number("application_id")? != APPLICATION_ID) {
-                return Ok(Err(damaged(&shown, if health == "ok" { "it is not judge's" } else { &health })));
+            if health != "ok" {
+                return Ok(Err(damaged(&shown, &health)));
             }
             for (applied, migration) in migrations.iter().enumerate().skip(version) {
                 database.execute_batch(migration)?;
@@ -141,8 +147,11 @@ impl Store {
                     database.query_row(query, [entry.problem, &name], |row| row.get::<_, String>(0)).optional()?,
                     clash,
                 ) {
+                    (Some(held), _) if held == source_digest => {
+                        database.execute(RENEW, [&tests_digest, &result, entry.problem, &name, &source_digest])?;
+                        return Ok(Ok(name));
+                    }
                     (None, _) | (_, Clash::Replace) => break,
-                    (Some(held), _) if held == source_digest => break,
                     (_, Clash::Number) => name = format!("{}-{number}", entry.name),
                     (_, Clash::Refuse) => return Ok(Err(name_taken(&name))),
                 }
@@ -170,9 +179,7 @@ impl Store {
         let result = serde_json::to_string(entry.result).map_err(Error::judge)?;
         let values =
             [&entry.tests_digest.to_string(), &result, entry.problem, entry.name, &entry.source_digest.to_string()];
-        let update =
-            "UPDATE submissions SET tests_digest = ?, result = ? WHERE problem = ? AND name = ? AND source_digest = ?";
-        self.change(|database| database.execute(update, values).map(|_| Ok(())))
+        self.change(|database| database.execute(RENEW, values).map(|_| Ok(())))
     }
 
     pub fn remove(&mut self, problem: &str, name: &str) -> Result<()> {

@@ -12,7 +12,7 @@ use super::session::Session;
 use super::solutions::{self, Named};
 use crate::cache::Digest;
 use crate::engine::{Engine, Manner, Task};
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
 use crate::problem::REFERENCE;
 use crate::program::{Bundle, Source};
 use crate::report::{Command, SolutionResult, Standing, output, terminal};
@@ -34,7 +34,7 @@ pub struct Board {
     #[arg(long)]
     rejudge: bool,
     /// Print a submission's source
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["rejudge", "remove"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["rejudge", "remove", "json", "junit", "html"])]
     show: Option<String>,
     /// Remove a submission
     #[arg(long, value_name = "NAME")]
@@ -173,7 +173,7 @@ impl Ranking {
         {
             let result = &plan.judge(&self.engine, Manner::default(), None)?[0];
             if result.has_judge_error() {
-                return Err(Error::judge(result.complaint()).about(REFERENCE));
+                return Err(Error::judge(result.complaint()));
             }
             let tests_digest = &self.tests_digest;
             self.store.keep(
@@ -186,7 +186,13 @@ impl Ranking {
 
     /// Best first: by score, then accepted before not, then by CPU time, then by age.
     pub fn standings(&mut self, rejudges_reference: bool) -> Result<Vec<SolutionResult>> {
-        self.refresh_reference(rejudges_reference)?;
+        match self.refresh_reference(rejudges_reference) {
+            Err(error) if matches!(error.fault, Fault::MissingToolchain | Fault::Judge) => {
+                terminal::warn(format!("the reference could not be judged, so it is not ranked: {error}"));
+                self.store.remove(&self.key, REFERENCE)?;
+            }
+            other => other?,
+        }
         let mut kept = self.store.list(&self.key)?;
         let order = |result: &SolutionResult| {
             (-result.score, result.verdict != Verdict::Ac, result.cases.is_empty(), result.total_cpu_ms())

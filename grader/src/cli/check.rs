@@ -14,7 +14,7 @@ use crate::error::{Error, Fault, Result};
 use crate::gate::against::{Outcome, Snapshot, Trial};
 use crate::gate::{baseline, warnings};
 use crate::load::{Extent, Loader, Workspace};
-use crate::problem::{Expected, Problem, Settings};
+use crate::problem::{Expected, Problem, REFERENCE, Settings};
 use crate::report::{Command, Report, terminal};
 use crate::units::Time;
 use crate::verdict::Verdict;
@@ -42,7 +42,7 @@ pub struct Check {
     /// How much slower or larger it may be
     #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = percent, requires = "against")]
     threshold: f64,
-    /// How long to time each changed solution, at most
+    /// How long to time each changed solution, once it has had the few rounds that an interval needs
     #[arg(long = "for", value_name = "TIME", default_value = "5s", requires = "against")]
     budget: Time,
     #[command(flatten)]
@@ -134,15 +134,19 @@ impl Check {
         for entries in plan.entries.chunk_by(|a, b| Arc::ptr_eq(&a.task, &b.task)) {
             let old = old_solutions(snapshot, &entries[0].task.problem)
                 .map_err(|error| error.about(format!("at {revision}")))?;
+            let is_gone =
+                |old: &&Named| old.name != REFERENCE && entries.iter().all(|entry| entry.solution.name != old.name);
+            let problem = &entries[0].task.problem.name;
+            report.notes.extend(
+                old.iter().filter(is_gone).map(|old| format!("{problem}: {} is gone since {revision}", old.name)),
+            );
             for Entry { task, solution, expected } in entries {
                 match old.iter().find(|old| old.name == solution.name) {
                     Some(old) => {
                         old_plan.add(task, old.clone(), expected.clone());
                         indices.push(position);
                     }
-                    None => {
-                        report.notes.push(format!("{}: {} is new since {revision}", task.problem.name, solution.name))
-                    }
+                    None => report.notes.push(format!("{problem}: {} is new since {revision}", solution.name)),
                 }
                 position += 1;
             }
@@ -154,7 +158,12 @@ impl Check {
             if !report.regressions.iter().any(|regression| regression.is_of(result)) {
                 report.regressions.extend(baseline::worse(Some(old_result), result));
             }
-            if (old_result.verdict, result.verdict) != (Verdict::Ac, Verdict::Ac) {
+            let untimed =
+                |why| format!("{} was not timed, since it does not pass at {revision}: {why}", result.title());
+            if result.verdict != Verdict::Ac {
+                continue;
+            } else if old_result.verdict != Verdict::Ac {
+                report.warnings.push(untimed(old_result.complaint()));
                 continue;
             }
             let (old, new) = (old_entry.job(engine)?, plan.entries[index].job(engine)?);
@@ -165,6 +174,7 @@ impl Check {
             match trial.run(engine, &old, &new)? {
                 Outcome::Worse(regression) => report.regressions.push(regression),
                 Outcome::NoWorse(figures) => report.notes.push(format!("{} takes {figures}", result.title())),
+                Outcome::Untimed(why) => report.warnings.push(untimed(why)),
                 Outcome::Undecided(figures) => report
                     .warnings
                     .push(format!("{} may or may not be worse: {figures}; a longer --for may tell", result.title())),

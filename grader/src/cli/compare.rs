@@ -35,7 +35,7 @@ pub struct Compare {
     /// The first is the base; a single one is compared with the reference
     #[arg(value_name = "SOLUTION", required = true)]
     solutions: Vec<String>,
-    /// How long to time them, at most
+    /// How long to time them, once they have had the few rounds that an interval needs
     #[arg(long = "for", value_name = "TIME", default_value = "3s")]
     budget: Time,
     #[command(flatten)]
@@ -71,7 +71,7 @@ impl Compare {
             report.notes.push("the base does not pass, so nothing is compared with it".into());
         } else if comparisons.iter().any(|comparison| comparison.finding == Speed::Inconclusive) {
             report.notes.push(
-                "inconclusive means that the interval includes 1; a longer --for narrows it, down to 2% either way"
+                "inconclusive means that the interval includes 1; a longer --for narrows it, down to about 4% either way"
                     .into(),
             );
         }
@@ -99,7 +99,9 @@ impl Compare {
             for other in others.iter_mut().filter(|other| !other.is_retired) {
                 let estimate = estimate(base, other);
                 let is_open = finding(estimate.widened(LAYOUT_BIAS)) == Speed::Inconclusive;
-                let is_clear = estimate.spread() <= if is_open { FINEST_SPREAD } else { CLEAR_SPREAD };
+                // No number of rounds could tell a difference this small from the bias.
+                let is_tie = estimate.high.max(1.0 / estimate.low) <= 1.0 + LAYOUT_BIAS;
+                let is_clear = is_tie || estimate.spread() <= if is_open { FINEST_SPREAD } else { CLEAR_SPREAD };
                 other.is_retired =
                     estimate.is_bounded && (is_clear || other.spent + base.spent / (jobs.len() - 1) as u32 >= share);
             }

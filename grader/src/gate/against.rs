@@ -51,8 +51,13 @@ impl Snapshot {
         let entry = cache.find_or_make("revision", &Digest::of(&tree)?, |draft| {
             let index = draft.join("index");
             git(&work_tree, &["read-tree", "--no-sparse-checkout", &tree], Some(&index))?;
-            git(&work_tree, &["checkout-index", "--all", &format!("--prefix={}/tree/", draft.display())], Some(&index))
-                .map(drop)
+            git(
+                &work_tree,
+                &["checkout-index", "--all", &format!("--prefix={}/tree/", draft.display())],
+                Some(&index),
+            )?;
+            // It marks how far up a solution's imports may reach.
+            Ok(fs_err::create_dir_all(draft.join("tree/.git"))?)
         })?;
         Ok(Self { work_tree, entry })
     }
@@ -74,6 +79,8 @@ pub enum Outcome {
     /// With what was measured.
     Undecided(String),
     NoWorse(String),
+    /// With how the old solution failed.
+    Untimed(String),
 }
 
 impl Trial {
@@ -103,7 +110,11 @@ impl Trial {
         })?;
 
         let result = laps[1].result(new);
-        if laps[1].has_failed {
+        if result.has_judge_error() {
+            return Err(Error::judge(result.complaint()).about(result.title()));
+        } else if laps[0].has_failed {
+            return Ok(Outcome::Untimed(laps[0].result(old).complaint()));
+        } else if laps[1].has_failed {
             let case = result.first_failure().map_or("", |case| &case.name);
             return Ok(Outcome::Worse(Regression::of(
                 &result,

@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use super::warnings;
 use crate::engine::Task;
 use crate::error::{Error, Result};
 use crate::problem::{Case, Problem};
-use crate::report::{Outline, Report, Shard, SolutionResult, Tally};
+use crate::report::{Command, Outline, Report, Shard, SolutionResult, Tally};
 use crate::text;
 
 /// `I/N`, counted from 1.
@@ -63,6 +64,12 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     let (first_name, mut merged) = reports.next().ok_or_else(|| Error::input("there is no report to merge"))?;
     let mut seen = BTreeMap::from_iter(merged.shard.iter().map(|shard| (shard.index, first_name.clone())));
     for (name, report) in reports {
+        if matches!(report.command, Command::Compare | Command::Board) {
+            return Err(Error::input(format!(
+                "{name} cannot be merged: its ratios or ranks hold only among its own results"
+            ))
+            .remedy("give it alone"));
+        }
         let plan = |report: &Report| report.shard.clone().map(|shard| Shard { index: 0, ..shard });
         if plan(&report) != plan(&merged) || report.command != merged.command {
             return Err(Error::input(format!("{first_name} and {name} are not parts of one run"))
@@ -83,6 +90,9 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
             .remedy("a lost shard may hold a failure, so give them all"));
     }
     let parts = std::mem::take(&mut merged.results);
+    // Each shard knew only its own slowest case.
+    let partial: Vec<String> = parts.iter().flat_map(warnings::about).collect();
+    merged.warnings.retain(|warning| !partial.contains(warning));
     for (problem, solution) in &shard.solutions {
         let parts: Vec<&SolutionResult> =
             parts.iter().filter(|part| (&part.problem, &part.solution) == (problem, solution)).collect();
@@ -91,6 +101,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
             .results
             .push(joined.ok_or_else(|| Error::input(format!("the shards lack results of {solution} on {problem}")))?);
     }
+    merged.warnings.extend(merged.results.iter().flat_map(warnings::about));
     Ok(merged)
 }
 
@@ -116,7 +127,9 @@ fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> 
             for (index, case) in problem.cases.iter().enumerate() {
                 tally.record(index, (*results.get(&case.name)?).clone());
             }
-            (*parts.iter().min_by_key(|part| part.as_expected)?, tally.finish())
+            let whole = tally.finish();
+            // Its message is that of the part with the same verdict.
+            (*parts.iter().min_by_key(|part| (part.verdict != whole.verdict, part.as_expected))?, whole)
         }
     };
     let SolutionResult { verdict, score, max_score, groups, cases, .. } = scored;

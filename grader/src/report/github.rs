@@ -6,6 +6,7 @@ use super::{Command, Report};
 use crate::error::Result;
 use crate::text;
 use crate::units::{Size, Time, short};
+use crate::verdict::Verdict;
 
 /// GitHub drops a summary of more than 1 MiB.
 const MOST_ROWS: usize = 500;
@@ -69,7 +70,9 @@ pub fn write_summary(report: &Report) -> Result<()> {
     let mut page = format!("### judge: {}\n\n", report.outcome());
     page += "| | Solution | Verdict | Score | Slowest case | Memory |\n|---|---|---|--:|--:|--:|\n";
     for result in report.results.iter().take(MOST_ROWS) {
-        let mark = if result.passes() && !report.regressions.iter().any(|regression| regression.is_of(result)) {
+        let mark = if result.verdict == Verdict::Skip {
+            "➖"
+        } else if result.passes() && !report.regressions.iter().any(|regression| regression.is_of(result)) {
             "✅"
         } else {
             "❌"

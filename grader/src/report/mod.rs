@@ -84,7 +84,7 @@ pub enum Speed {
     Inconclusive,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Regression {
     pub problem: String,
     pub solution: String,
@@ -140,12 +140,10 @@ impl Report {
         if let Some(comparisons) = other.comparisons {
             self.comparisons.get_or_insert_default().extend(comparisons);
         }
-        self.regressions.extend(other.regressions);
+        add_new(&mut self.regressions, other.regressions);
         self.tolerates_known_failures &= other.tolerates_known_failures;
-        for (ours, theirs) in [(&mut self.warnings, other.warnings), (&mut self.notes, other.notes)] {
-            let new: Vec<String> = theirs.into_iter().filter(|line| !ours.contains(line)).collect();
-            ours.extend(new);
-        }
+        add_new(&mut self.warnings, other.warnings);
+        add_new(&mut self.notes, other.notes);
     }
 
     /// Whether this result, by its own verdict, keeps the command from succeeding.
@@ -169,6 +167,11 @@ impl Report {
     pub fn has_judge_error(&self) -> bool {
         self.results.iter().any(SolutionResult::has_judge_error)
     }
+}
+
+fn add_new<T: PartialEq>(ours: &mut Vec<T>, mut theirs: Vec<T>) {
+    theirs.retain(|item| !ours.contains(item));
+    ours.extend(theirs);
 }
 
 impl Regression {

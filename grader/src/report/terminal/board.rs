@@ -13,13 +13,14 @@ pub fn board(report: &Report) -> Vec<String> {
     table.header(["#", "name", "verdict", "score", "CPU time", "memory", "submitted (UTC)"]);
     for result in &report.results {
         let Some(standing) = &result.standing else { continue };
+        let if_run = |figure: String| if result.cases.is_empty() { String::new() } else { figure };
         table.row([
             standing.rank.to_string(),
             plain(&result.solution),
             badge(result.verdict),
             points(result.score, result.max_score),
-            Time::from_ms(result.total_cpu_ms()).to_string(),
-            Size(result.peak_memory()).to_string(),
+            if_run(Time::from_ms(result.total_cpu_ms()).to_string()),
+            if_run(Size(result.peak_memory()).to_string()),
             paint(DIM, standing.submitted_minute()),
             if standing.stale { paint(DOUBTFUL, "stale") } else { String::new() },
         ]);
