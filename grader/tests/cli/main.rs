@@ -1,8 +1,13 @@
 //! Runs the real `judge` on real programs, as its users do.
 
+mod against;
 mod bad_input;
+mod baseline;
 mod builds;
+mod check;
 mod checkers;
+mod ci_output;
+mod compare;
 mod comparison;
 mod folders;
 mod groups;
@@ -14,6 +19,10 @@ mod limits;
 mod modules;
 mod named_io;
 mod programs;
+mod shards;
+mod shipping;
+mod stored;
+mod submissions;
 mod support;
 mod terminal;
 mod toolchains;
