@@ -1,6 +1,7 @@
 //! judge: an online-judge style test harness and grader. docs/architecture.md is the map.
 
 mod cache;
+mod class;
 mod cli;
 mod compare;
 mod engine;

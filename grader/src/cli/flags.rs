@@ -14,7 +14,7 @@ use crate::engine::Policy;
 use crate::error::{Error, Result};
 use crate::gate::shard::Share;
 use crate::problem::{Protocol, Settings, Way};
-use crate::report::{Report, github, html, json, junit, output, terminal};
+use crate::report::{Report, csv, github, html, json, junit, output, terminal};
 use crate::units::{Size, Time};
 
 /// Takes the same words as the TOML files.
@@ -173,14 +173,21 @@ pub struct Outputs {
     /// Write it as one self-contained web page
     #[arg(long, value_name = "PATH")]
     html: Option<PathBuf>,
+    /// Write the scores as CSV, for a spreadsheet
+    #[arg(long, value_name = "PATH")]
+    csv: Option<PathBuf>,
 }
 
 type Renderer = fn(&Report, &mut dyn std::io::Write) -> std::io::Result<()>;
 
 impl Outputs {
     fn wanted(&self) -> impl Iterator<Item = (&Path, Renderer)> {
-        let formats: [(_, Renderer); _] =
-            [(&self.json, json::write), (&self.junit, junit::write), (&self.html, html::write)];
+        let formats: [(_, Renderer); _] = [
+            (&self.json, json::write),
+            (&self.junit, junit::write),
+            (&self.html, html::write),
+            (&self.csv, csv::write),
+        ];
         formats.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render)))
     }
 

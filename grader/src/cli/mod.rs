@@ -6,6 +6,7 @@ mod compare;
 mod doctor;
 mod flags;
 mod generate;
+mod grade;
 mod list;
 mod new;
 mod plan;
@@ -52,6 +53,7 @@ enum Command {
     Compare(compare::Compare),
     Stress(stress::Stress),
     Gen(generate::Generate),
+    Grade(grade::Grade),
     Report(report::Report),
     New(new::New),
     List(list::List),
@@ -108,6 +110,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Report(report) => report.execute(),
         Command::Stress(stress) => stress.execute(),
         Command::Gen(generate) => generate.execute(),
+        Command::Grade(grade) => grade.execute(),
         Command::New(new) => new.execute(),
         Command::List(list) => list.execute(),
         Command::Doctor(doctor) => doctor.execute(),

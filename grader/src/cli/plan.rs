@@ -1,4 +1,4 @@
-//! The way from a list of solutions to a report, which `run` and `check` share.
+//! The way from a list of solutions to a report, which `run`, `check` and `grade` share.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use crate::error::{Fault, Result};
 use crate::problem::Expected;
 use crate::report::{CaseResult, Command, Report, SolutionResult};
 use crate::text;
+use crate::verdict::Verdict;
 
 pub struct Entry {
     pub task: Arc<Task>,
@@ -23,6 +24,8 @@ pub struct Plan {
     pub entries: Vec<Entry>,
     /// Whether a solution whose toolchain is missing is skipped, rather than an error.
     pub skips_missing: bool,
+    /// Whether a solution that cannot be read or has no toolchain gets JE, rather than end the run.
+    pub outlasts_bad_sources: bool,
 }
 
 impl Entry {
@@ -39,7 +42,7 @@ impl Entry {
         result.solution.clone_from(&self.solution.name);
         result.file = self.solution.source.path().map(text::path);
         if let Some(expected) = &self.expected {
-            let is_skipped = result.verdict == crate::verdict::Verdict::Skip;
+            let is_skipped = result.verdict == Verdict::Skip;
             let shortfall = expected.shortfall(&result).filter(|_| !is_skipped);
             (result.expected, result.as_expected) =
                 (Some(expected.label.clone()), Some(shortfall.is_none() && !result.has_judge_error()));
@@ -79,6 +82,15 @@ impl Plan {
                 }
                 Err(error) if error.fault == Fault::MissingToolchain && self.skips_missing => {
                     Some(SolutionResult { message: error.to_string(), ..SolutionResult::unjudged(&entry.task.problem) })
+                }
+                Err(error)
+                    if self.outlasts_bad_sources && !matches!(error.fault, Fault::Storage | Fault::Interrupted) =>
+                {
+                    Some(SolutionResult {
+                        verdict: Verdict::Je,
+                        message: error.to_string(),
+                        ..SolutionResult::unjudged(&entry.task.problem)
+                    })
                 }
                 Err(error) => return Err(error),
             });

@@ -1,12 +1,14 @@
 //! The one account of a run. Its serialised form is the JSON report, and every other format is drawn from it.
 
 mod contest;
+pub mod csv;
 pub mod github;
 pub mod html;
 pub mod json;
 pub mod junit;
 pub mod output;
 mod result;
+mod scoreboard;
 mod tally;
 pub mod terminal;
 mod transcript;
@@ -17,7 +19,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use contest::Contest;
-pub use result::{CaseResult, Detail, SolutionResult, SourceLine, Standing};
+pub use result::{CaseResult, Detail, Flaw, SolutionResult, SourceLine, Standing};
+pub use scoreboard::{Cell, Scoreboard};
 pub use tally::Tally;
 pub use transcript::{Speaker, Transcript, Utterance};
 
@@ -180,7 +183,7 @@ impl Regression {
     }
 
     pub fn is_of(&self, result: &SolutionResult) -> bool {
-        (self.problem.as_str(), self.solution.as_str()) == result.identity()
+        (None, self.problem.as_str(), self.solution.as_str()) == result.identity()
     }
 }
 

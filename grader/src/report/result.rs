@@ -10,6 +10,9 @@ use crate::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SolutionResult {
+    /// Who handed it in, in a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub person: Option<String>,
     pub problem: String,
     pub solution: String,
     pub verdict: Verdict,
@@ -19,6 +22,9 @@ pub struct SolutionResult {
     /// Why no case was run, such as the compiler's message, or why it is not as expected.
     #[serde(default)]
     pub message: String,
+    /// Why a person's work could not be judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submission: Option<Flaw>,
     /// Its source, from the folder in which judge ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -32,6 +38,15 @@ pub struct SolutionResult {
     #[serde(default)]
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Flaw {
+    Missing,
+    Misnamed,
+    Duplicate,
+    Empty,
 }
 
 /// Its place on a board.
@@ -102,6 +117,19 @@ pub struct SourceLine {
     pub text: String,
 }
 
+impl Flaw {
+    pub const ALL: [Self; 4] = [Self::Missing, Self::Misnamed, Self::Duplicate, Self::Empty];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Missing => "missing",
+            Self::Misnamed => "misnamed",
+            Self::Duplicate => "duplicate",
+            Self::Empty => "empty",
+        }
+    }
+}
+
 impl Standing {
     pub fn submitted_minute(&self) -> String {
         self.submitted.iter().flat_map(|time| time.chars().take(16)).collect::<String>().replace('T', " ")
@@ -150,12 +178,12 @@ impl SolutionResult {
     }
 
     /// What tells it from the other results of a report.
-    pub fn identity(&self) -> (&str, &str) {
-        (&self.problem, &self.solution)
+    pub fn identity(&self) -> (Option<&str>, &str, &str) {
+        (self.person.as_deref(), &self.problem, &self.solution)
     }
 
     pub fn title(&self) -> String {
-        format!("{}: {}", self.problem, self.solution)
+        format!("{}: {}", self.problem, self.person.as_ref().unwrap_or(&self.solution))
     }
 
     /// Whether it got what it should: its expected verdict if it has one, else AC.
@@ -173,7 +201,8 @@ impl SolutionResult {
         let case = case.map(|case| format!("{} on {}: {}", case.verdict, case.name, case.message));
         let own =
             self.message.lines().find(|line| line.contains("rror")).or(self.message.lines().next()).map(str::to_owned);
-        let verdict = self.cases.is_empty().then(|| self.verdict.meaning().to_owned());
+        let verdict =
+            self.cases.is_empty().then(|| self.submission.map_or(self.verdict.meaning(), Flaw::word).to_owned());
         [verdict, own, case].into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 

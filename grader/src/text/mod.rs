@@ -8,7 +8,7 @@ mod words;
 pub use clean::{cleaned, is_clean};
 pub use excerpt::Excerpt;
 pub use visible::{visible, visible_end, visible_start};
-pub use words::{count, list, path};
+pub use words::{count, list, path, people};
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -19,6 +19,10 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub fn people(number: usize) -> String {
+    if number == 1 { count(number, "person") } else { format!("{number} people") }
+}
+
 /// A path as the user would type it from the current folder.
 pub fn path(path: &Path) -> String {
     let current = std::env::current_dir().ok().filter(|current| current.parent().is_some());

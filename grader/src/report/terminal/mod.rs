@@ -4,6 +4,7 @@ mod board;
 mod check;
 mod compare;
 mod failure;
+mod grade;
 mod progress;
 mod results;
 mod stress;
@@ -34,6 +35,7 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 /// The screen for a report, in the form that suits the command which made it.
 pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String> {
     let mut lines = match report.command {
+        Command::Grade if !is_verbose => grade::scoreboard(report),
         Command::Run | Command::Grade => results::results(report, is_verbose, repeat),
         Command::Check => check::table(report, repeat),
         Command::Compare => compare::comparison(report, repeat),

@@ -1,0 +1,77 @@
+//! Which problem a file's name speaks of. Paths are from a person's folder, and problems' names in lower case.
+
+use std::path::Path;
+
+/// What a person keeps beside a source in order to try it.
+const DATA: &[&str] = &["in", "out", "ans"];
+const GENERIC: &[&str] = &["main", "solution", "sol"];
+
+pub fn lower(name: impl AsRef<Path>) -> String {
+    name.as_ref().to_string_lossy().to_lowercase()
+}
+
+fn stem(file: &Path) -> String {
+    lower(file.file_stem().unwrap_or_default())
+}
+
+/// `maze.EXT` or `maze/maze.EXT`.
+pub fn is_exact(file: &Path, problem: &str) -> bool {
+    stem(file) == problem && file.parent().map(lower).is_some_and(|folder| folder.is_empty() || folder == problem)
+}
+
+/// The problem's name as a word of the file's own, as in `maze (1).cpp` and `ann_maze.cpp.txt`.
+pub fn is_version(file: &Path, problem: &str) -> bool {
+    let stem = stem(file);
+    let is_inside_word = |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_ascii_alphanumeric());
+    stem.match_indices(problem).any(|(at, _)| {
+        !is_inside_word(stem[..at].chars().next_back()) && !is_inside_word(stem[at + problem.len()..].chars().next())
+    })
+}
+
+/// Whether the file looks meant for this problem, of all `problems`.
+pub fn is_near(file: &Path, is_source: bool, problem: &str, problems: &[String]) -> bool {
+    let stem = stem(file);
+    if stem != problem && problems.contains(&stem) {
+        return false;
+    }
+    if !is_source {
+        return is_version(file, problem) && !file.extension().is_some_and(|end| DATA.contains(&&*lower(end)));
+    }
+    let folders: Vec<String> = file.parent().into_iter().flatten().map(lower).collect();
+    is_version(file, problem)
+        || is_slip(&stem, problem)
+        || folders.iter().any(|folder| folder == problem)
+        || (folders.is_empty() && GENERIC.contains(&&*stem))
+}
+
+/// A slip of the keys. Names that differ in a number, as `task1` and `task2` do, are different problems'.
+fn is_slip(stem: &str, problem: &str) -> bool {
+    let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
+    (digits(problem).is_empty() || digits(stem) == digits(problem))
+        && strsim::damerau_levenshtein(stem, problem) <= (problem.chars().count() / 3).min(2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_near_only_the_problem_that_it_was_meant_for() {
+        let problems = ["maze", "a", "b", "task1", "bit", "bits"].map(String::from);
+        for (file, meant) in [
+            ("Maze (1).cpp", "maze"),
+            ("maez.cpp", "maze"),
+            ("maze2.cpp", "maze"),
+            ("张三maze.cpp", "maze"),
+            ("maze/main.cpp", "maze"),
+            ("day1/a/a.cpp", "a"),
+            ("tsak1.cpp", "task1"),
+            ("bits.cpp", "bits"),
+            ("task2.cpp", ""),
+            ("c.cpp", ""),
+        ] {
+            let near = problems.iter().filter(|problem| is_near(Path::new(file), true, problem, &problems));
+            assert_eq!(near.cloned().collect::<Vec<_>>().join(" "), meant, "{file}");
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `judge grade`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::Status;
+use super::flags::{Machine, Outputs, Rules, Selection};
+use super::plan::Plan;
+use super::session::Session;
+use super::solutions::Named;
+use crate::class::{Class, Submission};
+use crate::engine::{Engine, Manner, Policy, Reuse, Task};
+use crate::error::{Error, Result};
+use crate::program::{Builder, Source};
+use crate::report::{Command, SolutionResult, terminal};
+use crate::sandbox::Level;
+use crate::verdict::Verdict;
+
+/// Grade a class or a contest
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  judge grade class/ --csv marks.csv            every problem of the workspace
+  judge grade class/ tests/sum --html all.html  class/ann/sum.c and the like, on a folder of tests
+  judge grade class/ maze --feedback pages/     a page to give to each person
+
+Finished work is kept: run it again to resume, or to judge only what has changed.")]
+pub struct Grade {
+    /// Holds PERSON/PROBLEM.EXT or PERSON/PROBLEM/PROBLEM.EXT
+    #[arg(value_name = "DIR")]
+    class: PathBuf,
+    /// A problem of the workspace, or a path [default: every problem]
+    #[arg(value_name = "PROBLEM")]
+    problems: Vec<String>,
+    /// Measure everything afresh
+    #[arg(long)]
+    no_cache: bool,
+    #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Grade {
+    pub fn execute(&self) -> Result<Status> {
+        self.outputs.prepare()?;
+        let session = Session::open(&self.machine)?;
+        let problems = session.load(&self.problems, &self.rules, &self.selection)?;
+        let class = Class::discover(&self.class, &problems, &session.workspace.languages)?;
+        let mut builder = Builder { reuses_failures: !self.no_cache, ..session.builder(&problems)? };
+        builder.secrets.hide_folder(&self.class);
+        class.people.iter().for_each(|person| builder.secrets.hide_folder(&person.folder));
+        let engine = session.engine(builder)?;
+        if self.machine.sandbox != Policy::None && engine.isolation.level()? == Level::None {
+            return Err(Error::judge("this machine allows no sandbox, and submissions would run with your rights")
+                .remedy("`judge doctor` says what to change; to trust them all the same, give --sandbox none"));
+        }
+        let tasks: Vec<Arc<Task>> = problems.into_iter().map(Task::new).collect();
+        let mut report = session.report(Command::Grade, &engine, self.judge(&engine, &class, &tasks)?)?;
+        report.warnings.extend(class.warnings.iter().cloned());
+        session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))
+    }
+
+    /// A result for each person and each problem, person by person.
+    fn judge(&self, engine: &Engine, class: &Class, tasks: &[Arc<Task>]) -> Result<Vec<SolutionResult>> {
+        let everything = || {
+            let people = class.people.iter();
+            people.flat_map(|person| person.submissions.iter().zip(tasks).map(move |work| (person, work)))
+        };
+        let mut plan = Plan { outlasts_bad_sources: true, ..Plan::default() };
+        for (_, (submission, task)) in everything() {
+            if let Submission::Source(name, location) = submission {
+                plan.add(task, Named { name: name.clone(), source: Source::Path(location.clone()) }, None);
+            }
+        }
+        let reuse = if self.no_cache { Reuse::Renew } else { Reuse::Results };
+        let manner = Manner { fail_fast: self.selection.fail_fast, reuse, ..Manner::default() };
+        let mut judged = plan.judge(engine, manner, None)?.into_iter();
+        let results = everything().filter_map(|(person, (submission, task))| {
+            let unjudged = |verdict, submission, message: &String| SolutionResult {
+                solution: format!("{}/{}", person.name, task.problem.name),
+                verdict,
+                submission,
+                message: message.clone(),
+                ..SolutionResult::unjudged(&task.problem)
+            };
+            let result = match submission {
+                Submission::Source(..) => judged.next()?,
+                Submission::Flawed(flaw, message) => unjudged(Verdict::Skip, Some(*flaw), message),
+                Submission::Unreadable(message) => unjudged(Verdict::Je, None, message),
+            };
+            Some(SolutionResult { person: Some(person.name.clone()), ..result })
+        });
+        Ok(results.collect())
+    }
+}

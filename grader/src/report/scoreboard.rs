@@ -1,0 +1,107 @@
+//! Who got what on which problem: the table that the terminal, the CSV file and the web page all show.
+
+use std::collections::BTreeMap;
+
+use super::SolutionResult;
+use crate::units::short;
+use crate::verdict::Verdict;
+
+pub struct Scoreboard<'a> {
+    pub problems: Vec<Column<'a>>,
+    /// From the highest total down, and then those whose total is not known.
+    pub rows: Vec<Row<'a>>,
+}
+
+pub struct Column<'a> {
+    pub name: &'a str,
+    pub max_score: f64,
+}
+
+/// A person, or else a solution.
+pub struct Row<'a> {
+    pub name: &'a str,
+    /// One for each problem.
+    pub cells: Vec<Option<Cell<'a>>>,
+    /// Unknown after a judge error, as is the rank.
+    pub total: Option<f64>,
+    /// Equal totals share it.
+    pub rank: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    pub result: &'a SolutionResult,
+}
+
+impl<'a> Scoreboard<'a> {
+    /// Of two results for one cell, the later counts.
+    pub fn of(results: &'a [SolutionResult]) -> Self {
+        let mut problems: Vec<Column<'a>> = Vec::new();
+        let (mut rows, mut places) = (Vec::new(), BTreeMap::new());
+        for result in results {
+            let column = problems.iter().position(|column| column.name == result.problem).unwrap_or_else(|| {
+                problems.push(Column { name: &result.problem, max_score: 0.0 });
+                problems.len() - 1
+            });
+            problems[column].max_score = problems[column].max_score.max(result.max_score);
+            let name = result.person.as_deref().unwrap_or(&result.solution);
+            let place = *places.entry(name).or_insert_with(|| {
+                rows.push(Row { name, cells: Vec::new(), total: None, rank: None });
+                rows.len() - 1
+            });
+            rows[place].cells.resize(problems.len(), None);
+            rows[place].cells[column] = Some(Cell { result });
+        }
+        for row in &mut rows {
+            row.cells.resize(problems.len(), None);
+            row.total = row.cells.iter().flatten().map(Cell::score).sum::<Option<f64>>().map(|sum| short(sum, 2));
+        }
+        let order = |row: &Row<'_>| row.total.unwrap_or(f64::NEG_INFINITY);
+        rows.sort_by(|a, b| order(b).total_cmp(&order(a)));
+        let mut rank = 1;
+        for equals in rows.chunk_by_mut(|a, b| a.total == b.total) {
+            equals.iter_mut().for_each(|row| row.rank = row.total.map(|_| rank));
+            rank += equals.len();
+        }
+        Self { problems, rows }
+    }
+
+    pub fn max_total(&self) -> f64 {
+        short(self.problems.iter().map(|problem| problem.max_score).sum(), 2)
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &Cell<'a>> {
+        self.rows.iter().flat_map(|row| row.cells.iter().flatten())
+    }
+
+    /// The mean of the totals that are known.
+    pub fn mean(&self) -> Option<f64> {
+        let totals: Vec<f64> = self.rows.iter().filter_map(|row| row.total).collect();
+        (!totals.is_empty()).then(|| short(totals.iter().sum::<f64>() / totals.len() as f64, 2))
+    }
+}
+
+impl Cell<'_> {
+    /// Rounded as it is shown, so that a total is the sum of what stands beside it. A judge error has none.
+    pub fn score(&self) -> Option<f64> {
+        (!self.result.has_judge_error()).then(|| short(self.result.score, 2))
+    }
+
+    /// A judge error in any case outweighs an earlier failure, since the score is not known.
+    pub fn verdict(&self) -> Verdict {
+        if self.result.has_judge_error() { Verdict::Je } else { self.result.verdict }
+    }
+
+    /// The verdict, or what kept the submission from being judged.
+    pub fn status(&self) -> &'static str {
+        self.result.submission.map_or(self.verdict().code(), |flaw| flaw.word())
+    }
+
+    /// Why the judge could not decide, or why there was nothing to judge.
+    pub fn trouble(&self) -> Option<String> {
+        match self.result.cases.iter().find(|case| case.verdict == Verdict::Je) {
+            Some(case) => Some(format!("case {}: {}", case.name, case.message)),
+            None => matches!(self.verdict(), Verdict::Je | Verdict::Skip).then(|| self.result.message.clone()),
+        }
+    }
+}
