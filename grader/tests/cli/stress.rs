@@ -1,0 +1,140 @@
+//! `judge stress`.
+
+use std::fs;
+
+use crate::support::{Desk, Outcome, repository};
+
+/// Ample on a busy machine. A search that finds something ends sooner.
+const AMPLE: &str = "--for 10m";
+const READ: &str = r#"int n; long sum = 0, x, most = 0; scanf("%d", &n);
+    for (int i = 0; i < n; i++) { scanf("%ld", &x); sum += x; if (x > most) most = x; }"#;
+const PRINT: &str = r#"printf("%ld\n", sum);"#;
+const PROGRAMS: &str = "--generator generator.c --reference right.c";
+
+/// The programs for summing a list, with no workspace. `fault` runs in `sol.c` before it prints.
+fn desk_with(fault: &str) -> Desk {
+    let desk = Desk::new();
+    desk.c(
+        "generator.c",
+        r#"srand(atoi(argv[1])); int n = atoi(argv[2]); printf("%d\n", n);
+        for (int i = 1; i <= n; i++) printf("%d%c", 1 + rand() % 1000, i < n ? ' ' : '\n');"#,
+    );
+    desk.c(
+        "validator.c",
+        r#"int n, x; if (scanf("%d", &n) != 1 || n < 1) return 3;
+        while (n--) if (scanf("%d", &x) != 1 || x < 1) return 3;
+        if (scanf("%d", &x) == 1) return 3;"#,
+    );
+    desk.c("right.c", &format!("{READ} {PRINT}"));
+    desk.c("sol.c", &format!("{READ} {fault} {PRINT}"));
+    desk
+}
+
+fn found(outcome: &Outcome) -> String {
+    fs::read_to_string(outcome.report()["counterexample"]["input"].as_str().unwrap()).unwrap()
+}
+
+#[test]
+fn each_kind_of_failure_is_found_and_shrunk_as_that_kind() {
+    for (fault, verdict, smallest) in [
+        ("if (n >= 3 && most >= 500) sum++;", "WA", "3\n1 1 500\n"),
+        ("if (n >= 3 && most >= 500) abort(); if (most == 1 && n == 2) sum++;", "RE", "3\n1 1 500\n"),
+        ("if (n >= 2) for (volatile long i = 0; i < 100000000000; i++);", "TLE", "2\n1 1\n"),
+    ] {
+        let line = format!("stress sol.c {PROGRAMS} --validator validator.c --seed 5 -t 0.1s {AMPLE}");
+        let outcome = desk_with(fault).json(&line.replace("--seed", "--save kept --seed")).exits(1).gets(verdict);
+        let shown = outcome.cases()[0]["detail"]["input"]["lines"].clone();
+        let mut numbers: Vec<u32> =
+            shown[1].as_str().unwrap().split(' ').map(|number| number.parse().unwrap()).collect();
+        numbers.sort_unstable();
+        let numbers: Vec<String> = numbers.iter().map(u32::to_string).collect();
+        assert_eq!(format!("{}\n{}\n", shown[0].as_str().unwrap(), numbers.join(" ")), smallest);
+    }
+}
+
+#[test]
+fn a_seed_repeats_a_search_whatever_the_jobs() {
+    let desk = desk_with("if (sum % 97 == 0) sum++;");
+    let first =
+        desk.json(&format!("stress sol.c {PROGRAMS} --max-size 6 {AMPLE} -j 3")).exits(1).says("there is no validator");
+    let seed = &first.report()["counterexample"]["seed"];
+    let again = desk.json(&format!("stress sol.c {PROGRAMS} --max-size 6 {AMPLE} -j 1 --seed {seed}")).exits(1);
+    assert_eq!(found(&first), found(&again));
+}
+
+#[test]
+fn a_saved_case_can_be_run() {
+    let desk = desk_with("if (n == 4) sum++;");
+    let outcome = desk.json(&format!("stress . sol.c {PROGRAMS} --max-size 4 --save found {AMPLE}")).exits(1);
+    assert!(found(&outcome).starts_with("4\n"));
+    desk.json("run found sol.c right.c").exits(1).gets("WA AC");
+}
+
+#[test]
+fn a_right_solution_passes_and_a_checker_decides_what_is_right() {
+    let desk = desk_with("sum = -sum;");
+    desk.c(
+        "checker.c",
+        r#"long a = 0, b = 0; fscanf(fopen(argv[2], "r"), "%ld", &a); fscanf(fopen(argv[3], "r"), "%ld", &b);
+        return labs(a) != labs(b);"#,
+    );
+    desk.json(&format!("stress sol.c {PROGRAMS} --for 0.3s")).exits(1);
+    let outcome = desk.json(&format!("stress sol.c {PROGRAMS} --for 0.3s --checker checker.c")).exits(0).gets("AC");
+    assert!(outcome.report().get("counterexample").is_none());
+}
+
+#[test]
+fn a_failing_helper_is_never_a_find() {
+    let desk = desk_with("sum++;");
+    desk.c("crash.c", "abort();");
+    desk.c("empty.c", r#"puts("0");"#);
+    for (programs, message) in [
+        ("--generator crash.c --reference right.c", "the generator failed: killed by SIGABRT"),
+        ("--generator generator.c --reference crash.c", "the reference failed: killed by SIGABRT"),
+        ("--generator empty.c --reference right.c --validator validator.c", "made an invalid input"),
+    ] {
+        desk.judge(&format!("stress sol.c {programs}")).exits(3).says(message);
+    }
+    desk.judge("stress sol.c --reference right.c").exits(2).says("--generator");
+    desk.judge("stress sol.c --generator generator.c").exits(2).says("--reference");
+    desk.write("broken.c", "int main( {");
+    desk.json(&format!("stress broken.c {PROGRAMS}")).exits(1).gets("CE");
+}
+
+/// The numbers on the first line of what a shipped solution's failure shrinks to.
+fn shrunk_header(arguments: &str) -> Vec<u32> {
+    let desk = Desk::new();
+    let outcome = Outcome::of(desk.command(&format!("stress {arguments} {AMPLE} --json -")).current_dir(repository()));
+    found(&outcome.exits(1).gets("WA"))
+        .lines()
+        .next()
+        .unwrap()
+        .split(' ')
+        .map(|number| number.parse().unwrap())
+        .collect()
+}
+
+#[test]
+fn the_largest_grids_shrink_to_a_few_cells() {
+    for arguments in ["bit diagonal_steps --case large/random-1", "maze ignores_special --case large/winding-1"] {
+        assert!(shrunk_header(arguments).iter().product::<u32>() <= 25, "{arguments}");
+    }
+}
+
+#[test]
+#[ignore = "needs fpc"]
+fn the_published_walk_fault_is_found_and_shrunk() {
+    assert!(shrunk_header("walk visited_start --seed 777777")[0] <= 12);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_script_can_be_the_generator_and_the_reference() {
+    let desk = desk_with("if (n == 3) sum++;");
+    desk.write("gen.py", "import sys\nn = int(sys.argv[1])\nprint(n)\nprint(*range(1, n + 1))\n");
+    desk.write("brute.py", "input()\nprint(sum(map(int, input().split())))\n");
+    let line = format!(
+        "stress sol.c --generator gen.py --generator-args {{size}} --reference brute.py --validator validator.c {AMPLE}"
+    );
+    assert_eq!(found(&desk.json(&line).exits(1)), "3\n1 1 1\n");
+}
