@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 const CASES: usize = 2;
 /// Dependent multiplications in each case: several milliseconds, so that starting a process is a small part of them.
-const STEPS: u64 = 6_000_000;
+const STEPS: u64 = 3_500_000;
 const SHIPPED: &str = "problems/work/solutions/accepted/work.c";
 
 fn source(percent: u64, comment: &str) -> String {
