@@ -14,6 +14,7 @@ use crate::class::{Class, Submission};
 use crate::engine::{Engine, Manner, Policy, Reuse, Task};
 use crate::error::{Error, Result};
 use crate::program::{Builder, Source};
+use crate::report::html::Feedback;
 use crate::report::{Command, SolutionResult, terminal};
 use crate::sandbox::Level;
 use crate::verdict::Verdict;
@@ -34,6 +35,9 @@ pub struct Grade {
     /// A problem of the workspace, or a path [default: every problem]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<String>,
+    /// Write a page for each person here, with sample cases in full and nothing from secret ones
+    #[arg(long, value_name = "DIR")]
+    feedback: Option<PathBuf>,
     /// Measure everything afresh
     #[arg(long)]
     no_cache: bool,
@@ -53,6 +57,7 @@ impl Grade {
         let session = Session::open(&self.machine)?;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let class = Class::discover(&self.class, &problems, &session.workspace.languages)?;
+        let feedback = self.feedback.as_deref().map(|folder| Feedback::prepare(folder, &self.class)).transpose()?;
         let mut builder = Builder { reuses_failures: !self.no_cache, ..session.builder(&problems)? };
         builder.secrets.hide_folder(&self.class);
         class.people.iter().for_each(|person| builder.secrets.hide_folder(&person.folder));
@@ -64,7 +69,11 @@ impl Grade {
         let tasks: Vec<Arc<Task>> = problems.into_iter().map(Task::new).collect();
         let mut report = session.report(Command::Grade, &engine, self.judge(&engine, &class, &tasks)?)?;
         report.warnings.extend(class.warnings.iter().cloned());
-        session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))
+        let status = session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))?;
+        if let Some(feedback) = feedback {
+            feedback.write(&report.results, &Vec::from_iter(tasks.iter().map(|task| &task.problem)))?;
+        }
+        Ok(status)
     }
 
     /// A result for each person and each problem, person by person.

@@ -14,7 +14,7 @@ use crate::compare;
 use crate::error::Result;
 use crate::problem::{Terms, Way};
 use crate::program::Program;
-use crate::report::{CaseResult, Detail, Transcript};
+use crate::report::{CaseResult, Detail, Printed, Transcript};
 use crate::sandbox::{Measurement, Stop, memory_file, read_start};
 use crate::text::Excerpt;
 use crate::units::milliseconds;
@@ -47,6 +47,8 @@ struct Attempt {
     run: Measurement,
     finding: Finding,
     transcript: Transcript,
+    /// In a conversation, the transcript has it.
+    output: Option<File>,
 }
 
 impl Unit<'_> {
@@ -68,7 +70,7 @@ impl Unit<'_> {
     pub fn judge(&self, slot: &Slot<'_>) -> Result<(CaseResult, Doubt)> {
         let bounds = self.bounds();
         let mut lease = slot.lease(self.program, bounds.caps)?;
-        let Attempt { run, finding, transcript } = match &self.jury.interactor {
+        let Attempt { run, finding, transcript, output } = match &self.jury.interactor {
             Some(interactor) => self.converse(slot, &mut lease, interactor, &bounds)?,
             None => self.attempt(slot, &mut lease, &bounds)?,
         };
@@ -85,6 +87,7 @@ impl Unit<'_> {
                 stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
                 transcript: transcript.lines(),
                 source_line: hints::failing_line(self.program, &run).filter(|_| !run.succeeded()),
+                printed: self.data.is_sample.then(|| printed(output.as_ref(), &run)).transpose()?,
             }))
         });
         let cause = (finding.verdict == Verdict::Re).then(|| hints::cause(&run)).flatten();
@@ -136,7 +139,7 @@ impl Unit<'_> {
         {
             finding.message += &format!("; {hint}");
         }
-        Ok(Attempt { run, finding, transcript: Transcript::default() })
+        Ok(Attempt { run, finding, transcript: Transcript::default(), output: Some(output) })
     }
 
     fn examine(&self, slot: &Slot<'_>, output: &File) -> Result<Finding> {
@@ -163,6 +166,14 @@ impl Unit<'_> {
         if finding.verdict == Verdict::Ac && self.jury.checker.is_some() {
             finding = self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
         }
-        Ok(Attempt { run, finding, transcript })
+        Ok(Attempt { run, finding, transcript, output: None })
     }
+}
+
+fn printed(output: Option<&File>, run: &Measurement) -> Result<Printed> {
+    let (start, size) = output.map(|file| read_start(file, Printed::MOST_BYTES)).transpose()?.unwrap_or_default();
+    Ok(Printed {
+        output: Printed::excerpt(&start, size),
+        stderr: Printed::excerpt(&run.stderr.start, run.stderr.total),
+    })
 }

@@ -21,6 +21,7 @@ pub struct CaseData {
     pub answer: File,
     pub answer_bytes: u64,
     pub is_raw: bool,
+    pub is_sample: bool,
 }
 
 impl CaseData {
@@ -36,15 +37,22 @@ impl CaseData {
                 (is_raw || text::is_clean(&input).unwrap_or(false), mirrored.join().unwrap_or_default())
             });
             if let Some(input) = mirrored.filter(|_| is_usable) {
-                return Ok(Self { input, input_bytes, answer_bytes: answer.metadata()?.len(), answer, is_raw });
+                return Ok(Self {
+                    input,
+                    input_bytes,
+                    answer_bytes: answer.metadata()?.len(),
+                    answer,
+                    is_raw,
+                    is_sample: case.is_sample,
+                });
             }
         }
-        Self::new(&input, answer, is_raw)
+        Ok(Self { is_sample: case.is_sample, ..Self::new(&input, answer, is_raw)? })
     }
 
     pub fn new(input: &File, answer: File, is_raw: bool) -> Result<Self> {
         let (input, input_bytes) = private_copy(input, is_raw)?;
-        Ok(Self { input, input_bytes, answer_bytes: answer.metadata()?.len(), answer, is_raw })
+        Ok(Self { input, input_bytes, answer_bytes: answer.metadata()?.len(), answer, is_raw, is_sample: false })
     }
 
     /// The input, ready to be read from its start.

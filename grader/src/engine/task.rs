@@ -32,11 +32,11 @@ impl Task {
         Arc::new(Self { problem: Problem { cases, ..self.problem.clone() }, jury: self.jury.clone(), case_digests })
     }
 
-    /// A hash of a case's files and terms.
+    /// A hash of a case's files and terms, and of whether it is a sample, whose failure is kept at length.
     pub fn case_digest(&self, index: usize) -> Result<&Digest> {
         let case = &self.problem.cases[index];
         let answer = || case.answer.as_deref().map(Digest::of_file).transpose();
-        let digest = || Digest::of(&(Digest::of_file(&case.input)?, answer()?, &case.terms));
+        let digest = || Digest::of(&(Digest::of_file(&case.input)?, answer()?, &case.terms, case.is_sample));
         self.case_digests[index].get_or_init(digest).as_ref().map_err(Error::clone)
     }
 

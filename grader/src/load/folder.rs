@@ -44,7 +44,7 @@ pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result
         let (Some(input), answer) = (only(&inputs, "input")?, only(&answers, "answer")?) else { continue };
         let copies = inputs.iter().skip(1).chain(answers.iter().skip(1));
         problem.secrets.files.extend(copies.flat_map(|file| locate(file)));
-        let is_sample = name.to_lowercase().split(['/', '.', '-', '_']).any(is_sample_word);
+        let is_sample = is_sample(&name);
         problem.add_case(Case { name, input, answer, is_sample, ..Case::default() });
     }
     if problem.cases.is_empty() {
@@ -58,11 +58,26 @@ pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result
     Ok(())
 }
 
-fn is_sample_word(word: &str) -> bool {
-    matches!(
-        word.trim_end_matches(|c: char| c.is_ascii_digit()),
-        "sample" | "samples" | "example" | "examples" | "dummy"
-    )
+/// A sample is shown to the solution's author, so a name that leaves any doubt is secret.
+fn is_sample(case_name: &str) -> bool {
+    const MARKS: &[&str] = &["sample", "samples", "example", "examples", "dummy"];
+    const NEUTRAL_FOLDERS: &[&str] = &["test", "tests", "data", "testdata", "cases", "testcases"];
+    let name = case_name.to_lowercase();
+    let words = |part: &'_ str| -> Vec<String> {
+        let words = part.split(['/', '.', '-', '_', ' ']).filter(|word| !is_number(word));
+        words.map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned()).collect()
+    };
+    let mut parts = name.split('/').skip_while(|part| NEUTRAL_FOLDERS.contains(part));
+    let first = parts.next().unwrap_or_default();
+    let is_marked = matches!(&words(first)[..], [word] if MARKS.contains(&word.as_str()));
+    let is_coci = matches!(first.split('.').collect::<Vec<_>>()[..], [_, "dummy", number] if is_number(number));
+    (is_marked || is_coci) && !words(&name).iter().any(|word| word == "secret" || word == "hidden")
+}
+
+/// It may end in a letter, as `1a` does.
+fn is_number(word: &str) -> bool {
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.len() < word.len() && rest.len() <= 1
 }
 
 /// The files' paths from the root, and whether any link was followed to them.
@@ -107,5 +122,20 @@ pub fn score_evenly(problem: &mut Problem) {
             }
             Some((name, _)) => problem.scoring.add(Group { name: name.to_owned(), ..Group::default() }),
         };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_sample;
+
+    #[test]
+    fn only_a_name_that_says_so_plainly_is_a_sample() {
+        let samples = "sample/1 sample-1 test/sample-1 t.dummy.1 t.dummy.2a Examples/big sample_1 example00 00_sample_01 \
+            data/sample/1";
+        samples.split(' ').for_each(|name| assert!(is_sample(name), "{name}"));
+        let secrets = "large/counter-example secret/sample-like secret/sample-1 secret/sample/1 counter-example \
+            sample-like sample-like/1 large/example1 large/t.dummy.1 not_sample_1 resample sample/hidden-1 test/1 test";
+        secrets.split(' ').for_each(|name| assert!(!is_sample(name), "{name}"));
     }
 }

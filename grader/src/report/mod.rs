@@ -19,8 +19,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use contest::Contest;
-pub use result::{CaseResult, Detail, Flaw, SolutionResult, SourceLine, Standing};
-pub use scoreboard::{Cell, Scoreboard};
+pub use result::{CaseResult, Detail, Flaw, Printed, SolutionResult, SourceLine, Standing};
+pub use scoreboard::{Cell, Row, Scoreboard};
 pub use tally::Tally;
 pub use transcript::{Speaker, Transcript, Utterance};
 

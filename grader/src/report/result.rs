@@ -108,6 +108,16 @@ pub struct Detail {
     pub transcript: Vec<Utterance>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_line: Option<SourceLine>,
+    /// Of a sample case only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub printed: Option<Printed>,
+}
+
+/// What a solution wrote, at length.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Printed {
+    pub output: Excerpt,
+    pub stderr: Excerpt,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -115,6 +125,16 @@ pub struct SourceLine {
     pub file: String,
     pub number: usize,
     pub text: String,
+}
+
+impl Printed {
+    pub const MOST_BYTES: usize = 64 << 10;
+    pub const MOST_LINES: usize = 1000;
+
+    /// No line is shortened.
+    pub fn excerpt(start: &[u8], total_bytes: u64) -> Excerpt {
+        Excerpt::new(start, total_bytes, Self::MOST_LINES, usize::MAX)
+    }
 }
 
 impl Flaw {

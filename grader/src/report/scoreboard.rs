@@ -31,6 +31,8 @@ pub struct Row<'a> {
 #[derive(Clone, Copy)]
 pub struct Cell<'a> {
     pub result: &'a SolutionResult,
+    /// Its place among the results.
+    pub index: usize,
 }
 
 impl<'a> Scoreboard<'a> {
@@ -38,7 +40,7 @@ impl<'a> Scoreboard<'a> {
     pub fn of(results: &'a [SolutionResult]) -> Self {
         let mut problems: Vec<Column<'a>> = Vec::new();
         let (mut rows, mut places) = (Vec::new(), BTreeMap::new());
-        for result in results {
+        for (index, result) in results.iter().enumerate() {
             let column = problems.iter().position(|column| column.name == result.problem).unwrap_or_else(|| {
                 problems.push(Column { name: &result.problem, max_score: 0.0 });
                 problems.len() - 1
@@ -50,7 +52,7 @@ impl<'a> Scoreboard<'a> {
                 rows.len() - 1
             });
             rows[place].cells.resize(problems.len(), None);
-            rows[place].cells[column] = Some(Cell { result });
+            rows[place].cells[column] = Some(Cell { result, index });
         }
         for row in &mut rows {
             row.cells.resize(problems.len(), None);
@@ -92,6 +94,10 @@ impl Cell<'_> {
         if self.result.has_judge_error() { Verdict::Je } else { self.result.verdict }
     }
 
+    pub fn is_judged(&self) -> bool {
+        !matches!(self.verdict(), Verdict::Je | Verdict::Skip)
+    }
+
     /// The verdict, or what kept the submission from being judged.
     pub fn status(&self) -> &'static str {
         self.result.submission.map_or(self.verdict().code(), |flaw| flaw.word())
@@ -101,7 +107,7 @@ impl Cell<'_> {
     pub fn trouble(&self) -> Option<String> {
         match self.result.cases.iter().find(|case| case.verdict == Verdict::Je) {
             Some(case) => Some(format!("case {}: {}", case.name, case.message)),
-            None => matches!(self.verdict(), Verdict::Je | Verdict::Skip).then(|| self.result.message.clone()),
+            None => (!self.is_judged()).then(|| self.result.message.clone()),
         }
     }
 }

@@ -3,6 +3,8 @@
 //! Each part is a template of its own, for any page that extends `html/page.html`.
 
 mod cases;
+mod class;
+mod feedback;
 mod grid;
 mod plot;
 mod ratios;
@@ -11,6 +13,8 @@ mod scale;
 use std::io::{self, Write};
 
 use askama::Template;
+
+pub use feedback::Feedback;
 
 use super::terminal::{plain, points};
 use super::{Command, Report, SolutionResult};
@@ -38,6 +42,9 @@ struct Section<'a> {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    if report.command == Command::Grade {
+        return class::ClassPage::of(report).write_into(out);
+    }
     let mut problems: Vec<Section<'_>> = Vec::new();
     for cases in Cases::of_all(&report.results) {
         match problems.iter_mut().find(|section| section.name == cases.result.problem) {
@@ -101,5 +108,5 @@ fn size(bytes: impl std::borrow::Borrow<u64>) -> Size {
 }
 
 fn score(result: &SolutionResult) -> String {
-    points(result.score, result.max_score)
+    if result.has_judge_error() { "?".into() } else { points(result.score, result.max_score) }
 }

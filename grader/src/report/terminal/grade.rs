@@ -78,7 +78,7 @@ fn judge_errors(board: &Scoreboard<'_>) -> Vec<String> {
 
 fn summary(board: &Scoreboard<'_>) -> String {
     let cases = || board.cells().flat_map(|cell| &cell.result.cases).filter(|case| case.verdict != Verdict::Skip);
-    let judged = board.cells().filter(|cell| !matches!(cell.verdict(), Verdict::Je | Verdict::Skip)).count();
+    let judged = board.cells().filter(|cell| cell.is_judged()).count();
     let mut parts = vec![text::count(judged, "submission"), text::count(cases().count(), "case")];
     let cached = cases().filter(|case| case.cached).count();
     parts.extend((cached > 0).then(|| format!("{cached} of them cached")));
