@@ -11,6 +11,7 @@ mod compare;
 mod comparison;
 mod folders;
 mod generate;
+mod grade;
 mod groups;
 mod html;
 mod interactors;

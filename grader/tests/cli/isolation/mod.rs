@@ -3,7 +3,7 @@
 
 mod files;
 mod levels;
-mod place;
+pub mod place;
 mod processes;
 mod resources;
 mod toolchains;
