@@ -83,7 +83,11 @@ impl From<io::Error> for Error {
             error.kind(),
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge
         );
-        Self::new(if is_full { Fault::Storage } else { Fault::Judge }, error)
+        if is_full {
+            Self::new(Fault::Storage, error).remedy("free some space, and run again")
+        } else {
+            Self::judge(error)
+        }
     }
 }
 

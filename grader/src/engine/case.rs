@@ -74,6 +74,9 @@ impl Unit<'_> {
             Some(interactor) => self.converse(slot, &mut lease, interactor, &bounds)?,
             None => self.attempt(slot, &mut lease, &bounds)?,
         };
+        if finding.verdict.is_failure() && run.stop.is_none() {
+            slot.engine.isolation.ensure_room(&lease.scratch, 1)?;
+        }
         let doubt = match finding.verdict {
             Verdict::Tle if decide::is_near_miss(&run, &bounds) => Doubt::NearMiss,
             Verdict::Tle if run.stop == Some(Stop::Cpu) => Doubt::Stopped,

@@ -57,6 +57,10 @@ impl Compiler for Compilation<'_> {
         };
         let (mut printed, stdout_bytes) = read_start(&stdout, 16 << 10)?;
         printed.extend(&run.stderr.start);
+        // A compiler that runs out of room removes what it wrote, so the disk need not be quite full now.
+        if memchr::memmem::find(&printed, b"No space left on device").is_some() {
+            self.slot.engine.isolation.ensure_room(&lease.scratch, OUTPUT)?;
+        }
         let excerpt = Excerpt::new(&printed, stdout_bytes + run.stderr.total, 40, 200);
         let mut lines = excerpt.lines;
         if excerpt.omitted_bytes > 0 {

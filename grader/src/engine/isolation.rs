@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::lock;
 use crate::error::{Error, Fault, Result};
-use crate::sandbox::{Level, Mirror, Sandbox, Spec};
+use crate::sandbox::{Level, Mirror, Sandbox, Scratch, Spec};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,6 +53,14 @@ impl Isolation {
     /// Where there is one, it is made on first use.
     pub fn mirror(&self) -> Option<&Mirror> {
         self.mirror.get_or_init(|| (self.level().ok()? == Level::Full).then(Sandbox::mirror)?.ok()).as_ref()
+    }
+
+    /// Below the full level programs write to the host's disk, and a failure for want of room there is not theirs.
+    pub fn ensure_room(&self, scratch: &Scratch, bytes: u64) -> Result<()> {
+        if self.level()? == Level::Full || scratch.free_bytes()? >= bytes {
+            return Ok(());
+        }
+        Err(Error::judge("the disk of the temporary folder is full").remedy("free some space or set TMPDIR"))
     }
 
     fn is_settled(&self) -> bool {

@@ -61,6 +61,11 @@ impl Scratch {
         Ok(())
     }
 
+    pub fn free_bytes(&self) -> io::Result<u64> {
+        let disk = rustix::fs::fstatvfs(&self.work)?;
+        Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
     /// Makes `name` another way to the program's standard input.
     pub fn link_to_stdin(&self, name: &str) -> io::Result<()> {
         Ok(rustix::fs::symlinkat("/proc/self/fd/0", &self.work, name)?)

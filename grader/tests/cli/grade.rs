@@ -72,7 +72,7 @@ fn a_class_is_ranked_alike_in_every_report() {
     assert_eq!(people.len(), 3);
     assert!(people[1].contains("ann/sum.c") && people[1].contains("Diff") && people[2].contains("oops"));
     for link in page.split(r##"href="#"##).skip(1).map(|rest| rest.split('"').next().unwrap()) {
-        assert!(["", "closed"].contains(&link) || page.contains(&format!(r#"id="{link}""#)), "{link}");
+        assert!(link.is_empty() || page.contains(&format!(r#"id="{link}""#)), "{link}");
     }
     let again = desk.judge("report all.json --csv again.csv --html again.html").exits(0);
     assert_eq!(again.stdout, graded.stdout);
@@ -152,7 +152,9 @@ fn a_judge_error_is_never_a_zero_and_stops_nobody_else() {
 fn what_cannot_be_read_is_a_judge_error() {
     for place in places().filter(|place| !place.is_root()).take(1) {
         place.case("sum/1", "1 1\n", "2\n");
-        ["ann/sum.c", "bob/sum.c", "cy/sum.c", "di/sum/sum.c"].map(|file| place.c(&format!("class/{file}"), SUM));
+        ["ann/sum.c", "bob/sum.c", "cy/sum.c", "di/sum/sum.c"]
+            .iter()
+            .for_each(|file| place.c(&format!("class/{file}"), SUM));
         let closed = ["class/bob/sum.c", "class/cy", "class/di/sum"];
         let mut command = place.command("grade class sum --json -");
         closed.iter().for_each(|name| place.set_mode(name, 0));
@@ -215,7 +217,7 @@ fn feedback_shows_samples_in_full_and_nothing_of_secret_cases() {
     let page = desk.read("pages/ann.html");
     let shown = [&long("given"), &long("wanted"), "printed-300\n", "logged-300\n", "saw open", "sample/2", "1 plain"];
     shown.iter().for_each(|text| assert!(page.contains(text), "no {text}"));
-    assert!(["1 run-time error", "20/40", "40/100"].iter().all(|text| page.contains(text)), "{page}");
+    assert!(["1 × run-time error", "20/40", "40/100"].iter().all(|text| page.contains(text)), "{page}");
     assert!(!page.contains("<i>printed") && !page.contains("bob"));
     assert!(desk.read("pages/bob.html").contains("What the compiler said"));
     for page in ["pages/ann.html", "pages/bob.html"].map(|page| desk.read(page)) {
@@ -331,19 +333,36 @@ fn after_sigkill_only_the_case_in_flight_runs_again() {
 
 #[test]
 fn after_a_full_disk_only_the_case_that_was_not_saved_runs_again() {
-    let desk = class_that_notes_its_runs(40, "");
+    let desk = class_that_notes_its_runs(200, "");
     desk.judge(&format!("{NOTED} --case 1 --csv marks.csv")).exits(0);
     let marks = desk.read("marks.csv");
-    // No file may grow past a few KiB, which the results of 40 cases do.
+    // No file may grow past 32 KiB, which a program does not and the results of 200 cases do.
     let model = desk.command(&format!("{NOTED} --csv marks.csv"));
     let mut limited = Command::new("sh");
-    like(&model, &mut limited).args(["-c", r#"trap '' XFSZ; ulimit -S -f 8; exec "$@""#, "sh", JUDGE]);
+    like(&model, &mut limited).args(["-c", r#"trap '' XFSZ; ulimit -S -f 64; exec "$@""#, "sh", JUDGE]);
     Outcome::of(limited.args(model.get_args())).exits(3).says("finished work is kept");
     assert_eq!(desk.read("marks.csv"), marks);
     let before: Vec<String> = desk.read("runs").lines().map(str::to_owned).collect();
-    assert!((5..40).contains(&before.len()), "{before:?}");
+    assert!((5..200).contains(&before.len()), "{before:?}");
 
     let fresh = fresh(&desk.json(NOTED).exits(0).gets("AC AC"));
     assert_eq!(Vec::from_iter(fresh.iter().filter(|run| before.contains(run))), [before.last().unwrap()]);
-    assert_eq!(desk.read("runs").lines().count(), 2 * 40 + 1);
+    assert_eq!(desk.read("runs").lines().count(), 2 * 200 + 1);
+}
+
+#[test]
+fn a_full_temporary_folder_costs_nobody_a_mark() {
+    for place in places_at("full").take(1) {
+        place.case("sum/1", "1 1\n", "2\n");
+        place.c("class/ann/sum.c", r#"freopen("sum.out", "w", stdout); printf("%400000d\n", 2);"#);
+        // In a mount namespace of its own. The first size is too small for the compiler, the second for the output.
+        for size in ["12k", "256k"] {
+            let model = place.command("grade class sum --sandbox none --json -");
+            let script = format!(r#"mount -t tmpfs -o size={size} tmpfs tmp && TMPDIR=$PWD/tmp exec "$@""#);
+            let mut cramped = Command::new("unshare");
+            like(&model, &mut cramped).args(["-rm", "sh", "-c", &script, "sh"]).arg(model.get_program());
+            Outcome::of(cramped.args(model.get_args())).exits(3).gets("JE").says("temporary folder is full");
+        }
+        place.judge("grade class sum --sandbox none --json -").exits(0).gets("AC");
+    }
 }
