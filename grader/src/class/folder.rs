@@ -78,7 +78,10 @@ impl<'a> Folder<'a> {
         // Another version under a name such as `maze (1).cpp` may be the one that was meant.
         blank.extend(near.into_iter().filter(|file| self.is_source(file) && names::is_version(file, problem)));
         warnings.extend((!blank.is_empty()).then(|| format!("{name} is judged, and not {}", self.list(&blank))));
-        Ok(Submission::Source(name, Location { path: self.path.join(chosen), fence: Some(self.fence.clone()) }))
+        Ok(Submission::Source(
+            name,
+            Location { fence: Some(self.fence.clone()), ..Location::at(&self.path.join(chosen)) },
+        ))
     }
 
     fn nothing_to_judge(&self, problem: &str, problems: &[String], blank: &[&Path], near: &[&Path]) -> Submission {

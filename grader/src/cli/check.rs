@@ -9,6 +9,7 @@ use super::flags::{Gate, Machine, Outputs, Rules, Selection};
 use super::plan::{Entry, Plan};
 use super::session::Session;
 use super::solutions::{self, Named};
+use crate::cache::Cache;
 use crate::engine::{Engine, Manner, Reuse, Task};
 use crate::error::{Error, Fault, Result};
 use crate::gate::against::{Outcome, Snapshot, Trial};
@@ -73,7 +74,7 @@ fn solutions_of(problem: &Problem) -> Vec<(Named, Expected)> {
         let same = |shipped: &&crate::problem::Shipped| {
             shipped.source.path().is_some_and(|path| reference.source.path() == Some(path))
         };
-        problem.shipped.iter().find(same).is_some_and(|shipped| shipped.expected.must_pass_all())
+        problem.shipped.iter().find(same).is_some_and(|shipped| shipped.expected.is_right())
     };
     let reference = solutions::reference(problem).ok().filter(|reference| !is_shipped(reference));
     let shipped = problem.shipped.iter().map(|shipped| {
@@ -85,7 +86,8 @@ fn solutions_of(problem: &Problem) -> Vec<(Named, Expected)> {
 impl Check {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let session = Session::open(&self.machine)?;
+        let mut session = Session::open(&self.machine)?;
+        session.measures_afresh = self.no_cache;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let engine = session.engine(session.builder(&problems)?)?;
         let mut plan = Plan { skips_missing: self.skip_missing, ..Plan::default() };
@@ -93,7 +95,7 @@ impl Check {
             let solutions = solutions_of(&task.problem);
             if solutions.is_empty() {
                 return Err(Error::input(format!("{} ships no solutions, so there is nothing to check", task.problem.name))
-                    .remedy("put them in solutions/accepted/ and the like, beside problem.toml; to judge one of your own, use `judge run`"));
+                    .remedy("put them in solutions/accepted/ and the like, beside problem.toml, or where the package's format has them; to judge one of your own, use `judge run`"));
             }
             solutions.into_iter().for_each(|(solution, expected)| plan.add(&task, solution, Some(expected)));
         }
@@ -132,7 +134,7 @@ impl Check {
         let (mut old_plan, mut indices) = (Plan { skips_missing: true, ..Plan::default() }, Vec::new());
         let mut position = 0;
         for entries in plan.entries.chunk_by(|a, b| Arc::ptr_eq(&a.task, &b.task)) {
-            let old = old_solutions(snapshot, &entries[0].task.problem)
+            let old = old_solutions(snapshot, &entries[0].task.problem, &engine.builder.cache)
                 .map_err(|error| error.about(format!("at {revision}")))?;
             let is_gone =
                 |old: &&Named| old.name != REFERENCE && entries.iter().all(|entry| entry.solution.name != old.name);
@@ -188,15 +190,16 @@ impl Check {
     }
 }
 
-fn old_solutions(snapshot: &Snapshot, problem: &Problem) -> Result<Vec<Named>> {
+fn old_solutions(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Result<Vec<Named>> {
     let Some(folder) = snapshot.locate(&problem.folder) else { return Ok(Vec::new()) };
-    let loader =
-        Loader { workspace: &Workspace::around(&folder)?, flags: &Settings::default(), extent: Extent::Programs };
+    let (workspace, flags) = (&Workspace::around(&folder)?, &Settings::default());
+    let loader = Loader { workspace, cache, flags, extent: Extent::Programs };
     let old = loader.load(&if loader.workspace.problem_names()?.contains(&problem.name) {
         problem.name.clone()
     } else {
         folder.display().to_string()
     })?;
+    let old = Session::only(&problem.name, old)?;
     let shipped =
         old.shipped.iter().map(|shipped| Named { name: shipped.name.clone(), source: shipped.source.clone() });
     Ok(shipped.chain(solutions::reference(&old)).collect())

@@ -3,9 +3,10 @@
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Rules, Selection};
+use super::flags::{Machine, Rules};
 use super::session::Session;
 use crate::error::Result;
+use crate::load::Extent;
 use crate::problem::Problem;
 use crate::report::terminal::{self, BOLD, DIM, Table, paint, plain};
 use crate::text;
@@ -25,22 +26,23 @@ pub struct List {
 
 impl List {
     pub fn execute(&self) -> Result<Status> {
-        let problems =
-            Session::open(&Machine::default())?.load(&self.problems, &Rules::default(), &Selection::default())?;
+        let session = Session::open(&Machine::default())?;
+        let problems = session.read(Extent::Whole, &self.problems, &Rules::default())?;
         let mut table = Table::new("lrrrrl");
         table.header(["problem", "cases", "time", "memory", "solutions", "title"]);
         for problem in &problems {
             let limits = problem.cases.first().map_or(problem.terms.limits, |case| case.terms.limits);
             let figures = [
                 problem.cases.len().to_string(),
-                Time(limits.time).to_string(),
+                if problem.preparation.timing.is_some() { "derived".into() } else { Time(limits.time).to_string() },
                 Size(limits.memory).to_string(),
                 problem.shipped.len().to_string(),
             ];
             table.row([paint(BOLD, &problem.name)].into_iter().chain(figures).chain(problem.title.iter().map(plain)));
         }
         let mut lines = table.lines("");
-        if !self.problems.is_empty() {
+        // A contest gets only the table.
+        if problems.len() == self.problems.len() {
             lines.extend(problems.iter().flat_map(contents));
         }
         terminal::print(&lines, false)?;

@@ -33,7 +33,7 @@ impl Entry {
         Ok(Job {
             task: self.task.clone(),
             name: self.solution.name.clone(),
-            recipe: engine.builder.resolve(&self.solution.source)?,
+            recipe: engine.builder.resolve(&self.task.problem.method.fit(&self.solution.source))?,
         })
     }
 
@@ -42,15 +42,36 @@ impl Entry {
         result.solution.clone_from(&self.solution.name);
         result.file = self.solution.source.path().map(text::path);
         if let Some(expected) = &self.expected {
-            let is_skipped = result.verdict == Verdict::Skip;
-            let shortfall = expected.shortfall(&result).filter(|_| !is_skipped);
+            let shortfall = expected.shortfall(&self.task.problem, &result).filter(|_| result.verdict != Verdict::Skip);
             (result.expected, result.as_expected) =
                 (Some(expected.label.clone()), Some(shortfall.is_none() && !result.has_judge_error()));
             if result.message.is_empty() {
-                result.message = shortfall.unwrap_or_default();
+                result.message = shortfall.or_else(|| expected.remark(&self.task.problem, &result)).unwrap_or_default();
             }
         }
         result
+    }
+
+    /// Whether `--fail-fast` could cost it its label.
+    fn needs_every_case(&self) -> bool {
+        self.expected.as_ref().is_some_and(|expected| expected.looks_past_failure(&self.task.problem.scoring))
+    }
+
+    /// Where a label allows extra time, a solution that missed it by a time-out is judged once more.
+    fn with_grace(&self, engine: &Engine, manner: Manner, result: SolutionResult) -> Result<SolutionResult> {
+        let is_wanted = result.as_expected == Some(false) && result.count(Verdict::Tle) > 0;
+        let Some(grace) = self.expected.as_ref().and_then(|expected| expected.grace).filter(|_| is_wanted) else {
+            return Ok(result);
+        };
+        let mut cases = self.task.problem.cases.clone();
+        cases.iter_mut().for_each(|case| case.terms.limits.time = case.terms.limits.time.mul_f64(grace));
+        let job = Job { task: self.task.with_cases(cases), ..self.job(engine)? };
+        let manner = Manner { fail_fast: manner.fail_fast && !self.needs_every_case(), overrun: 1.0, ..manner };
+        if !engine.judge(&[job], manner)?.into_iter().all(|again| self.complete(again).passes()) {
+            return Ok(result);
+        }
+        let message = format!("gets its label only with {grace} times the time limit");
+        Ok(SolutionResult { as_expected: Some(true), message, ..result })
     }
 }
 
@@ -66,7 +87,9 @@ impl Plan {
         manner: Manner,
         share: Option<crate::gate::shard::Share>,
     ) -> Result<Vec<SolutionResult>> {
-        let (mut jobs, mut planned) = (Vec::new(), Vec::new());
+        // Those that may stop at a failure, and those that may not.
+        let (mut jobs, mut planned) = ([Vec::new(), Vec::new()], Vec::new());
+        let batch_of = |entry: &Entry| usize::from(manner.fail_fast && entry.needs_every_case());
         for (position, entry) in std::mem::take(&mut self.entries).into_iter().enumerate() {
             let may_split = entry.expected.as_ref().is_none_or(Expected::must_pass_all);
             let Some(task) =
@@ -77,7 +100,7 @@ impl Plan {
             let entry = Entry { task, ..entry };
             planned.push(match entry.job(engine) {
                 Ok(job) => {
-                    jobs.push(job);
+                    jobs[batch_of(&entry)].push(job);
                     None
                 }
                 Err(error) if error.fault == Fault::MissingToolchain && self.skips_missing => {
@@ -96,9 +119,15 @@ impl Plan {
             });
             self.entries.push(entry);
         }
-        let mut judged = engine.judge(&jobs, manner)?.into_iter();
-        let results = planned.into_iter().filter_map(|skipped| skipped.or_else(|| judged.next()));
-        Ok(self.entries.iter().zip(results).map(|(entry, result)| entry.complete(result)).collect())
+        let mut judged = [engine.judge(&jobs[0], manner)?.into_iter(), Vec::new().into_iter()];
+        if !jobs[1].is_empty() {
+            judged[1] = engine.judge(&jobs[1], Manner { fail_fast: false, ..manner })?.into_iter();
+        }
+        let finish = |(entry, skipped): (&Entry, Option<SolutionResult>)| {
+            let result = skipped.or_else(|| judged[batch_of(entry)].next()).unwrap_or_default();
+            entry.with_grace(engine, manner, entry.complete(result))
+        };
+        self.entries.iter().zip(planned).map(finish).collect()
     }
 
     /// Like `judge`, and holds the results against the gate's baseline.

@@ -24,7 +24,7 @@ Examples:
   judge run tests/ -- python3 sol.py     any command
   judge run maze sol.cpp --case sample --debug --watch")]
 pub struct Run {
-    /// A problem of the workspace, or a folder of tests [default: every problem]
+    /// A problem of the workspace, a folder of tests, a package or a contest [default: every problem]
     problem: Option<String>,
     /// A source file, a folder of sources, an executable, or a solution's name [default: reference]
     #[arg(value_name = "SOLUTION")]

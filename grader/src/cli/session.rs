@@ -1,12 +1,12 @@
 //! What every judging command starts with: the workspace, its problems, and an engine that hides their data.
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::Status;
 use super::flags::{Machine, Outputs, Rules, Selection};
 use crate::cache::Cache;
-use crate::engine::{Engine, Policy};
+use crate::engine::{Engine, Policy, lock};
 use crate::error::{Error, Result};
 use crate::load::{Extent, Loader, Workspace};
 use crate::problem::Problem;
@@ -20,6 +20,10 @@ pub struct Session {
     cache: Arc<Cache>,
     progress: Progress,
     machine: Machine,
+    /// Whether a derived time limit is measured again.
+    pub measures_afresh: bool,
+    /// How the problems were prepared.
+    notes: Mutex<Vec<String>>,
 }
 
 impl Session {
@@ -31,6 +35,8 @@ impl Session {
             workspace,
             progress: Progress::new(),
             machine: machine.clone(),
+            measures_afresh: false,
+            notes: Mutex::default(),
         })
     }
 
@@ -42,7 +48,22 @@ impl Session {
     }
 
     pub fn load_as(&self, extent: Extent, names: &[String], rules: &Rules) -> Result<Vec<Problem>> {
-        let problems = Loader { workspace: &self.workspace, flags: &rules.settings(), extent }.load_all(names)?;
+        let mut problems = self.read(extent, names, rules)?;
+        if problems.iter().any(|problem| problem.preparation.is_due()) {
+            let engine = self.engine(self.builder(&problems)?)?;
+            for problem in &mut problems {
+                let name = problem.name.clone();
+                let notes = engine.prepare(problem, self.measures_afresh).map_err(|error| error.about(&name))?;
+                lock(&self.notes).extend(notes.into_iter().map(|note| format!("{name}: {note}")));
+            }
+        }
+        Ok(problems)
+    }
+
+    /// The problems as their files describe them. Nothing is run, so they may not be ready for judging.
+    pub fn read(&self, extent: Extent, names: &[String], rules: &Rules) -> Result<Vec<Problem>> {
+        let loader = Loader { workspace: &self.workspace, cache: &self.cache, flags: &rules.settings(), extent };
+        let problems = loader.load_all(names)?;
         problems.iter().flat_map(|problem| &problem.warnings).for_each(terminal::warn);
         Ok(problems)
     }
@@ -109,6 +130,7 @@ impl Session {
     pub fn report(&self, command: Command, engine: &Engine, results: Vec<SolutionResult>) -> Result<Report> {
         let level = engine.isolation.level()?;
         let mut report = Report::new(command, level, results);
+        report.notes.clone_from(&lock(&self.notes));
         if level == Level::None && self.machine.sandbox == Policy::Auto {
             report
                 .warnings

@@ -104,7 +104,8 @@ impl Stress {
                 }
             },
         };
-        let report = Report { notes, counterexample, ..session.report(Command::Stress, &engine, vec![result])? };
+        let mut report = Report { counterexample, ..session.report(Command::Stress, &engine, vec![result])? };
+        report.notes.extend(notes);
         session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))
     }
 
@@ -158,9 +159,10 @@ impl Stress {
                     .map_err(|error| error.remedy("give --reference FILE, such as a brute force"))?,
             ),
         };
-        let recipe = engine.builder.resolve(&solution.source)?;
+        let recipe = engine.builder.resolve(&problem.method.fit(&solution.source))?;
+        let reference = reference.map(|named| problem.method.fit(&named.source));
         let helpers = [
-            ("reference", reference.as_ref().map(|named| &named.source)),
+            ("reference", reference.as_ref()),
             ("validator", making.validator.as_ref()),
             ("generator", making.generator.as_ref()),
         ];

@@ -1,7 +1,7 @@
 //! Judges many solutions at once. Builds and cases share the slots, and a built solution's cases go first, so that
 //! few programs are open at a time.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 
@@ -23,6 +23,15 @@ pub struct Job {
     pub task: Arc<Task>,
     pub name: String,
     pub recipe: Recipe,
+}
+
+impl Job {
+    pub(super) fn digest(&self, slot: &Slot<'_>) -> Result<Digest> {
+        if let Some(digest) = slot.engine.builder.foresee(&self.recipe)? {
+            return Ok(digest);
+        }
+        slot.build(&self.name, &self.recipe)?.map_or_else(|message| Digest::of(&message), |program| program.digest())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +63,8 @@ struct Active<'a> {
     program: Arc<Program>,
     jury: &'a Jury,
     memo: Option<Memo>,
+    /// Its results from when the time limit was derived.
+    measured: Option<&'a BTreeMap<String, CaseResult>>,
     tally: Mutex<Tally<'a>>,
     cases_left: AtomicUsize,
     /// It has been stopped at the time limit with no other job running.
@@ -94,9 +105,7 @@ struct Batch<'a> {
 impl Engine {
     /// A hash of a job's program, which this builds.
     pub fn digest_of(&self, job: &Job) -> Result<Digest> {
-        self.on_one_slot(|slot| {
-            slot.build(&job.name, &job.recipe)?.map_or_else(|message| Digest::of(&message), |program| program.digest())
-        })
+        self.on_one_slot(|slot| job.digest(slot))
     }
 
     /// Returns a result for each job, in their order.
@@ -206,8 +215,10 @@ impl<'a> Batch<'a> {
         if is_kept && memo.is_none() {
             memo = Some(open(program.digest()?)?);
         }
+        let measured = &problem.preparation.measured;
         Ok(Start::Active(Active {
             job: index,
+            measured: if measured.is_empty() { None } else { measured.get(&job.digest(slot)?) },
             program,
             jury: job.task.jury(slot)?,
             memo,
@@ -221,7 +232,7 @@ impl<'a> Batch<'a> {
     fn replay(&self, job: &Job, memo: &Memo) -> Result<Option<SolutionResult>> {
         let mut tally = Tally::new(&job.task.problem, self.manner.fail_fast);
         for (index, case) in job.task.problem.cases.iter().enumerate() {
-            let Some(result) = tally.skipped(index).or(memo.recall(job.task.case_digest(index)?)) else {
+            let Some(result) = tally.settled(index).or(memo.recall(job.task.case_digest(index)?)) else {
                 return Ok(None);
             };
             tally.record(index, result.named_for(case));
@@ -231,8 +242,8 @@ impl<'a> Batch<'a> {
 
     fn take_case(&self, slot: &Slot<'_>, active: &Active<'_>, index: usize) -> Result<()> {
         let case = &self.jobs[active.job].task.problem.cases[index];
-        let skipped = lock(&active.tally).skipped(index);
-        let result = match skipped.map_or_else(|| self.recall_or_judge(slot, active, index), Ok) {
+        let settled = lock(&active.tally).settled(index);
+        let result = match settled.map_or_else(|| self.recall_or_judge(slot, active, index), Ok) {
             Ok(result) => result,
             Err(error) if self.is_local(&error)? => {
                 CaseResult { verdict: Verdict::Je, message: error.to_string(), ..CaseResult::default() }
@@ -257,7 +268,10 @@ impl<'a> Batch<'a> {
         if let Some(result) = memo.recall(key) {
             return Ok(result);
         }
-        let (result, doubt) = self.judge_case(slot, active, case)?;
+        let (result, doubt) = match active.measured.and_then(|measured| measured.get(&case.name)) {
+            Some(result) => (result.clone(), Doubt::None),
+            None => self.judge_case(slot, active, case)?,
+        };
         // Neither says for certain what the solution does.
         if result.verdict != Verdict::Je && doubt != Doubt::NearMiss {
             memo.keep(key, &result)?;

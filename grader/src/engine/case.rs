@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::problem::{Terms, Way};
 use crate::program::Program;
 use crate::report::{CaseResult, Detail, Printed, Transcript};
-use crate::sandbox::{Measurement, Stop, memory_file, read_start};
+use crate::sandbox::{Caps, Measurement, Stop, memory_file, read_start};
 use crate::text::Excerpt;
 use crate::units::milliseconds;
 use crate::verdict::Verdict;
@@ -43,17 +43,20 @@ pub enum Doubt {
     Stopped,
 }
 
-struct Attempt {
-    run: Measurement,
-    finding: Finding,
-    transcript: Transcript,
+pub(super) struct Attempt {
+    pub run: Measurement,
+    pub finding: Finding,
+    pub transcript: Transcript,
     /// In a conversation, the transcript has it.
-    output: Option<File>,
+    pub output: Option<File>,
 }
 
 impl Unit<'_> {
     pub fn bounds(&self) -> Bounds<'_> {
-        let limits = decide::scaled(self.terms.limits, self.program.time_multiplier());
+        let mut rates = self.jury.procedure.rates.iter();
+        let rate = rates.find(|(name, _)| self.program.language.as_ref().is_some_and(|language| language.is(name)));
+        let (time_rate, memory_rate) = rate.map_or((1.0, 1.0), |(_, rate)| *rate);
+        let limits = decide::scaled(self.terms.limits, self.program.time_multiplier() * time_rate, memory_rate);
         // CPU time is sampled in clock ticks.
         let cpu = limits.time.mul_f64(self.overrun) + Duration::from_millis(10);
         let caps = slot::caps(
@@ -61,19 +64,28 @@ impl Unit<'_> {
             limits.wall(),
             limits.memory,
             limits.output_for(self.data.answer_bytes),
-            self.data.input_bytes,
+            self.data.input_bytes + self.data.attached_bytes(),
         );
         Bounds { time: limits.time, caps, language: self.program.language.as_deref() }
+    }
+
+    /// A sandbox for the solution, with the case's attachments.
+    pub fn lease<'s>(&self, slot: &Slot<'s>, caps: Caps) -> Result<Lease<'s>> {
+        let lease = slot.lease(self.program, caps)?;
+        self.data.attach(&lease.scratch, false)?;
+        Ok(lease)
     }
 
     /// The result has no name yet.
     pub fn judge(&self, slot: &Slot<'_>) -> Result<(CaseResult, Doubt)> {
         let bounds = self.bounds();
-        let mut lease = slot.lease(self.program, bounds.caps)?;
-        let Attempt { run, finding, transcript, output } = match &self.jury.interactor {
-            Some(interactor) => self.converse(slot, &mut lease, interactor, &bounds)?,
-            None => self.attempt(slot, &mut lease, &bounds)?,
-        };
+        let mut lease = self.lease(slot, bounds.caps)?;
+        let Attempt { run, finding, transcript, output } =
+            match (self.in_passes(slot, &mut lease, &bounds)?, &self.jury.interactor) {
+                (Some(attempt), _) => attempt,
+                (None, Some(interactor)) => self.converse(slot, &mut lease, interactor, &bounds)?,
+                (None, None) => self.attempt(slot, &mut lease, &bounds)?,
+            };
         if finding.verdict.is_failure() && run.stop.is_none() {
             slot.engine.isolation.ensure_room(&lease.scratch, 1)?;
         }
@@ -120,8 +132,8 @@ impl Unit<'_> {
             Way::Auto if self.data.input_bytes > data::LARGEST_COPY => lease.scratch.link_to_stdin(&input.file_name)?,
             Way::Auto | Way::File => _ = data::copy(&self.data.input, &lease.scratch.create(&input.file_name)?, true)?,
         }
-        let (mut run, stdout) =
-            if input.way == Way::File { lease.run(&[], &memory_file()?) } else { lease.run(&[], self.data.stdin()?) }?;
+        let stdin = if input.way == Way::File { &memory_file()? } else { self.data.stdin()? };
+        let (mut run, stdout) = lease.run(&self.terms.arguments, stdin)?;
         let counted = match (output.way, lease.scratch.open(&output.file_name)) {
             (Way::Auto | Way::File, Some(file)) => file,
             (Way::File, None) => memory_file()?,
@@ -165,7 +177,8 @@ impl Unit<'_> {
     ) -> Result<Attempt> {
         let mut examiner =
             Examiner::seat(slot, ("interactor", interactor), &self.jury.procedure, self.terms, self.data)?;
-        let interact::Interaction { run, mut finding, transcript } = interact::interact(lease, &mut examiner, bounds)?;
+        let interact::Interaction { run, mut finding, transcript } =
+            interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?;
         if finding.verdict == Verdict::Ac && self.jury.checker.is_some() {
             finding = self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
         }

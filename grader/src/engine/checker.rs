@@ -8,7 +8,7 @@ use super::data::{self, CaseData};
 use super::decide::{self, Bounds, Finding};
 use super::slot::{self, Lease, Slot};
 use crate::error::Result;
-use crate::problem::{Procedure, Protocol, Terms};
+use crate::problem::{Procedure, Protocol, Scores, Terms};
 use crate::program::Program;
 use crate::sandbox::{Exit, Measurement, read_start};
 use crate::text;
@@ -24,6 +24,7 @@ const ANSWER: &str = "answer";
 /// What a testlib checker reads as the solution's output, and a testlib interactor writes for it.
 const OUTPUT_FILE: &str = "output";
 const FEEDBACK: &str = "feedback/";
+const NEXT_INPUT: &str = "feedback/nextpass.in";
 
 /// How interpreters report an uncaught error. They then exit with 1 or 2, which testlib uses for a wrong answer.
 const CRASH_SIGNS: &[&str] = &[
@@ -43,7 +44,7 @@ pub struct Examiner<'a> {
     pub lease: Lease<'a>,
     role: &'static str,
     program: &'a Program,
-    protocol: Protocol,
+    procedure: &'a Procedure,
     terms: &'a Terms,
 }
 
@@ -51,21 +52,24 @@ impl<'a> Examiner<'a> {
     pub fn seat(
         slot: &Slot<'a>,
         (role, program): (&'static str, &'a Arc<Program>),
-        procedure: &Procedure,
+        procedure: &'a Procedure,
         terms: &'a Terms,
         data: &CaseData,
     ) -> Result<Self> {
-        let time = TIME.max(terms.limits.time * 2);
+        let limits = procedure.helper_limits;
+        let time = limits.time.unwrap_or(TIME.max(terms.limits.time * 2));
         let given = data.input_bytes + data.answer_bytes + terms.limits.output_for(data.answer_bytes);
-        let lease = slot.lease(program, slot::caps(time, time, MEMORY, OUTPUT, given))?;
+        let (memory, output) = (limits.memory.unwrap_or(MEMORY), limits.output.unwrap_or(OUTPUT));
+        let lease = slot.lease(program, slot::caps(time, time, memory, output, given + data.attached_bytes()))?;
+        data.attach(&lease.scratch, true)?;
         data::copy(&data.input, &lease.scratch.create(INPUT)?, true)?;
         data::copy(&data.answer, &lease.scratch.create(ANSWER)?, data.is_raw)?;
         lease.scratch.create_folder(FEEDBACK)?;
-        Ok(Self { lease, role, program, protocol: procedure.protocol, terms })
+        Ok(Self { lease, role, program, procedure, terms })
     }
 
     pub fn arguments(&self) -> Vec<String> {
-        let files = match self.protocol {
+        let files = match self.procedure.protocol {
             Protocol::Testlib => [INPUT, OUTPUT_FILE, ANSWER],
             Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
         };
@@ -74,7 +78,7 @@ impl<'a> Examiner<'a> {
 
     /// Has a checker examine a solution's output.
     pub fn check(&mut self, output: &File) -> Result<Finding> {
-        let stdin = match self.protocol {
+        let stdin = match self.procedure.protocol {
             Protocol::Testlib => {
                 data::copy(output, &self.lease.scratch.create(OUTPUT_FILE)?, true)?;
                 crate::sandbox::memory_file()?
@@ -94,6 +98,15 @@ impl<'a> Examiner<'a> {
         self.lease.scratch.open(OUTPUT_FILE)
     }
 
+    /// The input of another pass, if it left one. That becomes its own input too.
+    pub fn take_next_input(&self) -> Result<Option<File>> {
+        let scratch = &self.lease.scratch;
+        let Some(input) = scratch.take(NEXT_INPUT)? else { return Ok(None) };
+        scratch.take(INPUT)?;
+        data::copy(&input, &scratch.create(INPUT)?, true)?;
+        Ok(Some(input))
+    }
+
     pub fn with_message(&self, finding: Finding) -> Finding {
         let is_unexplained = finding.message.is_empty() && finding.verdict != Verdict::Ac;
         let message = if is_unexplained { format!("the {} gave no reason", self.role) } else { finding.message };
@@ -103,7 +116,7 @@ impl<'a> Examiner<'a> {
     pub fn finding(&self, run: &Measurement) -> Finding {
         let said = one_line(&run.stderr.start);
         let reading = match (run.stop, run.exit) {
-            (None, Exit::Code(code)) if self.protocol == Protocol::Kattis => self.read_kattis(code, &said),
+            (None, Exit::Code(code)) if self.procedure.protocol == Protocol::Kattis => self.read_kattis(code, &said),
             (None, Exit::Code(code)) => read_testlib(code, &run.stderr.text(), self.terms.worth)
                 .map(|finding| Finding { message: said.clone(), ..finding }),
             _ => {
@@ -133,23 +146,15 @@ impl<'a> Examiner<'a> {
         };
         let message =
             ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(feedback).find(|text| !text.is_empty());
-        let worth = self.terms.worth;
+        let scores = [number("score.txt"), number("score_multiplier.txt")];
+        let goes_on = self.procedure.passes.is_some() && self.lease.scratch.open(NEXT_INPUT).is_some();
         let finding = match code {
             43 => Finding::new(Verdict::Wa, said),
-            42 => match (number("score.txt")?, number("score_multiplier.txt")?) {
-                (Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
-                (Some(score), None) if (0.0..=worth + 1e-6).contains(&score) => {
-                    partial(if worth > 0.0 { score / worth } else { 1.0 }, worth)
-                }
-                (Some(score), None) => {
-                    return Err(format!("gave a score of {score} for a case worth {}", short(worth, 6)));
-                }
-                (None, Some(share)) if (0.0..=1.0).contains(&share) => partial(share, worth),
-                (None, Some(share)) => {
-                    return Err(format!("gave a score multiplier of {share}, which is not from 0 to 1"));
-                }
-                (None, None) => Finding::accepted(worth),
-            },
+            42 if goes_on => Finding::accepted(0.0),
+            42 => {
+                let [score, multiplier] = scores;
+                kattis_score(score?, multiplier?, self.terms)?
+            }
             _ => {
                 let reason =
                     feedback("judgeerror.txt").or(message).map(|text| format!(" ({text})")).unwrap_or_default();
@@ -159,8 +164,42 @@ impl<'a> Examiner<'a> {
                 ));
             }
         };
-        Ok(Finding { message: message.unwrap_or(finding.message), ..finding })
+        Ok(Finding { message: self.with_phrases(message.unwrap_or(finding.message)), ..finding })
     }
+
+    /// Puts back what a problem looks for in the judge's message, if shortening it lost that.
+    fn with_phrases(&self, mut message: String) -> String {
+        let file = self.procedure.phrases.first().and_then(|_| self.lease.scratch.open("feedback/judgemessage.txt"));
+        let (whole, _) = file.and_then(|file| read_start(&file, 8 << 20).ok()).unwrap_or_default();
+        for phrase in &self.procedure.phrases {
+            if !message.contains(phrase) && memchr::memmem::find(&whole, phrase.as_bytes()).is_some() {
+                message = format!("{message} … {phrase}");
+            }
+        }
+        message
+    }
+}
+
+/// The finding on an accepted answer, from the numbers in score.txt and score_multiplier.txt.
+fn kattis_score(score: Option<f64>, multiplier: Option<f64>, terms: &Terms) -> std::result::Result<Finding, String> {
+    let worth = terms.worth;
+    let share = match (terms.scores, score, multiplier) {
+        (_, Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
+        (Scores::Absolute, Some(score), _) => return Ok(Finding::accepted(score)),
+        (Scores::Absolute, None, _) => return Err("accepted the output but wrote no score.txt".into()),
+        (Scores::Ignored, ..) | (_, None, None) => 1.0,
+        (Scores::Forbidden, ..) => return Err("gave a score for a case that only passes or fails".into()),
+        (_, Some(score), _) if !(0.0..=worth + 1e-6).contains(&score) => {
+            return Err(format!("gave a score of {score} for a case worth {}", short(worth, 6)));
+        }
+        (_, Some(score), _) if worth > 0.0 => score / worth,
+        (_, Some(_), _) => 1.0,
+        (_, _, Some(share)) if (0.0..=1.0).contains(&share) => share,
+        (_, _, Some(share)) => return Err(format!("gave a score multiplier of {share}, which is not from 0 to 1")),
+    };
+    let finding = partial(share, worth);
+    let is_forgiven = terms.scores == Scores::Bounded && finding.verdict == Verdict::Wa;
+    Ok(if is_forgiven { Finding { verdict: Verdict::Pc, ..finding } } else { finding })
 }
 
 /// Partial results reuse the other exit codes, so the message is read first.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::decide::{self, Bounds};
 use super::{Event, Slot, slot};
 use crate::error::Result;
-use crate::program::{Built, CompileFailure, Compiler, Program, Recipe};
+use crate::program::{Built, CompileFailure, Compiler, CompilerLimits, Program, Recipe};
 use crate::sandbox::{Exit, Scratch, memory_file, read_start};
 use crate::text::Excerpt;
 use crate::units::MIB;
@@ -23,13 +23,15 @@ const OUTPUT: u64 = 256 * MIB;
 impl Slot<'_> {
     /// `name` is for the user to see while it compiles.
     pub fn build(&self, name: &str, recipe: &Recipe) -> Result<Built> {
-        self.engine.builder.build(recipe, &Compilation { slot: self, name })
+        let limits = if let Recipe::Sources { limits, .. } = recipe { *limits } else { self.engine.builder.limits };
+        self.engine.builder.build(recipe, &Compilation { slot: self, name, limits })
     }
 }
 
 struct Compilation<'a> {
     slot: &'a Slot<'a>,
     name: &'a str,
+    limits: CompilerLimits,
 }
 
 impl Compiler for Compilation<'_> {
@@ -43,7 +45,7 @@ impl Compiler for Compilation<'_> {
         sources: &BTreeMap<PathBuf, &[u8]>,
         collect: &mut dyn FnMut(&Scratch) -> Result<()>,
     ) -> Result<Option<CompileFailure>> {
-        let limits = self.slot.engine.builder.limits;
+        let limits = self.limits;
         let time = limits.time.map_or(TIME, |time| time.0);
         let memory = limits.memory.map_or(MEMORY, |size| size.0);
         let caps = slot::caps(time, time + IDLE, memory, OUTPUT, OUTPUT);

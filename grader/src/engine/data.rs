@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::Isolation;
 use crate::error::{Error, Result};
-use crate::problem::Case;
-use crate::sandbox::{memory_file, sealed};
+use crate::problem::{Attachment, Case};
+use crate::sandbox::{Scratch, memory_file, sealed};
 use crate::text::{self, FromStart};
 
 /// A larger input is copied only where it must be.
@@ -22,13 +22,14 @@ pub struct CaseData {
     pub answer_bytes: u64,
     pub is_raw: bool,
     pub is_sample: bool,
+    pub attachments: Vec<Attachment>,
 }
 
 impl CaseData {
     pub fn open(case: &Case, is_raw: bool, isolation: &Isolation) -> Result<Self> {
         let open = |path: &Path| fs_err::File::open(path).map(File::from).map_err(Error::input);
         let answer = case.answer.as_deref().map_or_else(|| Ok(memory_file()?), open)?;
-        let input = open(&case.input)?;
+        let (input, is_sample, attachments) = (open(&case.input)?, case.is_sample, case.attachments.clone());
         let input_bytes = input.metadata()?.len();
         if input_bytes > LARGEST_COPY {
             let mirrored = || isolation.mirror()?.open(&case.input);
@@ -37,22 +38,43 @@ impl CaseData {
                 (is_raw || text::is_clean(&input).unwrap_or(false), mirrored.join().unwrap_or_default())
             });
             if let Some(input) = mirrored.filter(|_| is_usable) {
-                return Ok(Self {
-                    input,
-                    input_bytes,
-                    answer_bytes: answer.metadata()?.len(),
-                    answer,
-                    is_raw,
-                    is_sample: case.is_sample,
-                });
+                let answer_bytes = answer.metadata()?.len();
+                return Ok(Self { input, input_bytes, answer, answer_bytes, is_raw, is_sample, attachments });
             }
         }
-        Ok(Self { is_sample: case.is_sample, ..Self::new(&input, answer, is_raw)? })
+        Ok(Self { is_sample, attachments, ..Self::new(&input, answer, is_raw)? })
     }
 
     pub fn new(input: &File, answer: File, is_raw: bool) -> Result<Self> {
         let (input, input_bytes) = private_copy(input, is_raw)?;
-        Ok(Self { input, input_bytes, answer_bytes: answer.metadata()?.len(), answer, is_raw, is_sample: false })
+        Ok(Self {
+            input,
+            input_bytes,
+            answer_bytes: answer.metadata()?.len(),
+            answer,
+            is_raw,
+            is_sample: false,
+            attachments: Vec::new(),
+        })
+    }
+
+    /// The same case with an input that a program wrote, and that is therefore taken as it is.
+    pub fn with_input(&self, input: &File) -> Result<Self> {
+        let data = Self::new(input, self.answer.try_clone()?, true)?;
+        Ok(Self { is_raw: self.is_raw, is_sample: self.is_sample, attachments: self.attachments.clone(), ..data })
+    }
+
+    pub fn attached_bytes(&self) -> u64 {
+        self.attachments.iter().flat_map(|attachment| attachment.path.metadata()).map(|file| file.len()).sum()
+    }
+
+    /// Copies the secret attachments, or else the others.
+    pub fn attach(&self, scratch: &Scratch, secret: bool) -> Result<()> {
+        for attachment in self.attachments.iter().filter(|attachment| attachment.is_secret == secret) {
+            let file = fs_err::File::open(&attachment.path).map_err(Error::input)?;
+            copy(file.file(), &scratch.create(&attachment.name)?, true)?;
+        }
+        Ok(())
     }
 
     /// The input, ready to be read from its start.

@@ -10,7 +10,7 @@ use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
 /// The share of the time limit from which a verdict could go the other way on another run.
-const BORDERLINE: f64 = 0.9;
+pub const BORDERLINE: f64 = 0.9;
 
 /// What a comparison, checker or interactor found, or what went wrong before one could look.
 #[derive(Clone, Debug, Default)]
@@ -143,9 +143,9 @@ pub fn is_near_miss(run: &Measurement, bounds: &Bounds<'_>) -> bool {
     run.stop == Some(Stop::Starved) || (run.stop.is_none() && run.cpu > bounds.time)
 }
 
-/// The limits of a case for a program in a language with a time multiplier.
-pub fn scaled(limits: Limits, multiplier: f64) -> Limits {
-    Limits { time: limits.time.mul_f64(multiplier), ..limits }
+/// The limits of a case for a program whose language gets more time, or more memory.
+pub fn scaled(limits: Limits, time: f64, memory: f64) -> Limits {
+    Limits { time: limits.time.mul_f64(time), memory: (limits.memory as f64 * memory) as u64, ..limits }
 }
 
 #[cfg(test)]

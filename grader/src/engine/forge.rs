@@ -42,7 +42,15 @@ impl Input {
 
     fn with_answer(&self, answer: File, is_raw: bool) -> Result<CaseData> {
         let (input_bytes, answer_bytes) = (self.0.metadata()?.len(), answer.metadata()?.len());
-        Ok(CaseData { input: self.0.try_clone()?, input_bytes, answer, answer_bytes, is_raw, is_sample: false })
+        Ok(CaseData {
+            input: self.0.try_clone()?,
+            input_bytes,
+            answer,
+            answer_bytes,
+            is_raw,
+            is_sample: false,
+            attachments: Vec::new(),
+        })
     }
 }
 

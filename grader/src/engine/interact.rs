@@ -123,6 +123,7 @@ struct Conversation<'a, 's> {
 
 pub fn interact<'s>(
     solution: &mut Lease<'s>,
+    arguments: &[String],
     interactor: &mut Examiner<'s>,
     bounds: &Bounds<'_>,
 ) -> Result<Interaction> {
@@ -132,7 +133,7 @@ pub fn interact<'s>(
     let backstop = bounds.caps.wall * 10 + interactor.lease.caps.wall;
     (solution.caps.wall, interactor.lease.caps.wall) = (backstop, backstop * 2);
     interactor.lease.launch(&interactor.arguments(), interactor_in, interactor_out)?;
-    solution.launch(&[], solution_in, solution_out)?;
+    solution.launch(arguments, solution_in, solution_out)?;
     let conversation = Conversation {
         solution,
         interactor,

@@ -13,9 +13,12 @@ mod interact;
 mod isolation;
 mod memo;
 mod parallel;
+mod passes;
+mod prepare;
 mod race;
 mod slot;
 mod task;
+mod timing;
 
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -36,7 +36,12 @@ impl Task {
     pub fn case_digest(&self, index: usize) -> Result<&Digest> {
         let case = &self.problem.cases[index];
         let answer = || case.answer.as_deref().map(Digest::of_file).transpose();
-        let digest = || Digest::of(&(Digest::of_file(&case.input)?, answer()?, &case.terms, case.is_sample));
+        let attached = || -> Result<Vec<_>> {
+            let files = case.attachments.iter();
+            files.map(|file| Ok((file.name.to_string_lossy(), file.is_secret, Digest::of_file(&file.path)?))).collect()
+        };
+        let digest =
+            || Digest::of(&(Digest::of_file(&case.input)?, answer()?, attached()?, &case.terms, case.is_sample));
         self.case_digests[index].get_or_init(digest).as_ref().map_err(Error::clone)
     }
 
@@ -51,6 +56,7 @@ impl Task {
             helpers.collect::<Result<Vec<_>>>()?,
             scoring,
             &method.procedure,
+            method.fitting.as_deref(),
         ))
     }
 

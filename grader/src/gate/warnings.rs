@@ -14,7 +14,8 @@ pub fn about(result: &SolutionResult) -> Vec<String> {
     if result.as_expected != Some(true) {
         return Vec::new();
     }
-    let mut warnings = Vec::new();
+    let mut warnings =
+        Vec::from_iter(Some(result.message.clone()).filter(|remark| !remark.is_empty() && !result.cases.is_empty()));
     let share = |case: &&crate::report::CaseResult| case.cpu_ms / case.time_limit_ms.max(1e-9);
     if let Some(case) = result.cases.iter().max_by(|a, b| share(a).total_cmp(&share(b))) {
         let usage = format!("{} of {} on {}", Time::from_ms(case.cpu_ms), Time::from_ms(case.time_limit_ms), case.name);

@@ -1,21 +1,32 @@
-//! Turns what a user names, a folder or a problem of the workspace, into a [`Problem`].
+//! Turns what a user names, a folder, a package, a contest or a problem of the workspace, into [`Problem`]s.
 
+mod archive;
 mod config;
 mod folder;
+mod kattis;
 mod native;
+mod package;
 mod pairing;
+mod survey;
 mod workspace;
+mod yaml;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use package::Package;
+use survey::Format;
 pub use workspace::Workspace;
 
+use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Settings};
+use crate::text;
 
 pub struct Loader<'a> {
     pub workspace: &'a Workspace,
+    pub cache: &'a Cache,
     pub flags: &'a Settings,
     pub extent: Extent,
 }
@@ -31,26 +42,38 @@ impl Loader<'_> {
     /// The named problems, or with no names all of the workspace's.
     pub fn load_all(&self, names: &[String]) -> Result<Vec<Problem>> {
         let names = if names.is_empty() { self.workspace.all_problems()? } else { names.to_vec() };
-        names.iter().map(|name| self.load(name)).collect()
+        let mut problems = Vec::new();
+        names.iter().try_for_each(|name| self.load(name).map(|found| problems.extend(found)))?;
+        Ok(problems)
     }
 
-    pub fn load(&self, name: &str) -> Result<Problem> {
-        let mut problem = self.find(name)?;
-        problem.address = name.to_owned();
-        self.flags.apply_to(&mut problem)?;
-        if self.extent == Extent::Whole {
-            ensure_judgeable(&problem)?;
+    /// The problem, or those of a contest.
+    pub fn load(&self, name: &str) -> Result<Vec<Problem>> {
+        let mut problems = self.find(name)?;
+        for problem in &mut problems {
+            self.flags.apply_to(problem)?;
+            if self.extent == Extent::Whole {
+                ensure_judgeable(problem)?;
+            }
         }
-        Ok(problem)
+        Ok(problems)
     }
 
-    fn find(&self, name: &str) -> Result<Problem> {
+    fn find(&self, name: &str) -> Result<Vec<Problem>> {
         let known = self.workspace.problem_names()?;
         let path = Path::new(name);
+        let listed = self.workspace.problems.join(name);
+        let addressed = |problem| Ok(vec![Problem { address: name.to_owned(), ..problem }]);
         if known.iter().any(|known| known == name) {
-            native::load(self.workspace, name, self.extent)
+            match survey::format_of(&listed).filter(|&format| format != Format::Native) {
+                Some(format) => addressed(self.open_problem(&canonical(&listed)?, name, Some(format))?),
+                None => addressed(native::load(self.workspace, name, self.extent)?),
+            }
         } else if path.is_dir() {
-            self.open_folder(&canonical(path)?)
+            let folder = canonical(path)?;
+            self.open_folder(&folder, &file_name(&folder), path)
+        } else if let Some(archive) = path.ancestors().find(|archive| archive::is_archive(archive)) {
+            self.open_archive(archive, path)
         } else if path.exists() {
             Err(Error::input(format!("`{name}` is a file, not a problem"))
                 .remedy(format!("name the problem or the folder of tests first: judge run FOLDER {name}")))
@@ -62,15 +85,99 @@ impl Loader<'_> {
         }
     }
 
-    fn open_folder(&self, path: &Path) -> Result<Problem> {
-        if path.join(native::FILE).is_file() {
-            return native::load_folder(&Workspace::around(path)?, path, self.extent);
+    fn open_folder(&self, folder: &Path, name: &str, address: &Path) -> Result<Vec<Problem>> {
+        let format = survey::format_of(folder);
+        let members = if format.is_none() { survey::members(folder) } else { Vec::new() };
+        if members.is_empty() {
+            let problem = self.open_problem(folder, name, format)?;
+            return Ok(vec![Problem { address: address.display().to_string(), ..problem }]);
         }
-        let mut problem = Problem::new(&file_name(path), path);
-        folder::add_cases(&mut problem, path, self.extent)?;
-        folder::score_evenly(&mut problem);
-        self.workspace.defaults.apply_to(&mut problem)?;
-        Ok(problem)
+        self.open_contest(folder, &members, address)
+    }
+
+    /// Tells of all that cannot be loaded, not only of the first.
+    fn open_contest(&self, folder: &Path, members: &[PathBuf], address: &Path) -> Result<Vec<Problem>> {
+        let (mut problems, mut errors) = (Vec::new(), Vec::new());
+        for member in members {
+            let address = address.join(member.strip_prefix(folder).unwrap_or(member));
+            let found = match archive::is_archive(member) {
+                true if archive::is_unpacked(member, self.cache) => {
+                    Err(package::unsupported("an archive within an archive")
+                        .about(text::path(member))
+                        .remedy("unpack the outer one"))
+                }
+                true => self.open_archive(&address, &address),
+                false => self.open_folder(&canonical(member)?, &file_name(member), &address),
+            };
+            match found {
+                Ok(found) => problems.extend(found),
+                Err(error) => errors.push(error),
+            }
+        }
+        if let Some(first) = errors.first() {
+            let lines: String = errors.iter().map(|error| format!("\n  {error}")).collect();
+            let count = text::count(errors.len(), "problem");
+            return Err(Error::new(first.fault, format!("{count} of {} cannot be loaded:{lines}", address.display())));
+        }
+        // Reports tell problems apart by name.
+        let names: Vec<String> = problems.iter().map(|problem| problem.name.clone()).collect();
+        for problem in &mut problems {
+            if names.iter().filter(|name| **name == problem.name).count() > 1 {
+                let path = Path::new(&problem.address);
+                problem.name = path.strip_prefix(address).unwrap_or(path).display().to_string();
+            }
+            problem.secrets.hide_folder(folder);
+        }
+        Ok(problems)
+    }
+
+    /// `address` is the archive, or a path that goes on into it.
+    fn open_archive(&self, archive: &Path, address: &Path) -> Result<Vec<Problem>> {
+        let (entry, mut root) = archive::unpack(archive, self.cache)?;
+        // An archive is as often made of a folder as of what is in it.
+        if let [only] = &entries(&root)?[..]
+            && only.is_dir()
+            && survey::format_of(&root).is_none()
+        {
+            root = canonical(only)?;
+        }
+        let inside = address.strip_prefix(archive).unwrap_or(Path::new(""));
+        let name = if inside == Path::new("") { package::stem(archive) } else { file_name(inside) };
+        let missing = || Error::input(format!("there is no folder {}", address.display()));
+        let folder = Package::new(&root, &self.workspace.languages).find(inside)?.ok_or_else(missing)?;
+        let reword = |message: &str| message.replace(&text::path(&root), &text::path(archive));
+        let mut problems = self
+            .open_folder(&folder, &name, address)
+            .map_err(|error| Error { message: reword(&error.message), ..error })?;
+        let entry = Arc::new(entry);
+        for problem in &mut problems {
+            problem.warnings.iter_mut().for_each(|warning| *warning = reword(warning));
+            problem.secrets.hide_folder(&entry.path);
+            problem.secrets.files.insert(canonical(archive)?);
+            problem.making.data_folder = None;
+            problem.preparation.entries.push(entry.clone());
+        }
+        Ok(problems)
+    }
+
+    /// Packages keep their own defaults: those of the workspace are for what has none.
+    fn open_problem(&self, folder: &Path, name: &str, format: Option<Format>) -> Result<Problem> {
+        let package = Package::new(folder, &self.workspace.languages);
+        match format {
+            // It may name any file, and have cargo build outside the sandbox.
+            Some(Format::Native) if archive::is_unpacked(folder, self.cache) => {
+                Err(package::unsupported(format!("{} in an archive", native::FILE)).remedy("unpack it yourself"))
+            }
+            Some(Format::Native) => native::load_folder(&Workspace::around(folder)?, folder, self.extent),
+            Some(Format::Kattis) => kattis::load(&package, name, self.extent),
+            None => {
+                let mut problem = Problem::new(name, folder);
+                folder::add_cases(&mut problem, folder, self.extent)?;
+                folder::score_evenly(&mut problem);
+                self.workspace.defaults.apply_to(&mut problem)?;
+                Ok(problem)
+            }
+        }
     }
 }
 

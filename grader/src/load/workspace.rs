@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::config::{self, LimitsTable, TomlFile};
-use super::{entries, file_name, native};
+use super::{entries, file_name, survey};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Settings, Way};
@@ -74,12 +74,12 @@ impl Workspace {
         })
     }
 
-    /// A problem has a problem.toml, or test data, or both.
+    /// A problem is a package, or has a problem.toml, or test data, or both.
     pub fn problem_names(&self) -> Result<Vec<String>> {
         if self.root.is_none() {
             return Ok(Vec::new());
         }
-        let described = entries(&self.problems)?.into_iter().filter(|folder| folder.join(native::FILE).is_file());
+        let described = entries(&self.problems)?.into_iter().filter(|folder| survey::format_of(folder).is_some());
         let with_data = entries(&self.testdata)?.into_iter().filter(|folder| folder.is_dir());
         let mut names: Vec<String> = described.chain(with_data).map(|folder| file_name(&folder)).collect();
         names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));

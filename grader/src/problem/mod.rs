@@ -2,23 +2,27 @@
 
 mod expected;
 mod making;
+mod preparation;
 mod scoring;
 mod settings;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use expected::Expected;
+pub use expected::{Demand, Expected, Scope};
 pub use making::{CaseLine, Making};
-pub use scoring::{Fold, Group, Mark, Scoring};
+pub use preparation::{Preparation, Timing};
+pub use scoring::{Fold, Group, Mark, Ruling, Scoring};
 pub use settings::Settings;
 
 use crate::compare::Rule;
 use crate::error::{Error, Result};
-use crate::program::Source;
+use crate::program::{Fitting, Source};
+use crate::report::CaseResult;
 use crate::sandbox::Secrets;
 use crate::units::MIB;
 use crate::verdict::Verdict;
@@ -44,6 +48,7 @@ pub struct Problem {
     pub making: Making,
     pub reference: Option<Source>,
     pub shipped: Vec<Shipped>,
+    pub preparation: Preparation,
     pub secrets: Secrets,
     pub warnings: Vec<String>,
 }
@@ -59,16 +64,48 @@ pub struct Case {
     /// Its index in `Scoring::groups`.
     pub group: usize,
     pub terms: Terms,
+    pub attachments: Vec<Attachment>,
+}
+
+/// A file that a program finds in its working folder.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attachment {
+    pub name: PathBuf,
+    /// Canonical.
+    pub path: PathBuf,
+    /// It is for the checker and the interactor, not for the solution.
+    pub is_secret: bool,
 }
 
 /// What may differ from case to case in how a solution is judged.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Terms {
     pub limits: Limits,
     pub rule: Rule,
     /// The score of an accepted answer.
     pub worth: f64,
+    pub scores: Scores,
+    /// The solution's own.
+    pub arguments: Vec<String>,
     pub checker_arguments: Vec<String>,
+}
+
+/// What becomes of a score that a checker gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scores {
+    /// It gives a part of the case's worth. No part at all is a wrong answer.
+    #[default]
+    Share,
+    /// As `Share`, but a testlib checker counts in points, not in fractions.
+    Points,
+    /// As `Share`, but an answer that it accepts is never wrong.
+    Bounded,
+    /// It must give one, which counts as it is.
+    Absolute,
+    Ignored,
+    /// Giving one is the checker's error.
+    Forbidden,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,6 +138,15 @@ pub struct Method {
     pub procedure: Procedure,
     pub checker: Option<Source>,
     pub interactor: Option<Source>,
+    /// For every solution, whoever wrote it.
+    pub fitting: Option<Arc<Fitting>>,
+}
+
+impl Method {
+    /// A solution as this problem has it built.
+    pub fn fit(&self, solution: &Source) -> Source {
+        self.fitting.as_ref().map_or_else(|| solution.clone(), |fitting| solution.clone().fitted(fitting))
+    }
 }
 
 /// The part of a [`Method`] that is plain data.
@@ -111,6 +157,21 @@ pub struct Procedure {
     /// Test files are taken byte for byte, with their BOMs and CRLFs.
     pub raw: bool,
     pub protocol: Protocol,
+    /// The most times that the checker or interactor may have a solution run on one case, if more than once.
+    pub passes: Option<u32>,
+    pub helper_limits: HelperLimits,
+    /// Texts that a case's message must keep, however long the checker's is.
+    pub phrases: Vec<String>,
+    /// By language, the factors on the time limit and on the memory limit.
+    pub rates: BTreeMap<String, (f64, f64)>,
+}
+
+/// For the checker and the interactor, in place of the engine's own.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct HelperLimits {
+    pub time: Option<Duration>,
+    pub memory: Option<u64>,
+    pub output: Option<u64>,
 }
 
 /// The ways by which a solution may read its input, or write its output.
@@ -164,7 +225,18 @@ impl Problem {
     /// Adds a case after all others, and hides its files from every program.
     pub fn add_case(&mut self, case: Case) {
         self.secrets.files.extend(case.answer.iter().chain([&case.input]).cloned());
+        self.secrets.files.extend(case.attachments.iter().map(|attachment| attachment.path.clone()));
         self.cases.push(case);
+    }
+
+    pub fn all_terms(&mut self) -> impl Iterator<Item = &mut Terms> {
+        self.cases.iter_mut().map(|case| &mut case.terms).chain([&mut self.terms])
+    }
+
+    /// The marks of a result for each of the cases.
+    pub fn marks(&self, results: &[CaseResult]) -> impl Iterator<Item = Mark> {
+        let cases = self.cases.iter().zip(results);
+        cases.map(|(case, result)| Mark { group: case.group, verdict: result.verdict, score: result.score })
     }
 
     /// Of all its cases, selected or not.

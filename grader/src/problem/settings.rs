@@ -37,8 +37,9 @@ impl Settings {
     }
 
     pub fn apply_to(&self, problem: &mut Problem) -> Result<()> {
-        for terms in problem.cases.iter_mut().map(|case| &mut case.terms).chain([&mut problem.terms]) {
-            self.apply_to_terms(terms);
+        problem.all_terms().for_each(|terms| self.apply_to_terms(terms));
+        if self.time.is_some() {
+            problem.preparation.timing = None;
         }
         let method = &mut problem.method;
         if self.compare.is_some() || self.tolerance.is_some() {

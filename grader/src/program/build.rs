@@ -16,7 +16,7 @@ const EXECUTABLE: &str = "solution.bin";
 const FAILURE_FILE: &str = "message.txt";
 
 /// The `[compiler]` table of judge.toml.
-#[derive(Clone, Copy, Default, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CompilerLimits {
     pub time: Option<Time>,
@@ -61,7 +61,8 @@ pub trait Compiler {
 impl Builder {
     pub fn build(&self, recipe: &Recipe, place: &dyn Compiler) -> Result<Built> {
         let program = match recipe {
-            Recipe::Sources { bundle, language, compiler, runner } => {
+            Recipe::Refused(objection) => return Ok(Err(objection.clone())),
+            Recipe::Sources { bundle, language, compiler, runner, .. } => {
                 return self.build_sources(bundle, language, compiler.as_ref(), runner.as_ref(), place);
             }
             Recipe::Executable { path, interpreter } => self.executable(path, interpreter.as_ref()),
@@ -108,7 +109,7 @@ impl Builder {
 
     /// A hash of all that decides how a program will behave, where that is known without building it.
     pub fn foresee(&self, recipe: &Recipe) -> Result<Option<Digest>> {
-        let Recipe::Sources { bundle, language, compiler, runner } = recipe else { return Ok(None) };
+        let Recipe::Sources { bundle, language, compiler, runner, .. } = recipe else { return Ok(None) };
         Digest::of(&(self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?, &**language)).map(Some)
     }
 

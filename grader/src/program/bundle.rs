@@ -5,9 +5,9 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Language, Languages, Location, java};
+use super::{Language, Languages, Location, SCRIPTED, SCRIPTS, java};
 use crate::cache::Digest;
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
 use crate::load::is_litter;
 use crate::sandbox::Secrets;
 use crate::text;
@@ -27,15 +27,33 @@ impl Bundle {
     /// `None` if nothing there is in a known language.
     pub fn gather(location: &Location, languages: &Languages, secrets: &Secrets) -> Result<Option<Self>> {
         let path = fs_err::canonicalize(&location.path).map_err(Error::input)?;
-        let own = if path.is_dir() { files_in(&path)? } else { vec![path.clone()] };
-        let Some(language) = commonest_language(&own, languages) else { return Ok(None) };
+        let bound = location.fence.as_deref().filter(|_| location.is_packaged).unwrap_or(&path);
+        let own = if path.is_dir() { files_in(&path, bound)? } else { vec![path.clone()] };
+        let named = location.language.as_deref().map(|name| languages.named(name).map_err(|_| unknown(name)));
+        let Some(language) = &named.transpose()?.or_else(|| commonest_language(&own, languages).cloned()) else {
+            return Ok(None);
+        };
+        let is_script = |file: &Path| language.name == SCRIPTED && SCRIPTS.iter().any(|name| file == path.join(name));
+        // A language that is named outright takes a lone file whatever its extension.
+        let is_source = |file: &Path| language.is_source(file) || is_script(file) || file == path;
         let mut gathering = Gathering::new(location, &path, language, secrets);
-        let is_code = |file: &&PathBuf| language.is_source(file) || language.is_header(file);
+        let is_code = |file: &&PathBuf| is_source(file) || language.is_header(file);
         for file in own.iter().filter(is_code).filter(|file| !secrets.files.contains(*file)) {
             gathering.add(file)?;
         }
-        let sources: Vec<&PathBuf> = own.iter().filter(|file| language.is_source(file)).collect();
-        let main = gathering.entry_point(&sources).clone();
+        for file in own.iter().filter(|file| location.is_packaged && !is_code(file)) {
+            gathering.add_data(file)?;
+        }
+        let sources: Vec<&PathBuf> = own.iter().filter(|file| is_source(file)).collect();
+        let is_entry = |file: &&&PathBuf| {
+            let entry = location.entry.as_deref().unwrap_or_default();
+            !entry.is_empty() && (file.ends_with(entry) || file.with_extension("").ends_with(entry.replace('.', "/")))
+        };
+        let main = match sources.iter().find(is_entry) {
+            Some(&entry) => entry.clone(),
+            None if sources.is_empty() => return Ok(None),
+            None => gathering.entry_point(&sources).clone(),
+        };
         let root = common_folder(gathering.files.keys().chain([&main]));
         let relative = |file: &Path| plain_name(file.strip_prefix(&root).unwrap_or(file));
         let files = gathering.files.into_iter().map(|(file, bytes)| (relative(&file), bytes)).collect();
@@ -110,21 +128,33 @@ impl<'a> Gathering<'a> {
         Ok(())
     }
 
-    fn read(&mut self, file: &Path) -> Result<Vec<u8>> {
+    fn add_data(&mut self, file: &Path) -> Result<()> {
+        if !self.files.contains_key(file) && !self.secrets.files.contains(&fs_err::canonicalize(file)?) {
+            let mut bytes = Vec::new();
+            self.open(file)?.read_to_end(&mut bytes).map_err(Error::input)?;
+            self.files.insert(file.to_owned(), bytes);
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, file: &Path) -> Result<fs_err::File> {
         let opened = fs_err::File::open(file).map_err(Error::input)?;
         self.bytes += opened.metadata()?.len();
         if self.bytes > MOST_BYTES || self.files.len() >= MOST_FILES {
             return Err(too_large(self.home));
         }
+        Ok(opened)
+    }
+
+    fn read(&mut self, file: &Path) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        text::cleaned(opened).read_to_end(&mut bytes).map_err(Error::input)?;
+        text::cleaned(self.open(file)?).read_to_end(&mut bytes).map_err(Error::input)?;
         Ok(bytes)
     }
 
     /// Scripts are spared: a module of theirs often has a main block for its own tests.
     fn is_other_program(&self, file: &Path, text: &str) -> bool {
-        let is_script = self.language.run_command(false).iter().any(|word| word == "{main}");
-        !is_script && self.language.is_source(file) && self.language.has_main(text)
+        !self.language.is_script() && self.language.is_source(file) && self.language.has_main(text)
     }
 
     /// The files that an import means, from beside the importer or beside the program.
@@ -148,7 +178,7 @@ impl<'a> Gathering<'a> {
                     found.push(path);
                 } else if candidate.ends_with('/') && path.starts_with(folder) && path != folder {
                     // A folder too large for a package only shares its name with one, as `math/` full of tests may.
-                    found.extend(files_in(&path).unwrap_or_default());
+                    found.extend(files_in(&path, &path).unwrap_or_default());
                 }
             }
         }
@@ -211,14 +241,14 @@ fn without_dots(path: &Path) -> PathBuf {
     })
 }
 
-/// The regular files of a folder. Links count only if they stay inside it.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The regular files of a folder. Links count only if they stay inside `bound`.
+fn files_in(folder: &Path, bound: &Path) -> Result<Vec<PathBuf>> {
     let walk = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-    let real_folder = fs_err::canonicalize(folder).map_err(Error::input)?;
+    let bound = fs_err::canonicalize(bound).map_err(Error::input)?;
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
         let path = entry.map_err(Error::input)?.into_path();
-        if path.canonicalize().is_ok_and(|real| real.starts_with(&real_folder) && real.is_file()) {
+        if path.canonicalize().is_ok_and(|real| real.starts_with(&bound) && real.is_file()) {
             files.push(path);
         }
         if files.len() > MOST_FILES {
@@ -226,6 +256,11 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+fn unknown(language: &str) -> Error {
+    Error::new(Fault::MissingToolchain, format!("judge does not know the language `{language}`"))
+        .remedy("add it in judge.toml")
 }
 
 fn too_large(path: &Path) -> Error {

@@ -21,6 +21,9 @@ pub struct Language {
     #[serde(skip)]
     pub name: String,
     like: Option<String>,
+    /// The row that `like` named.
+    #[serde(skip)]
+    base: Option<String>,
     extensions: Option<Vec<String>>,
     headers: Option<Vec<String>>,
     compile: Option<Template>,
@@ -76,6 +79,28 @@ impl Language {
 
     pub fn run_command(&self, debug: bool) -> &[String] {
         self.debug_run.as_ref().filter(|_| debug).or(self.run.as_ref()).map_or(&[], |command| &command.0)
+    }
+
+    /// Whether it is that language, or a variant of it.
+    pub fn is(&self, name: &str) -> bool {
+        self.name == name || self.base.as_deref() == Some(name)
+    }
+
+    /// Whether its source is what runs.
+    pub fn is_script(&self) -> bool {
+        self.run_command(false).iter().any(|word| word == "{main}")
+    }
+
+    /// The row of [`SCRIPTED`](super::SCRIPTED). The shell runs even a script that has no `#!` line.
+    fn scripted() -> Self {
+        let shell =
+            |words: &[&str]| Some(Template(["sh", "-c"].iter().chain(words).map(|&word| word.into()).collect()));
+        Self {
+            name: super::SCRIPTED.into(),
+            compile: shell(&["if [ -e build ]; then ./build || exit; fi; [ -f run ] || ! echo 'build made no `run`'"]),
+            run: shell(&[r#"exec "$0" "$@""#, "{folder}/run"]),
+            ..Self::default()
+        }
     }
 
     pub fn install(&self) -> Option<&str> {
@@ -152,6 +177,7 @@ impl Language {
         Self {
             name: self.name,
             like: None,
+            base: self.like.or(base.base),
             extensions: self.extensions.or(base.extensions),
             headers: self.headers.or(base.headers),
             compile: self.compile.or(base.compile),
@@ -234,6 +260,9 @@ impl Languages {
     }
 
     pub fn named(&self, name: &str) -> Result<Arc<Language>> {
+        if name == super::SCRIPTED {
+            return Ok(Arc::new(Language::scripted()));
+        }
         self.iter().find(|language| language.name == name).cloned().ok_or_else(|| {
             let known: Vec<&String> = self.iter().map(|language| &language.name).collect();
             Error::input(format!("there is no language `{name}`")).suggest(name, &known)

@@ -4,6 +4,7 @@
 mod build;
 mod bundle;
 mod cargo;
+mod fitting;
 mod java;
 mod language;
 mod recipe;
@@ -16,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use build::{Builder, Built, CompileFailure, Compiler, CompilerLimits};
 pub use bundle::Bundle;
+pub use fitting::{Files, Fitting, fill_constants};
 pub use java::file_name as compiled_name;
 pub use language::{Language, Languages};
 pub use recipe::Recipe;
@@ -24,6 +26,10 @@ use crate::cache::{Digest, Entry};
 use crate::error::Result;
 use crate::sandbox::Spec;
 use crate::units::MIB;
+
+/// The language of a folder that has a `build` script, a `run` script or both.
+pub const SCRIPTED: &str = "scripted";
+pub const SCRIPTS: [&str; 2] = ["run", "build"];
 
 pub const ELF: &[u8] = b"\x7fELF";
 
@@ -40,6 +46,8 @@ pub enum Source {
     Bundle(Arc<Bundle>),
     /// A command line, whose files are named from the user's folder.
     Command(Vec<String>),
+    /// Another source as a problem changes it.
+    Fitted(Box<Source>, Arc<Fitting>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,6 +55,12 @@ pub struct Location {
     pub path: PathBuf,
     /// The canonical folder beyond which nothing may be imported. By default, that of the project around it.
     pub fence: Option<PathBuf>,
+    /// A package's folder is taken whole: with links within the fence, and with the files that are not code.
+    pub is_packaged: bool,
+    /// In place of the one that its extensions tell.
+    pub language: Option<String>,
+    /// The name or the stem of its main source.
+    pub entry: Option<String>,
 }
 
 impl Location {
@@ -60,8 +74,16 @@ impl Source {
         Self::Path(Location::at(path))
     }
 
+    pub fn fitted(self, fitting: &Arc<Fitting>) -> Self {
+        Self::Fitted(Box::new(self), fitting.clone())
+    }
+
     pub fn path(&self) -> Option<&Path> {
-        if let Self::Path(location) = self { Some(&location.path) } else { None }
+        match self {
+            Self::Path(location) => Some(&location.path),
+            Self::Fitted(source, _) => source.path(),
+            _ => None,
+        }
     }
 }
 

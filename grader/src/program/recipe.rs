@@ -5,21 +5,44 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::toolchain::{Tool, is_executable};
-use super::{Builder, Bundle, ELF, Language, Location, Source, bundle, cargo, starts_with};
+use super::{
+    Builder, Bundle, CompilerLimits, ELF, Fitting, Language, Location, SCRIPTED, SCRIPTS, Source, bundle, cargo,
+    starts_with,
+};
 use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
 use crate::load::is_litter;
 use crate::text;
+use crate::units::{Size, Time};
 
 /// The language of a bundle whose one file runs as it is.
 const EXECUTABLE: &str = "executable";
 
 #[derive(Clone, Debug)]
 pub enum Recipe {
-    Sources { bundle: Arc<Bundle>, language: Arc<Language>, compiler: Option<Tool>, runner: Option<Tool> },
-    Executable { path: PathBuf, interpreter: Option<Tool> },
-    Cargo { folder: PathBuf, binary: String, cargo: Tool },
-    Command { tool: Tool, arguments: Vec<String>, files: Vec<PathBuf> },
+    Sources {
+        bundle: Arc<Bundle>,
+        language: Arc<Language>,
+        compiler: Option<Tool>,
+        runner: Option<Tool>,
+        limits: CompilerLimits,
+    },
+    /// The problem does not take it, for this reason.
+    Refused(String),
+    Executable {
+        path: PathBuf,
+        interpreter: Option<Tool>,
+    },
+    Cargo {
+        folder: PathBuf,
+        binary: String,
+        cargo: Tool,
+    },
+    Command {
+        tool: Tool,
+        arguments: Vec<String>,
+        files: Vec<PathBuf>,
+    },
 }
 
 impl Builder {
@@ -40,13 +63,37 @@ impl Builder {
             }
             Source::Bundle(bundle) => self.resolve_bundle(bundle.clone()),
             Source::Command(words) => self.resolve_command(words),
+            Source::Fitted(source, fitting) => self.fit(self.resolve(source)?, fitting),
         }
+    }
+
+    fn fit(&self, recipe: Recipe, fitting: &Fitting) -> Result<Recipe> {
+        let Recipe::Sources { bundle, language, .. } = &recipe else { return Ok(recipe) };
+        if let Some(objection) = fitting.objection(bundle, language) {
+            return Ok(Recipe::Refused(objection));
+        }
+        let mut bundle = fitting.apply(Bundle::clone(bundle), language);
+        let preferred = fitting.preferences.get(&language.name).and_then(|name| self.languages.named(name).ok());
+        if let Some(preferred) = preferred.filter(|preferred| self.tools_of(preferred).is_ok()) {
+            bundle.language.clone_from(&preferred.name);
+        }
+        let mut recipe = self.resolve_bundle(Arc::new(bundle))?;
+        if let Recipe::Sources { limits, .. } = &mut recipe {
+            limits.time = fitting.compile_time.map(Time).or(limits.time);
+            limits.memory = fitting.compile_memory.map(Size).or(limits.memory);
+        }
+        Ok(recipe)
     }
 
     /// A program as plain data, which can be kept or sent.
     pub fn bundle(&self, source: &Source) -> Result<Arc<Bundle>> {
         let recipe = match source {
             Source::Bundle(bundle) => return Ok(bundle.clone()),
+            Source::Fitted(inner, _) => match self.resolve(source)? {
+                Recipe::Sources { bundle, .. } => return Ok(bundle),
+                Recipe::Refused(objection) => return Err(Error::input(objection)),
+                _ => return self.bundle(inner),
+            },
             Source::Path(location) if !starts_with(&location.path, ELF) && location.path.exists() => {
                 match Bundle::gather(location, &self.languages, &self.secrets)? {
                     Some(bundle) => return Ok(Arc::new(bundle)),
@@ -88,6 +135,7 @@ impl Builder {
         };
         match (source, self.resolve(source)) {
             (Source::Path(location), _) => [sources_under(&location.path), vec![location.path.clone()]].concat(),
+            (Source::Fitted(source, _), _) => self.files_of(source),
             (Source::Cargo { folder, .. }, _) => sources_under(folder),
             (_, Ok(Recipe::Command { tool, files, .. })) => [files, vec![tool.path]].concat(),
             _ => Vec::new(),
@@ -104,7 +152,11 @@ impl Builder {
             return Err(Error::input(format!("{shown} is not a regular file")));
         }
         let is_binary = starts_with(path, ELF);
-        if !is_binary && let Some(bundle) = Bundle::gather(location, &self.languages, &self.secrets)? {
+        let gather = || {
+            Bundle::gather(location, &self.languages, &self.secrets)
+                .map_err(|error| if error.fault == Fault::MissingToolchain { error.about(&shown) } else { error })
+        };
+        if !is_binary && let Some(bundle) = gather()? {
             return self.resolve_bundle(Arc::new(bundle)).map_err(|error| error.about(shown));
         }
         if !is_binary && !starts_with(path, b"#!") {
@@ -116,7 +168,9 @@ impl Builder {
                 .collect();
             let known: std::collections::BTreeSet<&str> = known.iter().map(String::as_str).collect();
             let what = if path.is_dir() { "holds no source" } else { "is neither a Linux executable nor a source" };
-            return Err(Error::input(format!("{shown} {what} in a known language")).remedy(format!(
+            // A package is not at fault for a language that this machine lacks.
+            let fault = if location.is_packaged { Fault::MissingToolchain } else { Fault::Input };
+            return Err(Error::new(fault, format!("{shown} {what} in a known language")).remedy(format!(
                 "judge knows {}; add a language in judge.toml, or give a command after `--`",
                 Vec::from_iter(known).join(" ")
             )));
@@ -129,8 +183,22 @@ impl Builder {
 
     fn resolve_bundle(&self, bundle: Arc<Bundle>) -> Result<Recipe> {
         let language = self.languages.named(&bundle.language)?;
-        let [compiler, runner] = self.tools_of(&language)?;
-        Ok(Recipe::Sources { bundle, language, compiler, runner })
+        let [mut compiler, mut runner] = self.tools_of(&language)?;
+        if language.name == SCRIPTED {
+            for tool in self.tools_named_in_scripts(&bundle) {
+                compiler.iter_mut().chain(&mut runner).for_each(|shell| shell.reach(tool.clone()));
+            }
+        }
+        Ok(Recipe::Sources { bundle, language, compiler, runner, limits: self.limits })
+    }
+
+    /// Scripts may call compilers and interpreters that are installed outside the system's folders.
+    fn tools_named_in_scripts(&self, bundle: &Bundle) -> Vec<Tool> {
+        let scripts = SCRIPTS.iter().filter_map(|name| bundle.files.get(Path::new(name)));
+        let text: String = scripts.map(|bytes| String::from_utf8_lossy(bytes)).collect();
+        let commands = self.languages.iter().flat_map(|row| [row.compile_command(false), row.run_command(false)]);
+        let names = commands.filter_map(<[String]>::first).filter(|name| text.contains(*name));
+        names.filter_map(|name| self.toolchains.find(name)).collect()
     }
 
     /// A language's compiler and its interpreter, where it has them.

@@ -21,6 +21,14 @@ pub struct Tool {
     stamp: (u64, i64, i64),
 }
 
+impl Tool {
+    /// Lets it start another tool.
+    pub fn reach(&mut self, other: Self) {
+        self.readable.extend(other.readable);
+        self.search_path.extend(other.search_path);
+    }
+}
+
 /// Remembers each answer, since asking a version manager takes longer than many a case.
 #[derive(Default)]
 pub struct Toolchains(Mutex<BTreeMap<String, Option<Tool>>>);

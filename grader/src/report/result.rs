@@ -170,7 +170,7 @@ impl CaseResult {
 impl SolutionResult {
     /// A result with only its scores filled in, from its cases' marks and the best possible ones.
     pub fn scored(scoring: &Scoring, marks: impl Iterator<Item = Mark>, best: impl Iterator<Item = Mark>) -> Self {
-        let (totals, best) = (scoring.totals(marks), scoring.totals(best));
+        let (totals, best) = (scoring.totals(marks), scoring.best_totals(best));
         let groups = scoring.groups.iter().zip(&totals).zip(&best).skip(1).filter(|(_, best)| best.0 != Verdict::Skip);
         let groups = groups.map(|((group, &(verdict, score)), best)| GroupResult {
             name: group.name.clone(),

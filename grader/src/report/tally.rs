@@ -1,30 +1,62 @@
 //! Collects one solution's case results, in whatever order they come, into a result that does not depend on it.
 
+use std::collections::HashMap;
+use std::path::Path;
+
 use super::{CaseResult, SolutionResult};
-use crate::problem::{Mark, Problem};
+use crate::problem::{Case, Mark, Problem, Scores, Terms};
 use crate::verdict::Verdict;
 
 pub struct Tally<'a> {
     problem: &'a Problem,
     fail_fast: bool,
     results: Vec<Option<CaseResult>>,
-    first_failure: Option<usize>,
+    /// The case after which nothing more is run.
+    last_wanted: usize,
     /// For each group, whether a case in it has not passed.
     has_failed: Vec<bool>,
+    courses: Vec<Course>,
+    /// The cases that have run, by their input.
+    judged: HashMap<&'a Path, Vec<usize>>,
+}
+
+/// How far a group has come.
+#[derive(Clone, Default)]
+struct Course {
+    last_case: usize,
+    cases_left: usize,
+    /// The case after which the rest of it is skipped.
+    stopped_at: Option<usize>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(problem: &'a Problem, fail_fast: bool) -> Self {
-        let (results, has_failed) = (vec![None; problem.cases.len()], vec![false; problem.scoring.groups.len()]);
-        Self { problem, fail_fast, results, first_failure: None, has_failed }
+        let mut courses = vec![Course::default(); problem.scoring.groups.len()];
+        for (index, case) in problem.cases.iter().enumerate() {
+            for group in problem.scoring.lineage(case.group) {
+                courses[group].last_case = index;
+                courses[group].cases_left += 1;
+            }
+        }
+        let (results, has_failed) = (vec![None; problem.cases.len()], vec![false; courses.len()]);
+        Self { problem, fail_fast, results, last_wanted: usize::MAX, has_failed, courses, judged: HashMap::new() }
     }
 
-    /// The result of a case that earlier ones have already ruled out.
-    pub fn skipped(&self, index: usize) -> Option<CaseResult> {
+    /// The result of a case that need not run: earlier ones have ruled it out, or it is the same as one of them.
+    pub fn settled(&self, index: usize) -> Option<CaseResult> {
         let case = &self.problem.cases[index];
-        let message = match self.problem.scoring.blocker(case.group, &self.has_failed) {
+        let twins = self.judged.get(case.input.as_path()).into_iter().flatten();
+        let mut repeats =
+            twins.filter_map(|&twin| repeat(&self.problem.cases[twin], self.results[twin].as_ref()?, case));
+        self.skipped(index).or_else(|| repeats.next())
+    }
+
+    fn skipped(&self, index: usize) -> Option<CaseResult> {
+        let (case, scoring) = (&self.problem.cases[index], &self.problem.scoring);
+        let has_stopped = |group: usize| self.courses[group].stopped_at.is_some_and(|last| last < index);
+        let message = match scoring.blocker(case.group, &self.has_failed) {
             Some(needed) => format!("the group {} did not pass", needed.name),
-            None if self.fail_fast && self.first_failure.is_some_and(|failure| failure < index) => {
+            None if self.last_wanted < index || scoring.lineage(case.group).any(has_stopped) => {
                 "an earlier case failed".into()
             }
             None => return None,
@@ -33,31 +65,121 @@ impl<'a> Tally<'a> {
     }
 
     pub fn record(&mut self, index: usize, result: CaseResult) {
-        if result.verdict != Verdict::Ac {
-            self.problem
-                .scoring
-                .lineage(self.problem.cases[index].group)
-                .for_each(|group| self.has_failed[group] = true);
-            self.first_failure = Some(self.first_failure.map_or(index, |first| first.min(index)));
-        }
+        let (case, verdict) = (&self.problem.cases[index], result.verdict);
         self.results[index] = Some(result);
+        if verdict != Verdict::Ac {
+            self.problem.scoring.lineage(case.group).for_each(|group| self.has_failed[group] = true);
+        }
+        // While a time limit is being derived, a solution that reaches the ceiling has nothing more to tell.
+        let is_endless = verdict == Verdict::Tle && self.problem.preparation.timing.is_some();
+        if is_endless || (self.fail_fast && verdict != Verdict::Ac) {
+            self.last_wanted = self.last_wanted.min(index);
+        }
+        if !matches!(verdict, Verdict::Skip | Verdict::Je) {
+            self.judged.entry(&case.input).or_default().push(index);
+        }
+        self.stop_groups(index, verdict.is_failure());
+    }
+
+    /// Follows a result up the tree. At each level, `fails` says whether the member that ends at `end` surely does.
+    fn stop_groups(&mut self, index: usize, mut fails: bool) {
+        let (scoring, mut end) = (&self.problem.scoring, index);
+        for number in scoring.lineage(self.problem.cases[index].group) {
+            let (group, course) = (&scoring.groups[number], &mut self.courses[number]);
+            course.cases_left -= 1;
+            if fails && group.stops {
+                course.stopped_at = Some(course.stopped_at.map_or(end, |last| last.min(end)));
+            }
+            end = course.last_case;
+            if group.is_lenient() {
+                fails = course.cases_left == 0 && scoring.totals(self.marks_so_far())[number].0.is_failure();
+            }
+        }
+    }
+
+    fn marks_so_far(&self) -> impl Iterator<Item = Mark> {
+        self.problem.cases.iter().zip(&self.results).filter_map(|(case, result)| {
+            Some(Mark { group: case.group, verdict: result.as_ref()?.verdict, score: 0.0 })
+        })
     }
 
     /// Goes through the results again in case order, so that a case which ran only because it started early
     /// counts as skipped all the same.
     pub fn finish(&mut self) -> SolutionResult {
-        let mut ordered = Self::new(self.problem, self.fail_fast);
+        let problem = self.problem;
+        let mut ordered = Self::new(problem, self.fail_fast);
         for (index, result) in std::mem::take(&mut self.results).into_iter().enumerate() {
-            ordered.record(index, ordered.skipped(index).or(result).unwrap_or_default());
+            let mut result = ordered.skipped(index).or(result).unwrap_or_default();
+            if !matches!(result.verdict, Verdict::Ac | Verdict::Pc | Verdict::Skip) {
+                result.score = problem.scoring.groups[problem.cases[index].group].consolation;
+            }
+            ordered.record(index, result);
         }
         let cases: Vec<CaseResult> = ordered.results.into_iter().flatten().collect();
-        let marks = self.problem.cases.iter().zip(&cases).map(|(case, result)| Mark {
-            group: case.group,
-            verdict: result.verdict,
-            score: result.score,
-        });
-        let mut result = SolutionResult::scored(&self.problem.scoring, marks, self.problem.best_marks());
+        let mut result = SolutionResult::scored(&problem.scoring, problem.marks(&cases), problem.best_marks());
         result.verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        SolutionResult { problem: self.problem.name.clone(), cases, ..result }
+        SolutionResult { problem: problem.name.clone(), cases, ..result }
+    }
+}
+
+/// Groups share a test by links to its files. Its result then carries over, unless the score cannot be worked out.
+fn repeat(twin: &Case, result: &CaseResult, case: &Case) -> Option<CaseResult> {
+    let is_same = (&twin.answer, &twin.attachments) == (&case.answer, &case.attachments)
+        && Terms { worth: case.terms.worth, ..twin.terms.clone() } == case.terms;
+    let score = match (result.verdict, case.terms.scores) {
+        _ if twin.terms.worth == case.terms.worth => result.score,
+        (Verdict::Ac, Scores::Forbidden | Scores::Ignored) => case.terms.worth,
+        (Verdict::Ac | Verdict::Pc, _) => return None,
+        _ => 0.0,
+    };
+    is_same.then(|| CaseResult { score, ..result.clone() })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::problem::{Fold, Group, Ruling};
+    use crate::text::testing::seeded;
+
+    fn group() -> impl Strategy<Value = Group> {
+        let fold = prop::sample::select(&[Fold::Sum, Fold::AllOrNothing, Fold::Min, Fold::Max, Fold::Average][..]);
+        let ruling = prop::sample::select(&[Ruling::FirstFailure, Ruling::WorstFailure, Ruling::Accepted][..]);
+        (fold, ruling, any::<[bool; 2]>()).prop_map(|(fold, ruling, [stops, accepts_any])| Group {
+            fold,
+            ruling,
+            stops,
+            accepts_any,
+            ..Group::default()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn the_order_of_finishing_changes_nothing(
+            groups in vec(group(), 7),
+            verdicts in vec(prop::sample::select(&[Verdict::Ac, Verdict::Ac, Verdict::Wa, Verdict::Re][..]), 12),
+            order in Just(Vec::from_iter(0..12usize)).prop_shuffle(),
+        ) {
+            // A binary tree with three cases in each of its four leaves.
+            let mut problem = Problem::default();
+            let placed = |(index, group): (usize, Group)| Group { parent: index.saturating_sub(1) / 2, ..group };
+            problem.scoring.groups = groups.into_iter().enumerate().map(placed).collect();
+            problem.cases = (0..12).map(|index| Case { group: 3 + index / 3, ..Case::default() }).collect();
+            let judge = |order: &[usize]| {
+                let mut tally = Tally::new(&problem, false);
+                for &index in order {
+                    let score = if verdicts[index] == Verdict::Ac { index as f64 } else { 0.0 };
+                    let ran = CaseResult { verdict: verdicts[index], score, ..CaseResult::default() };
+                    tally.record(index, tally.skipped(index).unwrap_or(ran));
+                }
+                serde_json::to_string(&tally.finish()).unwrap()
+            };
+            prop_assert_eq!(judge(&order), judge(&Vec::from_iter(0..12)));
+        }
     }
 }

@@ -79,6 +79,14 @@ impl Scratch {
         file.metadata().ok()?.is_file().then_some(file)
     }
 
+    /// Like `open`, and frees the name.
+    pub fn take(&self, name: impl AsRef<Path>) -> io::Result<Option<File>> {
+        // Opening has shown that no link lies on the way.
+        let Some(file) = self.open(&name) else { return Ok(None) };
+        rustix::fs::unlinkat(&self.work, name.as_ref(), AtFlags::empty())?;
+        Ok(Some(file))
+    }
+
     /// The names of the regular files at any depth.
     pub fn files(&self) -> Vec<PathBuf> {
         let walk = walkdir::WalkDir::new(path_of(&self.work)).sort_by_file_name().into_iter();

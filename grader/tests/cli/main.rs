@@ -20,6 +20,7 @@ mod languages;
 mod limits;
 mod modules;
 mod named_io;
+mod packages;
 mod programs;
 mod shards;
 mod shipping;

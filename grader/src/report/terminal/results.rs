@@ -87,6 +87,10 @@ pub fn usage(cpu_ms: f64, memory_bytes: u64, case: &CaseResult) -> [String; 2] {
 }
 
 pub fn points(score: f64, max_score: f64) -> String {
+    // Some problems have no best score.
+    if max_score == 0.0 && score != 0.0 {
+        return short(score, 2).to_string();
+    }
     format!("{}/{}", short(score, 2), short(max_score, 2))
 }
 

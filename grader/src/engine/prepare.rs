@@ -1,0 +1,17 @@
+//! Does what a problem's [`Preparation`](crate::problem::Preparation) asks for.
+
+use super::Engine;
+use crate::error::Result;
+use crate::problem::Problem;
+
+impl Engine {
+    /// Returns notes for the user. `afresh` measures again what the cache knows.
+    pub fn prepare(&self, problem: &mut Problem, afresh: bool) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        if let Some(timing) = problem.preparation.timing.clone() {
+            notes.push(self.derive_time_limit(problem, &timing, afresh)?);
+            problem.preparation.timing = None;
+        }
+        Ok(notes)
+    }
+}

@@ -1,0 +1,155 @@
+//! Loads a Kattis (ICPC) package: the legacy format, the 2023-07 draft and 2025-09.
+//!
+//! The draft changed while in use, so every version takes the older and the newer spelling of each name.
+
+mod data;
+mod flags;
+mod labels;
+mod manifest;
+mod rules;
+mod settings;
+mod submissions;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use manifest::Manifest;
+
+use super::package::{Package, unsupported};
+use super::{Extent, file_name};
+use crate::error::{Error, Result};
+use crate::problem::{Problem, Protocol};
+use crate::program::{Fitting, Location, SCRIPTED, SCRIPTS, Source};
+use crate::text;
+
+pub const FILE: &str = "problem.yaml";
+pub const INI_FILE: &str = "domjudge-problem.ini";
+
+pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem> {
+    let mut problem = package.problem(name);
+    let manifest = Manifest::read(package, &mut problem)?;
+    if package.find("static_validator")?.is_some() {
+        return Err(unsupported("static validators").about(text::path(&package.root.join("static_validator"))));
+    }
+    add_validator(package, &manifest, &mut problem)?;
+    problem.method.fitting = Some(Arc::new(fitting(package, &manifest)?));
+    let style = data::add_cases(package, &manifest, &mut problem)?;
+    if problem.cases.is_empty() && extent == Extent::Whole {
+        return Err(Error::input(format!("there are no test cases in {}", text::path(&package.root.join("data"))))
+            .remedy("a case is a pair of files such as data/secret/1.in and 1.ans; generate them if the package does not hold them"));
+    }
+    submissions::add(package, &manifest, style, &mut problem)?;
+    Ok(problem)
+}
+
+/// What a folder holds, but for the names that the format treats as absent.
+fn entries(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    let mut entries = package.entries(folder)?;
+    entries.retain(|entry| !file_name(entry).starts_with('-'));
+    Ok(entries)
+}
+
+/// Like `entries`, without the notes, headers and executables that lie among programs.
+fn programs(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    const NOTES: [&str; 9] = ["txt", "md", "yaml", "json", "pdf", "tex", "in", "ans", "out"];
+    let is_other = |path: &Path| {
+        let extension = path.extension().unwrap_or_default();
+        NOTES.iter().any(|note| extension == *note)
+            || package.is_header(path)
+            || (extension.is_empty() && path.is_file() && !crate::program::starts_with(path, b"#!"))
+    };
+    Ok(entries(package, folder)?.into_iter().filter(|path| path.is_dir() || !is_other(path)).collect())
+}
+
+/// The name that judge has for one of the format's languages.
+fn language_name(code: &str) -> String {
+    match code {
+        "python3" | "python3numpy" => "python",
+        "cppgmp" => "cpp",
+        "cgmp" => "c",
+        "javaalgs4" => "java",
+        other => other,
+    }
+    .to_owned()
+}
+
+/// A program's place, with its language where the extension would mislead.
+fn identify(location: Location) -> Location {
+    let is_python2 = || {
+        let mut start = Vec::new();
+        let file = std::fs::File::open(&location.path);
+        let _ = file.and_then(|file| std::io::Read::read_to_end(&mut std::io::Read::take(file, 100), &mut start));
+        String::from_utf8_lossy(&start)
+            .lines()
+            .next()
+            .is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
+    };
+    let extension = location.path.extension().unwrap_or_default();
+    let language = (extension == "py2" || (extension == "py" && is_python2())).then(|| "python2".into());
+    Location { language, ..location }
+}
+
+fn add_validator(package: &Package<'_>, manifest: &Manifest, problem: &mut Problem) -> Result<()> {
+    let found = find_validator(package, manifest)?;
+    let is_required = manifest.is_custom || manifest.is_interactive || problem.method.procedure.passes.is_some();
+    let path = match found {
+        Some(path) if is_required || !manifest.is_legacy => path,
+        Some(path) => {
+            let warning = format!("{} is not used, since {FILE} lacks `validation: custom`", text::path(&path));
+            problem.warnings.push(warning);
+            return Ok(());
+        }
+        None if is_required => {
+            return Err(Error::input(format!(
+                "{} asks for an output validator, but there is none",
+                text::path(&package.root.join(FILE))
+            ))
+            .remedy(format!(
+                "put it in {}/",
+                if manifest.is_legacy { "output_validators" } else { "output_validator" }
+            )));
+        }
+        None => return Ok(()),
+    };
+    let mut location = identify(package.shared_program(&path)?);
+    if SCRIPTS.iter().any(|script| path.join(script).is_file()) {
+        location.language = Some(SCRIPTED.into());
+    }
+    let Fitting { constants, compile_time, compile_memory, .. } = manifest.fitting.clone();
+    let fitting = Fitting { constants, compile_time, compile_memory, ..Fitting::default() };
+    let method = &mut problem.method;
+    let role = if manifest.is_interactive { &mut method.interactor } else { &mut method.checker };
+    *role = Some(Source::Path(location).fitted(&Arc::new(fitting)));
+    method.procedure.protocol = Protocol::Kattis;
+    Ok(())
+}
+
+fn find_validator(package: &Package<'_>, manifest: &Manifest) -> Result<Option<PathBuf>> {
+    let (own, shelf) = (package.root.join("output_validator"), package.root.join("output_validators"));
+    let inside = entries(package, &own)?;
+    let listed = programs(package, &shelf)?;
+    match (&inside[..], &listed[..]) {
+        ([only], _) if only.is_dir() => Ok(Some(only.clone())),
+        ([_, ..], _) => Ok(Some(own)),
+        _ if SCRIPTS.iter().any(|script| shelf.join(script).is_file()) => Ok(Some(shelf)),
+        (_, [_, _, ..]) if manifest.is_custom || !manifest.is_legacy => {
+            Err(unsupported("more than one output validator").about(text::path(&shelf)))
+        }
+        _ => Ok(listed.into_iter().next()),
+    }
+}
+
+/// What becomes of every submission.
+fn fitting(package: &Package<'_>, manifest: &Manifest) -> Result<Fitting> {
+    let mut fitting = manifest.fitting.clone();
+    // The format's own tools run Python so, and juries set their limits by them.
+    fitting.preferences.insert("python".into(), "pypy".into());
+    for folder in entries(package, "include")?.into_iter().filter(|entry| entry.is_dir()) {
+        let files = package.overlay(package.files_under(&folder)?)?;
+        match file_name(&folder).as_str() {
+            "default" => fitting.default_overlay = files,
+            code => _ = fitting.overlays.entry(language_name(code)).or_insert(files),
+        }
+    }
+    Ok(fitting)
+}

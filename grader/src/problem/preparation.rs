@@ -1,0 +1,43 @@
+//! What only the engine can settle about a problem, before anything is judged.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::cache::{Digest, Entry};
+use crate::report::CaseResult;
+
+#[derive(Clone, Debug, Default)]
+pub struct Preparation {
+    /// Until it is done, the cases' time limits are only a ceiling.
+    pub timing: Option<Timing>,
+    /// What the timing measured, by program and case name, so that the same command need not measure it again.
+    pub measured: Arc<BTreeMap<Digest, BTreeMap<String, CaseResult>>>,
+    /// The cache entries in which the problem's files lie.
+    pub entries: Vec<Arc<Entry>>,
+}
+
+impl Preparation {
+    pub fn is_due(&self) -> bool {
+        self.timing.is_some()
+    }
+}
+
+/// A time limit that follows from the solutions that must not exceed it.
+#[derive(Clone, Debug)]
+pub struct Timing {
+    /// Indices of shipped solutions, each with those of the cases on which it counts.
+    pub solutions: Vec<(usize, Vec<usize>)>,
+    pub factor: f64,
+    /// The limit is a multiple of this.
+    pub step: Duration,
+}
+
+impl Timing {
+    /// How long a solution may run while the limit is not known.
+    pub const CEILING: Duration = Duration::from_secs(60);
+
+    pub fn limit_for(&self, slowest: Duration) -> Duration {
+        self.step.mul_f64((slowest.div_duration_f64(self.step) * self.factor).ceil().max(1.0))
+    }
+}
