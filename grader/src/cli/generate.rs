@@ -48,7 +48,7 @@ impl Generate {
         }
         let (mut lines, mut status) = (Vec::new(), Status::Passed);
         for (task, survey) in tasks.iter().zip(&surveys) {
-            let others = (survey.others > 0).then(|| format!(" and {} of your own", survey.others)).unwrap_or_default();
+            let others = if survey.others > 0 { format!(" and {} of your own", survey.others) } else { String::new() };
             let validity =
                 if task.problem.making.validator.is_some() { "" } else { ", not validated for want of a validator" };
             let head = format!(
