@@ -23,9 +23,22 @@ pub const RESULTS: &str = "results";
 
 /// A hash of content, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
+#[serde(try_from = "String")]
 pub struct Digest(String);
 
+/// A digest becomes part of a path, so one that comes from outside is checked.
+impl TryFrom<String> for Digest {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        let is_valid = text.len() == Self::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_valid.then_some(Self(text)).ok_or("this is not a hash")
+    }
+}
+
 impl Digest {
+    const DIGITS: usize = 32;
+
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self::finish(blake3::Hasher::new().update(bytes))
     }
@@ -43,7 +56,7 @@ impl Digest {
     }
 
     fn finish(hasher: &blake3::Hasher) -> Self {
-        Self(hasher.finalize().to_hex()[..32].to_owned())
+        Self(hasher.finalize().to_hex()[..Self::DIGITS].to_owned())
     }
 }
 

@@ -3,6 +3,8 @@
 mod cache;
 mod class;
 mod cli;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod compare;
 mod engine;
 mod error;

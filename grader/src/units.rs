@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 pub const MIB: u64 = 1 << 20;
 
 /// A time limit or budget, such as `1.5s`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "Written")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Written", into = "Written")]
 pub struct Time(pub Duration);
 
 /// A number of bytes, such as `256MiB`. `M`, `MB` and `MiB` all mean 2^20.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "Written")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Written", into = "Written")]
 pub struct Size(pub u64);
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +93,18 @@ impl FromStr for Size {
             _ => return Err(invalid()),
         };
         Self::from_bytes(number * f64::from(1 << power))
+    }
+}
+
+impl From<Time> for Written {
+    fn from(time: Time) -> Self {
+        Self::Text(format!("{}s", time.0.as_secs_f64()))
+    }
+}
+
+impl From<Size> for Written {
+    fn from(size: Size) -> Self {
+        Self::Text(format!("{}B", size.0))
     }
 }
 

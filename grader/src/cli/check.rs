@@ -9,6 +9,7 @@ use super::flags::{Gate, Machine, Outputs, Rules, Selection};
 use super::plan::{Entry, Plan};
 use super::session::Session;
 use super::solutions::{self, Named};
+use super::worker::Elsewhere;
 use crate::cache::Cache;
 use crate::engine::{Engine, Manner, Reuse, Task};
 use crate::error::{Error, Fault, Result};
@@ -38,7 +39,7 @@ pub struct Check {
     #[arg(long)]
     no_cache: bool,
     /// Also fail if a solution is worse, surely slower or surely larger than at this git revision
-    #[arg(long, value_name = "GIT_REF", conflicts_with = "shard")]
+    #[arg(long, value_name = "GIT_REF", conflicts_with_all = ["shard", "nats"])]
     against: Option<String>,
     /// How much slower or larger it may be
     #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = percent, requires = "against")]
@@ -54,6 +55,8 @@ pub struct Check {
     selection: Selection,
     #[command(flatten)]
     machine: Machine,
+    #[command(flatten)]
+    elsewhere: Elsewhere,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -87,6 +90,7 @@ impl Check {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
         let mut session = Session::open(&self.machine)?;
+        session.remote = self.elsewhere.join(&self.machine)?;
         session.measures_afresh = self.no_cache;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let engine = session.engine(session.builder(&problems)?)?;

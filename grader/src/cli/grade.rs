@@ -10,13 +10,13 @@ use super::flags::{Machine, Outputs, Rules, Selection};
 use super::plan::Plan;
 use super::session::Session;
 use super::solutions::Named;
+use super::worker::Elsewhere;
 use crate::class::{Class, Submission};
-use crate::engine::{Engine, Manner, Policy, Reuse, Task};
-use crate::error::{Error, Result};
+use crate::engine::{Engine, Manner, Reuse, Task};
+use crate::error::Result;
 use crate::program::{Builder, Source};
 use crate::report::html::Feedback;
 use crate::report::{Command, SolutionResult, terminal};
-use crate::sandbox::Level;
 use crate::verdict::Verdict;
 
 /// Grade a class or a contest
@@ -48,13 +48,16 @@ pub struct Grade {
     #[command(flatten)]
     machine: Machine,
     #[command(flatten)]
+    elsewhere: Elsewhere,
+    #[command(flatten)]
     outputs: Outputs,
 }
 
 impl Grade {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let session = Session::open(&self.machine)?;
+        let mut session = Session::open(&self.machine)?;
+        session.remote = self.elsewhere.join(&self.machine)?;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let class = Class::discover(&self.class, &problems, &session.workspace.languages)?;
         let feedback = self.feedback.as_deref().map(|folder| Feedback::prepare(folder, &self.class)).transpose()?;
@@ -62,10 +65,7 @@ impl Grade {
         builder.secrets.hide_folder(&self.class);
         class.people.iter().for_each(|person| builder.secrets.hide_folder(&person.folder));
         let engine = session.engine(builder)?;
-        if self.machine.sandbox != Policy::None && engine.isolation.level()? == Level::None {
-            return Err(Error::judge("this machine allows no sandbox, and submissions would run with your rights")
-                .remedy("`judge doctor` says what to change; to trust them all the same, give --sandbox none"));
-        }
+        session.require_isolation(&engine)?;
         let tasks: Vec<Arc<Task>> = problems.into_iter().map(Task::new).collect();
         let mut report = session.report(Command::Grade, &engine, self.judge(&engine, &class, &tasks)?)?;
         report.warnings.extend(class.warnings.iter().cloned());

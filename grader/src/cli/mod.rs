@@ -17,6 +17,7 @@ mod solutions;
 mod stress;
 mod submit;
 mod watch;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -55,6 +56,7 @@ enum Command {
     Gen(generate::Generate),
     Grade(grade::Grade),
     Report(report::Report),
+    Worker(worker::Worker),
     New(new::New),
     List(list::List),
     Doctor(doctor::Doctor),
@@ -111,6 +113,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Stress(stress) => stress.execute(),
         Command::Gen(generate) => generate.execute(),
         Command::Grade(grade) => grade.execute(),
+        Command::Worker(worker) => worker.execute(),
         Command::New(new) => new.execute(),
         Command::List(list) => list.execute(),
         Command::Doctor(doctor) => doctor.execute(),

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::Status;
 use super::flags::{Machine, Outputs, Rules, Selection};
 use crate::cache::Cache;
-use crate::engine::{Engine, Policy, lock};
+use crate::engine::{Engine, Policy, Remote, lock};
 use crate::error::{Error, Result};
 use crate::load::{Extent, Loader, Workspace};
 use crate::problem::Problem;
@@ -20,6 +20,7 @@ pub struct Session {
     cache: Arc<Cache>,
     progress: Progress,
     machine: Machine,
+    pub remote: Option<Arc<dyn Remote>>,
     /// Whether a derived time limit is measured again.
     pub measures_afresh: bool,
     /// How the problems were prepared.
@@ -35,6 +36,7 @@ impl Session {
             workspace,
             progress: Progress::new(),
             machine: machine.clone(),
+            remote: None,
             measures_afresh: false,
             notes: Mutex::default(),
         })
@@ -118,17 +120,29 @@ impl Session {
             debug: false,
             reuses_failures: false,
             toolchains: Default::default(),
+            elsewhere: self.remote.as_ref().map(|remote| remote.languages()),
         })
     }
 
     pub fn engine(&self, builder: Builder) -> Result<Engine> {
         let jobs = self.machine.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
-        Engine::new(jobs, self.machine.sandbox, builder, self.progress.observer())
+        let mut engine = Engine::new(jobs, self.machine.sandbox, builder, self.progress.observer())?;
+        engine.remote.clone_from(&self.remote);
+        Ok(engine)
+    }
+
+    /// For commands that run other people's code.
+    pub fn require_isolation(&self, engine: &Engine) -> Result<()> {
+        if self.machine.sandbox == Policy::None || engine.level()? > Level::None {
+            return Ok(());
+        }
+        Err(Error::judge("there is no sandbox, so other people's programs would run with your rights")
+            .remedy("`judge doctor` says what to change; to trust them all the same, give --sandbox none"))
     }
 
     /// Warns of what the user should know about how the results came about.
     pub fn report(&self, command: Command, engine: &Engine, results: Vec<SolutionResult>) -> Result<Report> {
-        let level = engine.isolation.level()?;
+        let level = engine.level()?;
         let mut report = Report::new(command, level, results);
         report.notes.clone_from(&lock(&self.notes));
         if level == Level::None && self.machine.sandbox == Policy::Auto {

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::case::{Doubt, Unit};
 use super::data::CaseData;
 use super::memo::Memo;
@@ -34,7 +36,7 @@ impl Job {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Manner {
     pub fail_fast: bool,
     /// How many time limits a run may go on for before it is stopped.
@@ -43,7 +45,7 @@ pub struct Manner {
 }
 
 /// What becomes of the result cache.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reuse {
     Nothing,
     /// Results are measured afresh, and kept for later.
@@ -110,6 +112,9 @@ impl Engine {
 
     /// Returns a result for each job, in their order.
     pub fn judge(&self, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>> {
+        if let Some(remote) = &self.remote {
+            return remote.judge(self, jobs, manner);
+        }
         let case_count = jobs.iter().map(|job| job.task.problem.cases.len()).sum();
         self.tell(Event::Planned(case_count));
         let batch = Batch {

@@ -20,8 +20,9 @@ mod slot;
 mod task;
 mod timing;
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use batch::{Job, Manner, Reuse};
 pub use forge::Input;
@@ -32,7 +33,8 @@ pub use task::Task;
 
 use crate::error::{Error, Result};
 use crate::program::Builder;
-use crate::report::CaseResult;
+use crate::report::{CaseResult, SolutionResult};
+use crate::sandbox::Level;
 
 pub enum Event<'a> {
     /// This many more cases are to be judged.
@@ -40,9 +42,21 @@ pub enum Event<'a> {
     /// Work that is not a case, such as compiling.
     Doing(&'a str),
     Judged(&'a CaseResult),
+    /// Why nothing is happening. The engine keeps trying.
+    #[cfg(feature = "cluster")]
+    Stalled(&'a str),
 }
 
 pub type Observer = Box<dyn Fn(Event<'_>) + Send + Sync>;
+
+/// Other machines, which take the place of the slots for [`Engine::judge`].
+pub trait Remote: Send + Sync {
+    fn judge(&self, engine: &Engine, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>>;
+    /// The least isolation of any of them.
+    fn level(&self) -> Level;
+    /// The tags of the languages that some of them have.
+    fn languages(&self) -> BTreeSet<String>;
+}
 
 pub struct Engine {
     /// The warm sandboxes of each thread of the pool. They go before the builder, whose cache they use.
@@ -51,6 +65,7 @@ pub struct Engine {
     pub builder: Builder,
     pub isolation: Isolation,
     observer: Observer,
+    pub remote: Option<Arc<dyn Remote>>,
 }
 
 impl Engine {
@@ -61,7 +76,13 @@ impl Engine {
             builder,
             isolation: Isolation::new(policy),
             observer,
+            remote: None,
         })
+    }
+
+    /// The isolation that solutions get.
+    pub fn level(&self) -> Result<Level> {
+        self.remote.as_ref().map_or_else(|| self.isolation.level(), |remote| Ok(remote.level()))
     }
 
     pub fn jobs(&self) -> usize {

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Engine, Slot};
 use crate::cache::Digest;
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::{Case, Problem, Procedure};
 use crate::program::{Builder, Program, Source};
 
@@ -83,13 +83,9 @@ impl Engine {
 }
 
 impl Slot<'_> {
-    /// Builds a program that the judge relies on. Whatever is wrong with it is the judge's failure.
+    /// Builds a program that the judge relies on.
     pub fn build_helper(&self, role: &str, source: &Source) -> Result<Arc<Program>> {
-        let as_judges = |error: Error| match error.fault {
-            Fault::Input => Error { fault: Fault::Judge, ..error }.about(format!("the {role}")),
-            _ => error.about(format!("the {role}")),
-        };
-        let recipe = self.engine.builder.resolve(source).map_err(as_judges)?;
+        let recipe = self.engine.builder.resolve_helper(role, source)?;
         self.build(&format!("the {role}"), &recipe)?.map_err(|message| {
             let error = Error::judge(format!("the {role} does not compile:\n{message}"));
             if message.contains("testlib.h: No such file") {

@@ -1,6 +1,6 @@
 //! Builds a [`Recipe`] into a [`Program`]: compiles in a sandbox, and keeps the result by content.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ const EXECUTABLE: &str = "solution.bin";
 const FAILURE_FILE: &str = "message.txt";
 
 /// The `[compiler]` table of judge.toml.
-#[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CompilerLimits {
     pub time: Option<Time>,
@@ -34,6 +34,8 @@ pub struct Builder {
     /// Whether a compile error may come from the cache. Installing a missing library would not clear it.
     pub reuses_failures: bool,
     pub toolchains: Toolchains,
+    /// When other machines do the judging, the tags of the languages that they have.
+    pub elsewhere: Option<BTreeSet<String>>,
 }
 
 /// A program, or the reason why its source does not compile.
@@ -126,6 +128,7 @@ impl Builder {
         runner: Option<&Tool>,
         place: &dyn Compiler,
     ) -> Result<Built> {
+        self.local_tools_of(language)?;
         let run = language.run_command(self.debug);
         let key = self.build_key(bundle, language, [compiler, runner])?;
         let job = Compilation { builder: self, bundle, language, compiler, place };

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::cache::Digest;
 use crate::error::{Error, Result};
 
 const COMPILE_PLACEHOLDERS: &[&str] = &["{main}", "{sources}", "{exe}", "{folder}"];
@@ -43,7 +44,7 @@ pub struct Language {
 
 /// A command, split into words before anything is filled in, so that a file's name stays one word.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String")]
+#[serde(try_from = "String", into = "String")]
 pub struct Template(Vec<String>);
 
 impl TryFrom<String> for Template {
@@ -51,6 +52,12 @@ impl TryFrom<String> for Template {
 
     fn try_from(command: String) -> std::result::Result<Self, String> {
         shell_words::split(&command).map(Self).map_err(|error| format!("this command has a {error}"))
+    }
+}
+
+impl From<Template> for String {
+    fn from(template: Template) -> Self {
+        shell_words::join(template.0)
     }
 }
 
@@ -101,6 +108,13 @@ impl Language {
             run: shell(&[r#"exec "$0" "$@""#, "{folder}/run"]),
             ..Self::default()
         }
+    }
+
+    /// The same on every machine that runs this language with tools of the same names.
+    pub fn tag(&self) -> String {
+        let tools = [self.compile_command(false), self.run_command(false)]
+            .map(|command| command.first().map_or("", String::as_str));
+        Digest::of_bytes([&self.name, tools[0], tools[1]].join("\0").as_bytes()).to_string()[..8].to_owned()
     }
 
     pub fn install(&self) -> Option<&str> {

@@ -44,6 +44,9 @@ pub enum Source {
     },
     /// Sources that are not on the disk, such as a kept submission's.
     Bundle(Arc<Bundle>),
+    /// A program that has come from another machine.
+    #[cfg(feature = "cluster")]
+    Resolved(Box<Recipe>),
     /// A command line, whose files are named from the user's folder.
     Command(Vec<String>),
     /// Another source as a problem changes it.

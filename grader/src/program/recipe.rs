@@ -63,8 +63,16 @@ impl Builder {
             }
             Source::Bundle(bundle) => self.resolve_bundle(bundle.clone()),
             Source::Command(words) => self.resolve_command(words),
+            #[cfg(feature = "cluster")]
+            Source::Resolved(recipe) => Ok(Recipe::clone(recipe)),
             Source::Fitted(source, fitting) => self.fit(self.resolve(source)?, fitting),
         }
+    }
+
+    /// For a program that the judge relies on: whatever is wrong with it is the judge's failure.
+    pub fn resolve_helper(&self, role: &str, source: &Source) -> Result<Recipe> {
+        let as_judges = |error: Error| if error.fault == Fault::Input { Error { fault: Fault::Judge, ..error } } else { error };
+        self.resolve(source).map_err(|error| as_judges(error).about(format!("the {role}")))
     }
 
     fn fit(&self, recipe: Recipe, fitting: &Fitting) -> Result<Recipe> {
@@ -203,6 +211,15 @@ impl Builder {
 
     /// A language's compiler and its interpreter, where it has them.
     pub fn tools_of(&self, language: &Language) -> Result<[Option<Tool>; 2]> {
+        match &self.elsewhere {
+            None => self.local_tools_of(language),
+            Some(tags) if tags.contains(&language.tag()) => Ok(self.local_tools_of(language).unwrap_or_default()),
+            Some(_) => Err(Error::new(Fault::MissingToolchain, format!("no worker has `{}`", language.name))
+                .remedy(format!("install {} on one, and start it again", language.install().unwrap_or("its tools")))),
+        }
+    }
+
+    pub(super) fn local_tools_of(&self, language: &Language) -> Result<[Option<Tool>; 2]> {
         let find = |command: &[String]| {
             let Some(name) = command.first().filter(|name| !name.starts_with('{')) else { return Ok(None) };
             let missing = Error::new(Fault::MissingToolchain, format!("`{name}` is not installed"));

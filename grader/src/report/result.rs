@@ -91,6 +91,9 @@ pub struct CaseResult {
     /// It comes from the result cache.
     #[serde(default)]
     pub cached: bool,
+    /// The other machine that measured it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worker: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }

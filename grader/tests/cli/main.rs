@@ -7,6 +7,7 @@ mod builds;
 mod check;
 mod checkers;
 mod ci_output;
+mod cluster;
 mod compare;
 mod comparison;
 mod folders;

@@ -51,7 +51,11 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     if let Some(slowest) = result.slowest() {
         cells.extend([
             points(result.score, result.max_score),
-            Time::from_ms(slowest.cpu_ms).to_string(),
+            format!(
+                "{}{}",
+                Time::from_ms(slowest.cpu_ms),
+                slowest.worker.iter().map(|worker| paint(DIM, format!(" on {worker}"))).collect::<String>()
+            ),
             Size(result.peak_memory()).to_string(),
         ]);
         let verdict_in =

@@ -58,7 +58,14 @@ fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
             _ if case.borderline => paint(DOUBTFUL, "borderline"),
             _ => String::new(),
         };
-        table.row([badge(case.verdict), plain(&case.name), time, memory, note]);
+        table.row([
+            badge(case.verdict),
+            plain(&case.name),
+            time,
+            memory,
+            case.worker.iter().map(|worker| paint(DIM, worker)).collect(),
+            note,
+        ]);
     }
     let mut lines = table.lines("  ");
     if shown < listed.len() {
