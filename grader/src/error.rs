@@ -59,7 +59,7 @@ impl Error {
 
     /// Offers the known name that is nearest to a mistyped one, or else lists the known names.
     pub fn suggest<S: AsRef<str>>(self, typed: &str, known: &[S]) -> Self {
-        const MOST_LISTED: usize = 12;
+        const MOST_LISTED: usize = 20;
         let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
         let distance = |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
         match known.iter().min_by_key(|name| distance(name)) {

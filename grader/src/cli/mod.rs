@@ -13,6 +13,7 @@ mod plan;
 mod report;
 mod run;
 mod session;
+mod shell;
 mod solutions;
 mod stress;
 mod submit;
@@ -60,6 +61,8 @@ enum Command {
     New(new::New),
     List(list::List),
     Doctor(doctor::Doctor),
+    Completions(shell::Completions),
+    Manual(shell::Manual),
 }
 
 /// How a command ended, from best to worst. The numbers are the exit codes.
@@ -116,6 +119,8 @@ fn execute(command: Command) -> Result<Status> {
         Command::Worker(worker) => worker.execute(),
         Command::New(new) => new.execute(),
         Command::List(list) => list.execute(),
+        Command::Completions(completions) => completions.execute(),
+        Command::Manual(manual) => manual.execute(),
         Command::Doctor(doctor) => doctor.execute(),
     }
 }

@@ -32,3 +32,5 @@ mod support;
 mod terminal;
 mod toolchains;
 mod watch;
+mod damage;
+mod manual;
