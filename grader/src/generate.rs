@@ -14,9 +14,10 @@ use tempfile::TempDir;
 use crate::cache::Digest;
 use crate::engine::{Engine, Event, Input, Slot, Task};
 use crate::error::{Error, Result};
+use crate::output;
 use crate::problem::{Case, CaseLine};
 use crate::program::{Program, Source};
-use crate::report::{CaseResult, output};
+use crate::report::CaseResult;
 use crate::text::{self, FromStart};
 
 /// A line for each generated case: the hash of its input, a space, and its name.

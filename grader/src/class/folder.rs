@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{MOST_NAMED, Submission, names, spelling};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
-use crate::load::is_litter;
+use crate::litter::is_litter;
 use crate::program::{ELF, Languages, Location, starts_with};
 use crate::report::Flaw;
 use crate::text;

@@ -17,7 +17,8 @@ use crate::gate::against::{Outcome, Snapshot, Trial};
 use crate::gate::{baseline, warnings};
 use crate::load::{Extent, Loader, Workspace};
 use crate::problem::{Expected, Problem, REFERENCE, Settings};
-use crate::report::{Command, Report, terminal};
+use crate::render::terminal;
+use crate::report::{Command, Report};
 use crate::units::Time;
 use crate::verdict::Verdict;
 

@@ -8,7 +8,7 @@ use super::session::Session;
 use crate::cache::Cache;
 use crate::engine::{Isolation, Policy};
 use crate::error::Result;
-use crate::report::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, Table, paint, plain};
+use crate::render::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, Table, paint, plain};
 use crate::sandbox::{self, Level};
 use crate::units::Size;
 

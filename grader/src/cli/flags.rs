@@ -13,8 +13,10 @@ use crate::compare::Mode;
 use crate::engine::Policy;
 use crate::error::{Error, Result};
 use crate::gate::shard::Share;
+use crate::output;
 use crate::problem::{Protocol, Settings, Way};
-use crate::report::{Report, csv, github, html, json, junit, output, terminal};
+use crate::render::{csv, github, html, json, junit, terminal};
+use crate::report::Report;
 use crate::units::{Size, Time};
 
 /// Takes the same words as the TOML files.

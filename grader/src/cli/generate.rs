@@ -11,7 +11,7 @@ use crate::engine::Task;
 use crate::error::{Error, Result};
 use crate::generate::{self, Survey};
 use crate::load::Extent;
-use crate::report::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, paint, plain};
+use crate::render::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, paint, plain};
 use crate::text;
 
 /// Generate and validate test data

@@ -15,8 +15,9 @@ use crate::class::{Class, Submission};
 use crate::engine::{Engine, Manner, Reuse, Task};
 use crate::error::Result;
 use crate::program::{Builder, Source};
-use crate::report::html::Feedback;
-use crate::report::{Command, SolutionResult, terminal};
+use crate::render::html::Feedback;
+use crate::render::terminal;
+use crate::report::{Command, SolutionResult};
 use crate::verdict::Verdict;
 
 /// Grade a class or a contest

@@ -8,7 +8,7 @@ use super::session::Session;
 use crate::error::Result;
 use crate::load::Extent;
 use crate::problem::Problem;
-use crate::report::terminal::{self, BOLD, DIM, Table, paint, plain};
+use crate::render::terminal::{self, BOLD, DIM, Table, paint, plain};
 use crate::text;
 use crate::units::{Size, Time};
 

@@ -26,7 +26,8 @@ use clap::{Parser, Subcommand};
 
 use crate::error::{Fault, Result};
 use crate::interrupt;
-use crate::report::{Report, terminal};
+use crate::render::terminal;
+use crate::report::Report;
 
 /// An online-judge style test harness and grader: parallel, sandboxed, no set-up.
 #[derive(Parser)]

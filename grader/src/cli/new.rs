@@ -8,7 +8,7 @@ use super::generate::Generate;
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::load::Workspace;
-use crate::report::terminal::{self, plain};
+use crate::render::terminal::{self, plain};
 use crate::text;
 
 const WORKSPACE: &str = include_str!("../../scaffold/judge.toml");

@@ -139,7 +139,7 @@ impl Plan {
         manner: Manner,
         gate: &Gate,
     ) -> Result<Report> {
-        let baseline = gate.baseline.as_deref().map(crate::report::json::read).transpose()?;
+        let baseline = gate.baseline.as_deref().map(crate::render::json::read).transpose()?;
         let shard = gate.shard.map(|share| {
             share.describe(self.entries.iter().map(|entry| (&entry.task.problem, entry.solution.name.as_str())))
         });

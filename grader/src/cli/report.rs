@@ -8,7 +8,7 @@ use super::Status;
 use super::flags::Outputs;
 use crate::error::Result;
 use crate::gate::shard;
-use crate::report::{json, terminal};
+use crate::render::{json, terminal};
 use crate::text;
 
 /// Merge JSON reports, and render them in any format

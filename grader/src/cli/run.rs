@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 use crate::load::Workspace;
 use crate::problem::Problem;
 use crate::program::Builder;
-use crate::report::{Command, terminal};
+use crate::render::terminal;
+use crate::report::Command;
 use crate::units::MIB;
 
 /// Judge solutions on a problem's cases

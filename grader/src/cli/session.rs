@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::load::{Extent, Loader, Workspace};
 use crate::problem::Problem;
 use crate::program::Builder;
-use crate::report::terminal::{self, Progress};
+use crate::render::terminal::{self, Progress};
 use crate::report::{Command, Report, SolutionResult};
 use crate::sandbox::{Level, Secrets};
 

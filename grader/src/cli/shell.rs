@@ -6,7 +6,7 @@ use clap::{Args, CommandFactory};
 
 use super::{Cli, Status};
 use crate::error::{Error, Result};
-use crate::report::output;
+use crate::output;
 
 /// Print completions for a shell
 #[derive(Args)]
@@ -42,7 +42,9 @@ impl Manual {
     pub fn execute(&self) -> Result<Status> {
         match &self.folder {
             None => output::write(Path::new("-"), |out| clap_mangen::Man::new(Cli::command()).render(out))?,
-            Some(folder) => fs_err::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Cli::command(), folder)).map_err(Error::input)?,
+            Some(folder) => fs_err::create_dir_all(folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+                .map_err(Error::input)?,
         }
         Ok(Status::Passed)
     }

@@ -12,7 +12,7 @@ use crate::engine::Manner;
 use crate::error::Result;
 use crate::problem::REFERENCE;
 use crate::program::Source;
-use crate::report::terminal::{self, BOLD, paint};
+use crate::render::terminal::{self, BOLD, paint};
 use crate::report::{Command, SolutionResult};
 use crate::store::{self, Clash};
 

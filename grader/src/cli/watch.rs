@@ -14,7 +14,7 @@ use crate::interrupt;
 use crate::load::Workspace;
 use crate::problem::Problem;
 use crate::program::{Builder, Source};
-use crate::report::terminal::{self, DIM, paint};
+use crate::render::terminal::{self, DIM, paint};
 
 const PAUSE: Duration = Duration::from_millis(100);
 const MOST_NEWCOMERS: usize = 10_000;

@@ -60,7 +60,7 @@ mod support {
     use crate::cli::session::Session;
     use crate::cluster::{Cluster, Server, Worker};
     use crate::program::Builder;
-    use crate::report::terminal;
+    use crate::render::terminal;
 
     pub fn join(url: &str) -> Result<Arc<dyn Remote>> {
         Ok(Arc::new(Cluster::join(Server::connect(url)?)?))

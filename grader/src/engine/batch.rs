@@ -237,7 +237,7 @@ impl<'a> Batch<'a> {
     fn replay(&self, job: &Job, memo: &Memo) -> Result<Option<SolutionResult>> {
         let mut tally = Tally::new(&job.task.problem, self.manner.fail_fast);
         for (index, case) in job.task.problem.cases.iter().enumerate() {
-            let Some(result) = tally.settled(index).or(memo.recall(job.task.case_digest(index)?)) else {
+            let Some(result) = tally.settled(index).or(memo.recall(&job.task, index)?) else {
                 return Ok(None);
             };
             tally.record(index, result.named_for(case));
@@ -269,8 +269,7 @@ impl<'a> Batch<'a> {
         let task = &self.jobs[active.job].task;
         let case = &task.problem.cases[index];
         let Some(memo) = &active.memo else { return Ok(self.judge_case(slot, active, case)?.0) };
-        let key = task.case_digest(index)?;
-        if let Some(result) = memo.recall(key) {
+        if let Some(result) = memo.recall(task, index)? {
             return Ok(result);
         }
         let (result, doubt) = match active.measured.and_then(|measured| measured.get(&case.name)) {
@@ -279,7 +278,7 @@ impl<'a> Batch<'a> {
         };
         // Neither says for certain what the solution does.
         if result.verdict != Verdict::Je && doubt != Doubt::NearMiss {
-            memo.keep(key, &result)?;
+            memo.keep(task.case_digest(index)?, &result)?;
             self.engine.builder.cache.note_growth();
         }
         Ok(result)

@@ -8,11 +8,12 @@ use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::sync::Mutex;
 
-use super::task::Jury;
+use super::task::{Jury, Task};
 use super::{Engine, Manner, Reuse, lock};
 use crate::cache::{Digest, Entry, RESULTS};
 use crate::error::{Error, Result};
 use crate::report::CaseResult;
+use crate::verdict::Verdict;
 
 pub struct Memo {
     known: BTreeMap<Digest, CaseResult>,
@@ -37,8 +38,11 @@ impl Memo {
         Ok(Self { known, log: Mutex::new(log), _entry: entry })
     }
 
-    pub fn recall(&self, case: &Digest) -> Option<CaseResult> {
-        self.known.get(case).map(|result| CaseResult { cached: true, ..result.clone() })
+    pub fn recall(&self, task: &Task, index: usize) -> Result<Option<CaseResult>> {
+        let Some(result) = self.known.get(task.case_digest(index)?) else { return Ok(None) };
+        let scores_its_worth = result.verdict == Verdict::Ac && !task.is_scored_by_a_program();
+        let score = if scores_its_worth { task.problem.cases[index].terms.worth } else { result.score };
+        Ok(Some(CaseResult { cached: true, score, ..result.clone() }))
     }
 
     pub fn keep(&self, case: &Digest, result: &CaseResult) -> Result<()> {

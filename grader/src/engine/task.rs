@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Engine, Slot};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
-use crate::problem::{Case, Problem, Procedure};
+use crate::problem::{Case, Problem, Procedure, Terms};
 use crate::program::{Builder, Program, Source};
 
 pub struct Task {
@@ -40,16 +40,27 @@ impl Task {
             let files = case.attachments.iter();
             files.map(|file| Ok((file.name.to_string_lossy(), file.is_secret, Digest::of_file(&file.path)?))).collect()
         };
-        let digest =
-            || Digest::of(&(Digest::of_file(&case.input)?, answer()?, attached()?, &case.terms, case.is_sample));
+        // Adding a case changes what the others are worth, which is no reason to run them again.
+        let terms = || Terms {
+            worth: if self.is_scored_by_a_program() { case.terms.worth } else { 0.0 },
+            ..case.terms.clone()
+        };
+        let digest = || Digest::of(&(Digest::of_file(&case.input)?, answer()?, attached()?, terms(), case.is_sample));
         self.case_digests[index].get_or_init(digest).as_ref().map_err(Error::clone)
+    }
+
+    /// Otherwise an accepted case scores its worth, and any other nothing.
+    pub(super) fn is_scored_by_a_program(&self) -> bool {
+        self.problem.method.checker.is_some() || self.problem.method.interactor.is_some()
     }
 
     /// A hash of all that a solution's result depends on, apart from the solution and the machine.
     pub fn digest(&self, builder: &Builder) -> Result<Digest> {
         let Problem { cases, scoring, method, .. } = &self.problem;
-        let cases =
-            cases.iter().enumerate().map(|(index, case)| Ok((&case.name, case.group, self.case_digest(index)?)));
+        let cases = cases
+            .iter()
+            .enumerate()
+            .map(|(index, case)| Ok((&case.name, case.group, case.terms.worth, self.case_digest(index)?)));
         let helpers = method.checker.iter().chain(&method.interactor).map(|source| builder.bundle(source)?.digest());
         Digest::of(&(
             cases.collect::<Result<Vec<_>>>()?,

@@ -21,6 +21,7 @@ pub use workspace::Workspace;
 
 use crate::cache::Cache;
 use crate::error::{Error, Result};
+use crate::litter::is_litter;
 use crate::problem::{Problem, Settings};
 use crate::text;
 
@@ -197,13 +198,6 @@ fn canonical(path: &Path) -> Result<PathBuf> {
 
 fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// What file managers, archivers and editors leave behind.
-pub fn is_litter(name: &str) -> bool {
-    name.starts_with('.')
-        || name.ends_with('~')
-        || matches!(name, "__MACOSX" | "__pycache__" | "Thumbs.db" | "desktop.ini")
 }
 
 /// What a folder holds, in natural order and without litter. A folder that does not exist holds nothing.

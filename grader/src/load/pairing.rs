@@ -93,7 +93,7 @@ fn read_name(name: &str) -> (Option<Role>, String) {
 
 /// Whether files `NAME.in` and `NAME.out` would stay inside their folder, and be found there as the case `NAME`.
 pub fn is_case_name(name: &str) -> bool {
-    let is_plain = |part: &str| !part.is_empty() && !super::is_litter(part) && !part.contains(char::is_control);
+    let is_plain = |part: &str| !part.is_empty() && !crate::litter::is_litter(part) && !part.contains(char::is_control);
     let files = ["in", "out"].map(|extension| PathBuf::from(format!("{name}.{extension}")));
     name.split('/').all(is_plain) && pair(&files).pairs.iter().any(|pair| pair.name == name && !pair.answers.is_empty())
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Language, Languages, Location, SCRIPTED, SCRIPTS, java};
 use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
-use crate::load::is_litter;
+use crate::litter::is_litter;
 use crate::sandbox::Secrets;
 use crate::text;
 

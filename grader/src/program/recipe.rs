@@ -11,7 +11,7 @@ use super::{
 };
 use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
-use crate::load::is_litter;
+use crate::litter::is_litter;
 use crate::text;
 use crate::units::{Size, Time};
 
@@ -71,7 +71,8 @@ impl Builder {
 
     /// For a program that the judge relies on: whatever is wrong with it is the judge's failure.
     pub fn resolve_helper(&self, role: &str, source: &Source) -> Result<Recipe> {
-        let as_judges = |error: Error| if error.fault == Fault::Input { Error { fault: Fault::Judge, ..error } } else { error };
+        let as_judges =
+            |error: Error| if error.fault == Fault::Input { Error { fault: Fault::Judge, ..error } } else { error };
         self.resolve(source).map_err(|error| as_judges(error).about(format!("the {role}")))
     }
 

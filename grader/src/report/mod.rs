@@ -1,16 +1,9 @@
 //! The one account of a run. Its serialised form is the JSON report, and every other format is drawn from it.
 
 mod contest;
-pub mod csv;
-pub mod github;
-pub mod html;
-pub mod json;
-pub mod junit;
-pub mod output;
 mod result;
 mod scoreboard;
 mod tally;
-pub mod terminal;
 mod transcript;
 
 use std::collections::BTreeMap;

@@ -366,3 +366,17 @@ fn a_full_temporary_folder_costs_nobody_a_mark() {
         place.judge("grade class sum --sandbox none --json -").exits(0).gets("AC");
     }
 }
+
+#[test]
+fn a_new_case_is_the_only_one_judged_and_the_points_are_shared_anew() {
+    let desk = Desk::with_sums(3);
+    desk.c("class/ann/sum.c", SUM);
+    desk.judge("grade class sum").exits(0);
+    desk.case("sum/4", "1 1\n", "3\n");
+    let outcome = desk.json("grade class sum").exits(0);
+    assert_eq!(
+        outcome.cases().iter().map(|case| case["cached"] == true).collect::<Vec<_>>(),
+        [true, true, true, false]
+    );
+    assert_eq!(outcome.results()[0]["score"], 75.0);
+}

@@ -38,12 +38,20 @@ fn command_names(desk: &Desk) -> Vec<String> {
 
 /// The lines of `judge` commands in every page and every `--help`, in order.
 fn examples(desk: &Desk) -> Vec<String> {
-    let blocks: String = pages().iter().filter(|page| !page.ends_with("tutorial.md")).map(|page| shell_blocks(&fs::read_to_string(page).unwrap())).collect();
+    let blocks: String = pages()
+        .iter()
+        .filter(|page| !page.ends_with("tutorial.md"))
+        .map(|page| shell_blocks(&fs::read_to_string(page).unwrap()))
+        .collect();
     let mut lines: Vec<String> = blocks.lines().filter(|line| line.starts_with("judge ")).map(str::to_owned).collect();
     for name in command_names(desk) {
         let help = desk.judge(&format!("{name} --help")).exits(0).stdout;
         let own = help.split_once("\nExample").unwrap_or_else(|| panic!("`{name} --help` has no example")).1;
-        lines.extend(own.lines().filter_map(|line| line.strip_prefix("  judge ")).map(|line| format!("judge {}", line.split("  ").next().unwrap())));
+        lines.extend(
+            own.lines()
+                .filter_map(|line| line.strip_prefix("  judge "))
+                .map(|line| format!("judge {}", line.split("  ").next().unwrap())),
+        );
     }
     lines
 }
@@ -51,9 +59,13 @@ fn examples(desk: &Desk) -> Vec<String> {
 #[test]
 fn the_tutorial_works_from_top_to_bottom() {
     let desk = Desk::new();
-    shell(&desk, &shell_blocks(&read("tutorial.md"))).exits(0).says("3 of 3 solutions as expected").never_says("warning");
+    shell(&desk, &shell_blocks(&read("tutorial.md")))
+        .exits(0)
+        .says("3 of 3 solutions as expected")
+        .never_says("warning");
     let saved = fs::read_dir(desk.path("testdata/add/secret")).unwrap().map(|entry| entry.unwrap().path());
-    let saved: Vec<PathBuf> = saved.filter(|path| path.to_string_lossy().contains("/stress-") && path.extension().unwrap() == "in").collect();
+    let saved: Vec<PathBuf> =
+        saved.filter(|path| path.to_string_lossy().contains("/stress-") && path.extension().unwrap() == "in").collect();
     assert!(fs::read_to_string(&saved[0]).unwrap().starts_with("25\n"));
 }
 
@@ -109,19 +121,27 @@ fn every_example_runs() {
 fn every_link_leads_to_a_page_and_a_heading() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
-        for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|link| !link.contains("://")) {
+        for link in
+            text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|link| !link.contains("://"))
+        {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             let target = fs::read_to_string(target).unwrap_or_else(|_| panic!("{link} in {}", page.display()));
-            let slug = |line: &str| line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(['`', ',', ':', '.'], "");
-            assert!(heading.is_empty() || target.lines().any(|line| line.starts_with('#') && slug(line) == heading), "{link}");
+            let slug = |line: &str| {
+                line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(['`', ',', ':', '.'], "")
+            };
+            assert!(
+                heading.is_empty() || target.lines().any(|line| line.starts_with('#') && slug(line) == heading),
+                "{link}"
+            );
         }
     }
 }
 
 fn field_names(value: &Value, names: &mut Vec<String>) {
     names.extend(value.as_object().into_iter().flat_map(|object| object.keys().cloned()));
-    let inner = value.as_object().into_iter().flat_map(|object| object.values()).chain(value.as_array().into_iter().flatten());
+    let inner =
+        value.as_object().into_iter().flat_map(|object| object.values()).chain(value.as_array().into_iter().flatten());
     inner.for_each(|value| field_names(value, names));
 }
 
@@ -130,7 +150,9 @@ fn every_field_and_key_is_documented() {
     let (desk, mut names) = (Desk::new(), Vec::new());
     desk.judge("new add").exits(0);
     desk.write("class/ann/add.c", "");
-    for command in ["check", "compare add sum sum --for 0.1s", "stress add overflow", "submit add overflow", "grade class"] {
+    for command in
+        ["check", "compare add sum sum --for 0.1s", "stress add overflow", "submit add overflow", "grade class"]
+    {
         field_names(&desk.json(command).report(), &mut names);
     }
     let page = read("reports.md");
@@ -139,11 +161,20 @@ fn every_field_and_key_is_documented() {
 
     // The error for an unknown key lists the known ones.
     let page = read("problems.md");
-    for (file, table) in [("problems/add/problem.toml", "[[group]]"), ("problems/add/problem.toml", ""), ("judge.toml", "")] {
+    for (file, table) in
+        [("problems/add/problem.toml", "[[group]]"), ("problems/add/problem.toml", ""), ("judge.toml", "")]
+    {
         desk.write(file, format!("{table}\nqqqqqqqqqqqq = 1\n"));
         let error = desk.judge("run add").exits(2).stderr;
-        let keys: Vec<&str> = error.split_once("choose from: ").unwrap().1.split([',', ' ', '\n']).filter(|key| !["", "and"].contains(key)).collect();
-        keys.iter().for_each(|key| assert!(["`", "["].iter().any(|mark| page.contains(&format!("{mark}{key}"))), "{key}"));
+        let keys: Vec<&str> = error
+            .split_once("choose from: ")
+            .unwrap()
+            .1
+            .split([',', ' ', '\n'])
+            .filter(|key| !["", "and"].contains(key))
+            .collect();
+        keys.iter()
+            .for_each(|key| assert!(["`", "["].iter().any(|mark| page.contains(&format!("{mark}{key}"))), "{key}"));
     }
 }
 

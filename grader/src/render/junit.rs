@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::{Command, Report, SolutionResult, terminal};
+use crate::render::terminal;
+use crate::report::{Command, Report, SolutionResult};
 use crate::text;
 use crate::verdict::Verdict;
 

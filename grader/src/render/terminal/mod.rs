@@ -20,9 +20,9 @@ pub use progress::Progress;
 pub use results::{Repeat, explanation, points};
 pub use table::Table;
 
-use super::output::ignore_closed_pipe;
-use super::{Command, Report};
 use crate::error::{Error, Fault, Result};
+use crate::output::ignore_closed_pipe;
+use crate::report::{Command, Report};
 use crate::text;
 use crate::verdict::Verdict;
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 
-use super::{Cell, Report, Scoreboard};
+use crate::report::{Cell, Report, Scoreboard};
 use crate::text;
 use crate::verdict::Verdict;
 

@@ -1,4 +1,4 @@
-//! Puts a finished report where the user asked: whole, or not at all.
+//! Puts a finished file where the user asked: whole, or not at all.
 
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -31,7 +31,7 @@ pub fn write(path: &Path, render: impl FnOnce(&mut dyn Write) -> io::Result<()>)
     } else if is_stream(path) {
         std::fs::File::options().write(true).open(path).and_then(|mut file| buffered(&mut file))
     } else {
-        // A link keeps pointing at the report.
+        // A link keeps pointing at the file.
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         draft_beside(&path)
             .and_then(|mut draft| buffered(&mut draft).and_then(|()| Ok(draft.persist(&path).map(drop)?)))

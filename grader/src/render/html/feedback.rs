@@ -11,8 +11,9 @@ use askama::Template;
 use super::cases::Failure;
 use super::{plain, points, size, time};
 use crate::error::{Error, Result};
+use crate::output;
 use crate::problem::{Case, Problem, Scoring};
-use crate::report::{CaseResult, Cell, Detail, Printed, Row, Scoreboard, SolutionResult, output};
+use crate::report::{CaseResult, Cell, Detail, Printed, Row, Scoreboard, SolutionResult};
 use crate::text::{self, Excerpt};
 use crate::verdict::Verdict;
 

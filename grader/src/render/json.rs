@@ -3,8 +3,8 @@
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
-use super::{Report, SCHEMA};
 use crate::error::{Error, Result};
+use crate::report::{Report, SCHEMA};
 use crate::text;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {

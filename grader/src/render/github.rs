@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use super::{Command, Report};
 use crate::error::Result;
+use crate::report::{Command, Report};
 use crate::text;
 use crate::units::{Size, Time, short};
 use crate::verdict::Verdict;

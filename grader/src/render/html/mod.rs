@@ -17,7 +17,7 @@ use askama::Template;
 pub use feedback::Feedback;
 
 use super::terminal::{plain, points};
-use super::{Command, Report, SolutionResult};
+use crate::report::{Command, Report, SolutionResult};
 use crate::sandbox::Level;
 use crate::text::count;
 use crate::units::{Size, Time};
