@@ -8,6 +8,7 @@ mod message;
 mod number;
 mod scan;
 mod scene;
+mod standard;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::{FromStart, cleaned};
 use scan::Difference;
 use scene::Scene;
+pub use standard::{Objection, Standard};
 use stream::Sizes;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,7 +10,7 @@ use super::decide::{self, Bounds, Finding};
 use super::slot::{self, Lease, Slot};
 use super::task::Jury;
 use super::{hints, interact};
-use crate::compare;
+use crate::compare::{self, Objection, Standard};
 use crate::error::Result;
 use crate::problem::{Terms, Way};
 use crate::program::Program;
@@ -162,9 +162,29 @@ impl Unit<'_> {
             return Examiner::seat(slot, ("checker", checker), &self.jury.procedure, self.terms, self.data)?
                 .check(output);
         }
+        if let Some(standard) = self.jury.procedure.standard {
+            return self.examine_by(standard, output);
+        }
         Ok(match compare::compare(self.terms.rule, output, &self.data.answer, self.data.is_raw)? {
             None => Finding::accepted(self.terms.worth),
             Some(mismatch) => Finding { diff: mismatch.diff, ..Finding::new(Verdict::Wa, mismatch.message) },
+        })
+    }
+
+    fn examine_by(&self, standard: Standard, output: &File) -> Result<Finding> {
+        let (answer, is_raw) = (&self.data.answer, self.data.is_raw);
+        Ok(match standard.check(output, answer, is_raw)? {
+            None => Finding::accepted(self.terms.worth),
+            Some(Objection::ToAnswer(fault)) => {
+                Finding::new(Verdict::Je, format!("the answer does not suit the checker: {fault}"))
+            }
+            Some(Objection::ToOutput(fault)) => {
+                let mismatch = compare::compare(standard.nearest_rule(), output, answer, is_raw)?;
+                Finding {
+                    diff: mismatch.map(|mismatch| mismatch.diff).unwrap_or_default(),
+                    ..Finding::new(Verdict::Wa, fault)
+                }
+            }
         })
     }
 
@@ -179,7 +199,7 @@ impl Unit<'_> {
             Examiner::seat(slot, ("interactor", interactor), &self.jury.procedure, self.terms, self.data)?;
         let interact::Interaction { run, mut finding, transcript } =
             interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?;
-        if finding.verdict == Verdict::Ac && self.jury.checker.is_some() {
+        if finding.verdict == Verdict::Ac && (self.jury.checker.is_some() || self.jury.procedure.standard.is_some()) {
             finding = self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
         }
         Ok(Attempt { run, finding, transcript, output: None })

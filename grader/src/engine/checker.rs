@@ -117,8 +117,11 @@ impl<'a> Examiner<'a> {
         let said = one_line(&run.stderr.start);
         let reading = match (run.stop, run.exit) {
             (None, Exit::Code(code)) if self.procedure.protocol == Protocol::Kattis => self.read_kattis(code, &said),
-            (None, Exit::Code(code)) => read_testlib(code, &run.stderr.text(), self.terms.worth)
-                .map(|finding| Finding { message: said.clone(), ..finding }),
+            (None, Exit::Code(code)) => {
+                let stderr = run.stderr.text();
+                let code = code_in_words(&stderr).filter(|_| self.procedure.goes_by_words).unwrap_or(code);
+                read_testlib(code, &stderr, self.terms).map(|finding| Finding { message: said.clone(), ..finding })
+            }
             _ => {
                 let bounds = Bounds::of_helper(self.lease.caps, self.program.language.as_deref());
                 Err(format!("failed: {}", decide::failure(run, &bounds).unwrap_or_default().message))
@@ -202,8 +205,15 @@ fn kattis_score(score: Option<f64>, multiplier: Option<f64>, terms: &Terms) -> s
     Ok(if is_forgiven { Finding { verdict: Verdict::Pc, ..finding } } else { finding })
 }
 
+/// The exit code that testlib gives with the message.
+fn code_in_words(stderr: &str) -> Option<i32> {
+    let starts = [("ok", 0), ("wrong ", 1), ("FAIL", 3), ("points ", 7), ("partially correct (", 7)];
+    starts.into_iter().find(|(start, _)| stderr.starts_with(start)).map(|(_, code)| code)
+}
+
 /// Partial results reuse the other exit codes, so the message is read first.
-fn read_testlib(code: i32, stderr: &str, worth: f64) -> std::result::Result<Finding, String> {
+fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> std::result::Result<Finding, String> {
+    let worth = terms.worth;
     // A checker's own logging may come before its result.
     let line_after = |start: &str| stderr.lines().find_map(|line| line.trim_start().strip_prefix(start));
     let number_after = |start: &str| line_after(start)?.split([' ', ')']).next()?.parse::<f64>().ok();
@@ -229,7 +239,12 @@ fn read_testlib(code: i32, stderr: &str, worth: f64) -> std::result::Result<Find
         7 => {
             let points =
                 number_after("points ").ok_or("exited with code 7 but did not start a line with `points NUMBER`")?;
-            share(points, if points > 1.0 { 100.0 } else { 1.0 })
+            match terms.scores {
+                Scores::Points if points >= worth && points.is_finite() => Ok(Finding::accepted(points)),
+                Scores::Points => share(points, worth),
+                Scores::Percent => share(points, 100.0),
+                _ => share(points, if points > 1.0 { 100.0 } else { 1.0 }),
+            }
         }
         42 | 43 => Err(format!(
             "exited with code {code}, as in the Kattis protocol; if it is written for that, give --protocol kattis"

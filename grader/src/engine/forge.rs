@@ -5,16 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::case::Unit;
-use super::checker::one_line;
+use super::checker::{Examiner, one_line};
 use super::data::{self, CaseData};
 use super::decide::{self, Bounds};
-use super::{Manner, Slot, Task, slot};
+use super::{Manner, Slot, Task, interact, slot};
 use crate::error::{Error, Result};
 use crate::problem::Terms;
 use crate::program::Program;
 use crate::report::CaseResult;
-use crate::sandbox::{Exit, Measurement, memory_file, read_start};
+use crate::sandbox::{Exit, Measurement, Scratch, memory_file, read_start};
 use crate::units::MIB;
+use crate::verdict::Verdict;
 
 const TIME: Duration = Duration::from_secs(20);
 const MEMORY: u64 = 2048 * MIB;
@@ -79,11 +80,33 @@ impl Slot<'_> {
             .map_or_else(|| Input::of_file(&stdout, task.problem.method.procedure.raw), Err)
     }
 
+    /// For a generator that may write files. `collect` gets its standard output and its folder.
+    pub fn generate_into(
+        &self,
+        generator: &Arc<Program>,
+        arguments: &[String],
+        collect: impl FnOnce(&File, &Scratch) -> Result<()>,
+    ) -> Result<()> {
+        let mut lease = self.lease(generator, slot::caps(TIME, TIME, MEMORY, OUTPUT, 0))?;
+        let (run, stdout) = lease.run(arguments, &memory_file()?)?;
+        failed("generator", &run, &Bounds::of_helper(lease.caps, None))
+            .map_or_else(|| collect(&stdout, &lease.scratch), Err)
+    }
+
     /// Why the input is invalid, if it is. Exit 0 is testlib's "valid", and 42 is Kattis's.
     pub fn validate(&self, validator: &Arc<Program>, input: &Input, group: Option<&str>) -> Result<Option<String>> {
         let arguments: Vec<String> = group.into_iter().flat_map(|group| ["--group".into(), group.into()]).collect();
+        self.validate_with(validator, input, &arguments)
+    }
+
+    pub fn validate_with(
+        &self,
+        validator: &Arc<Program>,
+        input: &Input,
+        arguments: &[String],
+    ) -> Result<Option<String>> {
         std::io::Seek::rewind(&mut input.file())?;
-        let (run, stdout, bounds) = self.run_tool(validator, &arguments, input.file())?;
+        let (run, stdout, bounds) = self.run_tool(validator, arguments, input.file())?;
         if let Some(error) = failed("validator", &run, &bounds).filter(|_| run.stop.is_some()) {
             return Err(error);
         }
@@ -99,6 +122,7 @@ impl Slot<'_> {
         Ok(reasons.into_iter().find(|reason| !reason.is_empty()))
     }
 
+    /// In an interactive problem, the answer is what the interactor writes for the checker.
     pub fn answer(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
         let (jury, mut terms) = (task.jury(self)?, task.problem.terms.clone());
         terms.limits.time *= PATIENCE;
@@ -106,6 +130,14 @@ impl Slot<'_> {
         let data = input.with_answer(memory_file()?, jury.procedure.raw)?;
         let unit = Unit { program: reference, jury, terms: &terms, data: &data, overrun: 1.0 };
         let mut lease = self.lease(reference, unit.bounds().caps)?;
+        if let Some(interactor) = &jury.interactor {
+            let mut examiner = Examiner::seat(self, ("interactor", interactor), &jury.procedure, &terms, &data)?;
+            let finding = interact::interact(&mut lease, &terms.arguments, &mut examiner, &unit.bounds())?.finding;
+            if !matches!(finding.verdict, Verdict::Ac | Verdict::Pc) {
+                return Err(Error::judge(format!("the reference failed: {}", finding.message)));
+            }
+            return Ok(examiner.handover().map_or_else(memory_file, Ok)?);
+        }
         let (run, _, output) = unit.produce(&mut lease)?;
         failed("reference", &run, &unit.bounds()).map_or(Ok(output), Err)
     }

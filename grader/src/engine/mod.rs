@@ -8,6 +8,7 @@ mod compile;
 mod data;
 mod decide;
 mod forge;
+mod generation;
 mod hints;
 mod interact;
 mod isolation;

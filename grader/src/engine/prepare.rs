@@ -8,6 +8,9 @@ impl Engine {
     /// Returns notes for the user. `afresh` measures again what the cache knows.
     pub fn prepare(&self, problem: &mut Problem, afresh: bool) -> Result<Vec<String>> {
         let mut notes = Vec::new();
+        if let Some(generation) = problem.preparation.generation.take() {
+            self.generate_tests(problem, &generation)?;
+        }
         if let Some(timing) = problem.preparation.timing.clone() {
             notes.push(self.derive_time_limit(problem, &timing, afresh)?);
             problem.preparation.timing = None;

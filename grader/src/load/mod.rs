@@ -3,10 +3,12 @@
 mod archive;
 mod config;
 mod folder;
+mod hydro;
 mod kattis;
 mod native;
 mod package;
 mod pairing;
+mod polygon;
 mod survey;
 mod workspace;
 mod yaml;
@@ -171,6 +173,8 @@ impl Loader<'_> {
             }
             Some(Format::Native) => native::load_folder(&Workspace::around(folder)?, folder, self.extent),
             Some(Format::Kattis) => kattis::load(&package, name, self.extent),
+            Some(Format::Polygon) => polygon::load(&package, name),
+            Some(Format::Hydro) => hydro::load(&package, name, self.extent),
             None => {
                 let mut problem = Problem::new(name, folder);
                 folder::add_cases(&mut problem, folder, self.extent)?;

@@ -10,6 +10,7 @@ use crate::problem::{Expected, Fold, Problem, Scoring, Shipped, Way};
 use crate::program::{Files, Languages, Location, Source};
 use crate::text;
 
+pub const MOST_GROUPS: usize = 1000;
 const MOST_FILES: usize = 200_000;
 const MOST_DEPTH: usize = 32;
 const MOST_OVERLAY_BYTES: u64 = 32 << 20;
@@ -150,10 +151,9 @@ impl<'a> Package<'a> {
     }
 }
 
-pub fn ship(problem: &mut Problem, name: String, location: Location, expected: Expected) -> Result<()> {
+pub fn ship(problem: &mut Problem, name: String, location: Location, expected: Expected) -> Result<&mut Shipped> {
     problem.secrets.programs.insert(canonical(&location.path)?);
-    problem.shipped.push(Shipped { name, source: Source::Path(location), expected });
-    Ok(())
+    Ok(problem.shipped.push_mut(Shipped { name, source: Source::Path(location), expected }))
 }
 
 /// For a problem that has no points of its own: a hundred if it passes, else none.
@@ -164,6 +164,20 @@ pub fn score_as_whole(problem: &mut Problem) {
     let counts = |group| !scoring.lineage(group).any(|group| scoring.groups[group].is_aside);
     let count = problem.cases.iter().filter(|case| counts(case.group)).count().max(1);
     problem.cases.iter_mut().for_each(|case| case.terms.worth = 100.0 / count as f64);
+}
+
+/// The indices of groups in an order in which each comes after those that it needs.
+pub fn needed_first(needs: &[Vec<usize>]) -> Result<Vec<usize>> {
+    let (mut order, mut is_placed) = (Vec::new(), vec![false; needs.len()]);
+    while order.len() < needs.len() {
+        let is_ready = |&group: &usize| !is_placed[group] && needs[group].iter().all(|&needed| is_placed[needed]);
+        let next = (0..needs.len())
+            .find(is_ready)
+            .ok_or_else(|| Error::input("its groups depend on each other in a circle"))?;
+        is_placed[next] = true;
+        order.push(next);
+    }
+    Ok(order)
 }
 
 pub fn stem(path: &Path) -> String {

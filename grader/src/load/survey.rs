@@ -2,21 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{archive, is_litter, kattis, native, pairing};
+use super::{archive, hydro, is_litter, kattis, native, pairing, polygon};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Native,
     Kattis,
+    Polygon,
+    Hydro,
 }
 
 /// The files by which an archive is known to hold a package.
-const MARKS: [&str; 3] = [native::FILE, kattis::FILE, kattis::INI_FILE];
+const MARKS: [&str; 6] =
+    [native::FILE, kattis::FILE, kattis::INI_FILE, polygon::FILE, hydro::FILES[0], hydro::FILES[1]];
 
 pub fn format_of(folder: &Path) -> Option<Format> {
     let has = |name: &str| folder.join(name).symlink_metadata().is_ok();
     if has(native::FILE) {
         Some(Format::Native)
+    } else if has(polygon::FILE) && !has("data/secret") {
+        Some(Format::Polygon)
+    } else if !has("data/secret") && hydro::is_here(folder) {
+        Some(Format::Hydro)
     } else if has(kattis::FILE) || has(kattis::INI_FILE) || (has("data/secret") && has("submissions")) {
         Some(Format::Kattis)
     } else {

@@ -95,8 +95,12 @@ pub struct Table {
 
 impl Table {
     pub fn read(path: &Path) -> Result<Self> {
-        let file = text::path(path);
-        let node = parse(&super::read_text(path)?).map_err(|error| Error::input(error).about(&file))?;
+        Self::parse(text::path(path), &super::read_text(path)?)
+    }
+
+    /// `file` is for messages.
+    pub fn parse(file: String, text: &str) -> Result<Self> {
+        let node = parse(text).map_err(|error| Error::input(error).about(&file))?;
         Value { file, key: String::new(), node }.table()
     }
 

@@ -15,11 +15,11 @@ use serde::{Deserialize, Serialize};
 
 pub use expected::{Demand, Expected, Scope};
 pub use making::{CaseLine, Making};
-pub use preparation::{Preparation, Timing};
+pub use preparation::{Generation, Order, Preparation, Timing};
 pub use scoring::{Fold, Group, Mark, Ruling, Scoring};
 pub use settings::Settings;
 
-use crate::compare::Rule;
+use crate::compare::{Rule, Standard};
 use crate::error::{Error, Result};
 use crate::program::{Fitting, Source};
 use crate::report::CaseResult;
@@ -99,6 +99,8 @@ pub enum Scores {
     Share,
     /// As `Share`, but a testlib checker counts in points, not in fractions.
     Points,
+    /// As `Share`, but a testlib checker always counts in percent.
+    Percent,
     /// As `Share`, but an answer that it accepts is never wrong.
     Bounded,
     /// It must give one, which counts as it is.
@@ -157,6 +159,10 @@ pub struct Procedure {
     /// Test files are taken byte for byte, with their BOMs and CRLFs.
     pub raw: bool,
     pub protocol: Protocol,
+    /// A testlib checker's message counts, whatever its exit code.
+    pub goes_by_words: bool,
+    /// Decides in place of a case's rule, unless there is a checker.
+    pub standard: Option<Standard>,
     /// The most times that the checker or interactor may have a solution run on one case, if more than once.
     pub passes: Option<u32>,
     pub helper_limits: HelperLimits,

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cache::{Digest, Entry};
+use crate::program::Source;
 use crate::report::CaseResult;
 
 #[derive(Clone, Debug, Default)]
 pub struct Preparation {
+    /// Until it is done, some of the cases' files do not exist.
+    pub generation: Option<Generation>,
     /// Until it is done, the cases' time limits are only a ceiling.
     pub timing: Option<Timing>,
     /// What the timing measured, by program and case name, so that the same command need not measure it again.
@@ -19,7 +22,36 @@ pub struct Preparation {
 
 impl Preparation {
     pub fn is_due(&self) -> bool {
-        self.timing.is_some()
+        self.generation.is_some() || self.timing.is_some()
+    }
+}
+
+/// How to make the inputs and answers that a problem does not hold. Cases go by their indices.
+#[derive(Clone, Debug, Default)]
+pub struct Generation {
+    pub generators: Vec<Source>,
+    pub orders: Vec<Order>,
+    /// Every input must pass them all.
+    pub validators: Vec<Source>,
+    /// For each case.
+    pub validator_arguments: Vec<Vec<String>>,
+    /// Writes the answers of the `unanswered`.
+    pub solution: Option<Source>,
+    pub unanswered: Vec<usize>,
+}
+
+/// One run of a generator.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Order {
+    pub generator: usize,
+    pub arguments: Vec<String>,
+    /// Each with the names that its file may have. With none, it is the standard output.
+    pub cases: Vec<(usize, Vec<String>)>,
+}
+
+impl Generation {
+    pub fn generated(&self) -> impl Iterator<Item = usize> {
+        self.orders.iter().flat_map(|order| &order.cases).map(|(case, _)| *case)
     }
 }
 

@@ -49,7 +49,7 @@ impl Settings {
                 )
                 .remedy("give one or the other"));
             }
-            method.checker = None;
+            (method.checker, method.procedure.standard) = (None, None);
         }
         method.checker = self.checker.as_deref().map(Source::at).or(method.checker.take());
         method.interactor = self.interactor.as_deref().map(Source::at).or(method.interactor.take());

@@ -169,6 +169,11 @@ impl Builder {
             return self.resolve_bundle(Arc::new(bundle)).map_err(|error| error.about(shown));
         }
         if !is_binary && !starts_with(path, b"#!") {
+            // A package is not at fault for a language that this machine lacks.
+            if location.is_packaged {
+                let unknown = format!("judge does not know the language of {shown}");
+                return Err(Error::new(Fault::MissingToolchain, unknown).remedy("add it in judge.toml"));
+            }
             let known: Vec<String> = self
                 .languages
                 .iter()
@@ -177,9 +182,7 @@ impl Builder {
                 .collect();
             let known: std::collections::BTreeSet<&str> = known.iter().map(String::as_str).collect();
             let what = if path.is_dir() { "holds no source" } else { "is neither a Linux executable nor a source" };
-            // A package is not at fault for a language that this machine lacks.
-            let fault = if location.is_packaged { Fault::MissingToolchain } else { Fault::Input };
-            return Err(Error::new(fault, format!("{shown} {what} in a known language")).remedy(format!(
+            return Err(Error::input(format!("{shown} {what} in a known language")).remedy(format!(
                 "judge knows {}; add a language in judge.toml, or give a command after `--`",
                 Vec::from_iter(known).join(" ")
             )));

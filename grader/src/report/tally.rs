@@ -124,7 +124,8 @@ impl<'a> Tally<'a> {
 
 /// Groups share a test by links to its files. Its result then carries over, unless the score cannot be worked out.
 fn repeat(twin: &Case, result: &CaseResult, case: &Case) -> Option<CaseResult> {
-    let is_same = (&twin.answer, &twin.attachments) == (&case.answer, &case.attachments)
+    let is_same = (&twin.answer, &twin.attachments, twin.is_sample)
+        == (&case.answer, &case.attachments, case.is_sample)
         && Terms { worth: case.terms.worth, ..twin.terms.clone() } == case.terms;
     let score = match (result.verdict, case.terms.scores) {
         _ if twin.terms.worth == case.terms.worth => result.score,

@@ -47,9 +47,9 @@ pub fn add(package: &Package<'_>, manifest: &Manifest, style: Style, problem: &m
             let mut location = identify(package.program(&path)?);
             location.language = rules.language().map(language_name).or(location.language);
             location.entry = rules.entry();
-            ship(problem, name, location, expected)?;
+            let shipped = ship(problem, name, location, expected)?;
             if rules.is_model() {
-                problem.reference = problem.shipped.last().map(|shipped| shipped.source.clone());
+                problem.reference = Some(shipped.source.clone());
             }
         }
     }

@@ -124,7 +124,11 @@ fn the_time_limit_is_derived_once_from_what_must_not_time_out() {
     let desk = kattis("limits:\n  time_multiplier: 10\n", "secret/1");
     remove(&desk, "p/.timelimit");
     assert_eq!(time_limit(&desk.json("run p -- echo 2").says("no accepted submission to derive")), 10_000.0);
-    let spin = |ms: u32, answer: u32| format!("while (clock() < {ms}000) {{}} puts(\"{answer}\");");
+    let spin = |ms: u32, answer: u32| {
+        format!(
+            "struct timespec now; clock_gettime(CLOCK_REALTIME, &now); while (clock() < {ms}000 + now.tv_nsec % 50000) {{}} puts(\"{answer}\");"
+        )
+    };
     desk.c("p/submissions/accepted/a.c", &spin(110, 2));
     desk.c("p/submissions/wrong_answer/slower.c", &spin(310, 0));
     desk.judge("list p").exits(0).says("derived");
@@ -132,6 +136,8 @@ fn the_time_limit_is_derived_once_from_what_must_not_time_out() {
 
     let first = desk.json("check p").exits(0).says("the time limit is 2 s, from 10 ×");
     assert_eq!((time_limit(&first), &first.cases()[0]["cached"]), (2000.0, &false.into()));
+    let (note, cpu_ms) = (first.report()["notes"][0].to_string(), first.cases()[0]["cpu_ms"].as_f64().unwrap());
+    assert!(note.contains(&format!("× {cpu_ms:.0} ms")), "the check measured again: {cpu_ms} ms, but {note}");
     let again = desk.json("run p -- echo 2").exits(0);
     assert_eq!(again.report()["notes"], first.report()["notes"]);
 

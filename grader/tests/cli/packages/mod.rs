@@ -1,9 +1,12 @@
 //! Packages in other judges' formats. In most, case `n` has the input `n` and the answer `2n`.
 
 mod archives;
+mod damage;
+mod hydro;
 mod kattis;
 mod kattis_programs;
 mod kattis_scoring;
+mod polygon;
 
 use std::collections::BTreeMap;
 use std::io::Write;

@@ -1,0 +1,186 @@
+//! The programs of a Polygon package: checker, interactor, validators, generators and tagged solutions.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::xml::Element;
+use crate::compare::Standard;
+use crate::error::Result;
+use crate::load::file_name;
+use crate::load::package::{Package, ship, stem, unsupported};
+use crate::problem::{Demand, Expected, Problem, Scope};
+use crate::program::{Fitting, Location, Source};
+use crate::verdict::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
+
+/// How the type of a source starts, and judge's name for its language.
+const FAMILIES: [(&str, &str); 10] = [
+    ("cpp", "cpp"),
+    ("c.", "c"),
+    ("python", "python"),
+    ("java", "java"),
+    ("pas", "pascal"),
+    ("delphi", "pascal"),
+    ("rust", "rust"),
+    ("go", "go"),
+    ("js", "javascript"),
+    ("node", "javascript"),
+];
+
+/// Each tag with its label, the verdicts of which one must occur, and the failures that may.
+const TAGS: [(&str, &str, &[Verdict], &[Verdict]); 8] = [
+    ("wrong-answer", "WA", &[Wa, Pc], &[]),
+    ("presentation-error", "WA", &[Wa], &[]),
+    ("time-limit-exceeded", "TLE", &[Tle], &[]),
+    ("memory-limit-exceeded", "MLE", &[Mle], &[]),
+    ("time-limit-exceeded-or-accepted", "TLE or AC", &[], &[Tle]),
+    ("time-limit-exceeded-or-memory-limit-exceeded", "TLE or MLE", &[Tle, Mle], &[]),
+    ("rejected", "rejected", &[Wa, Pc, Tle, Mle, Ole, Re], &[]),
+    ("failed", "failed", &[Wa, Pc, Tle, Mle, Ole, Re], &[]),
+];
+
+pub struct Programs<'a> {
+    package: &'a Package<'a>,
+    root: Element<'a>,
+    /// Polygon builds the jury's programs among its resources, such as testlib.h.
+    resources: Fitting,
+}
+
+impl<'a> Programs<'a> {
+    pub fn new(package: &'a Package<'a>, root: Element<'a>) -> Result<Self> {
+        let mut headers = Vec::new();
+        for file in root.all("files/resources/file").into_iter().filter(|file| !is_for_solutions(*file)) {
+            let path = Path::new(file.attribute("path")?);
+            if package.is_header(path) {
+                headers.extend(package.find(path)?.map(|real| (PathBuf::from(file_name(path)), real)));
+            }
+        }
+        Ok(Self {
+            package,
+            root,
+            resources: Fitting { default_overlay: package.overlay(headers)?, ..Fitting::default() },
+        })
+    }
+
+    pub fn add_to(&self, problem: &mut Problem) -> Result<()> {
+        let Some(assets) = self.root.first("assets") else { return Ok(()) };
+        assets.expect_only("checker interactor validator validators solutions programs scorer", &mut problem.warnings);
+        if let Some(scorer) = assets.first("scorer") {
+            return Err(unsupported("scorers").about(scorer.place()));
+        }
+        match assets.first("checker").map(|checker| (checker, self.standard(checker))) {
+            Some((_, Some(standard))) => problem.method.procedure.standard = Some(standard),
+            Some((checker, None)) => problem.method.checker = Some(self.helper(checker)?),
+            None => {}
+        }
+        problem.method.interactor = assets.first("interactor").map(|interactor| self.helper(interactor)).transpose()?;
+        problem.method.fitting = Some(Arc::new(self.solutions_fitting()?));
+        assets.all("solutions/solution").into_iter().try_for_each(|solution| self.add_solution(solution, problem))
+    }
+
+    fn source_text(&self, program: Element<'_>) -> Option<String> {
+        let path = self.package.file(program.first("source")?.get("path")?).ok()?;
+        crate::load::read_text(&path).ok()
+    }
+
+    /// Spares compiling testlib, unless what is shipped under a standard name is plainly something else.
+    fn standard(&self, checker: Element<'_>) -> Option<Standard> {
+        let standard = Standard::named(checker.get("name")?.strip_prefix("std::")?.strip_suffix(".cpp")?)?;
+        self.source_text(checker).is_none_or(|text| text.contains("testlib.h")).then_some(standard)
+    }
+
+    /// Others may refuse the arguments that tell.
+    pub fn checker_asks_for_group(&self) -> bool {
+        let text = self.root.first("assets/checker").and_then(|checker| self.source_text(checker)).unwrap_or_default();
+        text.contains("checker.group(") || text.contains("checker.testset(")
+    }
+
+    fn location(&self, program: Element<'_>) -> Result<Location> {
+        let source = program.require("source")?;
+        let path = source.attribute("path")?;
+        self.package.file(path).map_err(|error| error.about(source.place()))?;
+        let language = match source.get("type").unwrap_or_default() {
+            kind if kind.starts_with("python.2") || kind.starts_with("python.pypy2") => Some("python2".to_owned()),
+            _ => None,
+        };
+        Ok(Location { language, ..self.package.program(path)? })
+    }
+
+    fn helper(&self, program: Element<'_>) -> Result<Source> {
+        let fitting = Fitting { preferences: preferences(program), ..self.resources.clone() };
+        Ok(Source::Path(self.location(program)?).fitted(&Arc::new(fitting)))
+    }
+
+    pub fn validators(&self) -> Result<Vec<Source>> {
+        let validators = [self.root.all("assets/validators/validator"), self.root.all("assets/validator")].concat();
+        validators.into_iter().map(|validator| self.helper(validator)).collect()
+    }
+
+    /// `test` is the one whose command names it.
+    pub fn generator(&self, name: &str, test: Element<'_>) -> Result<Source> {
+        let executables = self.root.all("files/executables/executable");
+        let stem_of = |program: &Element<'_>| Some(stem(Path::new(program.first("source")?.get("path")?)));
+        let found =
+            executables.iter().find(|program| stem_of(program).as_deref() == Some(name.trim_end_matches(".exe")));
+        let known: Vec<String> = executables.iter().filter_map(stem_of).collect();
+        self.helper(*found.ok_or_else(|| test.error(format!("there is no generator `{name}`")).suggest(name, &known))?)
+    }
+
+    /// Graders and their headers.
+    fn solutions_fitting(&self) -> Result<Fitting> {
+        let mut fitting = Fitting::default();
+        for file in self.root.all("files/resources/file").into_iter().filter(|file| is_for_solutions(*file)) {
+            let path = file.attribute("path")?;
+            let files = self.package.overlay(vec![(file_name(Path::new(path)).into(), self.package.file(path)?)])?;
+            for pattern in file.get("for-types").unwrap_or("*").split([';', ',']).map(str::trim) {
+                let start = pattern.split('*').next().unwrap_or_default();
+                let is_meant = |family: &str| {
+                    start.is_empty() || start.starts_with(family) || start == family.trim_end_matches('.')
+                };
+                for (_, language) in FAMILIES.iter().filter(|(family, _)| is_meant(family)) {
+                    fitting.overlays.entry((*language).into()).or_default().extend(files.clone());
+                }
+            }
+        }
+        Ok(fitting)
+    }
+
+    fn add_solution(&self, solution: Element<'_>, problem: &mut Problem) -> Result<()> {
+        solution.expect_only("source binary", &mut problem.warnings);
+        let tag = solution.attribute("tag")?;
+        let expected = match (tag, TAGS.iter().find(|(name, ..)| *name == tag)) {
+            ("do-not-run", _) => return Ok(()),
+            ("main" | "accepted", _) => Expected::verdict(Ac),
+            (_, Some(&(_, label, required, tolerated))) => {
+                let mut demands = vec![Demand::Every(Scope::default(), [&[Ac], required, tolerated].concat())];
+                demands.extend((!required.is_empty()).then(|| Demand::Any(Scope::default(), required.to_vec())));
+                Expected::new(label, demands)
+            }
+            (_, None) => {
+                problem
+                    .warnings
+                    .push(format!("{}: the solution with the unknown tag `{tag}` is left out", solution.place()));
+                return Ok(());
+            }
+        };
+        let location = self.location(solution)?;
+        let name = file_name(&location.path);
+        let shipped = ship(problem, name, location, expected)?;
+        let preferences = preferences(solution);
+        if !preferences.is_empty() {
+            shipped.source = shipped.source.clone().fitted(&Arc::new(Fitting { preferences, ..Fitting::default() }));
+        }
+        if tag == "main" {
+            problem.reference = Some(shipped.source.clone());
+        }
+        Ok(())
+    }
+}
+
+fn is_for_solutions(resource: Element<'_>) -> bool {
+    resource.all("assets/asset").iter().any(|asset| asset.get("name") == Some("solution"))
+}
+
+fn preferences(program: Element<'_>) -> std::collections::BTreeMap<String, String> {
+    let kind = program.first("source").and_then(|source| source.get("type"));
+    kind.filter(|kind| kind.contains("pypy")).map(|_| ("python".into(), "pypy".into())).into_iter().collect()
+}

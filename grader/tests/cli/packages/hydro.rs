@@ -1,0 +1,145 @@
+//! Hydro problems.
+
+use super::*;
+
+/// The problem `p`, with these cases numbered from 1.
+pub fn hydro(config: &str, cases: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("p/config.yaml", config);
+    for (name, n) in cases.split_whitespace().zip(1..) {
+        desk.case(&format!("p/{name}"), format!("{n}\n"), format!("{}\n", 2 * n));
+    }
+    desk
+}
+
+fn figures(outcome: &Outcome, field: &str) -> Vec<f64> {
+    outcome.cases().iter().map(|case| case[field].as_f64().unwrap()).collect()
+}
+
+pub const SUBTASKS: &str = "time: 500\nmemory: 64\nsubtasks:
+  - {id: 7, score: 9, if: [2], cases: [{input: 5.in, output: 5.out}]}
+  - {time: 1.5s, cases: [{input: 1.in, output: 1.out, memory: 1g}, {input: 2.in, output: 2.out, time: 700ms}]}
+  - {type: sum, cases: [{input: 3.in, output: 3.out}, {input: 4.in, output: 4.out}, {input: 1.in, output: 1.out}]}
+  - {type: max, cases: [{input: 3.in, output: 3.out}, {input: 4.in, output: 4.out}]}\n";
+
+#[test]
+fn subtasks_share_the_points_and_pass_on_their_limits() {
+    let desk = hydro(SUBTASKS, "1 2 3 4 5");
+    [("a", ""), ("b", "AW"), ("c", "AAW")].iter().for_each(|(name, acts)| actor(&desk, &format!("{name}.c"), acts));
+    let before = snapshot(&desk.path("p"));
+    let outcome = desk.json("run p a.c b.c c.c").gets("AC WA WA");
+    assert_eq!(of_cases(&outcome, "name"), "1 2 5 3 4 1#2 3#2 4#2");
+    assert_eq!(figures(&outcome, "score"), [30.0, 30.0, 9.0, 10.0, 10.0, 10.0, 31.0, 31.0]);
+    assert_eq!(figures(&outcome, "time_limit_ms")[..3], [1500.0, 700.0, 500.0]);
+    assert_eq!(figures(&outcome, "memory_limit_bytes")[..2], [1 << 30, 64 << 20].map(f64::from));
+    assert_eq!(scores(&outcome), [100.0, 61.0, 90.0]);
+    assert_eq!(snapshot(&desk.path("p")), before);
+}
+
+#[test]
+fn with_no_cases_listed_the_names_tell() {
+    let desk = hydro("", "a1 a2 a10");
+    actor(&desk, "a.c", "");
+    let outcome = desk.json("run p a.c");
+    assert_eq!((figures(&outcome, "score"), figures(&outcome, "time_limit_ms")[0]), (vec![33.0, 33.0, 34.0], 1000.0));
+
+    let desk = hydro("subtasks:\n  - {id: 2, score: 80}\ntime_limit_rate: {c: 3}\nshade: blue\n", "t1-1 t1-2 t2_1");
+    actor(&desk, "a.c", "AW");
+    let outcome = desk.json("run p a.c").says("unknown key `shade`");
+    assert_eq!((scores(&outcome), figures(&outcome, "time_limit_ms")[0]), (vec![80.0], 3000.0));
+}
+
+#[test]
+fn an_export_and_an_old_ini_file_are_read() {
+    let desk = hydro("", "testdata/1 testdata/2");
+    remove(&desk, "p/config.yaml");
+    desk.write("p/problem.yaml", "title: Double\npid: P1\n");
+    desk.write("p/testdata/config.ini", "2\n1.in|1.out|2|70|1024\n2.in|2.out|1|30\n");
+    desk.write("all.zip", bytes_of(zip_of(&desk, "p", "1/")));
+    desk.judge("list all.zip").exits(0).says("Double").says("2 s").says("1 MiB");
+    assert_eq!(scores(&desk.json("run p -m 64M -- echo 2")), [70.0]);
+}
+
+#[test]
+fn another_programs_config_leaves_a_folder_of_tests_as_it_is() {
+    let desk = hydro("theme: dark\n", "1");
+    desk.json("run p -- echo ' 2'").gets("AC").never_says("theme");
+}
+
+#[test]
+fn each_built_in_checker_forgives_what_it_should() {
+    let desk = hydro("", "1");
+    for (config, output, verdict) in [
+        ("checker_type: default", r"2 \n\n", "AC"),
+        ("checker_type: default", r" 2\n", "WA"),
+        ("checker_type: strict", r"2\r\n", "AC"),
+        ("checker_type: strict", "2", "AC"),
+        ("checker_type: strict", r"2\n\n", "WA"),
+        ("checker_type: testlib\nchecker: rcmp4", "2.0001", "AC"),
+        ("checker_type: testlib\nchecker: {file: ncmp}", "+2", "WA"),
+        ("checker_type: testlib\nchecker: yesno", "yes", "JE"),
+    ] {
+        desk.write("p/config.yaml", config);
+        desk.json(&format!("run p -- printf '{output}'")).gets(verdict);
+    }
+}
+
+#[test]
+fn a_testlib_checker_goes_by_its_words_and_has_its_own_files() {
+    let config = "checker_type: testlib\nchecker: chk.c\nfilename: 007\njudge_extra_files: [key.txt]\nuser_extra_files: [hint.txt]\n";
+    let desk = hydro(config, "1");
+    ["key", "hint"].iter().for_each(|name| desk.write(&format!("p/{name}.txt"), ""));
+    let parrot = r#"char line[99] = ""; fgets(line, 99, fopen(argv[2], "r")); fputs(access("key.txt", R_OK) ? "FAIL" : line, stderr);"#;
+    desk.c("p/chk.c", parrot);
+    let run = |words: &str| {
+        desk.json(&format!("run p -- sh -c 'ls 007.in hint.txt && ! ls key.txt && echo {words} > 007.out'"))
+    };
+    run("ok").gets("AC");
+    run("wrong answer").gets("WA");
+    assert_eq!(scores(&run("points 0.25").gets("PC")), [25.0]);
+    desk.c_with("p/chk.c", "#include \"testlib.h\"", "");
+    run("ok").exits(3).says("put testlib.h").says("in the folder of the checker's source");
+}
+
+#[test]
+fn an_interactor_alone_decides() {
+    let desk = hydro("type: interactive\ninteractor: talk.c\nchecker_type: strict\ncases: [{input: 1.in}]\n", "1");
+    desk.c(
+        "p/talk.c",
+        r#"int n; puts("1"); fflush(stdout); scanf("%d", &n); fputs(n == 2 ? "ok" : "wrong answer", stderr);"#,
+    );
+    actor(&desk, "a.c", "A");
+    actor(&desk, "w.c", "W");
+    desk.json("run p a.c w.c").gets("AC WA");
+}
+
+#[test]
+fn what_is_unsupported_or_wrong_is_refused_by_name() {
+    for (config, message) in [
+        ("type: communication", "does not support `type: communication`"),
+        ("type: submit_answer", "does not support `type: submit_answer`"),
+        ("type: objective", "does not support `type: objective`"),
+        ("type: remote_judge", "does not support `type: remote_judge`"),
+        ("checker_type: lemon", "does not support `checker_type: lemon`"),
+        ("checker_type: syzoj", "does not support `checker_type: syzoj`"),
+        ("type: default\nmulti_pass: 2", "does not support Hydro's `multi_pass`"),
+        ("type: default\nuser_extra_files: [compile.sh]", "does not support `compile.sh`"),
+        ("checker_type: testlib", "needs a `checker`"),
+        ("checker_type: testlib\nchecker: rcmp66", "did you mean `rcmp6`?"),
+        ("time: soon", "`time` is wrong"),
+        ("filename: ../x", "not a plain file name"),
+        ("cases: [{input: ../outside, output: 1.out}]", "leads out of the package"),
+        ("cases: [{input: 9.in}]", "there is no file p/9.in"),
+        ("subtasks: [{if: [1], cases: [{input: 1.in}]}]", "in a circle"),
+        ("subtasks: [{if: [3], cases: [{input: 1.in}]}]", "`subtasks[0].if[0]` names no subtask"),
+        ("subtasks: [{id: 5}]", "subtask 5 has no cases"),
+    ] {
+        let desk = hydro(config, "1");
+        ["outside", "p/compile.sh"].iter().for_each(|name| desk.write(name, ""));
+        desk.judge("list p").exits(2).says(message);
+    }
+    let desk = hydro("time: 1s", "1");
+    desk.write("outside", "");
+    link(&desk, "p/2.in", "../outside");
+    desk.judge("list p").exits(2).says("leads out of the package");
+}
