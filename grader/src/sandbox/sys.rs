@@ -114,9 +114,10 @@ pub fn release_code_pages() -> io::Result<()> {
 pub struct Reaped {
     pub pid: Pid,
     pub exit: Exit,
-    /// Both figures include the descendants that it waited for.
+    /// The figures include the descendants that it waited for.
     pub cpu: Duration,
     pub peak_memory: u64,
+    pub faults: u64,
 }
 
 pub enum Children {
@@ -144,6 +145,7 @@ pub fn reap() -> Children {
         exit: if signalled { Exit::Signal(libc::WTERMSIG(status)) } else { Exit::Code(libc::WEXITSTATUS(status)) },
         cpu: duration(usage.ru_utime) + duration(usage.ru_stime),
         peak_memory: usage.ru_maxrss as u64 * 1024,
+        faults: usage.ru_minflt as u64,
     })
 }
 

@@ -16,11 +16,16 @@ pub struct MemoryWatch {
     /// The sizes of anonymous shared mappings, by inode. They count whole: a program can drop their pages from
     /// its own figures and still have them.
     shared: BTreeMap<u64, u64>,
+    /// The page faults of the processes that the launcher has reaped.
+    pub reaped_faults: u64,
+    /// At the last listing, the bytes that the tree had faulted in and no longer showed.
+    vanished: u64,
 }
 
 impl MemoryWatch {
     /// Listing a process's mappings is slow, so without a sign of shared memory it is done only now and then.
     const SAMPLES_PER_LISTING: u32 = 4;
+    const SUSPICIOUS_BYTES: u64 = 1 << 20;
 
     pub fn sample(&mut self, processes: &[Process]) {
         let alive: Vec<&Process> = processes.iter().filter(|process| process.alive).collect();
@@ -37,8 +42,13 @@ impl MemoryWatch {
             resident_shared += bytes(&shares, "Pss_Shmem").unwrap_or(field("RssShmem"));
             mapped_files = mapped_files.max(field("RssFile"));
         }
-        if resident_shared > 0 || !self.shared.is_empty() || self.samples.is_multiple_of(Self::SAMPLES_PER_LISTING) {
-            self.list_shared(&alive);
+        let faults = self.reaped_faults + processes.iter().map(|process| process.faults).sum::<u64>();
+        let vanished = (faults * rustix::param::page_size() as u64).saturating_sub(private + resident_shared);
+        let newly_vanished = vanished.saturating_sub(self.vanished);
+        let is_suspected = resident_shared > 0 || !self.shared.is_empty() || newly_vanished > Self::SUSPICIOUS_BYTES;
+        if is_suspected || self.samples.is_multiple_of(Self::SAMPLES_PER_LISTING) {
+            self.list_shared(&alive, newly_vanished);
+            self.vanished = vanished;
         }
         self.samples += 1;
         let total = private + mapped_files + resident_shared.max(self.shared.values().sum());
@@ -47,7 +57,9 @@ impl MemoryWatch {
         self.previous_total = total;
     }
 
-    fn list_shared(&mut self, processes: &[&Process]) {
+    /// A mapping can be made, filled and cut short between two listings, and it keeps the pages that were cut off.
+    /// So the new ones also answer for what has vanished meanwhile.
+    fn list_shared(&mut self, processes: &[&Process], newly_vanished: u64) {
         let before = std::mem::take(&mut self.shared);
         for process in processes {
             for (inode, extent) in read(&format!("{}/maps", process.folder)).lines().filter_map(shared_mapping) {
@@ -55,6 +67,10 @@ impl MemoryWatch {
                 *size = extent.max(*size);
             }
         }
+        let new: Vec<&mut u64> =
+            self.shared.iter_mut().filter(|(inode, _)| !before.contains_key(inode)).map(|(_, size)| size).collect();
+        let share = newly_vanished / new.len().max(1) as u64;
+        new.into_iter().for_each(|size| *size = share.max(*size));
     }
 }
 

@@ -214,6 +214,7 @@ impl Supervisor {
 impl Run {
     fn account(&mut self, reaped: Reaped) {
         self.reaped_cpu += reaped.cpu;
+        self.memory.reaped_faults += reaped.faults;
         self.memory.peak = self.memory.peak.max(reaped.peak_memory);
         if reaped.pid == self.first_process && self.ending.is_none() {
             self.ending = Some((reaped.exit, self.started.elapsed()));

@@ -18,6 +18,8 @@ pub struct Process {
     pub own_cpu: Duration,
     /// Of the children that it has waited for.
     pub reaped_cpu: Duration,
+    /// Minor page faults, with those children's.
+    pub faults: u64,
 }
 
 /// Empty if the process has gone. A process chooses its own name, which need not be UTF-8.
@@ -62,6 +64,7 @@ fn inspect(pid: Pid, pending: &mut Vec<Pid>) -> Option<Process> {
         alive: false,
         own_cpu: time(field(14)? + field(15)?),
         reaped_cpu: time(field(16)? + field(17)?),
+        faults: field(10)? + field(11)?,
         folder: folder.clone(),
     };
     let mut note_thread = |thread_folder: String, state: Option<&&str>| {

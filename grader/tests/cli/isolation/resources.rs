@@ -28,10 +28,20 @@ fn memory_cannot_be_hidden() {
             char *piece = mmap(0, 8 * MIB, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
             fill(piece, 8 * MIB); madvise(piece, 8 * MIB, MADV_DONTNEED);
         } sleep(20);";
+    let map = "mmap(0, MIB, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)";
+    // All but a page of each is unmapped before a sample is likely to see it.
+    let trimmed = &format!(
+        "for (int i = 0; i < 100; i++) {{ char *piece = {map}; fill(piece, MIB); munmap(piece + 4096, MIB - 4096); }} sleep(20);"
+    );
+    let honest = &format!(
+        "fill({map}, MIB); usleep(200000); for (int i = 0; i < 100; i++) {{ char *piece = {map}; fill(piece, MIB); munmap(piece, MIB); }}"
+    );
     for place in places() {
         place.case("t/1", "0\n", "");
         program(&place, "shared.c", shared);
-        place.run("t shared.c -m 32MiB -t 5s").gets("MLE");
+        program(&place, "trimmed.c", trimmed);
+        program(&place, "honest.c", honest);
+        place.run("t shared.c trimmed.c honest.c -m 32MiB -t 5s").gets("MLE MLE AC");
         place.attempts("memfd", "", &[("memfd", r#"memfd_create("hoard", 0) >= 0"#)]).fail().succeed_unconfined();
     }
 }

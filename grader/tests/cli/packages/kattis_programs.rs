@@ -59,14 +59,14 @@ fn a_validator_keeps_to_the_limits_of_its_package() {
 #[test]
 fn only_a_contest_may_share_a_header_with_its_validators() {
     let desk = kattis("validation: custom\n", "secret/1");
-    desk.write("shared/codes.h", "#define RIGHT 42\n");
+    desk.write("common/codes.h", "#define RIGHT 42\n");
     desk.c_with("p/output_validators/v/v.c", "#include \"codes.h\"", "return RIGHT;");
-    link(&desk, "p/output_validators/v/codes.h", "../../../shared/codes.h");
+    link(&desk, "p/output_validators/v/codes.h", "../../../common/codes.h");
     desk.judge("run p -- true").exits(2).says("codes.h leads out of the package");
     desk.write("contest.yaml", "");
     desk.json("run p -- true").gets("AC");
 
-    desk.c_with("p/submissions/accepted/a.c", "#include \"../../../shared/codes.h\"", "");
+    desk.c_with("p/submissions/accepted/a.c", "#include \"../../../common/codes.h\"", "");
     desk.json("check p").gets("CE");
     link(&desk, "p/output_validators/v/notes", "../../../contest.yaml");
     desk.judge("run p -- true").exits(2).says("notes leads out of the package");
