@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::io;
+use std::path::Path;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -61,13 +62,31 @@ impl Error {
     pub fn suggest<S: AsRef<str>>(self, typed: &str, known: &[S]) -> Self {
         const MOST_LISTED: usize = 20;
         let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-        let distance = |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
-        match known.iter().min_by_key(|name| distance(name)) {
-            None => self,
-            Some(name) if distance(name) <= name.len().div_ceil(3) => self.remedy(format!("did you mean `{name}`?")),
-            Some(_) => self.remedy(format!("choose from: {}", crate::text::list(&known, MOST_LISTED))),
+        match nearest(typed, &known) {
+            _ if known.is_empty() => self,
+            Some(name) => self.remedy(format!("did you mean `{name}`?")),
+            None => self.remedy(format!("choose from: {}", crate::text::list(&known, MOST_LISTED))),
         }
     }
+
+    /// Offers the nearest name in the folder of a path that does not exist, if there is a near one.
+    pub fn suggest_beside(self, typed: &Path) -> Self {
+        let listed =
+            std::fs::read_dir(Path::new(".").join(typed.parent().unwrap_or(typed))).into_iter().flatten().flatten();
+        let names: Vec<String> = listed.flat_map(|entry| entry.file_name().into_string()).collect();
+        match nearest(
+            &typed.file_name().unwrap_or_default().to_string_lossy(),
+            &Vec::from_iter(names.iter().map(String::as_str)),
+        ) {
+            Some(name) => self.remedy(format!("did you mean `{}`?", typed.with_file_name(name).display())),
+            None => self,
+        }
+    }
+}
+
+fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    let distance = |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
+    known.iter().copied().min_by_key(|name| distance(name)).filter(|name| distance(name) <= name.len().div_ceil(3))
 }
 
 impl Display for Error {

@@ -18,7 +18,16 @@ pub fn prepare(path: &Path) -> Result<()> {
     if is_stdout(path) || is_stream(path) {
         return Ok(());
     }
-    draft_beside(path).map(drop).map_err(|error| Error::input(format!("cannot write {}: {error}", path.display())))
+    draft_beside(path).map(drop).map_err(|error| unwritable(path, &error))
+}
+
+pub fn prepare_folder(folder: &Path) -> Result<()> {
+    draft_beside(&folder.join("draft")).map(drop).map_err(|error| unwritable(folder, &error))
+}
+
+/// Only the kind, since the error itself names the draft.
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::input(format!("cannot write {}: {}", path.display(), error.kind()))
 }
 
 pub fn write(path: &Path, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

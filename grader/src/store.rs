@@ -100,7 +100,10 @@ impl Store {
     /// Takes the write lock first, so that concurrent judges queue instead of failing.
     fn change<T>(&mut self, work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<Result<T>>) -> Result<T> {
         let run = || {
-            let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            // A database that may not be written can still be read.
+            let is_read_only = self.connection.is_readonly(rusqlite::MAIN_DB)?;
+            let behavior = if is_read_only { TransactionBehavior::Deferred } else { TransactionBehavior::Immediate };
+            let transaction = self.connection.transaction_with_behavior(behavior)?;
             let outcome = work(&transaction)?;
             if outcome.is_ok() { transaction.commit() } else { transaction.rollback() }.map(|()| outcome)
         };

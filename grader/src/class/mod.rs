@@ -62,6 +62,14 @@ impl Class {
         if class.people.is_empty() {
             return Err(Error::input(format!("{} holds no person's folder", text::path(root))).remedy(LAYOUT));
         }
+        for (index, problem) in problems.iter().enumerate() {
+            if class.people.len() > 1
+                && !class.people.iter().any(|person| matches!(person.submissions[index], Submission::Source(..)))
+            {
+                let name = &problem.name;
+                class.warnings.push(format!("nobody has handed in {name}.EXT; a problem is named by its folder, so rename that if the files are called otherwise"));
+            }
+        }
         if !loose.is_empty() {
             let loose: Vec<String> = loose.iter().map(|path| text::path(path)).collect();
             class.warnings.push(format!("in no person's folder, so not graded: {}", text::list(&loose, MOST_NAMED)));

@@ -90,6 +90,7 @@ fn solutions_of(problem: &Problem) -> Vec<(Named, Expected)> {
 impl Check {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
+        self.gate.keep_baseline_from(&self.outputs)?;
         let mut session = Session::open(&self.machine)?;
         session.remote = self.elsewhere.join(&self.machine)?;
         session.measures_afresh = self.no_cache;

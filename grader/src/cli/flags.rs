@@ -63,7 +63,7 @@ pub struct Rules {
     /// Peak resident memory, such as 256MiB; M, MB and MiB all mean 2^20 bytes [default: 256MiB]
     #[arg(short, long, value_name = "SIZE")]
     memory_limit: Option<Size>,
-    /// [default: 64MiB or twice the answer, whichever is more]
+    /// The size of the output [default: 64MiB or twice the answer, whichever is more]
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<Size>,
     /// `tokens` ignores all white space, `lines` only that at line ends, `exact` none [default: tokens]
@@ -84,8 +84,8 @@ pub struct Rules {
     /// Standard streams, the files STEM.in and STEM.out, or either [default: auto]
     #[arg(long, value_name = "WAY", value_parser = one_of::<Way>(&["auto", "stdio", "file"]))]
     io: Option<Way>,
-    /// The STEM of those files [default: the problem's name]
-    #[arg(long, value_name = "STEM", value_parser = Settings::check_file_name)]
+    /// The STEM of those files, or both names, as in input.txt,output.txt [default: the problem's name]
+    #[arg(long, value_name = "STEM", value_parser = Settings::check_io_name)]
     io_name: Option<String>,
     /// Take test files byte for byte, keeping their BOMs, CRLFs and missing last newlines
     #[arg(long)]
@@ -160,6 +160,18 @@ pub struct Gate {
     /// Do only the Ith of N parts of the work; `judge report` joins them
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Share>,
+}
+
+impl Gate {
+    /// A failing run that replaced its baseline would let the next one pass.
+    pub fn keep_baseline_from(&self, outputs: &Outputs) -> Result<()> {
+        let baseline = self.baseline.as_ref().and_then(|path| path.canonicalize().ok());
+        if baseline.is_some() && outputs.wanted().any(|(path, _)| path.canonicalize().ok() == baseline) {
+            return Err(Error::input("a report would overwrite the baseline")
+                .remedy("write it elsewhere, and move it there once it has passed"));
+        }
+        Ok(())
+    }
 }
 
 /// Where reports go.

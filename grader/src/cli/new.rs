@@ -26,6 +26,7 @@ const PROBLEM: [(&str, &str); 6] = [
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge new islands && judge check islands")]
 pub struct New {
+    /// The name of the problem and of its folders
     #[arg(value_parser = name)]
     name: String,
     #[command(flatten)]

@@ -14,7 +14,6 @@ use crate::problem::Problem;
 use crate::program::Builder;
 use crate::render::terminal;
 use crate::report::Command;
-use crate::units::MIB;
 
 /// Judge solutions on a problem's cases
 #[derive(Args)]
@@ -60,6 +59,7 @@ impl Run {
             return Err(Error::input("a command needs a problem to run on").remedy("judge run FOLDER -- COMMAND"));
         }
         self.outputs.prepare()?;
+        self.gate.keep_baseline_from(&self.outputs)?;
         if self.watch { watch::repeat(|watched| self.once(Some(watched))) } else { self.once(None) }
     }
 
@@ -67,7 +67,7 @@ impl Run {
         let session = Session::open(&self.machine)?;
         let mut problems = session.load(self.problem.as_slice(), &self.rules, &self.selection)?;
         if self.debug {
-            problems.iter_mut().for_each(relax_limits);
+            problems.iter_mut().for_each(Problem::relax_limits);
         }
         let engine = session.engine(Builder { debug: self.debug, ..session.builder(&problems)? })?;
         let mut plan = Plan::default();
@@ -95,13 +95,5 @@ impl Run {
             named.push(solutions::reference(problem)?);
         }
         Ok(named)
-    }
-}
-
-/// Sanitizers slow a program several times over, and keep freed memory in quarantine.
-fn relax_limits(problem: &mut Problem) {
-    for limits in problem.cases.iter_mut().map(|case| &mut case.terms.limits) {
-        limits.time *= 10;
-        limits.memory = limits.memory * 3 + 512 * MIB;
     }
 }

@@ -62,7 +62,11 @@ fn unknown(problem: &Problem, mut known: Vec<String>, typed: &str) -> Error {
     let error = Error::input(format!("there is no file or solution `{typed}`"));
     let typed_path = Path::new(typed);
     if (problem.shipped.is_empty() && known.is_empty()) || typed.starts_with(['.', '/']) {
-        return error.remedy("give a source file, a folder of sources or an executable; a command goes after `--`");
+        return error
+            .remedy(
+                "give a source file, a folder of sources or an executable; a command goes after `--` in `judge run`",
+            )
+            .suggest_beside(typed_path);
     }
     let short = |name: &Path| {
         if typed_path.extension().is_some() { name.file_name() } else { name.file_stem() }
@@ -73,7 +77,7 @@ fn unknown(problem: &Problem, mut known: Vec<String>, typed: &str) -> Error {
     known.retain(|name| name != REFERENCE);
     known.extend(problem.reference.iter().map(|_| REFERENCE.into()));
     known.extend(problem.shipped.iter().map(|shipped| short(Path::new(&shipped.name))));
-    error.suggest(typed, &known)
+    error.suggest(typed, &known).suggest_beside(typed_path)
 }
 
 /// The command that judges one case of a solution again, with the flags that this one was given.

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::load::Extent;
 use crate::output;
 use crate::problem::Problem;
-use crate::program::Source;
+use crate::program::{Builder, Source};
 use crate::render::terminal;
 use crate::report::{CaseResult, Command, Counterexample, Report, SolutionResult};
 use crate::stress::{self, Find, Generator};
@@ -70,6 +70,9 @@ pub struct Stress {
     /// Write the input and its answer into this folder as a case
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
+    /// Build with sanitizers or run-time checks, relax the limits, and show the failing line
+    #[arg(long)]
+    debug: bool,
     #[command(flatten)]
     rules: Rules,
     #[command(flatten)]
@@ -81,10 +84,11 @@ pub struct Stress {
 impl Stress {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        self.save.iter().try_for_each(|folder| output::prepare(&folder.join("case")))?;
+        self.save.iter().try_for_each(|folder| output::prepare_folder(folder))?;
         let session = Session::open(&self.machine)?;
         let task = Task::new(self.problem(&session)?);
-        let engine = session.engine(session.builder(std::slice::from_ref(&task.problem))?)?;
+        let engine =
+            session.engine(Builder { debug: self.debug, ..session.builder(std::slice::from_ref(&task.problem))? })?;
         let solution = solutions::find(&session.workspace, &task.problem, &self.solution)?;
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(1..1_000_000_000));
         let result = SolutionResult {
@@ -108,7 +112,8 @@ impl Stress {
         };
         let mut report = Report { counterexample, ..session.report(Command::Stress, &engine, vec![result])? };
         report.notes.extend(notes);
-        session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))
+        let status = session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))?;
+        crate::interrupt::check().map(|()| status)
     }
 
     fn problem(&self, session: &Session) -> Result<Problem> {
@@ -127,6 +132,9 @@ impl Stress {
             }
         };
         let existing = |path: &PathBuf| fs_err::metadata(path).map(|_| Source::at(path)).map_err(Error::input);
+        if self.debug {
+            problem.relax_limits();
+        }
         let making = &mut problem.making;
         if let Some(generator) = &self.generator {
             (making.generator, making.stress_arguments, making.stress_size) = (Some(existing(generator)?), None, None);
@@ -135,6 +143,11 @@ impl Stress {
         if let Some(words) = &self.generator_args {
             making.stress_arguments =
                 Some(shell_words::split(words).map_err(|error| Error::input(error).about("--generator-args"))?);
+        }
+        let is_misspelt = |word: &&String| word.replace("{seed}", "").replace("{size}", "").contains(['{', '}']);
+        if let Some(word) = making.stress_arguments.iter().flatten().find(is_misspelt) {
+            return Err(Error::input(format!("the generator's argument `{word}` has an unknown placeholder"))
+                .remedy("there are {seed} and {size}"));
         }
         if making.generator.is_none() && self.case.is_none() {
             return Err(Error::input("there is no generator to make inputs")
@@ -207,6 +220,7 @@ impl Stress {
                 ),
                 None => format!("tried {pace}; --seed {} repeats it", stress.seed),
             });
+            notes.extend(stress.doubt(generator)?.map(String::from));
             return Ok(find);
         }
         let mut selected = vec![problem.clone()];
@@ -228,7 +242,7 @@ impl Stress {
     fn shrink(&self, stress: &stress::Stress<'_>, find: Find, notes: &mut Vec<String>) -> Result<Find> {
         let (before, started) = (find.result.input_bytes, Instant::now());
         let (find, is_finished) = stress.shrink(find)?;
-        let unfinished = if is_finished { "" } else { "; a longer --for may get further" };
+        let unfinished = if is_finished { "" } else { "; it was cut short, and more time may get further" };
         notes.push(format!(
             "shrunk from {} to {} in {}{unfinished}",
             Size(before),

@@ -99,6 +99,7 @@ impl Unit<'_> {
             Ok(Box::new(Detail {
                 input: Excerpt::new(&input, input_bytes, if input_bytes <= SHOWN_WHOLE { 20 } else { 6 }, 100),
                 diff: finding.diff,
+                wrong_way: finding.is_wrong_way,
                 stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
                 transcript: transcript.lines(),
                 source_line: hints::failing_line(self.program, &run).filter(|_| !run.succeeded()),
@@ -153,6 +154,7 @@ impl Unit<'_> {
                 hints::wrong_way(&self.jury.procedure, self.program, self.data, &lease.scratch, &stdout, &output)
         {
             finding.message += &format!("; {hint}");
+            finding.is_wrong_way = true;
         }
         Ok(Attempt { run, finding, transcript: Transcript::default(), output: Some(output) })
     }

@@ -270,5 +270,10 @@ fn partial(share: f64, worth: f64) -> Finding {
 pub fn one_line(bytes: &[u8]) -> String {
     let lines: Vec<&[u8]> =
         bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).collect();
-    text::visible_start(&lines.join(&b" | "[..]), 400)
+    // A Python traceback ends with its cause.
+    let is_traceback = lines.first().is_some_and(|line| line.starts_with(b"Traceback (most recent call last)"));
+    let is_telling =
+        |(index, line): &(usize, &&[u8])| !is_traceback || index + 1 == lines.len() || line.starts_with(b"File \"");
+    let shown: Vec<&[u8]> = lines.iter().enumerate().filter(is_telling).map(|(_, line)| *line).collect();
+    text::visible_start(&shown[if is_traceback { shown.len().saturating_sub(2) } else { 0 }..].join(&b" | "[..]), 400)
 }

@@ -19,6 +19,8 @@ pub struct Finding {
     pub score: f64,
     pub message: String,
     pub diff: Vec<DiffLine>,
+    /// It seems to have used other files or streams than the problem's.
+    pub is_wrong_way: bool,
 }
 
 impl Finding {

@@ -58,7 +58,12 @@ pub fn wrong_way(
     let other_stem = stem.filter(|stem| format!("{stem}.in") != *input_name && !stem.contains('/'));
     let remedy = match other_stem {
         Some(stem) if procedure.input.way != Way::Stdio => format!("give --io-name {}", shell_words::quote(stem)),
-        _ => "see --io and --io-name".into(),
+        _ => match read.zip(written.as_ref()).filter(|(read, written)| !read.contains('/') && !written.contains('/')) {
+            Some((read, written)) if procedure.input.way != Way::Stdio => {
+                format!("give --io-name {}", shell_words::quote(&format!("{read},{written}")))
+            }
+            _ => "see --io and --io-name".into(),
+        },
     };
     (!hints.is_empty()).then(|| format!("{} ({remedy})", hints.join("; ")))
 }

@@ -46,7 +46,7 @@ impl Snapshot {
             git(&work_tree, &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{tree}}")], None)
                 .map_err(|_| {
                     Error::input(format!("git knows no revision `{revision}`"))
-                        .remedy("in a shallow clone, fetch it first")
+                        .remedy("`git branch --all` lists the branches; a shallow clone must fetch it first")
                 })?;
         let entry = cache.find_or_make("revision", &Digest::of(&tree)?, |draft| {
             let index = draft.join("index");

@@ -85,5 +85,5 @@ pub fn tolerance<'de, D: Deserializer<'de>>(value: D) -> std::result::Result<Opt
 }
 
 pub fn file_name<'de, D: Deserializer<'de>>(value: D) -> std::result::Result<Option<String>, D::Error> {
-    Settings::check_file_name(&String::deserialize(value)?).map(Some).map_err(serde::de::Error::custom)
+    Settings::check_io_name(&String::deserialize(value)?).map(Some).map_err(serde::de::Error::custom)
 }

@@ -74,15 +74,21 @@ impl Loader<'_> {
             }
         } else if path.is_dir() {
             let folder = canonical(path)?;
-            self.open_folder(&folder, &file_name(&folder), path)
+            let (home, own_name) = (Workspace::around(&folder)?, file_name(&folder));
+            // A problem's test data stands for the problem, with its checker and limits.
+            if home.root.is_some() && home.testdata.join(&own_name).canonicalize().is_ok_and(|data| data == folder) {
+                return addressed(native::load(&home, &own_name, self.extent)?);
+            }
+            self.open_folder(&folder, &own_name, path)
         } else if let Some(archive) = path.ancestors().find(|archive| archive::is_archive(archive)) {
             self.open_archive(archive, path)
         } else if path.exists() {
             Err(Error::input(format!("`{name}` is a file, not a problem"))
-                .remedy(format!("name the problem or the folder of tests first: judge run FOLDER {name}")))
+                .remedy("name the problem or the folder of tests first, and then the solution; --case picks one case"))
         } else if known.is_empty() || name.contains('/') {
             Err(Error::input(format!("there is no problem or folder `{name}`"))
-                .remedy("give a folder of tests, or run judge inside a workspace (a folder with judge.toml)"))
+                .remedy("give a folder of tests, or run judge inside a workspace (a folder with judge.toml)")
+                .suggest_beside(path))
         } else {
             Err(Error::input(format!("there is no problem or folder `{name}`")).suggest(name, &known))
         }

@@ -75,7 +75,7 @@ pub fn load(workspace: &Workspace, name: &str, extent: Extent) -> Result<Problem
     folder::add_cases(&mut problem, &data, extent)?;
     folder::score_evenly(&mut problem);
     workspace.defaults.apply_to(&mut problem)?;
-    add_solutions(&mut problem, &folder)?;
+    add_solutions(&mut problem, workspace, &folder)?;
     Ok(problem)
 }
 
@@ -110,7 +110,7 @@ pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Resu
             Reference::Path(path) => program(folder, path, reference.span(), &file)?,
         });
     }
-    add_solutions(&mut problem, folder)?;
+    add_solutions(&mut problem, workspace, folder)?;
     Ok(problem)
 }
 
@@ -143,9 +143,13 @@ impl ProblemToml {
             if !self.group.is_empty()
                 && !self.group.iter().any(|group| Path::new(&name).starts_with(group.name.get_ref()))
             {
-                return Err(file
-                    .error(key.span(), "this case is in no group")
-                    .remedy("start its name with a group's and a slash"));
+                return Err(file.error(key.span(), "this case is in no group").remedy(match name.split_once('/') {
+                    Some((group, _)) => format!("add a [[group]] named `{group}`"),
+                    None => {
+                        "start its name with a group's and a slash; if it is a setting, move it above the first table"
+                            .into()
+                    }
+                }));
             }
             let mut arguments = words(line, key.span())?;
             let is_program = |word: &String| Path::new(word).extension().is_some() && folder.join(word).is_file();
@@ -209,7 +213,7 @@ fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> 
         let mut cases: Vec<_> = ungrouped.extract_if(.., |case| Path::new(&case.name).starts_with(name)).collect();
         if cases.is_empty() {
             let empty = file.error(table.name.span(), format!("the group `{name}` has no cases"));
-            return Err(empty.remedy(format!("its cases go in a folder `{name}` of the problem's test data")));
+            return Err(empty.remedy(format!("its cases go in a folder `{name}` of the problem's test data; `judge gen` writes those that [cases] lists")));
         }
         let points = match &table.points {
             Some(points) if (0.0..=1e9).contains(points.get_ref()) => *points.get_ref(),
@@ -228,8 +232,21 @@ fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> 
     })
 }
 
-fn add_solutions(problem: &mut Problem, folder: &Path) -> Result<()> {
-    for labelled in entries(&folder.join("solutions"))?.into_iter().filter(|entry| entry.is_dir()) {
+fn add_solutions(problem: &mut Problem, workspace: &Workspace, folder: &Path) -> Result<()> {
+    let (folders, loose): (Vec<_>, Vec<_>) =
+        entries(&folder.join("solutions"))?.into_iter().partition(|entry| entry.is_dir());
+    let is_reference = |path: &Path| problem.reference.as_ref().and_then(Source::path) == Some(path);
+    let unlabelled = loose.iter().filter(|path| workspace.languages.of_file(path).is_some() && !is_reference(path));
+    let warnings: Vec<String> = unlabelled
+        .map(|path| {
+            format!(
+                "{} is not judged: move it into a folder named for its verdict, such as accepted/",
+                text::path(path)
+            )
+        })
+        .collect();
+    problem.warnings.extend(warnings);
+    for labelled in folders {
         let label = file_name(&labelled);
         let is_expectable = |verdict: &Verdict| !matches!(verdict, Verdict::Je | Verdict::Skip);
         let verdict = Verdict::from_name(&label).filter(is_expectable).ok_or_else(|| {

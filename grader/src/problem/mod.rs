@@ -250,6 +250,14 @@ impl Problem {
         self.cases.iter().map(|case| &case.name).chain(&self.unselected).map(String::as_str)
     }
 
+    /// For `--debug`: sanitizers slow a program several times over, and keep freed memory in quarantine.
+    pub fn relax_limits(&mut self) {
+        for terms in self.all_terms() {
+            terms.limits.time *= 10;
+            terms.limits.memory = terms.limits.memory * 3 + 512 * MIB;
+        }
+    }
+
     /// The marks of a solution that passes everything.
     pub fn best_marks(&self) -> impl Iterator<Item = Mark> {
         self.cases.iter().map(|case| Mark { group: case.group, verdict: Verdict::Ac, score: case.terms.worth })
@@ -284,6 +292,16 @@ impl Problem {
     pub fn matching(&self, pattern: &str) -> Result<Vec<usize>> {
         if let Some(index) = self.cases.iter().position(|case| case.name == pattern) {
             return Ok(vec![index]);
+        }
+        // What completing a file's name gives.
+        let real = Path::new(pattern).canonicalize().ok();
+        if let Some(index) =
+            self.cases.iter().position(|case| case.input.ends_with(pattern) || Some(&case.input) == real.as_ref())
+        {
+            let is_its_own = |other: &Case| !other.input.ends_with(pattern) || other.input == self.cases[index].input;
+            if pattern.contains('.') && self.cases.iter().all(is_its_own) {
+                return Ok(vec![index]);
+            }
         }
         let glob = globset::Glob::new(pattern.trim_end_matches('/')).map_err(Error::input)?.compile_matcher();
         let matches = |case: &Case| Path::new(&case.name).ancestors().any(|name| glob.is_match(name));

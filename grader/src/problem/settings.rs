@@ -36,6 +36,19 @@ impl Settings {
             .ok_or_else(|| format!("`{name}` is not a plain file name; write one like \"maze\""))
     }
 
+    /// A stem, or the input's and the output's whole names with a comma between.
+    pub fn check_io_name(text: &str) -> std::result::Result<String, String> {
+        match text.split_once(',') {
+            Some((input, output)) if input.trim() == output.trim() => {
+                Err("the input and the output need names of their own".into())
+            }
+            _ => text
+                .splitn(2, ',')
+                .try_for_each(|name| Self::check_file_name(name.trim()).map(drop))
+                .map(|()| text.to_owned()),
+        }
+    }
+
     pub fn apply_to(&self, problem: &mut Problem) -> Result<()> {
         problem.all_terms().for_each(|terms| self.apply_to_terms(terms));
         if self.time.is_some() {
@@ -49,7 +62,11 @@ impl Settings {
                 )
                 .remedy("give one or the other"));
             }
-            (method.checker, method.procedure.standard) = (None, None);
+            if method.checker.take().is_some() | method.procedure.standard.take().is_some() {
+                problem
+                    .warnings
+                    .push(format!("{} has a checker, which the comparison that was asked for replaces", problem.name));
+            }
         }
         method.checker = self.checker.as_deref().map(Source::at).or(method.checker.take());
         method.interactor = self.interactor.as_deref().map(Source::at).or(method.interactor.take());
@@ -59,8 +76,12 @@ impl Settings {
         if let Some(way) = self.io {
             (procedure.input.way, procedure.output.way) = (way, way);
         }
-        if let Some(stem) = &self.io_name {
-            procedure.name_files(stem);
+        match self.io_name.as_deref().map(|name| (name, name.split_once(','))) {
+            Some((_, Some((input, output)))) => {
+                (procedure.input.file_name, procedure.output.file_name) = (input.trim().into(), output.trim().into())
+            }
+            Some((stem, None)) => procedure.name_files(stem),
+            None => {}
         }
         Ok(())
     }

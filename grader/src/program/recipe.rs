@@ -183,7 +183,7 @@ impl Builder {
             let known: std::collections::BTreeSet<&str> = known.iter().map(String::as_str).collect();
             let what = if path.is_dir() { "holds no source" } else { "is neither a Linux executable nor a source" };
             return Err(Error::input(format!("{shown} {what} in a known language")).remedy(format!(
-                "judge knows {}; add a language in judge.toml, or give a command after `--`",
+                "judge knows {}; add a language in judge.toml, or give `judge run` a command after `--`",
                 Vec::from_iter(known).join(" ")
             )));
         }

@@ -111,6 +111,9 @@ pub struct Detail {
     pub transcript: Vec<Utterance>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_line: Option<SourceLine>,
+    /// It seems to have used other files or streams than the problem's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wrong_way: bool,
     /// Of a sample case only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub printed: Option<Printed>,

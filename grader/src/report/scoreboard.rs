@@ -65,6 +65,11 @@ impl<'a> Scoreboard<'a> {
             equals.iter_mut().for_each(|row| row.rank = row.total.map(|_| rank));
             rank += equals.len();
         }
+        // A board has ranked its entries already, by time as well.
+        for row in &mut rows {
+            row.rank =
+                row.cells.iter().flatten().find_map(|cell| Some(cell.result.standing.as_ref()?.rank)).or(row.rank);
+        }
         Self { problems, rows }
     }
 

@@ -90,25 +90,34 @@ pub fn make_read_only(mount: &Path) -> io::Result<()> {
     .map(drop)
 }
 
-/// Unmaps the code that set-up touched, since Linux starts a child's peak memory at its parent's.
-///
-/// A page fault maps much of the file around it, but never past the end of a mapping. So the code is also cut into
-/// stripes, by advice that differs from its neighbours', and only the stripes in use come back.
-pub fn release_code_pages() -> io::Result<()> {
-    let stripe = rustix::param::page_size().max(16 << 10);
-    for mapping in std::fs::read_to_string("/proc/self/maps")?.lines() {
-        let Some((range, file)) = mapping.split_once(" r-xp ") else { continue };
-        let bounds: Vec<usize> = range.split('-').flat_map(|bound| usize::from_str_radix(bound, 16)).collect();
-        let (&[start, end], true) = (&bounds[..], file.contains('/')) else { continue };
-        // SAFETY: code is an unchanged mapping of its file, so each page comes back as it was when touched.
-        unsafe {
-            for stripe_start in (start..end).step_by(2 * stripe) {
-                libc::madvise(stripe_start as *mut c_void, stripe.min(end - stripe_start), libc::MADV_RANDOM);
+/// The launcher's own code. Linux starts a child's peak memory at its parent's, so little of it may stay mapped.
+pub struct CodePages(Vec<(usize, usize)>);
+
+impl CodePages {
+    /// A page fault maps much of the file around it, but never past the end of a mapping. So this cuts the code
+    /// into stripes, by advice that differs from its neighbours', and only the stripes in use come back.
+    pub fn stripe() -> io::Result<Self> {
+        let stripe = rustix::param::page_size().max(16 << 10);
+        let mut ranges = Vec::new();
+        for mapping in std::fs::read_to_string("/proc/self/maps")?.lines() {
+            let Some((range, file)) = mapping.split_once(" r-xp ") else { continue };
+            let bounds: Vec<usize> = range.split('-').flat_map(|bound| usize::from_str_radix(bound, 16)).collect();
+            let (&[start, end], true) = (&bounds[..], file.contains('/')) else { continue };
+            for first in (start..end).step_by(2 * stripe) {
+                // SAFETY: this advice changes no content.
+                unsafe { libc::madvise(first as *mut c_void, stripe.min(end - first), libc::MADV_RANDOM) };
             }
-            libc::madvise(start as *mut c_void, end - start, libc::MADV_DONTNEED);
+            ranges.push((start, end - start));
+        }
+        Ok(Self(ranges))
+    }
+
+    pub fn release(&self) {
+        for &(start, length) in &self.0 {
+            // SAFETY: code is an unchanged mapping of its file, so each page comes back as it was when touched.
+            unsafe { libc::madvise(start as *mut c_void, length, libc::MADV_DONTNEED) };
         }
     }
-    Ok(())
 }
 
 pub struct Reaped {

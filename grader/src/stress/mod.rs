@@ -10,15 +10,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::cache::Digest;
 use crate::engine::{Engine, Event, Input, Slot, Task};
 use crate::error::{Error, Fault, Result};
 use crate::program::Program;
 use crate::report::CaseResult;
 use crate::sandbox::{memory_file, read_start};
+use crate::text::FromStart;
 use crate::verdict::Verdict;
 
 /// Inputs to try at each smaller size, where a find cannot be edited.
-const TRIES_A_SIZE: usize = 300;
+const TRIES_A_SIZE: usize = 100;
 /// A larger input is not edited: each step would take too long.
 const LARGEST_EDITED: usize = 16 << 20;
 
@@ -89,11 +91,38 @@ impl Stress<'_> {
         Ok(find.result.verdict != Verdict::Tle || self.engine.on_one_slot(again)?.verdict == Verdict::Tle)
     }
 
-    fn try_generated(&self, slot: &Slot<'_>, generator: &Generator, size: u64, number: usize) -> Result<Option<Find>> {
+    fn arguments(&self, generator: &Generator, size: u64, number: usize) -> Vec<String> {
         // Small enough for a generator that reads it as an `int`.
         let seed = (self.seed % (1 << 31) + number as u64) % (1 << 31);
         let fill = |word: &String| word.replace("{size}", &size.to_string()).replace("{seed}", &seed.to_string());
-        let arguments: Vec<String> = generator.arguments.iter().map(fill).collect();
+        generator.arguments.iter().map(fill).collect()
+    }
+
+    /// What is wrong with a generator that does not follow its seed.
+    pub fn doubt(&self, generator: &Generator) -> Result<Option<&'static str>> {
+        const SIZE: u64 = 4;
+        let digests = self.engine.map(&[0, 0, 1, 2, 3, 4], |slot, &number| {
+            let input = slot.generate(
+                self.task,
+                &generator.program,
+                &self.arguments(generator, SIZE.min(generator.largest_size), number),
+            );
+            Ok(input.and_then(|input| Digest::of_reader(FromStart::new(input.file()))).ok())
+        })?;
+        Ok(match &digests[..] {
+            all if all.contains(&None) => None,
+            [first, again, ..] if first != again => {
+                Some("the generator prints other inputs for the same arguments, so --seed cannot repeat a run")
+            }
+            [first, others @ ..] if others.iter().all(|other| other == first) => {
+                Some("the generator printed the same input for five seeds; does it use its seed?")
+            }
+            _ => None,
+        })
+    }
+
+    fn try_generated(&self, slot: &Slot<'_>, generator: &Generator, size: u64, number: usize) -> Result<Option<Find>> {
+        let arguments = self.arguments(generator, size, number);
         let attempt = || {
             let input = slot.generate(self.task, &generator.program, &arguments)?;
             let outcome =
@@ -111,6 +140,9 @@ impl Stress<'_> {
             match error.fault {
                 Fault::Judge if size > 1 => {
                     error.remedy(format!("if size {size} is too much for it, lower --max-size"))
+                }
+                Fault::Judge => {
+                    error.remedy("--generator-args, or `stress` in problem.toml, sets the generator's arguments")
                 }
                 _ => error,
             }
@@ -143,20 +175,23 @@ impl Stress<'_> {
         Ok(self.failure(slot, &input, &answer)?.map(|result| Find { input, answer, result, origin: None }))
     }
 
-    /// A smaller input with the same verdict, and whether there was time to finish.
-    pub fn shrink(&self, find: Find) -> Result<(Find, bool)> {
+    /// A smaller input with the same verdict, and whether there was time to finish. An interrupt loses no progress.
+    pub fn shrink(&self, mut find: Find) -> Result<(Find, bool)> {
         let deadline = Instant::now() + self.budget;
         let (bytes, size) = read_start(find.input.file(), LARGEST_EDITED)?;
-        let find = match (&self.validator, &self.generator) {
-            (Some(_), _) if size <= LARGEST_EDITED as u64 => self.edit(find, &bytes, deadline)?,
-            (_, Some(generator)) => self.regenerate(generator, find, deadline)?,
-            _ => find,
+        let outcome = match (&self.validator, &self.generator) {
+            (Some(_), _) if size <= LARGEST_EDITED as u64 => self.edit(&mut find, &bytes, deadline),
+            (_, Some(generator)) => self.regenerate(generator, &mut find, deadline),
+            _ => Ok(()),
         };
-        Ok((find, Instant::now() < deadline))
+        match outcome {
+            Err(error) if error.fault != Fault::Interrupted => Err(error),
+            _ => Ok((find, outcome.is_ok() && Instant::now() < deadline)),
+        }
     }
 
-    fn edit(&self, find: Find, bytes: &[u8], deadline: Instant) -> Result<Find> {
-        let verdict = find.result.verdict;
+    fn edit(&self, best: &mut Find, bytes: &[u8], deadline: Instant) -> Result<()> {
+        let (verdict, mut best_bytes) = (best.result.verdict, bytes.to_vec());
         let mut oracle = |count: usize, candidate: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| {
             let found = self.engine.first(0..count, |slot, index| {
                 let Some(bytes) = (Instant::now() < deadline).then(|| candidate(index)).flatten() else {
@@ -165,28 +200,29 @@ impl Stress<'_> {
                 match self.try_input(slot, Input::of_bytes(&bytes)?) {
                     // An input that the validator or the reference refuses is no step forward.
                     Err(error) if matches!(error.fault, Fault::Input | Fault::Judge) => Ok(None),
-                    tried => Ok(tried?.filter(|find| find.result.verdict == verdict).map(|_| bytes.len())),
+                    tried => Ok(tried?.filter(|find| find.result.verdict == verdict).map(|find| (find, bytes))),
                 }
             })?;
-            found.inspect(|(_, size)| self.engine.tell(Event::Doing(&format!("shrinking: {size} bytes"))));
-            Ok(found.map(|(index, _)| index))
+            let Some((index, (find, bytes))) = found else { return Ok(None) };
+            if document::is_simpler(&bytes, &best_bytes) {
+                self.engine.tell(Event::Doing(&format!("shrinking: {} bytes; Ctrl-C shows it as it is", bytes.len())));
+                (*best, best_bytes) = (find, bytes);
+            }
+            Ok(Some(index))
         };
-        let smallest = Input::of_bytes(&shrink::shrink(bytes, &mut oracle, &|| Instant::now() < deadline)?)?;
-        // A solution that fails only now and then may pass this time.
-        let again = self.engine.on_one_slot(|slot| self.try_input(slot, smallest))?;
-        Ok(again.filter(|again| again.result.verdict == verdict).unwrap_or(find))
+        shrink::shrink(bytes, &mut oracle, &|| Instant::now() < deadline).map(drop)
     }
 
     /// Without a validator an edited input may be nonsense, so only smaller generated ones are tried.
-    fn regenerate(&self, generator: &Generator, mut find: Find, deadline: Instant) -> Result<Find> {
-        let (verdict, largest) =
-            (find.result.verdict, find.origin.as_ref().map_or(generator.largest_size, |origin| origin.0));
-        let sizes =
-            std::iter::successors(Some(1), |size| Some(size + 1 + size / 8)).take_while(|size| *size <= largest);
-        let (sizes, bytes): (Vec<u64>, _) = (sizes.collect(), find.result.input_bytes);
+    fn regenerate(&self, generator: &Generator, best: &mut Find, deadline: Instant) -> Result<()> {
+        let (verdict, bytes) = (best.result.verdict, best.result.input_bytes);
+        let beyond = best.origin.as_ref().map_or(generator.largest_size.saturating_add(1), |origin| origin.0);
+        let sizes = std::iter::successors(Some(1u64), |size| size.checked_add(1 + size / 8));
+        let sizes: Vec<u64> = sizes.take_while(|size| *size < beyond).collect();
         let found = self.engine.first(0..sizes.len() * TRIES_A_SIZE, |slot, number| {
             let size = sizes[number / TRIES_A_SIZE];
-            self.engine.tell(Event::Doing(&format!("shrinking: trying size {size}")));
+            self.engine
+                .tell(Event::Doing(&format!("found {bytes} bytes, trying size {size}; Ctrl-C shows it as it is")));
             let tried = (Instant::now() < deadline)
                 .then(|| self.try_generated(slot, generator, size, number + (1 << 30)))
                 .transpose()?;
@@ -195,8 +231,8 @@ impl Stress<'_> {
         if let Some((_, smaller)) = found
             && self.is_confirmed(&smaller)?
         {
-            find = smaller;
+            *best = smaller;
         }
-        Ok(find)
+        Ok(())
     }
 }

@@ -29,6 +29,7 @@ mod shards;
 mod shipping;
 mod stored;
 mod stress;
+mod stumbles;
 mod submissions;
 mod support;
 mod terminal;

@@ -138,3 +138,32 @@ fn a_script_can_be_the_generator_and_the_reference() {
     );
     assert_eq!(found(&desk.json(&line).exits(1)), "3\n1 1 1\n");
 }
+
+#[test]
+fn a_generator_that_does_not_follow_its_seed_is_pointed_out() {
+    let desk = desk_with("");
+    for (body, message) in
+        [("7", "does it use its seed"), ("(int) getauxval(AT_RANDOM) >> 4 & 0xffffff", "cannot repeat")]
+    {
+        desk.c_with("generator.c", "#include <sys/auxv.h>", &format!(r#"printf("1\n%d\n", {body});"#));
+        desk.judge(&format!("stress sol.c {PROGRAMS} --for 0.1s")).exits(0).says(message);
+    }
+    desk.judge(&format!("stress sol.c {PROGRAMS} --generator-args {{sed}}")).exits(2).says("unknown placeholder");
+}
+
+#[test]
+fn an_interrupt_while_shrinking_keeps_the_find() {
+    // The validator's second run is the first of shrinking. It says so, and waits.
+    let desk = desk_with("if (n >= 2) sum++;");
+    let marker = desk.path("shrinking");
+    desk.script("validator", &format!("test -e {0}.1 && touch {0} && sleep 15; touch {0}.1", marker.display()));
+    let line = format!("stress sol.c {PROGRAMS} --validator validator --sandbox none -j 1 {AMPLE} --json found.json");
+    let mut judge = desk.command(&line).stdout(std::process::Stdio::null()).spawn().unwrap();
+    assert!((0..6000).any(|_| marker.exists() || {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        false
+    }));
+    rustix::process::kill_process(rustix::process::Pid::from_child(&judge), rustix::process::Signal::INT).unwrap();
+    assert_eq!(judge.wait().unwrap().code(), Some(130));
+    assert!(desk.read("found.json").contains("counterexample"));
+}

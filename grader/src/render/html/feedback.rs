@@ -71,7 +71,7 @@ impl Feedback {
                 .remedy(format!("give --feedback a folder outside {}", class.display())));
         }
         fs_err::create_dir_all(folder).map_err(Error::input)?;
-        output::prepare(&folder.join("page.html"))?;
+        output::prepare_folder(folder)?;
         Ok(Self(folder.to_owned()))
     }
 

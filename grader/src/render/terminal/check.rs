@@ -76,7 +76,17 @@ pub fn conclusion(report: &Report) -> String {
     };
     let skipped = count(&|result| result.verdict == Verdict::Skip);
     let expected = count(&|result| result.passes() && result.verdict != Verdict::Skip);
+    let missed = report.results.len() - expected - skipped;
     let mut parts = vec![format!("{expected} of {} as expected", text::count(report.results.len(), "solution"))];
+    let known = report
+        .results
+        .iter()
+        .filter(|result| !result.passes() && !report.regressions.iter().any(|regression| regression.is_of(result)));
+    if report.tolerates_known_failures {
+        parts.extend(Some(known.count()).filter(|known| *known > 0).map(|known| text::count(known, "known failure")));
+    } else if missed > 0 {
+        parts[0] += &format!(", {missed} not");
+    }
     parts.extend((skipped > 0).then(|| format!("{skipped} skipped")));
     if report.tolerates_known_failures || !report.regressions.is_empty() {
         parts.push(text::count(report.regressions.len(), "regression"));

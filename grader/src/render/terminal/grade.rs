@@ -25,6 +25,13 @@ pub fn scoreboard(report: &Report) -> Vec<String> {
             lines.extend(cells.map(|cell| format!("{label} {}", plain(&cell.result.message))));
         }
     }
+    // Such a zero may be one that a teacher wants to overrule.
+    for result in board.cells().map(|cell| cell.result).filter(|result| result.count(Verdict::Ac) == 0) {
+        let case = result.first_failure().filter(|case| case.detail.as_ref().is_some_and(|detail| detail.wrong_way));
+        lines.extend(case.map(|case| {
+            format!("{} {}: {}", paint(DOUBTFUL.bold(), "wrong files:"), plain(&result.solution), plain(&case.message))
+        }));
+    }
     lines.extend(judge_errors(&board));
     lines.push(summary(&board));
     lines

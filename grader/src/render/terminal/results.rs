@@ -31,11 +31,13 @@ pub fn headline(report: &Report, title: impl std::fmt::Display) -> String {
     format!("{}  {}", paint(BOLD, title), paint(DIM, format!("sandbox: {}", report.sandbox)))
 }
 
-/// Why a solution did not pass: the compiler's message, or its first failure and any judge error.
+/// Why a solution did not pass: the compiler's message, or its first failure, crash and judge error.
 pub fn explanation(result: &SolutionResult, repeat: &dyn Fn(&CaseResult) -> Option<String>) -> Vec<String> {
     let mut lines: Vec<String> = result.message.lines().map(|line| format!("  {}", plain(line))).collect();
-    let judge_error = result.cases.iter().find(|case| case.verdict == Verdict::Je && result.verdict != Verdict::Je);
-    for case in result.first_failure().into_iter().chain(judge_error) {
+    // A later crash or judge error tells more than the first failure does.
+    let first =
+        |verdict: Verdict| result.cases.iter().find(|case| case.verdict == verdict && result.verdict != verdict);
+    for case in result.first_failure().into_iter().chain(first(Verdict::Re)).chain(first(Verdict::Je)) {
         lines.push(String::new());
         lines.extend(failure(case));
         lines.extend(

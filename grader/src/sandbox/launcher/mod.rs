@@ -19,6 +19,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use rustix::process::{self, Resource, Rlimit, WaitOptions};
 
@@ -31,6 +32,9 @@ use supervisor::Supervisor;
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 /// Also bounds the memory that can sit in pipes.
 const OPEN_FILES: u64 = 512;
+
+/// Watching a run touches more code. After one this long, letting go of that again costs too little to notice.
+const LONG_RUN: Duration = Duration::from_millis(20);
 
 pub fn is_this_process() -> bool {
     std::env::args_os().next().is_some_and(|name| name == LAUNCHER_NAME)
@@ -101,14 +105,22 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
 
     channel.send(&Reply::Ready { mount_points: folders.mount_points }, &[scratch[0].as_fd(), scratch[1].as_fd()])?;
     drop((setup, scratch));
-    sys::release_code_pages()?;
-    let _ = peak_memory_reset.and_then(|mut control| control.write_all(b"5"));
+    let code = sys::CodePages::stripe()?;
+    let shrink = || {
+        code.release();
+        let _ = peak_memory_reset.as_ref().map(|mut control| control.write_all(b"5"));
+    };
+    shrink();
 
     while let Some((request, streams)) = channel.receive()? {
         // Any other request was meant for a run that has ended meanwhile.
         if let Request::Run { command, caps } = request {
             let measurement = supervisor.run(channel, &command, caps, streams)?;
+            let has_sampled = measurement.wall > LONG_RUN;
             channel.send(&Reply::Finished(measurement), &[])?;
+            if has_sampled {
+                shrink();
+            }
         }
     }
     Ok(())
