@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::Status;
 use super::flags::{Machine, Outputs, Rules, Selection};
 use crate::cache::Cache;
-use crate::engine::{Engine, Policy, Remote, lock};
+use crate::engine::{Engine, Measured, Policy, Remote, lock};
 use crate::error::{Error, Result};
 use crate::load::{Extent, Loader, Workspace};
 use crate::problem::Problem;
@@ -20,6 +20,7 @@ pub struct Session {
     cache: Arc<Cache>,
     progress: Progress,
     machine: Machine,
+    measured: Measured,
     pub remote: Option<Arc<dyn Remote>>,
     /// Whether a derived time limit is measured again.
     pub measures_afresh: bool,
@@ -36,6 +37,7 @@ impl Session {
             workspace,
             progress: Progress::new(),
             machine: machine.clone(),
+            measured: Measured::default(),
             remote: None,
             measures_afresh: false,
             notes: Mutex::default(),
@@ -127,6 +129,7 @@ impl Session {
     pub fn engine(&self, builder: Builder) -> Result<Engine> {
         let jobs = self.machine.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
         let mut engine = Engine::new(jobs, self.machine.sandbox, builder, self.progress.observer())?;
+        engine.measured.clone_from(&self.measured);
         engine.remote.clone_from(&self.remote);
         Ok(engine)
     }

@@ -66,7 +66,7 @@ struct Active<'a> {
     jury: &'a Jury,
     memo: Option<Memo>,
     /// Its results from when the time limit was derived.
-    measured: Option<&'a BTreeMap<String, CaseResult>>,
+    measured: Option<Arc<BTreeMap<String, CaseResult>>>,
     tally: Mutex<Tally<'a>>,
     cases_left: AtomicUsize,
     /// It has been stopped at the time limit with no other job running.
@@ -220,10 +220,11 @@ impl<'a> Batch<'a> {
         if is_kept && memo.is_none() {
             memo = Some(open(program.digest()?)?);
         }
-        let measured = &problem.preparation.measured;
+        let has_measured = !lock(&self.engine.measured).is_empty();
+        let key = has_measured.then(|| job.digest(slot)).transpose()?.map(|program| (problem.folder.clone(), program));
         Ok(Start::Active(Active {
             job: index,
-            measured: if measured.is_empty() { None } else { measured.get(&job.digest(slot)?) },
+            measured: key.and_then(|key| lock(&self.engine.measured).get(&key).cloned()),
             program,
             jury: job.task.jury(slot)?,
             memo,
@@ -272,7 +273,7 @@ impl<'a> Batch<'a> {
         if let Some(result) = memo.recall(task, index)? {
             return Ok(result);
         }
-        let (result, doubt) = match active.measured.and_then(|measured| measured.get(&case.name)) {
+        let (result, doubt) = match active.measured.as_ref().and_then(|measured| measured.get(&case.name)) {
             Some(result) => (result.clone(), Doubt::None),
             None => self.judge_case(slot, active, case)?,
         };

@@ -31,6 +31,7 @@ pub use isolation::{Isolation, Policy};
 pub use race::Laps;
 pub use slot::Slot;
 pub use task::Task;
+pub use timing::Measured;
 
 use crate::error::{Error, Result};
 use crate::program::Builder;
@@ -66,6 +67,7 @@ pub struct Engine {
     pub builder: Builder,
     pub isolation: Isolation,
     observer: Observer,
+    pub measured: Measured,
     pub remote: Option<Arc<dyn Remote>>,
 }
 
@@ -77,6 +79,7 @@ impl Engine {
             builder,
             isolation: Isolation::new(policy),
             observer,
+            measured: Measured::default(),
             remote: None,
         })
     }

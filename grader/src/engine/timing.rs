@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
 use std::time::Duration;
 
+use super::lock;
 use super::{Engine, Job, Manner, Task};
 use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
@@ -15,6 +18,10 @@ use crate::units::{Time, milliseconds};
 use crate::verdict::Verdict;
 
 const FILE: &str = "slowest.json";
+
+/// What deriving time limits has measured, by problem, program and case, so that the same command need not measure
+/// it again.
+pub type Measured = Arc<Mutex<BTreeMap<(PathBuf, Digest), Arc<BTreeMap<String, CaseResult>>>>>;
 
 /// The slowest run that counts, and whose it was.
 type Slowest = (Duration, String);
@@ -44,7 +51,8 @@ impl Engine {
         let limit = timing.limit_for(time);
         problem.all_terms().for_each(|terms| terms.limits.time = limit);
         let still_valid = results.into_iter().map(|result| under_limit(result.cases, limit));
-        problem.preparation.measured = Arc::new(programs.into_iter().zip(still_valid).collect());
+        let keys = programs.into_iter().map(|program| (problem.folder.clone(), program));
+        lock(&self.measured).extend(keys.zip(still_valid.map(Arc::new)));
         let mut note =
             format!("the time limit is {}, from {} × {} of {solution}", Time(limit), timing.factor, Time(time));
         if left_out > 0 {

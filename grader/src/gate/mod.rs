@@ -1,6 +1,7 @@
-//! What makes a gate fail or warn, beyond a solution's own verdict.
+//! What makes a gate fail or warn.
 
 pub mod against;
 pub mod baseline;
+mod expectation;
 pub mod shard;
 pub mod warnings;

@@ -22,7 +22,6 @@ pub use settings::Settings;
 use crate::compare::{Rule, Standard};
 use crate::error::{Error, Result};
 use crate::program::{Fitting, Source};
-use crate::report::CaseResult;
 use crate::sandbox::Secrets;
 use crate::units::MIB;
 use crate::verdict::Verdict;
@@ -237,12 +236,6 @@ impl Problem {
 
     pub fn all_terms(&mut self) -> impl Iterator<Item = &mut Terms> {
         self.cases.iter_mut().map(|case| &mut case.terms).chain([&mut self.terms])
-    }
-
-    /// The marks of a result for each of the cases.
-    pub fn marks(&self, results: &[CaseResult]) -> impl Iterator<Item = Mark> {
-        let cases = self.cases.iter().zip(results);
-        cases.map(|(case, result)| Mark { group: case.group, verdict: result.verdict, score: result.score })
     }
 
     /// Of all its cases, selected or not.

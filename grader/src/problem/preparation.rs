@@ -1,12 +1,10 @@
 //! What only the engine can settle about a problem, before anything is judged.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::cache::{Digest, Entry};
+use crate::cache::Entry;
 use crate::program::Source;
-use crate::report::CaseResult;
 
 #[derive(Clone, Debug, Default)]
 pub struct Preparation {
@@ -14,8 +12,6 @@ pub struct Preparation {
     pub generation: Option<Generation>,
     /// Until it is done, the cases' time limits are only a ceiling.
     pub timing: Option<Timing>,
-    /// What the timing measured, by program and case name, so that the same command need not measure it again.
-    pub measured: Arc<BTreeMap<Digest, BTreeMap<String, CaseResult>>>,
     /// The cache entries in which the problem's files lie.
     pub entries: Vec<Arc<Entry>>,
 }

@@ -168,6 +168,12 @@ impl CaseResult {
         Self::default().named_for(case)
     }
 
+    /// The marks of a result for each of a problem's cases.
+    pub fn marks(problem: &Problem, results: &[Self]) -> impl Iterator<Item = Mark> {
+        let cases = problem.cases.iter().zip(results);
+        cases.map(|(case, result)| Mark { group: case.group, verdict: result.verdict, score: result.score })
+    }
+
     pub fn named_for(self, case: &Case) -> Self {
         Self { name: case.name.clone(), sample: case.is_sample, ..self }
     }

@@ -116,7 +116,8 @@ impl<'a> Tally<'a> {
             ordered.record(index, result);
         }
         let cases: Vec<CaseResult> = ordered.results.into_iter().flatten().collect();
-        let mut result = SolutionResult::scored(&problem.scoring, problem.marks(&cases), problem.best_marks());
+        let mut result =
+            SolutionResult::scored(&problem.scoring, CaseResult::marks(problem, &cases), problem.best_marks());
         result.verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
         SolutionResult { problem: problem.name.clone(), cases, ..result }
     }
