@@ -93,6 +93,9 @@ pub enum Side {
 /// Reads both files from their start and leaves their offsets alone. The answer is cleaned unless
 /// `raw_answer`; the output never is.
 pub fn compare(rule: Rule, output: &File, answer: &File, raw_answer: bool) -> io::Result<Option<Mismatch>> {
+    if answer.metadata()?.len() >= crate::text::LARGE && crate::text::are_clean_twins(output, answer)? {
+        return Ok(None);
+    }
     let files = Files { output, answer, raw_answer };
     let Some(difference) = files.first_difference(rule)? else {
         return Ok(None);

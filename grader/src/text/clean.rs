@@ -1,46 +1,15 @@
 //! Reads a test file as if it had been saved cleanly.
 
-use std::fs::File;
 use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memchr_iter, memmem};
-
-use super::{FromStart, byte_order_mark};
-
-const SCAN_BYTES: u64 = 128 * 1024;
+use memchr::memchr_iter;
 
 /// Drops a BOM, decodes UTF-16 that has one, turns CRLF into LF and ends the last line.
 /// Everything else, invalid UTF-8 and a lone CR included, passes through.
 pub fn cleaned<R: Read>(raw: R) -> impl Read {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(raw);
     UnixLines { source: decoded, peeked: None, line_is_open: false }
-}
-
-/// Whether [`cleaned`] would change nothing. Leaves the file's offset alone.
-pub fn is_clean(file: &File) -> io::Result<bool> {
-    let size = file.metadata()?.len().clamp(4, SCAN_BYTES);
-    scan_is_clean(FromStart::new(file), &mut vec![0; size as usize])
-}
-
-/// The first read must be long enough to hold a BOM, as a file's is.
-fn scan_is_clean(mut source: impl Read, buffer: &mut [u8]) -> io::Result<bool> {
-    let mut last = None;
-    loop {
-        let count = source.read(buffer)?;
-        let chunk = &buffer[..count];
-        let Some(&first) = chunk.first() else {
-            return Ok(matches!(last, None | Some(b'\n')));
-        };
-        let starts_badly = match last {
-            None => byte_order_mark(chunk).is_some(),
-            Some(last) => last == b'\r' && first == b'\n',
-        };
-        if starts_badly || memmem::find(chunk, b"\r\n").is_some() {
-            return Ok(false);
-        }
-        last = chunk.last().copied();
-    }
 }
 
 /// Works in the caller's buffer, so that clean data is never copied.
@@ -104,8 +73,9 @@ fn drop_cr_before_lf(bytes: &mut [u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::UTF8_BOM;
+    use crate::text::scan::scan;
     use crate::text::testing::{Trickle, file_of, seeded};
+    use crate::text::{UTF8_BOM, is_clean};
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::sample::select;
@@ -157,7 +127,7 @@ mod tests {
             let expected = naive(&text);
             prop_assert_eq!(&clean(&raw, source_step, step), &expected);
             prop_assert_eq!(is_clean(&file_of(&raw)).unwrap(), raw == expected);
-            let in_chunks = scan_is_clean(&raw[..], &mut vec![0; step + 2]).unwrap();
+            let in_chunks = scan(&file_of(&raw), None, step as u64 + 1).unwrap();
             prop_assert_eq!(in_chunks, raw == expected);
         }
 

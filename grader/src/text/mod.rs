@@ -2,11 +2,13 @@
 
 mod clean;
 mod excerpt;
+mod scan;
 mod visible;
 mod words;
 
-pub use clean::{cleaned, is_clean};
+pub use clean::cleaned;
 pub use excerpt::Excerpt;
+pub use scan::{LARGE, are_clean_twins, is_clean};
 pub use visible::{visible, visible_end, visible_start};
 pub use words::{count, list, path, people};
 
