@@ -86,6 +86,7 @@ fn stage() -> Desk {
         judge gen
         mv problems/walk/solutions/wrong_answer/{overflow,visited_start}.c
         for name in sol a old new fast; do cp problems/maze/solutions/accepted/sum.c $name.cpp; done
+        cp sol.cpp sol.c
         cp -r testdata/maze tests
         mkdir -p class/ann tests/sum home/.local/{lib/python3.13,share/bash-completion/completions} home/.config/fish/completions
         cp tests/sample/* tests/sum
