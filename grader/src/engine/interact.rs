@@ -91,6 +91,9 @@ impl Relay {
         if self.sink.is_some() || self.speaker == Speaker::Interactor {
             transcript.record(self.speaker, &buffer[..said]);
         }
+        if self.speaker == Speaker::Interactor && self.source.is_none() {
+            transcript.note_interactors_close();
+        }
     }
 
     /// Whether the listener has read all that was said.
