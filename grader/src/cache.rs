@@ -30,7 +30,7 @@ pub struct Digest(String);
 impl TryFrom<String> for Digest {
     type Error = &'static str;
 
-    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+    fn try_from(text: String) -> Result<Self, Self::Error> {
         let is_valid = text.len() == Self::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_valid.then_some(Self(text)).ok_or("this is not a hash")
     }

@@ -7,7 +7,7 @@ use super::{MOST_NAMED, Submission, names, spelling};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 use crate::litter::is_litter;
-use crate::program::{ELF, Languages, Location, starts_with};
+use crate::program::{ELF, Languages, Location};
 use crate::report::Flaw;
 use crate::text;
 
@@ -33,7 +33,7 @@ impl<'a> Folder<'a> {
         let (mut files, mut closed) = (Vec::new(), Vec::new());
         let inside = |file: &Path| file.strip_prefix(&fence).unwrap_or(file).to_owned();
         let walk = walkdir::WalkDir::new(&fence).min_depth(1).max_depth(DEEPEST).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
+        for entry in walk.filter_entry(|entry| !is_litter(entry.file_name())) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) => files.push(inside(entry.path())),
@@ -118,7 +118,7 @@ impl<'a> Folder<'a> {
         } else if !real.is_file() {
             Some("not a regular file")
         } else {
-            starts_with(&real, ELF).then_some("an executable")
+            text::starts_with(&real, ELF).then_some("an executable")
         })
     }
 

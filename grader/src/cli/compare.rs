@@ -3,13 +3,13 @@
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Outputs, Rules, Selection};
+use super::flags::{Machine, Rules, Selection};
+use super::outputs::Outputs;
 use super::plan::Plan;
 use super::session::Session;
 use super::solutions;
 use crate::engine::{Engine, Job, Laps, Manner, Task};
 use crate::error::{Error, Result};
-use crate::render::terminal;
 use crate::report::{Command, Comparison, SolutionResult, Speed};
 use crate::statistics::Estimate;
 use crate::units::{Time, short};
@@ -77,11 +77,7 @@ impl Compare {
             );
         }
         report.comparisons = Some(comparisons);
-        session.deliver(
-            &self.outputs,
-            &report,
-            terminal::draw(&report, false, &|index, case| plan.repeat_command(index, case)),
-        )
+        session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
     }
 
     /// Times the solutions that passed against the base, and replaces their results with the timed ones.

@@ -1,22 +1,17 @@
 //! The flags that several commands share, so that each means the same everywhere.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error as ValueError, StringDeserializer};
 
-use super::Status;
 use crate::compare::Mode;
 use crate::engine::Policy;
-use crate::error::{Error, Result};
 use crate::gate::shard::Share;
-use crate::output;
 use crate::problem::{Protocol, Settings, Way};
-use crate::render::{csv, github, html, json, junit, terminal};
-use crate::report::Report;
 use crate::units::{Size, Time};
 
 /// Takes the same words as the TOML files.
@@ -27,11 +22,11 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
         .try_map(|word| T::deserialize(StringDeserializer::<ValueError>::new(word)))
 }
 
-fn tolerance(text: &str) -> std::result::Result<f64, String> {
+fn tolerance(text: &str) -> Result<f64, String> {
     Settings::check_tolerance(text.parse().unwrap_or(f64::NAN))
 }
 
-fn jobs(text: &str) -> std::result::Result<NonZeroUsize, String> {
+fn jobs(text: &str) -> Result<NonZeroUsize, String> {
     text.parse()
         .ok()
         .filter(|jobs: &NonZeroUsize| jobs.get() <= 1024)
@@ -160,67 +155,4 @@ pub struct Gate {
     /// Do only the Ith of N parts of the work; `judge report` joins them
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Share>,
-}
-
-impl Gate {
-    /// A failing run that replaced its baseline would let the next one pass.
-    pub fn keep_baseline_from(&self, outputs: &Outputs) -> Result<()> {
-        let baseline = self.baseline.as_ref().and_then(|path| path.canonicalize().ok());
-        if baseline.is_some() && outputs.wanted().any(|(path, _)| path.canonicalize().ok() == baseline) {
-            return Err(Error::input("a report would overwrite the baseline")
-                .remedy("write it elsewhere, and move it there once it has passed"));
-        }
-        Ok(())
-    }
-}
-
-/// Where reports go.
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Reports (`-` is standard output)")]
-pub struct Outputs {
-    /// Write the report as JSON
-    #[arg(long, value_name = "PATH")]
-    json: Option<PathBuf>,
-    /// Write it as JUnit XML
-    #[arg(long, value_name = "PATH")]
-    junit: Option<PathBuf>,
-    /// Write it as one self-contained web page
-    #[arg(long, value_name = "PATH")]
-    html: Option<PathBuf>,
-    /// Write the scores as CSV, for a spreadsheet
-    #[arg(long, value_name = "PATH")]
-    csv: Option<PathBuf>,
-}
-
-type Renderer = fn(&Report, &mut dyn std::io::Write) -> std::io::Result<()>;
-
-impl Outputs {
-    fn wanted(&self) -> impl Iterator<Item = (&Path, Renderer)> {
-        let formats: [(_, Renderer); _] = [
-            (&self.json, json::write),
-            (&self.junit, junit::write),
-            (&self.html, html::write),
-            (&self.csv, csv::write),
-        ];
-        formats.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render)))
-    }
-
-    pub fn prepare(&self) -> Result<()> {
-        let paths: Vec<&Path> = self.wanted().map(|(path, _)| path).collect();
-        if let Some((_, path)) = paths.iter().enumerate().find(|(index, path)| paths[..*index].contains(path)) {
-            return Err(Error::input(format!("two reports cannot both go to `{}`", path.display())));
-        }
-        paths.into_iter().try_for_each(output::prepare)
-    }
-
-    /// Shows `screen` to the user, writes each report that was asked for, and says how the command ends.
-    pub fn deliver(&self, report: &Report, mut screen: Vec<String>) -> Result<Status> {
-        if github::is_present() {
-            screen = github::annotate(report, &screen);
-            github::write_summary(report)?;
-        }
-        terminal::print(&screen, self.wanted().any(|(path, _)| output::is_stdout(path)))?;
-        self.wanted().try_for_each(|(path, render)| output::write(path, |out| render(report, out)))?;
-        Ok(Status::of(report))
-    }
 }

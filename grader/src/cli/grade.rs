@@ -6,7 +6,8 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Outputs, Rules, Selection};
+use super::flags::{Machine, Rules, Selection};
+use super::outputs::Outputs;
 use super::plan::Plan;
 use super::session::Session;
 use super::solutions::Named;
@@ -16,7 +17,6 @@ use crate::engine::{Engine, Manner, Reuse, Task};
 use crate::error::Result;
 use crate::program::{Builder, Source};
 use crate::render::html::Feedback;
-use crate::render::terminal;
 use crate::report::{Command, SolutionResult};
 use crate::verdict::Verdict;
 
@@ -70,7 +70,7 @@ impl Grade {
         let tasks: Vec<Arc<Task>> = problems.into_iter().map(Task::new).collect();
         let mut report = session.report(Command::Grade, &engine, self.judge(&engine, &class, &tasks)?)?;
         report.warnings.extend(class.warnings.iter().cloned());
-        let status = session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))?;
+        let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
         if let Some(feedback) = feedback {
             feedback.write(&report.results, &Vec::from_iter(tasks.iter().map(|task| &task.problem)))?;
         }

@@ -1,5 +1,6 @@
 //! The command line: one file a command. Commands parse, call the engine, and hand its results to the reporters.
 
+mod against;
 mod board;
 mod check;
 mod compare;
@@ -9,7 +10,9 @@ mod generate;
 mod grade;
 mod list;
 mod new;
+mod outputs;
 mod plan;
+mod ranking;
 mod report;
 mod run;
 mod session;

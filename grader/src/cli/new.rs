@@ -33,7 +33,7 @@ pub struct New {
     machine: Machine,
 }
 
-fn name(text: &str) -> std::result::Result<String, &'static str> {
+fn name(text: &str) -> Result<String, &'static str> {
     let is_plain =
         text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
     (is_plain && text.len() <= 100).then(|| text.to_owned()).ok_or("a name is made of letters, digits, `-` and `_`")

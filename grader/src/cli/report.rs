@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Status;
-use super::flags::Outputs;
+use super::outputs::Outputs;
 use crate::error::Result;
 use crate::gate::shard;
-use crate::render::{json, terminal};
+use crate::render::json;
 use crate::text;
 
 /// Merge JSON reports, and render them in any format
@@ -21,9 +21,6 @@ pub struct Report {
     /// A report that --json wrote
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// List every case
-    #[arg(short, long)]
-    verbose: bool,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -33,6 +30,6 @@ impl Report {
         self.outputs.prepare()?;
         let reports = self.files.iter().map(|file| Ok((text::path(file), json::read(file)?)));
         let report = shard::merge(reports.collect::<Result<_>>()?)?;
-        self.outputs.deliver(&report, terminal::draw(&report, self.verbose, &|_, _| None))
+        self.outputs.deliver(&report, &|_, _| None)
     }
 }

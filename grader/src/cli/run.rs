@@ -2,7 +2,8 @@
 
 use clap::Args;
 
-use super::flags::{Gate, Machine, Outputs, Rules, Selection};
+use super::flags::{Gate, Machine, Rules, Selection};
+use super::outputs::Outputs;
 use super::plan::Plan;
 use super::session::Session;
 use super::solutions::{self, Named};
@@ -12,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::load::Workspace;
 use crate::problem::Problem;
 use crate::program::Builder;
-use crate::render::terminal;
 use crate::report::Command;
 
 /// Judge solutions on a problem's cases
@@ -38,9 +38,6 @@ pub struct Run {
     /// Judge again whenever a solution or a test is saved
     #[arg(long)]
     watch: bool,
-    /// List every case
-    #[arg(short, long)]
-    verbose: bool,
     #[command(flatten)]
     gate: Gate,
     #[command(flatten)]
@@ -59,7 +56,7 @@ impl Run {
             return Err(Error::input("a command needs a problem to run on").remedy("judge run FOLDER -- COMMAND"));
         }
         self.outputs.prepare()?;
-        self.gate.keep_baseline_from(&self.outputs)?;
+        self.outputs.spare(self.gate.baseline.as_deref())?;
         if self.watch { watch::repeat(|watched| self.once(Some(watched))) } else { self.once(None) }
     }
 
@@ -81,8 +78,7 @@ impl Run {
         }
         let manner = Manner { fail_fast: self.selection.fail_fast, ..Manner::default() };
         let report = plan.report(Command::Run, &session, &engine, manner, &self.gate)?;
-        let screen = terminal::draw(&report, self.verbose, &|index, case| plan.repeat_command(index, case));
-        session.deliver(&self.outputs, &report, screen)
+        session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
     }
 
     fn solutions_of(&self, workspace: &Workspace, problem: &Problem) -> Result<Vec<Named>> {

@@ -4,14 +4,15 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
 use super::Status;
-use super::flags::{Machine, Outputs, Rules, Selection};
+use super::flags::{Machine, Rules, Selection};
+use super::outputs::Outputs;
 use crate::cache::Cache;
 use crate::engine::{Engine, Measured, Policy, Remote, lock};
 use crate::error::{Error, Result};
 use crate::load::{Extent, Loader, Workspace};
 use crate::problem::Problem;
 use crate::program::Builder;
-use crate::render::terminal::{self, Progress};
+use crate::render::terminal::{self, Progress, Repeat};
 use crate::report::{Command, Report, SolutionResult};
 use crate::sandbox::{Level, Secrets};
 
@@ -163,8 +164,8 @@ impl Session {
         self.progress.clear();
     }
 
-    pub fn deliver(&self, outputs: &Outputs, report: &Report, screen: Vec<String>) -> Result<Status> {
+    pub fn deliver(&self, outputs: &Outputs, report: &Report, repeat: Repeat<'_>) -> Result<Status> {
         self.end_progress();
-        outputs.deliver(report, screen)
+        outputs.deliver(report, repeat)
     }
 }

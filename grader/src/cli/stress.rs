@@ -8,7 +8,8 @@ use std::time::Instant;
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Outputs, Rules};
+use super::flags::{Machine, Rules};
+use super::outputs::Outputs;
 use super::session::Session;
 use super::solutions::{self, Named};
 use crate::cache::Digest;
@@ -18,7 +19,6 @@ use crate::load::Extent;
 use crate::output;
 use crate::problem::Problem;
 use crate::program::{Builder, Source};
-use crate::render::terminal;
 use crate::report::{CaseResult, Command, Counterexample, Report, SolutionResult};
 use crate::stress::{self, Find, Generator};
 use crate::text::{self, FromStart};
@@ -112,7 +112,7 @@ impl Stress {
         };
         let mut report = Report { counterexample, ..session.report(Command::Stress, &engine, vec![result])? };
         report.notes.extend(notes);
-        let status = session.deliver(&self.outputs, &report, terminal::draw(&report, false, &|_, _| None))?;
+        let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
         crate::interrupt::check().map(|()| status)
     }
 
@@ -164,7 +164,7 @@ impl Stress {
         task: &'a Task,
         solution: &Named,
         seed: u64,
-    ) -> Result<std::result::Result<stress::Stress<'a>, String>> {
+    ) -> Result<Result<stress::Stress<'a>, String>> {
         let (problem, making) = (&task.problem, &task.problem.making);
         let reference = match &self.reference {
             Some(typed) => Some(solutions::find(&session.workspace, problem, typed)?),

@@ -3,17 +3,17 @@
 use clap::Args;
 
 use super::Status;
-use super::board::Ranking;
-use super::flags::{Machine, Outputs, Rules};
+use super::flags::{Machine, Rules};
+use super::outputs::Outputs;
 use super::plan::Plan;
+use super::ranking::Ranking;
 use super::session::Session;
 use super::solutions::{self, Named};
 use crate::engine::Manner;
 use crate::error::Result;
 use crate::problem::REFERENCE;
 use crate::program::Source;
-use crate::render::terminal::{self, BOLD, paint};
-use crate::report::{Command, SolutionResult};
+use crate::report::Command;
 use crate::store::{self, Clash};
 
 /// Judge a solution, keep it, and show its rank
@@ -40,7 +40,7 @@ pub struct Submit {
     outputs: Outputs,
 }
 
-fn name(text: &str) -> std::result::Result<String, &'static str> {
+fn name(text: &str) -> Result<String, &'static str> {
     let is_valid =
         !text.trim().is_empty() && text != REFERENCE && text.chars().count() <= 100 && !text.contains(char::is_control);
     is_valid.then(|| text.to_owned()).ok_or("a name is up to 100 printable characters, other than `reference`")
@@ -68,21 +68,20 @@ impl Submit {
         let mut plan = Plan::default();
         plan.add(&ranking.task, Named { source: Source::Bundle(bundle.clone()), ..solution }, None);
         let mut result = plan.judge(&ranking.engine, Manner::default(), None)?.remove(0);
-        let conclusion = if result.has_judge_error() {
-            "not kept, since the judge could not decide".into()
+        let mut notes = Vec::new();
+        if result.has_judge_error() {
+            notes.push("not kept, since the judge could not decide".into());
         } else {
-            let name = ranking.keep(&wanted, &bundle, &result, clash)?;
+            result.solution = ranking.keep(&wanted, &bundle, &result, clash)?;
             let standings = ranking.standings(false)?;
-            let standing = standings.iter().find(|other| other.solution == name).and_then(|kept| kept.standing.clone());
-            let rank = standing
-                .iter()
-                .map(|standing| format!(", rank {} of {}", standing.rank, standings.len()))
-                .collect::<String>();
-            result = SolutionResult { solution: name, standing, ..result };
-            format!("kept as {}{rank}", paint(BOLD, &result.solution))
-        };
-        let report = session.report(Command::Run, &ranking.engine, vec![result])?;
-        let screen = terminal::draw(&report, false, &|index, case| plan.repeat_command(index, case));
-        session.deliver(&self.outputs, &report, [screen, vec![conclusion]].concat())
+            result.standing =
+                standings.iter().find(|kept| kept.solution == result.solution).and_then(|kept| kept.standing.clone());
+            let rank =
+                result.standing.iter().map(|standing| format!(", rank {} of {}", standing.rank, standings.len()));
+            notes.push(format!("kept as {}{}", result.solution, rank.collect::<String>()));
+        }
+        let mut report = session.report(Command::Run, &ranking.engine, vec![result])?;
+        report.notes.extend(notes);
+        session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
     }
 }

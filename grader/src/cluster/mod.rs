@@ -6,6 +6,7 @@
 
 mod client;
 mod order;
+mod run;
 mod server;
 mod worker;
 

@@ -100,12 +100,7 @@ impl<'a> Packer<'a> {
     }
 
     /// An order for each range of the job's cases, or else why the solution does not compile.
-    pub fn pack(
-        &mut self,
-        job: &Job,
-        ranges: &[Range<usize>],
-        manner: Manner,
-    ) -> Result<std::result::Result<Vec<Order>, String>> {
+    pub fn pack(&mut self, job: &Job, ranges: &[Range<usize>], manner: Manner) -> Result<Result<Vec<Order>, String>> {
         let problem = &job.task.problem;
         let solution = match self.parcel(&job.name, &job.recipe)? {
             Ok(parcel) => parcel,
@@ -133,7 +128,7 @@ impl<'a> Packer<'a> {
         self.parcel(role, &recipe)?.map(Some).map_err(Error::judge)
     }
 
-    fn parcel(&mut self, name: &str, recipe: &Recipe) -> Result<std::result::Result<Parcel, String>> {
+    fn parcel(&mut self, name: &str, recipe: &Recipe) -> Result<Result<Parcel, String>> {
         match recipe {
             Recipe::Sources { bundle, language, limits, .. } => {
                 let mut note = |bytes: &Vec<u8>| {

@@ -213,11 +213,7 @@ impl<'a> Worker<'a> {
     }
 
     /// The inner error is what is wrong with the order itself. The outer one may pass.
-    fn open(
-        &self,
-        taken: &Taken,
-        files: &mut BTreeMap<Digest, Entry>,
-    ) -> Result<std::result::Result<(Manner, Job), String>> {
+    fn open(&self, taken: &Taken, files: &mut BTreeMap<Digest, Entry>) -> Result<Result<(Manner, Job), String>> {
         if taken.tries > MOST_TRIES {
             return Ok(Err(format!("gave up: {MOST_TRIES} workers died or lost touch while judging this")));
         }

@@ -131,7 +131,7 @@ impl Unit<'_> {
         match input.way {
             Way::Stdio => {}
             Way::Auto if self.data.input_bytes > data::LARGEST_COPY => lease.scratch.link_to_stdin(&input.file_name)?,
-            Way::Auto | Way::File => _ = data::copy(&self.data.input, &lease.scratch.create(&input.file_name)?, true)?,
+            Way::Auto | Way::File => data::copy(&self.data.input, &lease.scratch.create(&input.file_name)?, true)?,
         }
         let stdin = if input.way == Way::File { &memory_file()? } else { self.data.stdin()? };
         let (mut run, stdout) = lease.run(&self.terms.arguments, stdin)?;
@@ -199,12 +199,13 @@ impl Unit<'_> {
     ) -> Result<Attempt> {
         let mut examiner =
             Examiner::seat(slot, ("interactor", interactor), &self.jury.procedure, self.terms, self.data)?;
-        let interact::Interaction { run, mut finding, transcript } =
-            interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?;
-        if finding.verdict == Verdict::Ac && (self.jury.checker.is_some() || self.jury.procedure.standard.is_some()) {
-            finding = self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
+        let mut attempt = interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?;
+        if attempt.finding.verdict == Verdict::Ac
+            && (self.jury.checker.is_some() || self.jury.procedure.standard.is_some())
+        {
+            attempt.finding = self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
         }
-        Ok(Attempt { run, finding, transcript, output: None })
+        Ok(attempt)
     }
 }
 

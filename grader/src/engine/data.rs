@@ -26,42 +26,32 @@ pub struct CaseData {
 }
 
 impl CaseData {
+    /// `input` is clean and beyond change already.
+    pub fn new(input: File, answer: File, is_raw: bool) -> Result<Self> {
+        let (input_bytes, answer_bytes) = (input.metadata()?.len(), answer.metadata()?.len());
+        Ok(Self { input, input_bytes, answer, answer_bytes, is_raw, is_sample: false, attachments: Vec::new() })
+    }
+
     pub fn open(case: &Case, is_raw: bool, isolation: &Isolation) -> Result<Self> {
         let open = |path: &Path| fs_err::File::open(path).map(File::from).map_err(Error::input);
         let answer = case.answer.as_deref().map_or_else(|| Ok(memory_file()?), open)?;
-        let (input, is_sample, attachments) = (open(&case.input)?, case.is_sample, case.attachments.clone());
-        let input_bytes = input.metadata()?.len();
-        if input_bytes > LARGEST_COPY {
-            let mirrored = || isolation.mirror()?.open(&case.input);
-            let (is_usable, mirrored) = std::thread::scope(|scope| {
-                let mirrored = scope.spawn(mirrored);
-                (is_raw || text::is_clean(&input).unwrap_or(false), mirrored.join().unwrap_or_default())
-            });
-            if let Some(input) = mirrored.filter(|_| is_usable) {
-                let answer_bytes = answer.metadata()?.len();
-                return Ok(Self { input, input_bytes, answer, answer_bytes, is_raw, is_sample, attachments });
-            }
-        }
-        Ok(Self { is_sample, attachments, ..Self::new(&input, answer, is_raw)? })
-    }
-
-    pub fn new(input: &File, answer: File, is_raw: bool) -> Result<Self> {
-        let (input, input_bytes) = private_copy(input, is_raw)?;
+        let stored = open(&case.input)?;
+        let is_large = stored.metadata()?.len() > LARGEST_COPY;
+        let input = match is_large.then(|| in_place(&stored, &case.input, is_raw, isolation)).flatten() {
+            Some(input) => input,
+            None => private_copy(&stored, is_raw)?,
+        };
         Ok(Self {
-            input,
-            input_bytes,
-            answer_bytes: answer.metadata()?.len(),
-            answer,
-            is_raw,
-            is_sample: false,
-            attachments: Vec::new(),
+            is_sample: case.is_sample,
+            attachments: case.attachments.clone(),
+            ..Self::new(input, answer, is_raw)?
         })
     }
 
     /// The same case with an input that a program wrote, and that is therefore taken as it is.
     pub fn with_input(&self, input: &File) -> Result<Self> {
-        let data = Self::new(input, self.answer.try_clone()?, true)?;
-        Ok(Self { is_raw: self.is_raw, is_sample: self.is_sample, attachments: self.attachments.clone(), ..data })
+        let data = Self::new(private_copy(input, true)?, self.answer.try_clone()?, self.is_raw)?;
+        Ok(Self { is_sample: self.is_sample, attachments: self.attachments.clone(), ..data })
     }
 
     pub fn attached_bytes(&self) -> u64 {
@@ -84,27 +74,31 @@ impl CaseData {
     }
 }
 
-/// A sealed copy of a file, and its size.
-pub fn private_copy(file: &File, is_raw: bool) -> Result<(File, u64)> {
-    let private = memory_file()?;
-    let size = copy(file, &private, is_raw)?;
-    Ok((sealed(&private)?, size))
+/// The stored file itself, if it needs no cleaning and can be handed over read-only.
+fn in_place(stored: &File, path: &Path, is_raw: bool, isolation: &Isolation) -> Option<File> {
+    std::thread::scope(|scope| {
+        let mirrored = scope.spawn(|| isolation.mirror()?.open(path));
+        let is_usable = is_raw || text::is_clean(stored).unwrap_or(false);
+        mirrored.join().unwrap_or_default().filter(|_| is_usable)
+    })
 }
 
-/// Copies a whole file, cleaning it unless it is raw. Returns the bytes written.
-pub fn copy(from: &File, to: &File, is_raw: bool) -> io::Result<u64> {
+/// A sealed copy of a file.
+pub fn private_copy(file: &File, is_raw: bool) -> Result<File> {
+    let private = memory_file()?;
+    copy(file, &private, is_raw)?;
+    Ok(sealed(&private)?)
+}
+
+/// Copies a whole file, cleaning it unless it is raw.
+pub fn copy(from: &File, to: &File, is_raw: bool) -> io::Result<()> {
+    // `io::copy` alone would move 8 KiB at a time.
     const CHUNK: u64 = 256 << 10;
     let mut buffer = vec![0; from.metadata()?.len().clamp(64, CHUNK) as usize + 2];
-    let mut pump = |reader: &mut dyn Read| {
-        let mut total = 0;
-        loop {
-            match reader.read(&mut buffer)? {
-                0 => return Ok(total),
-                length => {
-                    (&*to).write_all(&buffer[..length])?;
-                    total += length as u64;
-                }
-            }
+    let mut pump = |reader: &mut dyn Read| loop {
+        match reader.read(&mut buffer)? {
+            0 => return Ok(()),
+            length => (&*to).write_all(&buffer[..length])?,
         }
     };
     if is_raw { pump(&mut FromStart::new(from)) } else { pump(&mut text::cleaned(FromStart::new(from))) }

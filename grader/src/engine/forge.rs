@@ -28,7 +28,7 @@ pub struct Input(File);
 
 impl Input {
     pub fn of_file(file: &File, is_raw: bool) -> Result<Self> {
-        Ok(Self(data::private_copy(file, is_raw)?.0))
+        data::private_copy(file, is_raw).map(Self)
     }
 
     pub fn of_bytes(bytes: &[u8]) -> Result<Self> {
@@ -42,16 +42,7 @@ impl Input {
     }
 
     fn with_answer(&self, answer: File, is_raw: bool) -> Result<CaseData> {
-        let (input_bytes, answer_bytes) = (self.0.metadata()?.len(), answer.metadata()?.len());
-        Ok(CaseData {
-            input: self.0.try_clone()?,
-            input_bytes,
-            answer,
-            answer_bytes,
-            is_raw,
-            is_sample: false,
-            attachments: Vec::new(),
-        })
+        CaseData::new(self.0.try_clone()?, answer, is_raw)
     }
 }
 

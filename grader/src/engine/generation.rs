@@ -20,7 +20,7 @@ fn answer_name(case: usize) -> String {
 
 fn store(content: &File, path: &Path) -> Result<()> {
     let file = fs_err::File::create(path).map_err(Error::storage)?;
-    data::copy(content, file.file(), true).map(drop).map_err(Error::storage)
+    data::copy(content, file.file(), true).map_err(Error::storage)
 }
 
 impl Engine {

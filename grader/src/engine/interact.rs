@@ -11,6 +11,7 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
+use super::case::Attempt;
 use super::checker::Examiner;
 use super::decide::{self, Bounds, Finding};
 use super::slot::Lease;
@@ -27,12 +28,6 @@ const CHUNK: usize = 64 << 10;
 const MOST_PENDING: usize = 1 << 20;
 /// How long an interactor may leave a failed solution's last words unread before it is told of the end.
 const GRACE: Duration = Duration::from_secs(1);
-
-pub struct Interaction {
-    pub run: Measurement,
-    pub finding: Finding,
-    pub transcript: Transcript,
-}
 
 /// One direction of the conversation.
 struct Relay {
@@ -124,12 +119,12 @@ struct Conversation<'a, 's> {
     interactor_busy: Option<Duration>,
 }
 
-pub fn interact<'s>(
+pub(super) fn interact<'s>(
     solution: &mut Lease<'s>,
     arguments: &[String],
     interactor: &mut Examiner<'s>,
     bounds: &Bounds<'_>,
-) -> Result<Interaction> {
+) -> Result<Attempt> {
     let (questions, solution_out, interactor_in) = Relay::new(Speaker::Solution)?;
     let (replies, interactor_out, solution_in) = Relay::new(Speaker::Interactor)?;
     // Each side spends most of its time waiting for the other, so the launchers' wall limits are only a backstop.
@@ -155,14 +150,14 @@ pub fn interact<'s>(
 }
 
 impl Conversation<'_, '_> {
-    fn hold(mut self) -> Result<Interaction> {
+    fn hold(mut self) -> Result<Attempt> {
         let (mut buffer, mut transcript) = (vec![0; CHUNK], Transcript::default());
         loop {
             if let (Some(run), Some(finding)) = (&self.run, &self.finding) {
                 // The last words of either side may still be in their pipes.
                 self.questions.pump(&mut buffer, &mut transcript);
                 self.replies.pump(&mut buffer, &mut transcript);
-                return Ok(Interaction { finding: self.blame(run, finding), run: run.clone(), transcript });
+                return Ok(Attempt { finding: self.blame(run, finding), run: run.clone(), transcript, output: None });
             }
             let [solution_ended, interactor_ended, has_traffic] = self.wait()?;
             self.questions.pump(&mut buffer, &mut transcript);

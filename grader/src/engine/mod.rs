@@ -15,6 +15,7 @@ mod isolation;
 mod memo;
 mod parallel;
 mod passes;
+mod points;
 mod prepare;
 mod race;
 mod slot;

@@ -33,10 +33,7 @@ impl Unit<'_> {
             }
             examiner.lease.caps = examiners_caps;
             let mut attempt = if interactor.is_some() {
-                let arguments = &self.terms.arguments;
-                let interact::Interaction { run, finding, transcript } =
-                    interact::interact(lease, arguments, &mut examiner, bounds)?;
-                Attempt { run, finding, transcript, output: None }
+                interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?
             } else {
                 let (run, _, output) = unit.produce(lease)?;
                 let finding = decide::failure(&run, bounds).map_or_else(|| examiner.check(&output), Ok)?;

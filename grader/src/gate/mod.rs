@@ -1,7 +1,8 @@
 //! What makes a gate fail or warn.
 
-pub mod against;
 pub mod baseline;
 mod expectation;
+pub mod revision;
 pub mod shard;
+pub mod trial;
 pub mod warnings;

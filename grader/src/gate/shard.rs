@@ -24,7 +24,7 @@ pub struct Share {
 impl FromStr for Share {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
         let valid = numbers.filter(|&(index, count)| (1..=count).contains(&index) && count <= 10_000);
         valid.map(|(index, count)| Self { index, count }).ok_or("write I/N with I from 1 to N, such as 2/4")

@@ -80,10 +80,10 @@ impl LimitsTable {
     }
 }
 
-pub fn tolerance<'de, D: Deserializer<'de>>(value: D) -> std::result::Result<Option<f64>, D::Error> {
+pub fn tolerance<'de, D: Deserializer<'de>>(value: D) -> Result<Option<f64>, D::Error> {
     Settings::check_tolerance(f64::deserialize(value)?).map(Some).map_err(serde::de::Error::custom)
 }
 
-pub fn file_name<'de, D: Deserializer<'de>>(value: D) -> std::result::Result<Option<String>, D::Error> {
+pub fn file_name<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
     Settings::check_io_name(&String::deserialize(value)?).map(Some).map_err(serde::de::Error::custom)
 }

@@ -7,6 +7,7 @@ use super::{Extent, canonical, is_litter};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 use crate::problem::{Case, Group, Problem, Scoring};
+use crate::program::ELF;
 use crate::text;
 
 /// Far above any real problem, and soon reached when a home folder is named by mistake.
@@ -84,7 +85,7 @@ fn is_number(word: &str) -> bool {
 fn list_files(root: &Path) -> Result<(Vec<PathBuf>, bool)> {
     let (mut files, mut has_links) = (Vec::new(), false);
     let walk = walkdir::WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
-    for entry in walk.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
+    for entry in walk.filter_entry(|entry| !is_litter(entry.file_name())) {
         let entry = match entry {
             Ok(entry) => entry,
             // A broken link matters only if it has the name of a test file.
@@ -107,7 +108,7 @@ fn list_files(root: &Path) -> Result<(Vec<PathBuf>, bool)> {
 
 /// The compiler's `a.out` is no answer.
 fn is_compiled_program(path: &Path) -> bool {
-    path.ends_with("a.out") && crate::program::starts_with(path, crate::program::ELF)
+    path.ends_with("a.out") && text::starts_with(path, ELF)
 }
 
 /// Shares a hundred points among the cases, with a group for each folder at the top.

@@ -217,7 +217,7 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     let listed = fs_err::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listed.map_err(Error::input)?;
-    paths.retain(|path| !is_litter(&file_name(path)));
+    paths.retain(|path| !is_litter(path));
     paths.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
     Ok(paths)
 }

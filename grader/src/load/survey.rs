@@ -68,6 +68,6 @@ fn entries_unless_tests(folder: &Path) -> Option<Vec<PathBuf>> {
                 .iter()
                 .any(|answer| answer != path && answer.is_file())
     };
-    let kept = paths.filter(|path| !is_litter(&super::file_name(path)));
+    let kept = paths.filter(|path| !is_litter(path));
     kept.map(|path| (!is_case(&path)).then_some(path)).collect()
 }

@@ -25,7 +25,7 @@ struct Shaped<'a>(&'a Json);
 impl<'de> DeserializeSeed<'de> for Shaped<'_> {
     type Value = Node;
 
-    fn deserialize<D: Deserializer<'de>>(self, input: D) -> std::result::Result<Node, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Node, D::Error> {
         match self.0 {
             Json::Null => input.deserialize_ignored_any(IgnoredAny).map(|_| Node::Null),
             Json::Array(_) => input.deserialize_seq(self),
@@ -42,7 +42,7 @@ impl<'de> Visitor<'de> for Shaped<'_> {
         formatter.write_str("a list or a map")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> std::result::Result<Node, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Node, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = input.next_element_seed(Shaped(&self.0[items.len()]))? {
             items.push(item);
@@ -50,7 +50,7 @@ impl<'de> Visitor<'de> for Shaped<'_> {
         Ok(Node::List(items))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> std::result::Result<Node, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Node, A::Error> {
         let mut entries = Vec::new();
         while let Some(key) = input.next_key::<String>()? {
             let value = input.next_value_seed(Shaped(&self.0[&key]))?;
@@ -60,7 +60,7 @@ impl<'de> Visitor<'de> for Shaped<'_> {
     }
 }
 
-fn parse(text: &str) -> std::result::Result<Node, serde_saphyr::Error> {
+fn parse(text: &str) -> Result<Node, serde_saphyr::Error> {
     // The formats' own tools read YAML as loosely.
     let options = || {
         serde_saphyr::options! {

@@ -24,12 +24,12 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn check_tolerance(tolerance: f64) -> std::result::Result<f64, String> {
+    pub fn check_tolerance(tolerance: f64) -> Result<f64, String> {
         let is_valid = tolerance.is_finite() && tolerance >= 0.0;
         is_valid.then_some(tolerance).ok_or_else(|| "a tolerance is a number that is not negative, such as 1e-6".into())
     }
 
-    pub fn check_file_name(name: &str) -> std::result::Result<String, String> {
+    pub fn check_file_name(name: &str) -> Result<String, String> {
         let is_valid = !matches!(name, "" | "." | "..") && name.len() <= 200 && !name.contains(['/', '\0']);
         is_valid
             .then(|| name.to_owned())
@@ -37,7 +37,7 @@ impl Settings {
     }
 
     /// A stem, or the input's and the output's whole names with a comma between.
-    pub fn check_io_name(text: &str) -> std::result::Result<String, String> {
+    pub fn check_io_name(text: &str) -> Result<String, String> {
         match text.split_once(',') {
             Some((input, output)) if input.trim() == output.trim() => {
                 Err("the input and the output need names of their own".into())

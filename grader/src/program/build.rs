@@ -39,7 +39,7 @@ pub struct Builder {
 }
 
 /// A program, or the reason why its source does not compile.
-pub type Built = std::result::Result<Arc<Program>, String>;
+pub type Built = Result<Arc<Program>, String>;
 
 pub struct CompileFailure {
     pub message: String,
@@ -174,7 +174,7 @@ impl Compilation<'_> {
         self.bundle.files.get(file).map_or_else(|| file.to_owned(), |source| java::file_name(file, source))
     }
 
-    fn find_or_compile(&self, key: &Digest) -> Result<std::result::Result<Entry, String>> {
+    fn find_or_compile(&self, key: &Digest) -> Result<Result<Entry, String>> {
         let Builder { cache, reuses_failures, .. } = self.builder;
         if let Some(entry) = cache.find("build", key)? {
             return Ok(Ok(entry));

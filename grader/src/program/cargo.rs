@@ -37,12 +37,7 @@ pub fn find(toolchains: &Toolchains) -> Result<Tool> {
 
 impl Target<'_> {
     /// The cache entry with the executable, or else the compiler's message.
-    pub fn build(
-        &self,
-        cargo: &Tool,
-        cache: &Cache,
-        on_compile: &dyn Fn(),
-    ) -> Result<std::result::Result<Entry, String>> {
+    pub fn build(&self, cargo: &Tool, cache: &Cache, on_compile: &dyn Fn()) -> Result<Result<Entry, String>> {
         let identity = (self.folder, self.binary, self.debug, cargo, std::env::var("RUSTFLAGS").ok());
         let record = cache.find_or_make("cargo", &Digest::of(&identity)?, |_| Ok(()))?;
         let list = record.path.join("sources.json");
@@ -78,7 +73,7 @@ impl Target<'_> {
     }
 
     /// A copy of the project must not share the original's target folder, where Cargo would mix their files up.
-    fn run_cargo(&self, cargo: &Tool, is_copy: bool) -> Result<std::result::Result<PathBuf, String>> {
+    fn run_cargo(&self, cargo: &Tool, is_copy: bool) -> Result<Result<PathBuf, String>> {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let search_path =
             std::env::join_paths(cargo.search_path.iter().cloned().chain(std::env::split_paths(&inherited)));

@@ -50,7 +50,7 @@ pub struct Template(Vec<String>);
 impl TryFrom<String> for Template {
     type Error = String;
 
-    fn try_from(command: String) -> std::result::Result<Self, String> {
+    fn try_from(command: String) -> Result<Self, String> {
         shell_words::split(&command).map(Self).map_err(|error| format!("this command has a {error}"))
     }
 }
@@ -62,7 +62,7 @@ impl From<Template> for String {
 }
 
 impl Template {
-    fn check(&self, key: &str, known: &[&str]) -> std::result::Result<(), String> {
+    fn check(&self, key: &str, known: &[&str]) -> Result<(), String> {
         let placeholder = Regex::new(r"\$?\{[a-z_]+\}").expect("the pattern is valid");
         for word in &self.0 {
             // `${name}` belongs to a shell.
@@ -171,7 +171,7 @@ impl Language {
     }
 
     /// Checks the commands, and makes a tool that is named by a relative path start from `root`.
-    fn settle_commands(&mut self, root: &Path) -> std::result::Result<(), String> {
+    fn settle_commands(&mut self, root: &Path) -> Result<(), String> {
         for (key, template, known) in [
             ("compile", &mut self.compile, COMPILE_PLACEHOLDERS),
             ("debug_compile", &mut self.debug_compile, COMPILE_PLACEHOLDERS),
@@ -232,7 +232,7 @@ impl Languages {
     }
 
     /// Changes a language or adds one. A row that lists extensions takes them from the other rows.
-    pub fn change(&mut self, name: &str, mut row: Language, root: &Path) -> std::result::Result<(), String> {
+    pub fn change(&mut self, name: &str, mut row: Language, root: &Path) -> Result<(), String> {
         for pattern in row.imports.iter().flatten().chain(&row.main) {
             Regex::new(pattern).map_err(|error| format!("`{pattern}` is not a regular expression: {error}"))?;
         }
@@ -261,7 +261,7 @@ impl Languages {
         Ok(())
     }
 
-    fn complete(&self, name: &str, row: Language) -> std::result::Result<Language, String> {
+    fn complete(&self, name: &str, row: Language) -> Result<Language, String> {
         let base = match &row.like {
             Some(other) => Some(self.named(other).map_err(|error| error.to_string())?),
             None => self.named(name).ok(),

@@ -4,14 +4,15 @@
 mod build;
 mod bundle;
 mod cargo;
+mod command;
 mod fitting;
+mod imports;
 mod java;
 mod language;
 mod recipe;
 mod toolchain;
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -168,9 +169,4 @@ fn fill_memory(word: &str, limit: u64) -> String {
         ("{stack_kib}", mib.min(1024) * 1024 * 7 / 8),
     ]);
     values.into_iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, &value.to_string()))
-}
-
-pub fn starts_with(file: &Path, start: &[u8]) -> bool {
-    let mut bytes = vec![0; start.len()];
-    std::fs::File::open(file).and_then(|mut file| file.read_exact(&mut bytes)).is_ok() && bytes == start
 }

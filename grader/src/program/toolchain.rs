@@ -1,13 +1,14 @@
 //! Finds compilers and interpreters on the host, and what each needs in order to run in a sandbox.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
+
+use crate::text;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Tool {
@@ -127,9 +128,8 @@ fn installation(program: &Path) -> Option<PathBuf> {
 }
 
 fn interpreter_name(script: &Path) -> Option<String> {
-    let mut line = String::new();
-    BufReader::new(std::fs::File::open(script).ok()?.take(256)).read_line(&mut line).ok()?;
-    let mut words = line.strip_prefix("#!")?.split_whitespace();
+    let head = text::head(script, 256);
+    let mut words = head.utf8_chunks().next()?.valid().lines().next()?.strip_prefix("#!")?.split_whitespace();
     let first = words.next()?;
     if first.ends_with("/env") { words.find(|word| !word.starts_with('-')) } else { Some(first) }.map(str::to_owned)
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::error::Result;
 use crate::report::{Command, Report};
-use crate::text;
+use crate::text::plain;
 use crate::units::{Size, Time, short};
 use crate::verdict::Verdict;
 
@@ -20,7 +20,7 @@ pub fn is_present() -> bool {
 pub fn annotate(report: &Report, screen: &[String]) -> Vec<String> {
     let token = format!("judge-{:032x}", fastrand::u128(..));
     let mut lines = [&[format!("::stop-commands::{token}")], screen, &[format!("::{token}::")]].concat();
-    let data = |text: &str| text::visible(text.as_bytes()).replace('%', "%25");
+    let data = |text: &str| plain(text).replace('%', "%25");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     for result in &report.results {
         let file =
@@ -60,7 +60,7 @@ fn literal(text: &str) -> String {
     let escape = |c: char| {
         if c.is_ascii_punctuation() && !",/".contains(c) { format!("&#{};", c as u32) } else { c.to_string() }
     };
-    text::visible(text.as_bytes()).chars().map(escape).collect()
+    plain(text).chars().map(escape).collect()
 }
 
 pub fn write_summary(report: &Report) -> Result<()> {

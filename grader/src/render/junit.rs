@@ -6,7 +6,7 @@ use askama::Template;
 
 use crate::render::terminal;
 use crate::report::{Command, Report, SolutionResult};
-use crate::text;
+use crate::text::plain;
 use crate::verdict::Verdict;
 
 #[derive(Template)]
@@ -50,11 +50,6 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     Document { suites: report.results.iter().map(|result| suite(report, result)).collect() }.write_into(out)
 }
 
-/// XML cannot hold control characters even as references.
-fn safe(text: &str) -> String {
-    text::visible(text.as_bytes())
-}
-
 fn suite(report: &Report, result: &SolutionResult) -> Suite {
     let is_tolerated = report.tolerates_known_failures && report.command != Command::Grade;
     let element = |verdict, passes| match verdict {
@@ -64,12 +59,13 @@ fn suite(report: &Report, result: &SolutionResult) -> Suite {
         _ if is_tolerated => "skipped",
         _ => "failure",
     };
+    // XML cannot hold control characters even as references.
     let test = |name: &str, milliseconds: f64, verdict, element, message: &str, lines: Vec<String>| Test {
-        name: safe(name),
+        name: plain(name),
         seconds: milliseconds / 1000.0,
         element,
         verdict,
-        message: safe(message),
+        message: plain(message),
         details: anstream::adapter::strip_str(&lines.join("\n")).to_string(),
     };
     let mut tests = Vec::new();
@@ -102,5 +98,5 @@ fn suite(report: &Report, result: &SolutionResult) -> Suite {
     for regression in report.regressions.iter().filter(|regression| regression.is_of(result)) {
         tests.push(test("no regression", 0.0, result.verdict, "failure", &regression.message, Vec::new()));
     }
-    Suite { name: safe(&result.title()), tests }
+    Suite { name: plain(result.title()), tests }
 }

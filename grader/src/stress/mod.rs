@@ -210,7 +210,7 @@ impl Stress<'_> {
             }
             Ok(Some(index))
         };
-        shrink::shrink(bytes, &mut oracle, &|| Instant::now() < deadline).map(drop)
+        shrink::shrink(bytes, &mut oracle, &|| Instant::now() < deadline)
     }
 
     /// Without a validator an edited input may be nonsense, so only smaller generated ones are tried.

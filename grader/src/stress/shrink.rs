@@ -20,9 +20,9 @@ struct Shrinker<'a> {
     has_time: &'a dyn Fn() -> bool,
 }
 
-pub fn shrink<'a>(input: &[u8], oracle: Oracle<'a>, has_time: &'a dyn Fn() -> bool) -> Result<Vec<u8>> {
+/// The result is the simplest candidate that the oracle has taken, which it must keep for itself.
+pub fn shrink<'a>(input: &[u8], oracle: Oracle<'a>, has_time: &'a dyn Fn() -> bool) -> Result<()> {
     let mut shrinker = Shrinker { document: Document::parse(input), oracle, has_time };
-    let unedited = shrinker.document.clone();
     shrinker.settle()?;
     let mut best = shrinker.document.clone();
     let (mut random, mut fruitless) = (fastrand::Rng::with_seed(1), 0);
@@ -34,8 +34,7 @@ pub fn shrink<'a>(input: &[u8], oracle: Oracle<'a>, has_time: &'a dyn Fn() -> bo
         }
     }
     shrinker.document = best;
-    shrinker.settle()?;
-    Ok(if shrinker.document == unedited { input.to_vec() } else { shrinker.document.bytes() })
+    shrinker.settle()
 }
 
 impl Shrinker<'_> {
@@ -128,6 +127,21 @@ mod tests {
 
     use super::*;
 
+    fn simplest(input: &str, fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
+        let mut best = input.as_bytes().to_vec();
+        let mut oracle = |count: usize, make: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| {
+            let found = (0..count).find_map(|index| Some((index, make(index).filter(|bytes| fails(bytes))?)));
+            Ok(found.map(|(index, bytes)| {
+                if is_simpler(&bytes, &best) {
+                    best = bytes;
+                }
+                index
+            }))
+        };
+        shrink(input.as_bytes(), &mut oracle, &|| true).unwrap();
+        best
+    }
+
     fn shrunk(input: &str, fails: impl Fn(&[Vec<i64>]) -> Option<bool>) -> String {
         let parse = |bytes: &[u8]| -> Option<Vec<Vec<i64>>> {
             str::from_utf8(bytes)
@@ -138,10 +152,7 @@ mod tests {
         };
         let fails = |bytes: &[u8]| parse(bytes).and_then(|lines| fails(&lines)) == Some(true);
         assert!(fails(input.as_bytes()));
-        let mut oracle = |count: usize, make: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| {
-            Ok((0..count).find(|&index| make(index).is_some_and(|bytes| fails(&bytes))))
-        };
-        String::from_utf8(shrink(input.as_bytes(), &mut oracle, &|| true).unwrap()).unwrap()
+        String::from_utf8(simplest(input, fails)).unwrap()
     }
 
     #[test]
@@ -208,9 +219,8 @@ mod tests {
         #[test]
         fn any_text_shrinks_to_something_that_still_fails(input in "([0-4]{1,2}[ \n]|[ab.#]{1,4}[ \n]|-7 |999999999999999999\n|\n){1,14}", salt in 0..5usize) {
             let fails = |bytes: &[u8]| bytes == input.as_bytes() || (bytes.iter().map(|&byte| byte as usize).sum::<usize>() + salt).is_multiple_of(5);
-            let mut oracle = |count: usize, make: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| Ok((0..count).find(|&index| make(index).is_some_and(|bytes| fails(&bytes))));
-            let small = shrink(input.as_bytes(), &mut oracle, &|| true).unwrap();
-            prop_assert!(fails(&small) && small.len() <= input.len() + 1);
+            let small = simplest(&input, fails);
+            prop_assert!(fails(&small) && small.len() <= input.len());
         }
     }
 }

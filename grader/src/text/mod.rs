@@ -9,12 +9,13 @@ mod words;
 pub use clean::cleaned;
 pub use excerpt::Excerpt;
 pub use scan::{LARGE, are_clean_twins, is_clean};
-pub use visible::{visible, visible_end, visible_start};
-pub use words::{count, list, path, people};
+pub use visible::{plain, visible, visible_end, visible_start};
+pub use words::{count, list, path, people, points};
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -24,6 +25,17 @@ pub fn byte_order_mark(bytes: &[u8]) -> Option<&'static str> {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some("UTF-16"),
         _ => bytes.starts_with(UTF8_BOM).then_some("UTF-8"),
     }
+}
+
+/// Up to `most` bytes of a file, by which to tell what it is. One that cannot be read has none.
+pub fn head(path: &Path, most: usize) -> Vec<u8> {
+    let mut head = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(most as u64).read_to_end(&mut head));
+    head
+}
+
+pub fn starts_with(path: &Path, start: &[u8]) -> bool {
+    head(path, start.len()) == start
 }
 
 /// Reads a file from its start without moving its offset, which other processes may share.

@@ -10,6 +10,10 @@ pub fn visible(bytes: &[u8]) -> String {
     glyphs(bytes).collect()
 }
 
+pub fn plain(text: impl std::fmt::Display) -> String {
+    visible(text.to_string().as_bytes())
+}
+
 /// As much of the start as fits in `width` columns, with `…` for the rest.
 pub fn visible_start(bytes: &[u8], width: usize) -> String {
     let enough = bytes.len().min(bytes_for(width));

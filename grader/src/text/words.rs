@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::units::short;
+
 /// `a, b and c`, or `a, b and 7 more`.
 pub fn list<S: AsRef<str>>(items: &[S], most: usize) -> String {
     let mut shown: Vec<String> = items.iter().take(most).map(|item| item.as_ref().to_owned()).collect();
@@ -30,4 +32,13 @@ pub fn path(path: &Path) -> String {
         Some(inside) if inside.as_os_str().is_empty() => ".".into(),
         inside => inside.unwrap_or(path).display().to_string(),
     }
+}
+
+/// `40/100`.
+pub fn points(score: f64, max_score: f64) -> String {
+    // Some problems have no best score.
+    if max_score == 0.0 && score != 0.0 {
+        return short(score, 2).to_string();
+    }
+    format!("{}/{}", short(score, 2), short(max_score, 2))
 }

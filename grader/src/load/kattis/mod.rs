@@ -56,7 +56,7 @@ fn programs(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathB
         let extension = path.extension().unwrap_or_default();
         NOTES.iter().any(|note| extension == *note)
             || package.is_header(path)
-            || (extension.is_empty() && path.is_file() && !crate::program::starts_with(path, b"#!"))
+            || (extension.is_empty() && path.is_file() && !text::starts_with(path, b"#!"))
     };
     Ok(entries(package, folder)?.into_iter().filter(|path| path.is_dir() || !is_other(path)).collect())
 }
@@ -76,10 +76,7 @@ fn language_name(code: &str) -> String {
 /// A program's place, with its language where the extension would mislead.
 fn identify(location: Location) -> Location {
     let is_python2 = || {
-        let mut start = Vec::new();
-        let file = std::fs::File::open(&location.path);
-        let _ = file.and_then(|file| std::io::Read::read_to_end(&mut std::io::Read::take(file, 100), &mut start));
-        String::from_utf8_lossy(&start)
+        String::from_utf8_lossy(&text::head(&location.path, 100))
             .lines()
             .next()
             .is_some_and(|line| line.starts_with("#!") && line.contains("python2"))

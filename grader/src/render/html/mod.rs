@@ -16,10 +16,9 @@ use askama::Template;
 
 pub use feedback::Feedback;
 
-use super::terminal::{plain, points};
 use crate::report::{Command, Report, SolutionResult};
 use crate::sandbox::Level;
-use crate::text::count;
+use crate::text::{count, plain, points};
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 use cases::Cases;

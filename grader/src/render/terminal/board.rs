@@ -1,8 +1,9 @@
 //! Draws `judge board`.
 
-use super::results::{headline, points};
+use super::results::headline;
 use super::{DIM, DOUBTFUL, Table, badge, paint, plain};
 use crate::report::Report;
+use crate::text::points;
 use crate::units::{Size, Time};
 
 pub fn board(report: &Report) -> Vec<String> {

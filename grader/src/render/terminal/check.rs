@@ -1,9 +1,9 @@
 //! Draws `judge check`: a table of solutions by groups, then whatever was not as expected.
 
-use super::results::{Repeat, explanation, headline, points};
+use super::results::{Repeat, explanation, headline};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain};
 use crate::report::{Report, SolutionResult};
-use crate::text;
+use crate::text::{self, points};
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 

@@ -17,13 +17,13 @@ use anstyle::{AnsiColor, Style};
 
 pub use failure::failure;
 pub use progress::Progress;
-pub use results::{Repeat, explanation, points};
+pub use results::{Repeat, explanation};
 pub use table::Table;
 
 use crate::error::{Error, Fault, Result};
 use crate::output::ignore_closed_pipe;
 use crate::report::{Command, Report};
-use crate::text;
+pub use crate::text::plain;
 use crate::verdict::Verdict;
 
 pub const BOLD: Style = Style::new().bold();
@@ -34,14 +34,18 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 
 /// The screen for a report, in the form that suits the command which made it.
 pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String> {
-    let mut lines = match report.command {
-        Command::Grade if !is_verbose => grade::scoreboard(report),
-        Command::Run | Command::Grade => results::results(report, is_verbose, repeat),
+    let mut lines = Vec::new();
+    if is_verbose && report.command != Command::Run {
+        lines.extend(report.results.iter().flat_map(results::listing));
+    }
+    lines.extend(match report.command {
+        Command::Run => results::results(report, is_verbose, repeat),
         Command::Check => check::table(report, repeat),
         Command::Compare => compare::comparison(report, repeat),
         Command::Stress => stress::find(report),
         Command::Board => board::board(report),
-    };
+        Command::Grade => grade::scoreboard(report),
+    });
     let remark =
         |style: Style, label: &str, text: &dyn Display| format!("{} {}", paint(style.bold(), label), plain(text));
     lines.extend(report.notes.iter().map(|note| remark(DIM, "note:", note)));
@@ -56,10 +60,6 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
 /// Text in a style. Control characters in it are escaped, so this is also how users' text gets onto the screen.
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", plain(text))
-}
-
-pub fn plain(text: impl Display) -> String {
-    text::visible(text.to_string().as_bytes())
 }
 
 pub fn style_of(verdict: Verdict) -> Style {

@@ -3,8 +3,8 @@
 use super::failure::{failure, heading};
 use super::{BOLD, DIM, DOUBTFUL, Table, badge, paint, plain, style_of};
 use crate::report::{CaseResult, Report, SolutionResult};
-use crate::text;
-use crate::units::{Size, Time, short};
+use crate::text::{self, points};
+use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
 /// A lone solution with more cases than this lists only those that need a look.
@@ -25,6 +25,12 @@ pub fn results(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<Str
         lines.push(summary(result));
     }
     lines
+}
+
+/// Every case of a result, and why it failed.
+pub fn listing(result: &SolutionResult) -> Vec<String> {
+    let title = paint(BOLD, format!("{} · {}", result.problem, result.solution));
+    [vec![title], cases(result, true), explanation(result, &|_| None), vec![summary(result), String::new()]].concat()
 }
 
 pub fn headline(report: &Report, title: impl std::fmt::Display) -> String {
@@ -93,14 +99,6 @@ pub fn usage(cpu_ms: f64, memory_bytes: u64, case: &CaseResult) -> [String; 2] {
             of(Size(case.memory_limit_bytes).to_string())
         ),
     ]
-}
-
-pub fn points(score: f64, max_score: f64) -> String {
-    // Some problems have no best score.
-    if max_score == 0.0 && score != 0.0 {
-        return short(score, 2).to_string();
-    }
-    format!("{}/{}", short(score, 2), short(max_score, 2))
 }
 
 fn groups(result: &SolutionResult) -> Option<String> {

@@ -1,0 +1,136 @@
+//! `--against`: pairs today's solutions with those of a git revision, and reports what has become worse.
+
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::plan::{Entry, Plan};
+use super::session::Session;
+use super::solutions::{self, Named};
+use crate::cache::Cache;
+use crate::engine::{Engine, Manner};
+use crate::error::Result;
+use crate::gate::baseline;
+use crate::gate::revision::Snapshot;
+use crate::gate::trial::{Outcome, Trial};
+use crate::load::{Extent, Loader, Workspace};
+use crate::problem::{Problem, REFERENCE, Settings};
+use crate::report::Report;
+use crate::text;
+use crate::units::Time;
+use crate::verdict::Verdict;
+
+#[derive(Args)]
+#[group(skip)]
+#[command(next_help_heading = "Gating")]
+pub struct Against {
+    /// Also fail if a solution is worse, surely slower or surely larger than at this git revision
+    #[arg(long, value_name = "GIT_REF", conflicts_with_all = ["shard", "nats"])]
+    against: Option<String>,
+    /// How much slower or larger it may be
+    #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = percent, requires = "against")]
+    threshold: f64,
+    /// How long to time each changed solution, once it has had the few rounds that an interval needs
+    #[arg(long = "for", value_name = "TIME", default_value = "5s", requires = "against")]
+    budget: Time,
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    match text.trim_end_matches('%').trim().parse::<f64>() {
+        Ok(number) if number > 0.0 && number < 1.0 && !text.ends_with('%') => {
+            Err(format!("write {number}% or {}%", number * 100.0))
+        }
+        Ok(number) if (0.0..=1e6).contains(&number) => Ok(number / 100.0),
+        _ => Err("write a percentage such as 10%".into()),
+    }
+}
+
+impl Against {
+    /// Taken before anything is judged, so that a mistyped revision costs no time.
+    pub fn snapshot(&self, problem: &Problem, cache: &Cache) -> Result<Option<Snapshot>> {
+        self.against.as_deref().map(|revision| Snapshot::take(&problem.folder, revision, cache)).transpose()
+    }
+
+    /// Judges the solutions as they were on today's cases, and times those that have changed against today's.
+    pub fn hold(
+        &self,
+        snapshot: &Snapshot,
+        engine: &Engine,
+        plan: &Plan,
+        manner: Manner,
+        report: &mut Report,
+    ) -> Result<()> {
+        let revision = self.against.as_deref().unwrap_or_default();
+        let (mut old_plan, mut indices) = (Plan { skips_missing: true, ..Plan::default() }, Vec::new());
+        let mut position = 0;
+        for entries in plan.entries.chunk_by(|a, b| Arc::ptr_eq(&a.task, &b.task)) {
+            let old = old_solutions(snapshot, &entries[0].task.problem, &engine.builder.cache)
+                .map_err(|error| error.about(format!("at {revision}")))?;
+            let is_gone =
+                |old: &&Named| old.name != REFERENCE && entries.iter().all(|entry| entry.solution.name != old.name);
+            let problem = &entries[0].task.problem.name;
+            report.notes.extend(
+                old.iter().filter(is_gone).map(|old| format!("{problem}: {} is gone since {revision}", old.name)),
+            );
+            for Entry { task, solution, expected } in entries {
+                match old.iter().find(|old| old.name == solution.name) {
+                    Some(old) => {
+                        old_plan.add(task, old.clone(), expected.clone());
+                        indices.push(position);
+                    }
+                    None => report.notes.push(format!("{problem}: {} is new since {revision}", solution.name)),
+                }
+                position += 1;
+            }
+        }
+        let old_results = old_plan.judge(engine, manner, None)?;
+        let (trial, mut unchanged) = (Trial { threshold: self.threshold, budget: self.budget.0 }, 0);
+        for ((index, old_entry), old_result) in indices.into_iter().zip(&old_plan.entries).zip(&old_results) {
+            let result = &report.results[index];
+            if !report.regressions.iter().any(|regression| regression.is_of(result)) {
+                report.regressions.extend(baseline::worse(Some(old_result), result));
+            }
+            let untimed =
+                |why| format!("{} was not timed, since it does not pass at {revision}: {why}", result.title());
+            if result.verdict != Verdict::Ac {
+                continue;
+            } else if old_result.verdict != Verdict::Ac {
+                report.warnings.push(untimed(old_result.complaint()));
+                continue;
+            }
+            let (old, new) = (old_entry.job(engine)?, plan.entries[index].job(engine)?);
+            if engine.digest_of(&old)? == engine.digest_of(&new)? {
+                unchanged += 1;
+                continue;
+            }
+            match trial.run(engine, &old, &new)? {
+                Outcome::Worse(regression) => report.regressions.push(regression),
+                Outcome::NoWorse(figures) => report.notes.push(format!("{} takes {figures}", result.title())),
+                Outcome::Untimed(why) => report.warnings.push(untimed(why)),
+                Outcome::Undecided(figures) => report
+                    .warnings
+                    .push(format!("{} may or may not be worse: {figures}; a longer --for may tell", result.title())),
+            }
+        }
+        report.notes.extend(
+            (unchanged > 0)
+                .then(|| format!("{} unchanged since {revision}", text::count(unchanged, "accepted solution"))),
+        );
+        Ok(())
+    }
+}
+
+fn old_solutions(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Result<Vec<Named>> {
+    let Some(folder) = snapshot.locate(&problem.folder) else { return Ok(Vec::new()) };
+    let (workspace, flags) = (&Workspace::around(&folder)?, &Settings::default());
+    let loader = Loader { workspace, cache, flags, extent: Extent::Programs };
+    let old = loader.load(&if loader.workspace.problem_names()?.contains(&problem.name) {
+        problem.name.clone()
+    } else {
+        folder.display().to_string()
+    })?;
+    let old = Session::only(&problem.name, old)?;
+    let shipped =
+        old.shipped.iter().map(|shipped| Named { name: shipped.name.clone(), source: shipped.source.clone() });
+    Ok(shipped.chain(solutions::reference(&old)).collect())
+}

@@ -1,0 +1,134 @@
+//! One problem's kept submissions and its reference, in order, for `judge submit` and `judge board`.
+
+use std::sync::Arc;
+
+use super::flags::{Rules, Selection};
+use super::plan::Plan;
+use super::session::Session;
+use super::solutions::{self, Named};
+use crate::cache::Digest;
+use crate::engine::{Engine, Manner, Task};
+use crate::error::{Error, Fault, Result};
+use crate::problem::REFERENCE;
+use crate::program::{Bundle, Source};
+use crate::render::terminal;
+use crate::report::{SolutionResult, Standing};
+use crate::store::{Clash, Entry, Kept, Store};
+use crate::verdict::Verdict;
+
+pub struct Ranking {
+    pub store: Store,
+    pub engine: Engine,
+    pub task: Arc<Task>,
+    /// The problem's name in the store.
+    pub key: String,
+    tests_digest: Digest,
+}
+
+impl Ranking {
+    pub fn open(session: &Session, problem: &str, rules: &Rules) -> Result<Self> {
+        let rootless =
+            |error: Error| error.remedy("submissions are kept beside it; an empty file will do: touch judge.toml");
+        let root = session.workspace.require_root().map_err(rootless)?;
+        let problem = session.load_one(problem, rules, &Selection::default())?;
+        let engine = session.engine(session.builder(std::slice::from_ref(&problem))?)?;
+        let (key, task) = (session.workspace.key_of(&problem), Task::new(problem));
+        Ok(Self { store: Store::open(root)?, tests_digest: task.digest(&engine.builder)?, engine, task, key })
+    }
+
+    pub fn source(&self, name: &str) -> Result<Bundle> {
+        let kept: Vec<String> =
+            self.store.list(&self.key)?.into_iter().map(|kept| kept.name).filter(|name| name != REFERENCE).collect();
+        let unknown = || {
+            Error::input(format!("no submission to {} is kept as `{name}`", self.task.problem.name))
+                .suggest(name, &kept)
+        };
+        self.store.source(&self.key, name)?.ok_or_else(unknown)
+    }
+
+    pub fn keep(&mut self, name: &str, bundle: &Bundle, result: &SolutionResult, clash: Clash) -> Result<String> {
+        let (source_digest, tests_digest) = (&bundle.digest()?, &self.tests_digest);
+        self.store
+            .keep(&Entry { problem: &self.key, name, bundle: Some(bundle), source_digest, tests_digest, result }, clash)
+    }
+
+    /// Returns the results that could not be decided, and so were not kept.
+    pub fn rejudge(&mut self) -> Result<Vec<SolutionResult>> {
+        let (mut plan, mut digests) = (Plan { skips_missing: true, ..Plan::default() }, Vec::new());
+        for kept in self.store.list(&self.key)? {
+            if let Some(bundle) = self.store.source(&self.key, &kept.name)? {
+                digests.push(bundle.digest()?);
+                plan.add(&self.task, Named { name: kept.name, source: Source::Bundle(Arc::new(bundle)) }, None);
+            }
+        }
+        let mut undecided = Vec::new();
+        for (result, source_digest) in plan.judge(&self.engine, Manner::default(), None)?.into_iter().zip(&digests) {
+            if result.has_judge_error() || result.verdict == Verdict::Skip {
+                undecided.push(result);
+            } else {
+                let tests_digest = &self.tests_digest;
+                self.store.renew(&Entry {
+                    problem: &self.key,
+                    name: &result.solution,
+                    bundle: None,
+                    source_digest,
+                    tests_digest,
+                    result: &result,
+                })?;
+            }
+        }
+        Ok(undecided)
+    }
+
+    /// The reference is always ranked as it is today, so it is judged again whenever it or the tests have changed.
+    fn refresh_reference(&mut self, is_forced: bool) -> Result<()> {
+        let Ok(reference) = solutions::reference(&self.task.problem) else {
+            return self.store.remove(&self.key, REFERENCE);
+        };
+        let mut plan = Plan::default();
+        plan.add(&self.task, reference, None);
+        let source_digest = &self.engine.digest_of(&plan.entries[0].job(&self.engine)?)?;
+        let current = (REFERENCE.to_owned(), source_digest.to_string(), self.tests_digest.to_string());
+        if is_forced
+            || !self
+                .store
+                .list(&self.key)?
+                .into_iter()
+                .any(|kept| (kept.name, kept.source_digest, kept.tests_digest) == current)
+        {
+            let result = &plan.judge(&self.engine, Manner::default(), None)?[0];
+            if result.has_judge_error() {
+                return Err(Error::judge(result.complaint()));
+            }
+            let tests_digest = &self.tests_digest;
+            self.store.keep(
+                &Entry { problem: &self.key, name: REFERENCE, bundle: None, source_digest, tests_digest, result },
+                Clash::Replace,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Best first: by score, then accepted before not, then by CPU time, then by age.
+    pub fn standings(&mut self, rejudges_reference: bool) -> Result<Vec<SolutionResult>> {
+        match self.refresh_reference(rejudges_reference) {
+            Err(error) if matches!(error.fault, Fault::MissingToolchain | Fault::Judge) => {
+                terminal::warn(format!("the reference could not be judged, so it is not ranked: {error}"));
+                self.store.remove(&self.key, REFERENCE)?;
+            }
+            other => other?,
+        }
+        let mut kept = self.store.list(&self.key)?;
+        let order = |result: &SolutionResult| {
+            (-result.score, result.verdict != Verdict::Ac, result.cases.is_empty(), result.total_cpu_ms())
+        };
+        kept.sort_by(|a, b| order(&a.result).partial_cmp(&order(&b.result)).unwrap_or(std::cmp::Ordering::Equal));
+        let place = |(index, kept): (usize, Kept)| {
+            let submitted = (kept.name != REFERENCE).then_some(kept.submitted);
+            let standing =
+                Standing { rank: index + 1, submitted, stale: kept.tests_digest != self.tests_digest.to_string() };
+            SolutionResult { solution: kept.name, standing: Some(standing), file: None, ..kept.result }
+        };
+        Ok(kept.into_iter().enumerate().map(place).collect())
+    }
+}
