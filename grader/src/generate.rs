@@ -15,12 +15,13 @@ use crate::cache::Digest;
 use crate::engine::{Engine, Event, Input, Slot, Task};
 use crate::error::{Error, Result};
 use crate::output;
-use crate::problem::{Case, CaseLine};
-use crate::program::{Program, Source};
+use crate::problem::{Case, CaseLine, Making, Problem};
+use crate::program::{Builder, Program, Source};
 use crate::report::CaseResult;
 use crate::text::{self, FromStart};
 
-/// A line for each generated case: the hash of its input, a space, and its name.
+/// A line with the hash of the generators and their arguments. Then one for each generated case: the hash of its
+/// input, a space, and its name.
 const RECORD: &str = ".generated";
 
 /// What was found for one problem. Nothing is written until `apply`.
@@ -68,7 +69,7 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
         Error::input(format!("{} has no problem.toml, so there is nothing to generate it from", problem.name))
             .remedy("`judge new NAME` makes one to start from")
     })?;
-    let recorded = read_record(&folder)?;
+    let recorded = Record::read(&folder)?.cases;
     let has_line = |name: &str| making.lines.iter().any(|line| line.name == name);
     let is_leftover = |case: &&Case| {
         recorded
@@ -96,6 +97,7 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
     });
     let generated = &examined[..making.lines.len()];
     let unrecorded = generated.iter().filter(|case| !recorded.contains_key(&case.name)).flat_map(|case| &case.updates);
+    let origin = origin(making, &engine.builder)?.map(|digest| format!("{digest}\n"));
     Ok(Survey {
         duplicates: duplicates.collect(),
         invalid: examined
@@ -108,7 +110,10 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
             .flat_map(|case| ["in", "out"].map(|end| file_of(&folder, &case.name, end)))
             .filter(|path| path.exists())
             .collect(),
-        record: generated.iter().map(|case| format!("{} {}\n", case.digest, case.name)).collect(),
+        record: origin
+            .into_iter()
+            .chain(generated.iter().map(|case| format!("{} {}\n", case.digest, case.name)))
+            .collect(),
         generated: generated.len(),
         others: others.len(),
         updates: examined.into_iter().flat_map(|case| case.updates).collect(),
@@ -131,18 +136,47 @@ impl Survey {
     }
 }
 
-fn read_record(folder: &Path) -> Result<BTreeMap<String, String>> {
-    let mut record = String::new();
-    if let Ok(file) = File::open(folder.join(RECORD)) {
-        text::cleaned(file)
-            .read_to_string(&mut record)
-            .map_err(|error| Error::input(error).about(text::path(&folder.join(RECORD))))?;
+struct Record {
+    origin: Option<String>,
+    /// By name, the hash of each input.
+    cases: BTreeMap<String, String>,
+}
+
+impl Record {
+    fn read(folder: &Path) -> Result<Self> {
+        let (path, mut text) = (folder.join(RECORD), String::new());
+        if let Ok(file) = File::open(&path) {
+            text::cleaned(file)
+                .read_to_string(&mut text)
+                .map_err(|error| Error::input(error).about(text::path(&path)))?;
+        }
+        let cases = text.lines().filter_map(|line| line.split_once(' '));
+        Ok(Self {
+            origin: text.lines().next().filter(|line| !line.contains(' ')).map(str::to_owned),
+            cases: cases.map(|(digest, name)| (name.to_owned(), digest.to_owned())).collect(),
+        })
     }
-    Ok(record
-        .lines()
-        .filter_map(|line| line.split_once(' '))
-        .map(|(digest, name)| (name.to_owned(), digest.to_owned()))
-        .collect())
+}
+
+/// A hash of all that the generated inputs follow from, if there are any.
+fn origin(making: &Making, builder: &Builder) -> Result<Option<Digest>> {
+    let digest = |(path, source)| Ok((path, builder.bundle(source)?.digest()?));
+    let generators: BTreeMap<_, _> = generators(making).into_iter().map(digest).collect::<Result<_>>()?;
+    let lines = making.lines.iter().map(|line| (&line.name, &generators[&line.generator.path()], &line.arguments));
+    (!making.lines.is_empty()).then(|| Digest::of(&Vec::from_iter(lines))).transpose()
+}
+
+fn generators(making: &Making) -> BTreeMap<Option<&Path>, &Source> {
+    making.lines.iter().map(|line| (line.generator.path(), &line.generator)).collect()
+}
+
+/// A warning if the data may be out of date, as far as that can be told without running anything.
+pub fn staleness(problem: &Problem, builder: &Builder) -> Option<String> {
+    let recorded = Record::read(problem.making.data_folder.as_ref()?).ok()?.origin?;
+    let now = origin(&problem.making, builder).ok()?.map(|digest| digest.to_string());
+    (now != Some(recorded)).then(|| {
+        format!("{}: a generator or [cases] has changed since the data was made; run `judge gen`", problem.name)
+    })
 }
 
 fn file_of(folder: &Path, name: &str, extension: &str) -> PathBuf {
@@ -176,8 +210,7 @@ impl<'a> Surveyor<'a> {
                 .remedy("set `reference` in problem.toml")
         };
         let reference = needs_answers.then(|| problem.reference.as_ref().ok_or_else(unanswerable)).transpose()?;
-        let generators: BTreeMap<Option<&Path>, &Source> =
-            making.lines.iter().map(|line| (line.generator.path(), &line.generator)).collect();
+        let generators = generators(making);
         let roles = [("validator", making.validator.as_ref()), ("reference", reference)];
         let wanted: Vec<_> =
             roles.into_iter().chain(generators.values().map(|source| ("generator", Some(*source)))).collect();

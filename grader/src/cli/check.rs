@@ -13,6 +13,7 @@ use super::worker::Elsewhere;
 use crate::engine::{Manner, Reuse, Task};
 use crate::error::{Error, Fault, Result};
 use crate::gate::warnings;
+use crate::generate;
 use crate::problem::{Expected, Problem, Shipped};
 use crate::report::Command;
 use crate::verdict::Verdict;
@@ -72,6 +73,8 @@ impl Check {
         session.measures_afresh = self.no_cache;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let engine = session.engine(session.builder(&problems)?)?;
+        let stale: Vec<String> =
+            problems.iter().flat_map(|problem| generate::staleness(problem, &engine.builder)).collect();
         let mut plan = Plan { skips_missing: self.skip_missing, ..Plan::default() };
         for task in problems.into_iter().map(Task::new) {
             let solutions = solutions_of(&task.problem);
@@ -92,7 +95,7 @@ impl Check {
                 }
             })?;
         let warnings: Vec<String> = report.results.iter().flat_map(warnings::about).collect();
-        report.warnings.extend(warnings);
+        report.warnings.extend(stale.into_iter().chain(warnings));
         if let Some(snapshot) = snapshot {
             self.against.hold(&snapshot, &engine, &plan, self.manner(), &mut report)?;
         }

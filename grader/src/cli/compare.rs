@@ -36,7 +36,7 @@ pub struct Compare {
     /// The first is the base; a single one is compared with the reference
     #[arg(value_name = "SOLUTION", required = true)]
     solutions: Vec<String>,
-    /// How long to time them, once they have had the few rounds that an interval needs
+    /// How long to time each solution against the base, once it has had the few rounds that an interval needs
     #[arg(long = "for", value_name = "TIME", default_value = "3s")]
     budget: Time,
     #[command(flatten)]
@@ -89,8 +89,6 @@ impl Compare {
         let jobs: Vec<Job> = passing.iter().map(|&index| plan.entries[index].job(engine)).collect::<Result<_>>()?;
         let estimate =
             |base: &Laps, other: &Laps| Estimate::of(&base.total_ms, &other.total_ms, RISK / (jobs.len() - 1) as f64);
-        // Each pairing has its own share of the time, so that a slow solution takes none from a close contest.
-        let share = self.budget.0 / (jobs.len() - 1) as u32;
         let laps = engine.race(&Vec::from_iter(&jobs), |laps| {
             let [base, others @ ..] = laps else { return };
             for other in others.iter_mut().filter(|other| !other.is_retired) {
@@ -99,8 +97,8 @@ impl Compare {
                 // No number of rounds could tell a difference this small from the bias.
                 let is_tie = estimate.high.max(1.0 / estimate.low) <= 1.0 + LAYOUT_BIAS;
                 let is_clear = is_tie || estimate.spread() <= if is_open { FINEST_SPREAD } else { CLEAR_SPREAD };
-                other.is_retired =
-                    estimate.is_bounded && (is_clear || other.spent + base.spent / (jobs.len() - 1) as u32 >= share);
+                other.is_retired = estimate.is_bounded
+                    && (is_clear || other.spent + base.spent / (jobs.len() - 1) as u32 >= self.budget.0);
             }
         })?;
         for ((&index, laps), job) in passing.iter().zip(&laps).zip(&jobs) {

@@ -49,7 +49,7 @@ pub struct Machine {
 }
 
 /// How solutions are judged. These beat problem.toml, which beats judge.toml.
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Judging")]
 pub struct Rules {
     /// CPU time for each case, such as 1.5s or 500ms [default: 2s]

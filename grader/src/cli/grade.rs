@@ -59,6 +59,8 @@ impl Grade {
         self.outputs.prepare()?;
         let mut session = Session::open(&self.machine)?;
         session.remote = self.elsewhere.join(&self.machine)?;
+        // Loading a package may already run its programs.
+        session.require_isolation()?;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let class = Class::discover(&self.class, &problems, &session.workspace.languages)?;
         let feedback = self.feedback.as_deref().map(|folder| Feedback::prepare(folder, &self.class)).transpose()?;
@@ -66,7 +68,6 @@ impl Grade {
         builder.secrets.hide_folder(&self.class);
         class.people.iter().for_each(|person| builder.secrets.hide_folder(&person.folder));
         let engine = session.engine(builder)?;
-        session.require_isolation(&engine)?;
         let tasks: Vec<Arc<Task>> = problems.into_iter().map(Task::new).collect();
         let mut report = session.report(Command::Grade, &engine, self.judge(&engine, &class, &tasks)?)?;
         report.warnings.extend(class.warnings.iter().cloned());

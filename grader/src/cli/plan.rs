@@ -8,7 +8,10 @@ use super::session::Session;
 use super::solutions::{self, Named};
 use crate::engine::{Engine, Job, Manner, Task};
 use crate::error::{Fault, Result};
+use crate::gate::baseline;
+use crate::gate::shard::Share;
 use crate::problem::Expected;
+use crate::render::json;
 use crate::report::{CaseResult, Command, Report, SolutionResult};
 use crate::text;
 use crate::verdict::Verdict;
@@ -81,12 +84,7 @@ impl Plan {
     }
 
     /// Judges this shard's part. Afterwards the entries are those of the results, in their order.
-    pub fn judge(
-        &mut self,
-        engine: &Engine,
-        manner: Manner,
-        share: Option<crate::gate::shard::Share>,
-    ) -> Result<Vec<SolutionResult>> {
+    pub fn judge(&mut self, engine: &Engine, manner: Manner, share: Option<Share>) -> Result<Vec<SolutionResult>> {
         // Those that may stop at a failure, and those that may not.
         let (mut jobs, mut planned) = ([Vec::new(), Vec::new()], Vec::new());
         let batch_of = |entry: &Entry| usize::from(manner.fail_fast && entry.needs_every_case());
@@ -139,10 +137,9 @@ impl Plan {
         manner: Manner,
         gate: &Gate,
     ) -> Result<Report> {
-        let baseline = gate.baseline.as_deref().map(crate::render::json::read).transpose()?;
-        let shard = gate.shard.map(|share| {
-            share.describe(self.entries.iter().map(|entry| (&entry.task.problem, entry.solution.name.as_str())))
-        });
+        let baseline = gate.baseline.as_deref().map(json::read).transpose()?;
+        let all = self.entries.iter().map(|entry| (&entry.task.problem, &*entry.solution.name, &entry.solution.source));
+        let shard = gate.shard.map(|share| share.describe(all, &engine.builder)).transpose()?;
         let problems = self.entries.iter().map(|entry| &entry.task.problem).filter(|_| baseline.is_some());
         let all_cases: BTreeSet<_> = problems
             .flat_map(|problem| problem.case_names().map(|name| (problem.name.clone(), name.to_owned())))
@@ -150,7 +147,7 @@ impl Plan {
         let results = self.judge(engine, manner, gate.shard)?;
         let mut report = Report { shard, ..session.report(command, engine, results)? };
         if let Some(baseline) = baseline {
-            crate::gate::baseline::apply(&mut report, &baseline, &all_cases);
+            baseline::apply(&mut report, &baseline, &all_cases);
         }
         Ok(report)
     }

@@ -7,7 +7,7 @@ use super::Status;
 use super::flags::{Machine, Rules, Selection};
 use super::outputs::Outputs;
 use crate::cache::Cache;
-use crate::engine::{Engine, Measured, Policy, Remote, lock};
+use crate::engine::{Engine, Isolation, Measured, Policy, Remote, lock};
 use crate::error::{Error, Result};
 use crate::load::{Extent, Loader, Workspace};
 use crate::problem::Problem;
@@ -136,8 +136,10 @@ impl Session {
     }
 
     /// For commands that run other people's code.
-    pub fn require_isolation(&self, engine: &Engine) -> Result<()> {
-        if self.machine.sandbox == Policy::None || engine.level()? > Level::None {
+    pub fn require_isolation(&self) -> Result<()> {
+        let policy = self.machine.sandbox;
+        let level = self.remote.as_ref().map_or_else(|| Isolation::new(policy).level(), |remote| Ok(remote.level()))?;
+        if policy == Policy::None || level > Level::None {
             return Ok(());
         }
         Err(Error::judge("there is no sandbox, so other people's programs would run with your rights")

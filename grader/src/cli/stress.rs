@@ -58,7 +58,7 @@ pub struct Stress {
     /// The largest {size} [default: the problem's, or 100]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     max_size: Option<u64>,
-    /// How long to search, and how long to shrink
+    /// How long to search, and then how long to shrink
     #[arg(long = "for", value_name = "TIME", default_value = "30s")]
     budget: Time,
     /// Repeat an earlier search [default: a new one]

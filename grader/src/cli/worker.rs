@@ -70,7 +70,7 @@ mod support {
         let (session, server) = (Session::open(machine)?, Server::connect(url)?);
         session.end_progress();
         let engine = session.engine(Builder { reuses_failures: true, ..session.builder(&[])? })?;
-        session.require_isolation(&engine)?;
+        session.require_isolation()?;
         let log = |line: &str| drop(terminal::print(&[terminal::plain(line)], false));
         let mut worker = Worker::new(&server, &engine, name, &log)?;
         let (presence, jobs) = (&worker.presence, crate::text::count(engine.jobs(), "job"));

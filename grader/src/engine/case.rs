@@ -20,7 +20,7 @@ use crate::text::Excerpt;
 use crate::units::milliseconds;
 use crate::verdict::Verdict;
 
-/// An input of up to this many bytes is worth reading to its end.
+/// A file of up to this many bytes is worth reading to its end.
 const SHOWN_WHOLE: u64 = 200;
 
 /// One unit of work.
@@ -95,9 +95,10 @@ impl Unit<'_> {
             _ => Doubt::None,
         };
         let detail = finding.verdict.is_failure().then(|| -> Result<_> {
-            let (input, input_bytes) = read_start(&self.data.input, 2048)?;
+            let was_checked = self.jury.checker.is_some() && decide::failure(&run, &bounds).is_none();
             Ok(Box::new(Detail {
-                input: Excerpt::new(&input, input_bytes, if input_bytes <= SHOWN_WHOLE { 20 } else { 6 }, 100),
+                input: excerpt(&self.data.input)?,
+                output: output.as_ref().filter(|_| was_checked).map(excerpt).transpose()?.unwrap_or_default(),
                 diff: finding.diff,
                 wrong_way: finding.is_wrong_way,
                 stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
@@ -207,6 +208,11 @@ impl Unit<'_> {
         }
         Ok(attempt)
     }
+}
+
+fn excerpt(file: &File) -> Result<Excerpt> {
+    let (start, size) = read_start(file, 2048)?;
+    Ok(Excerpt::new(&start, size, if size <= SHOWN_WHOLE { 20 } else { 6 }, 100))
 }
 
 fn printed(output: Option<&File>, run: &Measurement) -> Result<Printed> {

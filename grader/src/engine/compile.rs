@@ -1,5 +1,6 @@
 //! Runs compilers in a slot's sandbox, under limits of their own.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
@@ -24,7 +25,12 @@ impl Slot<'_> {
     /// `name` is for the user to see while it compiles.
     pub fn build(&self, name: &str, recipe: &Recipe) -> Result<Built> {
         let limits = if let Recipe::Sources { limits, .. } = recipe { *limits } else { self.engine.builder.limits };
-        self.engine.builder.build(recipe, &Compilation { slot: self, name, limits })
+        let compilation = Compilation { slot: self, name, limits, was_announced: false.into() };
+        let built = self.engine.builder.build(recipe, &compilation);
+        if compilation.was_announced.get() {
+            self.engine.tell(Event::Doing(""));
+        }
+        built
     }
 }
 
@@ -32,10 +38,12 @@ struct Compilation<'a> {
     slot: &'a Slot<'a>,
     name: &'a str,
     limits: CompilerLimits,
+    was_announced: Cell<bool>,
 }
 
 impl Compiler for Compilation<'_> {
     fn announce(&self) {
+        self.was_announced.set(true);
         self.slot.engine.tell(Event::Doing(&format!("compiling {}", self.name)));
     }
 

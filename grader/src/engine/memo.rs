@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
-use std::sync::Mutex;
+use std::path::Path;
+use std::sync::{LazyLock, Mutex};
 
 use super::task::{Jury, Task};
 use super::{Engine, Manner, Reuse, lock};
@@ -14,6 +14,9 @@ use crate::cache::{Digest, Entry, RESULTS};
 use crate::error::{Error, Result};
 use crate::report::CaseResult;
 use crate::verdict::Verdict;
+
+/// Another build of judge may decide otherwise. The same one, installed again in CI, does not.
+static JUDGE: LazyLock<Result<Digest>> = LazyLock::new(|| Digest::of_file(Path::new("/proc/self/exe")));
 
 pub struct Memo {
     known: BTreeMap<Digest, CaseResult>,
@@ -23,8 +26,7 @@ pub struct Memo {
 
 impl Memo {
     pub fn open(engine: &Engine, program: Digest, jury: &Jury, manner: Manner) -> Result<Self> {
-        // Another build of judge may decide otherwise.
-        let judge = std::fs::metadata("/proc/self/exe").map(|file| (file.len(), file.mtime()))?;
+        let judge = JUDGE.clone()?;
         let helpers =
             [&jury.checker, &jury.interactor].map(|helper| helper.as_ref().map(|helper| helper.digest()).transpose());
         let helpers: Vec<Option<Digest>> = helpers.into_iter().collect::<Result<_>>()?;

@@ -42,7 +42,7 @@ use crate::sandbox::Level;
 pub enum Event<'a> {
     /// This many more cases are to be judged.
     Planned(usize),
-    /// Work that is not a case, such as compiling.
+    /// Work that is not a case, such as compiling. Empty once that is over.
     Doing(&'a str),
     Judged(&'a CaseResult),
     /// Why nothing is happening. The engine keeps trying.

@@ -8,9 +8,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::warnings;
+use crate::cache::Digest;
 use crate::engine::Task;
 use crate::error::{Error, Result};
 use crate::problem::{Case, Problem};
+use crate::program::{Builder, Source};
 use crate::report::{Command, Outline, Report, Shard, SolutionResult, Tally};
 use crate::text;
 
@@ -32,18 +34,31 @@ impl FromStr for Share {
 }
 
 impl Share {
-    /// What merging will need to know of the whole. `all` has the problem and name of every solution.
-    pub fn describe<'a>(self, all: impl Iterator<Item = (&'a Problem, &'a str)>) -> Shard {
-        let mut shard =
-            Shard { index: self.index, count: self.count, solutions: Vec::new(), problems: BTreeMap::new() };
-        for (problem, solution) in all {
-            shard.solutions.push((problem.name.clone(), solution.to_owned()));
-            shard.problems.entry(problem.name.clone()).or_insert_with(|| Outline {
-                scoring: problem.scoring.clone(),
-                cases: problem.cases.iter().map(|case| (case.name.clone(), case.group, case.terms.worth)).collect(),
-            });
+    /// What merging will need to know of the whole. `all` has the problem, name and source of every solution.
+    pub fn describe<'a>(
+        self,
+        all: impl Iterator<Item = (&'a Problem, &'a str, &'a Source)>,
+        builder: &Builder,
+    ) -> Result<Shard> {
+        let (mut solutions, mut problems) = (Vec::new(), BTreeMap::new());
+        let (mut content, mut rules) = (Vec::new(), Vec::new());
+        for (problem, solution, source) in all {
+            solutions.push((problem.name.clone(), solution.to_owned()));
+            // Each job may have built an executable for itself.
+            let bundle = builder.bundle(source).ok().filter(|bundle| !bundle.is_executable());
+            content.extend(bundle.map(|bundle| bundle.digest()).transpose()?);
+            if problems.contains_key(&problem.name) {
+                continue;
+            }
+            let cases = problem.cases.iter().map(|case| (case.name.clone(), case.group, case.terms.worth)).collect();
+            problems.insert(problem.name.clone(), Outline { scoring: problem.scoring.clone(), cases });
+            for file in problem.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input])) {
+                content.push(Digest::of_file(file)?);
+            }
+            rules.push((&problem.method.procedure, Vec::from_iter(problem.cases.iter().map(|case| &case.terms))));
         }
-        shard
+        let (content, rules) = (Digest::of(&content)?.to_string(), Digest::of(&rules)?.to_string());
+        Ok(Shard { index: self.index, count: self.count, solutions, problems, content, rules })
     }
 
     /// This shard's part of the problem, for the solution at `position` among all.
@@ -70,13 +85,18 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
             ))
             .remedy("give it alone"));
         }
-        let plan = |report: &Report| report.shard.clone().map(|shard| Shard { index: 0, ..shard });
+        let plan =
+            |report: &Report| report.shard.clone().map(|shard| Shard { index: 0, rules: String::new(), ..shard });
         if plan(&report) != plan(&merged) || report.command != merged.command {
             return Err(Error::input(format!("{first_name} and {name} are not parts of one run"))
-                .remedy("merge reports of one command; shards must come from the same problems, solutions and N"));
+                .remedy("merge reports of one command; shards must come from the same test data, solutions and N"));
         }
         if let Some(twin) = report.shard.as_ref().and_then(|shard| seen.insert(shard.index, name.clone())) {
             return Err(Error::input(format!("{twin} and {name} are the same shard")));
+        }
+        // A time limit that each machine derives for itself may differ, so this is no reason to refuse.
+        if report.shard.as_ref().zip(merged.shard.as_ref()).is_some_and(|(one, other)| one.rules != other.rules) {
+            merged.warnings.push(format!("{first_name} and {name} were judged under different limits or rules"));
         }
         merged.absorb(report);
     }

@@ -4,16 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::compilation::{Compilation, fill};
 use super::toolchain::{Tool, Toolchains};
 use super::{Bundle, Language, Languages, Program, Recipe, cargo, java};
-use crate::cache::{Cache, Digest, Entry};
-use crate::error::{Error, Result};
+use crate::cache::{Cache, Digest};
+use crate::error::Result;
 use crate::sandbox::{PROGRAM_FOLDER, Scratch, Secrets, Spec, View};
 use crate::units::{Size, Time};
-
-/// What a compiler's `{exe}` is called.
-const EXECUTABLE: &str = "solution.bin";
-const FAILURE_FILE: &str = "message.txt";
 
 /// The `[compiler]` table of judge.toml.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -101,7 +98,12 @@ impl Builder {
         Program { spec, command: vec![format!("{PROGRAM_FOLDER}/{name}")], ..Program::default() }
     }
 
-    fn spec(&self, tool: Option<&Tool>, files: &[PathBuf], mut environment: BTreeMap<String, String>) -> Spec {
+    pub(super) fn spec(
+        &self,
+        tool: Option<&Tool>,
+        files: &[PathBuf],
+        mut environment: BTreeMap<String, String>,
+    ) -> Spec {
         let folders = tool.iter().flat_map(|tool| &tool.search_path).map(|folder| folder.display().to_string());
         let folders: Vec<String> = folders.chain(["/usr/local/bin:/usr/bin:/bin".into()]).collect();
         environment.entry("PATH".into()).or_insert_with(|| folders.join(":"));
@@ -115,7 +117,7 @@ impl Builder {
         Digest::of(&(self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?, &**language)).map(Some)
     }
 
-    fn build_key(&self, bundle: &Bundle, language: &Language, tools: [Option<&Tool>; 2]) -> Result<Digest> {
+    pub(super) fn build_key(&self, bundle: &Bundle, language: &Language, tools: [Option<&Tool>; 2]) -> Result<Digest> {
         let commands = [language.compile_command(self.debug), language.run_command(self.debug)];
         Digest::of(&(bundle.digest()?, commands, tools, language.environment(), self.allowed_digest()?))
     }
@@ -159,101 +161,4 @@ impl Builder {
             ..Program::default()
         })))
     }
-}
-
-struct Compilation<'a> {
-    builder: &'a Builder,
-    bundle: &'a Bundle,
-    language: &'a Language,
-    compiler: Option<&'a Tool>,
-    place: &'a dyn Compiler,
-}
-
-impl Compilation<'_> {
-    fn name_of(&self, file: &Path) -> PathBuf {
-        self.bundle.files.get(file).map_or_else(|| file.to_owned(), |source| java::file_name(file, source))
-    }
-
-    fn find_or_compile(&self, key: &Digest) -> Result<Result<Entry, String>> {
-        let Builder { cache, reuses_failures, .. } = self.builder;
-        if let Some(entry) = cache.find("build", key)? {
-            return Ok(Ok(entry));
-        }
-        if *reuses_failures && let Some(entry) = cache.find("failure", key)? {
-            return Ok(Err(fs_err::read_to_string(entry.path.join(FAILURE_FILE))?));
-        }
-        let sources: BTreeMap<PathBuf, &[u8]> =
-            self.bundle.files.iter().map(|(file, bytes)| (self.name_of(file), &bytes[..])).collect();
-        if self.compiler.is_none() {
-            let write = |folder: &Path| sources.iter().try_for_each(|(name, bytes)| store(folder, name, &mut &**bytes));
-            return Ok(Ok(cache.find_or_make("build", key, write)?));
-        }
-        self.place.announce();
-        let mut entry = None;
-        let mut keep = |scratch: &Scratch| {
-            let files = self.products(scratch);
-            if !files.is_empty() {
-                let copy = |folder: &Path, name: &PathBuf| {
-                    store(
-                        folder,
-                        name,
-                        &mut scratch
-                            .open(name)
-                            .ok_or_else(|| Error::judge(format!("cannot read the compiled {}", name.display())))?,
-                    )
-                };
-                entry = Some(
-                    cache.find_or_make("build", key, |folder| files.iter().try_for_each(|name| copy(folder, name)))?,
-                );
-            }
-            Ok(())
-        };
-        let Some(failure) = self.place.compile(&self.compiler_program(), &sources, &mut keep)? else {
-            return Ok(entry.ok_or_else(|| "the compiler made no program".into()));
-        };
-        if failure.is_certain && *reuses_failures {
-            cache.find_or_make("failure", key, |folder| {
-                Ok(fs_err::write(folder.join(FAILURE_FILE), &failure.message)?)
-            })?;
-        }
-        Ok(Err(failure.message))
-    }
-
-    fn compiler_program(&self) -> Arc<Program> {
-        let units: Vec<PathBuf> = self.bundle.units(self.language).into_iter().map(|file| self.name_of(file)).collect();
-        let command = fill(self.language.compile_command(self.builder.debug), self.compiler, "", &units[0], &units);
-        Arc::new(Program {
-            spec: self.builder.spec(self.compiler, &[], self.language.environment()),
-            command,
-            ..Program::default()
-        })
-    }
-
-    /// The executable alone if that is all that runs, else everything.
-    fn products(&self, scratch: &Scratch) -> Vec<PathBuf> {
-        let runs_executable = self.language.run_command(self.builder.debug).iter().any(|word| word.contains("{exe}"));
-        scratch.files().into_iter().filter(|name| !runs_executable || name == Path::new(EXECUTABLE)).collect()
-    }
-}
-
-fn store(folder: &Path, name: &Path, content: &mut impl std::io::Read) -> Result<()> {
-    let path = folder.join(name);
-    fs_err::create_dir_all(path.parent().unwrap_or(folder))?;
-    std::io::copy(content, &mut fs_err::File::create(path)?)?;
-    Ok(())
-}
-
-/// Fills in the placeholders for files, which lie under `prefix` as the command sees them.
-fn fill(template: &[String], tool: Option<&Tool>, prefix: &str, main: &Path, units: &[PathBuf]) -> Vec<String> {
-    let mut words = Vec::from_iter(tool.map(|tool| tool.path.display().to_string()));
-    for word in &template[words.len()..] {
-        if word == "{sources}" {
-            words.extend(units.iter().map(|unit| unit.display().to_string()));
-        } else {
-            let word =
-                word.replace("{exe}", &format!("{prefix}{EXECUTABLE}")).replace("{folder}", &format!("{prefix}."));
-            words.push(word.replace("{main}", &format!("{prefix}{}", main.display())));
-        }
-    }
-    words
 }

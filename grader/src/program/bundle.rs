@@ -10,6 +10,9 @@ use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
 use crate::sandbox::Secrets;
 
+/// The language of a bundle whose one file runs as it is.
+pub const EXECUTABLE: &str = "executable";
+
 /// All that a compiler gets to see, so its hash is the hash of the source.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bundle {
@@ -53,6 +56,10 @@ impl Bundle {
         let relative = |file: &Path| plain_name(file.strip_prefix(&root).unwrap_or(file));
         let files = gathering.files.into_iter().map(|(file, bytes)| (relative(&file), bytes)).collect();
         Ok(Some(Self { language: language.name.clone(), main: relative(&main), files }))
+    }
+
+    pub fn is_executable(&self) -> bool {
+        self.language == EXECUTABLE
     }
 
     pub fn digest(&self) -> Result<Digest> {

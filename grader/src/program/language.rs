@@ -31,6 +31,7 @@ pub struct Language {
     debug_compile: Option<Template>,
     run: Option<Template>,
     debug_run: Option<Template>,
+    primer: Option<String>,
     install: Option<String>,
     time_multiplier: Option<f64>,
     imports: Option<Vec<String>>,
@@ -117,6 +118,11 @@ impl Language {
         Digest::of_bytes([&self.name, tools[0], tools[1]].join("\0").as_bytes()).to_string()[..8].to_owned()
     }
 
+    /// A program whose build fills the compiler's own cache for all others.
+    pub fn primer(&self) -> Option<&str> {
+        self.primer.as_deref().filter(|source| !source.is_empty())
+    }
+
     pub fn install(&self) -> Option<&str> {
         self.install.as_deref()
     }
@@ -198,6 +204,7 @@ impl Language {
             debug_compile: self.debug_compile.or(base.debug_compile),
             run: self.run.or(base.run),
             debug_run: self.debug_run.or(base.debug_run),
+            primer: self.primer.or(base.primer),
             install: self.install.or(base.install),
             time_multiplier: self.time_multiplier.or(base.time_multiplier),
             imports: self.imports.or(base.imports),

@@ -5,6 +5,7 @@ mod build;
 mod bundle;
 mod cargo;
 mod command;
+mod compilation;
 mod fitting;
 mod imports;
 mod java;

@@ -51,12 +51,21 @@ pub fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
 }
 
+/// An absolute path with no `..`, since a sandbox lacks the folder that it would climb out of.
+fn direct(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    match path.ancestors().find(|start| start.ends_with("..")) {
+        Some(start) => Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)),
+        None => Some(path),
+    }
+}
+
 fn on_path(name: &str) -> Vec<PathBuf> {
     if name.contains('/') {
-        return std::path::absolute(name).into_iter().filter(|path| is_executable(path)).collect();
+        return direct(Path::new(name)).into_iter().filter(|path| is_executable(path)).collect();
     }
     let folders = std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
-    let candidates = std::env::split_paths(&folders).flat_map(|folder| std::path::absolute(folder.join(name)));
+    let candidates = std::env::split_paths(&folders).flat_map(|folder| direct(&folder.join(name)));
     candidates.filter(|path| is_executable(path)).collect()
 }
 

@@ -103,6 +103,9 @@ pub struct CaseResult {
 #[serde(default)]
 pub struct Detail {
     pub input: Excerpt,
+    /// Where a checker examined it, so that there is no diff.
+    #[serde(skip_serializing_if = "Excerpt::is_empty")]
+    pub output: Excerpt,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<DiffLine>,
     #[serde(skip_serializing_if = "Excerpt::is_empty")]

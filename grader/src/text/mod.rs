@@ -9,7 +9,7 @@ mod words;
 pub use clean::cleaned;
 pub use excerpt::Excerpt;
 pub use scan::{LARGE, are_clean_twins, is_clean};
-pub use visible::{plain, visible, visible_end, visible_start};
+pub use visible::{plain, plain_lines, visible, visible_end, visible_start};
 pub use words::{count, list, path, people, points};
 
 use std::fs::File;

@@ -14,6 +14,11 @@ pub fn plain(text: impl std::fmt::Display) -> String {
     visible(text.to_string().as_bytes())
 }
 
+/// Each line of a tool's message, which may be indented with tabs.
+pub fn plain_lines(message: &str) -> impl Iterator<Item = String> {
+    message.lines().map(|line| plain(line.replace('\t', "    ")))
+}
+
 /// As much of the start as fits in `width` columns, with `…` for the rest.
 pub fn visible_start(bytes: &[u8], width: usize) -> String {
     let enough = bytes.len().min(bytes_for(width));
@@ -93,6 +98,11 @@ mod tests {
             r"\u{9b}\u{a0}\u{200b}\u{2028}\u{202e}\u{2066}\u{feff}\u{ffff}"
         );
         assert_eq!(visible("é 語 😀 \"<&>".as_bytes()), "é 語 😀 \"<&>");
+    }
+
+    #[test]
+    fn a_message_keeps_its_lines_and_indentation() {
+        assert_eq!(Vec::from_iter(plain_lines("call:\n\tgit \x1b")), ["call:", r"    git \x1b"]);
     }
 
     #[test]

@@ -1,7 +1,10 @@
 //! `judge check` and its result cache.
 
+use std::process::Command;
+
+use crate::programs::like;
 use crate::shipping::{holding_mib, taking_ms, wrong_on};
-use crate::support::{Desk, Outcome, SUM};
+use crate::support::{Desk, JUDGE, Outcome, SUM};
 
 #[test]
 fn the_table_shows_each_solution_by_group() {
@@ -137,5 +140,31 @@ fn a_changed_compiler_or_its_flags_build_again() {
         desk.write("judge.toml", format!("[languages.c]\ncompile = '{compiler} -DB={b} -o {{exe}} {{sources}}'"));
         let verdict = if code == 0 { "AC" } else { "WA" };
         assert_eq!(cached(&desk.json("check").exits(code).gets(verdict)), [false]);
+    }
+}
+
+#[test]
+fn the_cache_outlasts_installing_the_same_judge_again_but_not_another() {
+    let desk = Desk::workspace(1);
+    desk.ship("accepted/a.c", SUM);
+    desk.judge("check").exits(0).never_says("cached");
+    let check_with = |install: &str| {
+        let (mut shell, script) = (Command::new("sh"), format!("{install} && ./installed check"));
+        Outcome::of(like(&desk.command(""), &mut shell).args(["-c", &script, JUDGE])).exits(0)
+    };
+    check_with(r#"cp "$0" installed"#).says("cached");
+    check_with(r#"(cat "$0"; echo) > installed"#).never_says("cached");
+}
+
+#[test]
+fn verbose_lists_every_case_in_every_command() {
+    let desk = Desk::workspace(0);
+    desk.add_sum("rarely_named", 1);
+    desk.ship("accepted/a.c", SUM);
+    desk.c("class/ann/sum.c", SUM);
+    desk.judge("submit sum a").exits(0);
+    for line in ["check", "grade class", "board sum"] {
+        desk.judge(line).exits(0).never_says("rarely_named");
+        desk.judge(&format!("{line} -v")).exits(0).says("AC  rarely_named");
     }
 }

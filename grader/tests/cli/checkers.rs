@@ -133,3 +133,14 @@ fn a_changed_answer_or_limit_counts_at_once() {
     assert_eq!(column(&desk.json("run sum a.c").cases(), "verdict"), ["AC", "WA"]);
     desk.json("run sum a.c --output-limit 1B").gets("OLE");
 }
+
+#[test]
+fn the_output_that_a_checker_refused_or_crashed_on_is_shown() {
+    let desk = Desk::with_sums(1);
+    desk.c("a.c", r#"puts("forty two");"#);
+    for (checker, verdict) in [("return 1;", "WA"), ("abort();", "JE")] {
+        desk.c("check.c", checker);
+        let outcome = desk.json("run sum a.c --checker check.c").gets(verdict).says("  output\n    forty two");
+        assert_eq!(outcome.cases()[0]["detail"]["output"]["lines"][0], "forty two");
+    }
+}

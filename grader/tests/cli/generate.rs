@@ -146,3 +146,22 @@ fn check_warns_of_a_wrong_solution_that_one_case_catches() {
     desk.judge("gen").exits(0);
     desk.judge("check").exits(0).says("overflow.c is caught by only one case, secret/many-large");
 }
+
+#[test]
+fn the_gate_warns_until_changed_generators_have_run() {
+    let desk = scaffolded();
+    let generator = "problems/add/generator.c";
+    let changes: [&dyn Fn(); 2] = [&|| desk.write(generator, desk.read(generator) + "// changed\n"), &|| {
+        add_line(&desk, "\"secret/added\" = \"77 50 6\"")
+    }];
+    for change in changes {
+        change();
+        desk.judge("check").exits(0).says("run `judge gen`");
+        desk.judge("gen").exits(0);
+        desk.judge("check").exits(0).never_says("warning");
+    }
+    let record = "testdata/add/.generated";
+    desk.write(record, desk.read(record).split_once('\n').unwrap().1);
+    desk.judge("check").exits(0).never_says("warning");
+    desk.judge("gen --check").exits(0).says("6 generated cases; up to date");
+}

@@ -280,6 +280,15 @@ fn with_no_sandbox_it_runs_nothing_unless_told_to() {
         assert!(!place.path("ran").exists());
         place.judge("grade class sum --sandbox none").exits(0).says("sandbox: none");
         assert!(place.path("ran").exists());
+
+        place.write("package/problem.yaml", "name: Sum");
+        place.write("package/data/secret/1.in", "1 1\n");
+        place.write("package/data/secret/1.ans", "2\n");
+        place.c("package/submissions/accepted/a.c", &format!(r#"fopen({}, "w"); {SUM}"#, place.quoted("timed")));
+        place.judge("grade class package").exits(3).says("--sandbox none");
+        assert!(!place.path("timed").exists());
+        place.judge("grade class package --sandbox none").exits(0);
+        assert!(place.path("timed").exists());
     }
 }
 

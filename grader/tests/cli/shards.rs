@@ -89,3 +89,28 @@ fn whole_runs_merge_and_comparisons_do_not() {
     desk.judge("report c.json").exits(0).says("interval");
     desk.judge("report c.json c.json").exits(2).says("cannot be merged");
 }
+
+#[test]
+fn shards_of_other_files_are_refused_and_those_of_other_limits_warned_of() {
+    let desk = Desk::workspace(2);
+    desk.ship("accepted/a.c", SUM);
+    assert_eq!(shard(&desk, "check", 2), [0, 0]);
+    desk.judge("report 1.json 2.json").exits(0).never_says("warning");
+    desk.judge("check --shard 2/2 --json 2.json -t 9s").exits(0);
+    desk.judge("report 1.json 2.json").exits(0).says("different limits");
+    let changes: [&dyn Fn(); 2] = [&|| desk.add_sum("1", 5), &|| desk.ship("accepted/a.c", &format!("{SUM};"))];
+    for change in changes {
+        shard(&desk, "check", 2);
+        change();
+        desk.judge("check --shard 2/2 --json 2.json").exits(0);
+        desk.judge("report 1.json 2.json").exits(2).says("not parts of one run");
+    }
+}
+
+#[test]
+fn a_shard_lists_groups_in_their_order() {
+    let desk = Desk::workspace(0);
+    ["first/1", "second/1"].iter().zip(1..).for_each(|(name, n)| desk.add_sum(name, n));
+    ["accepted/a.c", "accepted/b.c"].iter().for_each(|name| desk.ship(name, SUM));
+    desk.judge("check --shard 2/2").exits(0).says("first  second");
+}

@@ -166,3 +166,12 @@ fn a_damaged_foreign_or_newer_database_is_left_as_it_is() {
         desk.judge("run sum a.c").exits(0);
     }
 }
+
+#[test]
+fn submitting_under_other_limits_says_that_the_entry_will_be_stale() {
+    let desk = Desk::workspace(1);
+    desk.c("a.c", SUM);
+    desk.judge("submit sum a.c").exits(0).never_says("stale");
+    desk.judge("submit sum a.c -t 7s").exits(0).says("marks it stale");
+    assert_eq!(desk.json("board sum").results()[0]["standing"]["stale"], true);
+}

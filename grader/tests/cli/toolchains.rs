@@ -73,3 +73,27 @@ fn a_missing_toolchain_names_what_to_install() {
         Outcome::of(command.env("PATH", desk.path("empty"))).exits(3).says("is not installed").says(package);
     }
 }
+
+#[test]
+fn a_tool_may_be_named_by_way_of_a_parent_folder() {
+    let desk = Desk::with_sums(1);
+    desk.script("tools/interpret", "exec sh \"$1\"");
+    desk.script("tools/sum", SHELL_SUM);
+    desk.write("work/judge.toml", "[languages.own]\nextensions = ['own']\nrun = '../tools/interpret {main}'");
+    desk.write("work/a.own", SHELL_SUM);
+    for solution in ["a.own", "-- ../tools/sum", "-- sum"] {
+        let mut command = desk.command(&format!("run ../sum {solution}"));
+        Outcome::of(command.current_dir(desk.path("work")).env("PATH", "../tools:/usr/bin:/bin")).exits(0);
+    }
+}
+
+#[test]
+fn each_build_starts_from_what_the_primer_alone_left() {
+    let desk = Desk::with_sums(1);
+    desk.script("compile", "mkdir -p $STORE; cat $1 >> $STORE/seen; cp $STORE/seen $2");
+    let row = "[languages.own]\nextensions = ['own']\ncompile = './compile {main} {exe}'\nrun = 'sh {exe}'";
+    desk.write("judge.toml", format!("{row}\nenvironment.STORE = '{{work}}/.compiler-cache'\nprimer = \"two=2\\n\""));
+    desk.write("a.own", "echo $two; two=3\n");
+    desk.write("b.own", "echo $two\n");
+    desk.json("run sum a.own b.own -j 1").gets("AC AC");
+}

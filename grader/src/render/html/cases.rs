@@ -68,7 +68,7 @@ impl<'a> Cases<'a> {
 }
 
 fn weight(detail: &Detail) -> usize {
-    let lines = detail.input.lines.iter().chain(&detail.stderr.lines);
+    let lines = detail.input.lines.iter().chain(&detail.output.lines).chain(&detail.stderr.lines);
     let lines = lines.chain(detail.diff.iter().map(|line| &line.text));
     lines.chain(detail.transcript.iter().map(|line| &line.text)).map(|line| line.len() + MARKUP_BYTES_A_LINE).sum()
 }

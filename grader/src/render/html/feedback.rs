@@ -132,8 +132,8 @@ impl<'a> Sample<'a> {
             // What a broken checker says is for its author.
             (case.message, case.detail) = (String::new(), None);
         }
-        let printed = case.detail.as_deref_mut().and_then(|Detail { input, stderr, printed, .. }| {
-            (*input, *stderr) = Default::default();
+        let printed = case.detail.as_deref_mut().and_then(|Detail { input, output, stderr, printed, .. }| {
+            (*input, *output, *stderr) = Default::default();
             printed.take()
         });
         Self { files, case, printed }

@@ -17,6 +17,10 @@ pub fn table(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         for group in results.iter().flat_map(|result| &result.groups) {
             groups.extend((!groups.contains(&group.name.as_str())).then_some(group.name.as_str()));
         }
+        // In a shard, each solution has only some of the groups.
+        if let Some(outline) = report.shard.as_ref().and_then(|shard| shard.problems.get(&results[0].problem)) {
+            groups.sort_by_key(|name| outline.scoring.find(name));
+        }
         groups.truncate(if groups.len() > MOST_GROUPS { 0 } else { MOST_GROUPS });
         let mut table = Table::new("lllrrrl");
         table.header(["", "solution", "verdict", "score", "slowest", "memory"].iter().chain(&groups));

@@ -16,6 +16,7 @@ pub fn failure(case: &CaseResult) -> Vec<String> {
         lines.push(format!("    {}", paint(BOLD, &source.text)));
     }
     lines.extend(excerpt("input", &detail.input));
+    lines.extend(excerpt("output", &detail.output));
     if !detail.diff.is_empty() {
         lines.push(format!("{} {} {}", heading("diff"), paint(GOOD, "- answer"), paint(BAD, "+ output")));
         let width = detail.diff.iter().map(|line| line.number.to_string().len()).max().unwrap_or(0);

@@ -78,7 +78,7 @@ fn judge_errors(board: &Scoreboard<'_>) -> Vec<String> {
     for (cause, names) in causes {
         let label = paint(style_of(Verdict::Je).bold(), "judge error:");
         lines.push(format!("{label} {}", plain(text::list(&names, MOST_NAMED))));
-        lines.extend(cause.lines().map(|line| format!("  {}", plain(line))));
+        lines.extend(text::plain_lines(&cause).map(|line| format!("  {line}")));
     }
     lines
 }

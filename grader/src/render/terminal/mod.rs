@@ -24,6 +24,7 @@ use crate::error::{Error, Fault, Result};
 use crate::output::ignore_closed_pipe;
 use crate::report::{Command, Report};
 pub use crate::text::plain;
+use crate::text::plain_lines;
 use crate::verdict::Verdict;
 
 pub const BOLD: Style = Style::new().bold();
@@ -89,7 +90,7 @@ pub fn warn(message: impl Display) {
 }
 
 pub fn show_error(error: &Error) {
-    let lines = |text: &str| text.lines().map(plain).collect::<Vec<_>>().join("\n");
+    let lines = |text: &str| plain_lines(text).collect::<Vec<_>>().join("\n");
     let label =
         if error.fault == Fault::Interrupted { paint(DOUBTFUL.bold(), "judge:") } else { paint(BAD.bold(), "error:") };
     let remedy = error.remedy.iter().map(|remedy| format!("\n{} {}", paint(BOLD, "help:"), lines(remedy)));

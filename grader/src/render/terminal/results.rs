@@ -39,7 +39,7 @@ pub fn headline(report: &Report, title: impl std::fmt::Display) -> String {
 
 /// Why a solution did not pass: the compiler's message, or its first failure, crash and judge error.
 pub fn explanation(result: &SolutionResult, repeat: &dyn Fn(&CaseResult) -> Option<String>) -> Vec<String> {
-    let mut lines: Vec<String> = result.message.lines().map(|line| format!("  {}", plain(line))).collect();
+    let mut lines: Vec<String> = text::plain_lines(&result.message).map(|line| format!("  {line}")).collect();
     // A later crash or judge error tells more than the first failure does.
     let first =
         |verdict: Verdict| result.cases.iter().find(|case| case.verdict == verdict && result.verdict != verdict);
