@@ -137,6 +137,10 @@ impl Cache {
         let draft = TempDir::with_prefix_in("draft-", self.folder()?).map_err(Error::storage)?;
         let _held = Entry::open(draft.path().to_owned());
         fill(draft.path())?;
+        // A rename replaces an empty folder, even one that is in use.
+        if fs_err::read_dir(draft.path())?.next().is_none() {
+            fs_err::create_dir(draft.path().join("begun")).map_err(Error::storage)?;
+        }
         self.note_growth();
         // If another judge was first, its entry is as good as ours.
         let renamed = fs_err::rename(draft.path(), &path);
@@ -183,4 +187,20 @@ fn remove_unless_in_use(cache: &Path, entry: &Path) -> Option<()> {
     lock.try_lock().ok()?;
     let trash = TempDir::with_prefix_in("trash-", cache).ok()?;
     std::fs::rename(entry, trash.path()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_that_starts_empty_is_not_replaced_by_a_later_twin() {
+        let home = TempDir::new().unwrap();
+        let cache = Cache { folder: Ok((home.path().to_owned(), None)).into(), limit: 0, has_grown: false.into() };
+        let (key, mut first) = (Digest::of_bytes(b""), None);
+        let overtaken = |_: &Path| cache.find_or_make(RESULTS, &key, |_| Ok(())).map(|entry| first = Some(entry));
+        drop(cache.find_or_make(RESULTS, &key, overtaken).unwrap());
+        cache.trim();
+        assert!(first.unwrap().path.exists(), "it is in use, so it must not be trimmed");
+    }
 }
