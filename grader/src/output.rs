@@ -10,6 +10,11 @@ pub fn is_stdout(path: &Path) -> bool {
     ["-", "/dev/stdout"].iter().any(|name| path == Path::new(name))
 }
 
+/// Whether writing there would replace anything.
+pub fn has_content(path: &Path) -> bool {
+    !is_stdout(path) && !is_stream(path) && path.metadata().is_ok_and(|file| file.len() > 0)
+}
+
 /// Finds a path that cannot be written before any time is spent on judging.
 pub fn prepare(path: &Path) -> Result<()> {
     if path.is_dir() {

@@ -85,13 +85,13 @@ impl<'a> Folder<'a> {
     }
 
     fn nothing_to_judge(&self, problem: &str, problems: &[String], blank: &[&Path], near: &[&Path]) -> Submission {
-        let wanted = format!("{problem}.EXT or {problem}/{problem}.EXT");
+        let wanted = format!("source named like {problem}.cpp or {problem}/{problem}.py");
         if !blank.is_empty() {
             let others = if near.is_empty() { String::new() } else { format!("; there is also {}", self.list(near)) };
             return Submission::Flawed(Flaw::Empty, format!("there is no code in {}{others}", self.list(blank)));
         }
         if !near.is_empty() {
-            return Submission::Flawed(Flaw::Misnamed, format!("found {}, but no source {wanted}", self.list(near)));
+            return Submission::Flawed(Flaw::Misnamed, format!("found {}, but no {wanted}", self.list(near)));
         }
         let is_stray =
             |file: &&Path| !problems.iter().any(|other| names::is_near(file, self.is_source(file), other, problems));
@@ -129,6 +129,7 @@ impl<'a> Folder<'a> {
     fn list(&self, files: &[&Path]) -> String {
         let describe = |(index, file): (usize, &&Path)| match (index < MOST_NAMED).then(|| self.defect(file)) {
             Some(Ok(Some(defect))) => format!("{} ({defect})", self.show(file)),
+            Some(_) if !self.is_source(file) => format!("{} (in no language that judge knows)", self.show(file)),
             _ => self.show(file),
         };
         text::list(&files.iter().enumerate().map(describe).collect::<Vec<_>>(), MOST_NAMED)

@@ -3,6 +3,7 @@
 mod folder;
 mod names;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -69,6 +70,16 @@ impl Class {
                 let name = &problem.name;
                 class.warnings.push(format!("nobody has handed in {name}.EXT; a problem is named by its folder, so rename that if the files are called otherwise"));
             }
+        }
+        let mut spellings: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        class
+            .people
+            .iter()
+            .for_each(|person| spellings.entry(person.name.to_lowercase()).or_default().push(&person.name));
+        for names in spellings.values().filter(|names| names.len() > 1) {
+            class
+                .warnings
+                .push(format!("{} differ only in letter case, and are graded apart", text::list(names, MOST_NAMED)));
         }
         if !loose.is_empty() {
             let loose: Vec<String> = loose.iter().map(|path| text::path(path)).collect();

@@ -10,11 +10,12 @@ use super::solutions::{self, Named};
 use crate::cache::Cache;
 use crate::engine::{Engine, Manner};
 use crate::error::Result;
-use crate::gate::baseline;
+use crate::gate::baseline::{self, Inventory};
 use crate::gate::revision::Snapshot;
 use crate::gate::trial::{Outcome, Trial};
 use crate::load::{Extent, Loader, Workspace};
 use crate::problem::{Problem, REFERENCE, Settings};
+use crate::program::Source;
 use crate::report::Report;
 use crate::text;
 use crate::units::Time;
@@ -55,6 +56,7 @@ impl Against {
     pub fn hold(
         &self,
         snapshot: &Snapshot,
+        session: &Session,
         engine: &Engine,
         plan: &Plan,
         manner: Manner,
@@ -62,27 +64,35 @@ impl Against {
     ) -> Result<()> {
         let revision = self.against.as_deref().unwrap_or_default();
         let (mut old_plan, mut indices) = (Plan { skips_missing: true, ..Plan::default() }, Vec::new());
-        let mut position = 0;
+        let (mut position, mut then) = (0, Inventory::default());
+        let old_root = session
+            .workspace
+            .root
+            .as_ref()
+            .and_then(|root| snapshot.locate(root))
+            .filter(|root| plan.is_whole && root.join(Workspace::FILE).is_file());
+        for name in old_root.map(|root| Workspace::around(&root)?.problem_names()).transpose()?.unwrap_or_default() {
+            then.add(&name, [], []);
+        }
         for entries in plan.entries.chunk_by(|a, b| Arc::ptr_eq(&a.task, &b.task)) {
-            let old = old_solutions(snapshot, &entries[0].task.problem, &engine.builder.cache)
+            let problem = &entries[0].task.problem;
+            let old = old_problem(snapshot, problem, &engine.builder.cache)
                 .map_err(|error| error.about(format!("at {revision}")))?;
-            let is_gone =
-                |old: &&Named| old.name != REFERENCE && entries.iter().all(|entry| entry.solution.name != old.name);
-            let problem = &entries[0].task.problem.name;
-            report.notes.extend(
-                old.iter().filter(is_gone).map(|old| format!("{problem}: {} is gone since {revision}", old.name)),
-            );
+            if let Some(old) = &old {
+                then.add(&problem.name, old.case_names(), old.shipped.iter().map(|shipped| shipped.name.as_str()));
+            }
             for Entry { task, solution, expected } in entries {
-                match old.iter().find(|old| old.name == solution.name) {
+                match old.as_ref().and_then(|old| forerunner(solution, problem, old)) {
                     Some(old) => {
-                        old_plan.add(task, old.clone(), expected.clone());
+                        old_plan.add(task, old, expected.clone());
                         indices.push(position);
                     }
-                    None => report.notes.push(format!("{problem}: {} is new since {revision}", solution.name)),
+                    None => report.notes.push(format!("{}: {} is new since {revision}", problem.name, solution.name)),
                 }
                 position += 1;
             }
         }
+        report.warnings.extend(plan.inventory().losses(&then, revision, plan.is_whole));
         let old_results = old_plan.judge(engine, manner, None)?;
         let (trial, mut unchanged) = (Trial { threshold: self.threshold, budget: self.budget.0 }, 0);
         for ((index, old_entry), old_result) in indices.into_iter().zip(&old_plan.entries).zip(&old_results) {
@@ -120,8 +130,8 @@ impl Against {
     }
 }
 
-fn old_solutions(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Result<Vec<Named>> {
-    let Some(folder) = snapshot.locate(&problem.folder) else { return Ok(Vec::new()) };
+fn old_problem(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Result<Option<Problem>> {
+    let Some(folder) = snapshot.locate(&problem.folder) else { return Ok(None) };
     let (workspace, flags) = (&Workspace::around(&folder)?, &Settings::default());
     let loader = Loader { workspace, cache, flags, extent: Extent::Programs };
     let old = loader.load(&if loader.workspace.problem_names()?.contains(&problem.name) {
@@ -129,8 +139,13 @@ fn old_solutions(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Resul
     } else {
         folder.display().to_string()
     })?;
-    let old = Session::only(&problem.name, old)?;
-    let shipped =
-        old.shipped.iter().map(|shipped| Named { name: shipped.name.clone(), source: shipped.source.clone() });
-    Ok(shipped.chain(solutions::reference(&old)).collect())
+    Session::only(&problem.name, old).map(Some)
+}
+
+/// What a solution was: the one of its name, or for the reference under any name the old reference.
+fn forerunner(solution: &Named, problem: &Problem, old: &Problem) -> Option<Named> {
+    let reference = problem.reference.as_ref().and_then(Source::path);
+    let is_reference = solution.name == REFERENCE || reference.is_some_and(|path| solution.source.path() == Some(path));
+    let namesake = old.shipped.iter().find(|shipped| shipped.name == solution.name).map(Named::of);
+    namesake.or_else(|| solutions::reference(old).ok().filter(|_| is_reference))
 }

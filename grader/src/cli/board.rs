@@ -59,6 +59,7 @@ impl Board {
         if report.results.iter().flat_map(|result| &result.standing).any(|standing| standing.stale) {
             report.notes.push("a stale entry was judged on older tests or limits; --rejudge refreshes it".into());
         }
+        report.notes.extend(self.rules.caveat().filter(|_| self.rejudge));
         report.warnings.extend(
             undecided.iter().map(|result| format!("{} keeps its old result: {}", result.solution, result.complaint())),
         );

@@ -58,9 +58,7 @@ fn solutions_of(problem: &Problem) -> Vec<(Named, Expected)> {
         problem.shipped.iter().find(same).is_some_and(|shipped| shipped.expected.is_right())
     };
     let reference = solutions::reference(problem).ok().filter(|reference| !is_shipped(reference));
-    let shipped = problem.shipped.iter().map(|shipped| {
-        (Named { name: shipped.name.clone(), source: shipped.source.clone() }, shipped.expected.clone())
-    });
+    let shipped = problem.shipped.iter().map(|shipped| (Named::of(shipped), shipped.expected.clone()));
     reference.map(|reference| (reference, Expected::verdict(Verdict::Ac))).into_iter().chain(shipped).collect()
 }
 
@@ -75,7 +73,8 @@ impl Check {
         let engine = session.engine(session.builder(&problems)?)?;
         let stale: Vec<String> =
             problems.iter().flat_map(|problem| generate::staleness(problem, &engine.builder)).collect();
-        let mut plan = Plan { skips_missing: self.skip_missing, ..Plan::default() };
+        let is_whole = self.problems.is_empty() && self.selection.cases.is_empty();
+        let mut plan = Plan { skips_missing: self.skip_missing, is_whole, ..Plan::default() };
         for task in problems.into_iter().map(Task::new) {
             let solutions = solutions_of(&task.problem);
             if solutions.is_empty() {
@@ -97,7 +96,7 @@ impl Check {
         let warnings: Vec<String> = report.results.iter().flat_map(warnings::about).collect();
         report.warnings.extend(stale.into_iter().chain(warnings));
         if let Some(snapshot) = snapshot {
-            self.against.hold(&snapshot, &engine, &plan, self.manner(), &mut report)?;
+            self.against.hold(&snapshot, &session, &engine, &plan, self.manner(), &mut report)?;
         }
         session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
     }

@@ -88,6 +88,13 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// For a command that keeps its results.
+    pub fn caveat(&self) -> Option<String> {
+        (*self != Self::default()).then(|| {
+            "if these flags differ from the problem's own rules, a plain `judge board` marks the result stale".into()
+        })
+    }
+
     pub fn settings(&self) -> Settings {
         Settings {
             time: self.time_limit,
@@ -137,7 +144,8 @@ pub fn judging_words() -> Vec<String> {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Judging")]
 pub struct Selection {
-    /// Judge only the cases with this name, in this folder, or matching this pattern; may be repeated
+    /// Judge only the cases with this name, in this folder, or matching this pattern; `sample` is every sample.
+    /// May be repeated
     #[arg(long = "case", value_name = "GLOB")]
     pub cases: Vec<String>,
     /// Skip a solution's remaining cases after its first failure

@@ -11,7 +11,7 @@ use crate::engine::Task;
 use crate::error::{Error, Result};
 use crate::generate::{self, Survey};
 use crate::load::Extent;
-use crate::render::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, paint, plain};
+use crate::render::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, GOOD, paint, plain};
 use crate::text;
 
 /// Generate and validate test data
@@ -56,6 +56,7 @@ impl Generate {
                 paint(BOLD, &task.problem.name),
                 text::count(survey.generated, "generated case")
             );
+            let mut warnings = survey.doubts.clone();
             if self.check {
                 let faults = faults(survey);
                 status = status.max(if faults.is_empty() { Status::Passed } else { Status::Failed });
@@ -68,19 +69,18 @@ impl Generate {
                     }
                 ));
                 lines.extend(faults.iter().map(|fault| format!("  {}", plain(fault))));
+                warnings.extend(generate::staleness(&task.problem, &engine.builder).filter(|_| faults.is_empty()));
             } else {
-                lines.push(format!(
-                    "{head}; {} written, {} removed",
-                    text::count(survey.updates.len(), "file"),
-                    survey.leftovers.len()
-                ));
-                lines.extend(
-                    survey
-                        .duplicates
-                        .iter()
-                        .map(|fault| format!("  {} {}", paint(DOUBTFUL.bold(), "warning:"), plain(fault))),
-                );
+                let written = text::count(survey.updates.len(), "file");
+                lines.push(format!("{head}; {written} written, {} removed", survey.leftovers.len()));
+                let written = Vec::from_iter(survey.updates.iter().map(|(path, _)| path));
+                for (verb, paths) in [("wrote", written), ("removed", Vec::from_iter(&survey.leftovers))] {
+                    lines.extend((!paths.is_empty()).then(|| paint(DIM, format!("  {verb} {}", listed(paths)))));
+                }
+                warnings.extend_from_slice(&survey.duplicates);
             }
+            let label = paint(DOUBTFUL.bold(), "warning:");
+            lines.extend(warnings.iter().map(|warning| format!("  {label} {}", plain(warning))));
         }
         terminal::print(&lines, false).map(|()| status)
     }
@@ -103,10 +103,10 @@ fn ensure_writable(survey: &Survey) -> Result<()> {
     }
     if !survey.foreign.is_empty() {
         return Err(Error::input(format!(
-            "a line of [cases] would overwrite {}, which judge did not generate",
+            "a line of [cases] would overwrite {}, which judge did not generate as it is now",
             listed(&survey.foreign)
         ))
-        .remedy("nothing was written; rename the line, or delete the files"));
+        .remedy("nothing was written; to keep the files remove or rename the line, and else delete them"));
     }
     Ok(())
 }

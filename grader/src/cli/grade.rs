@@ -59,7 +59,6 @@ impl Grade {
         self.outputs.prepare()?;
         let mut session = Session::open(&self.machine)?;
         session.remote = self.elsewhere.join(&self.machine)?;
-        // Loading a package may already run its programs.
         session.require_isolation()?;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let class = Class::discover(&self.class, &problems, &session.workspace.languages)?;
@@ -71,6 +70,7 @@ impl Grade {
         let tasks: Vec<Arc<Task>> = problems.into_iter().map(Task::new).collect();
         let mut report = session.report(Command::Grade, &engine, self.judge(&engine, &class, &tasks)?)?;
         report.warnings.extend(class.warnings.iter().cloned());
+        report.warnings.extend(feedback.as_ref().and_then(|feedback| feedback.leftovers(&class.people)));
         let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
         if let Some(feedback) = feedback {
             feedback.write(&report.results, &Vec::from_iter(tasks.iter().map(|task| &task.problem)))?;

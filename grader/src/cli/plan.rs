@@ -1,6 +1,5 @@
 //! The way from a list of solutions to a report, which `run`, `check` and `grade` share.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::flags::Gate;
@@ -8,7 +7,7 @@ use super::session::Session;
 use super::solutions::{self, Named};
 use crate::engine::{Engine, Job, Manner, Task};
 use crate::error::{Fault, Result};
-use crate::gate::baseline;
+use crate::gate::baseline::{self, Inventory};
 use crate::gate::shard::Share;
 use crate::problem::Expected;
 use crate::render::json;
@@ -29,6 +28,8 @@ pub struct Plan {
     pub skips_missing: bool,
     /// Whether a solution that cannot be read or has no toolchain gets JE, rather than end the run.
     pub outlasts_bad_sources: bool,
+    /// Whether it has every problem of the workspace.
+    pub is_whole: bool,
 }
 
 impl Entry {
@@ -140,16 +141,21 @@ impl Plan {
         let baseline = gate.baseline.as_deref().map(json::read).transpose()?;
         let all = self.entries.iter().map(|entry| (&entry.task.problem, &*entry.solution.name, &entry.solution.source));
         let shard = gate.shard.map(|share| share.describe(all, &engine.builder)).transpose()?;
-        let problems = self.entries.iter().map(|entry| &entry.task.problem).filter(|_| baseline.is_some());
-        let all_cases: BTreeSet<_> = problems
-            .flat_map(|problem| problem.case_names().map(|name| (problem.name.clone(), name.to_owned())))
-            .collect();
+        let baseline = baseline.map(|baseline| (baseline, self.inventory()));
         let results = self.judge(engine, manner, gate.shard)?;
         let mut report = Report { shard, ..session.report(command, engine, results)? };
-        if let Some(baseline) = baseline {
-            baseline::apply(&mut report, &baseline, &all_cases);
+        if let Some((baseline, now)) = baseline {
+            baseline::apply(&mut report, &baseline, &now, self.is_whole);
         }
         Ok(report)
+    }
+
+    pub fn inventory(&self) -> Inventory {
+        let mut inventory = Inventory::default();
+        for Entry { task, solution, .. } in &self.entries {
+            inventory.add(&task.problem.name, task.problem.case_names(), [solution.name.as_str()]);
+        }
+        inventory
     }
 
     pub fn repeat_command(&self, index: usize, case: &CaseResult) -> Option<String> {

@@ -67,7 +67,7 @@ impl Run {
             problems.iter_mut().for_each(Problem::relax_limits);
         }
         let engine = session.engine(Builder { debug: self.debug, ..session.builder(&problems)? })?;
-        let mut plan = Plan::default();
+        let mut plan = Plan { is_whole: self.problem.is_none() && self.selection.cases.is_empty(), ..Plan::default() };
         for task in problems.into_iter().map(Task::new) {
             for solution in self.solutions_of(&session.workspace, &task.problem)? {
                 if let Some(watched) = &mut watched {

@@ -25,6 +25,7 @@ pub struct Session {
     pub remote: Option<Arc<dyn Remote>>,
     /// Whether a derived time limit is measured again.
     pub measures_afresh: bool,
+    trusts_programs: bool,
     /// How the problems were prepared.
     notes: Mutex<Vec<String>>,
 }
@@ -41,6 +42,7 @@ impl Session {
             measured: Measured::default(),
             remote: None,
             measures_afresh: false,
+            trusts_programs: true,
             notes: Mutex::default(),
         })
     }
@@ -56,6 +58,9 @@ impl Session {
         let mut problems = self.read(extent, names, rules)?;
         if problems.iter().any(|problem| problem.preparation.is_due()) {
             let engine = self.engine(self.builder(&problems)?)?;
+            if problems.iter().any(|problem| problem.preparation.generation.is_some()) {
+                self.ensure_isolated(engine.isolation.level()?)?;
+            }
             for problem in &mut problems {
                 let name = problem.name.clone();
                 let notes = engine.prepare(problem, self.measures_afresh).map_err(|error| error.about(&name))?;
@@ -135,11 +140,15 @@ impl Session {
         Ok(engine)
     }
 
-    /// For commands that run other people's code.
-    pub fn require_isolation(&self) -> Result<()> {
-        let policy = self.machine.sandbox;
-        let level = self.remote.as_ref().map_or_else(|| Isolation::new(policy).level(), |remote| Ok(remote.level()))?;
-        if policy == Policy::None || level > Level::None {
+    /// For commands that run other people's code. It holds for what loading a package runs on this machine, too.
+    pub fn require_isolation(&mut self) -> Result<()> {
+        self.trusts_programs = self.machine.sandbox == Policy::None;
+        let here = || Isolation::new(self.machine.sandbox).level();
+        self.ensure_isolated(self.remote.as_ref().map_or_else(here, |remote| Ok(remote.level()))?)
+    }
+
+    fn ensure_isolated(&self, level: Level) -> Result<()> {
+        if self.trusts_programs || level > Level::None {
             return Ok(());
         }
         Err(Error::judge("there is no sandbox, so other people's programs would run with your rights")

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::load::Workspace;
-use crate::problem::{Problem, REFERENCE};
+use crate::problem::{Problem, REFERENCE, Shipped};
 use crate::program::Source;
 use crate::store::Store;
 
@@ -13,6 +13,12 @@ use crate::store::Store;
 pub struct Named {
     pub name: String,
     pub source: Source,
+}
+
+impl Named {
+    pub fn of(shipped: &Shipped) -> Self {
+        Self { name: shipped.name.clone(), source: shipped.source.clone() }
+    }
 }
 
 pub fn reference(problem: &Problem) -> Result<Named> {
@@ -45,7 +51,7 @@ pub fn find(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<Nam
     let meant: Vec<_> =
         problem.shipped.iter().filter(|shipped| !typed.is_empty() && is_meant(Path::new(&shipped.name))).collect();
     match meant[..] {
-        [shipped] => Ok(Named { name: shipped.name.clone(), source: shipped.source.clone() }),
+        [shipped] => Ok(Named::of(shipped)),
         [] => {
             let kept = store.map(|store| store.list(&key)).transpose()?.unwrap_or_default();
             Err(unknown(problem, kept.into_iter().map(|kept| kept.name).collect(), typed))

@@ -112,14 +112,30 @@ impl Stress {
         };
         let mut report = Report { counterexample, ..session.report(Command::Stress, &engine, vec![result])? };
         report.notes.extend(notes);
+        if report.counterexample.is_some() && self.saves_beside_groups(&task.problem) {
+            report.warnings.push("the case was saved in no group; move it into a group's folder".into());
+        }
         let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
         crate::interrupt::check().map(|()| status)
+    }
+
+    fn saves_beside_groups(&self, problem: &Problem) -> bool {
+        let real = |folder: &Option<PathBuf>| folder.as_ref()?.canonicalize().ok();
+        problem.scoring.groups.len() > 1
+            && real(&self.save).is_some_and(|save| real(&problem.making.data_folder) == Some(save))
     }
 
     fn problem(&self, session: &Session) -> Result<Problem> {
         let mut problem = match &self.problem {
             Some(name) => {
                 Session::only(name, session.load_as(Extent::Programs, std::slice::from_ref(name), &self.rules)?)?
+            }
+            None if self.generator.is_none() => {
+                return Err(Error::input(format!(
+                    "`{}` was taken for the solution, and there is no problem or generator",
+                    self.solution
+                ))
+                .remedy("write `judge stress PROBLEM SOLUTION`, or give --generator and --reference"));
             }
             None => {
                 let stem = Path::new(&self.solution).file_stem().unwrap_or_default().to_string_lossy();
@@ -131,7 +147,10 @@ impl Stress {
                 problem
             }
         };
-        let existing = |path: &PathBuf| fs_err::metadata(path).map(|_| Source::at(path)).map_err(Error::input);
+        let existing = |path: &PathBuf| {
+            let missing = || Error::input(format!("there is no file {}", path.display())).suggest_beside(path);
+            path.exists().then(|| Source::at(path)).ok_or_else(missing)
+        };
         if self.debug {
             problem.relax_limits();
         }

@@ -79,9 +79,7 @@ impl Submit {
             let rank =
                 result.standing.iter().map(|standing| format!(", rank {} of {}", standing.rank, standings.len()));
             notes.push(format!("kept as {}{}", result.solution, rank.collect::<String>()));
-            if self.rules != Rules::default() {
-                notes.push("flags that change the problem's rules hold for this run alone; without them `judge board` marks it stale".into());
-            }
+            notes.extend(self.rules.caveat());
         }
         let mut report = session.report(Command::Run, &ranking.engine, vec![result])?;
         report.notes.extend(notes);

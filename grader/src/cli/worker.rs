@@ -67,7 +67,7 @@ mod support {
     }
 
     pub fn serve(url: &str, name: String, machine: &Machine) -> Result<Status> {
-        let (session, server) = (Session::open(machine)?, Server::connect(url)?);
+        let (mut session, server) = (Session::open(machine)?, Server::connect(url)?);
         session.end_progress();
         let engine = session.engine(Builder { reuses_failures: true, ..session.builder(&[])? })?;
         session.require_isolation()?;

@@ -2,30 +2,60 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::report::{Regression, Report, SolutionResult};
+use crate::report::{CaseResult, Command, Regression, Report, SolutionResult};
 use crate::text;
 use crate::units::short;
 use crate::verdict::Verdict;
 
 const MOST_NAMED: usize = 8;
 
-/// Makes the report's verdict depend only on what is worse than in `baseline`. `all_cases` has the problem and
-/// name of every case that exists now, whether or not this run took it.
-pub fn apply(report: &mut Report, baseline: &Report, all_cases: &BTreeSet<(String, String)>) {
+/// What each problem has, whether or not a run takes it.
+#[derive(Default)]
+pub struct Inventory {
+    /// By problem, the names of its cases and of its solutions.
+    problems: BTreeMap<String, [BTreeSet<String>; 2]>,
+}
+
+impl Inventory {
+    pub fn add<'a>(
+        &mut self,
+        problem: &str,
+        cases: impl IntoIterator<Item = &'a str>,
+        solutions: impl IntoIterator<Item = &'a str>,
+    ) {
+        let [known_cases, known_solutions] = self.problems.entry(problem.to_owned()).or_default();
+        known_cases.extend(cases.into_iter().map(str::to_owned));
+        known_solutions.extend(solutions.into_iter().map(str::to_owned));
+    }
+
+    /// A warning for each problem that has lost anything. Only the whole workspace can lack a problem.
+    pub fn losses(&self, before: &Self, since: &str, is_whole: bool) -> Vec<String> {
+        let loss = |(problem, old): (&String, &[BTreeSet<String>; 2])| {
+            let Some(now) = self.problems.get(problem) else {
+                return is_whole.then(|| format!("{problem}: the whole problem was removed since {since}"));
+            };
+            let gone: Vec<&String> = old.iter().zip(now).flat_map(|(old, now)| old.difference(now)).collect();
+            (!gone.is_empty()).then(|| format!("{problem}: removed since {since}: {}", text::list(&gone, 100)))
+        };
+        before.problems.iter().filter_map(loss).collect()
+    }
+}
+
+/// Makes the report's verdict depend only on what is worse than in `baseline`.
+pub fn apply(report: &mut Report, baseline: &Report, now: &Inventory, is_whole: bool) {
     let before = |result: &SolutionResult| baseline.results.iter().find(|old| old.identity() == result.identity());
     report.regressions.extend(report.results.iter().filter_map(|result| worse(before(result), result)));
     report.tolerates_known_failures = true;
 
-    let mut removed: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    for old in baseline.results.iter().filter(|old| report.results.iter().any(|result| result.problem == old.problem)) {
-        let gone = old.cases.iter().filter(|case| !all_cases.contains(&(old.problem.clone(), case.name.clone())));
-        gone.for_each(|case| _ = removed.entry(&old.problem).or_default().insert(&case.name));
+    let mut then = Inventory::default();
+    for old in &baseline.results {
+        // `run` judges only the solutions that it is given.
+        let solution = (report.command == Command::Check).then_some(old.solution.as_str());
+        then.add(&old.problem, old.cases.iter().map(|case| case.name.as_str()), solution);
     }
-    for (problem, names) in removed {
-        report
-            .warnings
-            .push(format!("{problem}: removed since the baseline: {}", text::list(&Vec::from_iter(names), 100)));
-    }
+    report.warnings.extend(now.losses(&then, "the baseline", is_whole));
+    let unknown = now.problems.keys().filter(|problem| !then.problems.contains_key(*problem));
+    report.warnings.extend(unknown.map(|problem| format!("{problem}: the baseline has nothing for it")));
 }
 
 /// A failure that `before` had too is no regression. One on a new case, or of a new solution, is.
@@ -38,7 +68,7 @@ pub fn worse(before: Option<&SolutionResult>, now: &SolutionResult) -> Option<Re
     };
     let old: BTreeMap<&str, _> = before.cases.iter().map(|case| (case.name.as_str(), case)).collect();
     // Where the case did not run before, nothing is known to be worse.
-    let is_worse = |case: &&crate::report::CaseResult| match old.get(case.name.as_str()) {
+    let is_worse = |case: &&CaseResult| match old.get(case.name.as_str()) {
         _ if !case.verdict.is_failure() => false,
         Some(old) => old.verdict == Verdict::Ac || (old.verdict == Verdict::Pc && case.score < old.score),
         None => !before.cases.is_empty(),

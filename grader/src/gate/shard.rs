@@ -11,7 +11,7 @@ use super::warnings;
 use crate::cache::Digest;
 use crate::engine::Task;
 use crate::error::{Error, Result};
-use crate::problem::{Case, Problem};
+use crate::problem::{Case, Method, Problem};
 use crate::program::{Builder, Source};
 use crate::report::{Command, Outline, Report, Shard, SolutionResult, Tally};
 use crate::text;
@@ -44,10 +44,14 @@ impl Share {
         let (mut content, mut rules) = (Vec::new(), Vec::new());
         for (problem, solution, source) in all {
             solutions.push((problem.name.clone(), solution.to_owned()));
-            // Each job may have built an executable for itself.
-            let bundle = builder.bundle(source).ok().filter(|bundle| !bundle.is_executable());
-            content.extend(bundle.map(|bundle| bundle.digest()).transpose()?);
-            if problems.contains_key(&problem.name) {
+            let Method { checker, interactor, procedure, .. } = &problem.method;
+            let is_first = !problems.contains_key(&problem.name);
+            let programs = checker.iter().chain(interactor).filter(|_| is_first).chain([source]);
+            // Each job may have compiled an executable for itself.
+            for bundle in programs.flat_map(|source| builder.bundle(source)).filter(|bundle| !bundle.is_compiled()) {
+                content.push(bundle.digest()?);
+            }
+            if !is_first {
                 continue;
             }
             let cases = problem.cases.iter().map(|case| (case.name.clone(), case.group, case.terms.worth)).collect();
@@ -55,7 +59,7 @@ impl Share {
             for file in problem.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input])) {
                 content.push(Digest::of_file(file)?);
             }
-            rules.push((&problem.method.procedure, Vec::from_iter(problem.cases.iter().map(|case| &case.terms))));
+            rules.push((procedure, Vec::from_iter(problem.cases.iter().map(|case| &case.terms))));
         }
         let (content, rules) = (Digest::of(&content)?.to_string(), Digest::of(&rules)?.to_string());
         Ok(Shard { index: self.index, count: self.count, solutions, problems, content, rules })
@@ -89,7 +93,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
             |report: &Report| report.shard.clone().map(|shard| Shard { index: 0, rules: String::new(), ..shard });
         if plan(&report) != plan(&merged) || report.command != merged.command {
             return Err(Error::input(format!("{first_name} and {name} are not parts of one run"))
-                .remedy("merge reports of one command; shards must come from the same test data, solutions and N"));
+                .remedy("merge reports of one command; shards must come from the same test data, programs and N"));
         }
         if let Some(twin) = report.shard.as_ref().and_then(|shard| seen.insert(shard.index, name.clone())) {
             return Err(Error::input(format!("{twin} and {name} are the same shard")));

@@ -34,6 +34,9 @@ impl TomlFile {
                 (Some("unknown variant"), Some((word, known))) => {
                     self.error(span, format!("unknown value `{word}`")).suggest(word, known)
                 }
+                _ if message.ends_with("expected a sequence") => self
+                    .error(span, message)
+                    .remedy("a list goes in square brackets, as in [\"a\"], and a group is written [[group]]"),
                 _ => match lookalike(self.line_at(&span).1) {
                     Some(remedy) => self.error(span, message).remedy(remedy),
                     None => self.error(span, message),

@@ -83,8 +83,9 @@ impl Loader<'_> {
         } else if let Some(archive) = path.ancestors().find(|archive| archive::is_archive(archive)) {
             self.open_archive(archive, path)
         } else if path.exists() {
-            Err(Error::input(format!("`{name}` is a file, not a problem"))
-                .remedy("name the problem or the folder of tests first, and then the solution; --case picks one case"))
+            Err(Error::input(format!("`{name}` is a file, not a problem")).remedy(
+                "a PROBLEM is a name or a folder of tests, as in: judge run tests/ sol.cpp; --case picks one case",
+            ))
         } else if known.is_empty() || name.contains('/') {
             Err(Error::input(format!("there is no problem or folder `{name}`"))
                 .remedy("give a folder of tests, or run judge inside a workspace (a folder with judge.toml)")
@@ -194,12 +195,15 @@ impl Loader<'_> {
 
 fn ensure_judgeable(problem: &Problem) -> Result<()> {
     let unanswered = problem.cases.iter().filter(|case| case.answer.is_none() && problem.method.interactor.is_none());
-    let unanswered: Vec<String> = unanswered.map(|case| crate::text::path(&case.input)).collect();
+    let unanswered: Vec<String> = unanswered.map(|case| text::path(&case.input)).collect();
     if unanswered.is_empty() {
         return Ok(());
     }
-    Err(Error::input(format!("no answer for {}", crate::text::list(&unanswered, 5)))
-        .remedy("put the answer beside each input, as NAME.out or NAME.ans, or remove the input"))
+    let remedy = match problem.making.data_folder.as_ref().and(problem.reference.as_ref()) {
+        Some(_) => format!("have the reference write it: judge gen {}", shell_words::quote(&problem.address)),
+        None => "put the answer beside each input, as NAME.out or NAME.ans, or remove the input".into(),
+    };
+    Err(Error::input(format!("no answer for {}", text::list(&unanswered, 5))).remedy(remedy))
 }
 
 fn canonical(path: &Path) -> Result<PathBuf> {
@@ -227,13 +231,12 @@ fn read_text(path: &Path) -> Result<String> {
     const MOST_BYTES: u64 = 16 << 20;
     let file = fs_err::File::open(path).map_err(Error::input)?;
     if file.metadata()?.len() > MOST_BYTES {
-        return Err(Error::input("a settings file may be at most 16 MiB").about(crate::text::path(path)));
+        return Err(Error::input("a settings file may be at most 16 MiB").about(text::path(path)));
     }
     let mut bytes = Vec::new();
-    crate::text::cleaned(file).read_to_end(&mut bytes).map_err(Error::input)?;
+    text::cleaned(file).read_to_end(&mut bytes).map_err(Error::input)?;
     String::from_utf8(bytes).map_err(|error| {
         let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
-        Error::input(format!("{}:{line}: this is not UTF-8 text", crate::text::path(path)))
-            .remedy("save the file as UTF-8")
+        Error::input(format!("{}:{line}: this is not UTF-8 text", text::path(path))).remedy("save the file as UTF-8")
     })
 }

@@ -89,8 +89,9 @@ impl Workspace {
 
     /// Like `problem_names`, for commands to which none at all is an error.
     pub fn all_problems(&self) -> Result<Vec<String>> {
-        self.require_root()
-            .map_err(|error| error.remedy("name a folder of tests as the PROBLEM (judge run tests/ sol.cpp), or start a workspace with `judge new NAME`"))?;
+        self.require_root().map_err(|error| {
+            error.remedy("name a folder of tests as the command's PROBLEM, or start a workspace with `judge new NAME`")
+        })?;
         let names = self.problem_names()?;
         if names.is_empty() {
             return Err(Error::input(format!("there are no problems in {}", text::path(&self.problems)))

@@ -298,6 +298,7 @@ impl Problem {
         }
         let glob = globset::Glob::new(pattern.trim_end_matches('/')).map_err(Error::input)?.compile_matcher();
         let matches = |case: &Case| Path::new(&case.name).ancestors().any(|name| glob.is_match(name));
+        let matches = |case: &Case| matches(case) || (pattern == "sample" && case.is_sample);
         Ok((0..self.cases.len()).filter(|&index| matches(&self.cases[index])).collect())
     }
 }

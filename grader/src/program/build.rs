@@ -119,7 +119,14 @@ impl Builder {
 
     pub(super) fn build_key(&self, bundle: &Bundle, language: &Language, tools: [Option<&Tool>; 2]) -> Result<Digest> {
         let commands = [language.compile_command(self.debug), language.run_command(self.debug)];
-        Digest::of(&(bundle.digest()?, commands, tools, language.environment(), self.allowed_digest()?))
+        Digest::of(&(
+            bundle.digest()?,
+            commands,
+            tools,
+            language.primer(),
+            language.environment(),
+            self.allowed_digest()?,
+        ))
     }
 
     fn build_sources(

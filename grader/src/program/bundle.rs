@@ -5,13 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::imports::{Gathering, files_in};
-use super::{Language, Languages, Location, SCRIPTED, SCRIPTS};
+use super::{ELF, Language, Languages, Location, SCRIPTED, SCRIPTS};
 use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
 use crate::sandbox::Secrets;
-
-/// The language of a bundle whose one file runs as it is.
-pub const EXECUTABLE: &str = "executable";
 
 /// All that a compiler gets to see, so its hash is the hash of the source.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,8 +55,8 @@ impl Bundle {
         Ok(Some(Self { language: language.name.clone(), main: relative(&main), files }))
     }
 
-    pub fn is_executable(&self) -> bool {
-        self.language == EXECUTABLE
+    pub fn is_compiled(&self) -> bool {
+        self.files.get(&self.main).is_some_and(|bytes| bytes.starts_with(ELF))
     }
 
     pub fn digest(&self) -> Result<Digest> {

@@ -72,15 +72,23 @@ impl Compilation<'_> {
         let bundle =
             &Bundle { language: self.language.name.clone(), files: [(main.clone(), source.into())].into(), main };
         let key = self.builder.build_key(bundle, self.language, [self.compiler, None])?;
+        let mut has_hit_a_limit = false;
         let entry = self.builder.cache.find_or_make("primer", &key, |folder| {
             let mut keep = |scratch: &Scratch| {
                 let files = scratch.files().into_iter().filter(|name| name.starts_with(COMPILER_CACHE));
                 store_all(scratch, &Vec::from_iter(files), folder)
             };
             let compiler = Compilation { bundle, ..*self }.compiler_program();
-            // A primer that does not compile leaves the cache empty, which costs only time.
-            self.place.compile(&compiler, &[(bundle.main.clone(), source.as_bytes())].into(), &mut keep).map(drop)
-        })?;
+            let failure =
+                self.place.compile(&compiler, &[(bundle.main.clone(), source.as_bytes())].into(), &mut keep)?;
+            has_hit_a_limit = failure.as_ref().is_some_and(|failure| !failure.is_certain);
+            failure.filter(|_| has_hit_a_limit).map_or(Ok(()), |failure| Err(Error::judge(failure.message)))
+        });
+        // Going without costs only time. A primer that hit a limit is tried again by the next build.
+        if has_hit_a_limit {
+            return Ok(Files::new());
+        }
+        let entry = entry?;
         let files = walkdir::WalkDir::new(&entry.path).into_iter().flatten().filter(|file| file.file_type().is_file());
         files.map(|file| Ok((file.relative_path().to_owned(), fs_err::read(file.path())?))).collect()
     }

@@ -4,7 +4,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::bundle::EXECUTABLE;
 use super::toolchain::Tool;
 use super::{
     Builder, Bundle, CompilerLimits, ELF, Fitting, Language, Location, SCRIPTED, SCRIPTS, Source, cargo, imports,
@@ -14,6 +13,9 @@ use crate::error::{Error, Fault, Result};
 use crate::litter::is_litter;
 use crate::text::{self, starts_with};
 use crate::units::{Size, Time};
+
+/// The language of a bundle whose one file runs as it is.
+const EXECUTABLE: &str = "executable";
 
 #[derive(Clone, Debug)]
 pub enum Recipe {
@@ -51,7 +53,7 @@ impl Builder {
                 binary: binary.clone(),
                 cargo: cargo::find(&self.toolchains)?,
             }),
-            Source::Bundle(bundle) if bundle.is_executable() => {
+            Source::Bundle(bundle) if bundle.language == EXECUTABLE => {
                 let write = |folder: &Path| {
                     bundle.files.values().try_for_each(|bytes| Ok(fs_err::write(folder.join(EXECUTABLE), bytes)?))
                 };

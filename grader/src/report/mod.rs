@@ -103,7 +103,7 @@ pub struct Shard {
     /// Each result's problem and solution, in order.
     pub solutions: Vec<(String, String)>,
     pub problems: BTreeMap<String, Outline>,
-    /// A hash of the test data and of the solutions' sources.
+    /// A hash of the test data and of the programs' sources.
     #[serde(default)]
     pub content: String,
     /// A hash of the limits and of the ways of comparing.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Utterance;
 use crate::compare::DiffLine;
 use crate::problem::{Case, Expected, Mark, Problem, Scoring};
-use crate::text::Excerpt;
+use crate::text::{self, Excerpt};
 use crate::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -239,6 +239,11 @@ impl SolutionResult {
         let verdict =
             self.cases.is_empty().then(|| self.submission.map_or(self.verdict.meaning(), Flaw::word).to_owned());
         [verdict, own, case].into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+
+    /// As it is shown. After a judge error it is not known.
+    pub fn points(&self) -> String {
+        if self.has_judge_error() { "?".into() } else { text::points(self.score, self.max_score) }
     }
 
     pub fn total_cpu_ms(&self) -> f64 {

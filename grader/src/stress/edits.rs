@@ -98,19 +98,16 @@ pub fn lowerings(document: &Document) -> Vec<Edit<'static>> {
         document.tokens().filter_map(|(place, token)| Some((place, number(token)?))).take(MOST_LOWERED).collect();
     let values: BTreeSet<i64> = numbers.iter().map(|(_, value)| *value).filter(|value| *value > 1).collect();
     let mut edits = Vec::new();
-    for (below, &from) in
-        [0].iter().chain(&values).zip(&values).filter(|(below, from)| **from > **below + 1 || **from < 50)
-    {
-        edits.extend([from - below.max(&1) - 1, 1].into_iter().filter(|by| *by > 0).map(|by| Edit::Close { from, by }));
+    // A step of one that works may work a billion times over, so it is only for small numbers.
+    let is_small = |value: &i64| *value < 50;
+    for (below, &from) in [0].iter().chain(&values).zip(&values) {
+        let steps = [from - below.max(&1) - 1].into_iter().chain(is_small(&from).then_some(1));
+        edits.extend(steps.filter(|by| *by > 0).map(|by| Edit::Close { from, by }));
     }
     for &old in &values {
         let unused = (1..old).find(|new| *new > 1 && !values.contains(new));
-        edits.extend(
-            unused
-                .into_iter()
-                .chain([old / 2, old - 1])
-                .flat_map(|new| [0, 1].map(|first_line| Edit::Rename { first_line, old, new })),
-        );
+        let lower = unused.into_iter().chain([old / 2]).chain(Some(old - 1).filter(is_small));
+        edits.extend(lower.flat_map(|new| [0, 1].map(|first_line| Edit::Rename { first_line, old, new })));
     }
     for (place, old) in numbers {
         // Ever smaller steps towards zero, which find a threshold as a binary search would.

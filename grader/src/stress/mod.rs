@@ -162,8 +162,21 @@ impl Stress<'_> {
         let result = slot.try_case(self.task, &self.solution, input, answer)?;
         match result.verdict {
             Verdict::Je => Err(Error::judge(result.message)),
-            verdict => Ok(verdict.is_failure().then_some(result)),
+            Verdict::Ac => Ok(None),
+            _ => self.ensure_answerable(slot, input, answer).map(|()| Some(result)),
         }
+    }
+
+    /// An input on which a checker refuses even the reference says nothing against the solution.
+    fn ensure_answerable(&self, slot: &Slot<'_>, input: &Input, answer: &File) -> Result<()> {
+        let Some(reference) = self.reference.as_ref().filter(|_| self.task.problem.method.checker.is_some()) else {
+            return Ok(());
+        };
+        let result = slot.try_case(self.task, reference, input, answer)?;
+        if matches!(result.verdict, Verdict::Wa | Verdict::Je) {
+            return Err(Error::judge(format!("the checker does not accept the reference: {}", result.message)));
+        }
+        Ok(())
     }
 
     /// Tries an input that was not generated.

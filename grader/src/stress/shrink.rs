@@ -16,24 +16,26 @@ pub type Oracle<'a> = &'a mut dyn FnMut(usize, &(dyn Fn(usize) -> Option<Vec<u8>
 
 struct Shrinker<'a> {
     document: Document,
+    /// Sidestepping may lead away from it.
+    simplest: Document,
     oracle: Oracle<'a>,
     has_time: &'a dyn Fn() -> bool,
 }
 
 /// The result is the simplest candidate that the oracle has taken, which it must keep for itself.
 pub fn shrink<'a>(input: &[u8], oracle: Oracle<'a>, has_time: &'a dyn Fn() -> bool) -> Result<()> {
-    let mut shrinker = Shrinker { document: Document::parse(input), oracle, has_time };
+    let document = Document::parse(input);
+    let mut shrinker = Shrinker { simplest: document.clone(), document, oracle, has_time };
     shrinker.settle()?;
-    let mut best = shrinker.document.clone();
     let (mut random, mut fruitless) = (fastrand::Rng::with_seed(1), 0);
-    while fruitless < SIDESTEPS && SIDESTEP_BYTES.contains(&best.bytes().len()) && has_time() {
+    let length = |shrinker: &Shrinker<'_>| shrinker.simplest.bytes().len();
+    while fruitless < SIDESTEPS && SIDESTEP_BYTES.contains(&length(&shrinker)) && has_time() {
+        let before = length(&shrinker);
         shrinker.sidestep(&mut random)?;
-        fruitless += 1;
-        if shrinker.drop_singly()? && shrinker.document.bytes().len() < best.bytes().len() {
-            (best, fruitless) = (shrinker.document.clone(), 0);
-        }
+        shrinker.drop_singly()?;
+        fruitless = if length(&shrinker) < before { 0 } else { fruitless + 1 };
     }
-    shrinker.document = best;
+    shrinker.document = shrinker.simplest.clone();
     shrinker.settle()
 }
 
@@ -115,6 +117,9 @@ impl Shrinker<'_> {
             |index: usize| Some(edits[index].applied_to(document)?.bytes()).filter(|bytes| is_wanted(bytes));
         let found = (self.oracle)(edits.len(), &candidate)?;
         if let Some(edited) = found.and_then(|index| edits[index].applied_to(document)) {
+            if is_simpler(&edited.bytes(), &self.simplest.bytes()) {
+                self.simplest = edited.clone();
+            }
             self.document = edited;
         }
         Ok(found)
@@ -211,6 +216,19 @@ mod tests {
             Some(rest.is_empty() && has_large)
         });
         assert_eq!(small, "1\n1\n1 1234\n");
+    }
+
+    #[test]
+    fn large_numbers_that_must_add_up_come_down_in_few_steps() {
+        let tries = std::cell::Cell::new(0);
+        let small = shrunk("4\n900000000 800000000 700000000 600000000\n", |lines| {
+            tries.set(tries.get() + 1);
+            assert!(tries.get() < 50_000);
+            let [count, values] = lines else { return None };
+            let is_valid = *count == [values.len() as i64] && values.iter().all(|value| *value <= 1_000_000_000);
+            Some(is_valid && values.iter().sum::<i64>() >= 1 << 31)
+        });
+        assert_eq!(small.split_whitespace().skip(1).flat_map(str::parse::<i64>).sum::<i64>(), 1 << 31, "{small}");
     }
 
     proptest! {

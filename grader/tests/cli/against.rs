@@ -37,7 +37,7 @@ fn an_unchanged_solution_is_not_timed_and_others_are_named() {
     desk.remove("problems/sum/solutions/accepted/old.c");
     desk.ship("accepted/new.c", SUM);
     let outcome = desk.judge(CHECK).exits(0).says("1 accepted solution unchanged since HEAD").never_says("CPU time");
-    outcome.says("new.c is new since HEAD").says("old.c is gone since HEAD");
+    outcome.says("new.c is new since HEAD").says("removed since HEAD: accepted/old.c");
 }
 
 #[test]
@@ -113,4 +113,23 @@ fn an_unknown_revision_or_no_repository_is_bad_input() {
     desk.judge("check --against nowhere").exits(2).says("git knows no revision `nowhere`");
     desk.judge("check --against=--all").exits(2).says("git knows no revision");
     desk.judge("check --against HEAD --threshold 0.1").exits(2).says("0.1% or 10%");
+}
+
+#[test]
+fn a_renamed_reference_is_timed_against_the_old_one() {
+    let desk = committed(&taking_ms(4));
+    desk.remove("problems/sum/solutions/accepted/a.c");
+    desk.ship("accepted/b.c", &taking_ms(80));
+    desk.judge(CHECK).exits(1).says("accepted/b.c is slower");
+}
+
+#[test]
+fn removed_cases_and_problems_are_named() {
+    let desk = Desk::workspace(2);
+    desk.ship("accepted/a.c", SUM);
+    desk.judge("new add").exits(0);
+    commit(&desk);
+    git(&desk, "rm -rq problems/add testdata/add testdata/sum/2.in testdata/sum/2.out");
+    desk.judge(CHECK).exits(0).says("sum: removed since HEAD: 2").says("add: the whole problem was removed");
+    desk.judge(&format!("{CHECK} sum")).exits(0).never_says("add:");
 }

@@ -83,7 +83,7 @@ fn mistakes_on_the_command_line() {
         ("run maze", "name a solution"),
         ("run maze ./a.out", "there is no file or solution `./a.out`"),
         ("run maze notes.txt", "known language"),
-        ("run notes.txt maze", "folder of tests first"),
+        ("run notes.txt maze", "a PROBLEM is a name or a folder of tests"),
         ("run maze -- no-such-command", "there is no command"),
         ("run maze -- 'cat -u'", "leave out the quotes"),
         ("run maze -- cat gone.py", "there is no file gone.py"),

@@ -63,3 +63,17 @@ fn a_baseline_that_is_no_report_is_bad_input() {
     desk.write("old.json", "{\"schema\": 2}");
     desk.judge("check --baseline old.json").exits(2).says("upgrade judge");
 }
+
+#[test]
+fn a_removed_solution_or_problem_is_named_and_so_is_one_that_the_baseline_lacks() {
+    let desk = Desk::workspace(1);
+    desk.judge("new add").exits(0);
+    ["accepted/a.c", "accepted/b.c"].iter().for_each(|name| desk.ship(name, SUM));
+    desk.judge("check --json old.json").exits(0);
+    desk.judge("check sum --baseline old.json --json sum.json").exits(0).never_says("warning");
+    desk.judge("check add --baseline sum.json").exits(0).says("add: the baseline has nothing for it");
+    desk.remove("problems/sum/solutions/accepted/b.c");
+    ["problems/add", "testdata/add"].iter().for_each(|folder| std::fs::remove_dir_all(desk.path(folder)).unwrap());
+    let outcome = desk.judge("check --baseline old.json").exits(0);
+    outcome.says("sum: removed since the baseline: accepted/b.c").says("add: the whole problem was removed");
+}

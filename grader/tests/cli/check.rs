@@ -157,14 +157,22 @@ fn the_cache_outlasts_installing_the_same_judge_again_but_not_another() {
 }
 
 #[test]
-fn verbose_lists_every_case_in_every_command() {
+fn verbose_lists_the_cases_that_a_summary_leaves_out() {
     let desk = Desk::workspace(0);
     desk.add_sum("rarely_named", 1);
     desk.ship("accepted/a.c", SUM);
     desk.c("class/ann/sum.c", SUM);
     desk.judge("submit sum a").exits(0);
-    for line in ["check", "grade class", "board sum"] {
+    for line in ["check --json kept.json", "report kept.json", "grade class", "board sum"] {
         desk.judge(line).exits(0).never_says("rarely_named");
         desk.judge(&format!("{line} -v")).exits(0).says("AC  rarely_named");
     }
+}
+
+#[test]
+fn a_judge_error_has_no_score() {
+    let desk = Desk::workspace(1);
+    desk.ship("accepted/a.c", SUM);
+    desk.c("check.c", "abort();");
+    desk.judge("check --checker check.c").exits(3).says(" ?  ").never_says("/100");
 }

@@ -4,31 +4,14 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::programs::{Background, eventually};
+use crate::shipping::unmeasured;
 use crate::support::{Desk, Outcome, SUM, column};
-
-/// Ends when dropped.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-#[track_caller]
-fn until(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !holds() {
-        assert!(Instant::now() < deadline, "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
 
 fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
@@ -38,13 +21,13 @@ struct Nats {
     home: Desk,
     port: u16,
     arguments: Vec<String>,
-    process: Option<Process>,
+    process: Option<Background>,
 }
 
 impl Nats {
     fn start(arguments: &str) -> Self {
         let arguments = arguments.split_whitespace().map(str::to_owned).collect();
-        let mut nats = Self { home: Desk::new(), port: free_port(), arguments, process: None };
+        let mut nats = Self { home: Desk::new(), port: 0, arguments, process: None };
         nats.restart();
         nats
     }
@@ -53,9 +36,13 @@ impl Nats {
         self.process = None;
         let log = File::create(self.home.path("log")).unwrap();
         let mut server = Command::new("nats-server");
-        server.args(["-a", "127.0.0.1", "-p", &self.port.to_string(), "-sd", "store"]).args(&self.arguments);
-        self.process = Some(Process(server.current_dir(self.home.path("")).stderr(log).spawn().unwrap()));
-        until("the server is ready", || self.home.read("log").contains("Server is ready"));
+        // At first the server picks a free port.
+        let port = if self.port == 0 { "-1".into() } else { self.port.to_string() };
+        server.args(["-a", "127.0.0.1", "-p", &port, "-sd", "store"]).args(&self.arguments);
+        self.process = Some(Background(server.current_dir(self.home.path("")).stderr(log).spawn().unwrap()));
+        eventually("the server is ready", || self.home.read("log").contains("Server is ready"));
+        let log = self.home.read("log");
+        self.port = log.split_once("connections on 127.0.0.1:").unwrap().1.lines().next().unwrap().parse().unwrap();
     }
 
     fn url(&self) -> String {
@@ -110,7 +97,7 @@ impl Connection {
 }
 
 struct Worker {
-    process: Option<Process>,
+    process: Option<Background>,
     desk: Desk,
 }
 
@@ -119,8 +106,8 @@ impl Worker {
         let log = File::create(desk.path("log")).unwrap();
         let mut command = desk.command(&format!("worker -j 1 {arguments}"));
         command.envs(environment.iter().copied()).stdout(log.try_clone().unwrap()).stderr(log);
-        let worker = Self { process: Some(Process(command.spawn().unwrap())), desk };
-        until("the worker serves", || worker.desk.read("log").contains(" serves "));
+        let worker = Self { process: Some(Background(command.spawn().unwrap())), desk };
+        eventually("the worker serves", || worker.desk.read("log").contains(" serves "));
         worker
     }
 
@@ -151,12 +138,12 @@ fn grade(nats: &Nats) -> String {
 }
 
 /// Starts grading in the background. Its report goes to report.json.
-fn start_grading(desk: &Desk, nats: &Nats) -> Process {
-    Process(desk.command(&format!("{} --json report.json", grade(nats))).stdout(Stdio::null()).spawn().unwrap())
+fn start_grading(desk: &Desk, nats: &Nats) -> Background {
+    Background(desk.command(&format!("{} --json report.json", grade(nats))).stdout(Stdio::null()).spawn().unwrap())
 }
 
-fn finish_grading(desk: &Desk, mut client: Process, code: i32) -> Vec<Value> {
-    until("the client ends", || client.0.try_wait().unwrap().is_some());
+fn finish_grading(desk: &Desk, mut client: Background, code: i32) -> Vec<Value> {
+    eventually("the client ends", || client.0.try_wait().unwrap().is_some());
     assert_eq!(client.0.wait().unwrap().code(), Some(code));
     serde_json::from_str::<Value>(&desk.read("report.json")).unwrap()["results"].as_array().unwrap().clone()
 }
@@ -166,18 +153,6 @@ fn assert_all_accepted_once(results: &[Value], people: usize, cases: usize) {
     assert!(
         results.iter().all(|result| result["score"] == 100.0 && result["cases"].as_array().unwrap().len() == cases)
     );
-}
-
-/// A report without what differs from one run or machine to another.
-fn unmeasured(mut report: Value) -> Value {
-    for case in
-        report["results"].as_array_mut().unwrap().iter_mut().flat_map(|result| result["cases"].as_array_mut().unwrap())
-    {
-        ["cpu_ms", "wall_ms", "memory_bytes", "worker", "cached"]
-            .iter()
-            .for_each(|field| _ = case.as_object_mut().unwrap().remove(*field));
-    }
-    report
 }
 
 #[test]
@@ -231,7 +206,7 @@ fn a_killed_workers_order_goes_to_another() {
     let (nats, desk) = (Nats::start("-js"), class(3, 2, 400));
     let mut doomed = nats.worker("doomed");
     let client = start_grading(&desk, &nats);
-    until("it is at work", || !doomed.cached("build-").is_empty());
+    eventually("it is at work", || !doomed.cached("build-").is_empty());
     doomed.process = None;
     let heir = nats.worker("heir");
     assert_all_accepted_once(&finish_grading(&desk, client, 0), 3, 2);
@@ -244,10 +219,10 @@ fn a_run_outlasts_a_restart_of_the_server() {
     let (mut nats, desk) = (Nats::start("-js"), class(4, 3, 150));
     let worker = nats.worker("only");
     let client = start_grading(&desk, &nats);
-    until("some work is done", || worker.orders_done() >= 2);
+    eventually("some work is done", || worker.orders_done() >= 2);
     nats.restart();
     assert_all_accepted_once(&finish_grading(&desk, client, 0), 4, 3);
-    until("the server is clean", || nats.streams().iter().all(|(_, messages)| *messages == 0));
+    eventually("the server is clean", || nats.streams().iter().all(|(_, messages)| *messages == 0));
 }
 
 #[test]
@@ -256,11 +231,11 @@ fn a_killed_client_resumes_and_nothing_is_judged_twice() {
     let (nats, desk) = (Nats::start("-js"), class(4, 3, 150));
     let worker = nats.worker("only");
     let client = start_grading(&desk, &nats);
-    until("some work is done", || worker.orders_done() >= 3);
+    eventually("some work is done", || worker.orders_done() >= 3);
     drop(client);
     assert!(nats.holds("JUDGE_OUTCOMES") >= 3);
     assert_all_accepted_once(&finish_grading(&desk, start_grading(&desk, &nats), 0), 4, 3);
-    until("the worker has logged its last order", || worker.orders_done() >= 12);
+    eventually("the worker has logged its last order", || worker.orders_done() >= 12);
     assert_eq!(worker.orders_done(), 12);
 }
 
@@ -271,7 +246,7 @@ fn an_order_that_outlives_three_workers_is_a_judge_error() {
     let mut worker = nats.worker("first");
     let client = start_grading(&desk, &nats);
     for _ in 0..3 {
-        until("it is at work", || !worker.cached("build-").is_empty());
+        eventually("it is at work", || !worker.cached("build-").is_empty());
         worker = nats.worker("next");
     }
     let results = finish_grading(&desk, client, 3);
@@ -372,7 +347,7 @@ fn a_worker_trusts_no_path_or_tool_in_an_order() {
         assert_ne!(*forgery, order);
         connection.ask(&format!("{subject}{}", number + 1), forgery);
     }
-    until("it has answered them all", || worker.orders_done() == forgeries.len());
+    eventually("it has answered them all", || worker.orders_done() == forgeries.len());
     assert_eq!(worker.desk.read("log").matches("JE · order").count(), forgeries.len());
     assert!(!trace.exists());
 }

@@ -69,15 +69,9 @@ fn survives(desk: &Desk, file: &str, original: &str, command: &str, cases: u32) 
     outcome.unwrap();
 }
 
-fn workspace() -> Desk {
-    let desk = Desk::new();
-    desk.judge("new add").exits(0);
-    desk
-}
-
 #[test]
 fn settings() {
-    let desk = workspace();
+    let desk = Desk::scaffolded();
     let file = "problems/add/problem.toml";
     let settings: String =
         desk.read(file).lines().filter(|line| !line.starts_with('#')).flat_map(|line| [line, "\n"]).collect();
@@ -89,7 +83,7 @@ fn settings() {
 
 #[test]
 fn reports() {
-    let desk = workspace();
+    let desk = Desk::scaffolded();
     desk.judge("check --shard 1/1 --json shard.json").exits(0);
     desk.judge("compare add sum sum overflow --for 0.1s --json compare.json").exits(1);
     for file in ["shard.json", "compare.json"] {

@@ -7,23 +7,17 @@ use crate::support::{Desk, Outcome, repository};
 
 const SETTINGS: &str = "problems/add/problem.toml";
 
-fn scaffolded() -> Desk {
-    let desk = Desk::new();
-    desk.judge("new add").exits(0);
-    desk
-}
-
 fn add_line(desk: &Desk, line: &str) {
     desk.write(SETTINGS, format!("{}{line}\n", desk.read(SETTINGS)));
 }
 
 #[test]
 fn a_new_problem_passes_the_gate_at_once() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     assert!(desk.path("judge.toml").is_file());
     desk.json("check").exits(0).gets("AC WA").never_says("warning");
     desk.judge("gen --check").exits(0).says("5 generated cases; up to date");
-    desk.judge("stress add overflow").exits(1);
+    desk.judge("stress add overflow --seed 1000 --for 10m").exits(1).never_says("cut short");
 }
 
 #[test]
@@ -48,7 +42,7 @@ fn the_repositorys_data_is_what_its_generators_make() {
 
 #[test]
 fn check_names_stale_files_and_gen_replaces_only_those() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     let (stale, fresh) = ("testdata/add/sample/1.out", "testdata/add/sample/1.in");
     let (right, inode) = (desk.read(stale), |name| desk.path(name).metadata().unwrap().ino());
     desk.write(stale, "0\n");
@@ -65,7 +59,7 @@ fn check_names_stale_files_and_gen_replaces_only_those() {
 
 #[test]
 fn a_checkout_with_crlf_is_up_to_date() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     for name in ["sample/1.in", "sample/1.out", ".generated"].map(|name| format!("testdata/add/{name}")) {
         desk.write(&name, desk.read(&name).replace('\n', "\r\n"));
     }
@@ -74,7 +68,7 @@ fn a_checkout_with_crlf_is_up_to_date() {
 
 #[test]
 fn cases_made_by_hand_are_validated_and_answered_but_never_changed() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     desk.case("testdata/add/secret/mine", "2\n1 2\n", "as I wrote it\n");
     desk.write("testdata/add/secret/unanswered.in", "2\n20 22\n");
     desk.judge("gen").exits(0).says("2 of your own");
@@ -91,7 +85,7 @@ fn cases_made_by_hand_are_validated_and_answered_but_never_changed() {
 
 #[test]
 fn a_case_goes_with_its_line_unless_it_was_edited() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     let kept: Vec<String> =
         desk.read(SETTINGS).lines().filter(|line| !line.contains("-number")).map(|line| format!("{line}\n")).collect();
     desk.write(SETTINGS, kept.concat());
@@ -104,7 +98,7 @@ fn a_case_goes_with_its_line_unless_it_was_edited() {
 
 #[test]
 fn duplicates_fail_the_check() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     add_line(&desk, r#""secret/again" = "3 9 1""#);
     desk.judge("gen").exits(0).says("warning");
     desk.judge("gen --check").exits(1).says("secret/again has the same input as sample/1");
@@ -118,7 +112,7 @@ fn nothing_is_written_when_anything_goes_wrong() {
         (r#""../z" = "3 9 1""#, 2, "problem.toml:"),
         (r#""other/z" = "3 9 1""#, 2, "in no group"),
     ] {
-        let desk = scaffolded();
+        let desk = Desk::scaffolded();
         add_line(&desk, r#""secret/good" = "3 9 2""#);
         add_line(&desk, line);
         desk.judge("gen").exits(code).says(message);
@@ -128,7 +122,7 @@ fn nothing_is_written_when_anything_goes_wrong() {
 
 #[test]
 fn a_line_may_name_another_generator_which_is_sandboxed() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     let answer = desk.path("testdata/add/sample/1.out");
     desk.script("problems/add/fixed.sh", &format!("test -e {} && exit 1\nprintf '1\\n%s\\n' \"$1\"", answer.display()));
     add_line(&desk, r#""secret/fixed" = "fixed.sh 5""#);
@@ -141,7 +135,7 @@ fn a_line_may_name_another_generator_which_is_sandboxed() {
 
 #[test]
 fn check_warns_of_a_wrong_solution_that_one_case_catches() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     desk.write(SETTINGS, desk.read(SETTINGS).replace("\"20 1000000000 4\"", "\"20 100 4\""));
     desk.judge("gen").exits(0);
     desk.judge("check").exits(0).says("overflow.c is caught by only one case, secret/many-large");
@@ -149,7 +143,7 @@ fn check_warns_of_a_wrong_solution_that_one_case_catches() {
 
 #[test]
 fn the_gate_warns_until_changed_generators_have_run() {
-    let desk = scaffolded();
+    let desk = Desk::scaffolded();
     let generator = "problems/add/generator.c";
     let changes: [&dyn Fn(); 2] = [&|| desk.write(generator, desk.read(generator) + "// changed\n"), &|| {
         add_line(&desk, "\"secret/added\" = \"77 50 6\"")
@@ -164,4 +158,25 @@ fn the_gate_warns_until_changed_generators_have_run() {
     desk.write(record, desk.read(record).split_once('\n').unwrap().1);
     desk.judge("check").exits(0).never_says("warning");
     desk.judge("gen --check").exits(0).says("6 generated cases; up to date");
+}
+
+#[test]
+fn an_edited_input_is_not_overwritten() {
+    let desk = Desk::scaffolded();
+    desk.write("testdata/add/sample/1.in", "2\n1 2\n");
+    desk.judge("gen").exits(2).says("sample/1.in").never_says("1.out");
+    assert_eq!(desk.read("testdata/add/sample/1.in"), "2\n1 2\n");
+    desk.remove("testdata/add/sample/1.in");
+    desk.judge("gen").exits(0).says("wrote testdata/add/sample/1.in");
+}
+
+#[test]
+fn an_unseeded_generator_and_a_silent_reference_are_pointed_out() {
+    let desk = Desk::scaffolded();
+    desk.script("problems/add/clock.sh", "echo 1; echo $((1$(date +%N) / 2))");
+    add_line(&desk, r#""secret/clock" = "clock.sh""#);
+    desk.judge("gen").exits(0).never_says("warning");
+    desk.judge("gen --check").exits(1).says("made another input for secret/clock;");
+    desk.c("problems/add/solutions/accepted/sum.c", "");
+    desk.judge("gen").exits(0).says("the reference printed nothing for sample/1,");
 }

@@ -3,16 +3,14 @@
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use serde_json::Value;
 
 use crate::isolation::place::{places, places_at};
-use crate::programs::{cc, like};
+use crate::programs::{Background, cc, eventually, like};
+use crate::shipping::wrong_on;
 use crate::support::{Desk, JUDGE, Outcome, SUM, column};
-
-const WRONG_ON_2: &str = r#"long a, b; scanf("%ld %ld", &a, &b); printf("%ld\n", a == 2 ? 0 : a + b);"#;
 
 /// Each result as `person status`.
 fn statuses(outcome: &Outcome) -> Vec<String> {
@@ -45,10 +43,10 @@ fn sheet(desk: &Desk, name: &str) -> Vec<String> {
 fn a_class_is_ranked_alike_in_every_report() {
     let desk = Desk::with_sums(4);
     desk.case("Twice/1", "4 4\n", "8\n");
-    desk.c("class/ann/sum.c", WRONG_ON_2);
+    desk.c("class/ann/sum.c", &wrong_on(2));
     desk.c("class/bob/SUM/Sum.c", SUM);
     desk.c("class/bob/twice.c", SUM);
-    desk.c("class/cy/sum/sum.c", WRONG_ON_2);
+    desk.c("class/cy/sum/sum.c", &wrong_on(2));
     desk.write("class/cy/twice.c", "int main() { oops }");
     for litter in ["__MACOSX/ann/._sum.c", ".DS_Store", "ann/._sum.c", "ann/sum.c~", "bob/__MACOSX/sum.c"] {
         desk.write(&format!("class/{litter}"), "\0\u{5}litter");
@@ -88,7 +86,7 @@ fn what_cannot_be_judged_is_named_for_what_it_is() {
     let misnamed = ["a/sum.c.txt", "b/sum (1).c", "c/smu.c", "d/sum/main.c", "e/e/sum/sum.c", "f/main.c"];
     let others = ["i/sum.c", "i/sum/sum.c", "j/sum.c", "j/Sum/sum.c", "m/other.c", "n/sum.c", "n/sum (1).c"];
     misnamed.iter().chain(&others).for_each(|file| desk.c(&format!("class/{file}"), SUM));
-    desk.c("class/i/sum.c", WRONG_ON_2);
+    desk.c("class/i/sum.c", &wrong_on(2));
     desk.write("class/k/sum.c", "");
     desk.write("class/l/sum.c", "\u{feff} \r\n\t\r\n");
     desk.write("class/m/sum.in", "1 1\n");
@@ -212,7 +210,7 @@ fn feedback_shows_samples_in_full_and_nothing_of_secret_cases() {
     desk.c("class/ann/echo.c", echo);
     desk.write("class/bob/echo.c", "#include \"../../echo/secret/tricky.in\"\nint main() { oops }");
     let graded = desk.json("grade class echo --feedback pages").exits(0);
-    graded.says("saw swordfish").says("173");
+    graded.says("saw swordfish").says("code 173");
 
     let page = desk.read("pages/ann.html");
     let shown = [&long("given"), &long("wanted"), "printed-300\n", "logged-300\n", "saw open", "sample/2", "1 plain"];
@@ -296,7 +294,7 @@ fn with_no_sandbox_it_runs_nothing_unless_told_to() {
 fn only_what_changed_is_judged_again() {
     let desk = Desk::with_sums(2);
     desk.c("class/ann/sum.c", SUM);
-    desk.c("class/bob/sum.c", WRONG_ON_2);
+    desk.c("class/bob/sum.c", &wrong_on(2));
     let grade = |flags: &str| desk.json(&format!("grade class sum {flags}")).exits(0);
     assert_eq!(fresh(&grade("")).len(), 4);
     assert_eq!(fresh(&grade("").gets("AC WA")), [""; 0]);
@@ -327,14 +325,9 @@ const NOTED: &str = "grade class sum --sandbox none -j 1 -t 60s";
 #[test]
 fn after_sigkill_only_the_case_in_flight_runs_again() {
     let desk = class_that_notes_its_runs(3, "if (a == 2 && access(GO, F_OK)) sleep(60);");
-    let mut judge = desk.command(NOTED).stdout(Stdio::null()).spawn().unwrap();
-    let is_stuck = (0..6000).any(|_| {
-        std::thread::sleep(Duration::from_millis(20));
-        fs::read_to_string(desk.path("runs")).is_ok_and(|runs| runs.contains("bob 2"))
-    });
-    judge.kill().unwrap();
-    judge.wait().unwrap();
-    assert!(is_stuck);
+    let judge = Background::start(desk.command(NOTED));
+    eventually("it is stuck", || fs::read_to_string(desk.path("runs")).is_ok_and(|runs| runs.contains("bob 2")));
+    drop(judge);
     desk.write("go", "");
     assert_eq!(fresh(&desk.json(NOTED).exits(0).gets("AC AC")), ["bob 2", "bob 3"]);
     assert_eq!(desk.read("runs"), "ann 1\nann 2\nann 3\nbob 1\nbob 2\nbob 2\nbob 3\n");

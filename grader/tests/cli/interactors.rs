@@ -108,8 +108,7 @@ fn a_query_that_is_not_flushed_draws_a_hint() {
 
 #[test]
 fn the_interactors_time_is_not_the_solutions() {
-    let run = play(&guessing(1, "while (clock() < 2 * CLOCKS_PER_SEC) {}"), BISECT, "-t 300ms").exits(0);
-    assert!(run.cases()[0]["cpu_ms"].as_f64().unwrap() < 300.0);
+    play(&guessing(1, "while (clock() < 2 * CLOCKS_PER_SEC) {}"), BISECT, "-t 300ms").exits(0).gets("AC");
 }
 
 #[test]

@@ -161,10 +161,13 @@ fn every_field_and_key_is_documented() {
     names.iter().for_each(|name| assert!(page.contains(&format!("`{name}`")), "{name}"));
 
     // The error for an unknown key lists the known ones.
-    let page = read("problems.md");
-    for (file, table) in
-        [("problems/add/problem.toml", "[[group]]"), ("problems/add/problem.toml", ""), ("judge.toml", "")]
-    {
+    let page = read("problems.md") + &read("languages.md");
+    for (file, table) in [
+        ("problems/add/problem.toml", "[[group]]"),
+        ("problems/add/problem.toml", ""),
+        ("judge.toml", ""),
+        ("judge.toml", "[languages.c]"),
+    ] {
         desk.write(file, format!("{table}\nqqqqqqqqqqqq = 1\n"));
         let error = desk.judge("run add").exits(2).stderr;
         let keys: Vec<&str> = error
@@ -174,8 +177,9 @@ fn every_field_and_key_is_documented() {
             .split([',', ' ', '\n'])
             .filter(|key| !["", "and"].contains(key))
             .collect();
-        keys.iter()
-            .for_each(|key| assert!(["`", "["].iter().any(|mark| page.contains(&format!("{mark}{key}"))), "{key}"));
+        let is_described =
+            |key| ["`KEY`", "[KEY]", "[KEY."].iter().any(|form| page.contains(&form.replace("KEY", key)));
+        keys.iter().for_each(|key| assert!(is_described(key), "{key}"));
     }
 }
 

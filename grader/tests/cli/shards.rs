@@ -1,25 +1,12 @@
 //! `--shard` and `judge report`.
 
-use serde_json::Value;
-
-use crate::shipping::{regressions, taking_ms, wrong_on};
+use crate::shipping::{regressions, taking_ms, unmeasured, wrong_on};
 use crate::support::{Desk, SUM};
 
 /// Writes 1.json to N.json, and returns their exit codes.
 fn shard(desk: &Desk, line: &str, count: usize) -> Vec<i32> {
     let run = |index| desk.judge(&format!("{line} --shard {index}/{count} --json {index}.json")).code.unwrap();
     (1..=count).map(run).collect()
-}
-
-fn without_measurements(mut report: Value) -> Value {
-    for result in report["results"].as_array_mut().unwrap() {
-        for case in result["cases"].as_array_mut().unwrap() {
-            for field in ["cpu_ms", "wall_ms", "memory_bytes", "cached"] {
-                case[field].take();
-            }
-        }
-    }
-    report
 }
 
 #[test]
@@ -32,10 +19,10 @@ fn merged_shards_equal_the_whole_in_any_order() {
     desk.ship("accepted/right.c", SUM);
     desk.ship("accepted/two_faults.c", &format!("{} return a == 3;", wrong_on(2)));
     desk.ship("wrong_answer/late.c", &wrong_on(7));
-    let whole = without_measurements(desk.json("check").exits(1).gets("CE AC WA WA").report());
+    let whole = unmeasured(desk.json("check").exits(1).gets("CE AC WA WA").report());
     shard(&desk, "check", 3);
     for files in ["1.json 2.json 3.json", "2.json 3.json 1.json", "3.json 2.json 1.json"] {
-        assert_eq!(without_measurements(desk.json(&format!("report {files}")).exits(1).report()), whole, "{files}");
+        assert_eq!(unmeasured(desk.json(&format!("report {files}")).exits(1).report()), whole, "{files}");
     }
 }
 
@@ -98,7 +85,14 @@ fn shards_of_other_files_are_refused_and_those_of_other_limits_warned_of() {
     desk.judge("report 1.json 2.json").exits(0).never_says("warning");
     desk.judge("check --shard 2/2 --json 2.json -t 9s").exits(0);
     desk.judge("report 1.json 2.json").exits(0).says("different limits");
-    let changes: [&dyn Fn(); 2] = [&|| desk.add_sum("1", 5), &|| desk.ship("accepted/a.c", &format!("{SUM};"))];
+    desk.script("problems/sum/solutions/accepted/b", "read a b; echo $((a + b))");
+    let changes: [&dyn Fn(); 4] = [
+        &|| desk.add_sum("1", 5),
+        &|| desk.ship("accepted/a.c", &format!("{SUM};")),
+        &|| desk.script("problems/sum/solutions/accepted/b", "read a b; echo $((b + a))"),
+        &|| desk.write("problems/sum/problem.toml", "checker = 'lenient.c'"),
+    ];
+    desk.c("problems/sum/lenient.c", "");
     for change in changes {
         shard(&desk, "check", 2);
         change();

@@ -30,6 +30,13 @@ impl Desk {
         desk
     }
 
+    /// A workspace with the problem `add`, as `judge new` makes it.
+    pub fn scaffolded() -> Self {
+        let desk = Self::new();
+        desk.judge("new add").exits(0);
+        desk
+    }
+
     pub fn add_sum(&self, name: &str, n: u32) {
         self.case(&format!("testdata/sum/{name}"), format!("{n} {n}\n"), format!("{}\n", 2 * n));
     }
@@ -45,4 +52,16 @@ impl Desk {
 
 pub fn regressions(report: &Value) -> Vec<String> {
     report["regressions"].as_array().map_or_else(Vec::new, |regressions| column(regressions, "message"))
+}
+
+/// A report without what differs from one run or machine to another.
+pub fn unmeasured(mut report: Value) -> Value {
+    for case in
+        report["results"].as_array_mut().unwrap().iter_mut().flat_map(|result| result["cases"].as_array_mut().unwrap())
+    {
+        ["cpu_ms", "wall_ms", "memory_bytes", "worker", "cached"]
+            .iter()
+            .for_each(|field| _ = case.as_object_mut().unwrap().remove(*field));
+    }
+    report
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::programs::{Background, eventually};
 use crate::support::{Desk, Outcome, repository};
 
 /// Ample on a busy machine. A search that finds something ends sooner.
@@ -158,12 +159,30 @@ fn an_interrupt_while_shrinking_keeps_the_find() {
     let marker = desk.path("shrinking");
     desk.script("validator", &format!("test -e {0}.1 && touch {0} && sleep 15; touch {0}.1", marker.display()));
     let line = format!("stress sol.c {PROGRAMS} --validator validator --sandbox none -j 1 {AMPLE} --json found.json");
-    let mut judge = desk.command(&line).stdout(std::process::Stdio::null()).spawn().unwrap();
-    assert!((0..6000).any(|_| marker.exists() || {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-        false
-    }));
-    rustix::process::kill_process(rustix::process::Pid::from_child(&judge), rustix::process::Signal::INT).unwrap();
-    assert_eq!(judge.wait().unwrap().code(), Some(130));
+    let mut judge = Background::start(desk.command(&line));
+    eventually("it is shrinking", || marker.exists());
+    rustix::process::kill_process(rustix::process::Pid::from_child(&judge.0), rustix::process::Signal::INT).unwrap();
+    assert_eq!(judge.0.wait().unwrap().code(), Some(130));
     assert!(desk.read("found.json").contains("counterexample"));
+}
+
+#[test]
+fn shrinking_keeps_only_inputs_on_which_the_checker_accepts_the_reference() {
+    let desk = Desk::new();
+    desk.script("generator", "echo 900");
+    desk.script("validator", "read n; test \"$n\" -ge 0");
+    desk.script("right", "read n; test $n -lt 7 || echo fine");
+    desk.script("wrong", "echo no");
+    desk.script("checker", "grep -q fine $2");
+    let programs = "--generator generator --validator validator --reference right --checker checker";
+    let found = desk.json(&format!("stress wrong {programs} {AMPLE}")).exits(1);
+    assert_eq!(found.cases()[0]["detail"]["input"]["lines"][0], "7");
+}
+
+#[test]
+fn a_case_saved_beside_the_groups_is_pointed_out() {
+    let desk = Desk::scaffolded();
+    let save = |folder| desk.judge(&format!("stress add overflow --case secret --for 1ms --save {folder}")).exits(1);
+    save("testdata/add/secret").never_says("no group");
+    save("testdata/add").says("no group");
 }

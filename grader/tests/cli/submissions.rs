@@ -5,6 +5,7 @@ use std::process::{Child, Stdio};
 
 use rusqlite::Connection;
 
+use crate::programs::{Background, eventually};
 use crate::shipping::{taking_ms, wrong_on};
 use crate::support::{Desk, SUM, column};
 
@@ -130,14 +131,11 @@ fn a_submit_killed_in_its_transaction_loses_nothing() {
              SELECT count(*) FROM (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 3e8) SELECT i FROM n);
          END",
     );
-    let mut judge = start(&desk, "submit sum b.c --name a --replace");
+    let mut judge = Background::start(desk.command("submit sum b.c --name a --replace"));
     // More than SQLite's cache holds, so part of the transaction is in the file itself.
-    while fs::metadata(desk.path(DATABASE)).unwrap().len() < 1 << 20 {
-        assert!(judge.try_wait().unwrap().is_none());
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
-    judge.kill().unwrap();
-    judge.wait().unwrap();
+    eventually("the transaction is large", || fs::metadata(desk.path(DATABASE)).unwrap().len() >= 1 << 20);
+    assert!(judge.0.try_wait().unwrap().is_none());
+    drop(judge);
 
     desk.json("board sum").exits(0).gets("AC");
     assert_eq!(desk.judge("board sum --show a").exits(0).stdout, source);
@@ -172,6 +170,6 @@ fn submitting_under_other_limits_says_that_the_entry_will_be_stale() {
     let desk = Desk::workspace(1);
     desk.c("a.c", SUM);
     desk.judge("submit sum a.c").exits(0).never_says("stale");
-    desk.judge("submit sum a.c -t 7s").exits(0).says("marks it stale");
+    desk.judge("submit sum a.c -t 7s").exits(0).says("marks the result stale");
     assert_eq!(desk.json("board sum").results()[0]["standing"]["stale"], true);
 }

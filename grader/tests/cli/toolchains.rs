@@ -97,3 +97,22 @@ fn each_build_starts_from_what_the_primer_alone_left() {
     desk.write("b.own", "echo $two\n");
     desk.json("run sum a.own b.own -j 1").gets("AC AC");
 }
+
+#[test]
+fn a_primer_that_hit_a_limit_is_tried_again() {
+    let desk = Desk::with_sums(1);
+    desk.c("hog.c", "volatile char *p = malloc(64 << 20); for (int i = 0; i < 64 << 20; i += 4096) p[i] = 1;");
+    crate::programs::cc(&desk, "-o hog hog.c");
+    desk.script(
+        "compile",
+        "case $1 in primer*) $HOG; mkdir $STORE; echo two=2 > $STORE/seen;; esac; cat $STORE/seen $1 > $2; true",
+    );
+    let row =
+        "[languages.own]\nextensions = ['own']\ncompile = './compile {main} {exe}'\nrun = 'sh {exe}'\nprimer = 'x'";
+    let environment = format!("environment = {{ STORE = '{{work}}/.compiler-cache', HOG = {:?} }}", desk.path("hog"));
+    for (memory, verdict) in [("32M", "WA"), ("1G", "AC")] {
+        desk.write("judge.toml", format!("compiler.memory = '{memory}'\n{row}\n{environment}"));
+        desk.write("a.own", format!("echo $two # {memory}\n"));
+        desk.json("run sum a.own --allow-read hog").gets(verdict);
+    }
+}

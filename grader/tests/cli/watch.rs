@@ -1,16 +1,17 @@
 //! `--watch`.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::programs::Background;
 use crate::support::Desk;
 
 struct Watcher {
-    judge: Child,
+    judge: Background,
     lines: Receiver<String>,
 }
 
@@ -22,7 +23,7 @@ impl Watcher {
         std::thread::spawn(move || {
             BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|l| sender.send(l))
         });
-        Self { judge, lines }
+        Self { judge: Background(judge), lines }
     }
 
     /// Waits for a round that says `text` to end.
@@ -36,13 +37,6 @@ impl Watcher {
             }
             seen += &format!("{line}\n");
         }
-    }
-}
-
-impl Drop for Watcher {
-    fn drop(&mut self) {
-        let _ = self.judge.kill();
-        let _ = self.judge.wait();
     }
 }
 
@@ -63,8 +57,8 @@ fn every_kind_of_save_is_judged_until_ctrl_c() {
     watcher.awaits("2/2 cases passed");
     desk.write("sum/1.out", "33\n");
     watcher.awaits("expected \"33\"");
-    kill_process(Pid::from_child(&watcher.judge), Signal::INT).unwrap();
-    assert_eq!(watcher.judge.wait().unwrap().code(), Some(130));
+    kill_process(Pid::from_child(&watcher.judge.0), Signal::INT).unwrap();
+    assert_eq!(watcher.judge.0.wait().unwrap().code(), Some(130));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{count, plain, points, score, size, time};
+use super::{count, plain, points, size, time};
 use crate::compare::Side;
 use crate::report::{CaseResult, Detail, SolutionResult, Speaker};
 use crate::verdict::Verdict;

@@ -10,12 +10,13 @@ use askama::Template;
 
 use super::cases::Failure;
 use super::{plain, points, size, time};
+use crate::class::Person;
 use crate::error::{Error, Result};
-use crate::output;
 use crate::problem::{Case, Problem, Scoring};
 use crate::report::{CaseResult, Cell, Detail, Printed, Row, Scoreboard, SolutionResult};
 use crate::text::{self, Excerpt};
 use crate::verdict::Verdict;
+use crate::{load, output};
 
 /// A folder of pages, one a person.
 pub struct Feedback(PathBuf);
@@ -75,6 +76,21 @@ impl Feedback {
         Ok(Self(folder.to_owned()))
     }
 
+    /// A warning of pages from an earlier run that this one will not renew.
+    pub fn leftovers(&self, people: &[Person]) -> Option<String> {
+        let is_left = |page: &&PathBuf| {
+            page.extension().is_some_and(|end| end == "html")
+                && people.iter().all(|person| self.page_of(&person.name) != **page)
+        };
+        let left: Vec<String> =
+            load::entries(&self.0).ok()?.iter().filter(is_left).map(|page| text::path(page)).collect();
+        (!left.is_empty()).then(|| format!("for nobody in this class, so left as it was: {}", text::list(&left, 6)))
+    }
+
+    fn page_of(&self, person: &str) -> PathBuf {
+        self.0.join(format!("{person}.html"))
+    }
+
     /// `results` has one for each person and each of `problems`, in their order. A page that cannot be written
     /// keeps no other from it.
     pub fn write(&self, results: &[SolutionResult], problems: &[&Problem]) -> Result<()> {
@@ -83,7 +99,7 @@ impl Feedback {
         let write = |row: &Row<'_>| {
             let parts = row.cells.iter().flatten().zip(&sources).map(|(cell, source)| source.part(cell)).collect();
             let page = Page { row, max_total: board.max_total(), parts };
-            output::write(&self.0.join(format!("{}.html", row.name)), |out| page.write_into(out))
+            output::write(&self.page_of(row.name), |out| page.write_into(out))
         };
         board.rows.iter().map(write).collect::<Vec<_>>().into_iter().collect()
     }

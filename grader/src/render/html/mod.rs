@@ -16,7 +16,7 @@ use askama::Template;
 
 pub use feedback::Feedback;
 
-use crate::report::{Command, Report, SolutionResult};
+use crate::report::{Command, Report};
 use crate::sandbox::Level;
 use crate::text::{count, plain, points};
 use crate::units::{Size, Time};
@@ -104,8 +104,4 @@ fn time(milliseconds: impl std::borrow::Borrow<f64>) -> Time {
 
 fn size(bytes: impl std::borrow::Borrow<u64>) -> Size {
     Size(*bytes.borrow())
-}
-
-fn score(result: &SolutionResult) -> String {
-    if result.has_judge_error() { "?".into() } else { points(result.score, result.max_score) }
 }

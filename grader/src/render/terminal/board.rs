@@ -3,7 +3,6 @@
 use super::results::headline;
 use super::{DIM, DOUBTFUL, Table, badge, paint, plain};
 use crate::report::Report;
-use crate::text::points;
 use crate::units::{Size, Time};
 
 pub fn board(report: &Report) -> Vec<String> {
@@ -19,7 +18,7 @@ pub fn board(report: &Report) -> Vec<String> {
             standing.rank.to_string(),
             plain(&result.solution),
             badge(result.verdict),
-            points(result.score, result.max_score),
+            result.points(),
             if_run(Time::from_ms(result.total_cpu_ms()).to_string()),
             if_run(Size(result.peak_memory()).to_string()),
             paint(DIM, standing.submitted_minute()),

@@ -3,7 +3,7 @@
 use super::results::{Repeat, explanation, headline};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain};
 use crate::report::{Report, SolutionResult};
-use crate::text::{self, points};
+use crate::text;
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
@@ -54,7 +54,7 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     let mut cells = vec![mark, plain(&result.solution), badge(result.verdict)];
     if let Some(slowest) = result.slowest() {
         cells.extend([
-            points(result.score, result.max_score),
+            result.points(),
             format!(
                 "{}{}",
                 Time::from_ms(slowest.cpu_ms),

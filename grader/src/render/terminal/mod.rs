@@ -37,7 +37,8 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     if is_verbose && report.command != Command::Run {
-        lines.extend(report.results.iter().flat_map(results::listing));
+        let only_ranks = matches!(report.command, Command::Board | Command::Grade);
+        lines.extend(report.results.iter().flat_map(|result| results::listing(result, only_ranks || result.passes())));
     }
     lines.extend(match report.command {
         Command::Run => results::results(report, is_verbose, repeat),

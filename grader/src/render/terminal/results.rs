@@ -27,10 +27,11 @@ pub fn results(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<Str
     lines
 }
 
-/// Every case of a result, and why it failed.
-pub fn listing(result: &SolutionResult) -> Vec<String> {
+/// Every case of a result. `explains` is for a screen that does not say by itself why it failed.
+pub fn listing(result: &SolutionResult, explains: bool) -> Vec<String> {
     let title = paint(BOLD, format!("{} · {}", result.problem, result.solution));
-    [vec![title], cases(result, true), explanation(result, &|_| None), vec![summary(result), String::new()]].concat()
+    let reasons = if explains { explanation(result, &|_| None) } else { Vec::new() };
+    [vec![title], cases(result, true), reasons, vec![summary(result), String::new()]].concat()
 }
 
 pub fn headline(report: &Report, title: impl std::fmt::Display) -> String {

@@ -29,6 +29,7 @@ static OFFERED: LazyLock<Vec<(Option<u32>, &str)>> = LazyLock::new(|| {
             );
         }
     }
+    assert!(!offered.is_empty(), "this kernel allows no sandbox, so none can be tested");
     offered
 });
 

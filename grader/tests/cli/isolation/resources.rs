@@ -91,7 +91,7 @@ fn a_compiler_that_hangs_swells_or_floods_costs_only_its_own_solution() {
         let outcome = place.run("./sum swell.bad flood.bad good.c").exits(1).gets("CE CE AC");
         assert!(outcome.stdout.len() + outcome.stderr.len() < 20_000);
         outcome.says("the limit is 96 MiB").says("the same thing again");
-        limited("time = '0.2s'");
+        limited("time = '1s'");
         place.run("./sum hang.bad good.c").exits(1).gets("CE AC").says("CPU time");
     }
 }

@@ -52,7 +52,7 @@ fn with_no_cases_listed_the_names_tell() {
 #[test]
 fn an_export_and_an_old_ini_file_are_read() {
     let desk = hydro("", "testdata/1 testdata/2");
-    remove(&desk, "p/config.yaml");
+    desk.remove("p/config.yaml");
     desk.write("p/problem.yaml", "title: Double\npid: P1\n");
     desk.write("p/testdata/config.ini", "2\n1.in|1.out|2|70|1024\n2.in|2.out|1|30\n");
     desk.write("all.zip", bytes_of(zip_of(&desk, "p", "1/")));

@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn legacy_labels_go_by_the_first_failure_and_nothing_is_written_inside() {
-    let desk = kattis("name: Double\nlimits:\n  memory: 64\n", "sample/1 secret/10 secret/9");
+    let desk = kattis("name: Double\nlimits:\n  memory: 16\n", "sample/1 secret/10 secret/9");
     for (name, acts) in [
         ("accepted/a", "AAA"),
         ("run_time_error/memory", "AMA"),
@@ -112,7 +112,7 @@ fn a_stated_time_limit_beats_the_workspace_and_a_flag_beats_both() {
     assert_eq!(time_limit(&run("-t 3s")), 3000.0);
     desk.write("p/domjudge-problem.ini", "; a comment\nname = 'Twice; over'\ntimelimit = \"2.5\" ; seconds\n");
     run("").exits(2).says(".timelimit says 100 ms, but the package's time limit is 2.5 s");
-    remove(&desk, "p/.timelimit");
+    desk.remove("p/.timelimit");
     assert_eq!(time_limit(&run("")), 2500.0);
     desk.judge("list p").says("Twice; over");
     desk.write("p/problem.yaml", format!("{NEW}limits:\n  time_limit: 1.5\n"));
@@ -122,7 +122,7 @@ fn a_stated_time_limit_beats_the_workspace_and_a_flag_beats_both() {
 #[test]
 fn the_time_limit_is_derived_once_from_what_must_not_time_out() {
     let desk = kattis("limits:\n  time_multiplier: 10\n", "secret/1");
-    remove(&desk, "p/.timelimit");
+    desk.remove("p/.timelimit");
     assert_eq!(time_limit(&desk.json("run p -- echo 2").says("no accepted submission to derive")), 10_000.0);
     let spin = |ms: u32, answer: u32| {
         format!(
@@ -150,7 +150,7 @@ fn the_time_limit_is_derived_once_from_what_must_not_time_out() {
 #[test]
 fn an_unknown_language_is_a_missing_toolchain() {
     let desk = kattis("", "secret/1");
-    remove(&desk, "p/.timelimit");
+    desk.remove("p/.timelimit");
     desk.write("p/submissions/accepted/a.unheard", "");
     desk.judge("check p").exits(3).says("cannot derive the time limit").says("-t");
     actor(&desk, "p/submissions/accepted/b.c", "A");

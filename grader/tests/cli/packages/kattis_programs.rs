@@ -75,7 +75,7 @@ fn only_a_contest_may_share_a_header_with_its_validators() {
 #[test]
 fn an_interactive_problem_needs_no_answers() {
     let desk = kattis(&format!("{NEW}type: interactive\n"), "secret/1 secret/2");
-    remove(&desk, "p/data/secret/1.ans");
+    desk.remove("p/data/secret/1.ans");
     let talk = r#"int n, got = 0; fscanf(fopen(argv[1], "r"), "%d", &n);
         printf("%d\n", n); fflush(stdout); scanf("%d", &got); return got == 2 * n ? 42 : 43;"#;
     desk.c("p/output_validator/talk/v.c", talk);

@@ -47,10 +47,6 @@ fn link(desk: &Desk, name: &str, target: impl AsRef<Path>) {
     std::os::unix::fs::symlink(target, desk.path(name)).unwrap();
 }
 
-fn remove(desk: &Desk, name: &str) {
-    std::fs::remove_file(desk.path(name)).unwrap();
-}
-
 /// One field of the first result's cases, as in `"AC WA"`.
 fn of_cases(outcome: &Outcome, field: &str) -> String {
     column(&outcome.cases(), field).join(" ")

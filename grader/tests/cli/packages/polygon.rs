@@ -35,7 +35,7 @@ impl Xml<'_> {
             r#"<?xml version="1.0" encoding="utf-8"?>
             <problem short-name="double"><names><name language="english" value="Double"/></names>
             <judging {judging}><testset name="tests">
-            <time-limit>100</time-limit><memory-limit>67108864</memory-limit><test-count>{count}</test-count>
+            <time-limit>100</time-limit><memory-limit>16777216</memory-limit><test-count>{count}</test-count>
             <input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
             <tests>{tests}</tests><groups>{groups}</groups></testset></judging>
             <files>{files}</files><assets>{assets}<solutions>{solutions}</solutions></assets></problem>"#
@@ -136,7 +136,7 @@ fn the_checker_reads_what_the_interactor_wrote_and_so_are_answers_made() {
     desk.c("p/files/talk.c", talk);
     actor(&desk, "wrong.c", "AW");
     desk.json("run p reference wrong.c").gets("AC WA");
-    remove(&desk, "p/tests/02.a");
+    desk.remove("p/tests/02.a");
     desk.json("run p reference wrong.c").gets("AC WA").says("expected `4`, got `-1`");
 }
 
@@ -147,9 +147,7 @@ fn standard() -> Desk {
     let assets =
         format!(r#"{}<validators><validator><source path="files/val.c"/></validator></validators>"#, PLAIN.assets);
     let desk = Xml { tests, files, assets: &assets, ..PLAIN }.package();
-    ["01.a", "02", "02.a", "03", "03.a", "04", "04.a"]
-        .iter()
-        .for_each(|name| remove(&desk, &format!("p/tests/{name}")));
+    ["01.a", "02", "02.a", "03", "03.a", "04", "04.a"].iter().for_each(|name| desk.remove(&format!("p/tests/{name}")));
     desk.c(
         "p/files/gen.c",
         r#"puts(argv[1]); if (argc > 2) fputs("3", fopen("3", "w")), fputs("4", fopen("04", "w"));"#,
@@ -221,8 +219,8 @@ fn what_is_unsupported_or_wrong_is_refused_by_name() {
     }
     let desk = Xml { assets: "<novelty/>", solutions: "", ..PLAIN }.package();
     desk.judge("list p").exits(0).says("problem.xml:7: unknown element <novelty>").says("Double");
-    remove(&desk, "p/tests/01.a");
+    desk.remove("p/tests/01.a");
     desk.judge("list p").exits(2).says("no solution is tagged `main`");
-    remove(&desk, "p/tests/02");
+    desk.remove("p/tests/02");
     desk.judge("list p").exits(2).says("there is no generator `gone`");
 }

@@ -3,26 +3,26 @@
 //! A record beside the data lists the cases that were generated. It is what keeps other cases from being
 //! overwritten, and lets a case go when its line does.
 
+mod record;
+
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use record::staleness;
+use record::{RECORD, Record, generators, origin};
 use tempfile::TempDir;
 
 use crate::cache::Digest;
 use crate::engine::{Engine, Event, Input, Slot, Task};
 use crate::error::{Error, Result};
 use crate::output;
-use crate::problem::{Case, CaseLine, Making, Problem};
-use crate::program::{Builder, Program, Source};
+use crate::problem::{Case, CaseLine};
+use crate::program::Program;
 use crate::report::CaseResult;
 use crate::text::{self, FromStart};
-
-/// A line with the hash of the generators and their arguments. Then one for each generated case: the hash of its
-/// input, a space, and its name.
-const RECORD: &str = ".generated";
 
 /// What was found for one problem. Nothing is written until `apply`.
 pub struct Survey {
@@ -35,7 +35,9 @@ pub struct Survey {
     pub leftovers: Vec<PathBuf>,
     pub invalid: Vec<String>,
     pub duplicates: Vec<String>,
-    /// Files that would be overwritten although they were not generated.
+    /// What is odd, and yet may be meant.
+    pub doubts: Vec<String>,
+    /// Files that would be overwritten although they were not generated, or have been edited since.
     pub foreign: Vec<PathBuf>,
     pub generated: usize,
     pub others: usize,
@@ -69,7 +71,7 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
         Error::input(format!("{} has no problem.toml, so there is nothing to generate it from", problem.name))
             .remedy("`judge new NAME` makes one to start from")
     })?;
-    let recorded = Record::read(&folder)?.cases;
+    let Record { origin: recorded_origin, cases: recorded } = Record::read(&folder)?;
     let has_line = |name: &str| making.lines.iter().any(|line| line.name == name);
     let is_leftover = |case: &&Case| {
         recorded
@@ -96,24 +98,44 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
         (first != case.name).then(|| format!("{} has the same input as {first}", case.name))
     });
     let generated = &examined[..making.lines.len()];
-    let unrecorded = generated.iter().filter(|case| !recorded.contains_key(&case.name)).flat_map(|case| &case.updates);
-    let origin = origin(making, &engine.builder)?.map(|digest| format!("{digest}\n"));
+    let origin = origin(making, &engine.builder)?.map(|digest| digest.to_string());
+    let is_as_recorded = |case: &Examined, digest: &Digest| recorded.get(&case.name) == Some(&digest.to_string());
+    let is_foreign = |(case, path): &(&Examined, &PathBuf)| match stored_digest(path, task) {
+        // An answer follows its input, whoever wrote it.
+        Some(_) if path.extension().is_some_and(|end| end == "out") => !recorded.contains_key(&case.name),
+        Some(stored) => !is_as_recorded(case, &stored),
+        None => false,
+    };
+    let updated = generated.iter().flat_map(|case| case.updates.iter().map(move |(path, _)| (case, path)));
+    let named = |is_meant: &dyn Fn(&&Examined) -> bool| {
+        let names: Vec<&String> = generated.iter().filter(is_meant).map(|case| &case.name).collect();
+        (!names.is_empty()).then(|| text::list(&names, 5))
+    };
+    let is_emptied = |(path, draft): &(PathBuf, PathBuf)| {
+        path.extension().is_some_and(|end| end == "out") && draft.metadata().is_ok_and(|file| file.len() == 0)
+    };
+    let doubts = [
+        named(&|case| origin == recorded_origin && !is_as_recorded(case, &case.digest)).map(|names| {
+            format!("the same generator and arguments made another input for {names}; seed it from its arguments")
+        }),
+        named(&|case| case.updates.iter().any(is_emptied))
+            .map(|names| format!("the reference printed nothing for {names}")),
+    ];
+    let lines = generated.iter().map(|case| format!("{} {}", case.digest, case.name));
     Ok(Survey {
         duplicates: duplicates.collect(),
         invalid: examined
             .iter()
             .filter_map(|case| Some(format!("{} is invalid: {}", case.name, case.fault.as_ref()?)))
             .collect(),
-        foreign: unrecorded.map(|(path, _)| path.clone()).filter(|path| path.exists()).collect(),
+        doubts: doubts.into_iter().flatten().collect(),
+        foreign: updated.filter(is_foreign).map(|(_, path)| path.clone()).collect(),
         leftovers: leftovers
             .iter()
             .flat_map(|case| ["in", "out"].map(|end| file_of(&folder, &case.name, end)))
             .filter(|path| path.exists())
             .collect(),
-        record: origin
-            .into_iter()
-            .chain(generated.iter().map(|case| format!("{} {}\n", case.digest, case.name)))
-            .collect(),
+        record: origin.into_iter().chain(lines).map(|line| line + "\n").collect(),
         generated: generated.len(),
         others: others.len(),
         updates: examined.into_iter().flat_map(|case| case.updates).collect(),
@@ -123,60 +145,18 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
 }
 
 impl Survey {
-    /// The record goes first: if this is cut short, the next run then knows every file that it may replace.
+    /// The record goes last: if this is cut short, each input is then either as recorded or up to date.
     pub fn apply(&self) -> Result<()> {
         self.leftovers.iter().try_for_each(fs_err::remove_file)?;
+        for (path, draft) in &self.updates {
+            output::write(path, |out| io::copy(&mut File::open(draft)?, out).map(drop))?;
+        }
         let record = self.folder.join(RECORD);
         if std::fs::read_to_string(&record).unwrap_or_default() != self.record {
             output::write(&record, |out| out.write_all(self.record.as_bytes()))?;
         }
-        self.updates
-            .iter()
-            .try_for_each(|(path, draft)| output::write(path, |out| io::copy(&mut File::open(draft)?, out).map(drop)))
+        Ok(())
     }
-}
-
-struct Record {
-    origin: Option<String>,
-    /// By name, the hash of each input.
-    cases: BTreeMap<String, String>,
-}
-
-impl Record {
-    fn read(folder: &Path) -> Result<Self> {
-        let (path, mut text) = (folder.join(RECORD), String::new());
-        if let Ok(file) = File::open(&path) {
-            text::cleaned(file)
-                .read_to_string(&mut text)
-                .map_err(|error| Error::input(error).about(text::path(&path)))?;
-        }
-        let cases = text.lines().filter_map(|line| line.split_once(' '));
-        Ok(Self {
-            origin: text.lines().next().filter(|line| !line.contains(' ')).map(str::to_owned),
-            cases: cases.map(|(digest, name)| (name.to_owned(), digest.to_owned())).collect(),
-        })
-    }
-}
-
-/// A hash of all that the generated inputs follow from, if there are any.
-fn origin(making: &Making, builder: &Builder) -> Result<Option<Digest>> {
-    let digest = |(path, source)| Ok((path, builder.bundle(source)?.digest()?));
-    let generators: BTreeMap<_, _> = generators(making).into_iter().map(digest).collect::<Result<_>>()?;
-    let lines = making.lines.iter().map(|line| (&line.name, &generators[&line.generator.path()], &line.arguments));
-    (!making.lines.is_empty()).then(|| Digest::of(&Vec::from_iter(lines))).transpose()
-}
-
-fn generators(making: &Making) -> BTreeMap<Option<&Path>, &Source> {
-    making.lines.iter().map(|line| (line.generator.path(), &line.generator)).collect()
-}
-
-/// A warning if the data may be out of date, as far as that can be told without running anything.
-pub fn staleness(problem: &Problem, builder: &Builder) -> Option<String> {
-    let recorded = Record::read(problem.making.data_folder.as_ref()?).ok()?.origin?;
-    let now = origin(&problem.making, builder).ok()?.map(|digest| digest.to_string());
-    (now != Some(recorded)).then(|| {
-        format!("{}: a generator or [cases] has changed since the data was made; run `judge gen`", problem.name)
-    })
 }
 
 fn file_of(folder: &Path, name: &str, extension: &str) -> PathBuf {

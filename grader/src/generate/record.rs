@@ -1,0 +1,59 @@
+//! The record beside a problem's data, which says what was generated and from what.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::cache::Digest;
+use crate::error::{Error, Result};
+use crate::problem::{Making, Problem};
+use crate::program::{Builder, Source};
+use crate::text;
+
+/// A line with the hash of the generators and their arguments. Then one for each generated case: the hash of its
+/// input, a space, and its name.
+pub const RECORD: &str = ".generated";
+
+pub struct Record {
+    pub origin: Option<String>,
+    /// By name, the hash of each input.
+    pub cases: BTreeMap<String, String>,
+}
+
+impl Record {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let (path, mut text) = (folder.join(RECORD), String::new());
+        if let Ok(file) = File::open(&path) {
+            text::cleaned(file)
+                .read_to_string(&mut text)
+                .map_err(|error| Error::input(error).about(text::path(&path)))?;
+        }
+        let cases = text.lines().filter_map(|line| line.split_once(' '));
+        Ok(Self {
+            origin: text.lines().next().filter(|line| !line.contains(' ')).map(str::to_owned),
+            cases: cases.map(|(digest, name)| (name.to_owned(), digest.to_owned())).collect(),
+        })
+    }
+}
+
+/// A hash of all that the generated inputs follow from, if there are any.
+pub fn origin(making: &Making, builder: &Builder) -> Result<Option<Digest>> {
+    let digest = |(path, source)| Ok((path, builder.bundle(source)?.digest()?));
+    let generators: BTreeMap<_, _> = generators(making).into_iter().map(digest).collect::<Result<_>>()?;
+    let lines = making.lines.iter().map(|line| (&line.name, &generators[&line.generator.path()], &line.arguments));
+    (!making.lines.is_empty()).then(|| Digest::of(&Vec::from_iter(lines))).transpose()
+}
+
+pub fn generators(making: &Making) -> BTreeMap<Option<&Path>, &Source> {
+    making.lines.iter().map(|line| (line.generator.path(), &line.generator)).collect()
+}
+
+/// A warning if the data may be out of date, as far as that can be told without running anything.
+pub fn staleness(problem: &Problem, builder: &Builder) -> Option<String> {
+    let recorded = Record::read(problem.making.data_folder.as_ref()?).ok()?.origin?;
+    let now = origin(&problem.making, builder).ok()?.map(|digest| digest.to_string());
+    (now != Some(recorded)).then(|| {
+        format!("{}: a generator or [cases] has changed since the data was made; run `judge gen`", problem.name)
+    })
+}
