@@ -50,6 +50,16 @@ fn a_machine_with_no_isolation_says_so() {
 }
 
 #[test]
+fn a_kernel_before_6_4_can_measure_a_run() {
+    for mut place in places_at("partial") {
+        add_sum(&place);
+        program(&place, "long.c", &format!("burn(0.05); {SUM}"));
+        place.refusal = Some("auxv");
+        place.judge("run sum long.c").exits(0);
+    }
+}
+
+#[test]
 fn partial_gives_the_verdicts_and_figures_of_full() {
     let children = "for (int i = 0; i < 4; i++) if (!fork()) { touch(25); sleep(20); _exit(0); } wait(0);";
     let programs = [
