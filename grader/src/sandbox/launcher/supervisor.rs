@@ -169,7 +169,11 @@ impl Supervisor {
             }
             if judge_spoke {
                 match channel.receive()? {
-                    Some((Request::Peek, _)) => channel.send(&Reply::Progress(run.progress), &[])?,
+                    Some((Request::Peek, _)) => {
+                        // On a busy machine the last sample may be older than the last peek.
+                        run.sample();
+                        channel.send(&Reply::Progress(run.progress), &[])?;
+                    }
                     _ => return Ok(Some(Stop::Asked)),
                 }
             }
@@ -228,7 +232,8 @@ impl Run {
         let in_tree: Duration = processes.iter().map(|process| process.own_cpu + process.reaped_cpu).sum();
         self.progress.cpu = (self.reaped_cpu + in_tree).max(self.seen_cpu.values().sum());
         let now = self.started.elapsed();
-        if processes.iter().any(|process| process.runnable) {
+        // A program that has just ended is waiting for nothing.
+        if processes.iter().any(|process| process.runnable) || processes.iter().all(|process| !process.alive) {
             self.progress.runnable += now - self.sampled;
         }
         self.sampled = now;
