@@ -351,3 +351,23 @@ fn a_worker_trusts_no_path_or_tool_in_an_order() {
     assert_eq!(worker.desk.read("log").matches("JE · order").count(), forgeries.len());
     assert!(!trace.exists());
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_package_is_judged_alike_and_its_tests_are_made_only_in_a_sandbox() {
+    let nats = Nats::start("-js");
+    let _worker = nats.worker("only");
+    let desk = crate::packages::polygon::PLAIN.package();
+    desk.remove("p/tests/02.a");
+    let remote = desk.json(&format!("check p --nats {}", nats.url())).exits(0);
+    assert_eq!(column(&remote.cases(), "worker"), ["only"; 3]);
+    assert_eq!(unmeasured(remote.report()), unmeasured(desk.json("check p").exits(0).report()));
+    for mut place in crate::isolation::place::places_at("partial").take(1) {
+        place.refusal = Some("everything");
+        place.case("sum/1", "1 1\n", "2\n");
+        place.c("class/ann/sum.c", SUM);
+        let grade = |problem: &str| place.judge(&format!("grade class {problem} --nats {}", nats.url()));
+        grade("sum").exits(0);
+        grade(desk.path("p").to_str().unwrap()).exits(3).says("there is no sandbox");
+    }
+}

@@ -6,7 +6,7 @@ mod hydro;
 mod kattis;
 mod kattis_programs;
 mod kattis_scoring;
-mod polygon;
+pub mod polygon;
 
 use std::collections::BTreeMap;
 use std::io::Write;
