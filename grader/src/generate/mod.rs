@@ -7,7 +7,7 @@ mod record;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
