@@ -73,6 +73,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Its files at any depth: the name from its folder, and the whole path.
+    pub fn files(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        let files = walkdir::WalkDir::new(&self.path).into_iter().flatten().filter(|file| file.file_type().is_file());
+        files.map(|file| (file.relative_path().to_owned(), file.into_path()))
+    }
+
     fn open(path: PathBuf) -> Option<Self> {
         let lock = File::open(&path).ok()?;
         lock.lock_shared().ok()?;

@@ -297,8 +297,8 @@ impl Problem {
             }
         }
         let glob = globset::Glob::new(pattern.trim_end_matches('/')).map_err(Error::input)?.compile_matcher();
-        let matches = |case: &Case| Path::new(&case.name).ancestors().any(|name| glob.is_match(name));
-        let matches = |case: &Case| matches(case) || (pattern == "sample" && case.is_sample);
+        let is_named = |case: &Case| Path::new(&case.name).ancestors().any(|name| glob.is_match(name));
+        let matches = |case: &Case| is_named(case) || (pattern == "sample" && case.is_sample);
         Ok((0..self.cases.len()).filter(|&index| matches(&self.cases[index])).collect())
     }
 }

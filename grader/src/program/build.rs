@@ -146,9 +146,7 @@ impl Builder {
             Err(message) => return Ok(Err(message)),
         };
         let mut spec = self.spec(runner, &[], language.environment());
-        let built = walkdir::WalkDir::new(&entry.path).into_iter().flatten().filter(|file| file.file_type().is_file());
-        spec.files = built.map(|file| (file.relative_path().to_owned(), file.into_path())).collect();
-
+        spec.files = entry.files().collect();
         let main = job.name_of(&bundle.main);
         let mut command = fill(run, runner, &format!("{PROGRAM_FOLDER}/"), &main, &[]);
         if let Some(word) = command.iter_mut().find(|word| *word == "{class}") {

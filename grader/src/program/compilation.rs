@@ -88,9 +88,7 @@ impl Compilation<'_> {
         if has_hit_a_limit {
             return Ok(Files::new());
         }
-        let entry = entry?;
-        let files = walkdir::WalkDir::new(&entry.path).into_iter().flatten().filter(|file| file.file_type().is_file());
-        files.map(|file| Ok((file.relative_path().to_owned(), fs_err::read(file.path())?))).collect()
+        entry?.files().map(|(name, path)| Ok((name, fs_err::read(path)?))).collect()
     }
 
     fn compiler_program(&self) -> Arc<Program> {

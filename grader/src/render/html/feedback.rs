@@ -2,7 +2,7 @@
 //!
 //! A solution chooses its own output, exit code, time and memory, so each could carry a secret input home.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -78,10 +78,8 @@ impl Feedback {
 
     /// A warning of pages from an earlier run that this one will not renew.
     pub fn leftovers(&self, people: &[Person]) -> Option<String> {
-        let is_left = |page: &&PathBuf| {
-            page.extension().is_some_and(|end| end == "html")
-                && people.iter().all(|person| self.page_of(&person.name) != **page)
-        };
+        let renewed: BTreeSet<PathBuf> = people.iter().map(|person| self.page_of(&person.name)).collect();
+        let is_left = |page: &&PathBuf| page.extension().is_some_and(|end| end == "html") && !renewed.contains(*page);
         let left: Vec<String> =
             load::entries(&self.0).ok()?.iter().filter(is_left).map(|page| text::path(page)).collect();
         (!left.is_empty()).then(|| format!("for nobody in this class, so left as it was: {}", text::list(&left, 6)))
