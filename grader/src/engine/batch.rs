@@ -274,11 +274,12 @@ impl<'a> Batch<'a> {
             return Ok(result);
         }
         let (result, doubt) = match active.measured.as_ref().and_then(|measured| measured.get(&case.name)) {
-            Some(result) => (result.clone(), Doubt::None),
-            None => self.judge_case(slot, active, case)?,
+            // A crash runs again, since its result does not say whether it was a kill.
+            Some(result) if result.verdict != Verdict::Re => (result.clone(), Doubt::None),
+            _ => self.judge_case(slot, active, case)?,
         };
-        // Neither says for certain what the solution does.
-        if result.verdict != Verdict::Je && doubt != Doubt::NearMiss {
+        // None of these says for certain what the solution does.
+        if result.verdict != Verdict::Je && !matches!(doubt, Doubt::NearMiss | Doubt::Killed) {
             memo.keep(task.case_digest(index)?, &result)?;
             self.engine.builder.cache.note_growth();
         }
@@ -297,14 +298,14 @@ impl<'a> Batch<'a> {
             data: &data,
             overrun: self.manner.overrun,
         };
-        let (result, doubt) = unit.judge(slot)?;
+        let (result, doubt) = unit.judge_retrying(slot)?;
         drop(shared);
         let is_doubtful =
             || doubt == Doubt::NearMiss || (doubt == Doubt::Stopped && !active.is_surely_slow.load(Ordering::Relaxed));
         if self.is_parallel && is_doubtful() {
             let _alone = self.machine.write();
             if is_doubtful() {
-                let (result, doubt) = unit.judge(slot)?;
+                let (result, doubt) = unit.judge_retrying(slot)?;
                 active.is_surely_slow.fetch_or(doubt == Doubt::Stopped, Ordering::Relaxed);
                 return Ok((result, doubt));
             }

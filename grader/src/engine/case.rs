@@ -34,13 +34,15 @@ pub struct Unit<'a> {
     pub overrun: f64,
 }
 
-/// Whether the other jobs may have cost a run its verdict.
+/// Whether the machine or the other jobs may have cost a run its verdict.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Doubt {
     None,
     NearMiss,
     /// It was stopped at the time limit, so nothing is known of how near it came.
     Stopped,
+    /// It was killed in every try: most likely by itself, but perhaps from outside.
+    Killed,
 }
 
 pub(super) struct Attempt {

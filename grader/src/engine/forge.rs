@@ -61,7 +61,12 @@ impl Slot<'_> {
         stdin: &File,
     ) -> Result<(Measurement, File, Bounds<'static>)> {
         let caps = slot::caps(TIME, TIME, MEMORY, OUTPUT, 0);
-        let (run, stdout) = self.lease(program, caps)?.run(arguments, stdin)?;
+        let (run, stdout) = self
+            .retrying(|| {
+                std::io::Seek::rewind(&mut &*stdin)?;
+                self.lease(program, caps)?.run(arguments, stdin)
+            })?
+            .0;
         Ok((run, stdout, Bounds::of_helper(caps, None)))
     }
 
@@ -96,7 +101,6 @@ impl Slot<'_> {
         input: &Input,
         arguments: &[String],
     ) -> Result<Option<String>> {
-        std::io::Seek::rewind(&mut input.file())?;
         let (run, stdout, bounds) = self.run_tool(validator, arguments, input.file())?;
         if let Some(error) = failed("validator", &run, &bounds).filter(|_| run.stop.is_some()) {
             return Err(error);
@@ -115,6 +119,10 @@ impl Slot<'_> {
 
     /// In an interactive problem, the answer is what the interactor writes for the checker.
     pub fn answer(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
+        Ok(self.retrying(|| self.answer_once(task, reference, input))?.0)
+    }
+
+    fn answer_once(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
         let (jury, mut terms) = (task.jury(self)?, task.problem.terms.clone());
         terms.limits.time *= PATIENCE;
         (terms.limits.memory, terms.limits.output) = (terms.limits.memory.max(MEMORY), Some(OUTPUT));
@@ -139,7 +147,7 @@ impl Slot<'_> {
         let terms = Terms { worth: 100.0, ..task.problem.terms.clone() };
         let data = input.with_answer(answer.try_clone()?, jury.procedure.raw)?;
         Ok(Unit { program: solution, jury, terms: &terms, data: &data, overrun: Manner::default().overrun }
-            .judge(self)?
+            .judge_retrying(self)?
             .0)
     }
 }

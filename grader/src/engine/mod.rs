@@ -18,6 +18,7 @@ mod passes;
 mod points;
 mod prepare;
 mod race;
+mod retry;
 mod slot;
 mod task;
 mod timing;
@@ -54,6 +55,7 @@ pub type Observer = Box<dyn Fn(Event<'_>) + Send + Sync>;
 
 /// Other machines, which take the place of the slots for [`Engine::judge`].
 pub trait Remote: Send + Sync {
+    /// Does what [`Engine::judge_until_interrupted`] does.
     fn judge(&self, engine: &Engine, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>>;
     /// The least isolation of any of them.
     fn level(&self) -> Level;

@@ -79,7 +79,7 @@ fn round(slot: &Slot<'_>, job: &Job, programs: &[Arc<Program>], laps: &mut [Laps
                 overrun: Manner::default().overrun,
             };
             let started = Instant::now();
-            let result = unit.judge(slot)?.0.named_for(case);
+            let result = unit.judge_retrying(slot)?.0.named_for(case);
             let laps = &mut laps[entrant];
             laps.spent += started.elapsed();
             laps.has_failed = result.verdict != Verdict::Ac;

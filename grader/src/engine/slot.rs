@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use super::{Engine, lock};
+use super::{Engine, lock, retry};
 use crate::error::Result;
 use crate::program::Program;
 use crate::sandbox::{Caps, Measurement, Sandbox, Spec, memory_file};
@@ -24,13 +24,16 @@ struct Kept {
     sandbox: Sandbox,
 }
 
-/// Least recently used first.
 #[derive(Default)]
-pub struct Warm(Vec<Kept>);
+pub struct Warm {
+    /// Least recently used first.
+    kept: Vec<Kept>,
+    mishaps: usize,
+}
 
 impl Warm {
     pub fn dismiss(&self) {
-        self.0.iter().for_each(|kept| kept.sandbox.dismiss());
+        self.kept.iter().for_each(|kept| kept.sandbox.dismiss());
     }
 }
 
@@ -49,17 +52,27 @@ impl<'a> Slot<'a> {
         Self { engine, warm }
     }
 
+    /// How many runs on this slot were killed, or lost their sandbox, so far.
+    pub(super) fn mishaps(&self) -> usize {
+        lock(self.warm).mishaps
+    }
+
+    pub(super) fn drop_warm_sandboxes(&self) {
+        lock(self.warm).kept.clear();
+    }
+
     /// A sandbox for the program, with an empty scratch folder.
     pub fn lease(&self, program: &Arc<Program>, caps: Caps) -> Result<Lease<'a>> {
         let mut warm = lock(self.warm);
-        warm.0.retain(|kept| kept.program.strong_count() > 0);
+        warm.kept.retain(|kept| kept.program.strong_count() > 0);
         let fits = |kept: &Kept| kept.program.as_ptr() == Arc::as_ptr(program) && kept.scratch_bytes >= caps.files;
-        let kept = match warm.0.iter().position(fits) {
-            Some(index) => warm.0.remove(index),
+        let kept = match warm.kept.iter().position(fits) {
+            Some(index) => warm.kept.remove(index),
             None => {
                 // Rounded up, so that cases of growing size do not each need a new sandbox.
                 let scratch_bytes = caps.files.next_multiple_of(32 * MIB);
-                let sandbox = self.engine.isolation.create(Spec { scratch_bytes, ..program.spec.clone() })?;
+                let sandbox = self.engine.isolation.create(Spec { scratch_bytes, ..program.spec.clone() });
+                let sandbox = sandbox.inspect_err(|_| warm.mishaps += 1)?;
                 Kept { program: Arc::downgrade(program), scratch_bytes, sandbox }
             }
         };
@@ -79,6 +92,15 @@ impl Lease<'_> {
     pub fn launch(&mut self, arguments: &[String], stdin: impl AsFd, stdout: impl AsFd) -> Result<()> {
         let (command, caps) = (self.program.command(self.caps.memory, arguments), self.caps);
         self.start(command, caps, stdin, stdout)
+    }
+
+    /// Waits for the end of the run, and tells the slot if it was killed.
+    pub fn finish(&mut self) -> Result<Measurement> {
+        let run = Sandbox::finish(self)?;
+        if retry::was_killed(&run) {
+            lock(self.warm).mishaps += 1;
+        }
+        Ok(run)
     }
 
     /// Runs the program to its end. Returns its standard output too.
@@ -107,10 +129,13 @@ impl Drop for Lease<'_> {
     fn drop(&mut self) {
         if self.reset() {
             let mut warm = lock(self.warm);
-            warm.0.extend(self.kept.take());
-            if warm.0.len() > MOST_WARM {
-                warm.0.remove(0);
+            warm.kept.extend(self.kept.take());
+            if warm.kept.len() > MOST_WARM {
+                warm.kept.remove(0);
             }
+        } else if self.is_running() {
+            // A run is left unfinished only after a launcher has failed.
+            lock(self.warm).mishaps += 1;
         }
     }
 }

@@ -80,6 +80,11 @@ impl Sandbox {
         self.link.channel.socket.as_fd()
     }
 
+    /// Whether a run has been started and not yet finished.
+    pub fn is_running(&self) -> bool {
+        self.running
+    }
+
     /// Makes it as new for the next run. After `false` it must be dropped.
     pub fn reset(&mut self) -> bool {
         !self.running && self.scratch.empty().is_ok()

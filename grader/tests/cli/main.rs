@@ -18,6 +18,7 @@ mod groups;
 mod html;
 mod interactors;
 mod isolation;
+mod killed;
 mod languages;
 mod limits;
 mod manual;
