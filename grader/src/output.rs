@@ -12,7 +12,7 @@ pub fn is_stdout(path: &Path) -> bool {
 
 /// Whether writing there would replace anything.
 pub fn has_content(path: &Path) -> bool {
-    !is_stdout(path) && !is_stream(path) && path.metadata().is_ok_and(|file| file.len() > 0)
+    !is_stream(path) && path.metadata().is_ok_and(|file| file.len() > 0)
 }
 
 /// Finds a path that cannot be written before any time is spent on judging.
@@ -20,7 +20,7 @@ pub fn prepare(path: &Path) -> Result<()> {
     if path.is_dir() {
         return Err(Error::input(format!("{} is a folder", path.display())).remedy("name the file to write"));
     }
-    if is_stdout(path) || is_stream(path) {
+    if is_stream(path) {
         return Ok(());
     }
     draft_beside(path).map(drop).map_err(|error| unwritable(path, &error))
@@ -58,9 +58,12 @@ pub fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-/// A device or pipe, which must be written to and not replaced.
-fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| !file.is_file()) || path.starts_with("/dev/fd") || path == Path::new("/dev/stderr")
+/// Whether it is standard output, a device or a pipe, which must be written to and not replaced.
+pub fn is_stream(path: &Path) -> bool {
+    is_stdout(path)
+        || path.metadata().is_ok_and(|file| !file.is_file())
+        || path.starts_with("/dev/fd")
+        || path == Path::new("/dev/stderr")
 }
 
 fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {

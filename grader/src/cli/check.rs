@@ -96,7 +96,8 @@ impl Check {
         let warnings: Vec<String> = report.results.iter().flat_map(warnings::about).collect();
         report.warnings.extend(stale.into_iter().chain(warnings));
         if let Some(snapshot) = snapshot {
-            self.against.hold(&snapshot, &session, &engine, &plan, self.manner(), &mut report)?;
+            let held = self.against.hold(&snapshot, &session, &engine, &plan, self.manner(), &mut report);
+            report.incomplete |= crate::interrupt::tolerate(held)?.is_none();
         }
         session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
     }

@@ -71,11 +71,10 @@ impl Grade {
         let mut report = session.report(Command::Grade, &engine, self.judge(&engine, &class, &tasks)?)?;
         report.warnings.extend(class.warnings.iter().cloned());
         report.warnings.extend(feedback.as_ref().and_then(|feedback| feedback.leftovers(&class.people)));
-        let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
-        if let Some(feedback) = feedback {
-            feedback.write(&report.results, &Vec::from_iter(tasks.iter().map(|task| &task.problem)))?;
-        }
-        Ok(status)
+        session.end_progress();
+        let problems = Vec::from_iter(tasks.iter().map(|task| &task.problem));
+        let pages = || feedback.map_or(Ok(()), |feedback| feedback.write(&report.results, &problems));
+        self.outputs.deliver_with(&report, &|_, _| None, pages)
     }
 
     /// A result for each person and each problem, person by person.
@@ -92,7 +91,7 @@ impl Grade {
         }
         let reuse = if self.no_cache { Reuse::Renew } else { Reuse::Results };
         let manner = Manner { fail_fast: self.selection.fail_fast, reuse, ..Manner::default() };
-        let mut judged = plan.judge(engine, manner, None)?.into_iter();
+        let mut judged = plan.judge_until_interrupted(engine, manner, None)?.into_iter();
         let results = everything().filter_map(|(person, (submission, task))| {
             let unjudged = |verdict, submission, message: &String| SolutionResult {
                 solution: format!("{}/{}", person.name, task.problem.name),

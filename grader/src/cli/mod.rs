@@ -80,7 +80,7 @@ pub enum Status {
 
 impl Status {
     fn of(report: &Report) -> Self {
-        match (report.has_judge_error(), report.has_failed()) {
+        match (report.incomplete || report.has_judge_error(), report.has_failed()) {
             (true, _) => Self::Undecided,
             (false, true) => Self::Failed,
             (false, false) => Self::Passed,

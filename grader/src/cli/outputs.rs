@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::render::terminal::{self, Repeat};
 use crate::render::{csv, github, html, json, junit};
 use crate::report::Report;
-use crate::{output, text};
+use crate::{interrupt, output, text};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reports (`-` is standard output)")]
@@ -44,6 +44,19 @@ impl Format {
     fn may_replace(&self, path: &Path) -> bool {
         let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension));
         !output::has_content(path) || is_named_so || text::starts_with(path, self.start.as_bytes())
+    }
+
+    /// The report of an interrupted run goes beside an earlier one, which may hold marks that it lacks.
+    fn save(&self, report: &Report, path: &Path) -> Result<()> {
+        let write = |path: &Path| output::write(path, |out| (self.write)(report, out));
+        if !report.incomplete || !output::has_content(path) {
+            return write(path);
+        }
+        let beside = path.with_extension(format!("incomplete.{}", self.extension));
+        write(&beside)?;
+        let (path, beside) = (text::path(path), text::path(&beside));
+        terminal::warn(format!("{path} was left as it is, and the incomplete report is in {beside}"));
+        Ok(())
     }
 }
 
@@ -82,13 +95,41 @@ impl Outputs {
 
     /// Shows the report to the user, writes each format that was asked for, and says how the command ends.
     pub fn deliver(&self, report: &Report, repeat: Repeat<'_>) -> Result<Status> {
+        self.deliver_with(report, repeat, || Ok(()))
+    }
+
+    /// Like `deliver`, with one more output. An output that fails keeps no other from being written.
+    pub fn deliver_with(
+        &self,
+        report: &Report,
+        repeat: Repeat<'_>,
+        further: impl FnOnce() -> Result<()>,
+    ) -> Result<Status> {
+        // Files go first, since a stream may block for as long as its reader likes.
+        let (streams, files): (Vec<_>, Vec<_>) = self.wanted().partition(|(path, _)| output::is_stream(path));
+        let mut outcomes: Vec<Result<()>> = files.iter().map(|(path, format)| format.save(report, path)).collect();
+        outcomes.push(further());
+        outcomes.push(self.show(report, repeat));
+        outcomes.extend(streams.iter().map(|(path, format)| format.save(report, path)));
+
+        let mut errors: Vec<Error> = outcomes.into_iter().filter_map(Result::err).collect();
+        if report.incomplete {
+            errors.extend(interrupt::check().err());
+        }
+        let Some(last) = errors.pop() else { return Ok(Status::of(report)) };
+        errors.iter().for_each(terminal::show_error);
+        Err(last)
+    }
+
+    fn show(&self, report: &Report, repeat: Repeat<'_>) -> Result<()> {
         let mut screen = terminal::draw(report, self.verbose, repeat);
         if github::is_present() {
             screen = github::annotate(report, &screen);
-            github::write_summary(report)?;
+            if let Err(error) = github::write_summary(report) {
+                terminal::warn(format!("the step summary was not written: {}", error.message));
+            }
         }
-        terminal::print(&screen, self.wanted().any(|(path, _)| output::is_stdout(path)))?;
-        self.wanted().try_for_each(|(path, format)| output::write(path, |out| (format.write)(report, out)))?;
-        Ok(Status::of(report))
+        terminal::print(&screen, self.wanted().any(|(path, _)| output::is_stdout(path)))
+            .map_err(|error| error.about("cannot show the results"))
     }
 }

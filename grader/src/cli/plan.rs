@@ -1,19 +1,20 @@
 //! The way from a list of solutions to a report, which `run`, `check` and `grade` share.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::flags::Gate;
 use super::session::Session;
 use super::solutions::{self, Named};
 use crate::engine::{Engine, Job, Manner, Task};
-use crate::error::{Fault, Result};
+use crate::error::{Error, Fault, Result};
 use crate::gate::baseline::{self, Inventory};
 use crate::gate::shard::Share;
 use crate::problem::Expected;
 use crate::render::json;
 use crate::report::{CaseResult, Command, Report, SolutionResult};
-use crate::text;
 use crate::verdict::Verdict;
+use crate::{interrupt, text};
 
 pub struct Entry {
     pub task: Arc<Task>,
@@ -45,7 +46,9 @@ impl Entry {
     pub fn complete(&self, mut result: SolutionResult) -> SolutionResult {
         result.solution.clone_from(&self.solution.name);
         result.file = self.solution.source.path().map(text::path);
-        if let Some(expected) = &self.expected {
+        if result.incomplete {
+            result.expected = self.expected.as_ref().map(|expected| expected.label.clone());
+        } else if let Some(expected) = &self.expected {
             let shortfall = expected.shortfall(&self.task.problem, &result).filter(|_| result.verdict != Verdict::Skip);
             (result.expected, result.as_expected) =
                 (Some(expected.label.clone()), Some(shortfall.is_none() && !result.has_judge_error()));
@@ -71,7 +74,11 @@ impl Entry {
         cases.iter_mut().for_each(|case| case.terms.limits.time = case.terms.limits.time.mul_f64(grace));
         let job = Job { task: self.task.with_cases(cases), ..self.job(engine)? };
         let manner = Manner { fail_fast: manner.fail_fast && !self.needs_every_case(), overrun: 1.0, ..manner };
-        if !engine.judge(&[job], manner)?.into_iter().all(|again| self.complete(again).passes()) {
+        let again = self.complete(engine.judge_until_interrupted(&[job], manner)?.remove(0));
+        if again.incomplete {
+            let message = format!("The run was interrupted before it was tried with {grace} times the time limit.");
+            return Ok(SolutionResult { incomplete: true, as_expected: None, message, ..result });
+        } else if !again.passes() {
             return Ok(result);
         }
         let message = format!("gets its label only with {grace} times the time limit");
@@ -86,6 +93,17 @@ impl Plan {
 
     /// Judges this shard's part. Afterwards the entries are those of the results, in their order.
     pub fn judge(&mut self, engine: &Engine, manner: Manner, share: Option<Share>) -> Result<Vec<SolutionResult>> {
+        let results = self.judge_until_interrupted(engine, manner, share)?;
+        interrupt::check().map(|()| results)
+    }
+
+    /// Like `judge`, but once anything has been judged, an interrupt gives incomplete results instead of an error.
+    pub fn judge_until_interrupted(
+        &mut self,
+        engine: &Engine,
+        manner: Manner,
+        share: Option<Share>,
+    ) -> Result<Vec<SolutionResult>> {
         // Those that may stop at a failure, and those that may not.
         let (mut jobs, mut planned) = ([Vec::new(), Vec::new()], Vec::new());
         let batch_of = |entry: &Entry| usize::from(manner.fail_fast && entry.needs_every_case());
@@ -118,18 +136,22 @@ impl Plan {
             });
             self.entries.push(entry);
         }
-        let mut judged = [engine.judge(&jobs[0], manner)?.into_iter(), Vec::new().into_iter()];
+        let mut judged = [engine.judge_until_interrupted(&jobs[0], manner)?.into_iter(), Vec::new().into_iter()];
         if !jobs[1].is_empty() {
-            judged[1] = engine.judge(&jobs[1], Manner { fail_fast: false, ..manner })?.into_iter();
+            judged[1] = engine.judge_until_interrupted(&jobs[1], Manner { fail_fast: false, ..manner })?.into_iter();
         }
         let finish = |(entry, skipped): (&Entry, Option<SolutionResult>)| {
             let result = skipped.or_else(|| judged[batch_of(entry)].next()).unwrap_or_default();
             entry.with_grace(engine, manner, entry.complete(result))
         };
-        self.entries.iter().zip(planned).map(finish).collect()
+        let results: Vec<SolutionResult> = self.entries.iter().zip(planned).map(finish).collect::<Result<_>>()?;
+        if results.iter().all(|result| result.verdict == Verdict::Skip && result.slowest().is_none()) {
+            interrupt::check()?;
+        }
+        Ok(results)
     }
 
-    /// Like `judge`, and holds the results against the gate's baseline.
+    /// Like `judge_until_interrupted`, and holds the results against the gate's baseline.
     pub fn report(
         &mut self,
         command: Command,
@@ -138,11 +160,11 @@ impl Plan {
         manner: Manner,
         gate: &Gate,
     ) -> Result<Report> {
-        let baseline = gate.baseline.as_deref().map(json::read).transpose()?;
+        let baseline = gate.baseline.as_deref().map(read_baseline).transpose()?;
         let all = self.entries.iter().map(|entry| (&entry.task.problem, &*entry.solution.name, &entry.solution.source));
         let shard = gate.shard.map(|share| share.describe(all, &engine.builder)).transpose()?;
         let baseline = baseline.map(|baseline| (baseline, self.inventory()));
-        let results = self.judge(engine, manner, gate.shard)?;
+        let results = self.judge_until_interrupted(engine, manner, gate.shard)?;
         let mut report = Report { shard, ..session.report(command, engine, results)? };
         if let Some((baseline, now)) = baseline {
             baseline::apply(&mut report, &baseline, &now, self.is_whole);
@@ -161,4 +183,13 @@ impl Plan {
     pub fn repeat_command(&self, index: usize, case: &CaseResult) -> Option<String> {
         self.entries.get(index).map(|entry| solutions::repeat_command(&entry.task.problem, &entry.solution, &case.name))
     }
+}
+
+fn read_baseline(path: &Path) -> Result<Report> {
+    let baseline = json::read(path)?;
+    if baseline.incomplete {
+        return Err(Error::input(format!("the baseline {} is incomplete: its run was interrupted", text::path(path)))
+            .remedy("write it again with --json, and let that run finish"));
+    }
+    Ok(baseline)
 }

@@ -58,11 +58,13 @@ impl Remote for Cluster {
         let (mut packer, mut orders) = (Packer::new(engine), Vec::new());
         // For each job, its orders' numbers, or its result if it needs none.
         let mut plans: Vec<Result<Range<usize>, SolutionResult>> = Vec::new();
+        let ranges_of = |job: &Job| ranges(job.task.problem.cases.len(), ORDERS_WANTED.div_ceil(jobs.len()));
         for job in jobs {
-            interrupt::check()?;
             let problem = &job.task.problem;
-            let ranges = ranges(problem.cases.len(), ORDERS_WANTED.div_ceil(jobs.len()));
-            plans.push(match packer.pack(job, &ranges, manner) {
+            let ranges = ranges_of(job);
+            let packed = interrupt::check().and_then(|()| packer.pack(job, &ranges, manner));
+            plans.push(match packed {
+                _ if interrupt::check().is_err() => Err(Tally::new(problem, false).finish_early()),
                 Ok(Ok(packed)) => {
                     engine.tell(Event::Planned(problem.cases.len()));
                     orders.extend(packed);
@@ -81,7 +83,14 @@ impl Remote for Cluster {
         let assemble = |(job, plan): (&Job, Result<Range<usize>, _>)| {
             let result = plan.map_or_else(
                 |result| result,
-                |numbers| join(job, numbers.filter_map(|number| outcomes.remove(&number)).collect(), manner),
+                |numbers| {
+                    let parts = numbers.zip(ranges_of(job));
+                    join(
+                        job,
+                        parts.filter_map(|(number, range)| Some((range, outcomes.remove(&number)?))).collect(),
+                        manner,
+                    )
+                },
             );
             SolutionResult { solution: job.name.clone(), ..result }
         };
@@ -94,30 +103,22 @@ fn ranges(cases: usize, parts: usize) -> Vec<Range<usize>> {
     (0..cases).step_by(size).map(|start| start..cases.min(start + size)).collect()
 }
 
-/// Scores a job's parts exactly as a local run would score its cases.
-fn join(job: &Job, parts: Vec<Outcome>, manner: Manner) -> SolutionResult {
+/// Scores a job's parts exactly as a local run would score its cases. Each part comes with the cases that it is for.
+fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, manner: Manner) -> SolutionResult {
     let problem = &job.task.problem;
-    if let Some(unjudged) = parts
-        .iter()
-        .map(|part| &part.result)
-        .filter(|result| result.cases.is_empty())
-        .max_by_key(|result| result.verdict)
-    {
+    let unjudged = parts.iter().map(|(_, part)| &part.result).filter(|result| result.cases.is_empty());
+    if let Some(unjudged) = unjudged.max_by_key(|result| result.verdict) {
         return SolutionResult::stopped(problem, unjudged.verdict, unjudged.message.clone());
     }
-    let results: Vec<_> = parts.into_iter().flat_map(|part| part.result.cases).collect();
-    if results.len() != problem.cases.len() {
-        return SolutionResult::stopped(
-            problem,
-            Verdict::Je,
-            "a worker answered for other cases than it was sent".into(),
-        );
-    }
     let mut tally = Tally::new(problem, manner.fail_fast);
-    results
-        .into_iter()
-        .zip(&problem.cases)
-        .enumerate()
-        .for_each(|(index, (result, case))| tally.record(index, result.named_for(case)));
-    tally.finish()
+    for (range, part) in parts {
+        if part.result.cases.len() != range.len() {
+            let message = "a worker answered for other cases than it was sent".into();
+            return SolutionResult::stopped(problem, Verdict::Je, message);
+        }
+        for (index, result) in range.zip(part.result.cases) {
+            tally.record(index, result.named_for(&problem.cases[index]));
+        }
+    }
+    tally.finish_early()
 }

@@ -52,7 +52,13 @@ impl<'a> Run<'a> {
         Ok(Self { server, engine, id, orders, contents, outcomes: BTreeMap::new(), last_contact: Instant::now() })
     }
 
+    /// The outcomes by their orders' numbers. After an interrupt, some may be missing.
     pub fn complete(mut self) -> Result<BTreeMap<usize, Outcome>> {
+        interrupt::tolerate(self.persevere())?;
+        Ok(self.outcomes)
+    }
+
+    fn persevere(&mut self) -> Result<()> {
         let (server, mut last_trouble) = (self.server, String::new());
         while !self.orders.is_empty()
             && let Err(error) = server.runtime.block_on(self.attempt())
@@ -67,7 +73,7 @@ impl<'a> Run<'a> {
             }
             interrupt::wait(Vec::new(), Some(Duration::from_millis(500)))?;
         }
-        Ok(self.outcomes)
+        Ok(())
     }
 
     /// Can be begun again from the top after any failure.

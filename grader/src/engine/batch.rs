@@ -14,6 +14,7 @@ use super::task::{Jury, Task};
 use super::{Engine, Event, Slot, lock};
 use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
+use crate::interrupt;
 use crate::problem::Case;
 use crate::program::{Program, Recipe};
 use crate::report::{CaseResult, SolutionResult, Tally};
@@ -67,7 +68,6 @@ struct Active<'a> {
     memo: Option<Memo>,
     /// Its results from when the time limit was derived.
     measured: Option<Arc<BTreeMap<String, CaseResult>>>,
-    tally: Mutex<Tally<'a>>,
     cases_left: AtomicUsize,
     /// It has been stopped at the time limit with no other job running.
     is_surely_slow: AtomicBool,
@@ -101,7 +101,9 @@ struct Batch<'a> {
     /// Shared by all work, and held alone by a case that runs again.
     machine: RwLock<()>,
     is_parallel: bool,
-    results: Mutex<Vec<SolutionResult>>,
+    /// One for each job, as are the results.
+    tallies: Vec<Mutex<Tally<'a>>>,
+    results: Mutex<Vec<Option<SolutionResult>>>,
 }
 
 impl Engine {
@@ -112,6 +114,12 @@ impl Engine {
 
     /// Returns a result for each job, in their order.
     pub fn judge(&self, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>> {
+        let results = self.judge_until_interrupted(jobs, manner)?;
+        interrupt::check().map(|()| results)
+    }
+
+    /// Like `judge`, but an interrupt is no error: the jobs that it cuts short get incomplete results.
+    pub fn judge_until_interrupted(&self, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>> {
         if let Some(remote) = &self.remote {
             return remote.judge(self, jobs, manner);
         }
@@ -125,13 +133,15 @@ impl Engine {
             queue_changed: Condvar::new(),
             machine: RwLock::new(()),
             is_parallel: self.jobs() > 1 && case_count > 1,
-            results: Mutex::new(vec![SolutionResult::default(); jobs.len()]),
+            tallies: jobs.iter().map(|job| Mutex::new(Tally::new(&job.task.problem, manner.fail_fast))).collect(),
+            results: Mutex::new(vec![None; jobs.len()]),
         };
-        self.on_every_slot(|slot| {
+        let worked = self.on_every_slot(|slot| {
             let _wakes_the_others = Departure(&batch);
             batch.work(slot).inspect_err(|_| lock(&batch.queue).is_abandoned = true)
-        })?;
-        Ok(std::mem::take(&mut lock(&batch.results)))
+        });
+        interrupt::tolerate(worked)?;
+        Ok(batch.finish())
     }
 }
 
@@ -148,7 +158,7 @@ impl Drop for Departure<'_, '_> {
 impl<'a> Batch<'a> {
     fn work(&self, slot: &Slot<'_>) -> Result<()> {
         while let Some(work) = self.next() {
-            crate::interrupt::check()?;
+            interrupt::check()?;
             match work {
                 Work::Build(job) => {
                     let active = self.build(slot, job)?;
@@ -198,10 +208,12 @@ impl<'a> Batch<'a> {
             Err(error) if self.is_local(&error)? => SolutionResult::stopped(problem, Verdict::Je, error.to_string()),
             Err(error) => return Err(error),
         };
+        // Ctrl-C also reaches Cargo, whose failure then says nothing about the source.
+        interrupt::check()?;
         let unrun = CaseResult::default();
         (0..problem.cases.len())
             .for_each(|case| self.engine.tell(Event::Judged(result.cases.get(case).unwrap_or(&unrun))));
-        self.conclude(index, result);
+        lock(&self.results)[index] = Some(result);
         Ok(None)
     }
 
@@ -228,7 +240,6 @@ impl<'a> Batch<'a> {
             program,
             jury: job.task.jury(slot)?,
             memo,
-            tally: Mutex::new(Tally::new(problem, self.manner.fail_fast)),
             cases_left: problem.cases.len().into(),
             is_surely_slow: false.into(),
         }))
@@ -248,7 +259,7 @@ impl<'a> Batch<'a> {
 
     fn take_case(&self, slot: &Slot<'_>, active: &Active<'_>, index: usize) -> Result<()> {
         let case = &self.jobs[active.job].task.problem.cases[index];
-        let settled = lock(&active.tally).settled(index);
+        let settled = lock(&self.tallies[active.job]).settled(index);
         let result = match settled.map_or_else(|| self.recall_or_judge(slot, active, index), Ok) {
             Ok(result) => result,
             Err(error) if self.is_local(&error)? => {
@@ -258,10 +269,10 @@ impl<'a> Batch<'a> {
         };
         let result = result.named_for(case);
         self.engine.tell(Event::Judged(&result));
-        let mut tally = lock(&active.tally);
+        let mut tally = lock(&self.tallies[active.job]);
         tally.record(index, result);
         if active.cases_left.fetch_sub(1, Ordering::Relaxed) == 1 {
-            self.conclude(active.job, tally.finish());
+            lock(&self.results)[active.job] = Some(tally.finish());
         }
         Ok(())
     }
@@ -313,9 +324,13 @@ impl<'a> Batch<'a> {
         Ok((result, doubt))
     }
 
-    fn conclude(&self, index: usize, result: SolutionResult) {
-        let job = &self.jobs[index];
-        lock(&self.results)[index] =
-            SolutionResult { problem: job.task.problem.name.clone(), solution: job.name.clone(), ..result };
+    fn finish(&self) -> Vec<SolutionResult> {
+        let results = std::mem::take(&mut *lock(&self.results));
+        let named = |((job, tally), result): ((&Job, _), Option<SolutionResult>)| SolutionResult {
+            problem: job.task.problem.name.clone(),
+            solution: job.name.clone(),
+            ..result.unwrap_or_else(|| Tally::finish_early(&mut lock(tally)))
+        };
+        self.jobs.iter().zip(&self.tallies).zip(results).map(named).collect()
     }
 }

@@ -60,7 +60,7 @@ pub fn apply(report: &mut Report, baseline: &Report, now: &Inventory, is_whole: 
 
 /// A failure that `before` had too is no regression. One on a new case, or of a new solution, is.
 pub fn worse(before: Option<&SolutionResult>, now: &SolutionResult) -> Option<Regression> {
-    if now.passes() {
+    if now.passes() || now.incomplete {
         return None;
     }
     let Some(before) = before.filter(|before| before.verdict != Verdict::Skip) else {

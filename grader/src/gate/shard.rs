@@ -79,6 +79,10 @@ impl Share {
 
 /// Joins reports, each named by its file. Shards must be all those of one run.
 pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
+    if let Some((name, _)) = reports.iter().find(|(_, report)| report.incomplete && report.shard.is_some()) {
+        return Err(Error::input(format!("{name} is an incomplete shard: its run was interrupted"))
+            .remedy("run that shard again"));
+    }
     let mut reports = reports.into_iter();
     let (first_name, mut merged) = reports.next().ok_or_else(|| Error::input("there is no report to merge"))?;
     let mut seen = BTreeMap::from_iter(merged.shard.iter().map(|shard| (shard.index, first_name.clone())));

@@ -6,7 +6,6 @@ use csv::{QuoteStyle, Terminator, WriterBuilder};
 
 use crate::report::{Cell, Report, Scoreboard};
 use crate::text;
-use crate::verdict::Verdict;
 
 /// Excel shows a longer number as `1.23457E+11`, and saves it so.
 const MOST_DIGITS: usize = 11;
@@ -27,15 +26,14 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let header: [Vec<String>; 4] =
         [vec![who.into()], problems(""), vec!["total".into(), "rank".into()], problems(" verdict")];
     sheet.write_record(header.concat())?;
-    let number = |score: Option<f64>| score.map_or_else(|| Verdict::Je.to_string(), |score| score.to_string());
     for row in &board.rows {
         let cells = |show: &dyn Fn(&Cell<'_>) -> String| -> Vec<String> {
             row.cells.iter().map(|cell| cell.as_ref().map(show).unwrap_or_default()).collect()
         };
         let record = [
             vec![as_text(row.name)],
-            cells(&|cell| number(cell.score())),
-            vec![number(row.total), row.rank.map(|rank| rank.to_string()).unwrap_or_default()],
+            cells(&|cell| cell.score().map_or_else(|| cell.status().to_owned(), |score| score.to_string())),
+            vec![row.total_or_status(), row.rank.map(|rank| rank.to_string()).unwrap_or_default()],
             cells(&|cell| cell.status().to_owned()),
         ];
         sheet.write_record(record.concat())?;

@@ -70,7 +70,7 @@ pub fn write_summary(report: &Report) -> Result<()> {
     let mut page = format!("### judge: {}\n\n", report.outcome());
     page += "| | Solution | Verdict | Score | Slowest case | Memory |\n|---|---|---|--:|--:|--:|\n";
     for result in report.results.iter().take(MOST_ROWS) {
-        let mark = if result.verdict == Verdict::Skip {
+        let mark = if result.verdict == Verdict::Skip || result.incomplete {
             "➖"
         } else if result.passes() && !report.regressions.iter().any(|regression| regression.is_of(result)) {
             "✅"
@@ -79,8 +79,8 @@ pub fn write_summary(report: &Report) -> Result<()> {
         };
         let slowest = Time::from_ms(result.slowest().map_or(0.0, |case| case.cpu_ms));
         let (title, memory) = (literal(&result.title()), Size(result.peak_memory()));
-        page +=
-            &format!("| {mark} | {title} | {} | {} | {slowest} | {memory} |\n", result.verdict, short(result.score, 2));
+        let score = if result.is_undecided() { "?".into() } else { short(result.score, 2).to_string() };
+        page += &format!("| {mark} | {title} | {} | {score} | {slowest} | {memory} |\n", result.verdict);
     }
     let regressions = report.regressions.iter().map(ToString::to_string);
     let failures = report

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use askama::Template;
 
 use crate::render::terminal;
-use crate::report::{Command, Report, SolutionResult};
+use crate::report::{Cell, Command, Report, SolutionResult};
 use crate::text::plain;
 use crate::verdict::Verdict;
 
@@ -47,7 +47,24 @@ impl Document {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    Document { suites: report.results.iter().map(|result| suite(report, result)).collect() }.write_into(out)
+    let mut suites: Vec<Suite> = report.results.iter().map(|result| suite(report, result)).collect();
+    if report.incomplete {
+        suites.push(interruption());
+    }
+    Document { suites }.write_into(out)
+}
+
+/// Cases that were not judged are `skipped`, which alone would look like a pass.
+fn interruption() -> Suite {
+    let test = Test {
+        name: "the run is complete".into(),
+        seconds: 0.0,
+        element: "error",
+        verdict: Verdict::Skip,
+        message: "The run was interrupted, so this report is incomplete.".into(),
+        details: String::new(),
+    };
+    Suite { name: "judge".into(), tests: vec![test] }
 }
 
 fn suite(report: &Report, result: &SolutionResult) -> Suite {
@@ -83,7 +100,7 @@ fn suite(report: &Report, result: &SolutionResult) -> Suite {
             ));
         }
     } else {
-        let verdict = if result.has_judge_error() { Verdict::Je } else { result.verdict };
+        let verdict = Cell { result, index: 0 }.verdict();
         let name = result.expected.as_ref().map_or("builds".into(), |label| format!("is {label}"));
         let lines = terminal::explanation(result, &|_| None);
         tests.push(test(

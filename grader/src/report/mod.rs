@@ -29,6 +29,9 @@ pub struct Report {
     #[serde(default)]
     pub command: Command,
     pub sandbox: Level,
+    /// The run was interrupted, so it neither passes nor fails.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub incomplete: bool,
     pub results: Vec<SolutionResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparisons: Option<Vec<Comparison>>,
@@ -124,6 +127,7 @@ impl Report {
             schema: SCHEMA,
             command,
             sandbox,
+            incomplete: results.iter().any(|result| result.incomplete),
             results,
             comparisons: None,
             counterexample: None,
@@ -138,6 +142,7 @@ impl Report {
     /// Adds another report's content. The whole is only as isolated as its least isolated part.
     pub fn absorb(&mut self, other: Self) {
         self.sandbox = self.sandbox.min(other.sandbox);
+        self.incomplete |= other.incomplete;
         self.results.extend(other.results);
         if let Some(comparisons) = other.comparisons {
             self.comparisons.get_or_insert_default().extend(comparisons);
@@ -151,7 +156,7 @@ impl Report {
     /// Whether this result, by its own verdict, keeps the command from succeeding.
     pub fn is_failed_by(&self, result: &SolutionResult) -> bool {
         let only_reports = self.tolerates_known_failures || matches!(self.command, Command::Board | Command::Grade);
-        result.has_judge_error() || !(result.passes() || only_reports)
+        result.is_undecided() || !(result.passes() || only_reports)
     }
 
     pub fn has_failed(&self) -> bool {
@@ -160,6 +165,7 @@ impl Report {
 
     pub fn outcome(&self) -> &'static str {
         match (self.has_judge_error(), self.has_failed()) {
+            _ if self.incomplete => "incomplete",
             (true, _) => "undecided",
             (false, true) => "failed",
             (false, false) => "passed",

@@ -22,6 +22,9 @@ pub struct SolutionResult {
     /// Why no case was run, such as the compiler's message, or why it is not as expected.
     #[serde(default)]
     pub message: String,
+    /// The run was interrupted before all of its cases were judged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub incomplete: bool,
     /// Why a person's work could not be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submission: Option<Flaw>,
@@ -223,7 +226,7 @@ impl SolutionResult {
 
     /// Whether it got what it should: its expected verdict if it has one, else AC.
     pub fn passes(&self) -> bool {
-        self.as_expected.unwrap_or(self.verdict == Verdict::Ac)
+        !self.incomplete && self.as_expected.unwrap_or(self.verdict == Verdict::Ac)
     }
 
     pub fn must_pass_all(&self) -> bool {
@@ -241,9 +244,9 @@ impl SolutionResult {
         [verdict, own, case].into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 
-    /// As it is shown. After a judge error it is not known.
+    /// As it is shown. It is not known while the result is undecided.
     pub fn points(&self) -> String {
-        if self.has_judge_error() { "?".into() } else { text::points(self.score, self.max_score) }
+        if self.is_undecided() { "?".into() } else { text::points(self.score, self.max_score) }
     }
 
     pub fn total_cpu_ms(&self) -> f64 {
@@ -262,6 +265,16 @@ impl SolutionResult {
 
     pub fn has_judge_error(&self) -> bool {
         self.verdict == Verdict::Je || self.cases.iter().any(|case| case.verdict == Verdict::Je)
+    }
+
+    /// Whether its score is unknown, because of a judge error or an interrupt.
+    pub fn is_undecided(&self) -> bool {
+        self.incomplete || self.has_judge_error()
+    }
+
+    /// Its verdict in words.
+    pub fn meaning(&self) -> &'static str {
+        if self.incomplete { "incomplete" } else { self.verdict.meaning() }
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {

@@ -22,7 +22,7 @@ pub struct Row<'a> {
     pub name: &'a str,
     /// One for each problem.
     pub cells: Vec<Option<Cell<'a>>>,
-    /// Unknown after a judge error, as is the rank.
+    /// Unknown after a judge error or an interrupt, as is the rank.
     pub total: Option<f64>,
     /// Equal totals share it.
     pub rank: Option<usize>,
@@ -88,15 +88,37 @@ impl<'a> Scoreboard<'a> {
     }
 }
 
+impl Row<'_> {
+    /// Whether an interrupt left some of this row's work unjudged.
+    pub fn is_incomplete(&self) -> bool {
+        self.cells.iter().flatten().any(|cell| cell.result.incomplete)
+    }
+
+    /// The total as it is shown, or the reason why there is none.
+    pub fn total_or_status(&self) -> String {
+        match self.total {
+            Some(total) => total.to_string(),
+            None if self.is_incomplete() => "incomplete".into(),
+            None => Verdict::Je.to_string(),
+        }
+    }
+}
+
 impl Cell<'_> {
-    /// Rounded as it is shown, so that a total is the sum of what stands beside it. A judge error has none.
+    /// Rounded as it is shown, so that a total is the sum of what stands beside it. An undecided result has none.
     pub fn score(&self) -> Option<f64> {
-        (!self.result.has_judge_error()).then(|| short(self.result.score, 2))
+        (!self.result.is_undecided()).then(|| short(self.result.score, 2))
     }
 
     /// A judge error in any case outweighs an earlier failure, since the score is not known.
     pub fn verdict(&self) -> Verdict {
-        if self.result.has_judge_error() { Verdict::Je } else { self.result.verdict }
+        if self.result.has_judge_error() {
+            Verdict::Je
+        } else if self.result.incomplete {
+            Verdict::Skip
+        } else {
+            self.result.verdict
+        }
     }
 
     pub fn is_judged(&self) -> bool {
@@ -105,7 +127,11 @@ impl Cell<'_> {
 
     /// The verdict, or what kept the submission from being judged.
     pub fn status(&self) -> &'static str {
-        self.result.submission.map_or(self.verdict().code(), |flaw| flaw.word())
+        match self.result.submission {
+            Some(flaw) => flaw.word(),
+            None if self.result.incomplete => "incomplete",
+            None => self.verdict().code(),
+        }
     }
 
     /// Why the judge could not decide, or why there was nothing to judge.

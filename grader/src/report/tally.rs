@@ -1,10 +1,11 @@
 //! Collects one solution's case results, in whatever order they come, into a result that does not depend on it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::{CaseResult, SolutionResult};
 use crate::problem::{Case, Mark, Problem, Scores, Terms};
+use crate::text;
 use crate::verdict::Verdict;
 
 pub struct Tally<'a> {
@@ -120,6 +121,36 @@ impl<'a> Tally<'a> {
             SolutionResult::scored(&problem.scoring, CaseResult::marks(problem, &cases), problem.best_marks());
         result.verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
         SolutionResult { problem: problem.name.clone(), cases, ..result }
+    }
+
+    /// The result of a solution whose run was interrupted. It is incomplete unless every case has been recorded.
+    pub fn finish_early(&mut self) -> SolutionResult {
+        let (judged, all) = (self.results.iter().flatten().count(), self.results.len());
+        if judged == all {
+            return self.finish();
+        }
+        let unjudged = CaseResult { message: "not judged".into(), ..CaseResult::default() };
+        let message = format!("The run was interrupted after {judged} of {}.", text::count(all, "case"));
+        SolutionResult { incomplete: true, message, ..self.finish_with_gaps(&unjudged) }
+    }
+
+    /// Keeps each recorded result as it is, and gives `gap` to the other cases. Neither the solution nor a group
+    /// is accepted while it has a gap, and the scores are only lower bounds.
+    pub fn finish_with_gaps(&mut self, gap: &CaseResult) -> SolutionResult {
+        let (problem, scoring) = (self.problem, &self.problem.scoring);
+        let results = std::mem::take(&mut self.results).into_iter().zip(&problem.cases);
+        let cases: Vec<CaseResult> =
+            results.map(|(result, case)| result.unwrap_or_else(|| gap.clone().named_for(case))).collect();
+        let mut result = SolutionResult::scored(scoring, CaseResult::marks(problem, &cases), problem.best_marks());
+        let with_gaps = scoring.groups.iter().zip(&self.courses).filter(|(_, course)| course.cases_left > 0);
+        let with_gaps: HashSet<&String> = with_gaps.map(|(group, _)| &group.name).collect();
+        for group in &mut result.groups {
+            if group.verdict == Verdict::Ac && with_gaps.contains(&group.name) {
+                group.verdict = Verdict::Skip;
+            }
+        }
+        let failure = cases.iter().map(|case| case.verdict).find(|verdict| verdict.is_failure());
+        SolutionResult { problem: problem.name.clone(), verdict: failure.unwrap_or(Verdict::Skip), cases, ..result }
     }
 }
 

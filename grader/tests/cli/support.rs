@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, Once};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -77,6 +78,11 @@ impl Desk {
 
     /// `line` is split as a shell would split it.
     pub fn command(&self, line: &str) -> Command {
+        // A shell starts a background job with SIGINT ignored, and judge would inherit that. A handler is not inherited.
+        static CATCH_SIGINT: Once = Once::new();
+        CATCH_SIGINT.call_once(|| {
+            signal_hook::flag::register_conditional_default(libc::SIGINT, Arc::new(true.into())).unwrap();
+        });
         let mut command = Command::new(JUDGE);
         command.args(shell_words::split(line).unwrap()).current_dir(self.path("")).stdin(Stdio::null());
         command.env("XDG_CACHE_HOME", self.cache());

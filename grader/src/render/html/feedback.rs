@@ -90,7 +90,7 @@ impl Feedback {
     }
 
     /// `results` has one for each person and each of `problems`, in their order. A page that cannot be written
-    /// keeps no other from it.
+    /// keeps no other from it. A person whose work is incomplete gets no new page.
     pub fn write(&self, results: &[SolutionResult], problems: &[&Problem]) -> Result<()> {
         let sources: Vec<Source<'_>> = problems.iter().map(|problem| Source::read(problem)).collect::<Result<_>>()?;
         let board = Scoreboard::of(results);
@@ -99,7 +99,7 @@ impl Feedback {
             let page = Page { row, max_total: board.max_total(), parts };
             output::write(&self.page_of(row.name), |out| page.write_into(out))
         };
-        board.rows.iter().map(write).collect::<Vec<_>>().into_iter().collect()
+        board.rows.iter().filter(|row| !row.is_incomplete()).map(write).collect::<Vec<_>>().into_iter().collect()
     }
 }
 

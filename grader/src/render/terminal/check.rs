@@ -30,7 +30,10 @@ pub fn table(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         lines.push(String::new());
     }
     for (index, result) in report.results.iter().enumerate() {
-        if result.verdict == Verdict::Skip {
+        if result.incomplete {
+            lines.push(format!("{} {}", paint(DOUBTFUL.bold(), "?"), paint(BOLD, result.title())));
+            lines.extend(explanation(result, &|case| repeat(index, case)));
+        } else if result.verdict == Verdict::Skip {
             lines.push(format!(
                 "{} {}: {}",
                 paint(DOUBTFUL.bold(), "skipped:"),
@@ -47,6 +50,7 @@ pub fn table(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
 
 fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     let mark = match result.verdict {
+        _ if result.incomplete => paint(DOUBTFUL, "?"),
         Verdict::Skip => paint(DOUBTFUL, "-"),
         _ if result.passes() => paint(GOOD, "✓"),
         _ => paint(BAD.bold(), "✗"),

@@ -1,7 +1,7 @@
 //! Draws `judge grade`: the scoreboard, then what was not judged, with the judge's own failures apart.
 
 use super::results::headline;
-use super::{BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain, style_of};
+use super::{BOLD, DIM, DOUBTFUL, GOOD, Table, paint, plain, style_of};
 use crate::report::{Cell, Flaw, Report, Scoreboard};
 use crate::text;
 use crate::units::short;
@@ -57,7 +57,7 @@ fn table(board: &Scoreboard<'_>) -> Table {
     };
     for row in &board.rows {
         let rank = row.rank.map(|rank| rank.to_string()).unwrap_or_default();
-        let total = row.total.map_or_else(|| badge(Verdict::Je), |total| paint(BOLD, total));
+        let total = paint(if row.total.is_some() { BOLD } else { style_of(Verdict::Je).bold() }, row.total_or_status());
         table
             .row([paint(DIM, rank), plain(row.name), total].into_iter().chain(row.cells.iter().zip(&widths).map(show)));
     }

@@ -11,7 +11,7 @@ mod stress;
 mod table;
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 
@@ -24,7 +24,7 @@ use crate::error::{Error, Fault, Result};
 use crate::output::ignore_closed_pipe;
 use crate::report::{Command, Report};
 pub use crate::text::plain;
-use crate::text::plain_lines;
+use crate::text::{count, plain_lines};
 use crate::verdict::Verdict;
 
 pub const BOLD: Style = Style::new().bold();
@@ -53,9 +53,14 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
     lines.extend(report.notes.iter().map(|note| remark(DIM, "note:", note)));
     lines.extend(report.warnings.iter().map(|warning| remark(DOUBTFUL, "warning:", warning)));
     lines.extend(report.regressions.iter().map(|regression| remark(BAD, "regression:", regression)));
-    lines.extend(
-        (report.command == Command::Check || report.tolerates_known_failures).then(|| check::conclusion(report)),
-    );
+    if report.incomplete {
+        let finished = report.results.iter().filter(|result| !result.incomplete).count();
+        let solutions = count(report.results.len(), "solution");
+        let text = format!("the run was interrupted, with {finished} of {solutions} fully judged");
+        lines.push(remark(DOUBTFUL, "incomplete:", &text));
+    } else if report.command == Command::Check || report.tolerates_known_failures {
+        lines.push(check::conclusion(report));
+    }
     lines
 }
 
@@ -87,7 +92,9 @@ pub fn print(lines: &[String], stdout_is_taken: bool) -> Result<()> {
 }
 
 pub fn warn(message: impl Display) {
-    let _ = writeln!(anstream::stderr(), "{} {}", paint(DOUBTFUL.bold(), "warning:"), plain(message));
+    // The line may hold the progress bar, which draws itself again below.
+    let erase = if std::io::stderr().is_terminal() { "\x1b[K" } else { "" };
+    let _ = writeln!(anstream::stderr(), "{erase}{} {}", paint(DOUBTFUL.bold(), "warning:"), plain(message));
 }
 
 pub fn show_error(error: &Error) {

@@ -1,10 +1,12 @@
 //! The progress bar, on standard error and only if that is a terminal.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use console::Term;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle, TermLike};
 
 use super::plain;
 use crate::engine::{Event, Observer};
@@ -19,8 +21,12 @@ impl Progress {
     pub fn new() -> Self {
         // Drawing takes the processor from the programs that are being timed.
         const DRAWS_PER_SECOND: u8 = 10;
-        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::stderr_with_hz(DRAWS_PER_SECOND));
-        Self { bar, failures: Arc::default() }
+        let mut target = ProgressDrawTarget::stderr();
+        if !target.is_hidden() {
+            let line = Box::new(BarLine(Term::buffered_stderr()));
+            target = ProgressDrawTarget::term_like_with_hz(line, DRAWS_PER_SECOND);
+        }
+        Self { bar: ProgressBar::with_draw_target(Some(0), target), failures: Arc::default() }
     }
 
     pub fn observer(&self) -> Observer {
@@ -62,4 +68,48 @@ impl Drop for Progress {
 
 fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─")
+}
+
+/// A terminal whose cursor rests at the start of the bar's line. At the line's end, where indicatif leaves it, the
+/// `^C` that the terminal echoes would wrap to the next line, and that line would be cleared instead of the bar.
+#[derive(Debug)]
+struct BarLine(Term);
+
+impl TermLike for BarLine {
+    fn flush(&self) -> io::Result<()> {
+        self.0.write_str("\r")?;
+        self.0.flush()
+    }
+
+    fn width(&self) -> u16 {
+        self.0.width()
+    }
+
+    fn move_cursor_up(&self, lines: usize) -> io::Result<()> {
+        self.0.move_cursor_up(lines)
+    }
+
+    fn move_cursor_down(&self, lines: usize) -> io::Result<()> {
+        self.0.move_cursor_down(lines)
+    }
+
+    fn move_cursor_right(&self, columns: usize) -> io::Result<()> {
+        self.0.move_cursor_right(columns)
+    }
+
+    fn move_cursor_left(&self, columns: usize) -> io::Result<()> {
+        self.0.move_cursor_left(columns)
+    }
+
+    fn write_line(&self, text: &str) -> io::Result<()> {
+        self.0.write_line(text)
+    }
+
+    fn write_str(&self, text: &str) -> io::Result<()> {
+        self.0.write_str(text)
+    }
+
+    fn clear_line(&self) -> io::Result<()> {
+        self.0.clear_line()
+    }
 }

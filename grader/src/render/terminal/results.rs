@@ -104,8 +104,10 @@ pub fn usage(cpu_ms: f64, memory_bytes: u64, case: &CaseResult) -> [String; 2] {
 
 fn groups(result: &SolutionResult) -> Option<String> {
     const MOST: usize = 12;
-    let is_telling =
-        result.verdict != Verdict::Ac && !result.cases.is_empty() && (2..=MOST).contains(&result.groups.len());
+    let is_telling = result.verdict != Verdict::Ac
+        && !result.incomplete
+        && !result.cases.is_empty()
+        && (2..=MOST).contains(&result.groups.len());
     let groups = result.groups.iter().map(|group| {
         format!("{} {} {}", plain(&group.name), badge(group.verdict), points(group.score, group.max_score))
     });
@@ -113,13 +115,12 @@ fn groups(result: &SolutionResult) -> Option<String> {
 }
 
 pub fn summary(result: &SolutionResult) -> String {
-    let mut parts =
-        vec![format!("{} {}", badge(result.verdict), paint(style_of(result.verdict), result.verdict.meaning()))];
+    let mut parts = vec![format!("{} {}", badge(result.verdict), paint(style_of(result.verdict), result.meaning()))];
     if !result.cases.is_empty() {
         let others = Verdict::ALL[1..].iter().filter(|&&verdict| result.count(verdict) > 0);
         let others: String = others.map(|&verdict| format!(", {} {verdict}", result.count(verdict))).collect();
         parts.push(format!("{}/{} passed{others}", result.count(Verdict::Ac), text::count(result.cases.len(), "case")));
-        parts.extend((!result.has_judge_error()).then(|| format!("score {}", points(result.score, result.max_score))));
+        parts.extend((!result.is_undecided()).then(|| format!("score {}", points(result.score, result.max_score))));
     }
     let usage = result.slowest().map(|slowest| usage(slowest.cpu_ms, result.peak_memory(), slowest));
     parts.extend(usage.filter(|[time, _]| !time.is_empty()).map(|[time, memory]| format!("at most {time}, {memory}")));
