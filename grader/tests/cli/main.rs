@@ -11,6 +11,7 @@ mod cluster;
 mod compare;
 mod comparison;
 mod damage;
+mod digests;
 mod folders;
 mod generate;
 mod grade;
