@@ -7,7 +7,7 @@ use clap::Args;
 use super::Status;
 use super::outputs::Outputs;
 use crate::error::Result;
-use crate::gate::shard;
+use crate::gate::merge::merge;
 use crate::render::json;
 use crate::text;
 
@@ -29,7 +29,7 @@ impl Report {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
         let reports = self.files.iter().map(|file| Ok((text::path(file), json::read(file)?)));
-        let report = shard::merge(reports.collect::<Result<_>>()?)?;
+        let report = merge(reports.collect::<Result<_>>()?)?;
         self.outputs.deliver(&report, &|_, _| None)
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod expectation;
+pub mod merge;
 pub mod revision;
 pub mod shard;
 pub mod trial;

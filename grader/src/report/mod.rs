@@ -6,8 +6,9 @@ mod scoreboard;
 mod tally;
 mod transcript;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
+use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +84,7 @@ pub enum Speed {
     Inconclusive,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Regression {
     pub problem: String,
     pub solution: String,
@@ -91,7 +92,7 @@ pub struct Regression {
 }
 
 /// The files of an input that breaks a solution, and the `--seed` that finds it again.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Counterexample {
     pub input: String,
     pub answer: String,
@@ -147,6 +148,7 @@ impl Report {
         if let Some(comparisons) = other.comparisons {
             self.comparisons.get_or_insert_default().extend(comparisons);
         }
+        self.counterexample = self.counterexample.take().or(other.counterexample);
         add_new(&mut self.regressions, other.regressions);
         self.tolerates_known_failures &= other.tolerates_known_failures;
         add_new(&mut self.warnings, other.warnings);
@@ -177,8 +179,9 @@ impl Report {
     }
 }
 
-fn add_new<T: PartialEq>(ours: &mut Vec<T>, mut theirs: Vec<T>) {
-    theirs.retain(|item| !ours.contains(item));
+fn add_new<T: Eq + Hash>(ours: &mut Vec<T>, mut theirs: Vec<T>) {
+    let known: HashSet<&T> = ours.iter().collect();
+    theirs.retain(|item| !known.contains(item));
     ours.extend(theirs);
 }
 

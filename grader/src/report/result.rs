@@ -272,6 +272,22 @@ impl SolutionResult {
         self.incomplete || self.has_judge_error()
     }
 
+    /// Whether it has a mark: it was run or failed to compile, and its score is known.
+    pub fn is_judged(&self) -> bool {
+        !self.is_undecided() && self.verdict != Verdict::Skip
+    }
+
+    /// Of two results for the same work, the one with the higher precedence counts. A mark has the highest. Work
+    /// that is undecided comes next, so that it does not become a zero.
+    pub fn precedence(&self) -> u8 {
+        match self.submission {
+            Some(Flaw::Missing) => 0,
+            _ if self.is_judged() => 3,
+            _ if self.is_undecided() => 2,
+            _ => 1,
+        }
+    }
+
     /// Its verdict in words.
     pub fn meaning(&self) -> &'static str {
         if self.incomplete { "incomplete" } else { self.verdict.meaning() }

@@ -36,7 +36,7 @@ pub struct Cell<'a> {
 }
 
 impl<'a> Scoreboard<'a> {
-    /// Of two results for one cell, the later counts.
+    /// Of two results for one cell, the later counts, unless the earlier has the higher precedence.
     pub fn of(results: &'a [SolutionResult]) -> Self {
         let mut problems: Vec<Column<'a>> = Vec::new();
         let (mut rows, mut places) = (Vec::new(), BTreeMap::new());
@@ -52,7 +52,10 @@ impl<'a> Scoreboard<'a> {
                 rows.len() - 1
             });
             rows[place].cells.resize(problems.len(), None);
-            rows[place].cells[column] = Some(Cell { result, index });
+            let cell = &mut rows[place].cells[column];
+            if cell.is_none_or(|earlier: Cell<'_>| earlier.result.precedence() <= result.precedence()) {
+                *cell = Some(Cell { result, index });
+            }
         }
         for row in &mut rows {
             row.cells.resize(problems.len(), None);
@@ -122,7 +125,7 @@ impl Cell<'_> {
     }
 
     pub fn is_judged(&self) -> bool {
-        !matches!(self.verdict(), Verdict::Je | Verdict::Skip)
+        self.result.is_judged()
     }
 
     /// The verdict, or what kept the submission from being judged.

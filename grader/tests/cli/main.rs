@@ -24,6 +24,7 @@ mod killed;
 mod languages;
 mod limits;
 mod manual;
+mod merging;
 mod modules;
 mod named_io;
 mod outputs;
