@@ -140,6 +140,12 @@ impl Store {
 
     /// Returns the name that it was kept under. The same source under the same name only renews the result.
     pub fn keep(&mut self, entry: &Entry<'_>, clash: Clash) -> Result<String> {
+        if let Some(path) = entry.bundle.and_then(stray_path) {
+            let path = text::plain(path.display());
+            return Err(Error::input(format!(
+                "the file `{path}` cannot be kept: it is not in the submission's folder"
+            )));
+        }
         let result = serde_json::to_string(entry.result).map_err(Error::judge)?;
         let (source_digest, tests_digest) = (entry.source_digest.to_string(), entry.tests_digest.to_string());
         self.change(|database| {
@@ -191,21 +197,28 @@ impl Store {
         })
     }
 
-    /// Oldest first.
+    /// Oldest first. An entry whose result cannot be read is listed as stale, with no verdict.
     pub fn list(&self, problem: &str) -> Result<Vec<Kept>> {
         self.attempt(|database| {
-            let query = "SELECT name, submitted, source_digest, tests_digest, result FROM submissions WHERE problem = ? ORDER BY id";
+            let query = "SELECT name, submitted, source_digest, tests_digest, CAST(result AS BLOB)
+                         FROM submissions WHERE problem = ? ORDER BY id";
             let read = |row: &rusqlite::Row<'_>| {
-                let unreadable = |error| rusqlite::Error::FromSqlConversionFailure(4, rusqlite::types::Type::Text, Box::new(error));
-                let result = serde_json::from_str(&row.get::<_, String>(4)?).map_err(unreadable)?;
-                Ok(Kept { name: row.get(0)?, submitted: row.get(1)?, source_digest: row.get(2)?, tests_digest: row.get(3)?, result })
+                let (tests_digest, result) = match serde_json::from_slice(&row.get::<_, Vec<u8>>(4)?) {
+                    Ok(result) => (row.get(3)?, result),
+                    Err(error) => {
+                        let message = format!("its stored result cannot be read: {error}");
+                        (String::new(), SolutionResult { problem: problem.into(), message, ..Default::default() })
+                    }
+                };
+                Ok(Kept { name: row.get(0)?, submitted: row.get(1)?, source_digest: row.get(2)?, tests_digest, result })
             };
             database.prepare(query)?.query_map([problem], read)?.collect()
         })
     }
 
+    /// A submission's files. It is an error if one of them would lie outside the submission's own folder.
     pub fn source(&self, problem: &str, name: &str) -> Result<Option<Bundle>> {
-        self.attempt(|database| {
+        let bundle = self.attempt(|database| {
             let query = "SELECT language, main, path, content FROM submissions JOIN files ON submission = id WHERE problem = ? AND name = ?";
             let mut statement = database.prepare(query)?;
             let mut rows = statement.query([problem, name])?;
@@ -215,8 +228,24 @@ impl Store {
                 bundle.get_or_insert(empty).files.insert(row.get::<_, String>(2)?.into(), row.get(3)?);
             }
             Ok(bundle)
-        })
+        })?;
+        if let Some(path) = bundle.as_ref().and_then(stray_path) {
+            let (file, path) = (text::path(&self.path), text::plain(path.display()));
+            return Err(Error::input(format!(
+                "{file} is damaged: `{name}` has the file `{path}`, which is not in its folder"
+            ))
+            .remedy("remove that submission with `judge board PROBLEM --remove NAME`"));
+        }
+        Ok(bundle)
     }
+}
+
+/// The first of a bundle's paths that is not a plain relative one.
+fn stray_path(bundle: &Bundle) -> Option<&PathBuf> {
+    let is_plain = |path: &Path| {
+        path.to_string_lossy().split('/').all(|part| !matches!(part, "" | "." | "..") && !part.contains('\0'))
+    };
+    bundle.files.keys().chain([&bundle.main]).find(|path| !is_plain(path))
 }
 
 pub fn name_taken(name: &str) -> Error {

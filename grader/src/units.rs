@@ -124,10 +124,34 @@ impl TryFrom<Written> for Size {
     }
 }
 
-/// A number with at most `decimals` decimals and no zeros at their end.
+/// A number with at most `decimals` decimals and no zeros at their end. It is always finite.
 pub fn short(number: f64, decimals: i32) -> f64 {
+    // From here on, a float has no decimals to round.
+    const WHOLE: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     let scale = 10f64.powi(decimals);
-    (number * scale).round() / scale + 0.0
+    if number.abs() < WHOLE { (number * scale).round() / scale + 0.0 } else { finite::clamp(number) }
+}
+
+/// Scores as JSON can hold them, for `#[serde(with)]`. serde_json writes infinity as `null`, and cannot read that.
+pub mod finite {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    const MAX_SCORE: f64 = 1e308;
+
+    /// The nearest score that can be stored. What is not a number becomes 0.
+    pub fn clamp(score: f64) -> f64 {
+        if score.is_nan() { 0.0 } else { score.clamp(-MAX_SCORE, MAX_SCORE) }
+    }
+
+    /// Always writes a number.
+    pub fn serialize<S: Serializer>(score: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(clamp(*score))
+    }
+
+    /// Also reads `null`, which earlier versions stored for a score that had overflowed.
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+        Ok(Option::deserialize(deserializer)?.map_or(MAX_SCORE, clamp))
+    }
 }
 
 pub fn milliseconds(duration: Duration) -> f64 {

@@ -50,7 +50,7 @@ impl Board {
             return print_source(&ranking.source(name)?).map(|()| Status::Passed);
         }
         if let Some(name) = &self.remove {
-            ranking.source(name)?;
+            ranking.ensure_kept(name)?;
             ranking.store.remove(&ranking.key, name)?;
         }
         let undecided = if self.rejudge { ranking.rejudge()? } else { Vec::new() };

@@ -37,13 +37,19 @@ impl Ranking {
     }
 
     pub fn source(&self, name: &str) -> Result<Bundle> {
+        self.ensure_kept(name)?;
+        self.store.source(&self.key, name)?.ok_or_else(|| Error::input(format!("`{name}` was kept with no files")))
+    }
+
+    /// Fails unless a submission has this name. It does not read the files, which may be damaged.
+    pub fn ensure_kept(&self, name: &str) -> Result<()> {
         let kept: Vec<String> =
             self.store.list(&self.key)?.into_iter().map(|kept| kept.name).filter(|name| name != REFERENCE).collect();
-        let unknown = || {
-            Error::input(format!("no submission to {} is kept as `{name}`", self.task.problem.name))
-                .suggest(name, &kept)
-        };
-        self.store.source(&self.key, name)?.ok_or_else(unknown)
+        if kept.iter().any(|kept| kept == name) {
+            return Ok(());
+        }
+        Err(Error::input(format!("no submission to {} is kept as `{name}`", self.task.problem.name))
+            .suggest(name, &kept))
     }
 
     pub fn keep(&mut self, name: &str, bundle: &Bundle, result: &SolutionResult, clash: Clash) -> Result<String> {

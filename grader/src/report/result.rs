@@ -6,6 +6,7 @@ use super::Utterance;
 use crate::compare::DiffLine;
 use crate::problem::{Case, Expected, Mark, Problem, Scoring};
 use crate::text::{self, Excerpt};
+use crate::units::finite;
 use crate::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,8 +17,9 @@ pub struct SolutionResult {
     pub problem: String,
     pub solution: String,
     pub verdict: Verdict,
+    #[serde(with = "finite")]
     pub score: f64,
-    #[serde(default)]
+    #[serde(default, with = "finite")]
     pub max_score: f64,
     /// Why no case was run, such as the compiler's message, or why it is not as expected.
     #[serde(default)]
@@ -66,7 +68,9 @@ pub struct Standing {
 pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,
+    #[serde(with = "finite")]
     pub score: f64,
+    #[serde(with = "finite")]
     pub max_score: f64,
 }
 
@@ -78,7 +82,7 @@ pub struct CaseResult {
     pub wall_ms: f64,
     pub memory_bytes: u64,
     pub message: String,
-    #[serde(default)]
+    #[serde(default, with = "finite")]
     pub score: f64,
     #[serde(default)]
     pub time_limit_ms: f64,

@@ -87,7 +87,7 @@ impl<'a> Scoreboard<'a> {
     /// The mean of the totals that are known.
     pub fn mean(&self) -> Option<f64> {
         let totals: Vec<f64> = self.rows.iter().filter_map(|row| row.total).collect();
-        (!totals.is_empty()).then(|| short(totals.iter().sum::<f64>() / totals.len() as f64, 2))
+        (!totals.is_empty()).then(|| short(totals.iter().map(|total| total / totals.len() as f64).sum(), 2))
     }
 }
 

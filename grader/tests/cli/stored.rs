@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::{Desk, column};
+use crate::support::{Desk, SUM, column};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/schema-1").join(name)
@@ -53,4 +53,76 @@ fn a_database_of_schema_1_opens_whole() {
     desk.judge("board sum --show two").exits(0).says("==> add.h <==\n#define ADD").says("==> main.c <==");
     assert_eq!(desk.judge("board sum --show broken").exits(0).stdout, "nonsense\n");
     desk.json("board sum --rejudge").exits(0).gets("AC WA CE").never_says("stale entry");
+}
+
+/// A workspace with the submissions `a` and `b`, whose database `change` is then applied to.
+fn with_changed_database(change: &str) -> Desk {
+    let desk = Desk::workspace(1);
+    desk.c("a.c", SUM);
+    desk.judge("submit sum a.c").exits(0);
+    desk.judge("submit sum a.c --name b").exits(0);
+    change_database(&desk, change);
+    desk
+}
+
+fn change_database(desk: &Desk, change: &str) {
+    rusqlite::Connection::open(desk.path(".judge/submissions.db")).unwrap().execute_batch(change).unwrap();
+}
+
+#[test]
+fn huge_scores_and_their_sums_can_be_read_again() {
+    let desk = Desk::new();
+    desk.write("judge.toml", "");
+    desk.write("p/problem.yaml", "type: scoring\nvalidation: custom score\n");
+    desk.c(
+        "p/output_validators/v/v.c",
+        r#"fputs(fgets((char[99]){0}, 99, fopen(argv[1], "r")), fopen("feedback/score.txt", "w")); return 42;"#,
+    );
+    desk.c("class/ann/p.c", "");
+    for (case, score, total) in [("1", "2e305", 2e305), ("2", "1.7e308", 1e308), ("3", "1.7e308", 1e308)] {
+        desk.write(&format!("p/data/secret/{case}.in"), format!("{score}\n"));
+        desk.write(&format!("p/data/secret/{case}.ans"), "");
+        desk.judge("submit p class/ann/p.c -t 5s --json run.json").exits(0);
+        desk.judge("grade class p -t 5s --csv -").exits(0).never_says("inf");
+        for line in ["board p -t 5s", "report run.json"] {
+            let score = desk.json(line).exits(0).results()[0]["score"].as_f64().unwrap();
+            assert!((score / total - 1.0).abs() < 1e-9, "{line}: {score}");
+        }
+    }
+}
+
+#[test]
+fn a_score_that_was_stored_as_null_is_read() {
+    let desk =
+        with_changed_database("UPDATE submissions SET result = json_set(result, '$.score', NULL) WHERE name = 'b'");
+    let board = desk.json("board sum").exits(0).gets("AC AC");
+    assert_eq!((&board.results()[0]["solution"], &board.results()[0]["score"]), (&"b".into(), &1e308.into()));
+    desk.write("old.json", board.stdout.replace("score\": 100.0", "score\": null"));
+    desk.json("report old.json").exits(0).gets("AC AC");
+    desk.json("board sum --remove b").exits(0).gets("AC");
+}
+
+#[test]
+fn an_unreadable_result_hides_no_other_and_can_be_judged_again() {
+    let desk = with_changed_database("UPDATE submissions SET result = '{\"verd' WHERE name = 'a'");
+    desk.json("board sum").exits(0).gets("AC SKIP").says("a: its stored result cannot be read");
+    desk.json("board sum --rejudge").exits(0).gets("AC AC");
+}
+
+#[test]
+fn a_stored_path_that_leaves_its_folder_is_refused() {
+    let desk = with_changed_database("INSERT INTO files VALUES (1, '.hidden/extra.h', x'0a')");
+    desk.json("board sum --rejudge").exits(0).gets("AC AC");
+    let outside = desk.path("outside");
+    for path in [outside.to_str().unwrap(), "../outside", "x/../../outside", ""] {
+        change_database(&desk, &format!("UPDATE files SET path = '{path}' WHERE content = x'0a'"));
+        desk.judge("board sum --rejudge").exits(2).says("not in its folder");
+    }
+    change_database(
+        &desk,
+        "DELETE FROM files WHERE content = x'0a'; UPDATE submissions SET main = '../a.c' WHERE id = 1",
+    );
+    desk.judge("run sum a").exits(2).says("not in its folder");
+    assert!(!outside.exists());
+    desk.json("board sum --remove a").exits(0).gets("AC");
 }

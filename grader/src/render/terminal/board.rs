@@ -4,6 +4,7 @@ use super::results::headline;
 use super::{DIM, DOUBTFUL, Table, badge, paint, plain};
 use crate::report::Report;
 use crate::units::{Size, Time};
+use crate::verdict::Verdict;
 
 pub fn board(report: &Report) -> Vec<String> {
     let Some(first) = report.results.first() else {
@@ -18,12 +19,15 @@ pub fn board(report: &Report) -> Vec<String> {
             standing.rank.to_string(),
             plain(&result.solution),
             badge(result.verdict),
-            result.points(),
+            if result.verdict == Verdict::Skip { "?".into() } else { result.points() },
             if_run(Time::from_ms(result.total_cpu_ms()).to_string()),
             if_run(Size(result.peak_memory()).to_string()),
             paint(DIM, standing.submitted_minute()),
             if standing.stale { paint(DOUBTFUL, "stale") } else { String::new() },
         ]);
     }
-    [vec![headline(report, &first.problem)], table.lines("  ")].concat()
+    let unjudged = report.results.iter().filter(|result| result.verdict == Verdict::Skip).map(|result| {
+        format!("{} {}: {}", paint(DOUBTFUL.bold(), "warning:"), plain(&result.solution), plain(&result.message))
+    });
+    [vec![headline(report, &first.problem)], table.lines("  "), unjudged.collect()].concat()
 }
