@@ -17,7 +17,7 @@ use crate::engine::{Engine, Input, Task};
 use crate::error::{Error, Result};
 use crate::load::Extent;
 use crate::output;
-use crate::problem::Problem;
+use crate::problem::{Case, Problem, Terms};
 use crate::program::{Builder, Source};
 use crate::report::{CaseResult, Command, Counterexample, Report, SolutionResult};
 use crate::stress::{self, Find, Generator};
@@ -247,8 +247,9 @@ impl Stress {
         let cases = &selected[0].cases;
         let found = stress.engine.first(0..cases.len(), |slot, index| {
             let file = fs_err::File::open(&cases[index].input).map_err(Error::input)?;
+            let input = Input::of_file(file.file(), problem.method.procedure.raw)?;
             stress
-                .try_input(slot, Input::of_file(file.file(), problem.method.procedure.raw)?)
+                .try_input(slot, input.under(Some(cases[index].clone().into())))
                 .map_err(|error| error.about(&cases[index].name))
         })?;
         notes.push(found.as_ref().map_or_else(
@@ -268,6 +269,16 @@ impl Stress {
             Size(find.result.input_bytes),
             Time(started.elapsed())
         ));
+        let own_terms = |case: &Case| {
+            let terms = &stress.task.problem.terms;
+            Terms { worth: terms.worth, ..case.terms.clone() } != *terms || !case.attachments.is_empty()
+        };
+        if let Some(case) = find.input.case.as_deref().filter(|case| own_terms(case)) {
+            notes.push(format!(
+                "it was judged with the limits, arguments and files of {}, which are not saved with it",
+                case.name
+            ));
+        }
         if stress.validator.is_none() {
             notes.push("there is no validator, so only smaller generator sizes were tried; with --validator the input itself is edited".into());
         }

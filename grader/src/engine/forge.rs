@@ -10,7 +10,7 @@ use super::data::{self, CaseData};
 use super::decide::{self, Bounds};
 use super::{Manner, Slot, Task, interact, slot};
 use crate::error::{Error, Result};
-use crate::problem::Terms;
+use crate::problem::{Case, Terms};
 use crate::program::Program;
 use crate::report::CaseResult;
 use crate::sandbox::{Exit, Measurement, Scratch, memory_file, read_start};
@@ -22,27 +22,46 @@ const MEMORY: u64 = 2048 * MIB;
 const OUTPUT: u64 = 1024 * MIB;
 /// A reference may be a brute force, so it gets this many time limits.
 const PATIENCE: u32 = 10;
+/// What an input that is judged alone is worth.
+const FULL_SCORE: f64 = 100.0;
 
 /// An input as programs get it.
-pub struct Input(File);
+pub struct Input {
+    file: File,
+    /// The case whose limits, arguments and attachments it is judged with. Without one, the problem's apply.
+    pub case: Option<Arc<Case>>,
+}
 
 impl Input {
     pub fn of_file(file: &File, is_raw: bool) -> Result<Self> {
-        data::private_copy(file, is_raw).map(Self)
+        Ok(Self { file: data::private_copy(file, is_raw)?, case: None })
     }
 
     pub fn of_bytes(bytes: &[u8]) -> Result<Self> {
         let file = memory_file()?;
         std::io::Write::write_all(&mut &file, bytes)?;
-        Ok(Self(crate::sandbox::sealed(&file)?))
+        Ok(Self { file: crate::sandbox::sealed(&file)?, case: None })
     }
 
     pub fn file(&self) -> &File {
-        &self.0
+        &self.file
+    }
+
+    /// The same input, to be judged as `case` is.
+    pub fn under(self, case: Option<Arc<Case>>) -> Self {
+        Self { case, ..self }
+    }
+
+    fn terms(&self, task: &Task) -> Terms {
+        match &self.case {
+            Some(case) => case.terms.clone(),
+            None => Terms { worth: FULL_SCORE, ..task.problem.terms.clone() },
+        }
     }
 
     fn with_answer(&self, answer: File, is_raw: bool) -> Result<CaseData> {
-        CaseData::new(self.0.try_clone()?, answer, is_raw)
+        let attachments = self.case.as_ref().map(|case| case.attachments.clone()).unwrap_or_default();
+        Ok(CaseData { attachments, ..CaseData::new(self.file.try_clone()?, answer, is_raw)? })
     }
 }
 
@@ -123,12 +142,12 @@ impl Slot<'_> {
     }
 
     fn answer_once(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
-        let (jury, mut terms) = (task.jury(self)?, task.problem.terms.clone());
+        let (jury, mut terms) = (task.jury(self)?, input.terms(task));
         terms.limits.time *= PATIENCE;
         (terms.limits.memory, terms.limits.output) = (terms.limits.memory.max(MEMORY), Some(OUTPUT));
         let data = input.with_answer(memory_file()?, jury.procedure.raw)?;
         let unit = Unit { program: reference, jury, terms: &terms, data: &data, overrun: 1.0 };
-        let mut lease = self.lease(reference, unit.bounds().caps)?;
+        let mut lease = unit.lease(self, unit.bounds().caps)?;
         if let Some(interactor) = &jury.interactor {
             let mut examiner = Examiner::seat(self, ("interactor", interactor), &jury.procedure, &terms, &data)?;
             let finding = interact::interact(&mut lease, &terms.arguments, &mut examiner, &unit.bounds())?.finding;
@@ -141,13 +160,16 @@ impl Slot<'_> {
         failed("reference", &run, &unit.bounds()).map_or(Ok(output), Err)
     }
 
-    /// Judges a solution on a case that is not one of the problem's.
+    /// Judges a solution on a case that is not one of the problem's. The score is out of 100.
     pub fn try_case(&self, task: &Task, solution: &Arc<Program>, input: &Input, answer: &File) -> Result<CaseResult> {
         let jury = task.jury(self)?;
-        let terms = Terms { worth: 100.0, ..task.problem.terms.clone() };
+        let terms = input.terms(task);
         let data = input.with_answer(answer.try_clone()?, jury.procedure.raw)?;
-        Ok(Unit { program: solution, jury, terms: &terms, data: &data, overrun: Manner::default().overrun }
-            .judge_retrying(self)?
-            .0)
+        let unit = Unit { program: solution, jury, terms: &terms, data: &data, overrun: Manner::default().overrun };
+        let (mut result, _) = unit.judge_retrying(self)?;
+        if terms.worth > 0.0 {
+            result.score *= FULL_SCORE / terms.worth;
+        }
+        Ok(result)
     }
 }

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use crate::cache::Digest;
 use crate::engine::{Engine, Event, Input, Slot, Task};
 use crate::error::{Error, Fault, Result};
+use crate::problem::Case;
 use crate::program::Program;
 use crate::report::CaseResult;
 use crate::sandbox::{memory_file, read_start};
@@ -75,7 +76,9 @@ impl Stress<'_> {
                 }
                 let count = tried.fetch_add(1, Ordering::Relaxed) + 1;
                 self.engine.tell(Event::Doing(&format!("searching: {count} inputs")));
-                Ok(self.try_generated(slot, generator, size_of(number, generator.largest_size), number)?.map(Some))
+                Ok(self
+                    .try_generated(slot, generator, size_of(number, generator.largest_size), number, None)?
+                    .map(Some))
             })?;
             match found {
                 Some((number, Some(find))) if self.is_confirmed(&find)? => return Ok((number + 1, Some(find))),
@@ -121,10 +124,17 @@ impl Stress<'_> {
         })
     }
 
-    fn try_generated(&self, slot: &Slot<'_>, generator: &Generator, size: u64, number: usize) -> Result<Option<Find>> {
+    fn try_generated(
+        &self,
+        slot: &Slot<'_>,
+        generator: &Generator,
+        size: u64,
+        number: usize,
+        case: Option<&Arc<Case>>,
+    ) -> Result<Option<Find>> {
         let arguments = self.arguments(generator, size, number);
         let attempt = || {
-            let input = slot.generate(self.task, &generator.program, &arguments)?;
+            let input = slot.generate(self.task, &generator.program, &arguments)?.under(case.cloned());
             let outcome =
                 self.answer(slot, &input).and_then(|answer| Ok((self.failure(slot, &input, &answer)?, answer)));
             // Validating only what goes wrong saves a quarter of the time.
@@ -205,12 +215,13 @@ impl Stress<'_> {
 
     fn edit(&self, best: &mut Find, bytes: &[u8], deadline: Instant) -> Result<()> {
         let (verdict, mut best_bytes) = (best.result.verdict, bytes.to_vec());
+        let case = best.input.case.clone();
         let mut oracle = |count: usize, candidate: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| {
             let found = self.engine.first(0..count, |slot, index| {
                 let Some(bytes) = (Instant::now() < deadline).then(|| candidate(index)).flatten() else {
                     return Ok(None);
                 };
-                match self.try_input(slot, Input::of_bytes(&bytes)?) {
+                match self.try_input(slot, Input::of_bytes(&bytes)?.under(case.clone())) {
                     // An input that the validator or the reference refuses is no step forward.
                     Err(error) if matches!(error.fault, Fault::Input | Fault::Judge) => Ok(None),
                     tried => Ok(tried?.filter(|find| find.result.verdict == verdict).map(|find| (find, bytes))),
@@ -237,7 +248,7 @@ impl Stress<'_> {
             self.engine
                 .tell(Event::Doing(&format!("found {bytes} bytes, trying size {size}; Ctrl-C shows it as it is")));
             let tried = (Instant::now() < deadline)
-                .then(|| self.try_generated(slot, generator, size, number + (1 << 30)))
+                .then(|| self.try_generated(slot, generator, size, number + (1 << 30), best.input.case.as_ref()))
                 .transpose()?;
             Ok(tried.flatten().filter(|other| other.result.verdict == verdict && other.result.input_bytes < bytes))
         })?;

@@ -186,3 +186,22 @@ fn a_case_saved_beside_the_groups_is_pointed_out() {
     save("testdata/add/secret").never_says("no group");
     save("testdata/add").says("no group");
 }
+
+#[test]
+fn a_chosen_case_keeps_its_limits_arguments_and_files_while_it_shrinks() {
+    let desk = Desk::new();
+    desk.write("h/config.yaml", "memory: 256m\nsubtasks:\n- memory: 16m\n  cases: [{input: 1.in, output: 1.out}]\n");
+    desk.case("h/1", "500 700\n", "1200\n");
+    desk.c("right.c", crate::support::SUM);
+    desk.c("large.c", &crate::shipping::holding_mib(40));
+    desk.c("valid.c", r#"int a, b; return scanf("%d %d", &a, &b) != 2;"#);
+    let found = desk.json("stress h large.c --reference right.c --validator valid.c --case '*'").exits(1).gets("MLE");
+    assert!(found.cases()[0]["input_bytes"].as_u64().unwrap() < 8, "{found:?}");
+
+    desk.write("k/problem.yaml", "problem_format_version: 2025-09\nname: k\nlimits: {time_limit: 5}\n");
+    for (name, text) in [("1.in", "1 2\n"), ("1.ans", "3\n"), ("1.yaml", "args: [word]\n"), ("1.files/extra", "")] {
+        desk.write(&format!("k/data/secret/{name}"), text);
+    }
+    desk.c("needy.c", &format!(r#"if (argc != 2 || access("extra", R_OK)) return 1; {}"#, crate::support::SUM));
+    desk.judge("stress k needy.c --reference needy.c --case '*'").exits(0);
+}
