@@ -11,6 +11,7 @@ use super::ranking::Ranking;
 use super::session::Session;
 use crate::error::Result;
 use crate::program::Bundle;
+use crate::render::github::{self, Escapes};
 use crate::report::Command;
 use crate::{output, text};
 
@@ -74,10 +75,10 @@ fn print_source(bundle: &Bundle) -> Result<()> {
     let is_terminal = out.is_terminal();
     let written = bundle.files.iter().try_for_each(|(name, bytes)| {
         if bundle.files.len() > 1 {
-            writeln!(out, "==> {} <==", text::plain(name.display()))?;
+            writeln!(out, "==> {} <==", github::defuse(&text::plain(name.display()), Escapes::TEXT))?;
         }
         if !is_terminal {
-            return out.write_all(bytes);
+            return out.write_all(&github::defuse_data(bytes, Escapes::TEXT));
         }
         let show = |line: &[u8]| line.split(|&byte| byte == b'\t').map(text::visible).collect::<Vec<_>>().join("\t");
         bytes.trim_ascii_end().split(|&byte| byte == b'\n').try_for_each(|line| writeln!(out, "{}", show(line)))

@@ -98,7 +98,7 @@ fn faults(survey: &Survey) -> Vec<String> {
 
 fn ensure_writable(survey: &Survey) -> Result<()> {
     if !survey.invalid.is_empty() {
-        return Err(Error::input(survey.invalid.join("\n"))
+        return Err(Error::input(survey.invalid.join("\n  "))
             .remedy("nothing was written; mend the case, the generator or the validator"));
     }
     if !survey.foreign.is_empty() {

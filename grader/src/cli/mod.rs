@@ -29,7 +29,7 @@ use clap::{Parser, Subcommand};
 
 use crate::error::{Fault, Result};
 use crate::interrupt;
-use crate::render::terminal;
+use crate::render::{github, terminal};
 use crate::report::Report;
 
 /// An online-judge style test harness and grader: parallel, sandboxed, no set-up.
@@ -89,7 +89,16 @@ impl Status {
 }
 
 pub fn main() -> ExitCode {
-    ExitCode::from(match execute(Cli::parse().command) {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        // The error repeats what was typed, which may be a stranger's file name.
+        Err(error) if error.use_stderr() && github::is_present() => {
+            let _ = terminal::print(&[error.to_string()], true);
+            return ExitCode::from(Status::BadInput as u8);
+        }
+        Err(error) => error.exit(),
+    };
+    ExitCode::from(match execute(command) {
         Ok(status) => status as u8,
         Err(error) => {
             terminal::show_error(&error);

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::Status;
 use crate::error::{Error, Result};
+use crate::render::github::Escapes;
 use crate::render::terminal::{self, Repeat};
 use crate::render::{csv, github, html, json, junit};
 use crate::report::Report;
@@ -36,6 +37,7 @@ struct Format {
     extension: &'static str,
     /// How every such report begins.
     start: &'static str,
+    escapes: Escapes,
     write: fn(&Report, &mut dyn std::io::Write) -> std::io::Result<()>,
 }
 
@@ -49,6 +51,15 @@ impl Format {
     /// The report of an interrupted run goes beside an earlier one, which may hold marks that it lacks.
     fn save(&self, report: &Report, path: &Path) -> Result<()> {
         let write = |path: &Path| output::write(path, |out| (self.write)(report, out));
+        if output::is_stream(path) && github::is_present() {
+            let mut bytes = Vec::new();
+            (self.write)(report, &mut bytes)?;
+            if output::is_stdout(path) {
+                return output::write(path, |out| out.write_all(&github::defuse_data(&bytes, self.escapes)));
+            }
+            let text = String::from_utf8_lossy(&bytes);
+            return output::write(path, |out| out.write_all(github::defuse(&text, self.escapes).as_bytes()));
+        }
         if !report.incomplete || !output::has_content(path) {
             return write(path);
         }
@@ -63,10 +74,46 @@ impl Format {
 impl Outputs {
     fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
         let formats = [
-            (&self.json, Format { flag: "json", extension: "json", start: "{\n  \"schema\"", write: json::write }),
-            (&self.junit, Format { flag: "junit", extension: "xml", start: "<?xml", write: junit::write }),
-            (&self.html, Format { flag: "html", extension: "html", start: "<!DOCTYPE", write: html::write }),
-            (&self.csv, Format { flag: "csv", extension: "csv", start: "\u{feff}\"", write: csv::write }),
+            (
+                &self.json,
+                Format {
+                    flag: "json",
+                    extension: "json",
+                    start: "{\n  \"schema\"",
+                    escapes: Escapes::JSON,
+                    write: json::write,
+                },
+            ),
+            (
+                &self.junit,
+                Format {
+                    flag: "junit",
+                    extension: "xml",
+                    start: "<?xml",
+                    escapes: Escapes::MARKUP,
+                    write: junit::write,
+                },
+            ),
+            (
+                &self.html,
+                Format {
+                    flag: "html",
+                    extension: "html",
+                    start: "<!DOCTYPE",
+                    escapes: Escapes::MARKUP,
+                    write: html::write,
+                },
+            ),
+            (
+                &self.csv,
+                Format {
+                    flag: "csv",
+                    extension: "csv",
+                    start: "\u{feff}\"",
+                    escapes: Escapes::TEXT,
+                    write: csv::write,
+                },
+            ),
         ];
         formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
@@ -129,7 +176,7 @@ impl Outputs {
                 terminal::warn(format!("the step summary was not written: {}", error.message));
             }
         }
-        terminal::print(&screen, self.wanted().any(|(path, _)| output::is_stdout(path)))
+        terminal::print_verbatim(&screen, self.wanted().any(|(path, _)| output::is_stdout(path)))
             .map_err(|error| error.about("cannot show the results"))
     }
 }

@@ -1,5 +1,6 @@
 //! Annotations and the step summary of GitHub Actions.
 
+use std::borrow::Cow;
 use std::io::Write;
 
 use crate::error::Result;
@@ -15,12 +16,60 @@ pub fn is_present() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// The screen followed by annotations. The runner obeys `::` lines, which a solution's output could forge, so
-/// it is told to ignore them meanwhile.
+/// How a format spells the `[` of `##[` and the first `:` of `::`, so that the runner does not know them.
+#[derive(Clone, Copy)]
+pub struct Escapes {
+    bracket: &'static str,
+    colon: &'static str,
+}
+
+impl Escapes {
+    /// For the terminal and for CSV, which have no escapes of their own.
+    pub const TEXT: Self = Self { bracket: r"\[", colon: r"\:" };
+    /// For JSON, where both occur only inside strings.
+    pub const JSON: Self = Self { bracket: r"\u005b", colon: r"\u003a" };
+    /// For XML and HTML.
+    pub const MARKUP: Self = Self { bracket: "&#91;", colon: "&#58;" };
+}
+
+/// On GitHub Actions, escapes what the runner would obey: `::` at the start of a line, and `##[` anywhere in one.
+///
+/// `::stop-commands::` alone would not do. The runner reads the two streams in no fixed order, so a guard that ends
+/// on one stream can end in the middle of the other's text.
+pub fn defuse(text: &str, escapes: Escapes) -> Cow<'_, str> {
+    if !is_present() {
+        return text.into();
+    }
+    let mut safe = String::new();
+    for line in text.split_inclusive(['\n', '\r']) {
+        // Colours may be stripped later, which would join what they keep apart.
+        let bare = anstream::adapter::strip_str(line).to_string();
+        let is_command = bare.trim_start().starts_with("::");
+        if is_command || bare.contains("##[") {
+            let bare = bare.replace("##[", &format!("##{}", escapes.bracket));
+            safe += &bare.replacen(':', escapes.colon, usize::from(is_command));
+        } else {
+            safe += line;
+        }
+    }
+    safe.into()
+}
+
+/// Like `defuse`, for data on standard output. That stays as it is if it goes to a file, which the runner never sees.
+pub fn defuse_data(bytes: &[u8], escapes: Escapes) -> Cow<'_, [u8]> {
+    let text = String::from_utf8_lossy(bytes);
+    let safe = defuse(&text, escapes);
+    let goes_to_file = || std::fs::metadata("/proc/self/fd/1").is_ok_and(|stdout| stdout.is_file());
+    if safe == text || goes_to_file() { bytes.into() } else { safe.into_owned().into_bytes().into() }
+}
+
+/// The screen followed by annotations, ready to be printed as they are.
 pub fn annotate(report: &Report, screen: &[String]) -> Vec<String> {
     let token = format!("judge-{:032x}", fastrand::u128(..));
-    let mut lines = [&[format!("::stop-commands::{token}")], screen, &[format!("::{token}::")]].concat();
-    let data = |text: &str| plain(text).replace('%', "%25");
+    let mut lines = vec![format!("::stop-commands::{token}")];
+    lines.extend(screen.iter().map(|line| defuse(line, Escapes::TEXT).into_owned()));
+    lines.push(format!("::{token}::"));
+    let data = |text: &str| plain(text).replace('%', "%25").replace("##[", r"##\[");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     for result in &report.results {
         let file =

@@ -56,3 +56,33 @@ fn github_gets_annotations_and_a_summary_that_output_cannot_forge() {
     let rows = summary.lines().filter(|line| line.starts_with('|'));
     assert_eq!(rows.map(|row| row.matches('|').count()).collect::<Vec<_>>(), [7; 4]);
 }
+
+#[test]
+fn no_command_prints_users_text_as_a_line_that_the_runner_obeys() {
+    let desk = Desk::workspace(1);
+    let name = "x\n::error::forged ##[error]forged";
+    desk.write(name, "");
+    desk.case("odd/::error::forged ##[error]forged", "1 1\n", "2\n");
+    desk.write("odd/##[error]forged.out", "");
+    desk.c(
+        "a.c",
+        &format!("/*\n::error::forged\n*/ fputs(\"::error::forged ##[error]forged\", stderr); {}", wrong_on(1)),
+    );
+    desk.write("broken.c", "#line 1 \"::error::forged\"\n#error ##[error]forged\n");
+    desk.judge("submit sum a.c").exits(1);
+    let on_github = |line: &str| {
+        let outcome = Outcome::of(desk.command(line).env("GITHUB_ACTIONS", "true")).says("forged");
+        for printed in outcome.stdout.lines().chain(outcome.stderr.lines()) {
+            let is_obeyed = printed.trim_start().starts_with("::error::") || printed.contains("##[");
+            assert!(!is_obeyed, "{line}: {printed}");
+        }
+        outcome
+    };
+    on_github(&format!("run sum '{name}'")).exits(2).says(r"x\n::error");
+    on_github(&format!("run sum a.c --jobs '{name}'")).exits(2);
+    on_github("stress sum a.c --reference broken.c --case 1").exits(3);
+    on_github("list odd").exits(0);
+    on_github("board sum --show a").exits(0);
+    on_github("run odd a.c --junit - --html /dev/stderr").exits(1);
+    assert_eq!(on_github("run odd a.c --json -").cases()[0]["name"], "::error::forged ##[error]forged");
+}

@@ -20,6 +20,7 @@ pub use progress::Progress;
 pub use results::{Repeat, explanation};
 pub use table::Table;
 
+use super::github::{Escapes, defuse};
 use crate::error::{Error, Fault, Result};
 use crate::output::ignore_closed_pipe;
 use crate::report::{Command, Report};
@@ -86,6 +87,12 @@ pub fn badge(verdict: Verdict) -> String {
 
 /// Prints to standard output, or to standard error when a report has taken that.
 pub fn print(lines: &[String], stdout_is_taken: bool) -> Result<()> {
+    let lines: Vec<String> = lines.iter().map(|line| defuse(line, Escapes::TEXT).into_owned()).collect();
+    print_verbatim(&lines, stdout_is_taken)
+}
+
+/// Like `print`, for lines that hold judge's own commands to GitHub Actions.
+pub fn print_verbatim(lines: &[String], stdout_is_taken: bool) -> Result<()> {
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
     let write = |out: &mut dyn Write| ignore_closed_pipe(out.write_all(text.as_bytes()));
     Ok(if stdout_is_taken { write(&mut anstream::stderr()) } else { write(&mut anstream::stdout()) }?)
@@ -94,13 +101,26 @@ pub fn print(lines: &[String], stdout_is_taken: bool) -> Result<()> {
 pub fn warn(message: impl Display) {
     // The line may hold the progress bar, which draws itself again below.
     let erase = if std::io::stderr().is_terminal() { "\x1b[K" } else { "" };
-    let _ = writeln!(anstream::stderr(), "{erase}{} {}", paint(DOUBTFUL.bold(), "warning:"), plain(message));
+    let _ = print(&[format!("{erase}{} {}", paint(DOUBTFUL.bold(), "warning:"), plain(message))], true);
 }
 
 pub fn show_error(error: &Error) {
-    let lines = |text: &str| plain_lines(text).collect::<Vec<_>>().join("\n");
     let label =
         if error.fault == Fault::Interrupted { paint(DOUBTFUL.bold(), "judge:") } else { paint(BAD.bold(), "error:") };
-    let remedy = error.remedy.iter().map(|remedy| format!("\n{} {}", paint(BOLD, "help:"), lines(remedy)));
-    let _ = writeln!(anstream::stderr(), "{label} {}{}", lines(&error.message), remedy.collect::<String>());
+    let remedy = error.remedy.iter().map(|remedy| format!("\n{} {}", paint(BOLD, "help:"), error_text(remedy)));
+    let _ = print(&[format!("{label} {}{}", error_text(&error.message), remedy.collect::<String>())], true);
+}
+
+/// An error goes on to another line with an indent, or with a quotation after a colon. Any other newline is part of
+/// a name, and is shown escaped.
+fn error_text(message: &str) -> String {
+    let (mut text, mut is_quoting) = (String::new(), false);
+    for (index, line) in plain_lines(message).enumerate() {
+        is_quoting |= text.ends_with(':');
+        if index > 0 {
+            text += if is_quoting || line.starts_with("  ") { "\n" } else { r"\n" };
+        }
+        text += &line;
+    }
+    text
 }
