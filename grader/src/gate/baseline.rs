@@ -43,7 +43,15 @@ impl Inventory {
 
 /// Makes the report's verdict depend only on what is worse than in `baseline`.
 pub fn apply(report: &mut Report, baseline: &Report, now: &Inventory, is_whole: bool) {
-    let before = |result: &SolutionResult| baseline.results.iter().find(|old| old.identity() == result.identity());
+    // A merged baseline may have several results of one solution. The first with a mark counts.
+    let mut known = BTreeMap::new();
+    for old in &baseline.results {
+        let best = known.entry(old.identity()).or_insert(old);
+        if old.precedence() > best.precedence() {
+            *best = old;
+        }
+    }
+    let before = |result: &SolutionResult| known.get(&result.identity()).copied();
     report.regressions.extend(report.results.iter().filter_map(|result| worse(before(result), result)));
     report.tolerates_known_failures = true;
 
