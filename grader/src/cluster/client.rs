@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use super::order::{Outcome, Packer};
-use super::run::{ROLL_CALL, Run, no_worker};
+use super::run::{Run, no_worker};
 use super::server::{Server, VERSION};
 use crate::engine::{Engine, Event, Job, Manner, Remote, lock};
 use crate::error::{Fault, Result};
@@ -30,16 +31,17 @@ pub struct Cluster {
 impl Cluster {
     pub fn join(server: Server) -> Result<Self> {
         // Workers that were started together with the client get a moment to connect.
-        const ATTEMPTS: usize = 8;
-        let mut present = Vec::new();
-        for _ in 0..ATTEMPTS {
-            interrupt::check()?;
-            present = server.runtime.block_on(server.roll_call(ROLL_CALL, |_| false))?;
+        const MOMENT: Duration = Duration::from_secs(3);
+        const ROLL_CALL: Duration = Duration::from_millis(400);
+        let (started, mut present) = (Instant::now(), Vec::new());
+        while started.elapsed() < MOMENT {
+            present = server.wait_for(server.roll_call(ROLL_CALL, |_| false))?;
             let ours = || present.iter().filter(|worker| worker.version == VERSION);
             if let Some(level) = ours().map(|worker| worker.sandbox).min() {
                 let toolchains = ours().flat_map(|worker| worker.toolchains.clone()).collect();
                 return Ok(Self { server, toolchains, level: level.into() });
             }
+            interrupt::wait(Vec::new(), Some(ROLL_CALL / 4))?;
         }
         Err(no_worker(&server, &present))
     }

@@ -5,6 +5,7 @@
 //! after any crash, still counts once.
 
 mod client;
+mod health;
 mod order;
 mod run;
 mod server;

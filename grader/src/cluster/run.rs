@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use async_nats::jetstream::consumer::pull;
-use async_nats::jetstream::object_store::{self, InfoErrorKind};
+use async_nats::jetstream::object_store::{self, InfoErrorKind, ObjectMetadata};
 use async_nats::jetstream::stream::{RawMessageErrorKind, Stream};
 use futures_util::{StreamExt, TryStreamExt};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::order::{Content, Order, Outcome};
 use super::server::{self, Presence, Server, VERSION, trouble};
@@ -24,8 +25,11 @@ const POLL: Duration = Duration::from_millis(10);
 const QUIET: Duration = Duration::from_secs(5);
 /// How long a run waits for the server, or for workers, to come back.
 const OUTAGE: Duration = Duration::from_secs(30);
-pub const ROLL_CALL: Duration = Duration::from_millis(400);
 const REQUESTS_AT_ONCE: usize = 32;
+/// A file is sent in parts of this size, each when the one before has arrived.
+const CHUNK_BYTES: usize = 128 << 10;
+/// Requests wait for each other on the link, so no more than this is sent at once, or the last would time out.
+const MAX_BYTES_IN_FLIGHT: usize = 2 * CHUNK_BYTES;
 
 pub struct Run<'a> {
     server: &'a Server,
@@ -37,6 +41,8 @@ pub struct Run<'a> {
     outcomes: BTreeMap<usize, Outcome>,
     /// When the server and the workers were last known to be there.
     last_contact: Instant,
+    /// It has a permit for each byte that may be on its way to the server.
+    link: Semaphore,
 }
 
 impl<'a> Run<'a> {
@@ -49,7 +55,16 @@ impl<'a> Run<'a> {
     ) -> Result<Self> {
         let afresh = (manner.reuse != Reuse::Results).then(|| fastrand::u64(..));
         let id = Digest::of(&(VERSION, afresh, orders.iter().map(Digest::of).collect::<Result<Vec<_>>>()?))?;
-        Ok(Self { server, engine, id, orders, contents, outcomes: BTreeMap::new(), last_contact: Instant::now() })
+        Ok(Self {
+            server,
+            engine,
+            id,
+            orders,
+            contents,
+            outcomes: BTreeMap::new(),
+            last_contact: Instant::now(),
+            link: Semaphore::new(MAX_BYTES_IN_FLIGHT),
+        })
     }
 
     /// The outcomes by their orders' numbers. After an interrupt, some may be missing.
@@ -60,12 +75,14 @@ impl<'a> Run<'a> {
 
     fn persevere(&mut self) -> Result<()> {
         let (server, mut last_trouble) = (self.server, String::new());
+        // One more attempt follows the end of the wait, since the one that failed may have begun long before.
+        let mut is_overdue = false;
         while !self.orders.is_empty()
-            && let Err(error) = server.runtime.block_on(self.attempt())
+            && let Err(error) = server.wait_for(self.attempt())
         {
             if error.fault != Fault::Judge {
                 return Err(error);
-            } else if self.last_contact.elapsed() > OUTAGE {
+            } else if std::mem::replace(&mut is_overdue, self.last_contact.elapsed() > OUTAGE) && is_overdue {
                 return Err(error.remedy("finished work is kept on the server; run the same command again to go on"));
             }
             if std::mem::replace(&mut last_trouble, error.message) != last_trouble {
@@ -84,6 +101,8 @@ impl<'a> Run<'a> {
             self.collect(&outcomes, &mut next_sequence).await?;
             if !self.is_complete() {
                 self.ensure_workers().await?;
+            }
+            if !self.is_complete() {
                 self.upload().await?;
                 self.enqueue(&orders).await?;
                 self.last_contact = Instant::now();
@@ -128,13 +147,8 @@ impl<'a> Run<'a> {
             else {
                 continue;
             };
-            let outcome = serde_json::from_slice(&message.payload).unwrap_or_else(|error| {
-                let message = format!("a worker's answer cannot be read: {error}");
-                Outcome {
-                    sandbox: Level::Full,
-                    result: SolutionResult { verdict: Verdict::Je, message, ..SolutionResult::default() },
-                }
-            });
+            let outcome = serde_json::from_slice(&message.payload)
+                .unwrap_or_else(|error| undecided(format!("a worker's answer cannot be read: {error}")));
             let unrun = Default::default();
             (0..self.orders[number].case_count())
                 .for_each(|index| self.engine.tell(Event::Judged(outcome.result.cases.get(index).unwrap_or(&unrun))));
@@ -143,16 +157,33 @@ impl<'a> Run<'a> {
         }
     }
 
-    async fn ensure_workers(&self) -> Result<()> {
-        let queues = self.queues();
-        let are_served = |present: &[Presence]| {
-            let serves = |worker: &Presence, tags: &Vec<String>| {
-                worker.version == VERSION && tags.iter().all(|tag| worker.toolchains.contains(tag))
-            };
-            queues.iter().all(|tags| present.iter().any(|worker| serves(worker, tags)))
+    /// Fails while some order has no worker. If that lasts although workers answer, those orders get a judge error,
+    /// so that the other results are not held back.
+    async fn ensure_workers(&mut self) -> Result<()> {
+        let is_served = |tags: &Vec<String>, present: &[Presence]| {
+            present
+                .iter()
+                .any(|worker| worker.version == VERSION && tags.iter().all(|tag| worker.toolchains.contains(tag)))
         };
-        let present = self.server.roll_call(ROLL_CALL * 3, are_served).await?;
-        if are_served(&present) { Ok(()) } else { Err(no_worker(self.server, &present)) }
+        let queues = self.queues();
+        let are_served = |present: &[Presence]| queues.iter().all(|tags| is_served(tags, present));
+        let present = self.server.roll_call(server::SLOW_ANSWER, are_served).await?;
+        if are_served(&present) {
+            return Ok(());
+        }
+        let error = no_worker(self.server, &present);
+        if self.last_contact.elapsed() <= OUTAGE || !present.iter().any(|worker| worker.version == VERSION) {
+            return Err(error);
+        }
+        let unserved = self.open_orders().filter(|(_, order)| !is_served(&order.toolchains(), &present));
+        let message = format!("{}; the workers' logs say which have failed", error.message);
+        let outcomes: Vec<_> = unserved.map(|(number, _)| (number, undecided(message.clone()))).collect();
+        self.outcomes.extend(outcomes);
+        Ok(())
+    }
+
+    async fn room_for(&self, bytes: usize) -> Result<SemaphorePermit<'_>> {
+        self.link.acquire_many(bytes.min(CHUNK_BYTES) as u32).await.map_err(trouble)
     }
 
     async fn upload(&self) -> Result<()> {
@@ -168,12 +199,18 @@ impl<'a> Run<'a> {
         let send = async |(digest, content): (&Digest, &Content)| {
             interrupt::check()?;
             let name = digest.to_string();
+            let object = ObjectMetadata { chunk_size: Some(CHUNK_BYTES), ..ObjectMetadata::from(&*name) };
             match (store.info(&name).await, content) {
                 (Ok(_), _) => Ok(()),
                 (Err(error), _) if error.kind() != InfoErrorKind::NotFound => Err(trouble(error)),
-                (_, Content::Bytes(bytes)) => store.put(&*name, &mut &bytes[..]).await.map(drop).map_err(trouble),
+                (_, Content::Bytes(bytes)) => {
+                    let _room = self.room_for(bytes.len()).await?;
+                    store.put(object, &mut &bytes[..]).await.map(drop).map_err(trouble)
+                }
                 (_, Content::File(path)) => {
-                    store.put(&*name, &mut tokio::fs::File::open(path).await?).await.map(drop).map_err(trouble)
+                    let mut file = tokio::fs::File::open(path).await?;
+                    let _room = self.room_for(file.metadata().await?.len() as usize).await?;
+                    store.put(object, &mut file).await.map(drop).map_err(trouble)
                 }
             }
         };
@@ -199,6 +236,7 @@ impl<'a> Run<'a> {
                     Error::input("an order is larger than the server's messages").remedy("raise its max_payload")
                 );
             }
+            let _room = self.room_for(payload.len()).await?;
             self.server.publish_once(subject, payload).await
         };
         futures_util::stream::iter(self.open_orders()).map(send).buffered(REQUESTS_AT_ONCE).try_collect().await
@@ -213,6 +251,11 @@ impl<'a> Run<'a> {
         orders.purge().filter(format!("judge.order.*.{}.*", self.id)).await.map_err(trouble)?;
         outcomes.purge().filter(server::outcome_subject(&self.id, "*")).await.map(drop).map_err(trouble)
     }
+}
+
+fn undecided(message: String) -> Outcome {
+    let result = SolutionResult { verdict: Verdict::Je, message, ..SolutionResult::default() };
+    Outcome { sandbox: Level::Full, result }
 }
 
 pub fn no_worker(server: &Server, present: &[Presence]) -> Error {

@@ -1,17 +1,21 @@
 //! The connection to NATS, and the names and streams that judge keeps there.
 
 use std::fmt::Display;
+use std::io::Write;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use async_nats::connection::State;
 use async_nats::jetstream::context::PublishErrorKind;
 use async_nats::jetstream::{self, stream};
-use async_nats::{ConnectOptions, HeaderMap, ServerAddr, header};
+use async_nats::{ConnectOptions, HeaderMap, ServerAddr, StatusCode, header};
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 
 use crate::cache::Digest;
 use crate::error::{Error, Result};
+use crate::interrupt;
 use crate::sandbox::Level;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -20,7 +24,12 @@ pub const OUTCOMES: &str = "JUDGE_OUTCOMES";
 pub const ROLL_CALL: &str = "judge.roll-call";
 /// When the work of a client that never came back is dropped.
 pub const ABANDONED: Duration = Duration::from_secs(7 * 24 * 3600);
+/// For connecting, and for the first request.
 const TIMEOUT: Duration = Duration::from_secs(4);
+/// How long one request may take. A file travels as many requests, so its size does not matter.
+pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a worker may take to answer the roll call, since on a slow link the call waits behind a part of a file.
+pub const SLOW_ANSWER: Duration = Duration::from_secs(15);
 
 /// A worker's answer to the roll call. Every version must keep these fields.
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,6 +52,11 @@ pub struct Server {
 /// The queue for orders that need exactly these toolchains, in this version of judge.
 pub fn queue_name(toolchains: &[String]) -> String {
     [&[VERSION.replace(|c: char| !c.is_ascii_alphanumeric(), "_")], toolchains].concat().join("-")
+}
+
+/// The toolchains that a queue's orders need.
+pub fn toolchains_of(queue: &str) -> Vec<String> {
+    queue.split('-').skip(1).map(str::to_owned).collect()
 }
 
 pub fn order_subject(queue: &str, run: &Digest, number: usize) -> String {
@@ -85,15 +99,35 @@ impl Server {
                     },
                 )?;
             let mut jetstream = jetstream::new(client.clone());
-            jetstream.set_timeout(TIMEOUT);
+            jetstream.set_timeout(REQUEST_TIMEOUT);
             Ok::<_, Error>((client, jetstream))
         })?;
         let server = Self { address, client, jetstream, runtime };
         let unusable = |error: Error| {
             error.about(&server.address).remedy("the server needs JetStream: start it with `nats-server -js`")
         };
-        server.runtime.block_on(server.streams()).map_err(unusable)?;
+        let opened = server.runtime.block_on(async { tokio::time::timeout(TIMEOUT, server.streams()).await });
+        opened.map_err(trouble).and_then(|streams| streams).map_err(unusable)?;
         Ok(server)
+    }
+
+    /// Runs `work` to its end, however slow the link is. It fails at once on an interrupt, and when the connection
+    /// breaks, since no answer would come then.
+    pub fn wait_for<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        const LOOK: Duration = Duration::from_millis(100);
+        let connects = || self.client.statistics().connects.load(Ordering::Relaxed);
+        let (mut work, before) = (std::pin::pin!(work), connects());
+        self.runtime.block_on(async {
+            loop {
+                if let Ok(outcome) = tokio::time::timeout(LOOK, &mut work).await {
+                    return outcome;
+                }
+                interrupt::check()?;
+                if self.client.connection_state() != State::Connected || connects() != before {
+                    return Err(trouble("the connection to the server broke"));
+                }
+            }
+        })
     }
 
     /// The orders and the outcomes, which it makes if the server lacks them.
@@ -122,13 +156,32 @@ impl Server {
         }
     }
 
+    /// Copies a file of a run from its object store.
+    ///
+    /// It asks for one part at a time. The store's own reader has the server send megabytes ahead, and on a slow link
+    /// these hold up the roll call and make the server drop the connection.
+    pub async fn download(&self, run: &Digest, file: &Digest, out: &mut impl Write) -> Result<()> {
+        let bucket = bucket_name(run);
+        let store = self.jetstream.get_object_store(&bucket).await.map_err(trouble)?;
+        let object = store.info(file.to_string()).await.map_err(trouble)?;
+        let stream = self.jetstream.get_stream_no_info(format!("OBJ_{bucket}")).await.map_err(trouble)?;
+        let (subject, mut sequence) = (format!("$O.{bucket}.C.{}", object.nuid), 1);
+        for _ in 0..object.chunks {
+            interrupt::check()?;
+            let part = stream.direct_get_next_for_subject(&subject, Some(sequence)).await.map_err(trouble)?;
+            out.write_all(&part.payload)?;
+            sequence = part.sequence + 1;
+        }
+        Ok(())
+    }
+
     /// The most bytes that a message may carry.
     pub fn largest_payload(&self) -> usize {
         const HEADERS: usize = 1024;
         self.client.server_info().max_payload.saturating_sub(HEADERS)
     }
 
-    /// The workers that answer. Asking ends early once `is_enough`.
+    /// The workers that answer. Asking ends `patience` after the first answer, or earlier once `is_enough`.
     pub async fn roll_call(
         &self,
         patience: Duration,
@@ -137,10 +190,12 @@ impl Server {
         let inbox = self.client.new_inbox();
         let mut answers = self.client.subscribe(inbox.clone()).await.map_err(trouble)?;
         self.client.publish_with_reply(ROLL_CALL, inbox, Vec::new().into()).await.map_err(trouble)?;
-        let (deadline, mut present) = (tokio::time::Instant::now() + patience, Vec::new());
+        let (mut deadline, mut present) = (tokio::time::Instant::now() + SLOW_ANSWER, Vec::new());
         while !is_enough(&present)
             && let Ok(Some(answer)) = tokio::time::timeout_at(deadline, answers.next()).await
+            && answer.status != Some(StatusCode::NO_RESPONDERS)
         {
+            deadline = deadline.min(tokio::time::Instant::now() + patience);
             present.extend(serde_json::from_slice::<Presence>(&answer.payload));
         }
         Ok(present)
@@ -150,7 +205,7 @@ impl Server {
 async fn options(url: &ServerAddr) -> Result<ConnectOptions> {
     let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
     let decoded = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let mut options = ConnectOptions::new().name("judge").request_timeout(Some(TIMEOUT));
+    let mut options = ConnectOptions::new().name("judge").request_timeout(Some(REQUEST_TIMEOUT));
     let user = url.username().map(decoded).or_else(|| variable("NATS_USER"));
     options = match (user, url.password().map(decoded).or_else(|| variable("NATS_PASSWORD")), variable("NATS_TOKEN")) {
         (Some(user), Some(password), _) => options.user_and_password(user, password),

@@ -2,17 +2,20 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use async_nats::HeaderMap;
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::stream::Stream;
 use async_nats::jetstream::{AckKind, Message};
 use futures_util::{StreamExt, TryStreamExt};
 
+use super::health::Health;
 use super::order::{Order, Outcome, executable_tag};
 use super::server::{self, Presence, Server, VERSION, trouble};
 use crate::cache::{Digest, Entry};
-use crate::engine::{Engine, Job, Manner};
+use crate::engine::{Engine, Job, Manner, lock};
 use crate::error::{Error, Fault, Result};
 use crate::interrupt;
 use crate::report::SolutionResult;
@@ -23,6 +26,10 @@ pub const SILENCE_ALLOWED: Duration = Duration::from_secs(6);
 const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
 /// An order that has been lost with this many workers is taken to be what kills them.
 const MOST_TRIES: i64 = 3;
+/// The header that counts how often an order was handed back by a worker whose machine had failed.
+const HAND_BACKS: &str = "Judge-Hand-Backs";
+/// This ends an order that keeps meeting machines which recover and fail again.
+const MAX_HAND_BACKS: u32 = 100;
 const SHORTEST_REST: Duration = Duration::from_millis(10);
 const LONGEST_REST: Duration = Duration::from_millis(200);
 const QUEUES_REFRESH: Duration = Duration::from_secs(1);
@@ -33,6 +40,7 @@ pub struct Worker<'a> {
     server: &'a Server,
     engine: &'a Engine,
     pub presence: Presence,
+    health: Health<'a>,
     log: &'a dyn Fn(&str),
     /// In the order in which they are asked next.
     queues: VecDeque<PullConsumer>,
@@ -45,6 +53,7 @@ struct Taken {
     run: Digest,
     number: usize,
     tries: i64,
+    toolchains: Vec<String>,
     signs_of_life: tokio::task::JoinHandle<()>,
 }
 
@@ -59,17 +68,19 @@ impl<'a> Worker<'a> {
         let installed = engine.builder.languages.iter().filter(|language| engine.builder.tools_of(language).is_ok());
         let toolchains = installed.map(|language| language.tag()).chain([executable_tag()]).collect();
         let presence = Presence { name, version: VERSION.into(), sandbox: engine.level()?, toolchains };
-        let (client, answer) = (server.client.clone(), serde_json::to_vec(&presence).map_err(Error::judge)?);
+        let (client, current) = (server.client.clone(), Arc::new(Mutex::new(presence.clone())));
+        let health = Health::new(engine, log, current.clone());
         let mut calls = server.runtime.block_on(client.subscribe(server::ROLL_CALL)).map_err(trouble)?;
         server.runtime.block_on(client.flush()).map_err(trouble)?;
         server.runtime.spawn(async move {
             while let Some(call) = calls.next().await {
-                if let Some(caller) = call.reply {
-                    let _ = client.publish(caller, answer.clone().into()).await;
+                let answer = serde_json::to_vec(&*lock(&current));
+                if let (Some(caller), Ok(answer)) = (call.reply, answer) {
+                    let _ = client.publish(caller, answer.into()).await;
                 }
             }
         });
-        Ok(Self { server, engine, presence, log, queues: VecDeque::new(), queues_seen: Instant::now() })
+        Ok(Self { server, engine, presence, health, log, queues: VecDeque::new(), queues_seen: Instant::now() })
     }
 
     /// Ends only when interrupted, or when its disk is full. It outlasts the server's restarts.
@@ -101,11 +112,12 @@ impl<'a> Worker<'a> {
     /// Takes an order for each slot and judges them together. Returns whether there were any.
     fn shift(&mut self) -> Result<bool> {
         interrupt::check()?;
+        self.health.recover()?;
         let server = self.server;
         let mut taken = Vec::new();
         // An order that came back is the last of its batch, so that it cannot take the others down again.
         while taken.len() < self.engine.jobs() && taken.last().is_none_or(|last: &Taken| last.tries == 1) {
-            let Some(order) = server.runtime.block_on(self.take())? else { break };
+            let Some(order) = server.wait_for(self.take())? else { break };
             taken.push(order);
         }
         let worked = self.work(&taken);
@@ -127,8 +139,12 @@ impl<'a> Worker<'a> {
         }
         for _ in 0..self.queues.len() {
             self.queues.rotate_left(1);
+            let toolchains = server::toolchains_of(&self.queues[0].cached_info().name);
+            if !self.health.offers(&toolchains) {
+                continue;
+            }
             let mut batch = self.queues[0].fetch().max_messages(1).messages().await.map_err(trouble)?;
-            let fetched = tokio::time::timeout(SILENCE_ALLOWED / 2, batch.try_next()).await.map_err(trouble)?;
+            let fetched = tokio::time::timeout(server::REQUEST_TIMEOUT, batch.try_next()).await.map_err(trouble)?;
             let Some(message) = fetched.map_err(trouble)? else { continue };
             let tries = message.info().map_err(trouble)?.delivered;
             let mut ending = message.subject.rsplit('.');
@@ -147,7 +163,7 @@ impl<'a> Worker<'a> {
                     let _ = held.ack_with(AckKind::Progress).await;
                 }
             });
-            return Ok(Some(Taken { message, run, number, tries, signs_of_life }));
+            return Ok(Some(Taken { message, run, number, tries, toolchains, signs_of_life }));
         }
         Ok(None)
     }
@@ -156,7 +172,7 @@ impl<'a> Worker<'a> {
         let [orders, _] = self.server.streams().await?;
         let names: Vec<String> = orders.consumer_names().try_collect().await.map_err(trouble)?;
         let is_ours = |name: &String| {
-            let tags: Vec<String> = name.split('-').skip(1).map(str::to_owned).collect();
+            let tags = server::toolchains_of(name);
             server::queue_name(&tags) == *name && tags.iter().all(|tag| self.presence.toolchains.contains(tag))
         };
         for name in names.into_iter().filter(is_ours) {
@@ -168,18 +184,18 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    fn work(&self, taken: &[Taken]) -> Result<()> {
-        let runtime = &self.server.runtime;
+    fn work(&mut self, taken: &[Taken]) -> Result<()> {
+        let server = self.server;
         let (mut files, mut batch): (_, Vec<(&Taken, Manner, Job)>) = (BTreeMap::new(), Vec::new());
         for order in taken {
-            if !runtime.block_on(self.is_wanted(order))? {
-                runtime.block_on(order.message.ack()).map_err(trouble)?;
+            if !server.wait_for(self.is_wanted(order))? {
+                server.wait_for(async { order.message.ack().await.map_err(trouble) })?;
                 continue;
             }
             match self.open(order, &mut files)? {
                 Ok((manner, job)) => batch.push((order, manner, job)),
                 Err(message) => {
-                    self.answer(order, SolutionResult { verdict: Verdict::Je, message, ..SolutionResult::default() })?
+                    self.settle(order, SolutionResult { verdict: Verdict::Je, message, ..SolutionResult::default() })?
                 }
             }
         }
@@ -188,9 +204,34 @@ impl<'a> Worker<'a> {
             alike
                 .iter()
                 .zip(self.engine.judge(&jobs, alike[0].1)?)
-                .try_for_each(|((order, ..), result)| self.answer(order, result))?;
+                .try_for_each(|((order, ..), result)| self.settle(order, result))?;
         }
         Ok(())
+    }
+
+    /// Answers an order, unless this machine is to blame for its result. Then another worker gets it.
+    fn settle(&mut self, order: &Taken, result: SolutionResult) -> Result<()> {
+        // A compiler or an interpreter that does not start can look like the solution's failure.
+        let always_crashes = result.verdict == Verdict::Re && result.count(Verdict::Ac) == 0;
+        let is_suspect = result.has_judge_error() || result.verdict == Verdict::Ce || always_crashes;
+        if !is_suspect || self.health.examine(&order.toolchains)? {
+            return self.answer(order, result);
+        }
+        let header = order.message.headers.as_ref().and_then(|headers| headers.get(HAND_BACKS));
+        let hand_backs: u32 = header.and_then(|count| count.as_str().parse().ok()).unwrap_or(0);
+        if hand_backs >= MAX_HAND_BACKS {
+            let message = format!("gave up: workers' machines failed {MAX_HAND_BACKS} times while judging this");
+            return self.answer(order, SolutionResult { verdict: Verdict::Je, message, ..SolutionResult::default() });
+        }
+        // It goes back as a new message, since a refused one would count as lost with a dead worker.
+        let mut headers = HeaderMap::new();
+        headers.insert(HAND_BACKS, (hand_backs + 1).to_string());
+        let (subject, payload) = (order.message.subject.clone(), order.message.payload.clone());
+        self.server.wait_for(async {
+            let sent = self.server.jetstream.publish_with_headers(subject, headers, payload).await.map_err(trouble)?;
+            sent.await.map_err(trouble)?;
+            order.message.ack().await.map_err(trouble)
+        })
     }
 
     /// Not if it has been answered before, or its run is over.
@@ -237,18 +278,7 @@ impl<'a> Worker<'a> {
     fn download(&self, run: &Digest, digest: &Digest) -> Result<Entry> {
         self.engine.builder.cache.find_or_make("file", digest, |folder| {
             let path = folder.join(BLOB);
-            self.server.runtime.block_on(async {
-                let store = self.server.jetstream.get_object_store(server::bucket_name(run)).await.map_err(trouble)?;
-                let mut object = store.get(digest.to_string()).await.map_err(trouble)?;
-                let mut file = tokio::fs::File::create(&path).await?;
-                // A second for each megabyte, beyond which the server is taken to have gone.
-                let patience = SILENCE_ALLOWED + Duration::from_secs(object.info().size as u64 >> 20);
-                Ok::<_, Error>(
-                    tokio::time::timeout(patience, tokio::io::copy(&mut object, &mut file))
-                        .await
-                        .map_err(trouble)??,
-                )
-            })?;
+            self.server.wait_for(self.server.download(run, digest, &mut fs_err::File::create(&path)?))?;
             if Digest::of_file(&path)? == *digest {
                 Ok(())
             } else {
@@ -279,7 +309,7 @@ impl<'a> Worker<'a> {
             case.detail = None;
             payload = serde_json::to_vec(&outcome).map_err(Error::judge)?;
         }
-        self.server.runtime.block_on(async {
+        self.server.wait_for(async {
             if self.is_running(order).await? {
                 self.server.publish_once(server::outcome_subject(&order.run, order.number), payload).await?;
             }

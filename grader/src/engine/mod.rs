@@ -9,6 +9,8 @@ mod data;
 mod decide;
 mod forge;
 mod generation;
+#[cfg(feature = "cluster")]
+mod health;
 mod hints;
 mod interact;
 mod isolation;

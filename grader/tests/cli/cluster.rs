@@ -371,3 +371,62 @@ fn a_package_is_judged_alike_and_its_tests_are_made_only_in_a_sandbox() {
         grade(desk.path("p").to_str().unwrap()).exits(3).says("there is no sandbox");
     }
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_that_loses_its_compiler_hands_orders_back_until_it_has_one_again() {
+    let (nats, desk, home) = (Nats::start("-js"), class(4, 1, 1), Desk::new());
+    let found = Command::new("sh").args(["-c", "command -v gcc"]).output().unwrap().stdout;
+    let (gcc, link) = (String::from_utf8(found).unwrap(), home.path("gcc"));
+    let install = || std::os::unix::fs::symlink(gcc.trim(), &link).unwrap();
+    install();
+    let path = home.path("").display().to_string();
+    let sick = Worker::start(home, &format!("--nats {} --name sick", nats.url()), &[("PATH", &path)]);
+    fs::remove_file(&link).unwrap();
+    let client = start_grading(&desk, &nats);
+    eventually("it gives up the language", || sick.desk.read("log").contains("cannot run c"));
+    let well = nats.worker("well");
+    assert_all_accepted_once(&finish_grading(&desk, client, 0), 4, 1);
+    assert_eq!(sick.orders_done(), 0);
+
+    drop(well);
+    install();
+    eventually("it has recovered", || sick.desk.read("log").contains("works again"));
+    desk.json(&grade(&nats)).exits(0).gets("AC AC AC AC");
+    // A broken checker is not the machine's fault.
+    for checker in ["abort();", "nonsense"] {
+        desk.c("checker.c", checker);
+        desk.json(&format!("{} --checker checker.c", grade(&nats))).exits(3).gets("JE JE JE JE").says("the checker");
+    }
+    assert_eq!(sick.desk.read("log").matches("cannot run").count(), 1);
+}
+
+/// Carries one connection to the server at about this speed. Returns the URL to connect to.
+fn slow_link(nats: &Nats, bytes_a_second: f64) -> String {
+    let (listener, port) = (TcpListener::bind("127.0.0.1:0").unwrap(), nats.port);
+    let url = format!("nats://{}", listener.local_addr().unwrap());
+    let carry = move |mut from: TcpStream, mut to: TcpStream| {
+        let mut buffer = [0; 4096];
+        while let Ok(length @ 1..) = from.read(&mut buffer)
+            && to.write_all(&buffer[..length]).is_ok()
+        {
+            std::thread::sleep(Duration::from_secs_f64(length as f64 / bytes_a_second));
+        }
+    };
+    std::thread::spawn(move || {
+        let (near, far) = (listener.accept().unwrap().0, TcpStream::connect(("127.0.0.1", port)).unwrap());
+        let (near_too, far_too) = (near.try_clone().unwrap(), far.try_clone().unwrap());
+        std::thread::spawn(move || carry(far_too, near_too));
+        carry(near, far);
+    });
+    url
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn slow_links_carry_a_test_to_the_server_and_on_to_the_worker() {
+    let (nats, desk) = (Nats::start("-js"), class(1, 0, 1));
+    desk.case("sum/1", format!("1 2{}\n", " ".repeat(150_000)), "3\n");
+    let _worker = Worker::start(Desk::new(), &format!("--nats {}", slow_link(&nats, 20_000.0)), &[]);
+    desk.json(&format!("grade class sum --nats {}", slow_link(&nats, 25_000.0))).exits(0).gets("AC");
+}

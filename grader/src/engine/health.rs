@@ -1,0 +1,36 @@
+//! Tells a machine that is out of order from a problem that is broken.
+
+use std::time::Duration;
+
+use super::{Engine, retry, slot};
+use crate::error::{Error, Result};
+use crate::program::{Language, Program, Source};
+use crate::sandbox::{Exit, memory_file};
+use crate::units::MIB;
+
+const TIME: Duration = Duration::from_secs(10);
+const MEMORY: u64 = 2048 * MIB;
+const OUTPUT: u64 = MIB;
+
+impl Engine {
+    /// Fails if this machine cannot make a sandbox now, or cannot start the language's tools in one.
+    pub fn check_health(&self, language: Option<&Language>) -> Result<()> {
+        let tools = language.map(|language| self.builder.tools_of(language)).transpose()?.unwrap_or_default();
+        self.on_one_slot(|slot| {
+            let caps = slot::caps(TIME, TIME, MEMORY, OUTPUT, 0);
+            self.isolation.ensure_room(&slot.lease(&Program::default().into(), caps)?.scratch, OUTPUT)?;
+            for tool in tools.iter().flatten() {
+                let path = tool.path.display().to_string();
+                fs_err::metadata(&tool.path)?;
+                let recipe = self.builder.resolve(&Source::Command(vec![path.clone(), "--version".into()]))?;
+                let program = slot.build(&path, &recipe)?.map_err(Error::judge)?;
+                let (run, _) = slot.lease(&program, caps)?.run(&[], &memory_file()?)?;
+                // Not every tool knows `--version`. These two codes mean that a script or a loader found no program.
+                if retry::was_killed(&run) || matches!(run.exit, Exit::Code(126 | 127)) {
+                    return Err(Error::judge(format!("{path} does not start")));
+                }
+            }
+            Ok(())
+        })
+    }
+}
