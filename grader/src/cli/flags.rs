@@ -74,7 +74,7 @@ pub struct Rules {
     #[arg(long, value_name = "FILE")]
     interactor: Option<PathBuf>,
     /// How the checker or interactor is called [default: testlib]
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis"]))]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms"]))]
     protocol: Option<Protocol>,
     /// Standard streams, the files STEM.in and STEM.out, or either [default: auto]
     #[arg(long, value_name = "WAY", value_parser = one_of::<Way>(&["auto", "stdio", "file"]))]
@@ -85,6 +85,9 @@ pub struct Rules {
     /// Take test files byte for byte, keeping their BOMs, CRLFs and missing last newlines
     #[arg(long)]
     raw: bool,
+    /// List the inputs that have no answer, and judge the other cases
+    #[arg(long)]
+    pub skip_unanswered: bool,
 }
 
 impl Rules {

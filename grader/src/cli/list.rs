@@ -54,7 +54,8 @@ fn contents(problem: &Problem) -> Vec<String> {
     let mut cases = Table::new("l");
     for case in &problem.cases {
         let files = [&case.input].into_iter().chain(&case.answer).map(|file| paint(DIM, text::path(file)));
-        cases.row([plain(&case.name)].into_iter().chain(files));
+        let remark = (!problem.can_judge(case)).then(|| "no answer".to_owned());
+        cases.row([plain(&case.name)].into_iter().chain(files).chain(remark));
     }
     let mut lines =
         [vec![String::new(), paint(BOLD, format!("cases of {}", problem.name))], cases.lines("  ")].concat();

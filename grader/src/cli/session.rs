@@ -9,7 +9,7 @@ use super::outputs::Outputs;
 use crate::cache::Cache;
 use crate::engine::{Engine, Isolation, Measured, Policy, Remote, lock};
 use crate::error::{Error, Result};
-use crate::load::{Extent, Loader, Workspace};
+use crate::load::{Extent, Loader, Workspace, unanswered};
 use crate::problem::Problem;
 use crate::program::Builder;
 use crate::render::terminal::{self, Progress, Repeat};
@@ -49,16 +49,24 @@ impl Session {
 
     /// The named problems, or with no names all of the workspace's.
     pub fn load(&self, names: &[String], rules: &Rules, selection: &Selection) -> Result<Vec<Problem>> {
-        let mut problems = self.load_as(Extent::Whole, names, rules)?;
+        let mut problems = self.read(Extent::Whole, names, rules)?;
+        unanswered::set_aside(&mut problems, &selection.cases, rules.skip_unanswered)?.iter().for_each(terminal::warn);
+        let mut problems = self.prepare(problems)?;
         Problem::select(&mut problems, &selection.cases)?;
         Ok(problems)
     }
 
     pub fn load_as(&self, extent: Extent, names: &[String], rules: &Rules) -> Result<Vec<Problem>> {
-        let mut problems = self.read(extent, names, rules)?;
+        self.prepare(self.read(extent, names, rules)?)
+    }
+
+    fn prepare(&self, mut problems: Vec<Problem>) -> Result<Vec<Problem>> {
         if problems.iter().any(|problem| problem.preparation.is_due()) {
             let engine = self.engine(self.builder(&problems)?)?;
-            if problems.iter().any(|problem| problem.preparation.generation.is_some()) {
+            if problems
+                .iter()
+                .any(|problem| problem.preparation.generation.is_some() || problem.preparation.appraisal.is_some())
+            {
                 self.ensure_isolated(engine.isolation.level()?)?;
             }
             for problem in &mut problems {

@@ -164,8 +164,7 @@ impl Unit<'_> {
 
     fn examine(&self, slot: &Slot<'_>, output: &File) -> Result<Finding> {
         if let Some(checker) = &self.jury.checker {
-            return Examiner::seat(slot, ("checker", checker), &self.jury.procedure, self.terms, self.data)?
-                .check(output);
+            return self.check(slot, checker, output);
         }
         if let Some(standard) = self.jury.procedure.standard {
             return self.examine_by(standard, output);

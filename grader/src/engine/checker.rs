@@ -4,9 +4,10 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::conventions::{rejection_in_words, rejection_on_stdout, says_ok};
 use super::data::{self, CaseData};
 use super::decide::{self, Bounds, Finding};
-use super::points::{code_in_words, kattis_score, read_testlib};
+use super::points::{kattis_rejection, kattis_score, read_cms, read_testlib, read_words};
 use super::slot::{self, Lease, Slot};
 use crate::error::Result;
 use crate::problem::{Procedure, Protocol, Terms};
@@ -26,6 +27,17 @@ const ANSWER: &str = "answer";
 const OUTPUT_FILE: &str = "output";
 const FEEDBACK: &str = "feedback/";
 const NEXT_INPUT: &str = "feedback/nextpass.in";
+
+/// What a checker made of an output.
+pub struct Examination {
+    pub finding: Finding,
+    pub has_exited_with_zero: bool,
+    /// Whether a limit or a signal ended it.
+    pub was_cut_short: bool,
+    /// The start of what it printed.
+    pub stdout: String,
+    pub stderr: String,
+}
 
 /// A checker or interactor in its sandbox, with one case's files.
 pub struct Examiner<'a> {
@@ -60,25 +72,33 @@ impl<'a> Examiner<'a> {
         let files = match self.procedure.protocol {
             Protocol::Testlib => [INPUT, OUTPUT_FILE, ANSWER],
             Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
+            Protocol::Cms => [INPUT, ANSWER, OUTPUT_FILE],
         };
         files.into_iter().map(String::from).chain(self.terms.checker_arguments.iter().cloned()).collect()
     }
 
     /// Has a checker examine a solution's output.
-    pub fn check(&mut self, output: &File) -> Result<Finding> {
+    pub fn examine(&mut self, output: &File) -> Result<Examination> {
         let stdin = match self.procedure.protocol {
-            Protocol::Testlib => {
+            Protocol::Testlib | Protocol::Cms => {
                 data::copy(output, &self.lease.scratch.create(OUTPUT_FILE)?, true)?;
                 crate::sandbox::memory_file()?
             }
             Protocol::Kattis => data::private_copy(output, true)?,
         };
         let (run, stdout) = self.lease.run(&self.arguments(), &stdin)?;
-        let mut finding = self.finding(&run);
+        let stdout = String::from_utf8_lossy(&read_start(&stdout, 4096)?.0).into_owned();
+        let mut finding = self.read(&run, &stdout);
         if finding.message.is_empty() && finding.verdict != Verdict::Ac {
-            finding.message = one_line(&read_start(&stdout, 4096)?.0);
+            finding.message = one_line(stdout.as_bytes());
         }
-        Ok(self.with_message(finding))
+        Ok(Examination {
+            finding: self.with_message(finding),
+            has_exited_with_zero: run.succeeded(),
+            was_cut_short: run.stop.is_some() || matches!(run.exit, Exit::Signal(libc::SIGKILL)),
+            stdout,
+            stderr: run.stderr.text().to_string(),
+        })
     }
 
     /// What a testlib interactor wrote for the checker.
@@ -101,24 +121,44 @@ impl<'a> Examiner<'a> {
         Finding { message, ..finding }
     }
 
+    /// What an interactor found. Its standard output went to the solution.
     pub fn finding(&self, run: &Measurement) -> Finding {
-        let said = one_line(&run.stderr.start);
+        self.read(run, "")
+    }
+
+    fn read(&self, run: &Measurement, stdout: &str) -> Finding {
+        let (said, stderr) = (one_line(&run.stderr.start), run.stderr.text());
+        let quoting = |finding: Finding| Finding { message: said.clone(), ..finding };
         let reading = match (run.stop, run.exit) {
-            (None, Exit::Code(code)) if self.procedure.protocol == Protocol::Kattis => self.read_kattis(code, &said),
-            (None, Exit::Code(code)) => {
-                let stderr = run.stderr.text();
-                let code = code_in_words(&stderr).filter(|_| self.procedure.goes_by_words).unwrap_or(code);
-                read_testlib(code, &stderr, self.terms).map(|finding| Finding { message: said.clone(), ..finding })
-            }
+            (None, Exit::Code(code)) => match self.procedure.protocol {
+                Protocol::Kattis => self.read_kattis(code, &said),
+                Protocol::Cms => read_cms(code, stdout, &said, self.terms),
+                Protocol::Testlib if self.procedure.goes_by_words => read_words(code, &stderr, &said, self.terms),
+                Protocol::Testlib => self.read_exit_code(code, stdout, &stderr).map(quoting),
+            },
             _ => {
                 let bounds = Bounds::of_helper(self.lease.caps, self.program.language.as_deref());
                 Err(format!("failed: {}", decide::failure(run, &bounds).unwrap_or_default().message))
             }
         };
         reading.unwrap_or_else(|fault| {
+            let said = if said.is_empty() { one_line(stdout.as_bytes()) } else { said };
             let quote = if said.is_empty() { String::new() } else { format!("; it said: {said}") };
             Finding::new(Verdict::Je, format!("the {} {fault}{quote}", self.role))
         })
+    }
+
+    /// Reads a testlib result. Exit code 0 does not accept if the program's words say otherwise.
+    fn read_exit_code(&self, code: i32, stdout: &str, stderr: &str) -> Result<Finding, String> {
+        let finding = read_testlib(code, stderr, self.terms)?;
+        if code == 0
+            && finding.verdict == Verdict::Ac
+            && !says_ok(stderr)
+            && let Some(fault) = rejection_on_stdout(stdout).or_else(|| rejection_in_words(stderr))
+        {
+            return Err(fault);
+        }
+        Ok(finding)
     }
 
     fn read_kattis(&self, code: i32, said: &str) -> Result<Finding, String> {
@@ -140,7 +180,10 @@ impl<'a> Examiner<'a> {
         let scores = [number("score.txt"), number("score_multiplier.txt")];
         let goes_on = self.procedure.passes.is_some() && self.lease.scratch.open(NEXT_INPUT).is_some();
         let finding = match code {
-            43 => Finding::new(Verdict::Wa, said),
+            43 => {
+                let [score, _] = scores;
+                Finding { message: said.into(), ..kattis_rejection(score.unwrap_or(None), self.terms)? }
+            }
             42 if goes_on => Finding::accepted(0.0),
             42 => {
                 let [score, multiplier] = scores;

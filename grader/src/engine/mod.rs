@@ -1,10 +1,12 @@
 //! The engine that every command shares. It builds and runs programs on a fixed number of slots, and neither
 //! prints nor parses arguments: it sends [`Event`]s and returns results.
 
+mod appraisal;
 mod batch;
 mod case;
 mod checker;
 mod compile;
+mod conventions;
 mod data;
 mod decide;
 mod forge;

@@ -36,7 +36,8 @@ impl Unit<'_> {
                 interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?
             } else {
                 let (run, _, output) = unit.produce(lease)?;
-                let finding = decide::failure(&run, bounds).map_or_else(|| examiner.check(&output), Ok)?;
+                let finding =
+                    decide::failure(&run, bounds).map_or_else(|| examiner.examine(&output).map(|it| it.finding), Ok)?;
                 Attempt { run, finding, transcript: Transcript::default(), output: Some(output) }
             };
             let (run, (cpu, wall, memory)) = (&mut attempt.run, peak);

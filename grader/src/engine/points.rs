@@ -1,9 +1,16 @@
 //! What a checker's exit code and numbers mean for a case. An error says how the checker broke its protocol.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use super::decide::Finding;
 use crate::problem::{Scores, Terms};
 use crate::units::short;
 use crate::verdict::Verdict;
+
+/// Sums of scores up to this stay exact enough to compare.
+const MAX_SCORE: f64 = 1e15;
 
 /// How interpreters report an uncaught error. They then exit with 1 or 2, which testlib uses for a wrong answer.
 const CRASH_SIGNS: &[&str] = &[
@@ -22,8 +29,9 @@ const CRASH_SIGNS: &[&str] = &[
 pub fn kattis_score(score: Option<f64>, multiplier: Option<f64>, terms: &Terms) -> Result<Finding, String> {
     let worth = terms.worth;
     let share = match (terms.scores, score, multiplier) {
+        (Scores::OnRejection, ..) => 1.0,
         (_, Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
-        (Scores::Absolute, Some(score), _) => return Ok(Finding::accepted(score)),
+        (Scores::Absolute | Scores::Optional, Some(score), _) => return in_range(score).map(Finding::accepted),
         (Scores::Absolute, None, _) => return Err("accepted the output but wrote no score.txt".into()),
         (Scores::Ignored, ..) | (_, None, None) => 1.0,
         (Scores::Forbidden, ..) => return Err("gave a score for a case that only passes or fails".into()),
@@ -40,10 +48,85 @@ pub fn kattis_score(score: Option<f64>, multiplier: Option<f64>, terms: &Terms) 
     Ok(if is_forgiven { Finding { verdict: Verdict::Pc, ..finding } } else { finding })
 }
 
-/// The exit code that testlib gives with the message.
-pub fn code_in_words(stderr: &str) -> Option<i32> {
-    let starts = [("ok", 0), ("wrong ", 1), ("FAIL", 3), ("points ", 7), ("partially correct (", 7)];
-    starts.into_iter().find(|(start, _)| stderr.starts_with(start)).map(|(_, code)| code)
+/// The finding on a rejected answer, from the number in score.txt.
+pub fn kattis_rejection(score: Option<f64>, terms: &Terms) -> Result<Finding, String> {
+    Ok(match score {
+        Some(score) if terms.scores == Scores::OnRejection && score > 0.0 => {
+            Finding { score: in_range(score)?, ..Finding::new(Verdict::Pc, "") }
+        }
+        _ => Finding::new(Verdict::Wa, ""),
+    })
+}
+
+/// Reads the result of a CMS checker, which prints a share of the points and always exits with 0.
+pub fn read_cms(code: i32, stdout: &str, said: &str, terms: &Terms) -> Result<Finding, String> {
+    if code != 0 {
+        return Err(format!("exited with code {code}, where the CMS protocol knows only 0"));
+    }
+    let share = stdout.lines().next().and_then(|line| line.trim().parse().ok());
+    let share = share.filter(|share| (0.0..=1.0).contains(share));
+    let share = share.ok_or("did not print a number from 0 to 1 on its first line, as the CMS protocol demands")?;
+    let message = match said {
+        "translate:success" => "the output is correct",
+        "translate:wrong" => "the output is not correct",
+        "translate:partial" => "the output is partly correct",
+        other => other,
+    };
+    Ok(Finding { message: message.into(), ..partial(share, terms.worth) })
+}
+
+/// Reads a testlib message as Hydro does. Its first words decide, and a share is rounded down to whole points.
+/// `score(N)` and `status(N)` at the start of a line of the remaining text replace the points and the verdict.
+pub fn read_words(code: i32, stderr: &str, said: &str, terms: &Terms) -> Result<Finding, String> {
+    static OVERRIDE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^\s*(status|score)\((\d+)\)\s*(.*)$").expect("the pattern is valid"));
+    let share_in = |number: &str| match number.trim().parse::<f64>() {
+        Ok(percent) if percent > 1.0 => percent / 100.0,
+        Ok(share) if share > 0.0 => share,
+        _ => 0.0,
+    };
+    let after = |start: &str| stderr.strip_prefix(start);
+    let mut message = said.to_owned();
+    let (mut verdict, share, mut rest) = if stderr.split(char::is_whitespace).next() == Some("ok") {
+        (Verdict::Ac, 1.0, stderr)
+    } else if let Some(rest) = after("wrong answer").or(after("wrong output format")) {
+        (Verdict::Wa, 0.0, rest)
+    } else if let Some((number, rest)) = after("partially correct (").and_then(|rest| rest.split_once(')')) {
+        (Verdict::Wa, share_in(number), rest)
+    } else if let Some(text) = after("points ") {
+        let (number, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        if share_in(number) == 1.0 { (Verdict::Ac, 1.0, rest) } else { (Verdict::Wa, share_in(number), stderr) }
+    } else if stderr.starts_with("FAIL") {
+        return Err("reported a failure of its own".into());
+    } else if code != 0 && (said.is_empty() || has_crashed(stderr)) {
+        return Err(format!("exited with code {code} and gave no verdict"));
+    } else {
+        if code == 0 && !OVERRIDE.is_match(stderr) {
+            let reason = "this problem accepts only when the message on standard error starts with `ok`";
+            message = if said.is_empty() { reason.into() } else { format!("{said}; {reason}") };
+        }
+        (Verdict::Wa, 0.0, stderr)
+    };
+    let mut score = if verdict == Verdict::Ac { terms.worth } else { (terms.worth * share).floor() };
+    let mut has_share = share > 0.0;
+    while let Some(found) = OVERRIDE.captures(rest) {
+        match (&found[1], &found[2]) {
+            ("score", points) => (score, has_share) = (points.parse().unwrap_or(f64::INFINITY), false),
+            (_, "1") => verdict = Verdict::Ac,
+            (_, "2" | "7" | "31") => verdict = Verdict::Wa,
+            (_, "3") => verdict = Verdict::Tle,
+            (_, "4") => verdict = Verdict::Mle,
+            (_, "5") => verdict = Verdict::Ole,
+            (_, "6") => verdict = Verdict::Re,
+            _ => {}
+        }
+        rest = found.get(3).map_or("", |rest| rest.as_str());
+    }
+    // Only an accepted or partly correct case keeps its points.
+    if verdict != Verdict::Ac && (score > 0.0 || (has_share && verdict == Verdict::Wa)) {
+        verdict = Verdict::Pc;
+    }
+    Ok(Finding { score: in_range(score)?, ..Finding::new(verdict, message) })
 }
 
 /// Partial results reuse the other exit codes, so the message is read first.
@@ -68,14 +151,14 @@ pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, S
     }
     match code {
         0 => Ok(Finding::accepted(worth)),
-        1 | 2 if !is_verdict && CRASH_SIGNS.iter().any(|sign| stderr.contains(sign)) => Err("crashed".into()),
+        1 | 2 if !is_verdict && has_crashed(stderr) => Err("crashed".into()),
         1 | 2 | 4 | 8 => Ok(Finding::new(Verdict::Wa, "")),
         3 => Err("reported a failure of its own".into()),
         7 => {
             let points =
                 number_after("points ").ok_or("exited with code 7 but did not start a line with `points NUMBER`")?;
             match terms.scores {
-                Scores::Points if points >= worth && points.is_finite() => Ok(Finding::accepted(points)),
+                Scores::Points if points >= worth => in_range(points).map(Finding::accepted),
                 Scores::Points => share(points, worth),
                 Scores::Percent => share(points, 100.0),
                 _ => share(points, if points > 1.0 { 100.0 } else { 1.0 }),
@@ -85,6 +168,18 @@ pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, S
             "exited with code {code}, as in the Kattis protocol; if it is written for that, give --protocol kattis"
         )),
         _ => Err(format!("exited with code {code}, which means nothing in the testlib protocol")),
+    }
+}
+
+fn has_crashed(stderr: &str) -> bool {
+    CRASH_SIGNS.iter().any(|sign| stderr.contains(sign))
+}
+
+fn in_range(score: f64) -> Result<f64, String> {
+    if score.abs() <= MAX_SCORE {
+        Ok(score)
+    } else {
+        Err(format!("gave a score of {score:e}, but a score may be at most {MAX_SCORE:e}"))
     }
 }
 

@@ -11,6 +11,9 @@ impl Engine {
         if let Some(generation) = problem.preparation.generation.take() {
             self.generate_tests(problem, &generation)?;
         }
+        if let Some(appraisal) = problem.preparation.appraisal.take() {
+            self.appraise(problem, appraisal)?;
+        }
         if let Some(timing) = problem.preparation.timing.clone() {
             notes.push(self.derive_time_limit(problem, &timing, afresh)?);
             problem.preparation.timing = None;

@@ -19,6 +19,8 @@ pub struct Jury {
     pub procedure: Procedure,
     pub checker: Option<Arc<Program>>,
     pub interactor: Option<Arc<Program>>,
+    /// Whether the checker has shown that it rejects a wrong output by its exit code.
+    pub has_rejected_nonsense: std::sync::atomic::AtomicBool,
 }
 
 impl Task {
@@ -80,6 +82,7 @@ impl Task {
                 procedure: method.procedure.clone(),
                 checker: build("checker", &method.checker)?,
                 interactor: build("interactor", &method.interactor)?,
+                has_rejected_nonsense: false.into(),
             })
         };
         self.jury.get_or_init(assemble).as_ref().map_err(Error::clone)

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::pairing::{self, Pair};
+use super::role_words::looks_like_test_data;
 use super::{Extent, canonical, is_litter};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
@@ -13,17 +14,19 @@ use crate::text;
 /// Far above any real problem, and soon reached when a home folder is named by mistake.
 const MOST_FILES: usize = 500_000;
 
+/// The most unused files that one message names.
+pub const MAX_LISTED: usize = 20;
+
 /// Adds the cases in natural order.
 pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result<()> {
-    let no_cases = || {
+    let no_cases = |unused: &[String]| {
         if extent == Extent::Programs {
             return Ok(());
         }
-        Err(Error::input(format!("there are no test cases in {}", text::path(folder)))
-            .remedy("a case is a pair of files such as 1.in and 1.out"))
+        Err(no_cases_in(folder, unused).remedy("a case is a pair of files such as 1.in and 1.out"))
     };
-    let Ok(root) = folder.canonicalize() else { return no_cases() };
-    let (files, has_links) = list_files(&root)?;
+    let Ok(root) = folder.canonicalize() else { return no_cases(&[]) };
+    let (files, has_links) = list_files(&root, &mut problem.warnings)?;
     let paired = pairing::pair(&files);
     let locate = |file: &Path| if has_links { canonical(&root.join(file)) } else { Ok(root.join(file)) };
     for Pair { name, inputs, answers } in paired.pairs {
@@ -48,19 +51,26 @@ pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result
         let is_sample = is_sample(&name);
         problem.add_case(Case { name, input, answer, is_sample, ..Case::default() });
     }
+    let unpaired = paired.unpaired.iter().map(|file| root.join(file)).filter(|file| !text::starts_with(file, ELF));
+    let unpaired: Vec<String> = unpaired.map(|file| text::path(&file)).collect();
     if problem.cases.is_empty() {
-        return no_cases();
+        return no_cases(&unpaired);
     }
-    if !paired.unpaired.is_empty() {
-        let names: Vec<String> = paired.unpaired.iter().map(|file| text::path(&root.join(file))).collect();
-        problem.warnings.push(format!("left out for want of a partner: {}", text::list(&names, 5)));
+    if !unpaired.is_empty() {
+        problem.warnings.push(format!("left out for want of a partner: {}", text::list(&unpaired, MAX_LISTED)));
     }
     problem.secrets.hide_folder(&root);
     Ok(())
 }
 
+/// The error for a folder with no cases. It names the files there that look like test data.
+pub fn no_cases_in(folder: &Path, unused: &[String]) -> Error {
+    let among = if unused.is_empty() { String::new() } else { format!(", which has {}", text::list(unused, 5)) };
+    Error::input(format!("there are no test cases in {}{among}", text::path(folder)))
+}
+
 /// A sample is shown to the solution's author, so a name that leaves any doubt is secret.
-fn is_sample(case_name: &str) -> bool {
+pub fn is_sample(case_name: &str) -> bool {
     const MARKS: &[&str] = &["sample", "samples", "example", "examples", "dummy"];
     const NEUTRAL_FOLDERS: &[&str] = &["test", "tests", "data", "testdata", "cases", "testcases"];
     let name = case_name.to_lowercase();
@@ -82,7 +92,7 @@ fn is_number(word: &str) -> bool {
 }
 
 /// The files' paths from the root, and whether any link was followed to them.
-fn list_files(root: &Path) -> Result<(Vec<PathBuf>, bool)> {
+fn list_files(root: &Path, warnings: &mut Vec<String>) -> Result<(Vec<PathBuf>, bool)> {
     let (mut files, mut has_links) = (Vec::new(), false);
     let walk = walkdir::WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
     for entry in walk.filter_entry(|entry| !is_litter(entry.file_name())) {
@@ -97,6 +107,11 @@ fn list_files(root: &Path) -> Result<(Vec<PathBuf>, bool)> {
         has_links |= entry.path_is_symlink();
         if entry.file_type().is_file() && !is_compiled_program(entry.path()) {
             files.push(entry.relative_path().to_owned());
+        } else if !entry.file_type().is_file()
+            && !entry.file_type().is_dir()
+            && looks_like_test_data(entry.relative_path())
+        {
+            warnings.push(format!("{} is left out, because it is not a regular file", text::path(entry.path())));
         }
         if files.len() > MOST_FILES {
             return Err(Error::input(format!("{} holds more than {MOST_FILES} files", text::path(root)))

@@ -9,7 +9,9 @@ mod native;
 mod package;
 mod pairing;
 mod polygon;
+mod role_words;
 mod survey;
+pub mod unanswered;
 mod workspace;
 mod yaml;
 
@@ -24,7 +26,7 @@ pub use workspace::Workspace;
 use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::litter::is_litter;
-use crate::problem::{Problem, Settings};
+use crate::problem::{Problem, Protocol, Settings};
 use crate::text;
 
 pub struct Loader<'a> {
@@ -55,8 +57,15 @@ impl Loader<'_> {
         let mut problems = self.find(name)?;
         for problem in &mut problems {
             self.flags.apply_to(problem)?;
-            if self.extent == Extent::Whole {
-                ensure_judgeable(problem)?;
+            let method = &mut problem.method;
+            // The user's own program goes by its exit code, even where the package's would not.
+            if self.flags.interactor.is_some() || (self.flags.checker.is_some() && method.interactor.is_none()) {
+                method.procedure.goes_by_words = false;
+            }
+            if method.procedure.protocol == Protocol::Cms && method.interactor.is_some() {
+                return Err(package::unsupported("an interactor in the CMS protocol")
+                    .about(&problem.name)
+                    .remedy("write it for the testlib or the Kattis protocol"));
             }
         }
         Ok(problems)
@@ -193,19 +202,6 @@ impl Loader<'_> {
     }
 }
 
-fn ensure_judgeable(problem: &Problem) -> Result<()> {
-    let unanswered = problem.cases.iter().filter(|case| case.answer.is_none() && problem.method.interactor.is_none());
-    let unanswered: Vec<String> = unanswered.map(|case| text::path(&case.input)).collect();
-    if unanswered.is_empty() {
-        return Ok(());
-    }
-    let remedy = match problem.making.data_folder.as_ref().and(problem.reference.as_ref()) {
-        Some(_) => format!("have the reference write it: judge gen {}", shell_words::quote(&problem.address)),
-        None => "put the answer beside each input, as NAME.out or NAME.ans, or remove the input".into(),
-    };
-    Err(Error::input(format!("no answer for {}", text::list(&unanswered, 5))).remedy(remedy))
-}
-
 fn canonical(path: &Path) -> Result<PathBuf> {
     fs_err::canonicalize(path).map_err(Error::input)
 }
@@ -228,11 +224,17 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// A settings file as text, however it was saved.
 fn read_text(path: &Path) -> Result<String> {
-    const MOST_BYTES: u64 = 16 << 20;
-    let file = fs_err::File::open(path).map_err(Error::input)?;
-    if file.metadata()?.len() > MOST_BYTES {
+    const MAX_BYTES: u64 = 16 << 20;
+    // Opening a named pipe would wait for a writer.
+    let metadata = fs_err::metadata(path).map_err(Error::input)?;
+    if !metadata.is_file() {
+        return Err(Error::input(format!("{} is not a regular file", text::path(path)))
+            .remedy("replace it with a text file, or remove it"));
+    }
+    if metadata.len() > MAX_BYTES {
         return Err(Error::input("a settings file may be at most 16 MiB").about(text::path(path)));
     }
+    let file = fs_err::File::open(path).map_err(Error::input)?;
     let mut bytes = Vec::new();
     text::cleaned(file).read_to_end(&mut bytes).map_err(Error::input)?;
     String::from_utf8(bytes).map_err(|error| {

@@ -67,7 +67,7 @@ struct GroupTable {
 
 pub fn load(workspace: &Workspace, name: &str, extent: Extent) -> Result<Problem> {
     let folder = workspace.problems.join(name);
-    if folder.join(FILE).is_file() {
+    if folder.join(FILE).exists() {
         return load_folder(workspace, &canonical(&folder)?, extent);
     }
     let data = canonical(&workspace.testdata.join(name))?;

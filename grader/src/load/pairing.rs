@@ -1,13 +1,9 @@
 //! Pairs inputs with answers by their names alone, in the layouts that judges and contests publish.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
-    Input,
-    Answer,
-}
+use super::role_words::{self, Reading, Role};
 
 #[derive(Default)]
 pub struct Pair<'a> {
@@ -16,9 +12,16 @@ pub struct Pair<'a> {
     pub answers: Vec<&'a Path>,
 }
 
+impl<'a> Pair<'a> {
+    fn files(&self) -> impl Iterator<Item = &'a Path> {
+        self.inputs.iter().chain(&self.answers).copied()
+    }
+}
+
 pub struct Paired<'a> {
     /// In natural order. Each has an input.
     pub pairs: Vec<Pair<'a>>,
+    /// The files that look like test data and are in no pair.
     pub unpaired: Vec<&'a Path>,
 }
 
@@ -147,7 +150,7 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
     }
     let by_lower_case: BTreeMap<String, String> =
         cases.keys().map(|name| (name.to_lowercase(), name.clone())).collect();
-    let (mut unpaired, mut folders_of_bare_inputs) = (Vec::new(), BTreeSet::new());
+    let mut folders_of_bare_inputs = BTreeSet::new();
     for (mut name, answer) in answers {
         if !cases.contains_key(&name) {
             if let Some(other_case) = by_lower_case.get(&name.to_lowercase()) {
@@ -158,9 +161,8 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
                 cases.entry(name.clone()).or_default().inputs.push(input);
             }
         }
-        match cases.get_mut(&name) {
-            Some(case) => case.answers.push(answer),
-            None => unpaired.push(answer),
+        if let Some(case) = cases.get_mut(&name) {
+            case.answers.push(answer);
         }
     }
     // Among such inputs, another bare number is one whose answer is missing.
@@ -171,14 +173,18 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
             cases.entry(name).or_default().inputs.push(file);
         }
     }
+    pair_by_words(files, &mut cases);
     // A lone input.txt beside real cases is somebody's scratch file.
     if cases.len() > 1
         && cases
             .get("input")
             .is_some_and(|case| case.answers.is_empty() && case.inputs[0].extension().is_some_and(|end| end == "txt"))
     {
-        unpaired.extend(cases.remove("input").into_iter().flat_map(|case| case.inputs));
+        cases.remove("input");
     }
+    let used: HashSet<&Path> = cases.values().flat_map(Pair::files).collect();
+    let mut unpaired: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
+    unpaired.retain(|file| !used.contains(file) && role_words::looks_like_test_data(file));
     let mut pairs: Vec<Pair<'_>> = cases.into_iter().map(|(name, pair)| Pair { name, ..pair }).collect();
     for pair in &mut pairs {
         pair.inputs.sort();
@@ -187,6 +193,51 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
     pairs.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
     unpaired.sort();
     Paired { pairs, unpaired }
+}
+
+/// Among the files that are in no whole case yet, pairs those whose paths differ only in a word for their role.
+fn pair_by_words<'a>(files: &'a [PathBuf], cases: &mut BTreeMap<String, Pair<'a>>) {
+    let whole: HashSet<&Path> = cases.values().filter(|case| !case.answers.is_empty()).flat_map(Pair::files).collect();
+    let mut left: Vec<&Path> = files.iter().map(PathBuf::as_path).filter(|file| !whole.contains(file)).collect();
+    left.sort();
+    let (mut inputs, mut answers) = (Vec::new(), BTreeMap::<String, BTreeSet<&Path>>::new());
+    for file in left {
+        for (rank, reading) in role_words::readings(file).into_iter().enumerate() {
+            match reading.role {
+                Role::Input => inputs.push((rank, reading, file)),
+                Role::Answer => _ = answers.entry(reading.key).or_default().insert(file),
+            }
+        }
+    }
+    inputs.sort_by_key(|(rank, ..)| *rank);
+    let without_digits = |reading: &Reading| reading.key.replace(|c: char| c.is_ascii_digit(), "");
+    let (mut found, mut taken, mut series) = (Vec::new(), HashSet::new(), HashSet::new());
+    for (_, reading, input) in &inputs {
+        let is_free = |file: &&Path| file != input && !taken.contains(file);
+        let own: Vec<&Path> = answers.get(&reading.key).into_iter().flatten().copied().filter(is_free).collect();
+        if !own.is_empty() && taken.insert(*input) {
+            taken.extend(&own);
+            series.insert(without_digits(reading));
+            found.push(Pair { name: reading.name.clone(), inputs: vec![input], answers: own });
+        }
+    }
+    for case in cases.values_mut() {
+        case.inputs.retain(|input| !taken.contains(input));
+    }
+    cases.retain(|_, case| !case.inputs.is_empty());
+    // An input that differs from a paired one only in its number is one whose answer is missing.
+    taken.extend(cases.values().flat_map(Pair::files));
+    for (_, reading, input) in &inputs {
+        if series.contains(&without_digits(reading)) && !cases.contains_key(&reading.name) && taken.insert(*input) {
+            found.push(Pair { name: reading.name.clone(), inputs: vec![input], answers: Vec::new() });
+        }
+    }
+    for pair in found {
+        let name = if cases.contains_key(&pair.name) { pair.inputs[0].display().to_string() } else { pair.name };
+        let case = cases.entry(name).or_default();
+        case.inputs.extend(pair.inputs);
+        case.answers.extend(pair.answers);
+    }
 }
 
 #[cfg(test)]
@@ -234,12 +285,48 @@ mod tests {
             ("3_input.txt", "3_output.txt", "3"),
             ("in1.in", "in1.out", "in1"),
             ("v1.2.in", "v1.2.out", "v1.2"),
+            ("add_input0.txt", "add_output0.txt", "add_0"),
+            ("007.dat", "007.ans", "007"),
+            ("big.dat", "big.res", "big"),
+            ("in_huge.txt", "out_huge.txt", "huge"),
+            ("t-in-2", "t-out-2", "t-2"),
+            ("case1Input.txt", "case1Expected.txt", "case1"),
+            ("addin3.txt", "addout3.txt", "add3"),
+            ("input_4.txt", "expected_output_4.txt", "4"),
+            ("5.stdin", "5.stdout", "5"),
+            ("5.in", "5.exp", "5"),
+            ("in6.in", "out6.out", "6"),
+            ("test7.txt", "answer7.txt", "7"),
+            ("Add_In8.TXT", "add_out8.txt", "Add_8"),
+            ("my_inputs/input9.txt", "my_outputs/output9.txt", "my/9"),
+            ("input1.csv", "output1.csv", "1.csv"),
+            ("样例_in_1.txt", "样例_out_1.txt", "样例_1"),
         ] {
             assert_eq!(
                 pairs(&format!("{answer} README.md sol.cpp in2post.py {input}")),
                 [format!("{name}: {input} = {answer}")]
             );
         }
+    }
+
+    #[test]
+    fn an_input_of_a_series_without_its_answer_is_not_dropped() {
+        assert_eq!(pairs("1.dat 1.ans 2.dat"), ["1: 1.dat = 1.ans", "2: 2.dat = "]);
+    }
+
+    #[test]
+    fn two_layouts_with_the_same_numbers_stay_apart() {
+        assert_eq!(pairs("1.in 1.out 1_in 1_out"), ["1: 1.in = 1.out", "1_in: 1_in = 1_out"]);
+    }
+
+    #[test]
+    fn only_unused_files_that_look_like_test_data_are_named() {
+        let data = ["2.in.gz", "3.dat", "4.txt", "in_big.txt", "stdout"];
+        let others = "1.in 1.out README.txt notes.txt input.md output.md read_input.py read_output.py out.json run2.json \
+            Makefile CMakeLists.txt main.cpp sol2.o main";
+        let files: Vec<PathBuf> = others.split(' ').chain(data).map(PathBuf::from).collect();
+        let paired = pair(&files);
+        assert_eq!((paired.pairs.len(), paired.unpaired), (1, data.map(Path::new).to_vec()));
     }
 
     #[test]

@@ -46,7 +46,7 @@ impl Workspace {
     pub const FILE: &str = "judge.toml";
 
     pub fn around(folder: &Path) -> Result<Self> {
-        let root = folder.ancestors().find(|folder| folder.join(Self::FILE).is_file());
+        let root = folder.ancestors().find(|folder| folder.join(Self::FILE).exists());
         let mut languages = Languages::built_in();
         let mut parsed = JudgeToml::default();
         if let Some(root) = root {

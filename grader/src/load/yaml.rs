@@ -15,6 +15,8 @@ use crate::text;
 enum Node {
     Null,
     Text(String),
+    /// A scalar that YAML reads as a number, which one in quotes is not.
+    Number(String),
     List(Vec<Node>),
     Map(Vec<(String, Node)>),
 }
@@ -30,6 +32,7 @@ impl<'de> DeserializeSeed<'de> for Shaped<'_> {
             Json::Null => input.deserialize_ignored_any(IgnoredAny).map(|_| Node::Null),
             Json::Array(_) => input.deserialize_seq(self),
             Json::Object(_) => input.deserialize_map(self),
+            Json::Number(_) => serde::Deserialize::deserialize(input).map(Node::Number),
             _ => serde::Deserialize::deserialize(input).map(Node::Text),
         }
     }
@@ -154,6 +157,11 @@ impl Value {
         self.error(format!("has the unknown value `{word}`")).suggest(word, known)
     }
 
+    /// Whether it is written as a number, with no quotes.
+    pub fn is_number(&self) -> bool {
+        matches!(self.node, Node::Number(_))
+    }
+
     pub fn is_table(&self) -> bool {
         matches!(self.node, Node::Map(_))
     }
@@ -182,7 +190,7 @@ impl Value {
     pub fn text(&self) -> Result<String> {
         match &self.node {
             Node::Text(text) if text.contains('\0') => Err(self.error("holds a NUL character")),
-            Node::Text(text) => Ok(text.clone()),
+            Node::Text(text) | Node::Number(text) => Ok(text.clone()),
             _ => Err(self.error("must be a single value")),
         }
     }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use expected::{Demand, Expected, Scope};
 pub use making::{CaseLine, Making};
-pub use preparation::{Generation, Order, Preparation, Timing};
+pub use preparation::{Appraisal, Generation, Order, Preparation, Timing};
 pub use scoring::{Fold, Group, Mark, Ruling, Scoring};
 pub use settings::Settings;
 
@@ -38,7 +38,7 @@ pub struct Problem {
     /// How to name it on a command line.
     pub address: String,
     pub cases: Vec<Case>,
-    /// The names of the cases that `select` has left out.
+    /// The names of the cases that are left out, by `select` or for want of an answer.
     pub unselected: Vec<String>,
     pub scoring: Scoring,
     /// The settings of a case that is made later, such as by a generator.
@@ -57,7 +57,7 @@ pub struct Case {
     pub name: String,
     /// Canonical, as is `answer`.
     pub input: PathBuf,
-    /// Only a case of an interactive problem may lack one.
+    /// Without one, a case can be judged only by an interactor.
     pub answer: Option<PathBuf>,
     pub is_sample: bool,
     /// Its index in `Scoring::groups`.
@@ -104,6 +104,10 @@ pub enum Scores {
     Bounded,
     /// It must give one, which counts as it is.
     Absolute,
+    /// It may give one, which counts as it is. Otherwise an accepted case scores its worth.
+    Optional,
+    /// It may give one when it rejects, which counts as it is. An accepted case scores its worth.
+    OnRejection,
     Ignored,
     /// Giving one is the checker's error.
     Forbidden,
@@ -158,7 +162,7 @@ pub struct Procedure {
     /// Test files are taken byte for byte, with their BOMs and CRLFs.
     pub raw: bool,
     pub protocol: Protocol,
-    /// A testlib checker's message counts, whatever its exit code.
+    /// A testlib checker's message counts, whatever its exit code, and its shares are rounded down to whole points.
     pub goes_by_words: bool,
     /// Decides in place of a case's rule, unless there is a checker.
     pub standard: Option<Standard>,
@@ -202,6 +206,7 @@ pub enum Protocol {
     #[default]
     Testlib,
     Kattis,
+    Cms,
 }
 
 /// A solution that comes with a problem.
@@ -232,6 +237,11 @@ impl Problem {
         self.secrets.files.extend(case.answer.iter().chain([&case.input]).cloned());
         self.secrets.files.extend(case.attachments.iter().map(|attachment| attachment.path.clone()));
         self.cases.push(case);
+    }
+
+    /// Whether the case has an answer, or needs none.
+    pub fn can_judge(&self, case: &Case) -> bool {
+        case.answer.is_some() || self.method.interactor.is_some()
     }
 
     pub fn all_terms(&mut self) -> impl Iterator<Item = &mut Terms> {
@@ -275,7 +285,7 @@ impl Problem {
         for (problem, selected) in problems.iter_mut().zip(selected) {
             let mut all = std::mem::take(&mut problem.cases);
             problem.cases = selected.into_iter().map(|index| std::mem::take(&mut all[index])).collect();
-            problem.unselected = all.into_iter().map(|case| case.name).filter(|name| !name.is_empty()).collect();
+            problem.unselected.extend(all.into_iter().map(|case| case.name).filter(|name| !name.is_empty()));
         }
         problems.retain(|problem| !problem.cases.is_empty());
         Ok(())

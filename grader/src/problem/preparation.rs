@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Scoring;
 use crate::cache::Entry;
 use crate::program::Source;
 
@@ -10,6 +11,8 @@ use crate::program::Source;
 pub struct Preparation {
     /// Until it is done, some of the cases' files do not exist.
     pub generation: Option<Generation>,
+    /// Until it is done, some cases may be worth other points than they say.
+    pub appraisal: Option<Appraisal>,
     /// Until it is done, the cases' time limits are only a ceiling.
     pub timing: Option<Timing>,
     /// The cache entries in which the problem's files lie.
@@ -18,7 +21,7 @@ pub struct Preparation {
 
 impl Preparation {
     pub fn is_due(&self) -> bool {
-        self.generation.is_some() || self.timing.is_some()
+        self.generation.is_some() || self.appraisal.is_some() || self.timing.is_some()
     }
 }
 
@@ -49,6 +52,15 @@ impl Generation {
     pub fn generated(&self) -> impl Iterator<Item = usize> {
         self.orders.iter().flat_map(|order| &order.cases).map(|(case, _)| *case)
     }
+}
+
+/// Cases that have no points of their own, and are worth what the checker awards to their answers.
+#[derive(Clone, Debug)]
+pub struct Appraisal {
+    /// Their indices.
+    pub cases: Vec<usize>,
+    /// The problem's scoring if the checker does award points.
+    pub scoring: Scoring,
 }
 
 /// A time limit that follows from the solutions that must not exceed it.

@@ -31,6 +31,9 @@ pub struct Group {
     pub consolation: f64,
     /// Its best score, where the worth of its cases does not tell.
     pub ceiling: Option<f64>,
+    /// It scores no more than this, whatever its cases score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cap: Option<f64>,
 }
 
 /// How the verdicts of a group's cases and subgroups make its own.
@@ -182,13 +185,14 @@ impl Group {
 
     fn fold(&self, members: &[Member]) -> f64 {
         let scores = members.iter().map(|member| member.score);
-        match self.fold {
+        let score = match self.fold {
             Fold::AllOrNothing if members.iter().any(|member| member.verdict != Verdict::Ac) => 0.0,
             Fold::Sum | Fold::AllOrNothing => scores.sum(),
             Fold::Min => scores.fold(f64::INFINITY, f64::min),
             Fold::Max => scores.fold(f64::NEG_INFINITY, f64::max),
             Fold::Average => scores.sum::<f64>() / members.len() as f64,
-        }
+        };
+        self.cap.map_or(score, |cap| score.min(cap))
     }
 
     /// What each of `count` cases must be worth for the group to be worth `points`.

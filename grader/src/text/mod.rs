@@ -27,10 +27,13 @@ pub fn byte_order_mark(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
-/// Up to `most` bytes of a file, by which to tell what it is. One that cannot be read has none.
+/// Up to `most` bytes of a file, by which to tell what it is. One that cannot be read has none, and nor
+/// has a pipe or a device, which could keep its reader waiting.
 pub fn head(path: &Path, most: usize) -> Vec<u8> {
     let mut head = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(most as u64).read_to_end(&mut head));
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(most as u64).read_to_end(&mut head));
+    }
     head
 }
 

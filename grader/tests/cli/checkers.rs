@@ -144,3 +144,78 @@ fn the_output_that_a_checker_refused_or_crashed_on_is_shown() {
         assert_eq!(outcome.cases()[0]["detail"]["output"]["lines"][0], "forty two");
     }
 }
+
+#[test]
+fn a_verdict_that_is_only_printed_never_accepts() {
+    for (script, message) in [
+        ("echo 0.0", "--protocol cms"),
+        ("echo 1.0; echo translate:success >&2", "--protocol cms"),
+        ("echo 100", "SYZOJ"),
+        ("echo WRONG", "SIO2"),
+        (r"printf 'OK\nslow\n40\n'", "partially correct (40)"),
+        ("echo 'Wrong answer on line 1' >&2", "in words"),
+        ("echo False", "printed False"),
+        ("cmp -s $2 $3 && echo gut || echo schlecht", "even for nonsense"),
+    ] {
+        assert_case(&checked_by("testlib", script, 3), "JE", 0.0, message);
+    }
+    for script in ["true", "echo 0 differences", "echo OK", "echo 0; echo 'ok 1 number' >&2"] {
+        assert_case(&checked_by("testlib", script, 0), "AC", 100.0, "");
+    }
+}
+
+#[test]
+fn a_cms_checker_gets_the_answer_first_and_prints_a_share() {
+    let desk = desk_with_near_and_far();
+    desk.script(
+        "check",
+        "[ $(cat $2) = 2 ] || exit 1; [ $(cat $3) = 3 ] && echo 0.5 || echo 0; echo translate:partial >&2",
+    );
+    let run = desk.json("run sum near far --checker check --protocol cms").gets("PC WA");
+    assert_case(&run.cases()[0], "PC", 50.0, "the output is partly correct");
+    desk.judge("run sum near --interactor check --protocol cms").exits(2).says("an interactor in the CMS protocol");
+    assert_case(&checked_by("cms", "echo 1", 0), "AC", 100.0, "");
+    assert_case(&checked_by("cms", "echo 100", 3), "JE", 0.0, "from 0 to 1");
+    assert_case(&checked_by("cms", "echo 1; exit 1", 3), "JE", 0.0, "knows only 0");
+}
+
+#[test]
+fn a_checker_that_takes_the_answer_for_the_output_is_refused() {
+    let desk = desk_with_near_and_far();
+    desk.script("check", "[ $(cat $3) -eq 2 ] || [ $(cat $3) -eq 3 ]");
+    desk.json("run sum far --checker check").exits(3).gets("JE").says("swap its last two arguments");
+    desk.json("run sum --checker check -- echo 2").gets("AC");
+    // This one is right, although it accepts any number that is small enough.
+    desk.script("check", "[ $(cat $2) -le $(($(cat $3) + 1)) ]");
+    desk.json("run sum near far --checker check").gets("AC WA");
+}
+
+#[test]
+fn a_checker_whose_source_shows_another_convention_is_refused() {
+    let desk = desk_with_near_and_far();
+    for (body, judge) in [
+        (r#"if (argc > 5) fputs("0", fopen(argv[5], "w"));"#, "Lemon"),
+        (r#"if (argc != 7) return 1; fputs("0", fopen(argv[5], "w"));"#, "Lemon"),
+        (r#"if (!fopen("user_out", "r")) return 1; puts("100");"#, "SYZOJ"),
+    ] {
+        desk.c("check.c", body);
+        desk.json("run sum far --checker check.c").exits(3).gets("JE").says(judge);
+    }
+    desk.c("check.c", "/* Lemon would read argv[5]. */ return 1;");
+    desk.json("run sum far --checker check.c").gets("WA");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_checker_that_only_defines_a_function_is_refused() {
+    let desk = desk_with_near_and_far();
+    desk.write("check.py", "def check(process_output, judge_output, **kwargs):\n    return False\n");
+    desk.json("run sum far --checker check.py").exits(3).gets("JE").says("DMOJ");
+}
+
+#[test]
+fn an_interactor_that_rejects_only_in_words_never_accepts() {
+    let desk = desk_with_near_and_far();
+    desk.script("talk", "read n; [ $n = 3 ] && echo 'found in 1 query' >&2 || echo WA >&2");
+    desk.json("run sum near far --interactor talk").exits(3).gets("AC JE").says("in words but exited with 0");
+}

@@ -18,6 +18,7 @@ fn published_layouts_need_no_renaming() {
         ("test_in/a.txt test_out/a.txt", "a"),
         ("in/01_ok.txt out/01_ok.txt in/01_ans.txt out/01_ans.txt", "01_ans 01_ok"),
         ("I.1 O.1", "1"),
+        ("add_input0.txt add_output0.txt 01.dat 01.ans in_max.txt out_max.txt", "01 add_0 max"),
         ("t.in.1a t.out.1a t.dummy.in.1 t.dummy.out.1", "t.1a t.dummy.1"),
         ("t.in1 t.ou1", "t.1"),
         ("in/abc1a.in out/abc1a.out", "abc1a"),
@@ -60,4 +61,38 @@ fn linked_tests_count() {
     desk.case("elsewhere/1", "y\n", "y\n");
     std::os::unix::fs::symlink("../elsewhere", desk.path("t/more")).unwrap();
     assert_eq!(column(&desk.json("run t -- cat").exits(0).cases(), "name"), ["1", "more/1"]);
+}
+
+#[test]
+fn unused_files_that_look_like_test_data_are_named() {
+    let desk = desk_with("1.in 1.out in_max.txt 7.txt notes.txt out.json gen2.py");
+    desk.judge("run t -- cat").exits(0).says("partner: t/7.txt and t/in_max.txt\n");
+    desk_with("1.foo.in.gz").judge("run t -- cat").exits(2).says("which has t/1.foo.in.gz");
+}
+
+#[test]
+fn inputs_without_answers_leave_the_other_cases_usable() {
+    let desk = desk_with("1.in 1.out 2.in 3.in 3.out");
+    desk.judge("run t -- cat").exits(2).says("--skip-unanswered");
+    desk.judge("run t --case 2 -- cat").exits(2).says("no answer for t/2.in");
+    desk.judge("run t --case 1 -- cat").exits(0).never_says("warning");
+    desk.judge("list t").exits(0).says("no answer");
+    let run = desk.json("run t --skip-unanswered -- cat").exits(0).says("skipped 1 input with no answer: t/2.in");
+    assert_eq!(column(&run.cases(), "name"), ["1", "3"]);
+    assert_eq!(run.results()[0]["score"], 100.0);
+    desk.write("judge.toml", "");
+    desk.script("same", "cat");
+    desk.judge("submit t same --skip-unanswered").exits(0);
+    desk_with("1.in").judge("run t --skip-unanswered -- cat").exits(2).says("no input of t has an answer");
+}
+
+#[test]
+fn a_named_pipe_is_reported_and_never_opened() {
+    for (name, exit) in
+        [("t/problem.toml", 2), ("t/config.yaml", 2), ("t/problem.xml", 2), ("judge.toml", 2), ("t/2.in", 0)]
+    {
+        let desk = desk_with("1.in 1.out");
+        rustix::fs::mkfifoat(rustix::fs::CWD, desk.path(name), 0o600.into()).unwrap();
+        desk.judge("run t -- cat").exits(exit).says(name).says("a regular file");
+    }
 }

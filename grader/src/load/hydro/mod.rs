@@ -1,5 +1,8 @@
-//! Loads a Hydro problem: test files with a config.yaml among them, alone or in the testdata/ of an export.
+//! Loads a Hydro problem: test files and a config.yaml that says how to judge them.
 
+mod layout;
+mod limits;
+mod names;
 mod subtasks;
 
 use std::collections::BTreeMap;
@@ -7,51 +10,32 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use layout::{Data, EXPORT_FILE, INI_FILE};
+pub use layout::{FILES, is_here};
+
 use super::package::Package;
 use super::yaml::{Table, Value};
-use super::{Extent, file_name, read_text};
+use super::{Extent, file_name};
 use crate::compare::{Mode, Standard};
 use crate::error::Result;
-use crate::problem::{Attachment, Limits, Problem, Protocol, Settings, Way};
+use crate::problem::{Attachment, Limits, Problem, Protocol, Scores, Settings, Way};
 use crate::program::{Fitting, Source};
-use crate::units::{MIB, Size, Time, split_unit};
-
-pub const FILES: [&str; 2] = ["config.yaml", "config.yml"];
-const INI_FILE: &str = "config.ini";
-const DATA: &str = "testdata";
-/// Any of these tells its config.yaml from another program's.
-const KEYS: [&str; 9] =
-    ["type", "time", "memory", "filename", "checker_type", "checker", "interactor", "subtasks", "cases"];
-
-pub fn is_here(folder: &Path) -> bool {
-    let text =
-        |name: &str| Some(folder.join(name)).filter(|file| file.is_file()).and_then(|file| read_text(&file).ok());
-    let has_key = |line: &str| {
-        line.split([',', '{'])
-            .filter_map(|part| part.split_once(':'))
-            .any(|(key, _)| KEYS.contains(&key.trim_matches([' ', '"'])))
-    };
-    let is_config = |text: String| text.trim().is_empty() || text.lines().any(has_key);
-    let is_export =
-        folder.join("problem.yaml").is_file() && folder.join(DATA).is_dir() && !folder.join("data").exists();
-    is_export
-        || FILES.iter().filter_map(|name| text(name)).any(is_config)
-        || text(INI_FILE).is_some_and(|text| text.lines().nth(1).is_some_and(|line| line.matches('|').count() >= 3))
-}
+use crate::units::MIB;
 
 pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem> {
     let mut problem = package.problem(name);
-    let export = package.yaml(Path::new(""), &["problem.yaml"])?.filter(|_| package.root.join(DATA).is_dir());
-    let folder = if export.is_some() { package.root.join(DATA) } else { package.root.clone() };
-    problem.title = export.unwrap_or_default().get("title", Value::text)?;
-    let mut config = match (package.yaml(&folder, &FILES)?, package.find(folder.join(INI_FILE))?) {
-        (None, Some(ini)) => subtasks::read_ini(&ini)?,
+    let data = Data::new(package);
+    let folder = &data.folders[0];
+    if data.folders.len() > 1 {
+        problem.title = package.yaml(Path::new(""), &[EXPORT_FILE])?.unwrap_or_default().get("title", Value::text)?;
+    }
+    let mut config = match (package.yaml(folder, &FILES)?, package.find(folder.join(INI_FILE))?) {
+        (None, Some(ini)) => subtasks::read_ini(&ini, &mut problem.warnings)?,
         (config, _) => config.unwrap_or_default(),
     };
-    let data = Data { package, folder };
 
     let defaults = Limits { time: Duration::from_secs(1), memory: 256 * MIB, output: None };
-    problem.terms.limits = read_limits(&mut config, defaults)?;
+    problem.terms.limits = limits::read(&mut config, defaults)?;
     problem.terms.rule.mode = Mode::Lines;
     let secret_files = data.extra_files(&mut config, "judge_extra_files")?;
     let jury_fitting = Arc::new(Fitting { default_overlay: data.headers(&secret_files)?, ..Fitting::default() });
@@ -81,21 +65,14 @@ pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem
     };
     let attachments: Vec<Attachment> = attach(open_files, false).chain(attach(secret_files, true)).collect();
     subtasks::add(&data, &mut config, &attachments, extent, &mut problem)?;
-    config.finish("detail validator", &mut problem.warnings);
+    if let Some(score) = config.take("score").filter(|score| score.number(100.0..=100.0).is_err()) {
+        problem.warnings.push(score.error("is ignored, as Hydro ignores it: subtasks share 100 points").message);
+    }
+    config.finish("detail validator subType target num_processes", &mut problem.warnings);
     Ok(problem)
 }
 
-/// The folder of test files, from which all names start.
-struct Data<'a> {
-    package: &'a Package<'a>,
-    folder: PathBuf,
-}
-
 impl Data<'_> {
-    fn file(&self, name: &Value) -> Result<PathBuf> {
-        self.package.file(self.folder.join(name.text()?))
-    }
-
     fn extra_files(&self, config: &mut Table, key: &str) -> Result<Vec<(PathBuf, PathBuf)>> {
         let names = config.take(key).iter().flat_map(Value::list).collect::<Vec<_>>();
         let files = names.iter().map(|name| Ok((PathBuf::from(file_name(Path::new(&name.text()?))), self.file(name)?)));
@@ -112,7 +89,7 @@ impl Data<'_> {
     }
 
     fn program(&self, value: &Value, fitting: &Arc<Fitting>) -> Result<Source> {
-        let path = self.folder.join(program_name(value)?);
+        let path = self.locate(&program_name(value)?);
         self.package.file(&path)?;
         Ok(Source::Path(self.package.program(path)?).fitted(fitting))
     }
@@ -143,6 +120,7 @@ impl Data<'_> {
             "kattis" => {
                 method.checker = Some(self.program(&required()?, fitting)?);
                 method.procedure.protocol = Protocol::Kattis;
+                problem.terms.scores = Scores::OnRejection;
             }
             other => return Err(kind.refusal(format!("`checker_type: {other}`"))),
         }
@@ -177,27 +155,6 @@ fn program_name(value: &Value) -> Result<String> {
         return value.text();
     }
     value.table()?.get("file", Value::text)?.ok_or_else(|| value.error("needs a `file`"))
-}
-
-/// A bare number is in milliseconds, or in MiB.
-fn read_limits(table: &mut Table, outer: Limits) -> Result<Limits> {
-    let with_unit = |value: &Value, unit: &str| {
-        let text = value.text()?;
-        Ok(if split_unit(&text).is_some_and(|(_, own)| own.is_empty()) { text + unit } else { text })
-    };
-    let time = |value: &Value| {
-        with_unit(value, "ms")
-            .and_then(|text| text.parse::<Time>().map_err(|fault| value.error(format!("is wrong: {fault}"))))
-    };
-    let size = |value: &Value| {
-        with_unit(value, "m")
-            .and_then(|text| text.parse::<Size>().map_err(|fault| value.error(format!("is wrong: {fault}"))))
-    };
-    Ok(Limits {
-        time: table.get("time", time)?.map_or(outer.time, |time| time.0),
-        memory: table.get("memory", size)?.map_or(outer.memory, |size| size.0),
-        ..outer
-    })
 }
 
 fn read_rates(config: &mut Table) -> Result<BTreeMap<String, (f64, f64)>> {

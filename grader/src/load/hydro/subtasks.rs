@@ -1,31 +1,47 @@
 //! The subtasks and cases of a Hydro problem, as config.yaml lists them or as the files' names tell.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{Data, read_limits};
+use super::{Data, limits, names};
 use crate::error::{Error, Result};
+use crate::litter::is_litter;
 use crate::load::package::{MOST_GROUPS, needed_first, stem};
+use crate::load::role_words::looks_like_test_data;
 use crate::load::yaml::{Table, Value};
-use crate::load::{Extent, folder, read_text};
+use crate::load::{Extent, file_name, folder, pairing, read_text};
 use crate::problem::{Attachment, Case, Fold, Group, Limits, Problem, Terms};
+use crate::program::ELF;
 use crate::text;
 
 /// Stands for an empty file.
 const NOTHING: &str = "/dev/null";
+const TOTAL_POINTS: f64 = 100.0;
 
 struct Subtask {
     id: String,
+    /// Its `id`, if it gives one that is a number.
+    rank: Option<f64>,
     score: Option<f64>,
     fold: Option<Fold>,
     needs: Vec<Value>,
     limits: Limits,
+    /// Whether it has the key `cases`, even with an empty list.
+    lists_cases: bool,
     /// Each with its own score.
     cases: Vec<(Case, Option<f64>)>,
 }
 
-fn score(value: &Value) -> Result<f64> {
-    value.number(0.0..=1e9)
+/// A score of 0 counts as not given.
+fn take_score(table: &mut Table) -> Result<Option<f64>> {
+    Ok(table.get("score", |value| value.number(0.0..=1e9))?.filter(|&score| score != 0.0))
+}
+
+/// Sorts by id. An item that has none keeps its place, and no other passes it.
+pub fn sort_by_id<T>(items: &mut [T], id: impl Fn(&T) -> Option<f64>) {
+    for run in items.split_mut(|item| id(item).is_none()) {
+        run.sort_by(|a, b| id(a).unwrap_or(0.0).total_cmp(&id(b).unwrap_or(0.0)));
+    }
 }
 
 pub fn add(
@@ -45,10 +61,35 @@ pub fn add(
     if !whole.cases.is_empty() {
         subtasks = vec![Subtask { fold: Some(Fold::Sum), ..whole }];
     }
-    if subtasks.iter().all(|subtask| subtask.cases.is_empty()) {
-        match_names(data, &mut subtasks, extent, problem)?;
+    let goes_by_names = subtasks.iter().all(|subtask| subtask.cases.is_empty());
+    if goes_by_names {
+        match_names(data, &mut subtasks, problem)?;
     }
-    let fault = |fault: String| Error::input(fault).about(text::path(&data.folder));
+    sort_by_id(&mut subtasks, |subtask| subtask.rank);
+
+    let unused = unused_files(data, &subtasks, attachments);
+    let rule = match goes_by_names {
+        true => "Hydro takes only numbered pairs such as 1.in and 1.out, unless `cases` lists others",
+        false => "the problem's settings list other cases",
+    };
+    if subtasks.iter().all(|subtask| subtask.cases.is_empty()) && extent == Extent::Whole {
+        return Err(folder::no_cases_in(&data.package.root, &unused).remedy(rule));
+    } else if !unused.is_empty() {
+        problem.warnings.push(format!("left out, because {rule}: {}", text::list(&unused, folder::MAX_LISTED)));
+    }
+    add_groups(data, &subtasks, attachments, extent, problem)?;
+    name_apart(problem);
+    Ok(())
+}
+
+fn add_groups(
+    data: &Data<'_>,
+    subtasks: &[Subtask],
+    attachments: &[Attachment],
+    extent: Extent,
+    problem: &mut Problem,
+) -> Result<()> {
+    let fault = |fault: String| Error::input(fault).about(text::path(&data.folders[0]));
     if subtasks.len() > MOST_GROUPS {
         return Err(fault(format!("a problem may have {MOST_GROUPS} subtasks")));
     }
@@ -68,23 +109,47 @@ pub fn add(
     };
     let needs: Vec<Vec<usize>> =
         subtasks.iter().map(|subtask| subtask.needs.iter().map(position).collect()).collect::<Result<_>>()?;
-    let total = config.get("score", score)?.unwrap_or(100.0);
-    let scores = shares(total, subtasks.iter().map(|subtask| subtask.score).collect());
+    let has_program = problem.method.checker.is_some() || problem.method.interactor.is_some();
+    let scores = shares(TOTAL_POINTS, subtasks.iter().map(|subtask| subtask.score).collect());
 
     let mut groups = vec![0; subtasks.len()];
     for index in needed_first(&needs).map_err(|error| fault(error.message))? {
         let Subtask { id, fold, cases, .. } = &subtasks[index];
         let (fold, needs) = (fold.unwrap_or(Fold::Min), needs[index].iter().map(|&needed| groups[needed]).collect());
-        let group = problem.scoring.add(Group { name: format!("subtask{id}"), fold, needs, ..Group::default() });
+        let (score, given) = (scores[index], cases.iter().map(|(_, score)| *score));
+        let worths = match fold {
+            Fold::Sum => shares(score, given.collect()),
+            _ => given.map(|own| own.unwrap_or(score)).collect(),
+        };
+        // A checker may give a case more than it is worth.
+        let could_exceed = has_program || worths.iter().all(|&worth| worth > score);
+        let cap = Some(score).filter(|_| fold == Fold::Min && could_exceed);
+        let group = problem.scoring.add(Group { name: format!("subtask{id}"), fold, needs, cap, ..Group::default() });
         groups[index] = group;
-        let parts = shares(scores[index], cases.iter().map(|(_, score)| *score).collect());
-        for ((case, _), part) in cases.iter().zip(parts) {
-            let terms = Terms { worth: if fold == Fold::Sum { part } else { scores[index] }, ..case.terms.clone() };
+        for ((case, _), worth) in cases.iter().zip(worths) {
+            let terms = Terms { worth, ..case.terms.clone() };
             problem.add_case(Case { group, terms, attachments: attachments.to_vec(), ..case.clone() });
         }
     }
-    name_apart(problem);
     Ok(())
+}
+
+/// The files of the problem that look like test data and that nothing uses.
+fn unused_files(data: &Data<'_>, subtasks: &[Subtask], attachments: &[Attachment]) -> Vec<String> {
+    let cases = subtasks.iter().flat_map(|subtask| &subtask.cases);
+    let files = cases.flat_map(|(case, _)| case.answer.iter().chain([&case.input]));
+    let used: BTreeSet<&PathBuf> = files.chain(attachments.iter().map(|attachment| &attachment.path)).collect();
+    let is_unused = |path: &Path| {
+        !used.contains(&path.to_owned())
+            && path.canonicalize().is_ok_and(|real| !real.is_dir() && !used.contains(&real))
+            && !text::starts_with(path, ELF)
+    };
+    // An export keeps the downloads of its statement, such as samples, in additional_file/.
+    let walk = walkdir::WalkDir::new(&data.package.root).min_depth(1).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(|entry| !is_litter(entry.file_name()) && entry.file_name() != "additional_file");
+    let unused =
+        entries.flatten().filter(|entry| is_unused(entry.path()) && looks_like_test_data(entry.relative_path()));
+    unused.map(|entry| text::path(entry.path())).collect()
 }
 
 /// Those without a score split what is left in whole points, and the last ones take the remainder.
@@ -113,17 +178,29 @@ fn name_apart(problem: &mut Problem) {
 
 impl Subtask {
     fn new(id: String, limits: Limits) -> Self {
-        Self { id, score: None, fold: None, needs: Vec::new(), limits, cases: Vec::new() }
+        Self {
+            id,
+            rank: None,
+            score: None,
+            fold: None,
+            needs: Vec::new(),
+            limits,
+            lists_cases: false,
+            cases: Vec::new(),
+        }
     }
 
     fn read(data: &Data<'_>, mut table: Table, position: usize, problem: &mut Problem) -> Result<Self> {
         let folds = [("min", Fold::Min), ("max", Fold::Max), ("sum", Fold::Sum)];
+        let id = table.get("id", Value::text)?;
         let mut subtask = Self {
-            id: table.get("id", Value::text)?.unwrap_or(position.to_string()),
-            score: table.get("score", score)?,
+            rank: id.as_ref().and_then(|id| id.parse().ok()),
+            id: id.unwrap_or(position.to_string()),
+            lists_cases: table.has("cases"),
+            score: take_score(&mut table)?,
             fold: table.get("type", |value| value.choice(&folds))?,
             needs: table.take("if").iter().flat_map(Value::list).collect(),
-            limits: read_limits(&mut table, problem.terms.limits)?,
+            limits: limits::read(&mut table, problem.terms.limits)?,
             cases: Vec::new(),
         };
         subtask.read_cases(data, &mut table, problem)?;
@@ -132,7 +209,11 @@ impl Subtask {
     }
 
     fn read_cases(&mut self, data: &Data<'_>, table: &mut Table, problem: &mut Problem) -> Result<()> {
-        let file = |name: &Value| if name.text()? == NOTHING { Ok(PathBuf::from(NOTHING)) } else { data.file(name) };
+        let file = |name: &Value| match name.text()?.as_str() {
+            "" | NOTHING => Ok(PathBuf::from(NOTHING)),
+            _ => data.file(name),
+        };
+        let mut cases = Vec::new();
         for value in table.take("cases").iter().flat_map(Value::list) {
             let mut table = value.table()?;
             let input = table.take("input").ok_or_else(|| value.error("needs an `input`"))?;
@@ -141,38 +222,96 @@ impl Subtask {
                 name: stem(Path::new(&input.text()?)),
                 input: file(&input)?,
                 answer: answer.or_else(|| problem.method.checker.as_ref().map(|_| NOTHING.into())),
-                terms: Terms { limits: read_limits(&mut table, self.limits)?, ..problem.terms.clone() },
+                terms: Terms { limits: limits::read(&mut table, self.limits)?, ..problem.terms.clone() },
                 ..Case::default()
             };
-            self.cases.push((case, table.get("score", score)?));
-            table.finish("id", &mut problem.warnings);
+            let id = table.get("id", Value::text)?.and_then(|id| id.parse().ok());
+            cases.push((id, (case, take_score(&mut table)?)));
+            table.finish("", &mut problem.warnings);
         }
+        sort_by_id(&mut cases, |(id, _)| *id);
+        self.cases = cases.into_iter().map(|(_, case)| case).collect();
         Ok(())
     }
 }
 
-/// A name such as `a2-7` is of subtask 2, which takes the least score. All others add up in subtask 1.
-fn match_names(data: &Data<'_>, subtasks: &mut Vec<Subtask>, extent: Extent, problem: &mut Problem) -> Result<()> {
-    // This refuses any link that leads out.
-    data.package.files_under(&data.folder)?;
-    folder::add_cases(problem, &data.folder, extent)?;
-    let pattern = regex_lite::Regex::new(r"^\D*0*(\d+)[-_]\d+$").expect("the pattern is valid");
-    for case in std::mem::take(&mut problem.cases) {
-        let (id, fold) =
-            pattern.captures(&case.name).map_or(("1".into(), Fold::Sum), |found| (found[1].to_owned(), Fold::Min));
-        let index = subtasks.iter().position(|subtask| subtask.id == id).unwrap_or_else(|| {
+/// The names that Hydro looks at in a folder: its own files, and those in input/ and output/.
+fn listing(data: &Data<'_>, folder: &Path) -> Result<BTreeSet<String>> {
+    let mut names = BTreeSet::new();
+    for inner in ["", "input/", "output/"] {
+        if !folder.join(inner).is_dir() {
+            continue;
+        }
+        for entry in data.package.entries(folder.join(inner))? {
+            if pairing::is_test_name(&entry) {
+                // This refuses a link that leads out of the package.
+                data.package.find(&entry)?;
+            }
+            if entry.is_file() {
+                names.insert(format!("{inner}{}", file_name(&entry)));
+            }
+        }
+    }
+    Ok(names)
+}
+
+/// Adds the cases that the names of the files make, from the folder that has the most.
+fn match_names(data: &Data<'_>, subtasks: &mut Vec<Subtask>, problem: &mut Problem) -> Result<()> {
+    if subtasks.extract_if(.., |subtask| subtask.rank.is_none() && subtask.lists_cases).count() > 0 {
+        let place = text::path(&data.folders[0]);
+        problem
+            .warnings
+            .push(format!("{place}: subtasks with no `id` and no cases are ignored, as Hydro ignores them"));
+    }
+    for subtask in subtasks.iter_mut().filter(|subtask| subtask.rank.is_some()) {
+        subtask.fold.get_or_insert(Fold::Min);
+    }
+    let listings: Vec<_> = data.folders.iter().map(|folder| listing(data, folder)).collect::<Result<_>>()?;
+    let mut choices = Vec::new();
+    for (folder, files) in data.folders.iter().zip(&listings) {
+        let mut matches = names::find(files);
+        // Only the inputs of an interactive problem that has no answers at all go without one.
+        if problem.method.interactor.is_none() || matches.iter().any(|found| found.answer.is_some()) {
+            matches.retain(|found| found.answer.is_some());
+        }
+        choices.push((folder, matches));
+    }
+    let most = choices.into_iter().rev().max_by_key(|(_, matches)| matches.len());
+    let Some((folder, matches)) = most else { return Ok(()) };
+
+    // A case has the name that it would have in a plain folder of tests.
+    let files = matches.iter().flat_map(|found| found.answer.into_iter().chain([found.input]));
+    let files: Vec<PathBuf> = files.map(PathBuf::from).collect();
+    let pairs = pairing::pair(&files).pairs;
+    let case_names: BTreeMap<&Path, &String> =
+        pairs.iter().flat_map(|pair| pair.inputs.iter().map(|&input| (input, &pair.name))).collect();
+    let mut indices: BTreeMap<String, usize> = subtasks.iter().map(|subtask| subtask.id.clone()).zip(0..).collect();
+    for found in matches {
+        let id = found.subtask.to_string();
+        let index = *indices.entry(id.clone()).or_insert_with(|| {
             subtasks.push(Subtask::new(id, problem.terms.limits));
             subtasks.len() - 1
         });
         let subtask = &mut subtasks[index];
-        subtask.fold.get_or_insert(fold);
-        subtask.cases.push((Case { terms: Terms { limits: subtask.limits, ..problem.terms.clone() }, ..case }, None));
+        subtask.rank = Some(found.subtask as f64);
+        subtask.fold.get_or_insert(found.fold);
+        let input = Path::new(found.input);
+        let name = case_names.get(input).map_or_else(|| stem(input), |&name| name.clone());
+        let case = Case {
+            is_sample: folder::is_sample(&name),
+            name,
+            input: data.package.file(folder.join(input))?,
+            answer: found.answer.map(|answer| data.package.file(folder.join(answer))).transpose()?,
+            terms: Terms { limits: subtask.limits, ..problem.terms.clone() },
+            ..Case::default()
+        };
+        subtask.cases.push((case, None));
     }
     Ok(())
 }
 
-/// The older config.ini: a count, then `input|output|seconds|score|KiB` for each case.
-pub fn read_ini(path: &Path) -> Result<Table> {
+/// Reads the older config.ini: a count, then `input|output|seconds|score|KiB` for each subtask of one case.
+pub fn read_ini(path: &Path, warnings: &mut Vec<String>) -> Result<Table> {
     let (file, text) = (text::path(path), read_text(path)?);
     let folder = path.parent().unwrap_or(path);
     // Its files may lie in folders of their own.
@@ -183,19 +322,29 @@ pub fn read_ini(path: &Path) -> Result<Table> {
             .find(|name| folder.join(name).exists())
             .unwrap_or(name.into())
     };
-    let mut cases = Vec::new();
-    for (line, number) in text.lines().zip(1..).skip(1).filter(|(line, _)| !line.trim().is_empty()) {
+    // Hydro reads the digits that a field starts with, so `12.5` is 12.
+    let whole_number = |text: &str| text.trim().split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok();
+    let count = text.lines().next().and_then(whole_number);
+    let count = count.ok_or_else(|| Error::input(format!("{file}:1: expected the number of cases")))?;
+    let lines: Vec<_> = text.lines().zip(1..).skip(1).filter(|(line, _)| !line.trim().is_empty()).collect();
+    let mismatch = format!("{file} announces {} but lists {}", text::count(count, "case"), lines.len());
+    if lines.len() < count {
+        return Err(Error::input(mismatch).remedy("correct the count on its first line"));
+    } else if lines.len() > count {
+        warnings.push(format!("{mismatch}; the later lines are ignored, as Hydro ignores them"));
+    }
+    let mut subtasks = Vec::new();
+    for (line, number) in &lines[..count] {
         let [input, output, seconds, score, ref rest @ ..] = line.split('|').map(str::trim).collect::<Vec<_>>()[..]
         else {
             return Err(Error::input(format!("{file}:{number}: expected input|output|seconds|score|memory")));
         };
-        cases.push(serde_json::json!({
-            "input": locate(input, ["input", "Input"]),
-            "output": locate(output, ["output", "Output"]),
+        subtasks.push(serde_json::json!({
+            "cases": [{ "input": locate(input, ["input", "Input"]), "output": locate(output, ["output", "Output"]) }],
             "time": format!("{seconds}s"),
-            "score": score,
-            "memory": rest.first().filter(|kib| !kib.is_empty()).map(|kib| format!("{kib}k")),
+            "score": whole_number(score),
+            "memory": rest.first().and_then(|kib| whole_number(kib)).map(|kib| kib / 1024),
         }));
     }
-    Table::parse(file, &serde_json::json!({ "cases": cases }).to_string())
+    Table::parse(file, &serde_json::json!({ "subtasks": subtasks }).to_string())
 }

@@ -43,6 +43,7 @@ struct Reader<'a> {
     has_legacy_keys: bool,
     warnings: Vec<String>,
     lone_answers: Vec<String>,
+    missing_answers: Vec<String>,
 }
 
 pub fn add_cases(package: &Package<'_>, manifest: &Manifest, problem: &mut Problem) -> Result<Style> {
@@ -54,12 +55,16 @@ pub fn add_cases(package: &Package<'_>, manifest: &Manifest, problem: &mut Probl
         has_legacy_keys: false,
         warnings: Vec::new(),
         lone_answers: Vec::new(),
+        missing_answers: Vec::new(),
     };
     let root = reader.folder(package.root.join("data"), String::new(), &Inherited::default())?;
     problem.terms = reader.terms(&root.settings, &package.root)?;
     problem.warnings.extend(reader.warnings);
     if !reader.lone_answers.is_empty() {
         problem.warnings.push(format!("left out for want of an input: {}", text::list(&reader.lone_answers, 5)));
+    }
+    if !reader.missing_answers.is_empty() {
+        problem.warnings.push(format!("there is no file {}", text::list(&reader.missing_answers, 5)));
     }
     let style = if manifest.is_legacy || reader.has_legacy_keys { Style::Legacy } else { Style::New };
     if style == Style::Legacy {
@@ -96,7 +101,14 @@ impl Reader<'_> {
             let (own, extension) = (file_name(entry), entry.extension().unwrap_or_default());
             let has_input = listed.contains(&entry.with_extension("in"));
             if name.is_empty() && !["sample", "secret"].contains(&own.as_str()) {
-                continue;
+                let holds_inputs =
+                    || walkdir::WalkDir::new(entry).into_iter().flatten().any(|file| is_input(file.path()));
+                // The folders such as invalid_input/ and valid_output/ test the validators.
+                if !own.contains("valid_") && own != "bad" && holds_inputs() {
+                    let place = text::path(entry);
+                    self.warnings
+                        .push(format!("{place} is left out, because cases belong in data/sample or data/secret"));
+                }
             } else if extension == "in" && !entry.is_dir() {
                 items.push((stem(entry), Item::Case(self.case(entry, inner_name(&stem(entry)), &settings)?)));
             } else if entry.is_dir() && !(extension == "files" && has_input) {
@@ -124,7 +136,10 @@ impl Reader<'_> {
         let table = if is_own { package.yaml(Path::new(""), &[&own_file.to_string_lossy()])? } else { None };
         let (settings, _) = outer.read(table.unwrap_or_default(), self.manifest, &mut self.warnings)?;
         let answer = input.with_extension("ans");
-        let has_answer = !self.manifest.is_interactive || package.find(&answer)?.is_some();
+        let has_answer = package.find(&answer)?.is_some();
+        if !has_answer && !self.manifest.is_interactive {
+            self.missing_answers.push(text::path(&answer));
+        }
         let attach = |(name, path)| Attachment { name, path, is_secret: false };
         Ok(Case {
             is_sample: name.starts_with("sample/"),
@@ -151,20 +166,26 @@ impl Reader<'_> {
     }
 }
 
+fn is_input(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "in")
+}
+
 /// Every folder is a group.
 fn add_legacy(folder: Folder, parent: Option<usize>, manifest: &Manifest, problem: &mut Problem) {
-    let has_own_scores = manifest.is_scoring && (manifest.has_own_scores || !manifest.is_legacy && manifest.is_custom);
-    let ceiling = folder.settings.best_score.filter(|_| has_own_scores);
+    let has_validator = problem.method.checker.is_some() || problem.method.interactor.is_some();
+    let accept_score = folder.settings.accept_score.unwrap_or(1.0);
+    let (worth, scores) = match (manifest.is_scoring, manifest.has_own_scores) {
+        (true, _) if !manifest.is_legacy && has_validator => (accept_score, Scores::Optional),
+        (true, true) => (0.0, Scores::Absolute),
+        (false, true) => (0.0, Scores::Ignored),
+        (_, false) => (accept_score, Scores::Forbidden),
+    };
+    let ceiling = folder.settings.best_score.filter(|_| matches!(scores, Scores::Optional | Scores::Absolute));
     let own = Group { name: folder.name, parent: parent.unwrap_or(0), ceiling, ..folder.settings.legacy_group() };
     if parent.is_none() {
         problem.scoring.groups.clear();
     }
     let group = problem.scoring.add(own);
-    let (worth, scores) = match (has_own_scores, manifest.has_own_scores) {
-        (true, _) => (0.0, Scores::Absolute),
-        (false, true) => (0.0, Scores::Ignored),
-        (false, false) => (folder.settings.accept_score.unwrap_or(1.0), Scores::Forbidden),
-    };
     for item in folder.items {
         match item {
             Item::Case(case) => problem.add_case(Case { group, terms: Terms { worth, scores, ..case.terms }, ..case }),

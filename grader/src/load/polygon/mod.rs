@@ -19,7 +19,8 @@ pub fn load(package: &Package<'_>, name: &str) -> Result<Problem> {
     let path = package.file(FILE)?;
     let (file, text) = (&text::path(&path), read_text(&path)?);
     let document = roxmltree::Document::parse(&text).map_err(|error| Error::input(error).about(file))?;
-    let root = Element { node: document.root_element(), file };
+    let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    let root = Element { node: document.root_element(), file, line_ends: &line_ends };
     if root.name() != "problem" {
         return Err(unsupported(format!("a problem.xml that starts with <{}>, which is not Polygon's", root.name()))
             .about(root.place()));

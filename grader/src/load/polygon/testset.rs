@@ -7,10 +7,12 @@ use super::programs::Programs;
 use super::xml::Element;
 use crate::error::Result;
 use crate::load::package::{MOST_GROUPS, Package, needed_first, score_as_whole};
-use crate::problem::{Case, Fold, Generation, Group, Order, Problem, Scores, Scoring};
+use crate::problem::{Appraisal, Case, Fold, Generation, Group, Order, Problem, Scores, Scoring};
+use crate::text;
 
 const MOST_TESTS: f64 = 10_000.0;
 const MOST_POINTS: f64 = 1e9;
+const MAX_CHECKER_BYTES: usize = 32 << 20;
 const IN_PERCENT: &str = "treat-points-from-checker-as-percent";
 
 /// A test with its number, from 1. Old packages give only a count, and so no element.
@@ -83,6 +85,11 @@ pub fn add(package: &Package<'_>, judging: Element<'_>, programs: &Programs<'_>,
         }
         maker.generation.validator_arguments.push(arguments);
         problem.add_case(case);
+    }
+    let next = package.root.join(path_of(set, "input", count + 1)?);
+    if next.exists() {
+        let file = text::path(&next);
+        problem.warnings.push(format!("{file} and any later tests are left out, because <test-count> is {count}"));
     }
     let says =
         |element: Element<'_>| element.get(IN_PERCENT).or(element.first(IN_PERCENT).map(Element::text)) == Some("true");
@@ -169,11 +176,24 @@ fn give_points(declared: &BTreeMap<usize, f64>, scores: Scores, problem: &mut Pr
             cases.iter_mut().for_each(|case| case.terms.worth = worth);
         }
     }
-    if problem.cases.iter().all(|case| case.terms.worth == 0.0) {
+    let pointless: Vec<usize> =
+        (0..problem.cases.len()).filter(|&index| problem.cases[index].terms.worth == 0.0).collect();
+    let has_no_points = pointless.len() == problem.cases.len();
+    if scores == Scores::Points && !pointless.is_empty() && may_award_points(problem) {
+        problem.preparation.appraisal = Some(Appraisal { cases: pointless, scoring: problem.scoring.clone() });
+    }
+    if has_no_points {
         score_as_whole(problem);
     } else {
         problem.cases.iter_mut().for_each(|case| case.terms.scores = scores);
     }
+}
+
+/// Whether the checker's source has the word `points`, or testlib's function for giving them.
+fn may_award_points(problem: &Problem) -> bool {
+    let Some(path) = problem.method.checker.as_ref().and_then(|checker| checker.path()) else { return false };
+    let source = text::head(path, MAX_CHECKER_BYTES).to_ascii_lowercase();
+    ["points", "quitp"].iter().any(|word| memchr::memmem::find(&source, word.as_bytes()).is_some())
 }
 
 struct Maker<'a> {

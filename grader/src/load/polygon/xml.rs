@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 pub struct Element<'a> {
     pub node: Node<'a, 'a>,
     pub file: &'a str,
+    /// The offset of each line end in the file, so that finding an element's line does not scan the file again.
+    pub line_ends: &'a [usize],
 }
 
 impl<'a> Element<'a> {
@@ -57,7 +59,8 @@ impl<'a> Element<'a> {
     }
 
     pub fn place(self) -> String {
-        format!("{}:{}", self.file, self.node.document().text_pos_at(self.node.range().start).row)
+        let start = self.node.range().start;
+        format!("{}:{}", self.file, self.line_ends.partition_point(|&end| end < start) + 1)
     }
 
     pub fn error(self, message: impl Display) -> Error {

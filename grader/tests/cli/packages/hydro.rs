@@ -143,3 +143,109 @@ fn what_is_unsupported_or_wrong_is_refused_by_name() {
     link(&desk, "p/2.in", "../outside");
     desk.judge("list p").exits(2).says("leads out of the package");
 }
+
+/// Lists cases, each given as its number and any further keys.
+fn cases(cases: &[(u32, &str)]) -> String {
+    let listed: Vec<_> = cases.iter().map(|(n, keys)| format!("{{input: {n}.in, output: {n}.out, {keys}}}")).collect();
+    format!("cases: [{}]", listed.join(", "))
+}
+
+#[test]
+fn points_are_shared_out_as_hydro_does() {
+    let desk = hydro("", "1 2 3");
+    actor(&desk, "a.c", "AAW");
+    let [one, two, three] = [1, 2, 3].map(|n| cases(&[(n, "")]));
+    for (config, score) in [
+        (format!("subtasks: [{{type: max, {}}}]", cases(&[(1, "score: 15"), (3, "")])), 15.0),
+        (format!("subtasks: [{{score: 40, {}}}]", cases(&[(1, "score: 25"), (2, "")])), 25.0),
+        (format!("subtasks: [{{score: 40, {}}}]", cases(&[(1, "score: 70")])), 40.0),
+        (format!("subtasks: [{{score: 0, {one}}}, {{score: 75, {three}}}]"), 25.0),
+        (format!("subtasks: [{{id: 10, {three}}}, {{id: 9, {one}}}, {{id: 2, {two}}}]"), 66.0),
+        (cases(&[(3, "id: 3"), (1, "id: 1, score: 0"), (2, "id: 2")]), 66.0),
+        ("score: 30".into(), 66.0),
+    ] {
+        desk.write("p/config.yaml", &config);
+        assert_eq!(scores(&desk.json("run p a.c")), [score], "{config}");
+    }
+}
+
+#[test]
+fn a_checkers_partial_result_is_scored_as_hydro_does() {
+    let desk = hydro("checker_type: testlib\nchecker: chk.c\ncases: [{input: 1.in, score: 35}]\n", "1");
+    desk.c("p/chk.c", r#"char line[99] = ""; fgets(line, 99, fopen(argv[2], "r")); fputs(line, stderr);"#);
+    for (words, verdict, score) in [
+        ("points 0.5", "PC", 17.0),
+        ("partially correct (10) so so", "PC", 3.0),
+        ("wrong answer score(12) near", "PC", 12.0),
+        ("wrong answer status(1) score(20)", "AC", 20.0),
+        ("wrong answer not score(12)", "WA", 0.0),
+        ("fine", "WA", 0.0),
+    ] {
+        assert_eq!(scores(&desk.json(&format!("run p -- echo '{words}'")).gets(verdict)), [score], "{words}");
+    }
+    desk.script("own", "exit 0");
+    desk.json("run p --checker own -- echo 2").gets("AC");
+
+    desk.write("p/config.yaml", "checker_type: kattis\nchecker: chk.c\n");
+    desk.c(
+        "p/chk.c",
+        r#"int code; scanf("%d", &code); chdir(argv[3]); fputs("45", fopen("score.txt", "w")); return code;"#,
+    );
+    assert_eq!(scores(&desk.json("run p -- echo 43").gets("PC")), [45.0]);
+    assert_eq!(scores(&desk.json("run p -- echo 42").gets("AC")), [100.0]);
+}
+
+#[test]
+fn only_the_names_that_hydro_matches_are_cases() {
+    let desk = hydro("detail: false\n", "q5_1_1 q5_1_2 q5_2_1 extra deep/3");
+    actor(&desk, "a.c", "W");
+    let outcome = desk.json("run p a.c").says("p/deep/3.in").says("p/extra.in");
+    assert_eq!((of_cases(&outcome, "name"), scores(&outcome)), ("q5_1_1 q5_1_2 q5_2_1".into(), vec![50.0]));
+    hydro("time: 1s", "only").judge("list p").exits(2).says("p/only.in").says("numbered pairs");
+}
+
+#[test]
+fn an_ini_file_has_as_many_cases_as_it_announces() {
+    let desk = hydro("", "1 2");
+    desk.remove("p/config.yaml");
+    desk.write("p/config.ini", "1\n1.in|1.out|1|100\n2.in|2.out|1|20\n");
+    desk.judge("run p -- echo 2").exits(0).says("announces 1 case but lists 2");
+    desk.write("p/config.ini", "3\n1.in|1.out|1|100\n");
+    desk.judge("list p").exits(2).says("announces 3 cases but lists 1");
+}
+
+#[test]
+fn limits_have_hydros_units() {
+    let desk = hydro("", "1");
+    for (config, milliseconds, mebibytes) in [
+        ("time: 2500000us\nmemory: 65537k", 2500.0, 65),
+        ("time: '2.5'\nmemory: '128'", 2500.0, 128),
+        ("time: 900m\nmemory: 0.5GB", 900.0, 512),
+        ("time: 800.5\nmemory: 0", 800.5, 256),
+    ] {
+        desk.write("p/config.yaml", config);
+        let outcome = desk.json("run p -- echo 2");
+        assert_eq!(figures(&outcome, "time_limit_ms"), [milliseconds], "{config}");
+        assert_eq!(figures(&outcome, "memory_limit_bytes"), [f64::from(mebibytes << 20)], "{config}");
+    }
+}
+
+#[test]
+fn the_settings_may_lie_beside_the_folder_of_tests_or_in_it() {
+    let listed = format!("time: 3s\n{}", cases(&[(1, ""), (2, "")]));
+    for (place, config, folder) in [
+        ("config.yaml", listed.as_str(), "data"),
+        ("config.yaml", "time: 3s", "data"),
+        ("config.yaml", listed.as_str(), "testdata"),
+        ("testdata/config.yaml", "time: 3s", "testdata"),
+        ("data/config.yml", listed.as_str(), "data"),
+    ] {
+        let desk = hydro("", &format!("{folder}/1 {folder}/2"));
+        desk.remove("p/config.yaml");
+        desk.write(&format!("p/{place}"), config);
+        let outcome = desk.json("run p -- echo 2").never_says("warning:");
+        assert_eq!((scores(&outcome), figures(&outcome, "time_limit_ms")[0]), (vec![50.0], 3000.0), "{place}");
+        desk.write("p/problem.yaml", "title: Twice\n");
+        desk.judge("list p").exits(0).says("Twice");
+    }
+}

@@ -136,3 +136,22 @@ fn a_new_validator_gives_a_share_or_an_unbounded_score() {
     assert_eq!(scores(&run("score.txt 1234").gets("AC")), [1234.0]);
     run("score_multiplier.txt 1").exits(3).says("wrote no score.txt");
 }
+
+#[test]
+fn a_draft_with_legacy_groups_may_give_scores_and_need_not() {
+    let manifest = "problem_format_version: 2023-07-draft\ntype: scoring\n";
+    let desk = with_settings(manifest, &[(".", "accept_score: 3\nrange: 0 50\n")]);
+    desk.c("p/output_validator/v.c", SCORER);
+    desk.judge("run p -- echo score.txt 8").exits(0).says("score 40/50");
+    desk.judge("run p -- true").exits(0).says("score 15/50");
+    desk.judge("run p -- echo score.txt 1e300").exits(3).says("a score may be at most");
+}
+
+#[test]
+fn a_time_limit_is_derived_without_the_inputs_that_are_skipped() {
+    let desk = kattis("", "secret/1 secret/2 secret/3 stray/4");
+    ["p/.timelimit", "p/data/secret/1.ans"].iter().for_each(|name| desk.remove(name));
+    actor(&desk, "p/submissions/accepted/a.c", "");
+    let outcome = desk.json("check p --skip-unanswered").exits(0).says("p/data/stray is left out");
+    assert_eq!(of_cases(&outcome, "name"), "secret/2 secret/3");
+}

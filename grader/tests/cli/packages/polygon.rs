@@ -224,3 +224,26 @@ fn what_is_unsupported_or_wrong_is_refused_by_name() {
     desk.remove("p/tests/02");
     desk.judge("list p").exits(2).says("there is no generator `gone`");
 }
+
+#[test]
+fn tests_without_points_are_worth_what_the_checker_gives_their_answers() {
+    for tests in [r#"<test points="0.0"/><test points="0.0"/>"#, "<test/><test/>"] {
+        let desk = Xml { tests, assets: CHECKER, ..PLAIN }.package();
+        let points =
+            r#"int n; fscanf(fopen(argv[2], "r"), "%d", &n); fprintf(stderr, "points %d", 100 * n); return 7;"#;
+        desk.c("p/files/check.c", points);
+        desk.judge("check p").exits(0);
+        desk.judge("run p reference").exits(0).says("score 600/600");
+        let outcome = desk.json("run p -- echo 3");
+        assert_eq!((of_cases(&outcome, "verdict"), scores(&outcome)), ("AC PC".into(), vec![600.0]));
+        desk.c("p/files/check.c", r#"fputs("ok the points are in order", stderr);"#);
+        desk.judge("run p reference").exits(0).says("score 100/100");
+    }
+}
+
+#[test]
+fn a_test_beyond_the_count_is_named() {
+    let desk = PLAIN.package();
+    desk.write("p/tests/04", "4\n");
+    desk.judge("list p").exits(0).says("p/tests/04 and any later tests are left out");
+}

@@ -1,0 +1,233 @@
+//! Notices a checker that was written for another judge.
+//!
+//! In the testlib protocol, exit code 0 accepts. The checkers of many other judges always exit with 0, or take their
+//! files in another order, so they would accept every output. Each such sign is a judge error that names the remedy.
+
+use std::fs::File;
+use std::io::Write;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, LazyLock};
+
+use regex_lite::Regex;
+
+use super::case::Unit;
+use super::checker::{Examination, Examiner};
+use super::data::{self, CaseData};
+use super::decide::Finding;
+use super::slot::Slot;
+use crate::compare::{self, Rule};
+use crate::error::Result;
+use crate::problem::Protocol;
+use crate::program::Program;
+use crate::sandbox::{memory_file, read_start};
+use crate::verdict::Verdict;
+
+const USE_EXIT_CODES: &str = "make it exit with 0 for a right output and with 1 for a wrong one";
+/// No checker should accept both of these in place of every token of the answer.
+const NONSENSE: [&str; 2] = ["-987654321", "987654321"];
+const MAX_NONSENSE_SOURCE_BYTES: usize = 64 << 10;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+/// Whether a message has the line with which testlib accepts.
+pub fn says_ok(stderr: &str) -> bool {
+    stderr.lines().any(|line| line == "ok" || line.starts_with("ok "))
+}
+
+/// Explains why an interactor or checker that exited with 0 cannot have meant to accept, going by its last words.
+pub fn rejection_in_words(text: &str) -> Option<String> {
+    static REJECTION: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)^\W*((verdict|result|status)\W+)?(wrong|wa|incorrect|rejected|fail|failed|not (ok|correct|accepted))\b",
+        )
+    });
+    // A count such as `wrong: 0` rejects nothing.
+    static NONE_COUNTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\W*[a-z]+( [a-z]+s)?\W+0\W*$"));
+    let last = text.lines().rev().find(|line| !line.trim().is_empty())?;
+    let is_rejection = (REJECTION.is_match(last) && !NONE_COUNTED.is_match(last))
+        || text.lines().any(|line| line.to_lowercase().starts_with("wrong answer "));
+    if is_rejection {
+        return Some(format!(
+            "reported a wrong output in words but exited with 0, which accepts in the testlib protocol; {USE_EXIT_CODES}"
+        ));
+    }
+    let points = last.strip_prefix("points ").and_then(|rest| rest.split(' ').next()?.parse::<f64>().ok());
+    points.map(|_| "gave points but exited with 0, which accepts in the testlib protocol; make it exit with 7".into())
+}
+
+/// Explains why a checker that exited with 0 cannot have meant to accept, going by its standard output.
+pub fn rejection_on_stdout(stdout: &str) -> Option<String> {
+    let lines: Vec<&str> = stdout.lines().map(str::trim).collect();
+    let is_short_of_full = |percent: &str| percent.parse::<f64>().is_ok_and(|percent| percent < 100.0);
+    match lines[..] {
+        ["WRONG", ..] => Some(format!(
+            "printed WRONG and exited with 0, as in the SIO2 protocol, which judge does not support; {USE_EXIT_CODES}"
+        )),
+        ["OK", _, percent] if is_short_of_full(percent) => Some(format!(
+            "printed OK and a percentage, as in the SIO2 protocol, which judge does not support; make it print \
+             `partially correct ({percent})` on standard error and exit with 7"
+        )),
+        [first, ..] if ["no", "false"].contains(&first.to_lowercase().trim_end_matches(['.', '!'])) => {
+            Some(format!("printed {first} but exited with 0, which accepts in the testlib protocol; {USE_EXIT_CODES}"))
+        }
+        _ => match printed_score(stdout) {
+            Some(score) if (0.0..1.0).contains(&score) => Some(score_convention(score)),
+            _ => rejection_in_words(stdout).or_else(|| rejection_in_words(lines.first()?)),
+        },
+    }
+}
+
+/// The number that a checker's standard output starts with, if it has the first line to itself.
+fn printed_score(stdout: &str) -> Option<f64> {
+    stdout.trim_start().lines().next()?.trim().parse().ok()
+}
+
+fn score_convention(score: f64) -> String {
+    format!(
+        "printed the score {score} and exited with 0, as in the CMS or SYZOJ protocol; for a CMS checker give \
+         --protocol cms, and otherwise {USE_EXIT_CODES}"
+    )
+}
+
+/// Names the convention that the main source of a checker is written for, if it shows one.
+fn convention_in_source(checker: &Program) -> Option<String> {
+    static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s:/\*.*?\*/)|//.*|#.*"));
+    static SIGNS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
+        [
+            (r"(?i)arg[sv]\[[56]\]|paramstr\([56]\)|registerLemonChecker", "Lemon, which reads a score from a file"),
+            (r#"["']user_out["']"#, "SYZOJ, which puts the output in the file user_out"),
+            (
+                r"(?i)(user|usr|contestant|participant|student)\w*\s*[=(][^;,\[\n]*arg[sv]\[3\]",
+                "HUSTOJ or CMS, which give the answer before the output",
+            ),
+            (r"(?m)^def check\w*\(", "DMOJ, which calls a function `check`"),
+        ]
+        .map(|(sign, judge)| (pattern(sign), judge))
+    });
+    let bundle = checker.sources.as_ref()?;
+    let source = String::from_utf8_lossy(bundle.files.get(&bundle.main)?);
+    let code = COMMENT.replace_all(&source, "");
+    let [programs @ .., function] = &*SIGNS;
+    let reads_arguments = code.contains("argv") || code.contains("argparse");
+    let signs = programs.iter().chain(Some(function).filter(|_| !reads_arguments));
+    let (_, judge) = signs.into_iter().find(|(sign, _)| sign.is_match(&code))?;
+    Some(format!(
+        "seems to be written for {judge}; the testlib protocol calls it as `checker INPUT OUTPUT ANSWER`, so read \
+         those files and {USE_EXIT_CODES}"
+    ))
+}
+
+/// A file in the shape of the answer, with `token` in place of each of its tokens.
+fn nonsense(answer: &File, token: &str) -> Result<File> {
+    let (start, _) = read_start(answer, MAX_NONSENSE_SOURCE_BYTES)?;
+    let mut text = String::new();
+    for line in String::from_utf8_lossy(&start).lines() {
+        text += &vec![token; line.split_whitespace().count()].join(" ");
+        text.push('\n');
+    }
+    let mut file = memory_file()?;
+    file.write_all(if text.trim().is_empty() { token } else { &text }.as_bytes())?;
+    Ok(file)
+}
+
+impl Unit<'_> {
+    /// Has the checker examine an output, and makes sure that it means what the protocol takes it to mean.
+    pub(super) fn check(&self, slot: &Slot<'_>, checker: &Arc<Program>, output: &File) -> Result<Finding> {
+        let examine = |data: &CaseData, output: &File| {
+            Examiner::seat(slot, ("checker", checker), &self.jury.procedure, self.terms, data)?.examine(output)
+        };
+        let examination = examine(self.data, output)?;
+        let procedure = &self.jury.procedure;
+        if procedure.protocol != Protocol::Testlib || procedure.goes_by_words || says_ok(&examination.stderr) {
+            return Ok(examination.finding);
+        }
+        let fault = match examination.finding.verdict {
+            Verdict::Ac => self.doubt_acceptance(checker, output, &examination, examine)?,
+            // A checker that fails to find its files rejects everything, or crashes.
+            Verdict::Wa | Verdict::Je => match convention_in_source(checker) {
+                Some(fault) if examine(self.data, &self.answer()?)?.finding.verdict != Verdict::Ac => Some(fault),
+                _ => None,
+            },
+            _ => None,
+        };
+        Ok(fault.map_or(examination.finding, |fault| Finding::new(Verdict::Je, format!("the checker {fault}"))))
+    }
+
+    fn answer(&self) -> Result<File> {
+        data::private_copy(&self.data.answer, self.data.is_raw)
+    }
+
+    /// Explains why exit code 0 does not show that this output is right. Until the checker has once rejected
+    /// nonsense, it is tried on some whenever it accepts an output that is not the answer.
+    fn doubt_acceptance(
+        &self,
+        checker: &Program,
+        output: &File,
+        accepted: &Examination,
+        examine: impl Fn(&CaseData, &File) -> Result<Examination>,
+    ) -> Result<Option<String>> {
+        let full_score = printed_score(&accepted.stdout).filter(|score| [1.0, 100.0].contains(score));
+        if full_score.is_none() && self.jury.has_rejected_nonsense.load(Ordering::Relaxed) {
+            return Ok(None);
+        }
+        if compare::compare(Rule::default(), output, &self.data.answer, self.data.is_raw)?.is_none() {
+            return Ok(None);
+        }
+        // A CMS checker has taken the answer for the output, so its full score says nothing.
+        if let Some(score) = full_score {
+            return Ok(Some(score_convention(score)));
+        }
+        let answer = self.answer()?;
+        let (mut rejects_as_answer, mut reactions) = (true, Vec::new());
+        for token in NONSENSE {
+            let nonsense = nonsense(&answer, token)?;
+            let reaction = examine(self.data, &nonsense)?;
+            if !reaction.has_exited_with_zero {
+                self.jury.has_rejected_nonsense.store(true, Ordering::Relaxed);
+                return Ok(None);
+            }
+            reactions.push(reaction);
+            let mut swapped = CaseData::new(self.data.input.try_clone()?, nonsense, true)?;
+            swapped.attachments.clone_from(&self.data.attachments);
+            rejects_as_answer &= examine(&swapped, &answer)?.finding.verdict != Verdict::Ac;
+        }
+        if let Some(fault) = convention_in_source(checker) {
+            return Ok(Some(fault));
+        }
+        let approval = examine(self.data, &answer)?;
+        let approves = |other: &Examination| (&other.stdout, &other.stderr) == (&approval.stdout, &approval.stderr);
+        if !reactions.iter().all(approves) {
+            let fault = format!(
+                "exits with 0 even for nonsense, so it seems to give its verdict in words, which the testlib \
+                 protocol does not read; {USE_EXIT_CODES}"
+            );
+            return Ok(if approves(accepted) { None } else { Some(fault) });
+        }
+        Ok(rejects_as_answer.then(|| {
+            "accepts nonsense as the output but not as the answer, so it seems to take INPUT ANSWER OUTPUT, as on \
+             HUSTOJ; the testlib protocol gives INPUT OUTPUT ANSWER, so swap its last two arguments"
+                .into()
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn verdicts_in_words_are_told_from_remarks() {
+        let verdicts = "WA|Wrong Answer|wrong answer 1st numbers differ\nbye|WRONG\nline 3\n0|OK\nslow\n40|NO|False|\
+            0|0.0\n|0.25\nOutput is partly right|log\nVerdict: WA|[FAIL] line 2|Incorrect!|points 0.5|WA: 3 != 0";
+        for text in verdicts.split('|') {
+            assert!(rejection_on_stdout(text).is_some(), "{text}");
+        }
+        let remarks = "|0 differences|no differences|OK|OK\nfine\n100|YES|True|wrong: 0|failed tests: 0|1.0|42|\
+            warning: slow|wall time 3|nothing wrong|log\nwrong turn\ncorrect|points checked";
+        for text in remarks.split('|') {
+            assert_eq!(rejection_on_stdout(text), None, "{text}");
+        }
+    }
+}
