@@ -1,17 +1,20 @@
 //! The user's cache folder: entries named by a hash of all that went into them, and safe to delete.
 //!
 //! An entry is a folder that appears whole, by a rename. Whoever uses one holds a shared lock on it, so that
-//! another judge's trimming passes it by.
+//! another judge's trimming passes it by. Its manifest has a hash of each file that it was made with, and an entry
+//! that no longer matches is made again. What is added to an entry later is written as [`record`]s.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::fs::File;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::error::{Error, Result};
@@ -20,6 +23,8 @@ pub const DEFAULT_LIMIT: u64 = 1 << 30;
 
 /// The kind of entry that is trimmed last: it is small, and stands for the most work.
 pub const RESULTS: &str = "results";
+
+const MANIFEST: &str = ".judge-manifest";
 
 /// A hash of content, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
@@ -66,27 +71,88 @@ impl fmt::Display for Digest {
     }
 }
 
+/// One line that holds a value and its hash.
+pub fn record(value: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string(value).map_err(Error::judge)?;
+    Ok(format!("{} {json}", Digest::of_bytes(json.as_bytes())))
+}
+
+/// The value of a [`record`]. `None` if the line is damaged.
+pub fn read_record<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
+    let (digest, json) = str::from_utf8(line).ok()?.split_once(' ')?;
+    serde_json::from_str(json).ok().filter(|_| Digest::of_bytes(json.as_bytes()).0 == digest)
+}
+
+/// Makes a temporary folder in `parent` that only this user can enter.
+pub fn private_folder(prefix: &str, parent: &Path) -> std::io::Result<TempDir> {
+    tempfile::Builder::new().prefix(prefix).permissions(std::fs::Permissions::from_mode(0o700)).tempdir_in(parent)
+}
+
+/// The files and links that an entry was made with: each name from the entry's folder, and a hash of its content.
+type Manifest = Vec<(OsString, Digest)>;
+
+/// The hash of a regular file's content, or of a link's target.
+fn content_digest(path: &Path) -> Result<Digest> {
+    if fs_err::symlink_metadata(path)?.is_file() {
+        return Digest::of_file(path);
+    }
+    Digest::of(&fs_err::read_link(path)?.into_os_string())
+}
+
+fn write_manifest(folder: &Path) -> Result<()> {
+    let mut manifest = Manifest::new();
+    for file in walkdir::WalkDir::new(folder).min_depth(1) {
+        let file = file.map_err(Error::storage)?;
+        if !file.file_type().is_dir() && file.relative_path() != Path::new(MANIFEST) {
+            manifest.push((file.relative_path().into(), content_digest(file.path())?));
+        }
+    }
+    fs_err::write(folder.join(MANIFEST), record(&manifest)?).map_err(Error::storage)
+}
+
+/// A folder of the cache that is in use. Its content has been checked.
 #[derive(Debug)]
 pub struct Entry {
     pub path: PathBuf,
+    manifest: Manifest,
     _lock: File,
 }
 
 impl Entry {
-    /// Its files at any depth: the name from its folder, and the whole path.
+    /// The files that it was made with: each name from its folder, and the whole path.
     pub fn files(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
-        let files = walkdir::WalkDir::new(&self.path).into_iter().flatten().filter(|file| file.file_type().is_file());
-        files.map(|file| (file.relative_path().to_owned(), file.into_path()))
+        self.manifest.iter().map(|(name, _)| (name.into(), self.path.join(name)))
     }
 
-    fn open(path: PathBuf) -> Option<Self> {
-        let lock = File::open(&path).ok()?;
+    /// Takes a shared lock on a folder, which keeps it from being trimmed.
+    fn lock(path: &Path) -> Option<File> {
+        let lock = File::open(path).ok()?;
         lock.lock_shared().ok()?;
         // Trimming goes by this time.
         let _ = lock.set_modified(SystemTime::now());
         // It may have been trimmed while we waited for the lock.
-        (path.metadata().ok()?.ino() == lock.metadata().ok()?.ino()).then_some(Self { path, _lock: lock })
+        is_still_at(&lock, path).then_some(lock)
     }
+
+    /// `None` if there is no such entry. A damaged one is removed, and counts as absent.
+    fn open(path: PathBuf) -> Option<Self> {
+        let lock = Self::lock(&path)?;
+        let manifest = std::fs::read(path.join(MANIFEST)).ok().and_then(|line| read_record::<Manifest>(&line));
+        let is_intact =
+            |(name, digest): &(OsString, Digest)| content_digest(&path.join(name)).is_ok_and(|now| now == *digest);
+        if let Some(manifest) = manifest.filter(|manifest| manifest.iter().all(is_intact)) {
+            return Some(Self { path, manifest, _lock: lock });
+        }
+        // Another judge may have put a sound entry in its place already.
+        if is_still_at(&lock, &path) {
+            remove(&path);
+        }
+        None
+    }
+}
+
+fn is_still_at(folder: &File, path: &Path) -> bool {
+    folder.metadata().is_ok_and(|held| path.metadata().is_ok_and(|named| named.ino() == held.ino()))
 }
 
 pub struct Cache {
@@ -120,7 +186,7 @@ impl Cache {
             if let Some(folder) = Self::location().filter(is_usable) {
                 return Ok((folder.canonicalize()?, None));
             }
-            let temporary = TempDir::with_prefix("judge-cache-")?;
+            let temporary = private_folder("judge-cache-", &std::env::temp_dir())?;
             Ok((temporary.path().canonicalize()?, Some(temporary)))
         };
         Ok(&self.folder.get_or_init(open).as_ref().map_err(Error::clone)?.0)
@@ -140,13 +206,12 @@ impl Cache {
             return Ok(entry);
         }
         let path = self.folder()?.join(format!("{kind}-{key}"));
-        let draft = TempDir::with_prefix_in("draft-", self.folder()?).map_err(Error::storage)?;
-        let _held = Entry::open(draft.path().to_owned());
+        let draft = private_folder("draft-", self.folder()?).map_err(Error::storage)?;
+        let _held = Entry::lock(draft.path());
         fill(draft.path())?;
-        // A rename replaces an empty folder, even one that is in use.
-        if fs_err::read_dir(draft.path())?.next().is_none() {
-            fs_err::create_dir(draft.path().join("begun")).map_err(Error::storage)?;
-        }
+        // The manifest also keeps the folder from being empty: a rename replaces an empty folder, even one in use.
+        write_manifest(draft.path())?;
+
         self.note_growth();
         // If another judge was first, its entry is as good as ours.
         let renamed = fs_err::rename(draft.path(), &path);
@@ -174,7 +239,7 @@ impl Cache {
         entries.sort();
         let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
         for (_, size, path) in entries {
-            if total > self.limit && remove_unless_in_use(folder, &path).is_some() {
+            if total > self.limit && remove_unless_in_use(&path).is_some() {
                 total -= size;
             }
         }
@@ -187,12 +252,16 @@ impl Drop for Cache {
     }
 }
 
-/// Moves the entry away first, so that a judge killed halfway leaves no half of one under its name.
-fn remove_unless_in_use(cache: &Path, entry: &Path) -> Option<()> {
+fn remove_unless_in_use(entry: &Path) -> Option<()> {
     let lock = File::open(entry).ok()?;
     lock.try_lock().ok()?;
-    let trash = TempDir::with_prefix_in("trash-", cache).ok()?;
-    std::fs::rename(entry, trash.path()).ok()
+    remove(entry)
+}
+
+/// Moves the entry away first, so that a judge that is killed halfway leaves no half of it under its name.
+fn remove(entry: &Path) -> Option<()> {
+    let trash = private_folder("trash-", entry.parent()?).ok()?;
+    std::fs::rename(entry, trash.path().join("entry")).ok()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Kept submissions, in SQLite beside judge.toml. Each change is one transaction.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -80,7 +81,9 @@ impl Store {
     }
 
     pub fn open(root: &Path) -> Result<Self> {
-        fs_err::create_dir_all(root.join(FOLDER))?;
+        let folder = root.join(FOLDER);
+        let made = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+        made.map_err(|error| Error::from(error).about(text::path(&folder)))?;
         let path = root.join(FOLDER).join(FILE);
         let connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
         let mut store = Self { connection, path };

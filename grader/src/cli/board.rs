@@ -73,8 +73,9 @@ impl Board {
 fn print_source(bundle: &Bundle) -> Result<()> {
     let mut out = std::io::stdout().lock();
     let is_terminal = out.is_terminal();
-    let written = bundle.files.iter().try_for_each(|(name, bytes)| {
-        if bundle.files.len() > 1 {
+    let files = bundle.authored_files();
+    let written = files.iter().try_for_each(|(name, bytes)| {
+        if files.len() > 1 {
             writeln!(out, "==> {} <==", github::defuse(&text::plain(name.display()), Escapes::TEXT))?;
         }
         if !is_terminal {

@@ -60,8 +60,8 @@ impl Compare {
             let lonely = |_| Error::input("there is nothing to compare it with").remedy("name a second solution");
             plan.add(&task, solutions::reference(&task.problem).map_err(lonely)?, None);
         }
-        for typed in &self.solutions {
-            plan.add(&task, solutions::find(&session.workspace, &task.problem, typed)?, None);
+        for solution in solutions::find_all(&session.workspace, &task.problem, &self.solutions)? {
+            plan.add(&task, solution, None);
         }
 
         let mut results =

@@ -46,6 +46,9 @@ pub struct Machine {
     /// Let programs read this file or folder; test data in it stays hidden
     #[arg(long, value_name = "PATH")]
     pub allow_read: Vec<PathBuf>,
+    /// A folder of your own headers or modules. May be repeated
+    #[arg(short = 'I', long, value_name = "DIR")]
+    pub include: Vec<PathBuf>,
 }
 
 /// How solutions are judged. These beat problem.toml, which beats judge.toml.
@@ -67,6 +70,12 @@ pub struct Rules {
     /// Absolute or relative error allowed in real numbers, such as 1e-6
     #[arg(long, value_name = "ERROR", value_parser = tolerance)]
     tolerance: Option<f64>,
+    /// Let letter case not count in the comparison
+    #[arg(long)]
+    ignore_case: bool,
+    /// The language or dialect of solutions, such as pypy, cpp17 or rust2021 [default: by extension]
+    #[arg(long, value_name = "NAME")]
+    lang: Option<String>,
     /// A program that decides whether an output is right, as source or executable
     #[arg(long, value_name = "FILE")]
     checker: Option<PathBuf>,
@@ -93,7 +102,7 @@ pub struct Rules {
 impl Rules {
     /// For a command that keeps its results.
     pub fn caveat(&self) -> Option<String> {
-        (*self != Self::default()).then(|| {
+        (Self { lang: None, ..self.clone() } != Self::default()).then(|| {
             "if these flags differ from the problem's own rules, a plain `judge board` marks the result stale".into()
         })
     }
@@ -105,6 +114,8 @@ impl Rules {
             output: self.output_limit,
             compare: self.compare,
             tolerance: self.tolerance,
+            ignore_case: self.ignore_case.then_some(true),
+            language: self.lang.clone(),
             checker: self.checker.clone(),
             interactor: self.interactor.clone(),
             protocol: self.protocol,

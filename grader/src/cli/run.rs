@@ -82,8 +82,7 @@ impl Run {
     }
 
     fn solutions_of(&self, workspace: &Workspace, problem: &Problem) -> Result<Vec<Named>> {
-        let find = |typed: &String| solutions::find(workspace, problem, typed);
-        let mut named: Vec<Named> = self.solutions.iter().map(find).collect::<Result<_>>()?;
+        let mut named = solutions::find_all(workspace, problem, &self.solutions)?;
         if !self.command.is_empty() {
             named.push(solutions::command(&self.command));
         }

@@ -11,7 +11,7 @@ use crate::engine::{Engine, Isolation, Measured, Policy, Remote, lock};
 use crate::error::{Error, Result};
 use crate::load::{Extent, Loader, Workspace, unanswered};
 use crate::problem::Problem;
-use crate::program::Builder;
+use crate::program::{Builder, Libraries};
 use crate::render::terminal::{self, Progress, Repeat};
 use crate::report::{Command, Report, SolutionResult};
 use crate::sandbox::{Level, Secrets};
@@ -80,7 +80,9 @@ impl Session {
 
     /// The problems as their files describe them. Nothing is run, so they may not be ready for judging.
     pub fn read(&self, extent: Extent, names: &[String], rules: &Rules) -> Result<Vec<Problem>> {
-        let loader = Loader { workspace: &self.workspace, cache: &self.cache, flags: &rules.settings(), extent };
+        let flags = &rules.settings();
+        flags.language.iter().try_for_each(|name| self.workspace.languages.ensure_usable(name))?;
+        let loader = Loader { workspace: &self.workspace, cache: &self.cache, flags, extent };
         let problems = loader.load_all(names)?;
         problems.iter().flat_map(|problem| &problem.warnings).for_each(terminal::warn);
         Ok(problems)
@@ -122,20 +124,18 @@ impl Session {
                 .into_iter()
                 .filter(|folder: &std::path::PathBuf| current.starts_with(folder)),
         );
-        let allow = |path| {
-            fs_err::canonicalize(path)
-                .and_then(|_| std::path::absolute(path))
-                .map_err(|error| Error::input(error).about("--allow-read"))
-        };
+        let included = [&self.machine.include[..], &workspace.include].concat();
+
         Ok(Builder {
             limits: workspace.compiler,
             languages: workspace.languages.clone(),
             cache: self.cache.clone(),
             secrets,
-            allowed: self.machine.allow_read.iter().map(allow).collect::<Result<_>>()?,
+            libraries: Libraries::new(&self.machine.allow_read, &included)?,
             debug: false,
             reuses_failures: false,
             toolchains: Default::default(),
+            gathered: Default::default(),
             elsewhere: self.remote.as_ref().map(|remote| remote.languages()),
         })
     }
@@ -168,6 +168,7 @@ impl Session {
         let level = engine.level()?;
         let mut report = Report::new(command, level, results);
         report.notes.clone_from(&lock(&self.notes));
+        report.notes.extend(build_notes(engine, &report.results));
         if level == Level::None && self.machine.sandbox == Policy::Auto {
             report
                 .warnings
@@ -187,4 +188,19 @@ impl Session {
         self.end_progress();
         outputs.deliver(report, repeat)
     }
+}
+
+/// What judge chose while it built the programs. Each note is given once, after the names of its programs.
+fn build_notes(engine: &Engine, results: &[SolutionResult]) -> Vec<String> {
+    let mut notes = lock(&engine.build_notes).clone();
+    // A result that comes from the cache or from a worker was not built by this engine.
+    for result in results {
+        notes.extend(result.notes.iter().map(|note| (note.clone(), result.solution.clone())));
+    }
+    let notes = Vec::from_iter(notes);
+    let line = |same: &[(String, String)]| {
+        let names: Vec<&String> = same.iter().map(|(_, name)| name).collect();
+        format!("{}: {}", crate::text::list(&names, 8), same[0].0)
+    };
+    notes.chunk_by(|a, b| a.0 == b.0).map(line).collect()
 }

@@ -89,7 +89,7 @@ impl Stress {
         let task = Task::new(self.problem(&session)?);
         let engine =
             session.engine(Builder { debug: self.debug, ..session.builder(std::slice::from_ref(&task.problem))? })?;
-        let solution = solutions::find(&session.workspace, &task.problem, &self.solution)?;
+        let solution = solutions::find_one(&session.workspace, &task.problem, &self.solution)?;
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(1..1_000_000_000));
         let result = SolutionResult {
             problem: task.problem.name.clone(),

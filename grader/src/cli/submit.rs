@@ -1,5 +1,7 @@
 //! `judge submit`.
 
+use std::path::Path;
+
 use clap::Args;
 
 use super::Status;
@@ -9,7 +11,7 @@ use super::plan::Plan;
 use super::ranking::Ranking;
 use super::session::Session;
 use super::solutions::{self, Named};
-use crate::engine::Manner;
+use crate::engine::{Event, Manner};
 use crate::error::Result;
 use crate::problem::REFERENCE;
 use crate::program::Source;
@@ -51,10 +53,22 @@ impl Submit {
         self.outputs.prepare()?;
         let session = Session::open(&self.machine)?;
         let mut ranking = Ranking::open(&session, &self.problem, &self.rules)?;
-        let solution = solutions::find(&session.workspace, &ranking.task.problem, &self.solution)?;
+        let (workspace, problem) = (&session.workspace, &ranking.task.problem);
+        // A second `judge submit maze alt` means today's source, and not what the first one kept under that name.
+        let is_kept = ranking.store.source(&ranking.key, &self.solution)?.is_some_and(|kept| kept.is_cargo_build());
+        let target = if is_kept { solutions::cargo_target(workspace, &self.solution)? } else { None };
+        let solution = match target {
+            Some(source) => Named { name: self.solution.clone(), source },
+            None => solutions::find_one(workspace, problem, &self.solution)?,
+        };
         // What is judged is this copy, even if the file changes meanwhile.
-        let bundle = ranking.engine.builder.bundle(&solution.source)?;
-        let stem = std::path::Path::new(&solution.name).file_stem().unwrap_or_default().to_string_lossy();
+        let announce = || ranking.engine.tell(Event::Doing(&format!("compiling {}", solution.name)));
+        let bundle = ranking.engine.builder.snapshot(&problem.method.in_named_language(&solution.source), &announce)?;
+        let stem = match &solution.source {
+            Source::Cargo(target) => target.name.clone(),
+            _ => Path::new(&solution.name).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        };
+
         let wanted = self.name.clone().or_else(|| name(&stem).ok()).unwrap_or_else(|| "submission".into());
         let clash = match (self.replace, &self.name) {
             (true, _) => Clash::Replace,

@@ -112,6 +112,7 @@ fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, manner: Manner) -> Solut
     if let Some(unjudged) = unjudged.max_by_key(|result| result.verdict) {
         return SolutionResult::stopped(problem, unjudged.verdict, unjudged.message.clone());
     }
+    let notes = parts.first().map(|(_, part)| part.result.notes.clone()).unwrap_or_default();
     let mut tally = Tally::new(problem, manner.fail_fast);
     for (range, part) in parts {
         if part.result.cases.len() != range.len() {
@@ -122,5 +123,5 @@ fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, manner: Manner) -> Solut
             tally.record(index, result.named_for(&problem.cases[index]));
         }
     }
-    tally.finish_early()
+    SolutionResult { notes, ..tally.finish_early() }
 }

@@ -52,6 +52,8 @@ enum Parcel {
         main: PathBuf,
         files: BTreeMap<PathBuf, Digest>,
         limits: CompilerLimits,
+        #[serde(default)]
+        in_work_folder: bool,
     },
     Executable(Digest),
 }
@@ -130,7 +132,7 @@ impl<'a> Packer<'a> {
 
     fn parcel(&mut self, name: &str, recipe: &Recipe) -> Result<Result<Parcel, String>> {
         match recipe {
-            Recipe::Sources { bundle, language, limits, .. } => {
+            Recipe::Sources { bundle, language, limits, in_work_folder, .. } => {
                 let mut note = |bytes: &Vec<u8>| {
                     let digest = Digest::of_bytes(bytes);
                     self.contents.entry(digest.clone()).or_insert_with(|| Content::Bytes(bytes.clone()));
@@ -138,7 +140,14 @@ impl<'a> Packer<'a> {
                 };
                 let files = bundle.files.iter().map(|(path, bytes)| (path.clone(), note(bytes))).collect();
                 let (name, row) = (language.name.clone(), Box::new(Language::clone(language)));
-                Ok(Ok(Parcel::Sources { name, row, main: bundle.main.clone(), files, limits: *limits }))
+                Ok(Ok(Parcel::Sources {
+                    name,
+                    row,
+                    main: bundle.main.clone(),
+                    files,
+                    limits: *limits,
+                    in_work_folder: *in_work_folder,
+                }))
             }
             // A Cargo target is built here, where its project is.
             _ => match self.engine.on_one_slot(|slot| slot.build(name, recipe))? {
@@ -217,10 +226,14 @@ impl Order {
 
 impl Parcel {
     fn unpack(self, builder: &Builder, fetch: Fetch<'_>) -> Result<Recipe> {
-        let (name, row, main, files, limits) = match self {
+        let (name, row, main, files, limits, in_work_folder) = match self {
             // Whatever a `#!` line names is looked for only inside the sandbox.
-            Self::Executable(digest) => return Ok(Recipe::Executable { path: fetch(&digest)?, interpreter: None }),
-            Self::Sources { name, row, main, files, limits } => (name, row, main, files, limits),
+            Self::Executable(digest) => {
+                return Ok(Recipe::Executable { path: fetch(&digest)?, interpreter: None, entry: None });
+            }
+            Self::Sources { name, row, main, files, limits, in_work_folder } => {
+                (name, row, main, files, limits, in_work_folder)
+            }
         };
         let read = |(path, digest): (PathBuf, Digest)| Ok((inside(path)?, fs_err::read(fetch(&digest)?)?));
         let bundle = Bundle {
@@ -232,8 +245,10 @@ impl Parcel {
         let mut recipe = builder.resolve(&Source::Bundle(bundle.into()))?;
         let row = named(&row, &name);
         match &mut recipe {
-            Recipe::Sources { language, limits: own_limits, .. } if language.tag() == row.tag() => {
-                (*language, *own_limits) = (row.into(), limits)
+            Recipe::Sources { language, limits: own_limits, in_work_folder: own_place, .. }
+                if language.tag() == row.tag() =>
+            {
+                (*language, *own_limits, *own_place) = (row.into(), limits, in_work_folder)
             }
             _ => return Err(Error::judge(format!("the order runs `{name}` with other tools than this worker does"))),
         }

@@ -38,7 +38,21 @@ pub fn describe(rule: Rule, kind: Kind, output: &Scene, answer: &Scene) -> Strin
     {
         what += &format!("; the output starts with a {encoding} byte-order mark (BOM)");
     }
+    match [answer, output].map(differs_outside_utf8) {
+        [true, false] => what += "; the answer is not UTF-8 text, so save it as UTF-8",
+        [false, true] if answer.byte.is_some_and(|byte| !byte.is_ascii()) => {
+            what += "; the output is not UTF-8 text, so the source may be saved in another encoding";
+        }
+        _ => {}
+    }
     format!("line {}, column {}: {what}", output.line, output.column)
+}
+
+/// Whether the token at the difference has bytes that UTF-8 text cannot hold.
+fn differs_outside_utf8(scene: &Scene) -> bool {
+    let is_invalid = str::from_utf8(leading_token(scene.after()))
+        .is_err_and(|error| error.error_len().is_some() || !scene.cut_after);
+    is_invalid && scene.byte.is_some_and(|byte| !byte.is_ascii())
 }
 
 /// The token that holds the difference.

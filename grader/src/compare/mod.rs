@@ -133,18 +133,23 @@ impl Files<'_> {
 
     /// Says so if a laxer rule than the one that failed accepts the whole output.
     fn near_miss(&self, rule: Rule) -> io::Result<Option<&'static str>> {
-        let accepts = |mode, ignore_case| -> io::Result<bool> {
-            let laxer = Rule { mode, ignore_case, ..rule };
-            Ok(laxer != rule && self.first_difference(laxer)?.is_none())
-        };
-        Ok(if !accepts(Mode::Tokens, true)? {
+        /// Outputs that agree this closely were most likely meant to be compared with a tolerance.
+        const CLOSE: Tolerance = Tolerance { absolute: 1e-4, relative: 1e-4, covers_integers: false };
+        let accepts =
+            |laxer: Rule| -> io::Result<bool> { Ok(laxer != rule && self.first_difference(laxer)?.is_none()) };
+        let laxest = Rule { mode: Mode::Tokens, ignore_case: true, tolerance: rule.tolerance.or(Some(CLOSE)) };
+        Ok(if !accepts(laxest)? {
             None
-        } else if accepts(Mode::Tokens, rule.ignore_case)? {
-            Some("only white space differs")
-        } else if accepts(rule.mode, true)? {
-            Some("only letter case differs")
+        } else if accepts(Rule { mode: Mode::Tokens, ..rule })? {
+            Some("only white space differs, which --compare tokens allows")
+        } else if accepts(Rule { ignore_case: true, ..rule })? {
+            Some("only letter case differs, which --ignore-case allows")
+        } else if accepts(Rule { tolerance: rule.tolerance, ..laxest })? {
+            Some("only white space and letter case differ, which --compare tokens --ignore-case allows")
+        } else if accepts(Rule { tolerance: laxest.tolerance, ..rule })? {
+            Some("the numbers agree to within 1e-4; if the problem allows an error, give --tolerance")
         } else {
-            Some("only white space and letter case differ")
+            None
         })
     }
 }

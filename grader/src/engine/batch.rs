@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError, RwLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -104,6 +104,8 @@ struct Batch<'a> {
     /// One for each job, as are the results.
     tallies: Vec<Mutex<Tally<'a>>>,
     results: Mutex<Vec<Option<SolutionResult>>>,
+    /// For each job, the notes of its build.
+    notes: Vec<OnceLock<Vec<String>>>,
 }
 
 impl Engine {
@@ -135,6 +137,7 @@ impl Engine {
             is_parallel: self.jobs() > 1 && case_count > 1,
             tallies: jobs.iter().map(|job| Mutex::new(Tally::new(&job.task.problem, manner.fail_fast))).collect(),
             results: Mutex::new(vec![None; jobs.len()]),
+            notes: vec![OnceLock::new(); jobs.len()],
         };
         let worked = self.on_every_slot(|slot| {
             let _wakes_the_others = Departure(&batch);
@@ -223,6 +226,7 @@ impl<'a> Batch<'a> {
         let open = |program: Digest| Memo::open(self.engine, program, job.task.jury(slot)?, self.manner);
         let mut memo = if is_kept { self.engine.builder.foresee(&job.recipe)?.map(open).transpose()? } else { None };
         if let Some(result) = memo.as_ref().map(|memo| self.replay(job, memo)).transpose()?.flatten() {
+            self.notes[index].get_or_init(|| memo.map(|memo| memo.notes).unwrap_or_default());
             return Ok(Start::Done(result));
         }
         let program = match slot.build(&job.name, &job.recipe)? {
@@ -232,6 +236,8 @@ impl<'a> Batch<'a> {
         if is_kept && memo.is_none() {
             memo = Some(open(program.digest()?)?);
         }
+        self.notes[index].get_or_init(|| program.notes.clone());
+        memo.iter().try_for_each(|memo| memo.keep_notes(&program.notes))?;
         let has_measured = !lock(&self.engine.measured).is_empty();
         let key = has_measured.then(|| job.digest(slot)).transpose()?.map(|program| (problem.folder.clone(), program));
         Ok(Start::Active(Active {
@@ -326,11 +332,12 @@ impl<'a> Batch<'a> {
 
     fn finish(&self) -> Vec<SolutionResult> {
         let results = std::mem::take(&mut *lock(&self.results));
-        let named = |((job, tally), result): ((&Job, _), Option<SolutionResult>)| SolutionResult {
-            problem: job.task.problem.name.clone(),
-            solution: job.name.clone(),
-            ..result.unwrap_or_else(|| Tally::finish_early(&mut lock(tally)))
+        let named = |(index, result): (usize, Option<SolutionResult>)| SolutionResult {
+            problem: self.jobs[index].task.problem.name.clone(),
+            solution: self.jobs[index].name.clone(),
+            notes: self.notes[index].get().cloned().unwrap_or_default(),
+            ..result.unwrap_or_else(|| Tally::finish_early(&mut lock(&self.tallies[index])))
         };
-        self.jobs.iter().zip(&self.tallies).zip(results).map(named).collect()
+        results.into_iter().enumerate().map(named).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Judges one program on one case.
 
 use std::fs::File;
+use std::io::{ErrorKind, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use super::{hints, interact};
 use crate::compare::{self, Objection, Standard};
 use crate::error::Result;
 use crate::problem::{Terms, Way};
-use crate::program::Program;
+use crate::program::{Program, missing_import_help};
 use crate::report::{CaseResult, Detail, Printed, Transcript};
 use crate::sandbox::{Caps, Measurement, Stop, memory_file, read_start};
 use crate::text::Excerpt;
@@ -61,12 +62,13 @@ impl Unit<'_> {
         let limits = decide::scaled(self.terms.limits, self.program.time_multiplier() * time_rate, memory_rate);
         // CPU time is sampled in clock ticks.
         let cpu = limits.time.mul_f64(self.overrun) + Duration::from_millis(10);
+        let own_bytes: usize = self.program.work_files().map(|(_, content)| content.len()).sum();
         let caps = slot::caps(
             cpu,
             limits.wall(),
             limits.memory,
             limits.output_for(self.data.answer_bytes),
-            self.data.input_bytes + self.data.attached_bytes(),
+            self.data.input_bytes + self.data.attached_bytes() + own_bytes as u64,
         );
         Bounds { time: limits.time, caps, language: self.program.language.as_deref() }
     }
@@ -75,6 +77,13 @@ impl Unit<'_> {
     pub fn lease<'s>(&self, slot: &Slot<'s>, caps: Caps) -> Result<Lease<'s>> {
         let lease = slot.lease(self.program, caps)?;
         self.data.attach(&lease.scratch, false)?;
+        for (name, content) in self.program.work_files() {
+            match lease.scratch.create(name) {
+                // A file of the case takes the place of the program's own.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                file => file?.write_all(content)?,
+            }
+        }
         Ok(lease)
     }
 
@@ -88,6 +97,11 @@ impl Unit<'_> {
                 (None, Some(interactor)) => self.converse(slot, &mut lease, interactor, &bounds)?,
                 (None, None) => self.attempt(slot, &mut lease, &bounds)?,
             };
+        self.program.ensure_unchanged()?;
+        let finding = match finding.verdict {
+            Verdict::Wa => hints::thread_out_of_memory(&run, &bounds).unwrap_or(finding),
+            _ => finding,
+        };
         if finding.verdict.is_failure() && run.stop.is_none() {
             slot.engine.isolation.ensure_room(&lease.scratch, 1)?;
         }
@@ -110,7 +124,13 @@ impl Unit<'_> {
             }))
         });
         let cause = (finding.verdict == Verdict::Re).then(|| hints::cause(&run)).flatten();
-        let message = cause.map_or_else(|| finding.message.clone(), |cause| format!("{cause}; {}", finding.message));
+        let mut message =
+            cause.map_or_else(|| finding.message.clone(), |cause| format!("{cause}; {}", finding.message));
+        if finding.verdict == Verdict::Re
+            && let Some(help) = missing_import_help(&run.stderr.text())
+        {
+            message += &format!("; {help}");
+        }
         let result = CaseResult {
             verdict: finding.verdict,
             cpu_ms: milliseconds(run.cpu),

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::decide::{self, Bounds};
-use super::{Event, Slot, slot};
-use crate::error::Result;
-use crate::program::{Built, CompileFailure, Compiler, CompilerLimits, Program, Recipe};
-use crate::sandbox::{Exit, Scratch, memory_file, read_start};
+use super::{Event, Slot, lock, retry, slot};
+use crate::error::{Error, Fault, Result};
+use crate::program::{Built, CompileFailure, Compiler, CompilerLimits, Program, Recipe, reports_a_kill};
+use crate::sandbox::{Exit, Level, Scratch, memory_file, read_start};
 use crate::text::Excerpt;
 use crate::units::MIB;
 
@@ -20,6 +20,8 @@ const TIME: Duration = Duration::from_secs(60);
 const IDLE: Duration = Duration::from_secs(5);
 const MEMORY: u64 = 2048 * MIB;
 const OUTPUT: u64 = 256 * MIB;
+/// How often a compiler is run when it seems to have been killed from outside.
+const MAX_TRIES: usize = 3;
 
 impl Slot<'_> {
     /// `name` is for the user to see while it compiles.
@@ -29,6 +31,9 @@ impl Slot<'_> {
         let built = self.engine.builder.build(recipe, &compilation);
         if compilation.was_announced.get() {
             self.engine.tell(Event::Doing(""));
+        }
+        if let Ok(Ok(program)) = &built {
+            lock(&self.engine.build_notes).extend(program.notes.iter().map(|note| (note.clone(), name.to_owned())));
         }
         built
     }
@@ -47,12 +52,47 @@ impl Compiler for Compilation<'_> {
         self.slot.engine.tell(Event::Doing(&format!("compiling {}", self.name)));
     }
 
+    fn level(&self) -> Result<Level> {
+        self.slot.engine.isolation.level()
+    }
+
     fn compile(
         &self,
         compiler: &Arc<Program>,
         sources: &BTreeMap<PathBuf, &[u8]>,
         collect: &mut dyn FnMut(&Scratch) -> Result<()>,
     ) -> Result<Option<CompileFailure>> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            let (failure, was_killed) = match self.compile_once(compiler, sources, collect) {
+                Ok(Some(failure)) => failure,
+                Ok(None) => return Ok(None),
+                Err(error) if error.fault == Fault::Judge && tries < MAX_TRIES => continue,
+                Err(error) => return Err(error),
+            };
+            if was_killed && tries == MAX_TRIES {
+                return Err(Error::judge(format!("the compiler was killed {tries} times:\n{}", failure.message))
+                    .remedy("the machine may be short of memory; try fewer --jobs"));
+            }
+            // Not every compiler says that its helper was killed, but a real error nearly always names a source.
+            let names_a_source = |name: &PathBuf| failure.message.contains(&*name.to_string_lossy());
+            let is_suspicious = tries == 1 && failure.is_certain && !sources.keys().any(names_a_source);
+            if !was_killed && !is_suspicious {
+                return Ok(Some(failure));
+            }
+        }
+    }
+}
+
+impl Compilation<'_> {
+    /// With a failure, it also returns whether the compiler or one of its helpers was killed.
+    fn compile_once(
+        &self,
+        compiler: &Arc<Program>,
+        sources: &BTreeMap<PathBuf, &[u8]>,
+        collect: &mut dyn FnMut(&Scratch) -> Result<()>,
+    ) -> Result<Option<(CompileFailure, bool)>> {
         let limits = self.limits;
         let time = limits.time.map_or(TIME, |time| time.0);
         let memory = limits.memory.map_or(MEMORY, |size| size.0);
@@ -80,6 +120,9 @@ impl Compiler for Compilation<'_> {
         if !is_certain || lines.is_empty() {
             lines.insert(0, format!("the compiler failed: {}", failure.message));
         }
-        Ok(Some(CompileFailure { message: lines.join("\n"), is_certain }))
+        let all_printed =
+            format!("{}\n{}", String::from_utf8_lossy(&printed), String::from_utf8_lossy(&run.stderr.end));
+        let was_killed = retry::was_killed(&run) || (run.stop.is_none() && reports_a_kill(&all_printed));
+        Ok(Some((CompileFailure { message: lines.join("\n"), is_certain }, was_killed)))
     }
 }

@@ -1,5 +1,6 @@
 //! Explains a failure from what the run left behind.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Seek;
 use std::path::{Path, PathBuf};
@@ -8,11 +9,14 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::data::CaseData;
+use super::decide::{Bounds, Finding};
 use crate::problem::{Procedure, Way};
-use crate::program::{Program, compiled_name};
+use crate::program::Program;
 use crate::report::SourceLine;
 use crate::sandbox::{Measurement, Scratch};
 use crate::text;
+use crate::units::Size;
+use crate::verdict::Verdict;
 
 /// Notices a solution that used the wrong file, or a file where it should not, or none where it should.
 pub fn wrong_way(
@@ -32,7 +36,7 @@ pub fn wrong_way(
     let is_empty = |file: &File| file.metadata().is_ok_and(|file| file.len() == 0);
     let mut hints = Vec::new();
 
-    let written = is_empty(output).then(|| stray_output(procedure, scratch)).flatten();
+    let written = is_empty(output).then(|| stray_output(procedure, program, data, scratch)).flatten();
     let mentioned = program.mentioned_inputs();
     let may_have_read_stdin = (&data.input).stream_position().is_ok_and(|offset| offset > 0)
         || (procedure.input.way != Way::File && (data.input_bytes == 0 || reopens_stdin(program)));
@@ -69,10 +73,14 @@ pub fn wrong_way(
 }
 
 /// A file that the solution made and that does not count as its output.
-fn stray_output(procedure: &Procedure, scratch: &Scratch) -> Option<String> {
+fn stray_output(procedure: &Procedure, program: &Program, data: &CaseData, scratch: &Scratch) -> Option<String> {
+    let attached = data.attachments.iter().map(|attachment| &attachment.name);
+    let given: BTreeSet<&PathBuf> = program.work_files().map(|(name, _)| name).chain(attached).collect();
     let (input, output) = (&procedure.input, &procedure.output);
     let is_stray = |name: &PathBuf| {
-        *name != Path::new(&input.file_name) && (output.way == Way::Stdio || *name != Path::new(&output.file_name))
+        !given.contains(name)
+            && *name != Path::new(&input.file_name)
+            && (output.way == Way::Stdio || *name != Path::new(&output.file_name))
     };
     scratch.files().into_iter().find(is_stray).map(|name| text::visible(name.as_os_str().as_encoded_bytes()))
 }
@@ -91,8 +99,8 @@ pub fn failing_line(program: &Program, run: &Measurement) -> Option<SourceLine> 
             .expect("the pattern is valid")
     });
     let sources = program.sources.as_ref()?;
-    let compiled: Vec<_> =
-        sources.files.iter().map(|(file, bytes)| (compiled_name(file, bytes), file, bytes)).collect();
+    let names = sources.build_names(program.language.as_ref()?);
+    let compiled: Vec<_> = names.into_iter().map(|(file, name)| (name, file, &sources.files[file])).collect();
     let stderr = run.stderr.text();
     let mut lines = PLACE.captures_iter(&stderr).filter_map(|found| {
         let (words, number) =
@@ -104,6 +112,19 @@ pub fn failing_line(program: &Program, run: &Measurement) -> Option<SourceLine> 
         Some(SourceLine { file: file.display().to_string(), number, text: text::visible_start(line.trim_ascii(), 160) })
     });
     if stderr.contains("most recent call last") { lines.last() } else { lines.next() }
+}
+
+/// Java and Python exit with 0 when a thread other than the main one dies. If it died for lack of memory, that
+/// explains a rejected output.
+pub fn thread_out_of_memory(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
+    let stderr = run.stderr.text();
+    // Java uses the second wording when it has no memory left even for the first.
+    let is_uncaught = stderr.contains("Exception in thread") || stderr.contains("from the UncaughtExceptionHandler");
+    let sign = bounds.language?.out_of_memory().iter().find(|sign| is_uncaught && stderr.contains(*sign))?;
+    let what = if sign.to_lowercase().contains("stack") { "stack" } else { "memory" };
+    let message =
+        format!("a thread ran out of {what} under the limit of {} ({})", Size(bounds.caps.memory), sign.trim());
+    Some(Finding::new(Verdict::Mle, message))
 }
 
 /// What a run-time said of a crash. It is often far down a trace, beyond the part of standard error that is shown.

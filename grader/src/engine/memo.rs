@@ -1,16 +1,18 @@
 //! The result cache: for each program, a log of the cases that it has been judged on.
 //!
-//! A line is appended as each case ends, so a judge that is killed loses nothing. A line that was cut short does
-//! not parse, and counts as absent.
+//! A line is appended as each case ends, so a judge that is killed loses nothing. A line that was cut short or
+//! damaged fails its hash, and counts as absent.
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 
+use serde::{Deserialize, Serialize};
+
 use super::task::{Jury, Task};
 use super::{Engine, Manner, Reuse, lock};
-use crate::cache::{Digest, Entry, RESULTS};
+use crate::cache::{self, Digest, Entry, RESULTS};
 use crate::error::{Error, Result};
 use crate::report::CaseResult;
 use crate::verdict::Verdict;
@@ -18,7 +20,16 @@ use crate::verdict::Verdict;
 /// Another build of judge may decide otherwise. The same one, installed again in CI, does not.
 static JUDGE: LazyLock<Result<Digest>> = LazyLock::new(|| Digest::of_file(Path::new("/proc/self/exe")));
 
+/// One line of the log.
+#[derive(Serialize, Deserialize)]
+enum Record {
+    Case(Digest, Box<CaseResult>),
+    Notes(Vec<String>),
+}
+
 pub struct Memo {
+    /// The notes of the program's build.
+    pub notes: Vec<String>,
     known: BTreeMap<Digest, CaseResult>,
     log: Mutex<fs_err::File>,
     _entry: Entry,
@@ -30,14 +41,20 @@ impl Memo {
         let helpers =
             [&jury.checker, &jury.interactor].map(|helper| helper.as_ref().map(|helper| helper.digest()).transpose());
         let helpers: Vec<Option<Digest>> = helpers.into_iter().collect::<Result<_>>()?;
-        let surroundings = (judge, engine.isolation.level()?, engine.builder.allowed_digest()?, manner.overrun);
+        let surroundings = (judge, engine.isolation.level()?, engine.builder.libraries.digest()?, manner.overrun);
         let key = Digest::of(&(program, helpers, &jury.procedure, surroundings))?;
         let entry = engine.builder.cache.find_or_make(RESULTS, &key, |_| Ok(()))?;
         let path = entry.path.join("log");
         let log = fs_err::OpenOptions::new().append(true).create(true).open(&path).map_err(Error::storage)?;
         let lines = if manner.reuse == Reuse::Results { fs_err::read(&path)? } else { Vec::new() };
-        let known = lines.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice).collect();
-        Ok(Self { known, log: Mutex::new(log), _entry: entry })
+        let (mut known, mut notes) = (BTreeMap::new(), Vec::new());
+        for record in lines.split(|&byte| byte == b'\n').filter_map(cache::read_record) {
+            match record {
+                Record::Case(case, result) => drop(known.insert(case, *result)),
+                Record::Notes(kept) => notes = kept,
+            }
+        }
+        Ok(Self { notes, known, log: Mutex::new(log), _entry: entry })
     }
 
     pub fn recall(&self, task: &Task, index: usize) -> Result<Option<CaseResult>> {
@@ -48,8 +65,17 @@ impl Memo {
     }
 
     pub fn keep(&self, case: &Digest, result: &CaseResult) -> Result<()> {
+        self.append(&Record::Case(case.clone(), Box::new(result.clone())))
+    }
+
+    /// Keeps the notes of the program's build, for a later run that builds nothing.
+    pub fn keep_notes(&self, notes: &[String]) -> Result<()> {
+        if self.notes == notes { Ok(()) } else { self.append(&Record::Notes(notes.to_vec())) }
+    }
+
+    fn append(&self, record: &Record) -> Result<()> {
         // The newline comes first, to end whatever a full disk left unfinished.
-        let line = format!("\n{}", serde_json::to_string(&(case, result)).map_err(Error::judge)?);
+        let line = format!("\n{}", cache::record(record)?);
         lock(&self.log).write_all(line.as_bytes()).map_err(Error::storage)
     }
 }

@@ -75,6 +75,8 @@ pub struct Engine {
     pub isolation: Isolation,
     observer: Observer,
     pub measured: Measured,
+    /// The notes of every program that has been built, each with the program's name.
+    pub build_notes: Mutex<BTreeSet<(String, String)>>,
     pub remote: Option<Arc<dyn Remote>>,
 }
 
@@ -87,6 +89,7 @@ impl Engine {
             isolation: Isolation::new(policy),
             observer,
             measured: Measured::default(),
+            build_notes: Mutex::default(),
             remote: None,
         })
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::lock;
 use super::{Engine, Job, Manner, Task};
-use crate::cache::Digest;
+use crate::cache::{self, Digest};
 use crate::error::{Error, Fault, Result};
 use crate::problem::{Problem, Timing};
 use crate::report::{CaseResult, SolutionResult};
@@ -35,14 +35,14 @@ impl Engine {
         let scopes: Vec<_> = timing.solutions.iter().map(|(_, cases)| cases).collect();
         let entry = self.builder.cache.find_or_make("timing", &Digest::of(&(whole, &programs, scopes))?, |_| Ok(()))?;
         let path = entry.path.join(FILE);
-        let kept = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let kept = std::fs::read(&path).ok().and_then(|bytes| cache::read_record(&bytes));
         let (slowest, results) = match kept.filter(|_| !afresh) {
             Some(slowest) => (slowest, Vec::new()),
             None => {
                 let results = self.judge(&jobs, Manner::default())?;
                 let slowest = slowest_run(&results)?;
                 let mut file = tempfile::NamedTempFile::new_in(&entry.path).map_err(Error::storage)?;
-                file.write_all(&serde_json::to_vec(&slowest).map_err(Error::judge)?).map_err(Error::storage)?;
+                file.write_all(cache::record(&slowest)?.as_bytes()).map_err(Error::storage)?;
                 file.persist(&path).map_err(Error::storage)?;
                 (slowest, results)
             }

@@ -83,7 +83,7 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
     let subjects: Vec<Subject<'_>> =
         making.lines.iter().map(Subject::Line).chain(others.iter().copied().map(Subject::Other)).collect();
 
-    let drafts = TempDir::with_prefix("judge-gen-")?;
+    let drafts = crate::cache::private_folder("judge-gen-", &std::env::temp_dir())?;
     let needs_answers = problem.method.interactor.is_none()
         && (!making.lines.is_empty() || others.iter().any(|case| case.answer.is_none()));
     let surveyor = Surveyor::prepare(engine, task, &folder, drafts.path(), needs_answers)?;

@@ -9,11 +9,12 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::config::{self, LimitsTable, TomlFile};
+use super::package::without_build_products;
 use super::{Extent, Workspace, canonical, entries, file_name, folder};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
 use crate::problem::{CaseLine, Expected, Fold, Group, Making, Problem, Protocol, Settings, Shipped, Way};
-use crate::program::Source;
+use crate::program::{CargoTarget, Source};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -34,6 +35,7 @@ struct ProblemToml {
     compare: Option<Mode>,
     #[serde(deserialize_with = "config::tolerance")]
     tolerance: Option<f64>,
+    ignore_case: Option<bool>,
     io: Option<Way>,
     #[serde(deserialize_with = "config::file_name")]
     io_name: Option<String>,
@@ -105,7 +107,7 @@ pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Resu
     if let Some(reference) = &parsed.reference {
         problem.reference = Some(match reference.get_ref() {
             Reference::Cargo { cargo } => {
-                Source::Cargo { folder: workspace.root.as_deref().unwrap_or(folder).to_owned(), binary: cargo.clone() }
+                Source::Cargo(CargoTarget::binary(workspace.root.as_deref().unwrap_or(folder), cargo))
             }
             Reference::Path(path) => program(folder, path, reference.span(), &file)?,
         });
@@ -178,6 +180,7 @@ impl ProblemToml {
         Settings {
             compare: self.compare,
             tolerance: self.tolerance,
+            ignore_case: self.ignore_case,
             checker: self.checker.as_ref().map(|path| folder.join(path)),
             interactor: self.interactor.as_ref().map(|path| folder.join(path)),
             protocol: self.protocol,
@@ -234,7 +237,9 @@ fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> 
 
 fn add_solutions(problem: &mut Problem, workspace: &Workspace, folder: &Path) -> Result<()> {
     let (folders, loose): (Vec<_>, Vec<_>) =
-        entries(&folder.join("solutions"))?.into_iter().partition(|entry| entry.is_dir());
+        without_build_products(entries(&folder.join("solutions"))?, &workspace.languages)
+            .into_iter()
+            .partition(|entry| entry.is_dir());
     let is_reference = |path: &Path| problem.reference.as_ref().and_then(Source::path) == Some(path);
     let unlabelled = loose.iter().filter(|path| workspace.languages.of_file(path).is_some() && !is_reference(path));
     let warnings: Vec<String> = unlabelled
@@ -257,7 +262,7 @@ fn add_solutions(problem: &mut Problem, workspace: &Workspace, folder: &Path) ->
             Error::input(format!("{} is not named for a verdict", text::path(&labelled)))
                 .suggest(&label, &known.collect::<Vec<_>>())
         })?;
-        for path in entries(&labelled)? {
+        for path in without_build_products(entries(&labelled)?, &workspace.languages) {
             problem.secrets.programs.extend(path.canonicalize());
             let name = format!("{label}/{}", file_name(&path));
             problem.shipped.push(Shipped { name, source: Source::at(&path), expected: Expected::verdict(verdict) });

@@ -1,13 +1,15 @@
 //! What the loaders of packages share. Every file is reached through [`Package`], which keeps paths and links inside.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use super::yaml::Table;
 use super::{canonical, entries, file_name};
 use crate::error::{Error, Result};
+use crate::litter::is_build_product;
 use crate::problem::{Expected, Fold, Problem, Scoring, Shipped, Way};
-use crate::program::{Files, Languages, Location, Source};
+use crate::program::{ELF, Files, Languages, Location, Source};
 use crate::text;
 
 pub const MOST_GROUPS: usize = 1000;
@@ -149,6 +151,18 @@ impl<'a> Package<'a> {
         }
         Ok(Location { fence: Some(fence.to_owned()), is_packaged: true, ..Location::at(path) })
     }
+}
+
+/// The entries of a folder of programs, without what compilers have left among them. An executable counts as left
+/// behind if it is `a.out`, or has the name of a source beside it.
+pub fn without_build_products(mut entries: Vec<PathBuf>, languages: &Languages) -> Vec<PathBuf> {
+    let sources = entries.iter().filter(|path| languages.of_file(path).is_some());
+    let stems: BTreeSet<PathBuf> = sources.map(|source| source.with_extension("")).collect();
+    entries.retain(|path| {
+        let is_named_as_product = path.ends_with("a.out") || stems.contains(&path.with_extension(""));
+        if path.is_file() && text::starts_with(path, ELF) { !is_named_as_product } else { !is_build_product(path) }
+    });
+    entries
 }
 
 pub fn ship(problem: &mut Problem, name: String, location: Location, expected: Expected) -> Result<&mut Shipped> {

@@ -24,6 +24,8 @@ struct JudgeToml {
     compare: Option<Mode>,
     #[serde(deserialize_with = "config::tolerance")]
     tolerance: Option<f64>,
+    ignore_case: Option<bool>,
+    include: Vec<PathBuf>,
     io: Option<Way>,
     raw: Option<bool>,
     limits: LimitsTable,
@@ -38,6 +40,8 @@ pub struct Workspace {
     pub testdata: PathBuf,
     pub defaults: Settings,
     pub languages: Languages,
+    /// The folders of the user's own headers and modules.
+    pub include: Vec<PathBuf>,
     pub compiler: CompilerLimits,
     pub cache_limit: u64,
 }
@@ -64,11 +68,13 @@ impl Workspace {
             defaults: Settings {
                 compare: parsed.compare,
                 tolerance: parsed.tolerance,
+                ignore_case: parsed.ignore_case,
                 io: parsed.io,
                 raw: parsed.raw,
                 ..parsed.limits.settings()
             },
             languages,
+            include: parsed.include.iter().map(|folder| base.join(folder)).collect(),
             compiler: parsed.compiler,
             cache_limit: parsed.cache_limit.map_or(cache::DEFAULT_LIMIT, |size| size.0),
         })

@@ -145,12 +145,28 @@ pub struct Method {
     pub interactor: Option<Source>,
     /// For every solution, whoever wrote it.
     pub fitting: Option<Arc<Fitting>>,
+    /// The language or dialect that the user names for solutions.
+    pub language: Option<String>,
+    /// What the user has said about letter case. Unlike a package's own rule, it outlasts a change of `compare`.
+    pub ignore_case: Option<bool>,
 }
 
 impl Method {
     /// A solution as this problem has it built.
     pub fn fit(&self, solution: &Source) -> Source {
-        self.fitting.as_ref().map_or_else(|| solution.clone(), |fitting| solution.clone().fitted(fitting))
+        let solution = self.in_named_language(solution);
+        match &self.fitting {
+            Some(fitting) => solution.fitted(fitting),
+            None => solution,
+        }
+    }
+
+    /// A solution in the language or dialect that the user names, if the solution is of that family.
+    pub fn in_named_language(&self, solution: &Source) -> Source {
+        if self.language.is_none() {
+            return solution.clone();
+        }
+        solution.clone().fitted(&Arc::new(Fitting { language: self.language.clone(), ..Fitting::default() }))
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Settings {
     pub output: Option<Size>,
     pub compare: Option<Mode>,
     pub tolerance: Option<f64>,
+    pub ignore_case: Option<bool>,
+    pub language: Option<String>,
     pub checker: Option<PathBuf>,
     pub interactor: Option<PathBuf>,
     pub protocol: Option<Protocol>,
@@ -50,15 +52,18 @@ impl Settings {
     }
 
     pub fn apply_to(&self, problem: &mut Problem) -> Result<()> {
-        problem.all_terms().for_each(|terms| self.apply_to_terms(terms));
+        let ignore_case = self.ignore_case.or(problem.method.ignore_case);
+        problem.method.ignore_case = ignore_case;
+        problem.all_terms().for_each(|terms| self.apply_to_terms(terms, ignore_case));
         if self.time.is_some() {
             problem.preparation.timing = None;
         }
         let method = &mut problem.method;
-        if self.compare.is_some() || self.tolerance.is_some() {
+        method.language = self.language.clone().or(method.language.take());
+        if self.compare.is_some() || self.tolerance.is_some() || self.ignore_case == Some(true) {
             if self.checker.is_some() {
                 return Err(Error::input(
-                    "a checker replaces the comparison, so `compare` and `tolerance` cannot go with it",
+                    "a checker replaces the comparison, so `compare`, `tolerance` and `ignore_case` cannot go with it",
                 )
                 .remedy("give one or the other"));
             }
@@ -86,7 +91,7 @@ impl Settings {
         Ok(())
     }
 
-    fn apply_to_terms(&self, terms: &mut Terms) {
+    fn apply_to_terms(&self, terms: &mut Terms, ignore_case: Option<bool>) {
         let Terms { limits, rule, .. } = terms;
         limits.time = self.time.map_or(limits.time, |time| time.0);
         limits.memory = self.memory.map_or(limits.memory, |size| size.0);
@@ -94,6 +99,7 @@ impl Settings {
         if let Some(mode) = self.compare {
             (rule.mode, rule.ignore_case) = (mode, false);
         }
+        rule.ignore_case = ignore_case.unwrap_or(rule.ignore_case);
         if let Some(error) = self.tolerance {
             rule.tolerance = Some(Tolerance { absolute: error, relative: error, covers_integers: false });
         }

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::compilation::{Compilation, fill};
+use regex_lite::Regex;
+
+use super::compilation::{Compilation, DIALECT_FILE, Placeholders};
+use super::recipe::Gathered;
 use super::toolchain::{Tool, Toolchains};
-use super::{Bundle, Language, Languages, Program, Recipe, cargo, java};
+use super::{Bundle, Language, Languages, Libraries, Program, Recipe, cargo, java};
 use crate::cache::{Cache, Digest};
 use crate::error::Result;
-use crate::sandbox::{PROGRAM_FOLDER, Scratch, Secrets, Spec, View};
+use crate::sandbox::{Level, PROGRAM_FOLDER, Scratch, Secrets, Spec, View};
+use crate::text;
 use crate::units::{Size, Time};
 
 /// The `[compiler]` table of judge.toml.
@@ -25,12 +29,12 @@ pub struct Builder {
     pub languages: Languages,
     pub cache: Arc<Cache>,
     pub secrets: Secrets,
-    /// What the user lets every program read.
-    pub allowed: Vec<PathBuf>,
+    pub libraries: Libraries,
     pub debug: bool,
     /// Whether a compile error may come from the cache. Installing a missing library would not clear it.
     pub reuses_failures: bool,
     pub toolchains: Toolchains,
+    pub gathered: Gathered,
     /// When other machines do the judging, the tags of the languages that they have.
     pub elsewhere: Option<BTreeSet<String>>,
 }
@@ -44,9 +48,29 @@ pub struct CompileFailure {
     pub is_certain: bool,
 }
 
+/// Whether a compiler's message says that one of its own processes was killed, as happens when memory is short.
+pub fn reports_a_kill(message: &str) -> bool {
+    static KILL: LazyLock<Regex> = LazyLock::new(|| {
+        // These are the words of GCC, its linker driver, Clang, Rust and Go.
+        let signs = [
+            r"^\S+: (fatal|internal compiler) error: (Killed|Terminated|Hangup|Interrupt)\b",
+            r"^collect2: .* terminated with signal (1|2|9|15)\b",
+            r"^\S+: error: unable to execute command: (Killed|Terminated|Hangup|Interrupt)",
+            r"^\s*(error: linking|process didn't exit).*signal: (1|2|9|15)\b",
+            r"^\s*= note: collect2: .* terminated with signal (1|2|9|15)\b",
+            r": signal: (killed|terminated|hangup|interrupt)$",
+        ];
+        Regex::new(&format!("(?m){}", signs.join("|"))).expect("the patterns are valid")
+    });
+    KILL.is_match(message)
+}
+
 /// Where compilers run.
 pub trait Compiler {
     fn announce(&self);
+
+    /// The isolation that compilers get here.
+    fn level(&self) -> Result<Level>;
 
     /// Runs `compiler` among `sources`, and if it succeeds hands what it left to `collect`.
     fn compile(
@@ -61,33 +85,37 @@ impl Builder {
     pub fn build(&self, recipe: &Recipe, place: &dyn Compiler) -> Result<Built> {
         let program = match recipe {
             Recipe::Refused(objection) => return Ok(Err(objection.clone())),
-            Recipe::Sources { bundle, language, compiler, runner, .. } => {
-                return self.build_sources(bundle, language, compiler.as_ref(), runner.as_ref(), place);
-            }
-            Recipe::Executable { path, interpreter } => self.executable(path, interpreter.as_ref()),
-            Recipe::Cargo { folder, binary, cargo } => {
-                match (cargo::Target { folder, binary, debug: self.debug })
-                    .build(cargo, &self.cache, &|| place.announce())?
-                {
-                    Ok(entry) => {
-                        let program = self.executable(&entry.path.join(cargo::EXECUTABLE), None);
-                        Program { _entry: Some(entry), ..program }
-                    }
+            Recipe::Sources { bundle, language, compiler, runner, in_work_folder, .. } => {
+                match self.build_sources(bundle, language, compiler.as_ref(), runner.as_ref(), place)? {
+                    Ok(program) => Program { in_work_folder: *in_work_folder, ..program },
                     Err(message) => return Ok(Err(message)),
                 }
             }
-            Recipe::Command { tool, arguments, files } => Program {
-                spec: self.spec(Some(tool), files, BTreeMap::new()),
-                command: [tool.path.display().to_string()].into_iter().chain(arguments.iter().cloned()).collect(),
-                inputs: files
-                    .iter()
-                    .cloned()
-                    .chain(tool.path.canonicalize().ok().filter(|_| tool.search_path.is_empty()))
-                    .collect(),
-                key: Some(Digest::of(tool)?),
-                ..Program::default()
+            Recipe::Executable { path, interpreter, entry } => {
+                Program { _entry: entry.clone(), ..self.executable(path, interpreter.as_ref()) }
+            }
+            Recipe::Cargo { target, cargo } => match target.build(cargo, self, &|| place.announce())? {
+                Ok(build) => {
+                    let program = self.executable(&build.entry.path.join(cargo::EXECUTABLE), None);
+                    Program { _entry: Some(Arc::new(build.entry)), ..program }
+                }
+                Err(message) => return Ok(Err(message)),
             },
+
+            Recipe::Command { tool, arguments, files } => {
+                let own_tool = tool.path.canonicalize().ok().filter(|_| tool.search_path.is_empty());
+                let inputs: Vec<PathBuf> = files.iter().cloned().chain(own_tool).collect();
+                Program {
+                    spec: self.spec(Some(tool), files, BTreeMap::new()),
+                    command: [tool.path.display().to_string()].into_iter().chain(arguments.iter().cloned()).collect(),
+                    input_stamps: inputs.iter().map(|file| super::stamp(file)).collect(),
+                    inputs,
+                    key: Some(Digest::of(tool)?),
+                    ..Program::default()
+                }
+            }
         };
+
         Ok(Ok(Arc::new(program)))
     }
 
@@ -107,7 +135,8 @@ impl Builder {
         let folders = tool.iter().flat_map(|tool| &tool.search_path).map(|folder| folder.display().to_string());
         let folders: Vec<String> = folders.chain(["/usr/local/bin:/usr/bin:/bin".into()]).collect();
         environment.entry("PATH".into()).or_insert_with(|| folders.join(":"));
-        let readable = tool.iter().flat_map(|tool| &tool.readable).chain(files).chain(&self.allowed);
+        self.libraries.extend_environment(&mut environment);
+        let readable = tool.iter().flat_map(|tool| &tool.readable).chain(files).chain(&self.libraries.allowed);
         Spec { view: View::new(readable, &self.secrets), environment, ..Spec::default() }
     }
 
@@ -125,7 +154,8 @@ impl Builder {
             tools,
             language.primer(),
             language.environment(),
-            self.allowed_digest()?,
+            language.dialects(),
+            self.libraries.digest()?,
         ))
     }
 
@@ -136,34 +166,44 @@ impl Builder {
         compiler: Option<&Tool>,
         runner: Option<&Tool>,
         place: &dyn Compiler,
-    ) -> Result<Built> {
+    ) -> Result<Result<Program, String>> {
         self.local_tools_of(language)?;
-        let run = language.run_command(self.debug);
         let key = self.build_key(bundle, language, [compiler, runner])?;
-        let job = Compilation { builder: self, bundle, language, compiler, place };
-        let entry = match job.find_or_compile(&key)? {
+        let names = &bundle.build_names(language);
+        let compilation = Compilation { builder: self, bundle, names, language, compiler, place };
+        let entry = match compilation.find_or_compile(&key)? {
             Ok(entry) => entry,
             Err(message) => return Ok(Err(message)),
         };
-        let mut spec = self.spec(runner, &[], language.environment());
-        spec.files = entry.files().collect();
-        let main = job.name_of(&bundle.main);
-        let mut command = fill(run, runner, &format!("{PROGRAM_FOLDER}/"), &main, &[]);
+        let mut files: BTreeMap<PathBuf, PathBuf> = entry.files().collect();
+        let (mut dialect, mut notes) = (language.dialects().first(), Vec::new());
+        if let (Some(file), Some(default)) = (files.remove(Path::new(DIALECT_FILE)), dialect) {
+            let used = fs_err::read_to_string(file)?;
+            notes.push(format!("it does not compile as {}, so it was built as {used}", default.name));
+            dialect = language.dialects().iter().find(|dialect| dialect.name == used);
+        }
+        let main = [names.get(bundle.main.as_path()).unwrap_or(&bundle.main).clone()];
+        let values = Placeholders { prefix: &format!("{PROGRAM_FOLDER}/"), units: &main, dialect };
+        let mut command = values.command(language.run_command(self.debug), runner);
         if let Some(word) = command.iter_mut().find(|word| *word == "{class}") {
-            let Some(class) = java::main_class(&spec.files, &main) else {
+            let classes = java::Sources::of(bundle, language).main_classes(&files);
+            let Some(class) = classes.first() else {
                 return Ok(Err("no class has `public static void main(String[] args)`".into()));
             };
-            *word = class;
+            if classes.len() > 1 {
+                notes.push(format!("it has a main method in {}, and {class} was run", text::list(&classes, 5)));
+            }
+            word.clone_from(class);
         }
-        let (language, sources) = (Some(language.clone()), Some(bundle.clone()));
-        Ok(Ok(Arc::new(Program {
-            spec,
+        Ok(Ok(Program {
+            spec: Spec { files, ..self.spec(runner, &[], values.environment(language)) },
             command,
-            language,
-            sources,
+            language: Some(language.clone()),
+            sources: Some(bundle.clone()),
+            notes,
             key: Some(key),
-            _entry: Some(entry),
+            _entry: Some(Arc::new(entry)),
             ..Program::default()
-        })))
+        }))
     }
 }

@@ -1,18 +1,19 @@
 //! Gathers the sources of one program: a file with the local modules that it imports, or a folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::imports::{Gathering, files_in};
-use super::{ELF, Language, Languages, Location, SCRIPTED, SCRIPTS};
+use super::{Builder, ELF, Language, Languages, Location, SCRIPTED, SCRIPTS};
 use crate::cache::Digest;
 use crate::error::{Error, Fault, Result};
-use crate::sandbox::Secrets;
+use crate::text;
 
 /// All that a compiler gets to see, so its hash is the hash of the source.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bundle {
+    /// The name of its language, or of the dialect that its author asked for.
     pub language: String,
     pub main: PathBuf,
     pub files: BTreeMap<PathBuf, Vec<u8>>,
@@ -20,23 +21,28 @@ pub struct Bundle {
 
 impl Bundle {
     /// `None` if nothing there is in a known language.
-    pub fn gather(location: &Location, languages: &Languages, secrets: &Secrets) -> Result<Option<Self>> {
+    pub fn gather(location: &Location, builder: &Builder) -> Result<Option<Self>> {
         let path = fs_err::canonicalize(&location.path).map_err(Error::input)?;
         let bound = location.fence.as_deref().filter(|_| location.is_packaged).unwrap_or(&path);
-        let own = if path.is_dir() { files_in(&path, bound)? } else { vec![path.clone()] };
-        let named = location.language.as_deref().map(|name| languages.named(name).map_err(|_| unknown(name)));
-        let Some(language) = &named.transpose()?.or_else(|| commonest_language(&own, languages).cloned()) else {
+        // A `run` script may start what is already compiled.
+        let keeps_build_products = location.language.as_deref() == Some(SCRIPTED);
+        let own = if path.is_dir() { files_in(&path, bound, keeps_build_products)? } else { vec![path.clone()] };
+        let named = location.language.as_deref().map(|name| builder.languages.named(name).map_err(|_| unknown(name)));
+        let Some(language) = &named.transpose()?.or_else(|| commonest_language(&own, &builder.languages).cloned())
+        else {
             return Ok(None);
         };
+
         let is_script = |file: &Path| language.name == SCRIPTED && SCRIPTS.iter().any(|name| file == path.join(name));
         // A language that is named outright takes a lone file whatever its extension.
         let is_source = |file: &Path| language.is_source(file) || is_script(file) || file == path;
-        let mut gathering = Gathering::new(location, &path, language, secrets);
+        let mut gathering = Gathering::new(location, &path, language, builder);
         let is_code = |file: &&PathBuf| is_source(file) || language.is_header(file);
-        for file in own.iter().filter(is_code).filter(|file| !secrets.files.contains(*file)) {
+        for file in own.iter().filter(is_code).filter(|file| !builder.secrets.files.contains(*file)) {
             gathering.add(file)?;
         }
-        for file in own.iter().filter(|file| location.is_packaged && !is_code(file)) {
+        let is_data = |file: &&PathBuf| !is_code(file) && (keeps_build_products || !text::starts_with(file, ELF));
+        for file in own.iter().filter(|file| location.is_packaged && is_data(file)) {
             gathering.add_data(file)?;
         }
         let sources: Vec<&PathBuf> = own.iter().filter(|file| is_source(file)).collect();
@@ -44,15 +50,22 @@ impl Bundle {
             let entry = location.entry.as_deref().unwrap_or_default();
             !entry.is_empty() && (file.ends_with(entry) || file.with_extension("").ends_with(entry.replace('.', "/")))
         };
-        let main = match sources.iter().find(is_entry) {
-            Some(&entry) => entry.clone(),
-            None if sources.is_empty() => return Ok(None),
-            None => gathering.entry_point(&sources).clone(),
+        let Some(main) = sources.iter().find(is_entry).copied().or_else(|| gathering.entry_point(&sources)) else {
+            return Ok(None);
         };
-        let root = common_folder(gathering.files.keys().chain([&main]));
+        let root = if gathering.files.contains_key(main) { gathering.root() } else { return Ok(None) };
         let relative = |file: &Path| plain_name(file.strip_prefix(&root).unwrap_or(file));
-        let files = gathering.files.into_iter().map(|(file, bytes)| (relative(&file), bytes)).collect();
-        Ok(Some(Self { language: language.name.clone(), main: relative(&main), files }))
+        let mut files: BTreeMap<_, _> =
+            gathering.files.into_iter().map(|(file, bytes)| (relative(&file), bytes)).collect();
+        let mut main = relative(main);
+        // A compiler goes by the extension, so a file that is named as another language gets this one's.
+        if let Some(extension) = language.extensions().first().filter(|_| !language.is_source(&main))
+            && let Some(bytes) = files.remove(&main)
+        {
+            main.add_extension(extension);
+            files.insert(main.clone(), bytes);
+        }
+        Ok(Some(Self { language: location.language.clone().unwrap_or_else(|| language.name.clone()), main, files }))
     }
 
     pub fn is_compiled(&self) -> bool {
@@ -63,19 +76,6 @@ impl Bundle {
         let files: Vec<_> = self.files.iter().map(|(name, bytes)| (name, Digest::of_bytes(bytes))).collect();
         Digest::of(&(&self.language, &self.main, files))
     }
-
-    /// The sources to name to a compiler: the main one, then those that no other includes as text.
-    pub fn units(&self, language: &Language) -> Vec<&Path> {
-        let texts: Vec<_> = self.files.values().map(|bytes| String::from_utf8_lossy(bytes)).collect();
-        let included: BTreeSet<_> =
-            texts.iter().flat_map(|text| language.imports(text)).flat_map(|name| Path::new(name).file_name()).collect();
-        let is_unit = |file: &&PathBuf| {
-            language.is_source(file)
-                && **file != self.main
-                && !file.file_name().is_some_and(|name| included.contains(name))
-        };
-        [&self.main].into_iter().chain(self.files.keys().filter(is_unit)).map(PathBuf::as_path).collect()
-    }
 }
 
 fn unknown(language: &str) -> Error {
@@ -85,15 +85,11 @@ fn unknown(language: &str) -> Error {
 
 fn commonest_language<'a>(files: &[PathBuf], languages: &'a Languages) -> Option<&'a Arc<Language>> {
     let found: Vec<&Arc<Language>> = files.iter().filter_map(|file| languages.of_file(file)).collect();
-    found.iter().rev().max_by_key(|language| found.iter().filter(|other| Arc::ptr_eq(other, language)).count()).copied()
-}
-
-fn common_folder<'a>(mut files: impl Iterator<Item = &'a PathBuf>) -> PathBuf {
-    let mut folder = files.next().and_then(|file| file.parent()).unwrap_or(Path::new("/")).to_owned();
-    for file in files {
-        while !file.starts_with(&folder) && folder.pop() {}
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for language in &found {
+        *counts.entry(&language.name).or_default() += 1;
     }
-    folder
+    found.into_iter().rev().max_by_key(|language| counts[language.name.as_str()])
 }
 
 /// A name that compilers take: UTF-8, no option or response file, and with its extension in lower case.

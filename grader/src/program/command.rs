@@ -29,7 +29,7 @@ impl Builder {
             };
             resolved.push(format!("{option}{}", path.display()));
             match self.languages.of_file(&path).filter(|_| path.is_file()) {
-                Some(language) => files.extend(imports::with_imports(&path, language, &self.secrets)?),
+                Some(language) => files.extend(imports::with_imports(&path, language, self)?),
                 None => files.push(path),
             }
         }

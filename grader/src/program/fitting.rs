@@ -29,7 +29,26 @@ pub struct Fitting {
     pub most_bytes: Option<u64>,
     pub compile_time: Option<Duration>,
     pub compile_memory: Option<u64>,
+    /// Files that lie beside the main source, for it to include or import. None is compiled by itself.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub includes: Files,
+    // Kept submissions store a hash of the serialised fields, so the fields below are left out of it.
+    /// The language or dialect that the user names. It applies to the programs of its own family.
+    #[serde(skip)]
+    pub language: Option<String>,
+    /// By language, the dialect that the package names. No other is tried.
+    #[serde(skip)]
+    pub dialects: BTreeMap<String, String>,
+    /// By language, the dialect of the format's own tools. The others are tried if a source does not compile in it.
+    #[serde(skip)]
+    pub default_dialects: BTreeMap<String, String>,
+    /// Whether the program's files are also in the folder in which it runs.
+    #[serde(skip)]
+    pub in_work_folder: bool,
 }
+
+/// The name under which a grader that is a script imports the solution.
+const SOLUTION_MODULE: &str = "solution";
 
 impl Fitting {
     /// Why the problem does not take these sources, if it does not.
@@ -42,17 +61,18 @@ impl Fitting {
         Some(format!("the source has {}; the problem's limit is {}", Size(size), Size(most)))
     }
 
+    /// The language in the dialect that the problem wants. `None` if the problem wants none, or one is chosen already.
+    pub fn dialect(&self, language: &Language) -> Option<Language> {
+        let family = language.family();
+        let named = self.dialects.get(family).and_then(|name| language.only_in(name));
+        named.or_else(|| language.defaulting_to(self.default_dialects.get(family)?))
+    }
+
+    /// The sources with the problem's files and constants.
     pub fn apply(&self, mut bundle: Bundle, language: &Language) -> Bundle {
-        let own = self.overlays.iter().find(|(name, _)| language.is(name)).map(|(_, files)| files);
-        let folder = bundle.main.parent().unwrap_or(Path::new("")).to_owned();
-        for (name, bytes) in own.unwrap_or(&self.default_overlay) {
-            let stem = name.file_stem().unwrap_or_default().to_string_lossy();
-            let has_main = || !language.is_script() && language.has_main(&String::from_utf8_lossy(bytes));
-            if language.is_source(name) && (stem.trim_matches('_').eq_ignore_ascii_case("main") || has_main()) {
-                bundle.main = folder.join(name);
-            }
-            bundle.files.insert(folder.join(name), bytes.clone());
-        }
+        self.add_overlay(&mut bundle, language);
+        self.add_includes(&mut bundle, language);
+
         if !self.constants.is_empty() {
             for bytes in bundle.files.values_mut() {
                 // Not by `str`, since a source may be in any encoding.
@@ -63,6 +83,55 @@ impl Fitting {
             }
         }
         bundle
+    }
+
+    /// The files that the problem adds to every program in this language.
+    pub fn overlay(&self, language: &Language) -> &Files {
+        let own = self.overlays.iter().find(|(name, _)| language.is(name)).map(|(_, files)| files);
+        own.unwrap_or(&self.default_overlay)
+    }
+
+    /// A grader among the added files becomes the entry point.
+    fn add_overlay(&self, bundle: &mut Bundle, language: &Language) {
+        let solution = bundle.main.clone();
+        let folder = solution.parent().unwrap_or(Path::new(""));
+        for (name, bytes) in self.overlay(language) {
+            if language.is_source(name) {
+                let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+                let code = language.without_comments(bytes);
+                let is_solution = |name: &&str| name.split(' ').next() == Some(SOLUTION_MODULE);
+                let imports_solution = language.is_script() && language.imports(&code).iter().any(is_solution);
+                let module = folder.join(SOLUTION_MODULE).with_extension(name.extension().unwrap_or_default());
+                if imports_solution
+                    && !bundle.files.contains_key(&module)
+                    && let Some(source) = bundle.files.remove(&solution)
+                {
+                    bundle.files.insert(module, source);
+                }
+                let has_main = !language.is_script() && language.has_main(&code);
+                if imports_solution || has_main || stem.trim_matches('_').eq_ignore_ascii_case("main") {
+                    bundle.main = folder.join(name);
+                }
+            }
+            bundle.files.insert(folder.join(name), bytes.clone());
+        }
+    }
+
+    fn add_includes(&self, bundle: &mut Bundle, language: &Language) {
+        let folder = bundle.main.parent().unwrap_or(Path::new("")).to_owned();
+        // A compiler would be handed such a source to compile, unless another file includes it as text.
+        let would_be_compiled =
+            |name: &Path| language.is_source(name) && language.modules().is_empty() && !super::java::is_java(name);
+        let mut waiting: Vec<_> = self.includes.iter().filter(|(name, _)| folder.join(name) != bundle.main).collect();
+        while !waiting.is_empty() {
+            let included = bundle.included_names(language);
+            let ready: Vec<_> =
+                waiting.extract_if(.., |(name, _)| !would_be_compiled(name) || included.contains(*name)).collect();
+            if ready.is_empty() {
+                break;
+            }
+            bundle.files.extend(ready.into_iter().map(|(name, bytes)| (folder.join(name), bytes.clone())));
+        }
     }
 }
 

@@ -1,4 +1,7 @@
-//! What Java asks beyond its row of data: a file named for its public class, and a class to run.
+//! What Java needs beyond its row of data: files that are named for their classes, and a class to run.
+//!
+//! judge collects every file that a source might refer to, and `javac` loads those that it really needs. All `code`
+//! here is a source without its comments and literals.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,66 +10,193 @@ use std::sync::LazyLock;
 use memchr::memmem;
 use regex_lite::Regex;
 
+use super::{Bundle, Language};
+
 const DECLARATIONS: [&str; 4] = ["class", "interface", "enum", "record"];
 
-fn is_java(file: &Path) -> bool {
+pub fn is_java(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
 }
 
-/// The name that `javac` demands for a source.
-pub fn file_name(file: &Path, source: &[u8]) -> PathBuf {
-    let class = is_java(file).then(|| public_class(&String::from_utf8_lossy(source))).flatten();
-    class.map_or_else(|| file.to_owned(), |class| file.with_file_name(format!("{class}.java")))
+fn stem(file: &Path) -> &str {
+    file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
-/// A source that has its own `Pair` does not mean the Pair.java beside it.
-pub fn declared_classes<'a>(file: &Path, source: &'a str) -> BTreeSet<&'a str> {
-    let tokens: Vec<&str> = if is_java(file) { tokens(source).collect() } else { Vec::new() };
-    tokens.windows(2).filter(|pair| DECLARATIONS.contains(&pair[0])).map(|pair| pair[1]).collect()
+/// What one source declares and mentions.
+#[derive(Default)]
+struct Outline<'a> {
+    /// The package, as a relative folder.
+    package: PathBuf,
+    /// The top-level classes, in order.
+    classes: Vec<&'a str>,
+    public_class: Option<&'a str>,
+    /// The names of the classes that it declares at any depth, or imports one by one.
+    known: BTreeSet<&'a str>,
+    /// Every name outside the package line, with its dots, as in `lib.Adder.add` or `lib.*`.
+    names: BTreeSet<&'a str>,
 }
 
-/// Words, literals, braces and semicolons, without the comments.
-fn tokens(source: &str) -> impl Iterator<Item = &str> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let token =
-            r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[{};]|(?:[\w$]|[^\x00-\x7f])+"#;
-        Regex::new(token).expect("the pattern is valid")
-    });
-    TOKEN.find_iter(source).map(|token| token.as_str()).filter(|token| !token.starts_with('/'))
-}
-
-fn public_class(source: &str) -> Option<String> {
-    let mut tokens = tokens(source);
-    let (mut depth, mut is_public) = (0, false);
-    while let Some(token) = tokens.next() {
-        match token {
-            "{" => depth += 1,
-            "}" => depth -= 1,
-            "public" if depth == 0 => is_public = true,
-            _ if depth == 0 && is_public && DECLARATIONS.contains(&token) => return tokens.next().map(str::to_owned),
-            _ => {}
+impl<'a> Outline<'a> {
+    fn of(code: &'a str) -> Self {
+        static TOKEN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"[{}]|(?:[\w$]|\.\*?|[^\x00-\x7f])+").expect("the pattern is valid"));
+        let (mut outline, mut depth, mut is_public, mut previous) = (Self::default(), 0, false, "");
+        for token in TOKEN.find_iter(code).map(|token| token.as_str()) {
+            match (previous, token) {
+                (_, "{") => depth += 1,
+                (_, "}") => depth -= 1,
+                (_, "public") if depth == 0 => is_public = true,
+                ("package", _) => outline.package = token.split('.').collect(),
+                _ if DECLARATIONS.contains(&previous) => {
+                    outline.known.insert(token);
+                    if depth == 0 {
+                        outline.classes.push(token);
+                        if std::mem::take(&mut is_public) {
+                            outline.public_class.get_or_insert(token);
+                        }
+                    }
+                }
+                _ => {
+                    outline.known.extend(token.rsplit('.').next().filter(|_| previous == "import"));
+                    outline.names.insert(token);
+                }
+            }
+            previous = token;
         }
+        outline
     }
-    None
+
+    fn words(&self) -> impl Iterator<Item = &'a str> {
+        self.names.iter().flat_map(|name| name.split('.'))
+    }
+
+    /// The path under which `javac` accepts this source, and does not mistake it for another class's.
+    fn build_name(&self, file: &Path) -> PathBuf {
+        let is_misleading = !self.classes.contains(&stem(file)) && self.words().any(|word| word == stem(file));
+        let class = self.public_class.or(self.classes.first().copied().filter(|_| is_misleading));
+        self.package.join(format!("{}.java", class.unwrap_or(stem(file))))
+    }
 }
 
-/// The compiled class that has a `main` method, by preference the one named like the main source.
-pub fn main_class(built: &BTreeMap<PathBuf, PathBuf>, main_source: &Path) -> Option<String> {
-    // Its constant pool holds the method's name and descriptor.
-    let has_main = |path: &Path| {
-        let bytes = std::fs::read(path).unwrap_or_default();
-        [&b"\x01\x00\x04main"[..], b"([Ljava/lang/String;)V"].iter().all(|text| memmem::find(&bytes, text).is_some())
-    };
-    let classes =
-        built.iter().filter(|(name, path)| name.extension().is_some_and(|end| end == "class") && has_main(path));
-    let (name, _) =
-        classes.min_by_key(|(name, _)| (name.file_stem() != main_source.file_stem(), !name.ends_with("Main.class")))?;
-    Some(name.with_extension("").to_string_lossy().replace('/', "."))
+/// Whether a source declares the class that its file is named for. `javac` loads no other source by itself.
+pub fn declares_its_name(file: &Path, code: &str) -> bool {
+    Outline::of(code).classes.contains(&stem(file))
+}
+
+/// The folder in which the folders of a source's package start, if it lies in such folders.
+pub fn source_root<'a>(file: &'a Path, code: &str) -> Option<&'a Path> {
+    let (folder, package) = (file.parent()?, Outline::of(code).package);
+    folder.ancestors().nth(package.iter().count()).filter(|_| folder.ends_with(&package))
+}
+
+/// The relative paths of all the files in which `javac` might look for a class that this source uses.
+pub fn possible_sources(code: &str) -> BTreeSet<String> {
+    let outline = Outline::of(code);
+    let names = || outline.names.iter().filter(|name| !name.starts_with("java.") && !name.starts_with('.'));
+    let packages: Vec<&str> = names().filter_map(|name| name.strip_suffix('*')).collect();
+    let mut classes = BTreeSet::new();
+    for name in names() {
+        let first = name.split('.').next().unwrap_or(name);
+        if outline.known.contains(first) {
+            continue;
+        }
+        // In `a.b.c`, the class may be `a`, `a.b` or `a.b.c`.
+        let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+        classes.extend(ends.map(|end| name[..end].to_owned()));
+        classes.extend(packages.iter().map(|package| format!("{package}{first}")));
+    }
+    classes.into_iter().map(|class| class.replace('.', "/") + ".java").collect()
+}
+
+/// The sources of a Java program, by their names in the bundle.
+pub struct Sources<'a> {
+    main: &'a Path,
+    code: BTreeMap<&'a Path, String>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn of(bundle: &'a Bundle, language: &Language) -> Self {
+        let sources = bundle.files.iter().filter(|(file, _)| is_java(file) || **file == bundle.main);
+        let code = sources.map(|(file, bytes)| (file.as_path(), language.without_comments(bytes)));
+        Self { main: &bundle.main, code: code.collect() }
+    }
+
+    fn outlines(&self) -> BTreeMap<&'a Path, Outline<'_>> {
+        self.code.iter().map(|(file, code)| (*file, Outline::of(code))).collect()
+    }
+
+    /// The name of each source in the build. Of two that need the same name, only one is built: the main source, or
+    /// else the one that has the name already.
+    pub fn build_names(&self) -> BTreeMap<&'a Path, PathBuf> {
+        let outlines = self.outlines().into_iter();
+        let useful = outlines.filter(|(file, outline)| *file == self.main || !outline.classes.is_empty());
+        let mut wanted: Vec<_> = useful.map(|(file, outline)| (file, outline.build_name(file))).collect();
+        wanted.sort_by_key(|(file, name)| (*file != self.main, !file.ends_with(name)));
+        let mut taken = BTreeSet::new();
+        wanted.into_iter().filter(|(_, name)| taken.insert(name.clone())).collect()
+    }
+
+    /// The sources to name to `javac`: the main one, and those with a class that is used but that `javac` could not
+    /// find, because its file has another name.
+    pub fn units(&self) -> Vec<&'a Path> {
+        let outlines = self.outlines();
+        // A class is looked for first in the file of its own name.
+        let mut homes: BTreeMap<&str, (bool, &Path)> = BTreeMap::new();
+        for (file, outline) in &outlines {
+            for class in &outline.classes {
+                let home = (stem(&outline.build_name(file)) != *class, *file);
+                homes.entry(class).and_modify(|other| *other = home.min(*other)).or_insert(home);
+            }
+        }
+        let (mut units, mut pending) = (vec![self.main], vec![self.main]);
+        let (mut reached, mut declared) = (BTreeSet::from([self.main]), BTreeSet::<&str>::new());
+        while let Some(outline) = pending.pop().and_then(|file| outlines.get(file)) {
+            declared.extend(&outline.classes);
+            for word in outline.words().filter(|word| !declared.contains(word)) {
+                let Some(&(is_hidden, file)) = homes.get(word) else { continue };
+                if is_hidden && !outline.known.contains(word) && !units.contains(&file) {
+                    units.push(file);
+                }
+                if reached.insert(file) {
+                    pending.push(file);
+                }
+            }
+        }
+        units
+    }
+
+    /// The compiled classes that have a `main` method, with the one to run first: the public class, the one named
+    /// like the file, `Main`, or the first in the source. If the main source has any, only its own are listed.
+    pub fn main_classes(&self, built: &BTreeMap<PathBuf, PathBuf>) -> Vec<String> {
+        // A class's constant pool holds the method's name and descriptor.
+        let has_main = |path: &Path| {
+            let bytes = std::fs::read(path).unwrap_or_default();
+            let texts = [&b"\x01\x00\x04main"[..], b"([Ljava/lang/String;)V"];
+            texts.iter().all(|text| memmem::find(&bytes, text).is_some())
+        };
+        let is_class = |name: &Path| name.extension().is_some_and(|end| end == "class");
+        let mut classes: Vec<&PathBuf> =
+            built.iter().filter(|(name, path)| is_class(name) && has_main(path)).map(|(name, _)| name).collect();
+        let main = Outline::of(&self.code[self.main]);
+        let is_own = |name: &&PathBuf| name.parent() == Some(&main.package) && main.classes.contains(&stem(name));
+        if classes.iter().any(is_own) {
+            classes.retain(is_own);
+        }
+        let order = [main.public_class.as_slice(), &[stem(self.main), "Main"], &main.classes].concat();
+        classes.sort_by_key(|name| order.iter().position(|class| *class == stem(name)).unwrap_or(usize::MAX));
+        classes.iter().map(|name| name.with_extension("").to_string_lossy().replace('/', ".")).collect()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::program::Languages;
+
+    fn public_class(source: &str) -> Option<String> {
+        let code = Languages::built_in().named("java").unwrap().without_comments(source.as_bytes());
+        Outline::of(&code).public_class.map(str::to_owned)
+    }
 
     #[test]
     fn only_a_public_class_at_the_top_names_the_file() {

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+use super::Dialect;
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 
-const COMPILE_PLACEHOLDERS: &[&str] = &["{main}", "{sources}", "{exe}", "{folder}"];
+const COMPILE_PLACEHOLDERS: &[&str] = &["{main}", "{sources}", "{exe}", "{folder}", "{main_folder}", "{dialect}"];
 const RUN_PLACEHOLDERS: &[&str] =
-    &["{main}", "{exe}", "{folder}", "{class}", "{heap_mib}", "{young_mib}", "{stack_mib}", "{stack_kib}"];
-const WHOLE_WORDS: &[&str] = &["{sources}", "{class}"];
+    &["{main}", "{exe}", "{folder}", "{dialect}", "{class}", "{heap_mib}", "{young_mib}", "{stack_mib}", "{stack_kib}"];
+const WHOLE_WORDS: &[&str] = &["{sources}", "{class}", "{dialect}"];
 
 /// A row as it is written. Keys that a change leaves out keep their values.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -31,16 +32,28 @@ pub struct Language {
     debug_compile: Option<Template>,
     run: Option<Template>,
     debug_run: Option<Template>,
+    /// The first is the default. The others are tried in order when a source does not compile in it.
+    pub(super) dialects: Option<Vec<Dialect>>,
     primer: Option<String>,
     install: Option<String>,
     time_multiplier: Option<f64>,
+    comments: Option<String>,
     imports: Option<Vec<String>>,
     modules: Option<Vec<String>>,
     main: Option<String>,
+    reserved_names: Option<String>,
     out_of_memory: Option<Vec<String>>,
     environment: Option<BTreeMap<String, String>>,
     #[serde(skip)]
-    patterns: OnceLock<Vec<Regex>>,
+    patterns: OnceLock<Patterns>,
+}
+
+/// The regular expressions that are applied to every source of a program, compiled once.
+#[derive(Clone, Debug)]
+struct Patterns {
+    comments: Option<Regex>,
+    imports: Vec<Regex>,
+    main: Option<Regex>,
 }
 
 /// A command, split into words before anything is filled in, so that a file's name stays one word.
@@ -92,6 +105,11 @@ impl Language {
     /// Whether it is that language, or a variant of it.
     pub fn is(&self, name: &str) -> bool {
         self.name == name || self.base.as_deref() == Some(name)
+    }
+
+    /// The name of the language that it is a variant of, or else its own name.
+    pub fn family(&self) -> &str {
+        self.base.as_deref().unwrap_or(&self.name)
     }
 
     /// Whether its source is what runs.
@@ -164,16 +182,39 @@ impl Language {
         self.headers.iter().flatten().any(|known| known.eq_ignore_ascii_case(extension(path)))
     }
 
-    /// The names of the modules and headers that a source refers to.
-    pub fn imports<'a>(&self, source: &'a str) -> Vec<&'a str> {
-        let patterns =
-            self.patterns.get_or_init(|| self.imports.iter().flatten().flat_map(|text| Regex::new(text)).collect());
-        let lists = patterns.iter().flat_map(|pattern| pattern.captures_iter(source)).filter_map(|found| found.get(1));
+    fn patterns(&self) -> &Patterns {
+        let compile = |text: &String| Regex::new(text).ok();
+        self.patterns.get_or_init(|| Patterns {
+            comments: self.comments.as_ref().and_then(compile),
+            imports: self.imports.iter().flatten().filter_map(compile).collect(),
+            main: self.main.as_ref().and_then(compile),
+        })
+    }
+
+    /// A source with a space in place of each comment. Imports and entry points are looked for in this text.
+    pub fn without_comments(&self, source: &[u8]) -> String {
+        let source = String::from_utf8_lossy(source);
+        let Some(comments) = &self.patterns().comments else { return source.into_owned() };
+        // The first group matches a string literal, which may hold what looks like a comment.
+        let keep_literal = |found: &Captures<'_>| found.get(1).map_or(" ", |literal| literal.as_str()).to_owned();
+        comments.replace_all(&source, keep_literal).into_owned()
+    }
+
+    /// The names of the modules and headers that `code` refers to. `code` has no comments.
+    pub fn imports<'a>(&self, code: &'a str) -> Vec<&'a str> {
+        let found = self.patterns().imports.iter().flat_map(|pattern| pattern.captures_iter(code));
+        let lists = found.filter_map(|found| found.get(1));
         lists.flat_map(|list| list.as_str().split(',')).map(str::trim).collect()
     }
 
-    pub fn has_main(&self, source: &str) -> bool {
-        self.main.iter().flat_map(|text| Regex::new(text)).any(|pattern| pattern.is_match(source))
+    /// Whether `code` has an entry point. `code` has no comments.
+    pub fn has_main(&self, code: &str) -> bool {
+        self.patterns().main.as_ref().is_some_and(|pattern| pattern.is_match(code))
+    }
+
+    /// Whether the language's tools give a special meaning to a file with this stem.
+    pub fn reserves(&self, stem: &str) -> bool {
+        self.reserved_names.iter().flat_map(|text| Regex::new(text)).any(|pattern| pattern.is_match(stem))
     }
 
     /// Checks the commands, and makes a tool that is named by a relative path start from `root`.
@@ -204,12 +245,15 @@ impl Language {
             debug_compile: self.debug_compile.or(base.debug_compile),
             run: self.run.or(base.run),
             debug_run: self.debug_run.or(base.debug_run),
+            dialects: self.dialects.or(base.dialects),
             primer: self.primer.or(base.primer),
             install: self.install.or(base.install),
             time_multiplier: self.time_multiplier.or(base.time_multiplier),
+            comments: self.comments.or(base.comments),
             imports: self.imports.or(base.imports),
             modules: self.modules.or(base.modules),
             main: self.main.or(base.main),
+            reserved_names: self.reserved_names.or(base.reserved_names),
             out_of_memory: self.out_of_memory.or(base.out_of_memory),
             environment: Some(base.environment.into_iter().chain(self.environment).flatten().collect()),
             patterns: OnceLock::new(),
@@ -240,7 +284,7 @@ impl Languages {
 
     /// Changes a language or adds one. A row that lists extensions takes them from the other rows.
     pub fn change(&mut self, name: &str, mut row: Language, root: &Path) -> Result<(), String> {
-        for pattern in row.imports.iter().flatten().chain(&row.main) {
+        for pattern in row.imports.iter().flatten().chain(&row.main).chain(&row.comments).chain(&row.reserved_names) {
             Regex::new(pattern).map_err(|error| format!("`{pattern}` is not a regular expression: {error}"))?;
         }
         row.settle_commands(root)?;
@@ -271,7 +315,7 @@ impl Languages {
     fn complete(&self, name: &str, row: Language) -> Result<Language, String> {
         let base = match &row.like {
             Some(other) => Some(self.named(other).map_err(|error| error.to_string())?),
-            None => self.named(name).ok(),
+            None => self.iter().find(|language| language.name == name).cloned(),
         };
         Ok(Language { name: name.to_owned(), ..row }.over(base.as_deref().cloned().unwrap_or_default()))
     }
@@ -280,12 +324,17 @@ impl Languages {
         self.0.iter()
     }
 
+    /// The language with this name, or the language that has a dialect of this name, in that dialect alone.
     pub fn named(&self, name: &str) -> Result<Arc<Language>> {
         if name == super::SCRIPTED {
             return Ok(Arc::new(Language::scripted()));
         }
-        self.iter().find(|language| language.name == name).cloned().ok_or_else(|| {
-            let known: Vec<&String> = self.iter().map(|language| &language.name).collect();
+        if let Some(language) = self.iter().find(|language| language.name == name) {
+            return Ok(language.clone());
+        }
+        self.iter().find_map(|language| language.only_in(name)).map(Arc::new).ok_or_else(|| {
+            let dialects = self.iter().flat_map(|language| language.dialects()).map(|dialect| &dialect.name);
+            let known: Vec<&String> = self.iter().map(|language| &language.name).chain(dialects).collect();
             Error::input(format!("there is no language `{name}`")).suggest(name, &known)
         })
     }

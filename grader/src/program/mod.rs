@@ -6,10 +6,13 @@ mod bundle;
 mod cargo;
 mod command;
 mod compilation;
+mod dialect;
 mod fitting;
 mod imports;
 mod java;
 mod language;
+mod layout;
+mod libraries;
 mod recipe;
 mod toolchain;
 
@@ -17,15 +20,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use build::{Builder, Built, CompileFailure, Compiler, CompilerLimits};
+pub use build::{Builder, Built, CompileFailure, Compiler, CompilerLimits, reports_a_kill};
 pub use bundle::Bundle;
+pub use cargo::{CargoProject, CargoTarget};
+pub use dialect::Dialect;
 pub use fitting::{Files, Fitting, fill_constants};
-pub use java::file_name as compiled_name;
 pub use language::{Language, Languages};
+pub use libraries::{Libraries, missing_import_help};
 pub use recipe::Recipe;
 
 use crate::cache::{Digest, Entry};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::sandbox::Spec;
 use crate::units::MIB;
 
@@ -40,10 +45,8 @@ pub const ELF: &[u8] = b"\x7fELF";
 pub enum Source {
     /// A source file, a folder of sources or an executable.
     Path(Location),
-    Cargo {
-        folder: PathBuf,
-        binary: String,
-    },
+    /// A binary or an example of the workspace's own Cargo project.
+    Cargo(CargoTarget),
     /// Sources that are not on the disk, such as a kept submission's.
     Bundle(Arc<Bundle>),
     /// A program that has come from another machine.
@@ -55,7 +58,7 @@ pub enum Source {
     Fitted(Box<Source>, Arc<Fitting>),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location {
     pub path: PathBuf,
     /// The canonical folder beyond which nothing may be imported. By default, that of the project around it.
@@ -64,6 +67,7 @@ pub struct Location {
     pub is_packaged: bool,
     /// In place of the one that its extensions tell.
     pub language: Option<String>,
+
     /// The name or the stem of its main source.
     pub entry: Option<String>,
 }
@@ -100,12 +104,17 @@ pub struct Program {
     command: Vec<String>,
     pub language: Option<Arc<Language>>,
     pub sources: Option<Arc<Bundle>>,
+    /// What the user should know about how it was built. Each note is one sentence.
+    pub notes: Vec<String>,
+    in_work_folder: bool,
     /// Host files that it runs from, besides those in `spec`.
     inputs: Vec<PathBuf>,
+    /// The stamp of each input when the program was built.
+    input_stamps: Vec<Option<Stamp>>,
     /// For a built program, the key of its build.
     key: Option<Digest>,
     file_names: OnceLock<Vec<String>>,
-    _entry: Option<Entry>,
+    _entry: Option<Arc<Entry>>,
 }
 
 impl Program {
@@ -116,6 +125,22 @@ impl Program {
 
     pub fn time_multiplier(&self) -> f64 {
         self.language.as_ref().map_or(1.0, |language| language.time_multiplier())
+    }
+
+    /// The files to put in the folder in which it runs, with their content.
+    pub fn work_files(&self) -> impl Iterator<Item = (&PathBuf, &Vec<u8>)> {
+        self.sources.iter().filter(|_| self.in_work_folder).flat_map(|bundle| &bundle.files)
+    }
+
+    /// A command runs from the user's own files, which cannot be copied. Fails if one of them has been replaced.
+    pub fn ensure_unchanged(&self) -> Result<()> {
+        match self.inputs.iter().zip(&self.input_stamps).find(|(file, before)| stamp(file) != **before) {
+            Some((file, _)) => {
+                Err(Error::judge(format!("{} changed while it was being judged", crate::text::path(file)))
+                    .remedy("run judge again"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// A hash of everything that decides how it behaves.
@@ -151,6 +176,15 @@ impl Program {
             strings.filter(is_plain).filter(is_input).map(str::to_owned).collect()
         })
     }
+}
+
+/// A file's size and time of change.
+type Stamp = (u64, std::time::SystemTime);
+
+/// `None` for a folder, or for a file that is gone.
+fn stamp(file: &Path) -> Option<Stamp> {
+    let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
+    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 fn files_under(paths: &[PathBuf]) -> Vec<PathBuf> {

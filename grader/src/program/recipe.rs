@@ -1,16 +1,19 @@
 //! Resolves a [`Source`] into all that building it takes. What a user can get wrong is found here, before
 //! anything runs.
 
+use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::toolchain::Tool;
 use super::{
-    Builder, Bundle, CompilerLimits, ELF, Fitting, Language, Location, SCRIPTED, SCRIPTS, Source, cargo, imports,
+    Builder, Bundle, CargoTarget, CompilerLimits, ELF, Fitting, Language, Location, SCRIPTED, SCRIPTS, Source, cargo,
+    imports,
 };
-use crate::cache::Digest;
+use crate::cache::{Digest, Entry};
 use crate::error::{Error, Fault, Result};
-use crate::litter::is_litter;
+use crate::litter::{is_build_product, is_litter};
 use crate::text::{self, starts_with};
 use crate::units::{Size, Time};
 
@@ -25,16 +28,19 @@ pub enum Recipe {
         compiler: Option<Tool>,
         runner: Option<Tool>,
         limits: CompilerLimits,
+        /// Whether the bundle's files are also in the folder in which the program runs.
+        in_work_folder: bool,
     },
-    /// The problem does not take it, for this reason.
+    /// It cannot be built, for this reason.
     Refused(String),
     Executable {
         path: PathBuf,
         interpreter: Option<Tool>,
+        /// The cache entry that holds the file.
+        entry: Option<Arc<Entry>>,
     },
     Cargo {
-        folder: PathBuf,
-        binary: String,
+        target: CargoTarget,
         cargo: Tool,
     },
     Command {
@@ -44,21 +50,20 @@ pub enum Recipe {
     },
 }
 
+/// The programs that have been read from the disk. Each is read only once, so that all the results of one command
+/// come from the same program, even if its file is replaced meanwhile.
+#[derive(Default)]
+pub struct Gathered(Mutex<BTreeMap<Location, Arc<Bundle>>>);
+
 impl Builder {
     pub fn resolve(&self, source: &Source) -> Result<Recipe> {
         match source {
-            Source::Path(location) => self.resolve_path(location),
-            Source::Cargo { folder, binary } => Ok(Recipe::Cargo {
-                folder: folder.clone(),
-                binary: binary.clone(),
-                cargo: cargo::find(&self.toolchains)?,
-            }),
-            Source::Bundle(bundle) if bundle.language == EXECUTABLE => {
-                let write = |folder: &Path| {
-                    bundle.files.values().try_for_each(|bytes| Ok(fs_err::write(folder.join(EXECUTABLE), bytes)?))
-                };
-                let entry = self.cache.find_or_make("executable", &bundle.digest()?, write)?;
-                self.resolve_path(&Location::at(&entry.path.join(EXECUTABLE)))
+            Source::Path(location) => {
+                let bundle = self.gather(location)?;
+                self.resolve_bundle(bundle).map_err(|error| error.about(text::path(&location.path)))
+            }
+            Source::Cargo(target) => {
+                Ok(Recipe::Cargo { target: target.clone(), cargo: cargo::find(&self.toolchains)? })
             }
             Source::Bundle(bundle) => self.resolve_bundle(bundle.clone()),
             Source::Command(words) => self.resolve_command(words),
@@ -76,80 +81,82 @@ impl Builder {
     }
 
     fn fit(&self, recipe: Recipe, fitting: &Fitting) -> Result<Recipe> {
-        let Recipe::Sources { bundle, language, .. } = &recipe else { return Ok(recipe) };
-        if let Some(objection) = fitting.objection(bundle, language) {
+        let Recipe::Sources { bundle, mut language, limits, in_work_folder, .. } = recipe else { return Ok(recipe) };
+        if let Some(objection) = fitting.objection(&bundle, &language) {
             return Ok(Recipe::Refused(objection));
         }
-        let mut bundle = fitting.apply(Bundle::clone(bundle), language);
-        let preferred = fitting.preferences.get(&language.name).and_then(|name| self.languages.named(name).ok());
+        let mut bundle = fitting.apply(Bundle::clone(&bundle), &language);
+        if let Some(name) = &fitting.language {
+            let named = self.languages.named(name)?;
+            if named.family() == language.family() {
+                // Recording a language's only dialect keeps a problem's preferences from replacing the language.
+                bundle.language = if let [only] = named.dialects() { only.name.clone() } else { name.clone() };
+                language = named;
+            }
+        }
+        let preferred = fitting.preferences.get(&bundle.language).and_then(|name| self.languages.named(name).ok());
         if let Some(preferred) = preferred.filter(|preferred| self.tools_of(preferred).is_ok()) {
             bundle.language.clone_from(&preferred.name);
+            language = preferred;
         }
-        let mut recipe = self.resolve_bundle(Arc::new(bundle))?;
-        if let Recipe::Sources { limits, .. } = &mut recipe {
-            limits.time = fitting.compile_time.map(Time).or(limits.time);
-            limits.memory = fitting.compile_memory.map(Size).or(limits.memory);
-        }
-        Ok(recipe)
+        let language = fitting.dialect(&language).map_or(language, Arc::new);
+        let limits = CompilerLimits {
+            time: fitting.compile_time.map(Time).or(limits.time),
+            memory: fitting.compile_memory.map(Size).or(limits.memory),
+        };
+        let [compiler, runner] = self.tools_for(&bundle, &language)?;
+        let in_work_folder = in_work_folder || fitting.in_work_folder;
+        Ok(Recipe::Sources { bundle: Arc::new(bundle), language, compiler, runner, limits, in_work_folder })
     }
 
-    /// A program as plain data, which can be kept or sent.
+    /// A program as plain data, which can be kept or sent. It does not build anything, so it fails for a Cargo target.
     pub fn bundle(&self, source: &Source) -> Result<Arc<Bundle>> {
-        let recipe = match source {
-            Source::Bundle(bundle) => return Ok(bundle.clone()),
+        match source {
+            Source::Bundle(bundle) => Ok(bundle.clone()),
+            Source::Path(location) => self.gather(location),
             Source::Fitted(inner, _) => match self.resolve(source)? {
-                Recipe::Sources { bundle, .. } => return Ok(bundle),
-                Recipe::Refused(objection) => return Err(Error::input(objection)),
-                _ => return self.bundle(inner),
+                Recipe::Sources { bundle, .. } => Ok(bundle),
+                Recipe::Refused(objection) => Err(Error::input(objection)),
+                _ => self.bundle(inner),
             },
-            Source::Path(location) if !starts_with(&location.path, ELF) && location.path.exists() => {
-                match Bundle::gather(location, &self.languages, &self.secrets)? {
-                    Some(bundle) => return Ok(Arc::new(bundle)),
-                    None => self.resolve(source)?,
-                }
-            }
-            _ => self.resolve(source)?,
-        };
-        let Recipe::Executable { path, .. } = recipe else {
-            return Err(Error::input("only a source file, a folder of sources or an executable can be kept"));
-        };
-        let main = PathBuf::from(&*path.file_name().unwrap_or_default().to_string_lossy());
-        Ok(Arc::new(Bundle { language: EXECUTABLE.into(), files: [(main.clone(), fs_err::read(&path)?)].into(), main }))
-    }
-
-    /// Changes when any file that the user lets programs read does.
-    pub fn allowed_digest(&self) -> Result<Digest> {
-        let stamp = |file: PathBuf| {
-            Some((file.metadata().ok().map(|file| (file.len(), file.modified().ok()))?, file.into_os_string()))
-        };
-        Digest::of(&super::files_under(&self.allowed).into_iter().filter_map(stamp).collect::<Vec<_>>())
+            _ => Err(Error::input("only a source file, a folder of sources or an executable can be kept")),
+        }
     }
 
     /// The host files whose change would change the program, as far as they can be found.
     pub fn files_of(&self, source: &Source) -> Vec<PathBuf> {
         let sources_under = |root: &Path| {
             let is_wanted = |entry: &walkdir::DirEntry| {
-                entry.depth() == 0 || (entry.file_name() != "target" && !is_litter(entry.file_name()))
+                entry.depth() == 0
+                    || (entry.file_name() != "target" && !is_litter(entry.path()) && !is_build_product(entry.path()))
             };
             let files = walkdir::WalkDir::new(root)
                 .into_iter()
                 .filter_entry(is_wanted)
                 .flatten()
                 .map(walkdir::DirEntry::into_path);
-            let with_imports =
-                |file: PathBuf| imports::with_imports(&file, self.languages.of_file(&file)?, &self.secrets).ok();
+            let with_imports = |file: PathBuf| imports::with_imports(&file, self.languages.of_file(&file)?, self).ok();
             files.filter_map(with_imports).flatten().collect::<Vec<_>>()
         };
         match (source, self.resolve(source)) {
             (Source::Path(location), _) => [sources_under(&location.path), vec![location.path.clone()]].concat(),
             (Source::Fitted(source, _), _) => self.files_of(source),
-            (Source::Cargo { folder, .. }, _) => sources_under(folder),
+            (Source::Cargo(target), _) => sources_under(&target.folder),
             (_, Ok(Recipe::Command { tool, files, .. })) => [files, vec![tool.path]].concat(),
             _ => Vec::new(),
         }
     }
 
-    fn resolve_path(&self, location: &Location) -> Result<Recipe> {
+    fn gather(&self, location: &Location) -> Result<Arc<Bundle>> {
+        let known = || self.gathered.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bundle) = known().get(location) {
+            return Ok(bundle.clone());
+        }
+        let bundle = Arc::new(self.read(location)?);
+        Ok(known().entry(location.clone()).or_insert(bundle).clone())
+    }
+
+    fn read(&self, location: &Location) -> Result<Bundle> {
         let path = &location.path;
         let shown = text::path(path);
         if !path.exists() {
@@ -158,48 +165,87 @@ impl Builder {
         if !path.is_dir() && !path.is_file() {
             return Err(Error::input(format!("{shown} is not a regular file")));
         }
-        let is_binary = starts_with(path, ELF);
-        let gather = || {
-            Bundle::gather(location, &self.languages, &self.secrets)
-                .map_err(|error| if error.fault == Fault::MissingToolchain { error.about(&shown) } else { error })
-        };
-        if !is_binary && let Some(bundle) = gather()? {
-            return self.resolve_bundle(Arc::new(bundle)).map_err(|error| error.about(shown));
-        }
-        if !is_binary && !starts_with(path, b"#!") {
-            // A package is not at fault for a language that this machine lacks.
-            if location.is_packaged {
-                let unknown = format!("judge does not know the language of {shown}");
-                return Err(Error::new(Fault::MissingToolchain, unknown).remedy("add it in judge.toml"));
+        if !starts_with(path, ELF) {
+            let name_file =
+                |error: Error| if error.fault == Fault::MissingToolchain { error.about(&shown) } else { error };
+            if let Some(bundle) = Bundle::gather(location, self).map_err(name_file)? {
+                return Ok(bundle);
             }
-            let known: Vec<String> = self
-                .languages
-                .iter()
-                .flat_map(|language| language.extensions().first())
-                .map(|end| format!(".{end}"))
-                .collect();
-            let known: std::collections::BTreeSet<&str> = known.iter().map(String::as_str).collect();
-            let what = if path.is_dir() { "holds no source" } else { "is neither a Linux executable nor a source" };
-            return Err(Error::input(format!("{shown} {what} in a known language")).remedy(format!(
-                "judge knows {}; add a language in judge.toml, or give `judge run` a command after `--`",
-                Vec::from_iter(known).join(" ")
-            )));
+            if !is_script(&text::head(path, 16)) {
+                return Err(self.unknown_language(location));
+            }
         }
-        let missing =
-            |name| Error::new(Fault::MissingToolchain, format!("{shown} needs `{name}`, which is not installed"));
-        let interpreter = self.toolchains.interpreter_of(path).transpose().map_err(missing)?;
-        Ok(Recipe::Executable { path: fs_err::canonicalize(path)?, interpreter })
+        let main = PathBuf::from(&*fs_err::canonicalize(path)?.file_name().unwrap_or_default().to_string_lossy());
+        let files = [(main.clone(), fs_err::read(path).map_err(Error::input)?)].into();
+        Ok(Bundle { language: EXECUTABLE.into(), main, files })
+    }
+
+    fn unknown_language(&self, location: &Location) -> Error {
+        let shown = text::path(&location.path);
+        // A package is not at fault for a language that this machine lacks.
+        if location.is_packaged {
+            let unknown = format!("judge does not know the language of {shown}");
+            return Error::new(Fault::MissingToolchain, unknown).remedy("add it in judge.toml");
+        }
+        let extensions = self.languages.iter().filter_map(|language| language.extensions().first());
+        let known: std::collections::BTreeSet<String> = extensions.map(|end| format!(".{end}")).collect();
+        let what =
+            if location.path.is_dir() { "holds no source" } else { "is neither a Linux executable nor a source" };
+        Error::input(format!("{shown} {what} in a known language")).remedy(format!(
+            "judge knows {}; give --lang NAME, add a language in judge.toml, or give `judge run` a command after `--`",
+            Vec::from_iter(known).join(" ")
+        ))
     }
 
     fn resolve_bundle(&self, bundle: Arc<Bundle>) -> Result<Recipe> {
-        let language = self.languages.named(&bundle.language)?;
-        let [mut compiler, mut runner] = self.tools_of(&language)?;
+        let missing = || Error::input(format!("its main file {} is missing", bundle.main.display()));
+        let main = bundle.files.get(&bundle.main).ok_or_else(missing)?;
+        if bundle.language == EXECUTABLE {
+            return self.resolve_executable(&bundle.main, main);
+        }
+        if let Some(kept) = cargo::kept_build(&bundle) {
+            return kept.map_or_else(
+                |message| Ok(Recipe::Refused(message)),
+                |executable| self.resolve_executable(Path::new(cargo::EXECUTABLE), executable),
+            );
+        }
+        let mut language = self.languages.named(&bundle.language)?;
+        if let Some(changed) = language.dialect_of(&bundle.main).and_then(|name| language.defaulting_to(name)) {
+            language = Arc::new(changed);
+        }
+        let [compiler, runner] = self.tools_for(&bundle, &language)?;
+        Ok(Recipe::Sources { bundle, language, compiler, runner, limits: self.limits, in_work_folder: false })
+    }
+
+    /// Copies an executable or a script into the cache, from where every sandbox takes it.
+    fn resolve_executable(&self, name: &Path, content: &[u8]) -> Result<Recipe> {
+        let name = name.file_name().unwrap_or(EXECUTABLE.as_ref());
+        let first_line = content.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        // Only a script that could not start as it is gets cleaned, because a script may end in binary data.
+        let needs_cleaning = is_script(content) && (!content.starts_with(b"#!") || first_line.ends_with(b"\r"));
+        let mut cleaned = Vec::new();
+        if needs_cleaning {
+            text::cleaned(content).read_to_end(&mut cleaned)?;
+        }
+        let content = if needs_cleaning { &cleaned } else { content };
+        let key = Digest::of(&(name, Digest::of_bytes(content)))?;
+        let write = |folder: &Path| fs_err::write(folder.join(name), content).map_err(Error::storage);
+        let entry = self.cache.find_or_make("executable", &key, write)?;
+        let path = entry.path.join(name);
+        let missing = |name| Error::new(Fault::MissingToolchain, format!("it needs `{name}`, which is not installed"));
+        let interpreter = self.toolchains.interpreter_of(&path).transpose().map_err(missing)?;
+        Ok(Recipe::Executable { path, interpreter, entry: Some(Arc::new(entry)) })
+    }
+
+    /// The compiler and the interpreter of a bundle.
+    fn tools_for(&self, bundle: &Bundle, language: &Language) -> Result<[Option<Tool>; 2]> {
+        let mut tools = self.tools_of(language)?;
         if language.name == SCRIPTED {
-            for tool in self.tools_named_in_scripts(&bundle) {
-                compiler.iter_mut().chain(&mut runner).for_each(|shell| shell.reach(tool.clone()));
+            for tool in self.tools_named_in_scripts(bundle) {
+                tools.iter_mut().flatten().for_each(|shell| shell.reach(tool.clone()));
             }
         }
-        Ok(Recipe::Sources { bundle, language, compiler, runner, limits: self.limits })
+        Ok(tools)
     }
 
     /// Scripts may call compilers and interpreters that are installed outside the system's folders.
@@ -232,4 +278,10 @@ impl Builder {
         };
         Ok([find(language.compile_command(self.debug))?, find(language.run_command(self.debug))?])
     }
+}
+
+/// Whether a file starts with a `#!` line, however it was saved.
+fn is_script(start: &[u8]) -> bool {
+    let mut mark = [0; 2];
+    text::cleaned(start).read_exact(&mut mark).is_ok() && mark == *b"#!"
 }

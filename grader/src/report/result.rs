@@ -27,6 +27,9 @@ pub struct SolutionResult {
     /// The run was interrupted before all of its cases were judged.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
+    /// What judge chose when it built the solution, such as another dialect than the default.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// Why a person's work could not be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submission: Option<Flaw>,

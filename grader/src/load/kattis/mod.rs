@@ -10,12 +10,13 @@ mod rules;
 mod settings;
 mod submissions;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use manifest::Manifest;
 
-use super::package::{Package, unsupported};
+use super::package::{Package, unsupported, without_build_products};
 use super::{Extent, file_name};
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Protocol};
@@ -58,7 +59,8 @@ fn programs(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathB
             || package.is_header(path)
             || (extension.is_empty() && path.is_file() && !text::starts_with(path, b"#!"))
     };
-    Ok(entries(package, folder)?.into_iter().filter(|path| path.is_dir() || !is_other(path)).collect())
+    let entries = without_build_products(entries(package, folder)?, package.languages);
+    Ok(entries.into_iter().filter(|path| path.is_dir() || !is_other(path)).collect())
 }
 
 /// The name that judge has for one of the format's languages.
@@ -113,7 +115,8 @@ fn add_validator(package: &Package<'_>, manifest: &Manifest, problem: &mut Probl
         location.language = Some(SCRIPTED.into());
     }
     let Fitting { constants, compile_time, compile_memory, .. } = manifest.fitting.clone();
-    let fitting = Fitting { constants, compile_time, compile_memory, ..Fitting::default() };
+    let fitting =
+        Fitting { constants, compile_time, compile_memory, default_dialects: dialects(), ..Fitting::default() };
     let method = &mut problem.method;
     let role = if manifest.is_interactive { &mut method.interactor } else { &mut method.checker };
     *role = Some(Source::Path(location).fitted(&Arc::new(fitting)));
@@ -136,9 +139,16 @@ fn find_validator(package: &Package<'_>, manifest: &Manifest) -> Result<Option<P
     }
 }
 
+/// The dialects in which problemtools builds.
+fn dialects() -> BTreeMap<String, String> {
+    [("c", "c17"), ("cpp", "cpp23"), ("rust", "rust2021")]
+        .map(|(language, dialect)| (language.into(), dialect.into()))
+        .into()
+}
+
 /// What becomes of every submission.
 fn fitting(package: &Package<'_>, manifest: &Manifest) -> Result<Fitting> {
-    let mut fitting = manifest.fitting.clone();
+    let mut fitting = Fitting { default_dialects: dialects(), in_work_folder: true, ..manifest.fitting.clone() };
     // The format's own tools run Python so, and juries set their limits by them.
     fitting.preferences.insert("python".into(), "pypy".into());
     for folder in entries(package, "include")?.into_iter().filter(|entry| entry.is_dir()) {

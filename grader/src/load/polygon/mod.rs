@@ -1,6 +1,7 @@
 //! Loads a Polygon package. Its programs are built from source; the Windows executables and scripts are not used.
 
 mod programs;
+mod source_type;
 mod testset;
 mod xml;
 
@@ -49,6 +50,7 @@ pub fn load(package: &Package<'_>, name: &str) -> Result<Problem> {
         return Err(unsupported("an interactive problem with named files").about(judging.place()));
     }
     testset::add(package, judging, &programs, &mut problem)?;
+    programs.attach_resources(&mut problem)?;
     Ok(problem)
 }
 

@@ -3,28 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::source_type;
 use super::xml::Element;
 use crate::compare::Standard;
 use crate::error::Result;
 use crate::load::file_name;
 use crate::load::package::{Package, ship, stem, unsupported};
-use crate::problem::{Demand, Expected, Problem, Scope};
+use crate::problem::{Attachment, Demand, Expected, Problem, Scope};
 use crate::program::{Fitting, Location, Source};
 use crate::verdict::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
-
-/// How the type of a source starts, and judge's name for its language.
-const FAMILIES: [(&str, &str); 10] = [
-    ("cpp", "cpp"),
-    ("c.", "c"),
-    ("python", "python"),
-    ("java", "java"),
-    ("pas", "pascal"),
-    ("delphi", "pascal"),
-    ("rust", "rust"),
-    ("go", "go"),
-    ("js", "javascript"),
-    ("node", "javascript"),
-];
 
 /// Each tag with its label, the verdicts of which one must occur, and the failures that may.
 const TAGS: [(&str, &str, &[Verdict], &[Verdict]); 8] = [
@@ -98,15 +85,15 @@ impl<'a> Programs<'a> {
         let source = program.require("source")?;
         let path = source.attribute("path")?;
         self.package.file(path).map_err(|error| error.about(source.place()))?;
-        let language = match source.get("type").unwrap_or_default() {
-            kind if kind.starts_with("python.2") || kind.starts_with("python.pypy2") => Some("python2".to_owned()),
-            _ => None,
-        };
-        Ok(Location { language, ..self.package.program(path)? })
+        // The type counts where the extension would mislead.
+        let by_extension = self.package.languages.of_file(Path::new(path));
+        let language = source_type::language(type_of(program));
+        let language = language.filter(|name| by_extension.is_none_or(|language| !language.is(name)));
+        Ok(Location { language: language.map(str::to_owned), ..self.package.program(path)? })
     }
 
     fn helper(&self, program: Element<'_>) -> Result<Source> {
-        let fitting = Fitting { preferences: preferences(program), ..self.resources.clone() };
+        let fitting = source_type::fit(type_of(program), self.resources.clone());
         Ok(Source::Path(self.location(program)?).fitted(&Arc::new(fitting)))
     }
 
@@ -125,23 +112,38 @@ impl<'a> Programs<'a> {
         self.helper(*found.ok_or_else(|| test.error(format!("there is no generator `{name}`")).suggest(name, &known))?)
     }
 
+    fn solutions_resources(&self) -> impl Iterator<Item = Element<'a>> {
+        self.root.all("files/resources/file").into_iter().filter(|file| is_for_solutions(*file))
+    }
+
     /// Graders and their headers.
     fn solutions_fitting(&self) -> Result<Fitting> {
         let mut fitting = Fitting::default();
-        for file in self.root.all("files/resources/file").into_iter().filter(|file| is_for_solutions(*file)) {
+        for file in self.solutions_resources() {
             let path = file.attribute("path")?;
+            // A script is not compiled, so its modules are needed beside it at either stage.
+            let is_module =
+                self.package.languages.of_file(Path::new(path)).is_some_and(|language| language.is_script());
+            if has_stage(file, "run") && !has_stage(file, "compile") && !is_module {
+                continue;
+            }
             let files = self.package.overlay(vec![(file_name(Path::new(path)).into(), self.package.file(path)?)])?;
-            for pattern in file.get("for-types").unwrap_or("*").split([';', ',']).map(str::trim) {
-                let start = pattern.split('*').next().unwrap_or_default();
-                let is_meant = |family: &str| {
-                    start.is_empty() || start.starts_with(family) || start == family.trim_end_matches('.')
-                };
-                for (_, language) in FAMILIES.iter().filter(|(family, _)| is_meant(family)) {
-                    fitting.overlays.entry((*language).into()).or_default().extend(files.clone());
-                }
+            for language in source_type::languages_matching(file.get("for-types").unwrap_or("*")) {
+                fitting.overlays.entry(language.into()).or_default().extend(files.clone());
             }
         }
         Ok(fitting)
+    }
+
+    /// Puts the resources of the stage `run` into the folder in which a solution runs.
+    pub fn attach_resources(&self, problem: &mut Problem) -> Result<()> {
+        for file in self.solutions_resources().filter(|file| has_stage(*file, "run")) {
+            let path = file.attribute("path")?;
+            let name = file_name(Path::new(path)).into();
+            let attachment = Attachment { name, path: self.package.file(path)?, is_secret: false };
+            problem.cases.iter_mut().for_each(|case| case.attachments.push(attachment.clone()));
+        }
+        Ok(())
     }
 
     fn add_solution(&self, solution: Element<'_>, problem: &mut Problem) -> Result<()> {
@@ -165,10 +167,9 @@ impl<'a> Programs<'a> {
         let location = self.location(solution)?;
         let name = file_name(&location.path);
         let shipped = ship(problem, name, location, expected)?;
-        let preferences = preferences(solution);
-        if !preferences.is_empty() {
-            shipped.source = shipped.source.clone().fitted(&Arc::new(Fitting { preferences, ..Fitting::default() }));
-        }
+        shipped.source =
+            shipped.source.clone().fitted(&Arc::new(source_type::fit(type_of(solution), Fitting::default())));
+
         if tag == "main" {
             problem.reference = Some(shipped.source.clone());
         }
@@ -180,7 +181,10 @@ fn is_for_solutions(resource: Element<'_>) -> bool {
     resource.all("assets/asset").iter().any(|asset| asset.get("name") == Some("solution"))
 }
 
-fn preferences(program: Element<'_>) -> std::collections::BTreeMap<String, String> {
-    let kind = program.first("source").and_then(|source| source.get("type"));
-    kind.filter(|kind| kind.contains("pypy")).map(|_| ("python".into(), "pypy".into())).into_iter().collect()
+fn has_stage(resource: Element<'_>, name: &str) -> bool {
+    resource.all("stages/stage").iter().any(|stage| stage.get("name") == Some(name))
+}
+
+fn type_of<'a>(program: Element<'a>) -> &'a str {
+    program.first("source").and_then(|source| source.get("type")).unwrap_or_default()
 }

@@ -1,28 +1,55 @@
-//! Builds a binary of the workspace's own Cargo project.
+//! Builds a binary or an example of the workspace's own Cargo project.
 //!
 //! Cargo runs outside the sandbox: it needs its registry and target folder, and the project is the user's own.
 //! It is asked only when a file that the last build read has changed, since even an idle Cargo takes longer than
 //! most problems' cases.
 
+mod kept;
+mod project;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+pub use kept::kept_build;
+pub use project::CargoProject;
+
+use super::Builder;
 use super::toolchain::{Tool, Toolchains};
-use crate::cache::{Cache, Digest, Entry};
+use crate::cache::{Digest, Entry};
 use crate::error::{Error, Fault, Result};
 
 /// The name of the executable in its cache entry.
 pub const EXECUTABLE: &str = "solution";
-const SETTINGS: [&str; 5] = ["Cargo.toml", "Cargo.lock", ".cargo/config.toml", "rust-toolchain.toml", "build.rs"];
+const MANIFEST: &str = "Cargo.toml";
+const SETTINGS: [&str; 5] = [MANIFEST, "Cargo.lock", ".cargo/config.toml", "rust-toolchain.toml", "build.rs"];
 
-pub struct Target<'a> {
-    pub folder: &'a Path,
-    pub binary: &'a str,
-    pub debug: bool,
+/// Targets of two packages may have the same name, and so the same output file. One is built and copied at a time.
+static BUILDING: Mutex<()> = Mutex::new(());
+
+/// A program that Cargo builds.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct CargoTarget {
+    /// The folder in which Cargo runs.
+    pub folder: PathBuf,
+    pub name: String,
+    /// Its main source. A reference is given by its name alone, and has none.
+    pub main: Option<PathBuf>,
+    package: Option<String>,
+    is_example: bool,
+    required_features: Vec<String>,
+}
+
+/// A target that Cargo has built.
+pub struct Build {
+    /// The cache entry that holds the executable.
+    pub entry: Entry,
+    /// The files on which the executable depends. Some of them may not exist.
+    sources: BTreeSet<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -35,10 +62,25 @@ pub fn find(toolchains: &Toolchains) -> Result<Tool> {
     toolchains.find("cargo").ok_or_else(missing)
 }
 
-impl Target<'_> {
-    /// The cache entry with the executable, or else the compiler's message.
-    pub fn build(&self, cargo: &Tool, cache: &Cache, on_compile: &dyn Fn()) -> Result<Result<Entry, String>> {
-        let identity = (self.folder, self.binary, self.debug, cargo, std::env::var("RUSTFLAGS").ok());
+/// Cargo, ready to run in `folder` with the other tools of its own toolchain.
+fn command(cargo: &Tool, folder: &Path) -> Result<Command> {
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let search_path = std::env::join_paths(cargo.search_path.iter().cloned().chain(std::env::split_paths(&inherited)));
+    let mut command = Command::new(&cargo.path);
+    command.env("PATH", search_path.map_err(Error::judge)?).current_dir(folder).stdin(Stdio::null());
+    Ok(command)
+}
+
+impl CargoTarget {
+    /// The binary of this name in the project around `folder`.
+    pub fn binary(folder: &Path, name: &str) -> Self {
+        Self { folder: folder.to_owned(), name: name.to_owned(), ..Self::default() }
+    }
+
+    /// Returns the build, or else the compiler's message.
+    pub fn build(&self, cargo: &Tool, builder: &Builder, on_compile: &dyn Fn()) -> Result<Result<Build, String>> {
+        let cache = &builder.cache;
+        let identity = (self, builder.debug, cargo, std::env::var("RUSTFLAGS").ok());
         let record = cache.find_or_make("cargo", &Digest::of(&identity)?, |_| Ok(()))?;
         let list = record.path.join("sources.json");
         let key = |sources: &BTreeSet<PathBuf>| {
@@ -48,11 +90,13 @@ impl Target<'_> {
         if let Some(sources) = std::fs::read(&list).ok().and_then(|json| serde_json::from_slice(&json).ok())
             && let Some(entry) = cache.find("build", &key(&sources)?)?
         {
-            return Ok(Ok(entry));
+            return Ok(Ok(Build { entry, sources }));
         }
+
         on_compile();
+        let _alone = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
         let started = SystemTime::now();
-        let executable = match self.run_cargo(cargo, cache.holds(self.folder))? {
+        let executable = match self.run_cargo(cargo, builder.debug, cache.holds(&self.folder))? {
             Ok(executable) => executable,
             Err(message) => return Ok(Err(message)),
         };
@@ -69,24 +113,18 @@ impl Target<'_> {
             Ok(fs_err::copy(&executable, folder.join(EXECUTABLE)).map(drop)?)
         })?;
         fs_err::write(list, serde_json::to_vec(&sources).map_err(Error::input)?)?;
-        Ok(Ok(entry))
+        Ok(Ok(Build { entry, sources }))
     }
 
     /// A copy of the project must not share the original's target folder, where Cargo would mix their files up.
-    fn run_cargo(&self, cargo: &Tool, is_copy: bool) -> Result<Result<PathBuf, String>> {
-        let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let search_path =
-            std::env::join_paths(cargo.search_path.iter().cloned().chain(std::env::split_paths(&inherited)));
-        let output = Command::new(&cargo.path)
-            .args(["build", "--quiet", "--workspace", "--color=never", "--message-format=json-render-diagnostics"])
-            .args([
-                format!("--bin={}", self.binary),
-                format!("--profile={}", if self.debug { "dev" } else { "release" }),
-            ])
+    fn run_cargo(&self, cargo: &Tool, debug: bool, is_copy: bool) -> Result<Result<PathBuf, String>> {
+        let output = command(cargo, &self.folder)?
+            .args(["build", "--quiet", "--color=never", "--message-format=json-render-diagnostics"])
+            .arg(self.package.as_ref().map_or("--workspace".into(), |package| format!("--package={package}")))
+            .arg(format!("--{}={}", if self.is_example { "example" } else { "bin" }, self.name))
+            .arg(if debug { "--profile=dev" } else { "--profile=release" })
+            .args(self.required_features.iter().map(|feature| format!("--features={feature}")))
             .args(is_copy.then_some("--target-dir=target"))
-            .env("PATH", search_path.map_err(Error::judge)?)
-            .current_dir(self.folder)
-            .stdin(Stdio::null())
             .output()
             .map_err(|error| Error::judge(error).about("cannot run cargo"))?;
         crate::interrupt::check()?;
@@ -94,11 +132,12 @@ impl Target<'_> {
         let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
         match artifacts.filter_map(|artifact| artifact.executable).next_back() {
             Some(executable) if output.status.success() => Ok(Ok(executable)),
-            _ if message.contains("could not compile") => Ok(Err(message)),
+            // A compiler that was killed says nothing about the source.
+            _ if message.contains("could not compile") && !super::reports_a_kill(&message) => Ok(Err(message)),
             _ if message.contains("no bin target") || message.contains("could not find `Cargo.toml`") => {
                 Err(Error::input(message.trim_start_matches("error: ")).remedy("correct `reference` in problem.toml"))
             }
-            _ => Err(Error::judge(format!("cargo cannot build `{}`:\n{message}", self.binary))),
+            _ => Err(Error::judge(format!("cargo cannot build `{}`:\n{message}", self.name))),
         }
     }
 
@@ -108,8 +147,12 @@ impl Target<'_> {
         let listed = rule.lines().next().and_then(|line| line.split_once(": ")).map_or("", |(_, sources)| sources);
         let mut sources: BTreeSet<PathBuf> =
             listed.split_whitespace().map(|file| self.folder.join(file.replace('\0', " "))).collect();
-        let folders: BTreeSet<PathBuf> =
-            sources.iter().flat_map(|file| file.ancestors().skip(1)).chain([self.folder]).map(Path::to_owned).collect();
+        let folders: BTreeSet<PathBuf> = sources
+            .iter()
+            .flat_map(|file| file.ancestors().skip(1))
+            .chain([&*self.folder])
+            .map(Path::to_owned)
+            .collect();
         sources.extend(folders.iter().flat_map(|folder| SETTINGS.map(|name| folder.join(name))));
         Ok(sources)
     }
