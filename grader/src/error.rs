@@ -15,6 +15,8 @@ pub enum Fault {
     MissingToolchain,
     /// A disk is full or cannot be written, so going on would lose work.
     Storage,
+    /// A setting of this machine would make every verdict doubtful.
+    Machine,
     /// The judge could not decide.
     Judge,
     Interrupted,
@@ -103,7 +105,9 @@ impl From<io::Error> for Error {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge
         );
         if is_full {
-            Self::new(Fault::Storage, error).remedy("free some space, and run again")
+            let is_limited = error.kind() == io::ErrorKind::FileTooLarge;
+            let remedy = if is_limited { "raise `ulimit -f`, and run again" } else { "free some space, and run again" };
+            Self::new(Fault::Storage, error).remedy(remedy)
         } else {
             Self::judge(error)
         }

@@ -6,7 +6,7 @@ use super::Status;
 use super::flags::Machine;
 use super::session::Session;
 use crate::cache::Cache;
-use crate::engine::{Isolation, Policy};
+use crate::engine::{Isolation, Policy, default_compiler_caps};
 use crate::error::Result;
 use crate::render::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, Table, paint, plain};
 use crate::sandbox::{self, Level};
@@ -26,9 +26,12 @@ const SWITCHES: [(&str, &str, &str); 3] = [
 
 impl Doctor {
     pub fn execute(&self) -> Result<Status> {
-        let level = Isolation::new(Policy::Auto).level()?;
+        let isolation = Isolation::new(Policy::Auto);
+        let level = isolation.level()?;
         let mut lines = vec![format!("{} {level}", paint(BOLD, "sandbox:"))];
         lines.extend(levels().lines("  "));
+        lines.push(paint(BOLD, "limits:"));
+        lines.extend(limits(isolation.can_trace()?).lines("  "));
 
         let session = Session::open(&Machine::default())?;
         let builder = session.builder(&[])?;
@@ -71,6 +74,26 @@ fn levels() -> Table {
                 table.row([String::new(), String::new(), remedy(level)]);
             }
         }
+    }
+    table
+}
+
+fn limits(can_trace: bool) -> Table {
+    let mut table = Table::new("l");
+    if can_trace {
+        table.row(["tracing".into(), paint(GOOD, "works"), "every process and shared mapping is counted".into()]);
+    } else {
+        let loss = "a program can hide CPU time and memory in short-lived children, and `partial` refuses chmod";
+        let remedy = "allow ptrace: set kernel.yama.ptrace_scope to 0 or 1, and run judge outside any debugger";
+        table.row(["tracing".into(), paint(BAD, "refused"), loss.into()]);
+        table.row([String::new(), String::new(), remedy.into()]);
+    }
+    let shortfalls = sandbox::rlimits::shortfalls(&default_compiler_caps());
+    if shortfalls.is_empty() {
+        table.row(["ulimit".into(), paint(GOOD, "works"), "the hard limits leave room for the default limits".into()]);
+    }
+    for shortfall in shortfalls {
+        table.row(["ulimit".into(), paint(BAD, "too low"), plain(shortfall.error())]);
     }
     table
 }

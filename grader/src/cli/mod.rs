@@ -104,7 +104,7 @@ pub fn main() -> ExitCode {
             terminal::show_error(&error);
             match error.fault {
                 Fault::Input => Status::BadInput as u8,
-                Fault::Judge | Fault::MissingToolchain | Fault::Storage => Status::Undecided as u8,
+                Fault::Judge | Fault::MissingToolchain | Fault::Storage | Fault::Machine => Status::Undecided as u8,
                 Fault::Interrupted => interrupt::EXIT_CODE,
             }
         }
@@ -113,12 +113,7 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command) -> Result<Status> {
     interrupt::install()?;
-    // Each warm sandbox holds a few descriptors, and the usual soft limit is for the sake of `select` alone.
-    let ceiling = rustix::process::getrlimit(rustix::process::Resource::Nofile).maximum;
-    let _ = rustix::process::setrlimit(
-        rustix::process::Resource::Nofile,
-        rustix::process::Rlimit { current: ceiling, maximum: ceiling },
-    );
+    crate::sandbox::rlimits::raise_own()?;
     match command {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),

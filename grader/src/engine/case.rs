@@ -60,7 +60,7 @@ impl Unit<'_> {
         let rate = rates.find(|(name, _)| self.program.language.as_ref().is_some_and(|language| language.is(name)));
         let (time_rate, memory_rate) = rate.map_or((1.0, 1.0), |(_, rate)| *rate);
         let limits = decide::scaled(self.terms.limits, self.program.time_multiplier() * time_rate, memory_rate);
-        // CPU time is sampled in clock ticks.
+        // The CPU time of children that were waited for is sampled in clock ticks.
         let cpu = limits.time.mul_f64(self.overrun) + Duration::from_millis(10);
         let own_bytes: usize = self.program.work_files().map(|(_, content)| content.len()).sum();
         let caps = slot::caps(
@@ -70,7 +70,11 @@ impl Unit<'_> {
             limits.output_for(self.data.answer_bytes),
             self.data.input_bytes + self.data.attached_bytes() + own_bytes as u64,
         );
-        Bounds { time: limits.time, caps, language: self.program.language.as_deref() }
+        Bounds {
+            time: limits.time,
+            caps: Caps { time: limits.time, ..caps },
+            language: self.program.language.as_deref(),
+        }
     }
 
     /// A sandbox for the solution, with the case's attachments.
@@ -163,7 +167,8 @@ impl Unit<'_> {
             (Way::File, None) => memory_file()?,
             _ => stdout.try_clone()?,
         };
-        if run.stop.is_none() && counted.metadata()?.len() > lease.caps.output {
+        let was_in_time = run.stop.is_none() && run.cpu <= lease.caps.time;
+        if (was_in_time || run.had_oversized_file) && counted.metadata()?.len() > lease.caps.output {
             run.stop = Some(Stop::Output);
         }
         Ok((run, stdout, counted))

@@ -23,6 +23,11 @@ const OUTPUT: u64 = 256 * MIB;
 /// How often a compiler is run when it seems to have been killed from outside.
 const MAX_TRIES: usize = 3;
 
+/// The caps of a compiler for which no limits are set.
+pub fn default_compiler_caps() -> crate::sandbox::Caps {
+    slot::caps(TIME, TIME + IDLE, MEMORY, OUTPUT, OUTPUT)
+}
+
 impl Slot<'_> {
     /// `name` is for the user to see while it compiles.
     pub fn build(&self, name: &str, recipe: &Recipe) -> Result<Built> {

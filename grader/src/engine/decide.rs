@@ -174,7 +174,16 @@ mod tests {
             (killed, Some(Stop::Tasks), 5, Some(Verdict::Re)),
         ] {
             let cpu = Duration::from_millis(cpu_ms);
-            let run = Measurement { exit, stop, cpu, wall: cpu, memory: 1 << 20, stack: 0, stderr: Default::default() };
+            let run = Measurement {
+                exit,
+                stop,
+                cpu,
+                wall: cpu,
+                memory: 1 << 20,
+                stack: 0,
+                had_oversized_file: false,
+                stderr: Default::default(),
+            };
             assert_eq!(failure(&run, &bounds).map(|finding| finding.verdict), expected, "{run:?}");
         }
     }

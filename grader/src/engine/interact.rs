@@ -194,8 +194,9 @@ impl Conversation<'_, '_> {
 
     fn end_solution(&mut self) -> Result<()> {
         let run = self.solution.finish()?;
+        let asked_for = self.stop.filter(|stop| *stop != Stop::Output || run.cpu <= self.bounds.time);
         self.run = Some(Measurement {
-            stop: self.stop.filter(|_| run.stop.is_none_or(|stop| stop == Stop::Asked)).or(run.stop),
+            stop: asked_for.filter(|_| run.stop.is_none_or(|stop| stop == Stop::Asked)).or(run.stop),
             ..run
         });
         (self.replies.sink, self.silence) = (None, Duration::ZERO);
@@ -246,7 +247,7 @@ impl Conversation<'_, '_> {
     fn stop_solution(&mut self, reason: Stop) -> Result<()> {
         if self.stop.is_none() {
             self.stop = Some(reason);
-            self.run.iter_mut().for_each(|run| run.stop = Some(reason));
+            self.run.iter_mut().filter(|run| run.cpu <= self.bounds.time).for_each(|run| run.stop = Some(reason));
             self.solution.stop()?;
         }
         Ok(())
@@ -280,7 +281,10 @@ impl Conversation<'_, '_> {
 
     fn blame(&self, run: &Measurement, finding: &Finding) -> Finding {
         let has_rejected = matches!(finding.verdict, Verdict::Wa | Verdict::Je);
+        // The solution was stopped, or had ended, only after its time limit, so what it last said came too late.
+        let was_late = run.cpu > self.bounds.time && matches!(run.stop, None | Some(Stop::Asked));
         match decide::failure(run, self.bounds) {
+            Some(failure) if was_late && finding.verdict == Verdict::Wa => failure,
             Some(_) if self.has_hung && run.stop == Some(Stop::Wall) => finding.clone(),
             // An interactor that chokes on the end of input which a failed solution left is not to blame.
             Some(mut failure) if !has_rejected || self.was_told_of_end => {

@@ -34,6 +34,11 @@ impl Isolation {
         Sandbox::create(level, Spec::default()).map(drop)
     }
 
+    /// Whether the host lets a launcher trace its programs.
+    pub fn can_trace(&self) -> Result<bool> {
+        Ok(Sandbox::create(self.level()?, Spec::default())?.is_tracing)
+    }
+
     pub fn level(&self) -> Result<Level> {
         let _settling = lock(&self.settling);
         if let Some(&level) = self.level.get() {

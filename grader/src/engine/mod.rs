@@ -32,6 +32,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use batch::{Job, Manner, Reuse};
+pub use compile::default_compiler_caps;
 pub use forge::Input;
 pub use isolation::{Isolation, Policy};
 pub use race::Laps;

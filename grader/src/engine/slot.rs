@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{Engine, lock, retry};
 use crate::error::Result;
 use crate::program::Program;
-use crate::sandbox::{Caps, Measurement, Sandbox, Spec, memory_file};
+use crate::sandbox::{Caps, Measurement, Sandbox, Spec, memory_file, rlimits};
 use crate::units::MIB;
 
 /// The most processes and threads of one run.
@@ -44,7 +44,7 @@ pub struct Slot<'a> {
 
 /// The caps for a run whose scratch folder starts with `given_bytes`.
 pub fn caps(cpu: Duration, wall: Duration, memory: u64, output: u64, given_bytes: u64) -> Caps {
-    Caps { cpu, wall, memory, output, files: given_bytes + output + SPARE_FILE_BYTES, tasks: MOST_TASKS }
+    Caps { time: cpu, cpu, wall, memory, output, files: given_bytes + output + SPARE_FILE_BYTES, tasks: MOST_TASKS }
 }
 
 impl<'a> Slot<'a> {
@@ -63,6 +63,7 @@ impl<'a> Slot<'a> {
 
     /// A sandbox for the program, with an empty scratch folder.
     pub fn lease(&self, program: &Arc<Program>, caps: Caps) -> Result<Lease<'a>> {
+        rlimits::ensure_enough(&caps)?;
         let mut warm = lock(self.warm);
         warm.kept.retain(|kept| kept.program.strong_count() > 0);
         let fits = |kept: &Kept| kept.program.as_ptr() == Arc::as_ptr(program) && kept.scratch_bytes >= caps.files;

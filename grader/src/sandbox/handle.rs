@@ -1,6 +1,7 @@
 //! The judge's side of a launcher.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::{self, Seek, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
@@ -22,6 +23,7 @@ use crate::interrupt;
 pub struct Spec {
     /// The program's own files, by their names in its folder. They are copied, so that their owner and mode do
     /// not matter, and a rebuild in mid-run changes nothing.
+    #[serde(with = "super::bytes")]
     pub files: BTreeMap<PathBuf, PathBuf>,
     pub view: View,
     /// `{work}` in a value stands for the scratch folder.
@@ -33,6 +35,8 @@ pub struct Spec {
 pub struct Sandbox {
     link: Link,
     pub scratch: Scratch,
+    /// Whether the host lets the launcher trace its programs. Otherwise it can only sample them.
+    pub is_tracing: bool,
     running: bool,
     /// A measurement that overtook the answer to a `peek`.
     finished: Option<Measurement>,
@@ -41,9 +45,9 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn create(level: Level, spec: Spec) -> Result<Self> {
         let mut link = Link::open(level, spec, false)?;
-        let (Reply::Ready { mount_points }, folders) = link.set_up()? else { return Err(out_of_turn()) };
+        let (Reply::Ready { mount_points, is_tracing }, folders) = link.set_up()? else { return Err(out_of_turn()) };
         let scratch = Scratch::new(folders.try_into().map_err(|_| out_of_turn())?, mount_points);
-        Ok(Self { link, scratch, running: false, finished: None })
+        Ok(Self { link, scratch, is_tracing, running: false, finished: None })
     }
 
     /// Needs what the full level needs.
@@ -51,7 +55,14 @@ impl Sandbox {
         Link::open(Level::Full, Spec::default(), true)?.set_up()?.1.pop().map(Mirror).ok_or_else(out_of_turn)
     }
 
-    pub fn start(&mut self, command: Vec<String>, caps: Caps, stdin: impl AsFd, stdout: impl AsFd) -> Result<()> {
+    pub fn start(
+        &mut self,
+        command: Vec<impl Into<OsString>>,
+        caps: Caps,
+        stdin: impl AsFd,
+        stdout: impl AsFd,
+    ) -> Result<()> {
+        let command = command.into_iter().map(Into::into).collect();
         self.running = true;
         Ok(self.link.channel.send(&Request::Run { command, caps }, &[stdin.as_fd(), stdout.as_fd()])?)
     }

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 /// The points at which the launcher stops a run. All count the whole process tree.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Caps {
+    /// The time limit. A run may go on from here to `cpu`, but only to be measured: if it first passes another cap
+    /// during that time, it is stopped for its CPU time.
+    pub time: Duration,
     pub cpu: Duration,
     /// Time spent waiting for a free core does not count towards this.
     pub wall: Duration,
@@ -50,6 +53,8 @@ pub struct Measurement {
     pub memory: u64,
     /// The largest main stack that was seen.
     pub stack: u64,
+    /// Whether the run reached its time limit, and by then had a file larger than the cap on output.
+    pub had_oversized_file: bool,
     pub stderr: Stderr,
 }
 

@@ -3,11 +3,13 @@
 //! A [`Sandbox`] is the judge's handle on a launcher: a small process that confines itself once and then
 //! starts the program afresh for each run. docs/sandbox.md says what each [`Level`] stops.
 
+mod bytes;
 mod handle;
 pub mod launcher;
 mod measurement;
 mod mirror;
 mod protocol;
+pub mod rlimits;
 mod scratch;
 mod streams;
 mod sys;

@@ -1,5 +1,6 @@
 //! The messages between the judge and a launcher: one JSON packet each, with descriptors attached.
 
+use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -32,6 +33,7 @@ pub struct Setup {
     pub level: Level,
     pub spec: Spec,
     pub landlock_version: u32,
+    #[serde(with = "super::bytes")]
     pub temporary_folder: PathBuf,
 }
 
@@ -40,7 +42,8 @@ pub enum Request {
     IdsMapped,
     /// Carries standard input and standard output.
     Run {
-        command: Vec<String>,
+        #[serde(with = "super::bytes")]
+        command: Vec<OsString>,
         caps: Caps,
     },
     Peek,
@@ -53,7 +56,9 @@ pub enum Reply {
     MapIds,
     /// Carries the working folder and the temporary folder, in which `mount_points` must stay.
     Ready {
+        #[serde(with = "super::bytes")]
         mount_points: Vec<PathBuf>,
+        is_tracing: bool,
     },
     /// Carries the mount.
     Mirror,

@@ -13,6 +13,8 @@ use super::scratch::HOST_FOLDER_PREFIX;
 const SYSTEM: &[&str] = &["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store"];
 /// The rest of /etc holds secrets, so only names that start like this are shown.
 const SETTINGS: &[&str] = &["ld.so.", "ld-musl", "alternatives", "java", "crypto-policies", "fpc", "mono", "php"];
+/// Node.js ends if it is refused this file, although it goes on if the file does not exist.
+const OPENSSL_SETTINGS: &[&str] = &["/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf"];
 const MOST_LINKS: usize = 40;
 /// Other runs may keep their files here, so it is never shown whole.
 static HOST_TEMPORARY: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::temp_dir().canonicalize().ok());
@@ -43,8 +45,10 @@ impl Secrets {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct View {
     /// Canonical files and folders that are readable whole. None lies inside another.
+    #[serde(with = "super::bytes")]
     pub(super) paths: BTreeSet<PathBuf>,
     /// The symbolic links that lead to them.
+    #[serde(with = "super::bytes")]
     pub(super) links: BTreeMap<PathBuf, PathBuf>,
 }
 
@@ -53,7 +57,7 @@ impl View {
     pub fn new<'a>(wanted: impl IntoIterator<Item = &'a PathBuf>, secrets: &Secrets) -> Self {
         let is_needed = |name: &str| SETTINGS.iter().any(|start| name.starts_with(start));
         let settings = children(Path::new("/etc")).filter(|entry| entry.file_name().to_str().is_some_and(is_needed));
-        let system = SYSTEM.iter().map(PathBuf::from).chain(settings.map(|entry| entry.path()));
+        let system = SYSTEM.iter().chain(OPENSSL_SETTINGS).map(PathBuf::from).chain(settings.map(|entry| entry.path()));
         let mut view = Self::default();
         for path in system.chain(wanted.into_iter().cloned()) {
             if let Some(real) = view.follow(&path) {

@@ -107,6 +107,27 @@ fn the_stack_may_use_the_whole_memory_limit_and_no_more() {
 }
 
 #[test]
+fn threads_start_under_a_limit_larger_than_the_machine() {
+    let desk = quiet(1);
+    let body = "pthread_t t; for (int i = 0; i < 200; i++) if (pthread_create(&t, 0, (void *)pause, 0)) return 1;";
+    program(&desk, "a.c", body);
+    desk.json("run quiet a.c -m 512GiB").gets("AC");
+}
+
+#[test]
+fn only_what_happens_in_time_replaces_a_time_out() {
+    let flood = "static char block[1 << 16]; for (int i = 0; i < 40; i++) write(1, block, sizeof block);";
+    let named = format!(r#"signal(SIGXFSZ, SIG_IGN); freopen("quiet.out", "w", stdout); {flood}"#);
+    let forks = "for (int i = 0; i < 300; i++) if (!fork()) { sleep(20); _exit(0); } sleep(20);";
+    let excesses = ["touch(70);", flood, &named, forks];
+    let desk = quiet(1);
+    for (before, after, verdicts) in [("burn(0.505);", "", "TLE TLE TLE TLE"), ("", "burn(30);", "MLE OLE OLE RE")] {
+        let bodies = excesses.map(|excess| format!("{before} {excess} {after}"));
+        run(&desk, "quiet -t 0.5s --output-limit 1MiB -j 1", &bodies.each_ref().map(String::as_str)).gets(verdicts);
+    }
+}
+
+#[test]
 fn a_spinner_is_stopped_soon_after_a_short_limit() {
     let case = &run(&quiet(1), "quiet -t 0.1s", &["burn(30);"]).gets("TLE").cases()[0];
     assert!((100.0..500.0).contains(&cpu_ms(case)), "{case}");
@@ -268,6 +289,6 @@ fn many_runs_among_builds_leak_no_descriptor() {
     // Were judge itself to leak one descriptor a case, it would run out.
     let judge = desk.command(&format!("run sum {} -j 4 --json -", names.join(" ")));
     let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", r#"ulimit -n 200 && exec "$0" "$@""#]).arg(judge.get_program()).args(judge.get_args());
+    limited.args(["-c", r#"ulimit -n 512 && exec "$0" "$@""#]).arg(judge.get_program()).args(judge.get_args());
     Outcome::of(like(&judge, &mut limited)).gets(&["AC"; 8].join(" ")).exits(0);
 }

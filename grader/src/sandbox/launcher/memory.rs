@@ -1,121 +1,170 @@
-//! Follows the memory and the files of a running process tree.
+//! Follows the memory of a running process tree.
+//!
+//! The kernel's counters are quick to read, but they count a page once for each process that shares it. So they give
+//! an upper bound. The exact sum takes a walk over every mapping, which a program can make as slow as it likes.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::time::{Duration, Instant};
 
+use super::shared::SharedMappings;
+use super::tracer::{Brake, Tracer};
 use super::tree::{Process, read};
 
-#[derive(Default)]
+/// About the fastest that a program can fill memory.
+const BYTES_PER_MILLISECOND: u64 = 6 << 20;
+/// While the cap is out of reach, exact sums take at most one part in this many of the time.
+const EXACT_SUM_SPACING: u32 = 10;
+
 pub struct MemoryWatch {
+    cap: u64,
     pub peak: u64,
     pub stack: u64,
-    previous_total: u64,
-    samples: u32,
-    /// The sizes of anonymous shared mappings, by inode. They count whole: a program can drop their pages from
-    /// its own figures and still have them.
-    shared: BTreeMap<u64, u64>,
-    /// The page faults of the processes that the launcher has reaped.
-    pub reaped_faults: u64,
-    /// At the last listing, the bytes that the tree had faulted in and no longer showed.
+    pub shared: SharedMappings,
+    /// The page faults of the processes that have ended.
+    pub ended_faults: u64,
+    /// The most that the tree can have held at the last sample, apart from its shared mappings.
+    unshared_bound: u64,
+    /// The processes of the last sample.
+    known: Vec<i32>,
+    last_sum: Option<ExactSum>,
+    /// At the last listing, the bytes that an untraced tree had faulted in and no longer showed.
     vanished: u64,
 }
 
-impl MemoryWatch {
-    /// Listing a process's mappings is slow, so without a sign of shared memory it is done only now and then.
-    const SAMPLES_PER_LISTING: u32 = 4;
-    const SUSPICIOUS_BYTES: u64 = 1 << 20;
+struct ExactSum {
+    private: u64,
+    counters: BTreeMap<i32, Counters>,
+    next_due: Instant,
+}
 
-    pub fn sample(&mut self, processes: &[Process]) {
+#[derive(Clone, Copy, Default)]
+struct Counters {
+    private: u64,
+    shared: u64,
+    faulted: u64,
+}
+
+impl MemoryWatch {
+    pub fn new(cap: u64) -> Self {
+        Self {
+            cap,
+            peak: 0,
+            stack: 0,
+            shared: SharedMappings::default(),
+            ended_faults: 0,
+            unshared_bound: 0,
+            known: Vec::new(),
+            last_sum: None,
+            vanished: 0,
+        }
+    }
+
+    /// How long the tree would need to reach the cap.
+    pub fn headroom(&self) -> Duration {
+        let held = self.unshared_bound + self.shared.bytes();
+        Duration::from_millis(self.cap.saturating_sub(held) / BYTES_PER_MILLISECOND)
+    }
+
+    pub fn may_be_over_cap(&self) -> bool {
+        self.unshared_bound + self.shared.bytes() > self.cap
+    }
+
+    pub fn sample(&mut self, processes: &[Process], tracer: Option<&Tracer>, brake: &mut Brake<'_>) {
+        // Between `vfork` and `execve` a child shows its parent's memory. A new process may be such a child until the
+        // tracer knows better, so it waits for the next sample.
+        let has_own_memory = |process: &&Process| {
+            let told = tracer.and_then(|tracer| tracer.has_own_memory(process.pid));
+            told.unwrap_or_else(|| processes.len() == 1 || self.known.contains(&process.id()))
+        };
         let alive: Vec<&Process> = processes.iter().filter(|process| process.alive).collect();
-        let (mut private, mut mapped_files, mut resident_shared) = (0, 0, 0);
-        for process in &alive {
+        let owners: Vec<&Process> = alive.iter().copied().filter(has_own_memory).collect();
+        self.known = alive.iter().map(|process| process.id()).collect();
+
+        let page = rustix::param::page_size() as u64;
+        let (mut counters, mut mapped_files) = (BTreeMap::new(), 0);
+        for process in &owners {
+            brake.slow_down();
             let status = read(&format!("{}/status", process.folder));
             let field = |name| bytes(&status, name).unwrap_or(0);
             self.peak = self.peak.max(field("VmHWM"));
             self.stack = self.stack.max(field("VmStk"));
-            // Pages that forked processes still share count once.
-            let shares =
-                if alive.len() > 1 { read(&format!("{}/smaps_rollup", process.folder)) } else { String::new() };
-            private += bytes(&shares, "Pss_Anon").unwrap_or(field("RssAnon"));
-            resident_shared += bytes(&shares, "Pss_Shmem").unwrap_or(field("RssShmem"));
             mapped_files = mapped_files.max(field("RssFile"));
+            let (private, shared) = (field("RssAnon"), field("RssShmem"));
+            counters.insert(process.id(), Counters { private, shared, faulted: process.faults * page });
         }
-        let faults = self.reaped_faults + processes.iter().map(|process| process.faults).sum::<u64>();
-        let vanished = (faults * rustix::param::page_size() as u64).saturating_sub(private + resident_shared);
-        let newly_vanished = vanished.saturating_sub(self.vanished);
-        let is_suspected = resident_shared > 0 || !self.shared.is_empty() || newly_vanished > Self::SUSPICIOUS_BYTES;
-        if is_suspected || self.samples.is_multiple_of(Self::SAMPLES_PER_LISTING) {
-            self.list_shared(&alive, newly_vanished);
-            self.vanished = vanished;
-        }
-        self.samples += 1;
-        let total = private + mapped_files + resident_shared.max(self.shared.values().sum());
-        // Between `vfork` and `execve` two processes show the same memory, so a sum must be seen twice running.
-        self.peak = self.peak.max(if alive.len() > 1 { total.min(self.previous_total) } else { total });
-        self.previous_total = total;
-    }
+        let private: u64 = counters.values().map(|counters| counters.private).sum();
+        let resident_shared: u64 = counters.values().map(|counters| counters.shared).sum();
+        let beside_private = mapped_files + resident_shared.max(self.shared.bytes());
+        let private_bound = self.last_sum.as_ref().map_or(private, |sum| sum.bound(&counters).min(private));
+        self.unshared_bound = private_bound + mapped_files;
 
-    /// A mapping can be made, filled and cut short between two listings, and it keeps the pages that were cut off.
-    /// So the new ones also answer for what has vanished meanwhile.
-    fn list_shared(&mut self, processes: &[&Process], newly_vanished: u64) {
-        let before = std::mem::take(&mut self.shared);
-        for process in processes {
-            for (inode, extent) in read(&format!("{}/maps", process.folder)).lines().filter_map(shared_mapping) {
-                let size = self.shared.entry(inode).or_insert(before.get(&inode).copied().unwrap_or(0));
-                *size = extent.max(*size);
-            }
+        // Only a listing can show that an untraced tree has shared mappings.
+        let must_list = tracer.is_none() || self.shared.bytes() > 0;
+        if owners.len() == 1 && !must_list {
+            self.peak = self.peak.max(private + beside_private);
+            return;
         }
-        let new: Vec<&mut u64> =
-            self.shared.iter_mut().filter(|(inode, _)| !before.contains_key(inode)).map(|(_, size)| size).collect();
-        let share = newly_vanished / new.len().max(1) as u64;
-        new.into_iter().for_each(|size| *size = share.max(*size));
+        let is_due = self.last_sum.as_ref().is_none_or(|sum| Instant::now() >= sum.next_due);
+        let may_be_new_peak = tracer.is_none() || private + beside_private > self.peak;
+        if private_bound + beside_private > self.cap {
+            brake.apply();
+        } else if !(is_due && may_be_new_peak) {
+            return;
+        }
+
+        let started = Instant::now();
+        brake.tighten(self.headroom());
+        let (private, resident_shared) =
+            if owners.len() == 1 { (private, resident_shared) } else { shares(&owners, brake) };
+        if must_list {
+            let mut unexplained = 0;
+            if tracer.is_none() {
+                let faults = self.ended_faults + processes.iter().map(|process| process.faults).sum::<u64>();
+                let vanished = (faults * page).saturating_sub(private + resident_shared);
+                unexplained = vanished.saturating_sub(std::mem::replace(&mut self.vanished, vanished));
+            }
+            if tracer.is_some_and(Tracer::has_forked) {
+                // A mapping could otherwise move to a new child, or to an address that the listing has passed.
+                brake.apply();
+            }
+            self.shared.list(&alive, unexplained);
+        }
+        self.unshared_bound = private + mapped_files;
+        self.peak = self.peak.max(self.unshared_bound + resident_shared.max(self.shared.bytes()));
+        self.last_sum = Some(ExactSum { private, counters, next_due: started + started.elapsed() * EXACT_SUM_SPACING });
     }
+}
+
+impl ExactSum {
+    /// The most private memory that there can be now. A page that is copied on a write shows only as a fault, and a
+    /// huge page shows its size only in the resident count.
+    fn bound(&self, now: &BTreeMap<i32, Counters>) -> u64 {
+        let growth = now.iter().map(|(pid, now)| {
+            let before = self.counters.get(pid).copied().unwrap_or_default();
+            now.private.saturating_sub(before.private) + now.faulted.saturating_sub(before.faulted)
+        });
+        self.private + growth.sum::<u64>()
+    }
+}
+
+/// The private and the shared resident bytes of the processes, with each page counted once.
+fn shares(processes: &[&Process], brake: &mut Brake<'_>) -> (u64, u64) {
+    let (mut private, mut shared) = (0, 0);
+    for process in processes {
+        brake.check();
+        let mut text = read(&format!("{}/smaps_rollup", process.folder));
+        if text.is_empty() {
+            // The process has either ended, or hidden its mappings. Its counters are empty only in the first case.
+            text = read(&format!("{}/status", process.folder));
+        }
+        private += bytes(&text, "Pss_Anon").or(bytes(&text, "RssAnon")).unwrap_or(0);
+        shared += bytes(&text, "Pss_Shmem").or(bytes(&text, "RssShmem")).unwrap_or(0);
+    }
+    (private, shared)
 }
 
 /// A `name: N kB` line of a /proc file. Only the start of a line counts, since a process can name itself.
 fn bytes(text: &str, name: &str) -> Option<u64> {
     let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
     Some(value.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
-}
-
-/// The inode of an anonymous shared mapping, and how far into it the mapping reaches.
-fn shared_mapping(line: &str) -> Option<(u64, u64)> {
-    if !line.ends_with("/dev/zero (deleted)") && !line.contains("[anon_shmem:") {
-        return None;
-    }
-    let fields: Vec<&str> = line.split([' ', '-']).filter(|field| !field.is_empty()).collect();
-    let hex = |text: &str| u64::from_str_radix(text, 16).ok();
-    let device = fields.iter().position(|field| field.contains(':'))?;
-    Some((fields.get(device + 1)?.parse().ok()?, hex(fields[device - 1])? + hex(fields[1])? - hex(fields[0])?))
-}
-
-/// The bytes in the working folder's own file system.
-pub fn bytes_in_file_system() -> u64 {
-    rustix::fs::statvfs(".").map_or(0, |usage| (usage.f_blocks - usage.f_bfree) * usage.f_frsize)
-}
-
-/// The bytes in scratch folders on the host, and in their deleted files that are still open. What cannot be
-/// measured, being locked or too deep for a path, could hold anything, and so counts as more than any cap.
-pub fn bytes_in_folders(base: &Path, processes: &[Process]) -> u64 {
-    /// What even an empty file is charged, which bounds their number and so this walk.
-    const LEAST: u64 = 4096;
-    let folders = ["work", "tmp"].into_iter().flat_map(|name| walkdir::WalkDir::new(base.join(name)).min_depth(1));
-    let mut named = Vec::new();
-    for entry in folders {
-        match entry.map_err(io::Error::from).and_then(|entry| entry.path().symlink_metadata()) {
-            Ok(file) => named.push(file),
-            // The program is changing the folder meanwhile.
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-            Err(_) => return u64::MAX,
-        }
-    }
-    let open =
-        processes.iter().flat_map(|process| std::fs::read_dir(format!("{}/fd", process.folder))).flatten().flatten();
-    let in_scratch = open.filter(|link| link.path().read_link().is_ok_and(|target| target.starts_with(base)));
-    let deleted = in_scratch.filter_map(|link| link.path().metadata().ok());
-    let sizes: BTreeMap<u64, u64> =
-        named.into_iter().chain(deleted).map(|file| (file.ino(), LEAST.max(file.blocks() * 512))).collect();
-    sizes.values().sum()
 }

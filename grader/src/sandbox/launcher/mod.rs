@@ -3,35 +3,41 @@
 //! It forks once. The parent, the keeper, only waits and then cleans up. The child confines itself and serves
 //! runs until the judge hangs up; at the full level it is the init of a PID namespace.
 
+mod account;
+mod attributes;
+mod files;
 mod folders;
 mod landlock;
 mod memory;
 mod privileges;
 mod root;
 mod seccomp;
+mod shared;
 mod supervisor;
+mod tracer;
 mod tree;
 
+use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use rustix::process::{self, Resource, Rlimit, WaitOptions};
+use rustix::process::{self, WaitOptions};
 
 use super::protocol::{Channel, LAUNCHER_NAME, Reply, Request, Setup};
-use super::{Level, sys};
+use super::{Level, rlimits, sys};
 use folders::Folders;
 use supervisor::Supervisor;
+use tracer::Tracer;
 
 /// The devices that programs expect.
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
-/// Also bounds the memory that can sit in pipes.
-const OPEN_FILES: u64 = 512;
 
 /// Watching a run touches more code. After one this long, letting go of that again costs too little to notice.
 const LONG_RUN: Duration = Duration::from_millis(20);
@@ -59,6 +65,7 @@ fn step<T, E: Display>(name: impl Display, result: Result<T, E>) -> io::Result<T
 
 fn keep(channel: &mut Channel) -> io::Result<()> {
     sys::restore_default_signals();
+    step("reset the personality", sys::restore_default_personality())?;
     let mut text = Vec::new();
     File::from(io::stdout().as_fd().try_clone_to_owned()?).read_to_end(&mut text)?;
     let setup: Setup = serde_json::from_slice(&text)?;
@@ -83,7 +90,7 @@ fn keep(channel: &mut Channel) -> io::Result<()> {
     process::waitpid(Some(launcher), WaitOptions::empty())?;
     if let Some(folder) = host_folder {
         // Only a launcher that was killed leaves processes behind.
-        tree::kill_all(drop);
+        tree::kill_all(None, drop);
         folders::remove(&folder)?;
     }
     Ok(())
@@ -100,10 +107,11 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
     };
     let scratch = [File::open(folders.work())?, File::open(folders.temporary())?];
     process::fchdir(&scratch[0])?;
-    let mut supervisor = Supervisor::new(setup.level, environment(&setup, &folders)?, folders.base.clone())?;
+    let mut supervisor = Supervisor::new(setup.level, environment(&setup, &folders)?, folders.base.canonicalize()?)?;
     confine(&setup, &folders, &mut supervisor)?;
 
-    channel.send(&Reply::Ready { mount_points: folders.mount_points }, &[scratch[0].as_fd(), scratch[1].as_fd()])?;
+    let ready = Reply::Ready { mount_points: folders.mount_points, is_tracing: supervisor.tracing_key.is_some() };
+    channel.send(&ready, &[scratch[0].as_fd(), scratch[1].as_fd()])?;
     drop((setup, scratch));
     let code = sys::CodePages::stripe()?;
     let shrink = || {
@@ -127,35 +135,39 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
 }
 
 fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io::Result<()> {
-    // A core limit of 1, unlike 0, also keeps crashes from the system's crash reporter.
-    for (resource, most) in [(Resource::Core, 1), (Resource::Nofile, OPEN_FILES)] {
-        let most = Some(most.min(process::getrlimit(resource).maximum.unwrap_or(most)));
-        process::setrlimit(resource, Rlimit { current: most, maximum: most })?;
-    }
-    if setup.level == Level::None {
-        return Ok(());
-    }
+    step("set the resource limits", rlimits::set_for_all_runs())?;
     if setup.level == Level::Partial {
         supervisor.landlock = Some(step("use Landlock", landlock::ruleset(setup, folders))?);
         if setup.landlock_version < landlock::SCOPES_SIGNALS {
             supervisor.signal_filter = Some(step("build the signal filter", seccomp::own_signals_only())?);
         }
     }
-    step("give up privileges", privileges::give_up(&setup.spec.view, folders))?;
-    step("install the system-call filter", seccomp::install(setup.level))
+    if setup.level != Level::None {
+        step("give up privileges", privileges::give_up(&setup.spec.view, folders))?;
+    }
+    let key = sys::Key::random()?;
+    let is_tracing = Tracer::is_allowed(key);
+    match seccomp::install(setup.level, key, is_tracing) {
+        Ok(()) => supervisor.tracing_key = is_tracing.then_some(key),
+        // This level must also work on a kernel without seccomp.
+        Err(_) if setup.level == Level::None => {}
+        refused => step("install the system-call filter", refused)?,
+    }
+    Ok(())
 }
 
 fn environment(setup: &Setup, folders: &Folders) -> io::Result<Vec<CString>> {
     let (work, temporary) = (folders.work(), folders.temporary());
-    let (work, temporary) = (work.to_string_lossy(), temporary.to_string_lossy());
-    let fixed =
-        [("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8"), ("HOME", &temporary), ("TMPDIR", &temporary)];
-    let mut variables = setup.spec.environment.clone();
-    for (name, value) in fixed {
-        variables.entry(name.into()).or_insert_with(|| value.into());
+    let (work, temporary) = (work.as_os_str().as_bytes(), temporary.as_os_str().as_bytes());
+    let mut variables = BTreeMap::from([
+        ("PATH", b"/usr/local/bin:/usr/bin:/bin".to_vec()),
+        ("LANG", b"C.UTF-8".to_vec()),
+        ("HOME", temporary.to_vec()),
+        ("TMPDIR", temporary.to_vec()),
+    ]);
+    for (name, value) in &setup.spec.environment {
+        let parts: Vec<&[u8]> = value.split("{work}").map(str::as_bytes).collect();
+        variables.insert(name, parts.join(work));
     }
-    variables
-        .iter()
-        .map(|(name, value)| Ok(CString::new(format!("{name}={}", value.replace("{work}", &work)))?))
-        .collect()
+    variables.iter().map(|(name, value)| Ok(CString::new([name.as_bytes(), b"=", value].concat())?)).collect()
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use rustix::fs::{Access, Gid, Uid};
 use rustix::process::{self, DumpableBehavior};
-use rustix::thread::{self, CapabilitySet, CapabilitySets};
+use rustix::thread::{self, CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
 
 use super::folders::Folders;
 use crate::sandbox::View;
@@ -25,6 +25,12 @@ pub fn give_up(view: &View, folders: &Folders) -> io::Result<()> {
             // A toolchain under /root, say. This lets the program read its view, which still confines it.
             let ways = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
             kept = ways.into_iter().find(|way| held.contains(*way)).unwrap_or(kept);
+            if held.contains(CapabilitySet::SETPCAP) {
+                // Without this bit `access` ignores capabilities, and GCC uses `access` to look for its linker.
+                let sets = CapabilitySets { effective: CapabilitySet::SETPCAP, permitted: held, inheritable: kept };
+                thread::set_capabilities(None, sets)?;
+                thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP)?;
+            }
         }
     }
     thread::set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: kept })?;

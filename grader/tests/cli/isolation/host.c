@@ -5,6 +5,7 @@
  *   host pivot COMMAND...        refuses only the last step, the change of root
  *   host everything COMMAND...   refuses namespaces and Landlock
  *   host auxv COMMAND...         refuses PR_GET_AUXV, as Linux did before 6.4
+ *   host ptrace COMMAND...       refuses tracing, as Yama can
  *   host                         prints what the kernel allows, without asking judge
  */
 #define _GNU_SOURCE
@@ -64,6 +65,8 @@ int main(int argc, char **argv) {
         refuse(SYS_pivot_root, EPERM);
     } else if (!strcmp(argv[1], "auxv")) {
         refuse_with(SYS_prctl, GET_AUXV, EINVAL);
+    } else if (!strcmp(argv[1], "ptrace")) {
+        refuse(SYS_ptrace, EPERM);
     } else {
         refuse(SYS_unshare, EPERM);
         refuse(SYS_setns, EPERM);

@@ -33,7 +33,7 @@ static OFFERED: LazyLock<Vec<(Option<u32>, &str)>> = LazyLock::new(|| {
     offered
 });
 
-fn build_host(desk: &Desk) {
+pub fn build_host(desk: &Desk) {
     desk.write("host.c", include_str!("host.c"));
     cc(desk, "-o host host.c");
 }

@@ -1,0 +1,146 @@
+//! The requests of ptrace(2). A thread can be killed at any moment, so most failures only mean that it has gone.
+
+use std::ffi::{c_int, c_long};
+use std::io;
+use std::mem::zeroed;
+
+use rustix::process::{Pid, Signal};
+
+use super::Key;
+
+/// A thread that the launcher traces.
+#[derive(Clone, Copy)]
+pub struct Tracee {
+    pub thread: Pid,
+    pub key: Key,
+}
+
+/// A system call that a thread is about to make.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub number: c_long,
+    pub arguments: [u64; 6],
+}
+
+/// How a stopped thread goes on.
+#[derive(Clone, Copy)]
+pub enum Resume {
+    /// It runs, and gets this signal unless that is 0.
+    Run(c_int),
+    /// It stops again when its system call returns.
+    UntilReturn,
+    /// It stays stopped until SIGCONT, as it would without a tracer.
+    Suspended,
+    /// It runs, and is no longer traced.
+    Untraced,
+}
+
+impl Tracee {
+    /// # Safety
+    ///
+    /// If the request reads or writes the launcher's memory, `data` must point to enough of it.
+    unsafe fn request(self, request: impl Into<i64>, address: usize, data: usize) -> io::Result<c_long> {
+        let arguments = [request.into() as usize, self.thread.as_raw_pid() as usize, address, data, 0];
+        // SAFETY: the caller vouches for `data`.
+        unsafe { self.key.call(libc::SYS_ptrace, arguments) }
+    }
+
+    /// Starts to trace the thread, without stopping it.
+    pub fn seize(self, options: c_int) -> io::Result<()> {
+        // SAFETY: the request uses no memory.
+        unsafe { self.request(libc::PTRACE_SEIZE, 0, options as usize) }.map(drop)
+    }
+
+    pub fn set_options(self, options: c_int) {
+        // SAFETY: the request uses no memory.
+        let _ = unsafe { self.request(libc::PTRACE_SETOPTIONS, 0, options as usize) };
+    }
+
+    /// Makes the thread stop before it runs any more of its own code.
+    pub fn interrupt(self) {
+        // SAFETY: the request uses no memory.
+        let _ = unsafe { self.request(libc::PTRACE_INTERRUPT, 0, 0) };
+    }
+
+    pub fn resume(self, how: Resume) {
+        let (request, signal) = match how {
+            Resume::Run(signal) => (libc::PTRACE_CONT, signal),
+            Resume::UntilReturn => (libc::PTRACE_SYSCALL, 0),
+            Resume::Suspended => (libc::PTRACE_LISTEN, 0),
+            Resume::Untraced => (libc::PTRACE_DETACH, 0),
+        };
+        // SAFETY: these requests use no memory.
+        let _ = unsafe { self.request(request, 0, signal as usize) };
+    }
+
+    /// The thread or process that this thread has just created.
+    pub fn new_child(self) -> Option<Pid> {
+        let mut message: libc::c_ulong = 0;
+        // SAFETY: the request writes one `unsigned long`.
+        unsafe { self.request(libc::PTRACE_GETEVENTMSG, 0, &raw mut message as usize) }.ok()?;
+        Pid::from_raw(message as i32)
+    }
+
+    /// The union in `struct ptrace_syscall_info`, as words.
+    fn call_info(self) -> Option<[u64; 8]> {
+        const PTRACE_GET_SYSCALL_INFO: u32 = 0x420e;
+        let mut info = [0u64; 11];
+        // SAFETY: the kernel writes at most the size that it is given.
+        unsafe { self.request(PTRACE_GET_SYSCALL_INFO, size_of_val(&info), info.as_mut_ptr() as usize) }.ok()?;
+        info[3..].try_into().ok()
+    }
+
+    /// The call at which the filter has stopped the thread.
+    pub fn call(self) -> Option<Call> {
+        let [number, arguments @ .., _] = self.call_info()?;
+        Some(Call { number: number as c_long, arguments })
+    }
+
+    /// Whether the call that has just returned succeeded.
+    pub fn call_succeeded(self) -> bool {
+        const MAX_ERRNO: i64 = 4095;
+        self.call_info().is_some_and(|[result, ..]| !(-MAX_ERRNO..0).contains(&(result as i64)))
+    }
+
+    /// Makes the call at which the thread is stopped return this result instead of running.
+    pub fn skip_call(self, result: io::Result<()>) {
+        let value = result.map_or_else(|error| -error.raw_os_error().unwrap_or(libc::EPERM), |()| 0);
+        if self.replace_call(i64::from(value) as u64).is_err() {
+            self.kill();
+        }
+    }
+
+    /// Kills the thread's process. A call at which it is stopped does not run.
+    pub fn kill(self) {
+        let _ = rustix::process::kill_process(self.thread, Signal::KILL);
+    }
+
+    fn replace_call(self, result: u64) -> io::Result<()> {
+        const NT_PRSTATUS: usize = 1;
+        let vector = |start: *mut libc::c_void, length| libc::iovec { iov_base: start, iov_len: length };
+        // SAFETY: all zeros are valid registers, and each vector describes a live value.
+        unsafe {
+            let mut registers: libc::user_regs_struct = zeroed();
+            let mut all = vector((&raw mut registers).cast(), size_of::<libc::user_regs_struct>());
+            self.request(libc::PTRACE_GETREGSET, NT_PRSTATUS, &raw mut all as usize)?;
+            #[cfg(target_arch = "x86_64")]
+            {
+                (registers.orig_rax, registers.rax) = (u64::MAX, result);
+            }
+            #[cfg(target_arch = "aarch64")]
+            {
+                const NT_ARM_SYSTEM_CALL: usize = 0x404;
+                let mut no_call: c_int = -1;
+                let mut number = vector((&raw mut no_call).cast(), size_of::<c_int>());
+                self.request(libc::PTRACE_SETREGSET, NT_ARM_SYSTEM_CALL, &raw mut number as usize)?;
+                registers.regs[0] = result;
+            }
+            #[cfg(target_arch = "riscv64")]
+            {
+                (registers.a7, registers.a0) = (u64::MAX, result);
+            }
+            let mut all = vector((&raw mut registers).cast(), size_of::<libc::user_regs_struct>());
+            self.request(libc::PTRACE_SETREGSET, NT_PRSTATUS, &raw mut all as usize).map(drop)
+        }
+    }
+}
