@@ -85,7 +85,12 @@ fn traced_calls(level: Level, key: Key) -> Result<CallList> {
     let mut list = CallList::default();
     list.add(SYS_mmap, &[has_bits(3, MAP_SHARED)])?;
     match level {
-        Level::None => list.add(SYS_clone, &[has_bits(0, CLONE_UNTRACED)])?,
+        Level::None => {
+            list.add(SYS_clone, &[has_bits(0, CLONE_UNTRACED)])?;
+            for request in [PTRACE_TRACEME, PTRACE_SEIZE] {
+                list.add_unless(key, SYS_ptrace, &[(0, Eq, request as u64)])?;
+            }
+        }
         Level::Partial => attributes::CALLS.iter().try_for_each(|&call| list.add_unless(key, call, &[]))?,
         Level::Full => {}
     }

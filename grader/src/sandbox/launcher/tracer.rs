@@ -38,7 +38,6 @@ pub struct Tracer {
     /// For each thread that is making a shared mapping, its size and whether it is anonymous.
     mapping: BTreeMap<i32, (u64, bool)>,
     has_forked: bool,
-    is_letting_go: bool,
 }
 
 /// A stopped thread. It waits until it is given to [`Tracer::resume`].
@@ -113,7 +112,6 @@ impl Tracer {
             suspended: BTreeSet::new(),
             mapping: BTreeMap::new(),
             has_forked: false,
-            is_letting_go: false,
         }
     }
 
@@ -181,7 +179,7 @@ impl Tracer {
             }
             (PTRACE_EVENT_EXIT, _) => need = Need::Exiting,
             (PTRACE_EVENT_SECCOMP, _) => match tracee.call() {
-                Some(call) => (need, how) = self.note_call(call),
+                Some(call) => (need, how) = self.note_call(thread, call),
                 None => tracee.kill(),
             },
             _ => {}
@@ -189,22 +187,43 @@ impl Tracer {
         Trap { need, thread: tracee, how }
     }
 
-    fn note_call(&mut self, call: Call) -> (Need, Resume) {
-        let [first, length, _, flags, ..] = call.arguments;
+    fn note_call(&mut self, thread: Pid, call: Call) -> (Need, Resume) {
+        let [first, second, _, flags, ..] = call.arguments;
         if call.number == SYS_mmap && flags & MAP_SHARED as u64 != 0 {
             // No address space is larger than this, so a longer mapping fails.
-            let size = length.min(1 << 57).next_multiple_of(rustix::param::page_size() as u64);
+            let size = second.min(1 << 57).next_multiple_of(rustix::param::page_size() as u64);
             return (Need::WillMap { size, is_anonymous: flags & MAP_ANONYMOUS as u64 != 0 }, Resume::UntilReturn);
         }
         if attributes::CALLS.contains(&call.number) {
             return (Need::Attributes(call), Resume::Run(0));
         }
-        // Only the level `none` allows this. LeakSanitizer does it as the program ends, to trace the program itself.
-        if call.number == SYS_clone && first & CLONE_UNTRACED as u64 != 0 {
-            self.interrupt_all();
-            self.is_letting_go = true;
+        // The filter refuses the calls below, except at the level `none`. There a program may use a tracer of its
+        // own, and a thread can have only one.
+        if call.number == SYS_ptrace && first == PTRACE_TRACEME as u64 {
+            self.let_go(vec![thread.as_raw_pid()]);
+        } else if call.number == SYS_ptrace && first == PTRACE_SEIZE as u64 {
+            self.let_go(vec![second as i32]);
+        } else if call.number == SYS_clone && first & CLONE_UNTRACED as u64 != 0 {
+            // LeakSanitizer does this as the program ends. The caller comes last, so that it waits for the others.
+            self.let_go(self.threads.iter().copied().filter(|&id| id != thread.as_raw_pid()).collect());
+            self.let_go(vec![thread.as_raw_pid()]);
         }
         (Need::Nothing, Resume::Run(0))
+    }
+
+    /// Stops tracing these threads. Each has to stop first, which one that has ended never does.
+    fn let_go(&mut self, threads: Vec<i32>) {
+        const PATIENCE: Duration = Duration::from_millis(500);
+        let started = Instant::now();
+        for thread in threads.into_iter().filter(|&id| id > 0).filter_map(Pid::from_raw) {
+            let tracee = Tracee { thread, key: self.key };
+            if tracee.interrupt() {
+                while !tracee.detach() && started.elapsed() < PATIENCE {
+                    std::thread::sleep(Duration::from_micros(200));
+                }
+                self.forget(thread);
+            }
+        }
     }
 
     pub fn resume(&mut self, trap: Trap) {
@@ -213,12 +232,7 @@ impl Tracer {
             Need::WillMap { size, is_anonymous } => self.mapping.insert(id, (size, is_anonymous)),
             _ => self.mapping.remove(&id),
         };
-        if self.is_letting_go && matches!(trap.how, Resume::Run(0)) {
-            self.threads.remove(&id);
-            trap.thread.resume(Resume::Untraced);
-        } else {
-            trap.thread.resume(trap.how);
-        }
+        trap.thread.resume(trap.how);
     }
 
     /// Each thread stops, and goes on when its trap is answered. A new thread starts out stopped anyway.
@@ -271,7 +285,9 @@ impl<'a> Brake<'a> {
     /// a sample, and waking every sleeping thread would cost the program CPU time.
     pub fn slow_down(&mut self) {
         if let Some(tracer) = self.tracer.filter(|_| self.is_late()) {
-            self.runnable.drain(..).for_each(|thread| Tracee { thread, key: tracer.key }.interrupt());
+            for thread in self.runnable.drain(..) {
+                Tracee { thread, key: tracer.key }.interrupt();
+            }
         }
     }
 

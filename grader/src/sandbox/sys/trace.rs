@@ -31,8 +31,6 @@ pub enum Resume {
     UntilReturn,
     /// It stays stopped until SIGCONT, as it would without a tracer.
     Suspended,
-    /// It runs, and is no longer traced.
-    Untraced,
 }
 
 impl Tracee {
@@ -56,10 +54,16 @@ impl Tracee {
         let _ = unsafe { self.request(libc::PTRACE_SETOPTIONS, 0, options as usize) };
     }
 
-    /// Makes the thread stop before it runs any more of its own code.
-    pub fn interrupt(self) {
+    /// Makes the thread stop before it runs any more of its own code. Returns false if it is not traced.
+    pub fn interrupt(self) -> bool {
         // SAFETY: the request uses no memory.
-        let _ = unsafe { self.request(libc::PTRACE_INTERRUPT, 0, 0) };
+        unsafe { self.request(libc::PTRACE_INTERRUPT, 0, 0) }.is_ok()
+    }
+
+    /// Stops tracing the thread. Returns false if it has not stopped yet.
+    pub fn detach(self) -> bool {
+        // SAFETY: the request uses no memory.
+        unsafe { self.request(libc::PTRACE_DETACH, 0, 0) }.is_ok()
     }
 
     pub fn resume(self, how: Resume) {
@@ -67,7 +71,6 @@ impl Tracee {
             Resume::Run(signal) => (libc::PTRACE_CONT, signal),
             Resume::UntilReturn => (libc::PTRACE_SYSCALL, 0),
             Resume::Suspended => (libc::PTRACE_LISTEN, 0),
-            Resume::Untraced => (libc::PTRACE_DETACH, 0),
         };
         // SAFETY: these requests use no memory.
         let _ = unsafe { self.request(request, 0, signal as usize) };
