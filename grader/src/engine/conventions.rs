@@ -23,6 +23,8 @@ use crate::sandbox::{memory_file, read_start};
 use crate::verdict::Verdict;
 
 const USE_EXIT_CODES: &str = "make it exit with 0 for a right output and with 1 for a wrong one";
+const SWAPPED: &str = "seems to take INPUT ANSWER OUTPUT, as on HUSTOJ; the testlib protocol gives INPUT OUTPUT ANSWER, \
+    so swap its last two arguments";
 /// No checker should accept both of these in place of every token of the answer.
 const NONSENSE: [&str; 2] = ["-987654321", "987654321"];
 const MAX_NONSENSE_SOURCE_BYTES: usize = 64 << 10;
@@ -91,28 +93,41 @@ fn score_convention(score: f64) -> String {
     )
 }
 
-/// Names the convention that the main source of a checker is written for, if it shows one.
-fn convention_in_source(checker: &Program) -> Option<String> {
+/// The main source of a checker without its comments. One that uses testlib needs no closer look, and gives nothing.
+fn code_of(checker: &Program) -> String {
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s:/\*.*?\*/)|//.*|#.*"));
-    static SIGNS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
-        [
-            (r"(?i)arg[sv]\[[56]\]|paramstr\([56]\)|registerLemonChecker", "Lemon, which reads a score from a file"),
-            (r#"["']user_out["']"#, "SYZOJ, which puts the output in the file user_out"),
-            (
-                r"(?i)(user|usr|contestant|participant|student)\w*\s*[=(][^;,\[\n]*arg[sv]\[3\]",
-                "HUSTOJ or CMS, which give the answer before the output",
-            ),
-            (r"(?m)^def check\w*\(", "DMOJ, which calls a function `check`"),
-        ]
-        .map(|(sign, judge)| (pattern(sign), judge))
+    match checker.sources.as_ref().and_then(|bundle| bundle.files.get(&bundle.main)) {
+        Some(source) if memchr::memmem::find(source, b"registerTestlibCmd").is_none() => {
+            COMMENT.replace_all(&String::from_utf8_lossy(source), "").into_owned()
+        }
+        _ => String::new(),
+    }
+}
+
+/// Whether the code takes its third argument for the solution's output, going by the name that it gives it.
+fn reads_output_last(code: &str) -> bool {
+    static SIGN: LazyLock<Regex> = LazyLock::new(|| {
+        let name = r"(user|usr|contestant|participant|student)\w*";
+        pattern(&format!(r"(?i){name}\s*[=(][^;,\[\n]*arg[sv]\[3\]|argv\[3\][^\[\n]* as \w*{name}"))
     });
-    let bundle = checker.sources.as_ref()?;
-    let source = String::from_utf8_lossy(bundle.files.get(&bundle.main)?);
-    let code = COMMENT.replace_all(&source, "");
-    let [programs @ .., function] = &*SIGNS;
-    let reads_arguments = code.contains("argv") || code.contains("argparse");
-    let signs = programs.iter().chain(Some(function).filter(|_| !reads_arguments));
-    let (_, judge) = signs.into_iter().find(|(sign, _)| sign.is_match(&code))?;
+    SIGN.is_match(code)
+}
+
+/// Names a convention whose files or arguments the code uses, and which testlib does not supply.
+fn convention_in(code: &str) -> Option<String> {
+    static LEMON: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)arg[sv]\[[56]\]|paramstr\([56]\)|registerLemonChecker"));
+    let only_defines =
+        code.lines().any(|line| line.starts_with("def check")) && !code.contains("argv") && !code.contains("argparse");
+    let judge = if LEMON.is_match(code) {
+        "Lemon, which reads a score from a file"
+    } else if code.contains("\"user_out\"") || code.contains("'user_out'") {
+        "SYZOJ, which puts the output in the file user_out"
+    } else if only_defines {
+        "DMOJ, which calls a function `check`"
+    } else {
+        return None;
+    };
     Some(format!(
         "seems to be written for {judge}; the testlib protocol calls it as `checker INPUT OUTPUT ANSWER`, so read \
          those files and {USE_EXIT_CODES}"
@@ -143,10 +158,14 @@ impl Unit<'_> {
         if procedure.protocol != Protocol::Testlib || procedure.goes_by_words || says_ok(&examination.stderr) {
             return Ok(examination.finding);
         }
+        let code = || code_of(checker);
         let fault = match examination.finding.verdict {
             Verdict::Ac => self.doubt_acceptance(checker, output, &examination, examine)?,
             // A checker that fails to find its files rejects everything, or crashes.
-            Verdict::Wa | Verdict::Je => match convention_in_source(checker) {
+            Verdict::Wa | Verdict::Je => match convention_in(&code()) {
+                None if examination.finding.verdict == Verdict::Wa && reads_output_last(&code()) => {
+                    Some(SWAPPED.into())
+                }
                 Some(fault) if examine(self.data, &self.answer()?)?.finding.verdict != Verdict::Ac => Some(fault),
                 _ => None,
             },
@@ -179,7 +198,10 @@ impl Unit<'_> {
         if let Some(score) = full_score {
             return Ok(Some(score_convention(score)));
         }
-        let answer = self.answer()?;
+        let (answer, code) = (self.answer()?, code_of(checker));
+        if reads_output_last(&code) {
+            return Ok(Some(SWAPPED.into()));
+        }
         let (mut rejects_as_answer, mut reactions) = (true, Vec::new());
         for token in NONSENSE {
             let nonsense = nonsense(&answer, token)?;
@@ -193,7 +215,7 @@ impl Unit<'_> {
             swapped.attachments.clone_from(&self.data.attachments);
             rejects_as_answer &= examine(&swapped, &answer)?.finding.verdict != Verdict::Ac;
         }
-        if let Some(fault) = convention_in_source(checker) {
+        if let Some(fault) = convention_in(&code) {
             return Ok(Some(fault));
         }
         let approval = examine(self.data, &answer)?;
@@ -205,11 +227,7 @@ impl Unit<'_> {
             );
             return Ok(if approves(accepted) { None } else { Some(fault) });
         }
-        Ok(rejects_as_answer.then(|| {
-            "accepts nonsense as the output but not as the answer, so it seems to take INPUT ANSWER OUTPUT, as on \
-             HUSTOJ; the testlib protocol gives INPUT OUTPUT ANSWER, so swap its last two arguments"
-                .into()
-        }))
+        Ok(rejects_as_answer.then(|| format!("accepts nonsense as the output but not as the answer, so it {SWAPPED}")))
     }
 }
 

@@ -197,6 +197,7 @@ fn a_checker_whose_source_shows_another_convention_is_refused() {
         (r#"if (argc > 5) fputs("0", fopen(argv[5], "w"));"#, "Lemon"),
         (r#"if (argc != 7) return 1; fputs("0", fopen(argv[5], "w"));"#, "Lemon"),
         (r#"if (!fopen("user_out", "r")) return 1; puts("100");"#, "SYZOJ"),
+        (r#"FILE *f_user = fopen(argv[3], "r"); return fgetc(f_user) != fgetc(fopen(argv[2], "r"));"#, "HUSTOJ"),
     ] {
         desk.c("check.c", body);
         desk.json("run sum far --checker check.c").exits(3).gets("JE").says(judge);
