@@ -1,5 +1,6 @@
 //! Loads a Hydro problem: test files and a config.yaml that says how to judge them.
 
+mod languages;
 mod layout;
 mod limits;
 mod names;
@@ -19,8 +20,11 @@ use super::{Extent, file_name};
 use crate::compare::{Mode, Standard};
 use crate::error::Result;
 use crate::problem::{Attachment, Limits, Problem, Protocol, Scores, Settings, Way};
-use crate::program::{Fitting, Source};
+use crate::program::{Fitting, Location, Source};
 use crate::units::MIB;
+
+/// Larger extra files are there only while a program runs, and not while it compiles.
+const MAX_INCLUDED_BYTES: u64 = 16 * MIB;
 
 pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem> {
     let mut problem = package.problem(name);
@@ -38,7 +42,7 @@ pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem
     problem.terms.limits = limits::read(&mut config, defaults)?;
     problem.terms.rule.mode = Mode::Lines;
     let secret_files = data.extra_files(&mut config, "judge_extra_files")?;
-    let jury_fitting = Arc::new(Fitting { default_overlay: data.headers(&secret_files)?, ..Fitting::default() });
+    let jury_fitting = data.fitting(&secret_files)?;
     data.add_checker(&mut config, &jury_fitting, &mut problem)?;
     data.add_interactor(&mut config, &jury_fitting, &mut problem)?;
     if let Some(name) = config.take("filename").filter(|name| name.text().is_ok_and(|name| !name.is_empty())) {
@@ -46,19 +50,18 @@ pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem
         procedure.name_files(&Settings::check_file_name(&name.text()?).map_err(|fault| name.error(fault))?);
         (procedure.input.way, procedure.output.way) = (Way::File, Way::File);
     }
-    problem.method.procedure.rates = read_rates(&mut config)?;
     let open_files = data.extra_files(&mut config, "user_extra_files")?;
     if let Some((script, _)) =
         open_files.iter().find(|(name, _)| name.ends_with("compile.sh") || name.ends_with("execute.sh"))
     {
         return Err(super::package::unsupported(format!("`{}` among `user_extra_files`", script.display())));
     }
-    let languages = config.get("langs", Value::texts)?.filter(|codes| !codes.is_empty());
-    problem.method.fitting = Some(Arc::new(Fitting {
-        default_overlay: data.headers(&open_files)?,
-        languages: languages.map(|codes| codes.iter().map(|code| language_name(code)).collect()),
-        ..Fitting::default()
-    }));
+    let mut fitting = data.fitting(&open_files)?;
+    if let Some(codes) = config.get("langs", Value::texts)?.filter(|codes| !codes.is_empty()) {
+        languages::allow(&mut fitting, &codes);
+    }
+    problem.method.procedure.rates = languages::read_rates(&mut config, &fitting)?;
+    problem.method.fitting = Some(Arc::new(fitting));
 
     let attach = |files: Vec<(PathBuf, PathBuf)>, is_secret| {
         files.into_iter().map(move |(name, path)| Attachment { name, path, is_secret })
@@ -79,22 +82,41 @@ impl Data<'_> {
         Ok(files.collect::<Result<BTreeMap<_, _>>>()?.into_iter().collect())
     }
 
-    /// Hydro compiles one source, so of the files beside it only headers and Python's modules take part.
-    fn headers(&self, files: &[(PathBuf, PathBuf)]) -> Result<crate::program::Files> {
+    /// Hydro compiles one source, with the extra files beside it for it to include or import.
+    fn fitting(&self, files: &[(PathBuf, PathBuf)]) -> Result<Fitting> {
         let is_module =
             |name: &Path| name.extension().is_some_and(|extension| extension == "py") && !name.ends_with("main.py");
-        self.package.overlay(
-            files.iter().filter(|(name, _)| self.package.is_header(name) || is_module(name)).cloned().collect(),
-        )
+        let (headers, mut others): (Vec<_>, Vec<_>) =
+            files.iter().cloned().partition(|(name, _)| self.package.is_header(name) || is_module(name));
+        let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
+        others.sort_by_cached_key(|(_, path)| size(path));
+        let mut total = 0;
+        others.retain(|(_, path)| {
+            total += size(path);
+            total <= MAX_INCLUDED_BYTES
+        });
+        let (default_overlay, includes) = (self.package.overlay(headers)?, self.package.overlay(others)?);
+        Ok(Fitting { default_overlay, includes, ..Fitting::default() })
     }
 
-    fn program(&self, value: &Value, fitting: &Arc<Fitting>) -> Result<Source> {
-        let path = self.locate(&program_name(value)?);
+    /// A checker or interactor, in the language that its `lang` or else its name gives.
+    fn program(&self, value: &Value, fitting: &Fitting) -> Result<Source> {
+        let name = program_name(value)?;
+        let path = self.locate(&name);
         self.package.file(&path)?;
-        Ok(Source::Path(self.package.program(path)?).fitted(fitting))
+        let named = if value.is_table() { value.table()?.get("lang", Value::text)? } else { None };
+        let code = named.filter(|code| code != "auto").or_else(|| languages::code_in_name(&name));
+        let language = match code.as_deref() {
+            Some("py.py2") => Some("python2".into()),
+            // A script in a language that judge lacks, such as `bash`, may still run by its `#!` line.
+            code => code.map(languages::language_name).filter(|name| self.package.languages.named(name).is_ok()),
+        };
+        let mut fitting = fitting.clone();
+        languages::fit_helper(&mut fitting, code.as_deref());
+        Ok(Source::Path(Location { language, ..self.package.program(path)? }).fitted(&Arc::new(fitting)))
     }
 
-    fn add_checker(&self, config: &mut Table, fitting: &Arc<Fitting>, problem: &mut Problem) -> Result<()> {
+    fn add_checker(&self, config: &mut Table, fitting: &Fitting, problem: &mut Problem) -> Result<()> {
         let checker = config.take("checker");
         let Some(kind) = config.take("checker_type") else {
             problem
@@ -127,7 +149,7 @@ impl Data<'_> {
         Ok(())
     }
 
-    fn add_interactor(&self, config: &mut Table, fitting: &Arc<Fitting>, problem: &mut Problem) -> Result<()> {
+    fn add_interactor(&self, config: &mut Table, fitting: &Fitting, problem: &mut Problem) -> Result<()> {
         if let Some(passes) = config.take("multi_pass").filter(|passes| passes.number(0.0..=1.0).is_err()) {
             return Err(passes.refusal("Hydro's `multi_pass`"));
         }
@@ -155,28 +177,4 @@ fn program_name(value: &Value) -> Result<String> {
         return value.text();
     }
     value.table()?.get("file", Value::text)?.ok_or_else(|| value.error("needs a `file`"))
-}
-
-fn read_rates(config: &mut Table) -> Result<BTreeMap<String, (f64, f64)>> {
-    let mut rates: BTreeMap<String, (f64, f64)> = BTreeMap::new();
-    for (key, is_time) in [("time_limit_rate", true), ("memory_limit_rate", false)] {
-        for (code, rate) in config.table(key)?.rest() {
-            let (time, memory) = rates.entry(language_name(&code)).or_insert((1.0, 1.0));
-            *(if is_time { time } else { memory }) = rate.number(0.01..=100.0)?;
-        }
-    }
-    Ok(rates)
-}
-
-/// Of a code such as `cc.cc17o2`, only the family counts.
-fn language_name(code: &str) -> String {
-    match code.split('.').next().unwrap_or_default() {
-        "cc" => "cpp",
-        "pas" => "pascal",
-        "py" => "python",
-        "rs" => "rust",
-        "js" => "javascript",
-        other => other,
-    }
-    .to_owned()
 }

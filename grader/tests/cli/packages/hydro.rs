@@ -249,3 +249,30 @@ fn the_settings_may_lie_beside_the_folder_of_tests_or_in_it() {
         desk.judge("list p").exits(0).says("Twice");
     }
 }
+
+#[test]
+fn a_checker_is_built_in_its_own_language_and_dialect() {
+    let desk = hydro("checker_type: testlib\nchecker: {file: judge.txt, lang: c}\n", "1");
+    desk.c("p/judge.txt", r#"fputs(__STDC_VERSION__ == 199901L ? "ok " : "wrong answer ", stderr);"#);
+    desk.json("run p -- echo 2").gets("AC");
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn a_code_names_the_cpp_standard() {
+    let config = "checker_type: testlib\nchecker: {file: chk.cc, lang: cc.cc11o2}\nlangs: [cc.cc17]\n";
+    let desk = hydro(config, "1");
+    desk.write("p/chk.cc", "#include <cstdio>\nint main() { if (__cplusplus == 201103L) fputs(\"ok \", stderr); }\n");
+    desk.write("a.cpp", "int main() { return __cplusplus != 201703L; }\n");
+    desk.json("run p a.cpp").gets("AC");
+}
+
+#[test]
+fn extra_files_of_any_kind_can_be_included_and_are_not_compiled_alone() {
+    let desk = hydro("user_extra_files: [twice.c, factor.txt, other.c]\n", "1");
+    desk.write("p/twice.c", "int twice(int n) { return n *\n#include \"factor.txt\"\n; }\n");
+    desk.write("p/factor.txt", "2\n");
+    desk.c("p/other.c", "return 1;");
+    desk.c_with("a.c", "#include \"twice.c\"", r#"printf("%d\n", twice(1));"#);
+    desk.json("run p a.c").gets("AC");
+}
