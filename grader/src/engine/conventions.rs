@@ -71,7 +71,7 @@ pub fn rejection_on_stdout(stdout: &str) -> Option<String> {
             "printed OK and a percentage, as in the SIO2 protocol, which judge does not support; make it print \
              `partially correct ({percent})` on standard error and exit with 7"
         )),
-        [first, ..] if ["no", "false"].contains(&first.to_lowercase().trim_end_matches(['.', '!'])) => {
+        [first, ..] if is_no(first) => {
             Some(format!("printed {first} but exited with 0, which accepts in the testlib protocol; {USE_EXIT_CODES}"))
         }
         _ => match printed_score(stdout) {
@@ -79,6 +79,10 @@ pub fn rejection_on_stdout(stdout: &str) -> Option<String> {
             _ => rejection_in_words(stdout).or_else(|| rejection_in_words(lines.first()?)),
         },
     }
+}
+
+fn is_no(text: &str) -> bool {
+    ["no", "false"].contains(&text.trim().to_lowercase().trim_end_matches(['.', '!']))
 }
 
 /// The number that a checker's standard output starts with, if it has the first line to itself.
@@ -187,6 +191,9 @@ impl Unit<'_> {
         accepted: &Examination,
         examine: impl Fn(&CaseData, &File) -> Result<Examination>,
     ) -> Result<Option<String>> {
+        if is_no(&accepted.stderr) {
+            return Ok(Some(format!("printed {} but exited with 0; {USE_EXIT_CODES}", accepted.stderr.trim())));
+        }
         let full_score = printed_score(&accepted.stdout).filter(|score| [1.0, 100.0].contains(score));
         if full_score.is_none() && self.jury.has_rejected_nonsense.load(Ordering::Relaxed) {
             return Ok(None);
@@ -206,14 +213,22 @@ impl Unit<'_> {
         for token in NONSENSE {
             let nonsense = nonsense(&answer, token)?;
             let reaction = examine(self.data, &nonsense)?;
-            if !reaction.has_exited_with_zero {
-                self.jury.has_rejected_nonsense.store(true, Ordering::Relaxed);
-                return Ok(None);
+            if reaction.has_exited_with_zero {
+                reactions.push(reaction);
+                let mut swapped = CaseData::new(self.data.input.try_clone()?, nonsense, true)?;
+                swapped.attachments.clone_from(&self.data.attachments);
+                rejects_as_answer &= examine(&swapped, &answer)?.finding.verdict != Verdict::Ac;
+            } else if reaction.finding.verdict == Verdict::Je {
+                // A crash does not show how the checker reports a wrong output.
+                rejects_as_answer = false;
+            } else {
+                reactions.clear();
+                break;
             }
-            reactions.push(reaction);
-            let mut swapped = CaseData::new(self.data.input.try_clone()?, nonsense, true)?;
-            swapped.attachments.clone_from(&self.data.attachments);
-            rejects_as_answer &= examine(&swapped, &answer)?.finding.verdict != Verdict::Ac;
+        }
+        if reactions.is_empty() {
+            self.jury.has_rejected_nonsense.store(true, Ordering::Relaxed);
+            return Ok(None);
         }
         if let Some(fault) = convention_in(&code) {
             return Ok(Some(fault));

@@ -155,6 +155,8 @@ fn a_verdict_that_is_only_printed_never_accepts() {
         (r"printf 'OK\nslow\n40\n'", "partially correct (40)"),
         ("echo 'Wrong answer on line 1' >&2", "in words"),
         ("echo False", "printed False"),
+        ("echo NO >&2", "printed NO"),
+        ("grep -q -e - $2 && exit 3; cmp -s $2 $3 && echo si || echo nada", "even for nonsense"),
         ("cmp -s $2 $3 && echo gut || echo schlecht", "even for nonsense"),
     ] {
         assert_case(&checked_by("testlib", script, 3), "JE", 0.0, message);
