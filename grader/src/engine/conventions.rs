@@ -97,14 +97,19 @@ fn score_convention(score: f64) -> String {
     )
 }
 
-/// The main source of a checker without its comments. One that uses testlib needs no closer look, and gives nothing.
+/// The main source of a checker without its comments, and with `argv` as the name of its arguments. One that uses
+/// testlib needs no closer look, and gives nothing.
 fn code_of(checker: &Program) -> String {
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s:/\*.*?\*/)|//.*|#.*"));
-    match checker.sources.as_ref().and_then(|bundle| bundle.files.get(&bundle.main)) {
-        Some(source) if memchr::memmem::find(source, b"registerTestlibCmd").is_none() => {
-            COMMENT.replace_all(&String::from_utf8_lossy(source), "").into_owned()
-        }
-        _ => String::new(),
+    static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bmain\s*\([^,)]*,[^)]*?(\w+)[\s\[\]]*[,)]"));
+    let source = checker.sources.as_ref().and_then(|bundle| bundle.files.get(&bundle.main));
+    let Some(source) = source.filter(|source| memchr::memmem::find(source, b"registerTestlibCmd").is_none()) else {
+        return String::new();
+    };
+    let code = COMMENT.replace_all(&String::from_utf8_lossy(source), "").into_owned();
+    match MAIN.captures(&code) {
+        Some(main) => pattern(&format!(r"\b{}\[", &main[1])).replace_all(&code, "argv[").into_owned(),
+        None => code,
     }
 }
 

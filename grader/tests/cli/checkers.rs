@@ -204,6 +204,8 @@ fn a_checker_whose_source_shows_another_convention_is_refused() {
         desk.c("check.c", body);
         desk.json("run sum far --checker check.c").exits(3).gets("JE").says(judge);
     }
+    desk.write("check.c", "int main(int n, char *given[]) { return n > 5 && *given[5]; }");
+    desk.json("run sum far --checker check.c").gets("JE").says("Lemon");
     desk.c("check.c", "/* Lemon would read argv[5]. */ return 1;");
     desk.json("run sum far --checker check.c").gets("WA");
 }
