@@ -77,8 +77,11 @@ impl Compiler for Compilation<'_> {
                 Err(error) => return Err(error),
             };
             if was_killed && tries == MAX_TRIES {
-                return Err(Error::judge(format!("the compiler was killed {tries} times:\n{}", failure.message))
-                    .remedy("the machine may be short of memory; try fewer --jobs"));
+                return Err(Error::judge(format!(
+                    "the compiler was killed {tries} times: {}",
+                    failure.message.replace('\n', "; ")
+                ))
+                .remedy("the machine may be short of memory; try fewer --jobs"));
             }
             // Not every compiler says that its helper was killed, but a real error nearly always names a source.
             let names_a_source = |name: &PathBuf| failure.message.contains(&*name.to_string_lossy());
@@ -121,6 +124,13 @@ impl Compilation<'_> {
         if excerpt.omitted_bytes > 0 {
             lines.push(format!("… and {} more", crate::units::Size(excerpt.omitted_bytes)));
         }
+        // A shell or a wrapper exits with 126 or 127 when it cannot start the real compiler.
+        let lacks_a_part = |line: &String| line.contains("fatal error: cannot execute") && !line.starts_with(' ');
+        if run.stop.is_none() && (matches!(run.exit, Exit::Code(126 | 127)) || lines.iter().any(lacks_a_part)) {
+            return Err(Error::judge(format!("the compiler could not be started:\n  {}", lines.join("\n  ")))
+                .remedy("repair its installation; `judge doctor` shows which one is used"));
+        }
+
         let is_certain = run.stop.is_none() && matches!(run.exit, Exit::Code(_));
         if !is_certain || lines.is_empty() {
             lines.insert(0, format!("the compiler failed: {}", failure.message));

@@ -12,8 +12,19 @@ use crate::cache::Digest;
 use crate::error::{Error, Result};
 
 const COMPILE_PLACEHOLDERS: &[&str] = &["{main}", "{sources}", "{exe}", "{folder}", "{main_folder}", "{dialect}"];
-const RUN_PLACEHOLDERS: &[&str] =
-    &["{main}", "{exe}", "{folder}", "{dialect}", "{class}", "{heap_mib}", "{young_mib}", "{stack_mib}", "{stack_kib}"];
+const RUN_PLACEHOLDERS: &[&str] = &[
+    "{main}",
+    "{exe}",
+    "{folder}",
+    "{dialect}",
+    "{class}",
+    "{heap_mib}",
+    "{start_heap_mib}",
+    "{young_mib}",
+    "{soft_limit_mib}",
+    "{stack_mib}",
+    "{stack_kib}",
+];
 const WHOLE_WORDS: &[&str] = &["{sources}", "{class}", "{dialect}"];
 
 /// A row as it is written. Keys that a change leaves out keep their values.

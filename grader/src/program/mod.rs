@@ -196,10 +196,15 @@ fn files_under(paths: &[PathBuf]) -> Vec<PathBuf> {
 fn fill_memory(word: &str, limit: u64) -> String {
     const RUNTIME_MIB: u64 = 48;
     let mib = (limit / MIB).max(16);
+    let heap = mib.saturating_sub(RUNTIME_MIB).max(mib / 2);
     // The JVM takes at most 1 GiB of stack. V8 must notice an overflow before the kernel's limit does.
     let values = BTreeMap::from([
-        ("{heap_mib}", mib.saturating_sub(RUNTIME_MIB).max(mib / 2)),
-        ("{young_mib}", (mib / 16).clamp(2, 32)),
+        ("{heap_mib}", heap),
+        // A heap that starts small is collected in full again and again, and one that starts large fills with garbage.
+        ("{start_heap_mib}", (mib / 4).min(384)),
+        // A large array must fit in the rest of the heap.
+        ("{young_mib}", (mib / 16).clamp(2, 128)),
+        ("{soft_limit_mib}", heap.max(mib / 8 * 7)),
         ("{stack_mib}", mib.min(1024)),
         ("{stack_kib}", mib.min(1024) * 1024 * 7 / 8),
     ]);

@@ -161,3 +161,39 @@ fn cases_come_in_natural_order_and_the_first_failure_decides() {
     let cases = each_gets(&desk.json("run sum a.c -j 3").gets("WA"), "AC WA RE");
     assert_eq!(column(&cases, "name"), ["1", "2", "10"]);
 }
+
+#[test]
+fn a_near_miss_names_the_switch_that_accepts_it() {
+    for (answer, output, switch, flags) in [
+        ("YES", "Yes", "--ignore-case", "--ignore-case"),
+        ("0.333333", "0.33333333", "--tolerance", "--tolerance 1e-6"),
+    ] {
+        let desk = Desk::new();
+        desk.case("tests/1", "\n", answer);
+        desk.script("a.sh", &format!("echo {output}"));
+        desk.json("run tests a.sh").gets("WA").says(switch);
+        desk.json(&format!("run tests a.sh {flags}")).gets("AC");
+    }
+}
+
+#[test]
+fn ignore_case_in_a_settings_file_outlasts_another_comparison() {
+    let desk = Desk::new();
+    desk.case("testdata/say/1", "\n", "YES\n");
+    desk.script("a.sh", "echo yes");
+    desk.write("judge.toml", "ignore_case = true");
+    desk.json("run say a.sh --compare lines").gets("AC");
+    desk.write("problems/say/problem.toml", "ignore_case = false");
+    desk.json("run say a.sh").gets("WA");
+    desk.judge("run say a.sh --ignore-case --checker a.sh").exits(2).says("give one or the other");
+}
+
+#[test]
+fn an_answer_in_another_encoding_is_named_as_the_cause() {
+    let desk = Desk::new();
+    desk.case("tests/1", "\n", b"1 caf\xe9\n");
+    desk.script("a.sh", "echo 1 café");
+    desk.json("run tests a.sh").gets("WA").says("the answer is not UTF-8");
+    desk.case("tests/1", "\n", "1 cafè\n");
+    desk.json("run tests a.sh").gets("WA").never_says("UTF-8");
+}

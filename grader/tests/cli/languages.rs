@@ -141,6 +141,37 @@ print('ok')
 };
 
 #[test]
+#[ignore = "needs Free Pascal"]
+fn pascal_has_its_whole_stack_under_debug() {
+    let desk = Desk::with_sums(1);
+    let deep = "function deep(n: longint): longint; begin if n = 0 then deep := 2 else deep := deep(n - 1) end;";
+    desk.write("a.pas", format!("{deep} begin writeln(deep(1000000)) end."));
+    desk.json("run sum a.pas --debug").gets("AC");
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn java_collects_garbage_without_full_collections_and_fits_a_large_array() {
+    let desk = Desk::with_sums(1);
+    let source = r#"import java.lang.management.*;
+class A {
+    static Object[] recent = new Object[64];
+    public static void main(String[] args) {
+        int n = new java.util.Scanner(System.in).nextInt();
+        for (int i = 0; i < 4000000; i++) recent[i & 63] = new long[30];
+        for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans())
+            if (collector.getName().equals("MarkSweepCompact") && collector.getCollectionCount() > 2) return;
+        recent[0] = new byte[180 << 20];
+        System.out.println(2 * n);
+    }
+}"#;
+    desk.write("A.java", source);
+    for limit in ["256M", "2G"] {
+        desk.json(&format!("run sum A.java -t 20s -m {limit}")).gets("AC");
+    }
+}
+
+#[test]
 #[ignore = "needs Python 3.11 or later"]
 fn python() {
     PYTHON.holds();

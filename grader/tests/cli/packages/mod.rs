@@ -1,5 +1,6 @@
 //! Packages in other judges' formats. In most, case `n` has the input `n` and the answer `2n`.
 
+mod added_files;
 mod archives;
 mod damage;
 mod hydro;
@@ -31,7 +32,7 @@ fn actor(desk: &Desk, name: &str, acts: &str) {
 }
 
 /// The Kattis package `p`, with a time limit of 0.1 s and these cases below data/, numbered from 1.
-fn kattis(manifest: &str, cases: &str) -> Desk {
+pub fn kattis(manifest: &str, cases: &str) -> Desk {
     let desk = Desk::new();
     desk.write("p/problem.yaml", manifest);
     desk.write("p/.timelimit", "0.1\n");
@@ -73,7 +74,7 @@ fn snapshot(folder: &Path) -> BTreeMap<PathBuf, (std::time::SystemTime, Vec<u8>)
 type ZipWriter = zip::ZipWriter<std::io::Cursor<Vec<u8>>>;
 
 /// An archive of a folder, whose names start with `prefix`. More may be added.
-fn zip_of(desk: &Desk, folder: &str, prefix: &str) -> ZipWriter {
+pub fn zip_of(desk: &Desk, folder: &str, prefix: &str) -> ZipWriter {
     let (mut zip, options) = (ZipWriter::new(Default::default()), zip::write::SimpleFileOptions::default());
     for entry in walkdir::WalkDir::new(desk.path(folder)).sort_by_file_name().into_iter().map(Result::unwrap) {
         let name = format!("{prefix}{}", entry.relative_path().display());
@@ -87,6 +88,6 @@ fn zip_of(desk: &Desk, folder: &str, prefix: &str) -> ZipWriter {
     zip
 }
 
-fn bytes_of(zip: ZipWriter) -> Vec<u8> {
+pub fn bytes_of(zip: ZipWriter) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }

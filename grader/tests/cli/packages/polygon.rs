@@ -5,13 +5,13 @@ use super::*;
 /// The parts of a problem.xml that tests vary.
 #[derive(Clone, Copy)]
 pub struct Xml<'a> {
-    judging: &'a str,
-    tests: &'a str,
-    groups: &'a str,
-    files: &'a str,
-    assets: &'a str,
+    pub judging: &'a str,
+    pub tests: &'a str,
+    pub groups: &'a str,
+    pub files: &'a str,
+    pub assets: &'a str,
     /// Each is `tag=file`.
-    solutions: &'a str,
+    pub solutions: &'a str,
 }
 
 pub const PLAIN: Xml<'_> = Xml {
