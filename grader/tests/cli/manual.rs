@@ -88,7 +88,7 @@ fn stage() -> Desk {
         for name in sol a old new fast; do cp problems/maze/solutions/accepted/sum.c $name.cpp; done
         cp sol.cpp sol.c
         cp -r testdata/maze tests
-        mkdir -p class/ann tests/sum home/.local/{lib/python3.13,share/bash-completion/completions} home/.config/fish/completions
+        mkdir -p library class/ann tests/sum home/.local/{lib/python3.13,share/bash-completion/completions} home/.config/fish/completions
         cp tests/sample/* tests/sum
         for name in maze sum; do cp sol.cpp class/ann/$name.cpp; done
         mkdir -p contest/a/{data/secret,submissions/accepted}

@@ -11,7 +11,10 @@ pub fn read(table: &mut Table, outer: Limits) -> Result<Limits> {
     if let Some(value) = table.take("time") {
         let wrong = |fault: &str| value.error(format!("is wrong: {fault}"));
         let units = [("", 1000.0), ("m", 1.0), ("u", 0.001)];
+        // Hydro refuses a spelling such as `2 seconds`, but its meaning is clear.
+        let as_for_a_flag = value.text()?.parse::<Time>().ok().map(|time| time.0.as_secs_f64() * 1000.0);
         let milliseconds = amount(&value, 's', &units, f64::floor)?
+            .or(as_for_a_flag)
             .ok_or_else(|| wrong("Hydro takes a time such as 1s, 1500ms or 1500"))?;
         if milliseconds != 0.0 {
             limits.time = Time::from_seconds(milliseconds / 1000.0).map_err(|fault| wrong(&fault))?.0;
@@ -20,7 +23,9 @@ pub fn read(table: &mut Table, outer: Limits) -> Result<Limits> {
     if let Some(value) = table.take("memory") {
         let wrong = |fault: &str| value.error(format!("is wrong: {fault}"));
         let units = [("k", 1.0 / 1024.0), ("m", 1.0), ("g", 1024.0)];
+        let as_for_a_flag = value.text()?.parse::<Size>().ok().map(|size| size.0 as f64 / MIB as f64);
         let mebibytes = amount(&value, 'b', &units, f64::ceil)?
+            .or(as_for_a_flag)
             .ok_or_else(|| wrong("Hydro takes a size such as 256m, 1g or 256"))?;
         if mebibytes != 0.0 {
             limits.memory = Size::from_bytes(mebibytes * MIB as f64).map_err(|fault| wrong(&fault))?.0;

@@ -222,6 +222,7 @@ fn limits_have_hydros_units() {
         ("time: '2.5'\nmemory: '128'", 2500.0, 128),
         ("time: 900m\nmemory: 0.5GB", 900.0, 512),
         ("time: 800.5\nmemory: 0", 800.5, 256),
+        ("time: 2 seconds\nmemory: 64MiB", 2000.0, 64),
     ] {
         desk.write("p/config.yaml", config);
         let outcome = desk.json("run p -- echo 2");
