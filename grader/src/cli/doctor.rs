@@ -8,6 +8,7 @@ use super::session::Session;
 use crate::cache::Cache;
 use crate::engine::{Isolation, Policy, default_compiler_caps};
 use crate::error::Result;
+use crate::problem::Limits;
 use crate::render::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, Table, paint, plain};
 use crate::sandbox::{self, Level};
 use crate::units::Size;
@@ -88,7 +89,9 @@ fn limits(can_trace: bool) -> Table {
         table.row(["tracing".into(), paint(BAD, "refused"), loss.into()]);
         table.row([String::new(), String::new(), remedy.into()]);
     }
-    let shortfalls = sandbox::rlimits::shortfalls(&default_compiler_caps());
+    // A compiler needs more of everything than a solution does, except stack.
+    let caps = sandbox::Caps { min_stack: Limits::default().memory, ..default_compiler_caps() };
+    let shortfalls = sandbox::rlimits::shortfalls(&caps);
     if shortfalls.is_empty() {
         table.row(["ulimit".into(), paint(GOOD, "works"), "the hard limits leave room for the default limits".into()]);
     }

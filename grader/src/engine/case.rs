@@ -72,7 +72,7 @@ impl Unit<'_> {
         );
         Bounds {
             time: limits.time,
-            caps: Caps { time: limits.time, ..caps },
+            caps: Caps { time: limits.time, min_stack: limits.memory, ..caps },
             language: self.program.language.as_deref(),
         }
     }

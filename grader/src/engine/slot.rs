@@ -16,6 +16,8 @@ use crate::units::MIB;
 pub const MOST_TASKS: u32 = 256;
 /// What a scratch folder may hold beyond the run's input and its output limit.
 const SPARE_FILE_BYTES: u64 = 64 * MIB;
+/// The stack that a compiler or checker must be able to get. GCC asks for this much.
+const HELPER_STACK_BYTES: u64 = 64 * MIB;
 const MOST_WARM: usize = 16;
 
 struct Kept {
@@ -44,7 +46,8 @@ pub struct Slot<'a> {
 
 /// The caps for a run whose scratch folder starts with `given_bytes`.
 pub fn caps(cpu: Duration, wall: Duration, memory: u64, output: u64, given_bytes: u64) -> Caps {
-    Caps { time: cpu, cpu, wall, memory, output, files: given_bytes + output + SPARE_FILE_BYTES, tasks: MOST_TASKS }
+    let files = given_bytes + output + SPARE_FILE_BYTES;
+    Caps { time: cpu, cpu, wall, memory, min_stack: memory.min(HELPER_STACK_BYTES), output, files, tasks: MOST_TASKS }
 }
 
 impl<'a> Slot<'a> {

@@ -15,6 +15,8 @@ pub struct Caps {
     pub wall: Duration,
     /// Resident bytes. The stack may use all of it.
     pub memory: u64,
+    /// The run is refused if the host allows less stack than this.
+    pub min_stack: u64,
     /// Bytes of standard output, and of any one file.
     pub output: u64,
     /// Bytes in the scratch folder.

@@ -90,7 +90,7 @@ pub fn shortfalls(caps: &Caps) -> Vec<Shortfall> {
     let needs = [
         (Resource::As, "address space", 'v', 1024, UNLIMITED),
         (Resource::Data, "the data segment", 'd', 1024, UNLIMITED),
-        (Resource::Stack, "the stack", 's', 1024, stack_bytes(caps)),
+        (Resource::Stack, "the stack", 's', 1024, caps.min_stack.min(stack_bytes(caps))),
         (Resource::Fsize, "file size", 'f', 1024, caps.output.saturating_add(1)),
         (Resource::Cpu, "CPU time", 't', 1, caps.cpu.as_secs().saturating_add(2)),
         (Resource::Nofile, "open files", 'n', 1, OPEN_FILES),
@@ -132,8 +132,9 @@ pub(super) fn set_for_all_runs() -> io::Result<()> {
 /// and named.
 pub(super) fn for_run(caps: &Caps, other_tasks: u64) -> [(Resource, Rlimit); 3] {
     let tasks = u64::from(caps.tasks) + 1 + other_tasks;
+    let stack = stack_bytes(caps).min(hard(Resource::Stack));
     [
-        (Resource::Stack, Rlimit { current: Some(stack_bytes(caps)), ..getrlimit(Resource::Stack) }),
+        (Resource::Stack, Rlimit { current: Some(stack), ..getrlimit(Resource::Stack) }),
         (Resource::Fsize, exactly(caps.output.saturating_add(1))),
         (Resource::Nproc, exactly(tasks.min(hard(Resource::Nproc)))),
     ]

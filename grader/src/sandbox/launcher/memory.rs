@@ -106,7 +106,8 @@ impl MemoryWatch {
         }
         let is_due = self.last_sum.as_ref().is_none_or(|sum| Instant::now() >= sum.next_due);
         let may_be_new_peak = tracer.is_none() || private + beside_private > self.peak;
-        if private_bound + beside_private > self.cap {
+        let may_be_over_cap = private_bound + beside_private > self.cap;
+        if may_be_over_cap {
             brake.apply();
         } else if !(is_due && may_be_new_peak) {
             return;
@@ -130,7 +131,11 @@ impl MemoryWatch {
             self.shared.list(&alive, unexplained);
         }
         self.unshared_bound = private + mapped_files;
-        self.peak = self.peak.max(self.unshared_bound + resident_shared.max(self.shared.bytes()));
+        let total = self.unshared_bound + resident_shared.max(self.shared.bytes());
+        // Pages can count twice in a tree that kept running. The next sample stops the tree, and so settles it.
+        if total <= self.cap || may_be_over_cap {
+            self.peak = self.peak.max(total);
+        }
         self.last_sum = Some(ExactSum { private, counters, next_due: started + started.elapsed() * EXACT_SUM_SPACING });
     }
 }

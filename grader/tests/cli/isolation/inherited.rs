@@ -38,7 +38,7 @@ fn a_hard_limit_that_is_too_low_is_named_and_gives_no_mark() {
             place.judge("grade class sum").exits(3).says(&remedy).never_says("CE").never_says("RE");
             place.judge("doctor").says("too low").says(&remedy);
         }
-        start_after(&mut place, "ulimit -n 1024");
+        start_after(&mut place, "ulimit -n 1024 && ulimit -s 262144");
         place.judge("grade class sum").exits(0).says("100");
     }
 }
