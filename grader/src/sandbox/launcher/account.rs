@@ -14,7 +14,7 @@ use crate::sandbox::sys::Reaped;
 use crate::sandbox::{Caps, Exit, Stop};
 
 /// Most runs end before the first sample, and so cost none.
-const FIRST_SAMPLE: Duration = Duration::from_millis(4);
+pub const FIRST_SAMPLE: Duration = Duration::from_millis(4);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 /// However busy the machine, a run ends after this many wall limits.

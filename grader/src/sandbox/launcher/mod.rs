@@ -26,7 +26,7 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{self, WaitOptions};
 
@@ -39,8 +39,8 @@ use tracer::Tracer;
 /// The devices that programs expect.
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
-/// Watching a run touches more code. After one this long, letting go of that again costs too little to notice.
-const LONG_RUN: Duration = Duration::from_millis(20);
+/// Watching a run touches more code. Letting go of that again costs too little to notice if it is this rare.
+const SHRINK_INTERVAL: Duration = Duration::from_millis(20);
 
 pub fn is_this_process() -> bool {
     std::env::args_os().next().is_some_and(|name| name == LAUNCHER_NAME)
@@ -119,15 +119,17 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
         let _ = peak_memory_reset.as_ref().map(|mut control| control.write_all(b"5"));
     };
     shrink();
+    let mut shrunk = Instant::now();
 
     while let Some((request, streams)) = channel.receive()? {
         // Any other request was meant for a run that has ended meanwhile.
         if let Request::Run { command, caps } = request {
             let measurement = supervisor.run(channel, &command, caps, streams)?;
-            let has_sampled = measurement.wall > LONG_RUN;
+            let has_sampled = measurement.wall > account::FIRST_SAMPLE;
             channel.send(&Reply::Finished(measurement), &[])?;
-            if has_sampled {
+            if has_sampled && shrunk.elapsed() > SHRINK_INTERVAL {
                 shrink();
+                shrunk = Instant::now();
             }
         }
     }
