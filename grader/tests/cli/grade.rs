@@ -335,14 +335,21 @@ fn after_sigkill_only_the_case_in_flight_runs_again() {
 
 #[test]
 fn after_a_full_disk_only_the_case_that_was_not_saved_runs_again() {
-    let desk = class_that_notes_its_runs(200, "");
+    // judge raises its soft limits as it starts. So the programs lower one afterwards, if `go` holds its process id.
+    let lower = r#"int judge; long limit[2]; FILE *go = fopen(GO, "r"); int prlimit(int, int, long *, long *);
+        if (go && fscanf(go, "%d", &judge) == 1 && !prlimit(judge, 1 /* RLIMIT_FSIZE */, NULL, limit)) {
+            limit[0] = 32 << 10; prlimit(judge, 1, limit, NULL);
+        }"#;
+    let desk = class_that_notes_its_runs(200, lower);
+    desk.write("class/ann/sum.c", desk.read("class/bob/sum.c").replace("\"bob %d", "\"ann %d"));
     desk.judge(&format!("{NOTED} --case 1 --csv marks.csv")).exits(0);
     let marks = desk.read("marks.csv");
     // No file may grow past 32 KiB, which a program does not and the results of 200 cases do.
     let model = desk.command(&format!("{NOTED} --csv marks.csv"));
     let mut limited = Command::new("sh");
-    like(&model, &mut limited).args(["-c", r#"trap '' XFSZ; ulimit -S -f 64; exec "$@""#, "sh", JUDGE]);
+    like(&model, &mut limited).args(["-c", r#"echo $$ > go; exec "$@""#, "sh", JUDGE]);
     Outcome::of(limited.args(model.get_args())).exits(3).says("finished work is kept");
+    desk.write("go", "");
     assert_eq!(desk.read("marks.csv"), marks);
     let before: Vec<String> = desk.read("runs").lines().map(str::to_owned).collect();
     assert!((5..200).contains(&before.len()), "{before:?}");
