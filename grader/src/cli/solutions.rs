@@ -71,7 +71,11 @@ pub fn find(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<Nam
     let (store, key) =
         (workspace.root.as_deref().map(Store::open_existing).transpose()?.flatten(), workspace.key_of(problem));
     if let Some(bundle) = store.as_ref().map(|store| store.source(&key, typed)).transpose()?.flatten() {
+        let has_changed = |(name, kept): &(&Path, &[u8])| {
+            workspace.root.as_ref().is_some_and(|root| std::fs::read(root.join(name)).ok().as_deref() != Some(kept))
+        };
         if bundle.is_cargo_build()
+            && bundle.authored_files().iter().any(has_changed)
             && let Some(main) = cargo_project(workspace).named(typed).first().and_then(|target| target.main.as_ref())
         {
             terminal::warn(format!("`{typed}` is the kept submission; for today's source, give {}", text::path(main)));
