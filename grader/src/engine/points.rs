@@ -9,9 +9,6 @@ use crate::problem::{Scores, Terms};
 use crate::units::short;
 use crate::verdict::Verdict;
 
-/// Sums of scores up to this stay exact enough to compare.
-const MAX_SCORE: f64 = 1e15;
-
 /// How interpreters report an uncaught error. They then exit with 1 or 2, which testlib uses for a wrong answer.
 const CRASH_SIGNS: &[&str] = &[
     "Traceback (most recent call last)",
@@ -31,7 +28,7 @@ pub fn kattis_score(score: Option<f64>, multiplier: Option<f64>, terms: &Terms) 
     let share = match (terms.scores, score, multiplier) {
         (Scores::OnRejection, ..) => 1.0,
         (_, Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
-        (Scores::Absolute | Scores::Optional, Some(score), _) => return in_range(score).map(Finding::accepted),
+        (Scores::Absolute | Scores::Optional, Some(score), _) => return finite(score).map(Finding::accepted),
         (Scores::Absolute, None, _) => return Err("accepted the output but wrote no score.txt".into()),
         (Scores::Ignored, ..) | (_, None, None) => 1.0,
         (Scores::Forbidden, ..) => return Err("gave a score for a case that only passes or fails".into()),
@@ -52,7 +49,7 @@ pub fn kattis_score(score: Option<f64>, multiplier: Option<f64>, terms: &Terms) 
 pub fn kattis_rejection(score: Option<f64>, terms: &Terms) -> Result<Finding, String> {
     Ok(match score {
         Some(score) if terms.scores == Scores::OnRejection && score > 0.0 => {
-            Finding { score: in_range(score)?, ..Finding::new(Verdict::Pc, "") }
+            Finding { score: finite(score)?, ..Finding::new(Verdict::Pc, "") }
         }
         _ => Finding::new(Verdict::Wa, ""),
     })
@@ -126,7 +123,7 @@ pub fn read_words(code: i32, stderr: &str, said: &str, terms: &Terms) -> Result<
     if verdict != Verdict::Ac && (score > 0.0 || (has_share && verdict == Verdict::Wa)) {
         verdict = Verdict::Pc;
     }
-    Ok(Finding { score: in_range(score)?, ..Finding::new(verdict, message) })
+    Ok(Finding { score: finite(score)?, ..Finding::new(verdict, message) })
 }
 
 /// Partial results reuse the other exit codes, so the message is read first.
@@ -158,7 +155,7 @@ pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, S
             let points =
                 number_after("points ").ok_or("exited with code 7 but did not start a line with `points NUMBER`")?;
             match terms.scores {
-                Scores::Points if points >= worth => in_range(points).map(Finding::accepted),
+                Scores::Points if points >= worth => finite(points).map(Finding::accepted),
                 Scores::Points => share(points, worth),
                 Scores::Percent => share(points, 100.0),
                 _ => share(points, if points > 1.0 { 100.0 } else { 1.0 }),
@@ -175,12 +172,8 @@ fn has_crashed(stderr: &str) -> bool {
     CRASH_SIGNS.iter().any(|sign| stderr.contains(sign))
 }
 
-fn in_range(score: f64) -> Result<f64, String> {
-    if score.abs() <= MAX_SCORE {
-        Ok(score)
-    } else {
-        Err(format!("gave a score of {score:e}, but a score may be at most {MAX_SCORE:e}"))
-    }
+fn finite(score: f64) -> Result<f64, String> {
+    if score.is_finite() { Ok(score) } else { Err("gave a score that is not a finite number".into()) }
 }
 
 fn partial(share: f64, worth: f64) -> Finding {

@@ -107,7 +107,7 @@ impl Builder {
                 let inputs: Vec<PathBuf> = files.iter().cloned().chain(own_tool).collect();
                 Program {
                     spec: self.spec(Some(tool), files, BTreeMap::new()),
-                    command: [tool.path.display().to_string()].into_iter().chain(arguments.iter().cloned()).collect(),
+                    command: [tool.path.clone().into()].into_iter().chain(arguments.iter().cloned()).collect(),
                     input_stamps: inputs.iter().map(|file| super::stamp(file)).collect(),
                     inputs,
                     key: Some(Digest::of(tool)?),
@@ -123,7 +123,7 @@ impl Builder {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut spec = self.spec(interpreter, &[], BTreeMap::new());
         spec.files.insert(name.as_str().into(), path.to_owned());
-        Program { spec, command: vec![format!("{PROGRAM_FOLDER}/{name}")], ..Program::default() }
+        Program { spec, command: vec![format!("{PROGRAM_FOLDER}/{name}").into()], ..Program::default() }
     }
 
     pub(super) fn spec(
@@ -193,7 +193,7 @@ impl Builder {
             if classes.len() > 1 {
                 notes.push(format!("it has a main method in {}, and {class} was run", text::list(&classes, 5)));
             }
-            word.clone_from(class);
+            *word = class.into();
         }
         Ok(Ok(Program {
             spec: Spec { files, ..self.spec(runner, &[], values.environment(language)) },

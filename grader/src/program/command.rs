@@ -1,5 +1,6 @@
 //! Resolves a command line, whose words may name the user's files.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use super::toolchain::is_executable;
@@ -24,10 +25,10 @@ impl Builder {
                     return Err(Error::input(format!("there is no file {value}"))
                         .remedy("a command's files are named from the current folder"));
                 }
-                resolved.push(word.clone());
+                resolved.push(word.into());
                 continue;
             };
-            resolved.push(format!("{option}{}", path.display()));
+            resolved.push(OsString::from_iter([option.as_ref(), path.as_os_str()]));
             match self.languages.of_file(&path).filter(|_| path.is_file()) {
                 Some(language) => files.extend(imports::with_imports(&path, language, self)?),
                 None => files.push(path),

@@ -1,6 +1,7 @@
 //! Compiles one bundle into an entry of the cache.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -209,13 +210,15 @@ pub struct Placeholders<'a> {
 
 impl Placeholders<'_> {
     /// The words of a command. The path of `tool` replaces the first word.
-    pub fn command(&self, template: &[String], tool: Option<&Tool>) -> Vec<String> {
-        let mut words = Vec::from_iter(tool.map(|tool| tool.path.display().to_string()));
+    pub fn command(&self, template: &[String], tool: Option<&Tool>) -> Vec<OsString> {
+        let mut words = Vec::from_iter(tool.map(|tool| OsString::from(&tool.path)));
         for word in &template[words.len()..] {
             match word.as_str() {
-                "{sources}" => words.extend(self.units.iter().map(|unit| unit.display().to_string())),
-                dialect::PLACEHOLDER => words.extend(self.dialect.and_then(|dialect| dialect.flag.clone())),
-                _ => words.push(self.fill(word)),
+                "{sources}" => words.extend(self.units.iter().map(OsString::from)),
+                dialect::PLACEHOLDER => {
+                    words.extend(self.dialect.and_then(|dialect| Some(dialect.flag.as_ref()?.into())))
+                }
+                _ => words.push(self.fill(word).into()),
             }
         }
         words

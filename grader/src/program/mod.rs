@@ -17,6 +17,7 @@ mod recipe;
 mod toolchain;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -101,7 +102,7 @@ impl Source {
 pub struct Program {
     pub spec: Spec,
     /// May still hold the placeholders that follow the memory limit.
-    command: Vec<String>,
+    command: Vec<OsString>,
     pub language: Option<Arc<Language>>,
     pub sources: Option<Arc<Bundle>>,
     /// What the user should know about how it was built. Each note is one sentence.
@@ -118,9 +119,12 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn command(&self, memory_limit: u64, arguments: &[String]) -> Vec<String> {
-        let fill = |word: &String| if self.language.is_some() { fill_memory(word, memory_limit) } else { word.clone() };
-        self.command.iter().map(fill).chain(arguments.iter().cloned()).collect()
+    pub fn command(&self, memory_limit: u64, arguments: &[String]) -> Vec<OsString> {
+        let fill = |word: &OsString| match word.to_str() {
+            Some(text) if self.language.is_some() => fill_memory(text, memory_limit).into(),
+            _ => word.clone(),
+        };
+        self.command.iter().map(fill).chain(arguments.iter().map(OsString::from)).collect()
     }
 
     pub fn time_multiplier(&self) -> f64 {

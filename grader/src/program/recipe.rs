@@ -2,6 +2,7 @@
 //! anything runs.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -45,7 +46,7 @@ pub enum Recipe {
     },
     Command {
         tool: Tool,
-        arguments: Vec<String>,
+        arguments: Vec<OsString>,
         files: Vec<PathBuf>,
     },
 }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::text;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Tool {
     /// Links are kept: a virtual environment's Python knows itself by the name that it is called.
     pub path: PathBuf,
@@ -20,6 +20,13 @@ pub struct Tool {
     pub search_path: Vec<PathBuf>,
     /// Changes when it is upgraded: the real file's size and time.
     stamp: (u64, i64, i64),
+}
+
+/// A tool is serialised only for the keys of the cache. Its paths need not be UTF-8, which JSON would demand.
+impl Serialize for Tool {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (format!("{:?}", (&self.path, &self.readable, &self.search_path)), self.stamp).serialize(serializer)
+    }
 }
 
 impl Tool {

@@ -1,5 +1,7 @@
 //! What is not part of a program: comments, neighbouring files, what tools leave behind, and the file's own name.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
 use crate::programs::cc;
@@ -162,4 +164,15 @@ fn a_thread_that_dies_for_lack_of_memory_is_mle() {
         ("a.py", "import threading\nthreading.Thread(target=lambda: [0] * 2 ** 50).start()"),
     ]);
     desk.json("run sum big/A.java late/A.java null/A.java a.py -t 20s").gets("MLE AC WA MLE");
+}
+
+#[test]
+fn a_command_runs_in_a_folder_whose_name_is_not_utf8() {
+    let desk = Desk::with_sums(1);
+    desk.script("plain/sum", "read a b; echo $((a + b))");
+    let folder = desk.path("").join(OsStr::from_bytes(b"caf\xe9"));
+    std::fs::rename(desk.path("plain"), &folder).unwrap();
+    for command in ["./sum", "sh sum"] {
+        Outcome::of(desk.command(&format!("run ../sum -- {command}")).current_dir(&folder)).exits(0);
+    }
 }

@@ -144,7 +144,7 @@ fn a_draft_with_legacy_groups_may_give_scores_and_need_not() {
     desk.c("p/output_validator/v.c", SCORER);
     desk.judge("run p -- echo score.txt 8").exits(0).says("score 40/50");
     desk.judge("run p -- true").exits(0).says("score 15/50");
-    desk.judge("run p -- echo score.txt 1e300").exits(3).says("a score may be at most");
+    desk.judge("run p -- echo score.txt inf").exits(3).says("which is not a number");
 }
 
 #[test]
