@@ -38,9 +38,19 @@ const PROGRAMS: [(&str, &str, &str); 3] = [
 fn cpu_ms(folder: &Path, settings: &str, file: &str, limit: &str) -> f64 {
     fs::write(folder.join("judge.toml"), settings).unwrap();
     let mut judge = Command::new(env!("CARGO_BIN_EXE_judge"));
-    judge.args(["run", "tests", file, "-t", "30s", "-m", limit, "--json", "-"]);
-    let output = judge.current_dir(folder).env("XDG_CACHE_HOME", folder.join("cache")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    judge.args([
+        "run", "tests", file, "-t", "30s", "-m", limit, "--json", "-",
+    ]);
+    let output = judge
+        .current_dir(folder)
+        .env("XDG_CACHE_HOME", folder.join("cache"))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     report["results"][0]["cases"][0]["cpu_ms"].as_f64().unwrap()
 }
@@ -50,7 +60,10 @@ fn main() {
     let folder = folder.path();
     fs::create_dir(folder.join("tests")).unwrap();
     fs::write(folder.join("tests/1.out"), "").unwrap();
-    println!("| Program | Objects kept | Defaults | {} |", LIMITS.join(" | "));
+    println!(
+        "| Program | Objects kept | Defaults | {} |",
+        LIMITS.join(" | ")
+    );
     for (file, source, defaults) in PROGRAMS {
         fs::write(folder.join(file), source).unwrap();
         for kept in KEPT_OBJECTS {
@@ -63,7 +76,10 @@ fn main() {
                 }
             }
             let ratios = limited.map(|time| format!("{:.2}×", time / plain));
-            println!("| {file} | {kept} | {plain:.0} ms | {} |", ratios.join(" | "));
+            println!(
+                "| {file} | {kept} | {plain:.0} ms | {} |",
+                ratios.join(" | ")
+            );
         }
     }
 }

@@ -36,7 +36,8 @@ impl TryFrom<String> for Digest {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let is_valid = text.len() == Self::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_valid =
+            text.len() == Self::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_valid.then_some(Self(text)).ok_or("this is not a hash")
     }
 }
@@ -57,7 +58,9 @@ impl Digest {
     }
 
     pub fn of(value: &impl Serialize) -> Result<Self> {
-        Ok(Self::of_bytes(&serde_json::to_vec(value).map_err(Error::input)?))
+        Ok(Self::of_bytes(
+            &serde_json::to_vec(value).map_err(Error::input)?,
+        ))
     }
 
     fn finish(hasher: &blake3::Hasher) -> Self {
@@ -80,12 +83,17 @@ pub fn record(value: &impl Serialize) -> Result<String> {
 /// The value of a [`record`]. `None` if the line is damaged.
 pub fn read_record<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
     let (digest, json) = str::from_utf8(line).ok()?.split_once(' ')?;
-    serde_json::from_str(json).ok().filter(|_| Digest::of_bytes(json.as_bytes()).0 == digest)
+    serde_json::from_str(json)
+        .ok()
+        .filter(|_| Digest::of_bytes(json.as_bytes()).0 == digest)
 }
 
 /// Makes a temporary folder in `parent` that only this user can enter.
 pub fn private_folder(prefix: &str, parent: &Path) -> std::io::Result<TempDir> {
-    tempfile::Builder::new().prefix(prefix).permissions(std::fs::Permissions::from_mode(0o700)).tempdir_in(parent)
+    tempfile::Builder::new()
+        .prefix(prefix)
+        .permissions(std::fs::Permissions::from_mode(0o700))
+        .tempdir_in(parent)
 }
 
 /// The files and links that an entry was made with: each name from the entry's folder, and a hash of its content.
@@ -121,7 +129,9 @@ pub struct Entry {
 impl Entry {
     /// The files that it was made with: each name from its folder, and the whole path.
     pub fn files(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
-        self.manifest.iter().map(|(name, _)| (name.into(), self.path.join(name)))
+        self.manifest
+            .iter()
+            .map(|(name, _)| (name.into(), self.path.join(name)))
     }
 
     /// Takes a shared lock on a folder, which keeps it from being trimmed.
@@ -137,11 +147,18 @@ impl Entry {
     /// `None` if there is no such entry. A damaged one is removed, and counts as absent.
     fn open(path: PathBuf) -> Option<Self> {
         let lock = Self::lock(&path)?;
-        let manifest = std::fs::read(path.join(MANIFEST)).ok().and_then(|line| read_record::<Manifest>(&line));
-        let is_intact =
-            |(name, digest): &(OsString, Digest)| content_digest(&path.join(name)).is_ok_and(|now| now == *digest);
+        let manifest = std::fs::read(path.join(MANIFEST))
+            .ok()
+            .and_then(|line| read_record::<Manifest>(&line));
+        let is_intact = |(name, digest): &(OsString, Digest)| {
+            content_digest(&path.join(name)).is_ok_and(|now| now == *digest)
+        };
         if let Some(manifest) = manifest.filter(|manifest| manifest.iter().all(is_intact)) {
-            return Some(Self { path, manifest, _lock: lock });
+            return Some(Self {
+                path,
+                manifest,
+                _lock: lock,
+            });
         }
         // Another judge may have put a sound entry in its place already.
         if is_still_at(&lock, &path) {
@@ -152,7 +169,9 @@ impl Entry {
 }
 
 fn is_still_at(folder: &File, path: &Path) -> bool {
-    folder.metadata().is_ok_and(|held| path.metadata().is_ok_and(|named| named.ino() == held.ino()))
+    folder
+        .metadata()
+        .is_ok_and(|held| path.metadata().is_ok_and(|named| named.ino() == held.ino()))
 }
 
 pub struct Cache {
@@ -164,12 +183,22 @@ pub struct Cache {
 
 impl Cache {
     pub fn new(limit: u64) -> Self {
-        Self { limit, folder: OnceLock::new(), has_grown: AtomicBool::new(false) }
+        Self {
+            limit,
+            folder: OnceLock::new(),
+            has_grown: AtomicBool::new(false),
+        }
     }
 
     pub fn location() -> Option<PathBuf> {
-        let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        Some(named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("judge"))
+        let named = std::env::var_os("XDG_CACHE_HOME")
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute());
+        Some(
+            named
+                .or_else(|| Some(std::env::home_dir()?.join(".cache")))?
+                .join("judge"),
+        )
     }
 
     /// Whether what was stored will be lost at exit.
@@ -180,7 +209,11 @@ impl Cache {
     fn folder(&self) -> Result<&Path> {
         let open = || {
             let is_usable = |folder: &PathBuf| {
-                std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok()
+                std::fs::DirBuilder::new()
+                    .recursive(true)
+                    .mode(0o700)
+                    .create(folder)
+                    .is_ok()
                     && rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
             };
             if let Some(folder) = Self::location().filter(is_usable) {
@@ -189,7 +222,12 @@ impl Cache {
             let temporary = private_folder("judge-cache-", &std::env::temp_dir())?;
             Ok((temporary.path().canonicalize()?, Some(temporary)))
         };
-        Ok(&self.folder.get_or_init(open).as_ref().map_err(Error::clone)?.0)
+        Ok(&self
+            .folder
+            .get_or_init(open)
+            .as_ref()
+            .map_err(Error::clone)?
+            .0)
     }
 
     pub fn holds(&self, path: &Path) -> bool {
@@ -201,7 +239,12 @@ impl Cache {
     }
 
     /// Finds an entry, or has `fill` write it into an empty folder.
-    pub fn find_or_make(&self, kind: &str, key: &Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+    pub fn find_or_make(
+        &self,
+        kind: &str,
+        key: &Digest,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<Entry> {
         if let Some(entry) = self.find(kind, key)? {
             return Ok(entry);
         }
@@ -215,7 +258,9 @@ impl Cache {
         self.note_growth();
         // If another judge was first, its entry is as good as ours.
         let renamed = fs_err::rename(draft.path(), &path);
-        Entry::open(path).ok_or_else(|| Error::storage(renamed.err().unwrap_or_else(std::io::Error::last_os_error)))
+        Entry::open(path).ok_or_else(|| {
+            Error::storage(renamed.err().unwrap_or_else(std::io::Error::last_os_error))
+        })
     }
 
     pub fn note_growth(&self) {
@@ -230,12 +275,26 @@ impl Cache {
         let Ok(folder) = self.folder() else { return };
         let measure = |entry: std::fs::DirEntry| {
             let files = walkdir::WalkDir::new(entry.path()).into_iter().flatten();
-            let size: u64 = files.flat_map(|file| file.path().symlink_metadata()).map(|file| file.blocks() * 512).sum();
-            let is_precious = entry.file_name().as_encoded_bytes().starts_with(RESULTS.as_bytes());
-            Some(((is_precious, entry.metadata().ok()?.modified().ok()?), size, entry.path()))
+            let size: u64 = files
+                .flat_map(|file| file.path().symlink_metadata())
+                .map(|file| file.blocks() * 512)
+                .sum();
+            let is_precious = entry
+                .file_name()
+                .as_encoded_bytes()
+                .starts_with(RESULTS.as_bytes());
+            Some((
+                (is_precious, entry.metadata().ok()?.modified().ok()?),
+                size,
+                entry.path(),
+            ))
         };
-        let mut entries: Vec<_> =
-            std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(measure).collect();
+        let mut entries: Vec<_> = std::fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(measure)
+            .collect();
         entries.sort();
         let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
         for (_, size, path) in entries {
@@ -271,11 +330,22 @@ mod tests {
     #[test]
     fn an_entry_that_starts_empty_is_not_replaced_by_a_later_twin() {
         let home = TempDir::new().unwrap();
-        let cache = Cache { folder: Ok((home.path().to_owned(), None)).into(), limit: 0, has_grown: false.into() };
+        let cache = Cache {
+            folder: Ok((home.path().to_owned(), None)).into(),
+            limit: 0,
+            has_grown: false.into(),
+        };
         let (key, mut first) = (Digest::of_bytes(b""), None);
-        let overtaken = |_: &Path| cache.find_or_make(RESULTS, &key, |_| Ok(())).map(|entry| first = Some(entry));
+        let overtaken = |_: &Path| {
+            cache
+                .find_or_make(RESULTS, &key, |_| Ok(()))
+                .map(|entry| first = Some(entry))
+        };
         drop(cache.find_or_make(RESULTS, &key, overtaken).unwrap());
         cache.trim();
-        assert!(first.unwrap().path.exists(), "it is in use, so it must not be trimmed");
+        assert!(
+            first.unwrap().path.exists(),
+            "it is in use, so it must not be trimmed"
+        );
     }
 }

@@ -31,7 +31,11 @@ pub struct Error {
 
 impl Error {
     pub fn new(fault: Fault, message: impl Display) -> Self {
-        Self { fault, message: message.to_string(), remedy: None }
+        Self {
+            fault,
+            message: message.to_string(),
+            remedy: None,
+        }
     }
 
     pub fn input(message: impl Display) -> Self {
@@ -43,8 +47,11 @@ impl Error {
     }
 
     pub fn storage(cause: impl Display) -> Self {
-        Self::new(Fault::Storage, format!("cannot write to the cache: {cause}"))
-            .remedy("free some space or set XDG_CACHE_HOME, and run again; finished work is kept")
+        Self::new(
+            Fault::Storage,
+            format!("cannot write to the cache: {cause}"),
+        )
+        .remedy("free some space or set XDG_CACHE_HOME, and run again; finished work is kept")
     }
 
     pub fn interrupted() -> Self {
@@ -52,12 +59,18 @@ impl Error {
     }
 
     pub fn remedy(self, remedy: impl Display) -> Self {
-        Self { remedy: Some(remedy.to_string()), ..self }
+        Self {
+            remedy: Some(remedy.to_string()),
+            ..self
+        }
     }
 
     /// Says what was being worked on.
     pub fn about(self, subject: impl Display) -> Self {
-        Self { message: format!("{subject}: {}", self.message), ..self }
+        Self {
+            message: format!("{subject}: {}", self.message),
+            ..self
+        }
     }
 
     /// Offers the known name that is nearest to a mistyped one, or else lists the known names.
@@ -67,34 +80,51 @@ impl Error {
         match nearest(typed, &known) {
             _ if known.is_empty() => self,
             Some(name) => self.remedy(format!("did you mean `{name}`?")),
-            None => self.remedy(format!("choose from: {}", crate::text::list(&known, MOST_LISTED))),
+            None => self.remedy(format!(
+                "choose from: {}",
+                crate::text::list(&known, MOST_LISTED)
+            )),
         }
     }
 
     /// Offers the nearest name in the folder of a path that does not exist, if there is a near one.
     pub fn suggest_beside(self, typed: &Path) -> Self {
-        let listed =
-            std::fs::read_dir(Path::new(".").join(typed.parent().unwrap_or(typed))).into_iter().flatten().flatten();
-        let names: Vec<String> = listed.flat_map(|entry| entry.file_name().into_string()).collect();
+        let listed = std::fs::read_dir(Path::new(".").join(typed.parent().unwrap_or(typed)))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let names: Vec<String> = listed
+            .flat_map(|entry| entry.file_name().into_string())
+            .collect();
         match nearest(
             &typed.file_name().unwrap_or_default().to_string_lossy(),
             &Vec::from_iter(names.iter().map(String::as_str)),
         ) {
-            Some(name) => self.remedy(format!("did you mean `{}`?", typed.with_file_name(name).display())),
+            Some(name) => self.remedy(format!(
+                "did you mean `{}`?",
+                typed.with_file_name(name).display()
+            )),
             None => self,
         }
     }
 }
 
 fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
-    let distance = |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
-    known.iter().copied().min_by_key(|name| distance(name)).filter(|name| distance(name) <= name.len().div_ceil(3))
+    let distance =
+        |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
+    known
+        .iter()
+        .copied()
+        .min_by_key(|name| distance(name))
+        .filter(|name| distance(name) <= name.len().div_ceil(3))
 }
 
 impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.message)?;
-        self.remedy.iter().try_for_each(|remedy| write!(formatter, "; {remedy}"))
+        self.remedy
+            .iter()
+            .try_for_each(|remedy| write!(formatter, "; {remedy}"))
     }
 }
 
@@ -106,7 +136,11 @@ impl From<io::Error> for Error {
         );
         if is_full {
             let is_limited = error.kind() == io::ErrorKind::FileTooLarge;
-            let remedy = if is_limited { "raise `ulimit -f`, and run again" } else { "free some space, and run again" };
+            let remedy = if is_limited {
+                "raise `ulimit -f`, and run again"
+            } else {
+                "free some space, and run again"
+            };
             Self::new(Fault::Storage, error).remedy(remedy)
         } else {
             Self::judge(error)

@@ -29,5 +29,9 @@ mod verdict;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    if sandbox::launcher::is_this_process() { sandbox::launcher::main() } else { cli::main() }
+    if sandbox::launcher::is_this_process() {
+        sandbox::launcher::main()
+    } else {
+        cli::main()
+    }
 }

@@ -7,7 +7,9 @@ use std::path::Path;
 use crate::error::{Error, Result};
 
 pub fn is_stdout(path: &Path) -> bool {
-    ["-", "/dev/stdout"].iter().any(|name| path == Path::new(name))
+    ["-", "/dev/stdout"]
+        .iter()
+        .any(|name| path == Path::new(name))
 }
 
 /// Whether writing there would replace anything.
@@ -18,16 +20,21 @@ pub fn has_content(path: &Path) -> bool {
 /// Finds a path that cannot be written before any time is spent on judging.
 pub fn prepare(path: &Path) -> Result<()> {
     if path.is_dir() {
-        return Err(Error::input(format!("{} is a folder", path.display())).remedy("name the file to write"));
+        return Err(Error::input(format!("{} is a folder", path.display()))
+            .remedy("name the file to write"));
     }
     if is_stream(path) {
         return Ok(());
     }
-    draft_beside(path).map(drop).map_err(|error| unwritable(path, &error))
+    draft_beside(path)
+        .map(drop)
+        .map_err(|error| unwritable(path, &error))
 }
 
 pub fn prepare_folder(folder: &Path) -> Result<()> {
-    draft_beside(&folder.join("draft")).map(drop).map_err(|error| unwritable(folder, &error))
+    draft_beside(&folder.join("draft"))
+        .map(drop)
+        .map_err(|error| unwritable(folder, &error))
 }
 
 /// Only the kind, since the error itself names the draft.
@@ -43,19 +50,29 @@ pub fn write(path: &Path, render: impl FnOnce(&mut dyn Write) -> io::Result<()>)
     let written = if is_stdout(path) {
         ignore_closed_pipe(buffered(&mut io::stdout().lock()))
     } else if is_stream(path) {
-        std::fs::File::options().write(true).open(path).and_then(|mut file| buffered(&mut file))
+        std::fs::File::options()
+            .write(true)
+            .open(path)
+            .and_then(|mut file| buffered(&mut file))
     } else {
         // A link keeps pointing at the file.
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        draft_beside(&path)
-            .and_then(|mut draft| buffered(&mut draft).and_then(|()| Ok(draft.persist(&path).map(drop)?)))
+        draft_beside(&path).and_then(|mut draft| {
+            buffered(&mut draft).and_then(|()| Ok(draft.persist(&path).map(drop)?))
+        })
     };
     written.map_err(|error| Error::judge(format!("cannot write {}: {error}", path.display())))
 }
 
 /// A reader such as `head` that has seen enough changes no verdict.
 pub fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// Whether it is standard output, a device or a pipe, which must be written to and not replaced.
@@ -67,8 +84,18 @@ pub fn is_stream(path: &Path) -> bool {
 }
 
 fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
-    let mode = path.metadata().map_or(std::fs::Permissions::from_mode(0o666), |old| old.permissions());
-    tempfile::Builder::new().prefix(".judge-").permissions(mode).tempfile_in(folder)
+    let mode = path
+        .metadata()
+        .map_or(std::fs::Permissions::from_mode(0o666), |old| {
+            old.permissions()
+        });
+    tempfile::Builder::new()
+        .prefix(".judge-")
+        .permissions(mode)
+        .tempfile_in(folder)
 }

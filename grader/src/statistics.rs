@@ -21,17 +21,29 @@ impl Estimate {
     /// rounds is at most `risk`, so looking after each round and stopping at will raises no extra false alarms.
     /// It inverts the scale-free mixture likelihood ratio of the one-sample t-test.
     pub fn of(base: &[f64], other: &[f64], risk: f64) -> Self {
-        let logs: Vec<f64> =
-            base.iter().zip(other).map(|(base, other)| (other.max(1e-9) / base.max(1e-9)).ln()).collect();
+        let logs: Vec<f64> = base
+            .iter()
+            .zip(other)
+            .map(|(base, other)| (other.max(1e-9) / base.max(1e-9)).ln())
+            .collect();
         let rounds = logs.len().max(1) as f64;
         let mean = logs.iter().sum::<f64>() / rounds;
         let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / rounds;
         let weight = rounds + PRIOR_PRECISION;
         let shrink = (risk * risk * PRIOR_PRECISION / weight).powf(1.0 / rounds);
         let room = shrink * weight - PRIOR_PRECISION;
-        let radius = if room > 0.0 { (variance * (1.0 - shrink) * weight / room).sqrt() } else { f64::INFINITY };
+        let radius = if room > 0.0 {
+            (variance * (1.0 - shrink) * weight / room).sqrt()
+        } else {
+            f64::INFINITY
+        };
         let spread = radius.exp().min(UNBOUNDED);
-        Self { ratio: mean.exp(), low: mean.exp() / spread, high: mean.exp() * spread, is_bounded: room > 0.0 }
+        Self {
+            ratio: mean.exp(),
+            low: mean.exp() / spread,
+            high: mean.exp() * spread,
+            is_bounded: room > 0.0,
+        }
     }
 
     /// How far the interval reaches either way, as a share of the ratio.
@@ -40,14 +52,22 @@ impl Estimate {
     }
 
     pub fn widened(self, share: f64) -> Self {
-        Self { low: self.low / (1.0 + share), high: self.high * (1.0 + share), ..self }
+        Self {
+            low: self.low / (1.0 + share),
+            high: self.high * (1.0 + share),
+            ..self
+        }
     }
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
-    if values.is_empty() { 0.0 } else { (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0 }
+    if values.is_empty() {
+        0.0
+    } else {
+        (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+    }
 }
 
 #[cfg(test)]
@@ -74,7 +94,13 @@ mod tests {
     #[test]
     fn looking_after_every_round_keeps_false_alarms_within_the_risk() {
         assert!((1..=50).contains(&alarms(1.0, |random| (0.05 * normal(random)).exp())));
-        assert!(alarms(1.0, |random| if random.u8(..10) == 0 { 3.0 } else { 1.0 + 0.02 * random.f64() }) <= 50);
+        assert!(
+            alarms(1.0, |random| if random.u8(..10) == 0 {
+                3.0
+            } else {
+                1.0 + 0.02 * random.f64()
+            }) <= 50
+        );
     }
 
     #[test]
@@ -90,6 +116,9 @@ mod tests {
 
     #[test]
     fn the_median_of_an_even_count_is_between_the_middle_two() {
-        assert_eq!((median([4.0, 1.0, 2.0, 9.0]), median([3.0, 1.0, 2.0])), (3.0, 2.0));
+        assert_eq!(
+            (median([4.0, 1.0, 2.0, 9.0]), median([3.0, 1.0, 2.0])),
+            (3.0, 2.0)
+        );
     }
 }

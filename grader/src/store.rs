@@ -39,8 +39,7 @@ const MIGRATIONS: &[&str] = &["
         PRIMARY KEY (submission, path)
     ) STRICT;"];
 
-const RENEW: &str =
-    "UPDATE submissions SET tests_digest = ?, result = ? WHERE problem = ? AND name = ? AND source_digest = ?";
+const RENEW: &str = "UPDATE submissions SET tests_digest = ?, result = ? WHERE problem = ? AND name = ? AND source_digest = ?";
 
 pub struct Store {
     connection: Connection,
@@ -77,12 +76,19 @@ pub struct Entry<'a> {
 
 impl Store {
     pub fn open_existing(root: &Path) -> Result<Option<Self>> {
-        root.join(FOLDER).join(FILE).exists().then(|| Self::open(root)).transpose()
+        root.join(FOLDER)
+            .join(FILE)
+            .exists()
+            .then(|| Self::open(root))
+            .transpose()
     }
 
     pub fn open(root: &Path) -> Result<Self> {
         let folder = root.join(FOLDER);
-        let made = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+        let made = std::fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&folder);
         made.map_err(|error| Error::from(error).about(text::path(&folder)))?;
         let path = root.join(FOLDER).join(FILE);
         let connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
@@ -101,14 +107,26 @@ impl Store {
     }
 
     /// Takes the write lock first, so that concurrent judges queue instead of failing.
-    fn change<T>(&mut self, work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<Result<T>>) -> Result<T> {
+    fn change<T>(
+        &mut self,
+        work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<Result<T>>,
+    ) -> Result<T> {
         let run = || {
             // A database that may not be written can still be read.
             let is_read_only = self.connection.is_readonly(rusqlite::MAIN_DB)?;
-            let behavior = if is_read_only { TransactionBehavior::Deferred } else { TransactionBehavior::Immediate };
+            let behavior = if is_read_only {
+                TransactionBehavior::Deferred
+            } else {
+                TransactionBehavior::Immediate
+            };
             let transaction = self.connection.transaction_with_behavior(behavior)?;
             let outcome = work(&transaction)?;
-            if outcome.is_ok() { transaction.commit() } else { transaction.rollback() }.map(|()| outcome)
+            if outcome.is_ok() {
+                transaction.commit()
+            } else {
+                transaction.rollback()
+            }
+            .map(|()| outcome)
         };
         run().map_err(|error| explain(&self.path, &error))?
     }
@@ -150,7 +168,10 @@ impl Store {
             )));
         }
         let result = serde_json::to_string(entry.result).map_err(Error::judge)?;
-        let (source_digest, tests_digest) = (entry.source_digest.to_string(), entry.tests_digest.to_string());
+        let (source_digest, tests_digest) = (
+            entry.source_digest.to_string(),
+            entry.tests_digest.to_string(),
+        );
         self.change(|database| {
             let mut name = entry.name.to_owned();
             for number in 2.. {
@@ -189,14 +210,24 @@ impl Store {
     /// Does nothing if the submission has been replaced or removed meanwhile.
     pub fn renew(&mut self, entry: &Entry<'_>) -> Result<()> {
         let result = serde_json::to_string(entry.result).map_err(Error::judge)?;
-        let values =
-            [&entry.tests_digest.to_string(), &result, entry.problem, entry.name, &entry.source_digest.to_string()];
+        let values = [
+            &entry.tests_digest.to_string(),
+            &result,
+            entry.problem,
+            entry.name,
+            &entry.source_digest.to_string(),
+        ];
         self.change(|database| database.execute(RENEW, values).map(|_| Ok(())))
     }
 
     pub fn remove(&mut self, problem: &str, name: &str) -> Result<()> {
         self.change(|database| {
-            database.execute("DELETE FROM submissions WHERE problem = ? AND name = ?", [problem, name]).map(|_| Ok(()))
+            database
+                .execute(
+                    "DELETE FROM submissions WHERE problem = ? AND name = ?",
+                    [problem, name],
+                )
+                .map(|_| Ok(()))
         })
     }
 
@@ -206,16 +237,33 @@ impl Store {
             let query = "SELECT name, submitted, source_digest, tests_digest, CAST(result AS BLOB)
                          FROM submissions WHERE problem = ? ORDER BY id";
             let read = |row: &rusqlite::Row<'_>| {
-                let (tests_digest, result) = match serde_json::from_slice(&row.get::<_, Vec<u8>>(4)?) {
-                    Ok(result) => (row.get(3)?, result),
-                    Err(error) => {
-                        let message = format!("its stored result cannot be read: {error}");
-                        (String::new(), SolutionResult { problem: problem.into(), message, ..Default::default() })
-                    }
-                };
-                Ok(Kept { name: row.get(0)?, submitted: row.get(1)?, source_digest: row.get(2)?, tests_digest, result })
+                let (tests_digest, result) =
+                    match serde_json::from_slice(&row.get::<_, Vec<u8>>(4)?) {
+                        Ok(result) => (row.get(3)?, result),
+                        Err(error) => {
+                            let message = format!("its stored result cannot be read: {error}");
+                            (
+                                String::new(),
+                                SolutionResult {
+                                    problem: problem.into(),
+                                    message,
+                                    ..Default::default()
+                                },
+                            )
+                        }
+                    };
+                Ok(Kept {
+                    name: row.get(0)?,
+                    submitted: row.get(1)?,
+                    source_digest: row.get(2)?,
+                    tests_digest,
+                    result,
+                })
             };
-            database.prepare(query)?.query_map([problem], read)?.collect()
+            database
+                .prepare(query)?
+                .query_map([problem], read)?
+                .collect()
         })
     }
 
@@ -246,9 +294,15 @@ impl Store {
 /// The first of a bundle's paths that is not a plain relative one.
 fn stray_path(bundle: &Bundle) -> Option<&PathBuf> {
     let is_plain = |path: &Path| {
-        path.to_string_lossy().split('/').all(|part| !matches!(part, "" | "." | "..") && !part.contains('\0'))
+        path.to_string_lossy()
+            .split('/')
+            .all(|part| !matches!(part, "" | "." | "..") && !part.contains('\0'))
     };
-    bundle.files.keys().chain([&bundle.main]).find(|path| !is_plain(path))
+    bundle
+        .files
+        .keys()
+        .chain([&bundle.main])
+        .find(|path| !is_plain(path))
 }
 
 pub fn name_taken(name: &str) -> Error {
@@ -264,7 +318,9 @@ fn damaged(shown: &str, reason: &str) -> Error {
 fn explain(path: &Path, error: &rusqlite::Error) -> Error {
     use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
     match error.sqlite_error_code() {
-        None | Some(DatabaseCorrupt | NotADatabase | Unknown) => damaged(&text::path(path), &error.to_string()),
+        None | Some(DatabaseCorrupt | NotADatabase | Unknown) => {
+            damaged(&text::path(path), &error.to_string())
+        }
         Some(_) => Error::new(Fault::Judge, error).about(text::path(path)),
     }
 }
@@ -294,10 +350,29 @@ mod tests {
         };
         store.keep(&entry, Clash::Refuse).unwrap();
 
-        assert!(store.migrate(&[MIGRATIONS, &["DELETE FROM files; nonsense"]].concat()).is_err());
-        assert_eq!(Store::open(root.path()).unwrap().source("p", "a").unwrap().as_ref(), Some(&bundle));
+        assert!(
+            store
+                .migrate(&[MIGRATIONS, &["DELETE FROM files; nonsense"]].concat())
+                .is_err()
+        );
+        assert_eq!(
+            Store::open(root.path())
+                .unwrap()
+                .source("p", "a")
+                .unwrap()
+                .as_ref(),
+            Some(&bundle)
+        );
 
-        store.migrate(&[MIGRATIONS, &["ALTER TABLE submissions ADD COLUMN note TEXT"]].concat()).unwrap();
+        store
+            .migrate(
+                &[
+                    MIGRATIONS,
+                    &["ALTER TABLE submissions ADD COLUMN note TEXT"],
+                ]
+                .concat(),
+            )
+            .unwrap();
         assert_eq!(store.source("p", "a").unwrap(), Some(bundle));
         assert!(Store::open(root.path()).is_err_and(|error| error.message.contains("newer judge")));
     }

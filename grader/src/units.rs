@@ -19,7 +19,10 @@ pub struct Time(pub Duration);
 pub struct Size(pub u64);
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected a number with a unit, such as \"1.5s\" or \"256MiB\"")]
+#[serde(
+    untagged,
+    expecting = "expected a number with a unit, such as \"1.5s\" or \"256MiB\""
+)]
 enum Written {
     Text(String),
     Number(f64),
@@ -37,8 +40,14 @@ impl fmt::Display for Written {
 /// A positive number and its unit in lower case.
 pub fn split_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
-    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-    Some((number.parse().ok().filter(|&number: &f64| number > 0.0)?, unit.trim().to_lowercase()))
+    let (number, unit) = text.split_at(
+        text.find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(text.len()),
+    );
+    Some((
+        number.parse().ok().filter(|&number: &f64| number > 0.0)?,
+        unit.trim().to_lowercase(),
+    ))
 }
 
 impl Time {
@@ -46,7 +55,9 @@ impl Time {
         if (0.001..=86_400.0).contains(&seconds) {
             Ok(Self(Duration::from_secs_f64(seconds)))
         } else {
-            Err(format!("{seconds} s is out of range; a time must be from 1 ms to 24 h"))
+            Err(format!(
+                "{seconds} s is out of range; a time must be from 1 ms to 24 h"
+            ))
         }
     }
 }
@@ -55,10 +66,15 @@ impl FromStr for Time {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let invalid = || format!("`{text}` is not a time; write one like \"2s\", \"1.5s\" or \"500ms\"");
+        let invalid =
+            || format!("`{text}` is not a time; write one like \"2s\", \"1.5s\" or \"500ms\"");
         let (number, unit) = split_unit(text).ok_or_else(invalid)?;
         Self::from_seconds(match unit.as_str() {
-            "" if number > 60.0 => return Err(format!("`{text}` needs a unit: \"{number}ms\" or \"{number}s\"")),
+            "" if number > 60.0 => {
+                return Err(format!(
+                    "`{text}` needs a unit: \"{number}ms\" or \"{number}s\""
+                ));
+            }
             "" | "s" | "sec" | "second" | "seconds" => number,
             "ms" => number / 1000.0,
             "m" | "min" => number * 60.0,
@@ -73,7 +89,9 @@ impl Size {
         if (1.0..=(1u64 << 40) as f64).contains(&bytes) {
             Ok(Self(bytes as u64))
         } else {
-            Err(format!("{bytes} bytes is out of range; a size must be from 1 byte to 1024 GiB"))
+            Err(format!(
+                "{bytes} bytes is out of range; a size must be from 1 byte to 1024 GiB"
+            ))
         }
     }
 }
@@ -82,10 +100,15 @@ impl FromStr for Size {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let invalid = || format!("`{text}` is not a size; write one like \"256MiB\", \"1G\" or \"64KiB\"");
+        let invalid =
+            || format!("`{text}` is not a size; write one like \"256MiB\", \"1G\" or \"64KiB\"");
         let (number, unit) = split_unit(text).ok_or_else(invalid)?;
         let power = match unit.as_str() {
-            "" if number > 16384.0 => return Err(format!("`{text}` needs a unit: \"{number}KiB\" or \"{number}B\"")),
+            "" if number > 16384.0 => {
+                return Err(format!(
+                    "`{text}` needs a unit: \"{number}KiB\" or \"{number}B\""
+                ));
+            }
             "b" => 0,
             "k" | "kb" | "kib" => 10,
             "" | "m" | "mb" | "mib" | "megabytes" => 20,
@@ -129,7 +152,11 @@ pub fn short(number: f64, decimals: i32) -> f64 {
     // From here on, a float has no decimals to round.
     const WHOLE: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     let scale = 10f64.powi(decimals);
-    if number.abs() < WHOLE { (number * scale).round() / scale + 0.0 } else { finite::clamp(number) }
+    if number.abs() < WHOLE {
+        (number * scale).round() / scale + 0.0
+    } else {
+        finite::clamp(number)
+    }
 }
 
 /// Scores as JSON can hold them, for `#[serde(with)]`. serde_json writes infinity as `null`, and cannot read that.
@@ -140,7 +167,11 @@ pub mod finite {
 
     /// The nearest score that can be stored. What is not a number becomes 0.
     pub fn clamp(score: f64) -> f64 {
-        if score.is_nan() { 0.0 } else { score.clamp(-MAX_SCORE, MAX_SCORE) }
+        if score.is_nan() {
+            0.0
+        } else {
+            score.clamp(-MAX_SCORE, MAX_SCORE)
+        }
     }
 
     /// Always writes a number.
@@ -192,7 +223,9 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_mebibyte_is_binary() {
-        for text in ["256", "256M", "256MB", "256 MiB", "256mb", "0.25G", "262144K"] {
+        for text in [
+            "256", "256M", "256MB", "256 MiB", "256mb", "0.25G", "262144K",
+        ] {
             assert_eq!(text.parse(), Ok(Size(256 * MIB)), "{text}");
         }
     }
@@ -200,13 +233,19 @@ mod tests {
     #[test]
     fn times_take_units_and_default_to_seconds() {
         for text in ["1.5", "1.5s", "1500ms", "1.5 S", "0.025m"] {
-            assert_eq!(text.parse(), Ok(Time(Duration::from_millis(1500))), "{text}");
+            assert_eq!(
+                text.parse(),
+                Ok(Time(Duration::from_millis(1500))),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn doubtful_and_impossible_values_are_refused() {
-        for text in ["fast", "", "0", "-1s", "1000", "1,5s", "1e9s", "nan", "99999h"] {
+        for text in [
+            "fast", "", "0", "-1s", "1000", "1,5s", "1e9s", "nan", "99999h",
+        ] {
             assert!(text.parse::<Time>().is_err(), "{text}");
         }
         for text in ["big", "0M", "268435456", "1.2.3M", "9999G"] {

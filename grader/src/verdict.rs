@@ -21,8 +21,18 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub const ALL: [Self; 10] =
-        [Self::Ac, Self::Pc, Self::Wa, Self::Tle, Self::Mle, Self::Ole, Self::Re, Self::Ce, Self::Je, Self::Skip];
+    pub const ALL: [Self; 10] = [
+        Self::Ac,
+        Self::Pc,
+        Self::Wa,
+        Self::Tle,
+        Self::Mle,
+        Self::Ole,
+        Self::Re,
+        Self::Ce,
+        Self::Je,
+        Self::Skip,
+    ];
 
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Ac | Self::Skip)
@@ -67,7 +77,11 @@ impl Verdict {
     /// Reads a code or a meaning, in any case and with any separators: `WA`, `wrong_answer`, `runtime-error`.
     pub fn from_name(name: &str) -> Option<Self> {
         let letters = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
-        Self::ALL.into_iter().find(|verdict| [verdict.code(), verdict.meaning()].map(letters).contains(&letters(name)))
+        Self::ALL.into_iter().find(|verdict| {
+            [verdict.code(), verdict.meaning()]
+                .map(letters)
+                .contains(&letters(name))
+        })
     }
 }
 

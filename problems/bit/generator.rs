@@ -34,7 +34,9 @@ fn generate(words: &[&str]) -> Option<Grid> {
         }
         ["single", n, m, row, column] => {
             let white = (number(row, 1..=side(n)), number(column, 1..=side(m)));
-            paint(side(n), side(m), |row, column| (row + 1, column + 1) == white)
+            paint(side(n), side(m), |row, column| {
+                (row + 1, column + 1) == white
+            })
         }
         ["diagonal", n, m] => paint(side(n), side(m), |row, column| row == column),
         ["chessboard", n, m] => paint(side(n), side(m), |row, column| row % 2 == column % 2),
@@ -59,5 +61,9 @@ fn random(height: usize, width: usize, mut whites: usize, rng: &mut Rng) -> Grid
 }
 
 fn paint(height: usize, width: usize, mut is_white: impl FnMut(usize, usize) -> bool) -> Grid {
-    grid::from_fn(height, width, |row, column| if is_white(row, column) { '1' } else { '0' })
+    grid::from_fn(
+        height,
+        width,
+        |row, column| if is_white(row, column) { '1' } else { '0' },
+    )
 }

@@ -10,14 +10,26 @@ pub fn dispatch<T>(usage: &str, generate: fn(&[&str]) -> Option<T>) -> T {
 }
 
 pub fn number(word: &str, range: RangeInclusive<usize>) -> usize {
-    word.parse().ok().filter(|number| range.contains(number)).unwrap_or_else(|| {
-        refuse(&format!("expected a number from {} to {}, found {word:?}", range.start(), range.end()))
-    })
+    word.parse()
+        .ok()
+        .filter(|number| range.contains(number))
+        .unwrap_or_else(|| {
+            refuse(&format!(
+                "expected a number from {} to {}, found {word:?}",
+                range.start(),
+                range.end()
+            ))
+        })
 }
 
 /// A seed, or the size of a stress test.
 pub fn unbounded(word: &str) -> u64 {
-    word.parse().unwrap_or_else(|_| refuse(&format!("expected a number from 0 to {}, found {word:?}", u64::MAX)))
+    word.parse().unwrap_or_else(|_| {
+        refuse(&format!(
+            "expected a number from 0 to {}, found {word:?}",
+            u64::MAX
+        ))
+    })
 }
 
 fn refuse(message: &str) -> ! {

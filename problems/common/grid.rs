@@ -7,7 +7,9 @@ pub fn from_rows(rows: &[&str]) -> Grid {
 }
 
 pub fn from_fn(height: usize, width: usize, mut cell: impl FnMut(usize, usize) -> char) -> Grid {
-    (0..height).map(|row| (0..width).map(|column| cell(row, column)).collect()).collect()
+    (0..height)
+        .map(|row| (0..width).map(|column| cell(row, column)).collect())
+        .collect()
 }
 
 pub fn print(grid: &Grid) {

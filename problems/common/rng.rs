@@ -31,6 +31,10 @@ impl Rng {
     /// A length for a stress test: `size` half of the time, else anything up to it; at most `max`.
     pub fn length(&mut self, size: u64, max: usize) -> usize {
         let longest = size.clamp(1, max as u64) as usize;
-        if self.chance(50) { longest } else { self.range(1..=longest) }
+        if self.chance(50) {
+            longest
+        } else {
+            self.range(1..=longest)
+        }
     }
 }

@@ -40,7 +40,9 @@ impl Reader {
         let digits = String::from_utf8_lossy(&rest[..length]);
         match digits.parse() {
             _ if length == 0 => self.unexpected(name),
-            _ if length > 1 && rest[0] == b'0' => self.reject(&format!("{name} has a leading zero")),
+            _ if length > 1 && rest[0] == b'0' => {
+                self.reject(&format!("{name} has a leading zero"))
+            }
             Ok(number) if (1..=max).contains(&number) => {
                 self.position += length;
                 number
@@ -76,7 +78,9 @@ impl Reader {
     }
 
     pub fn reject(&self, reason: &str) -> ! {
-        let newlines = self.bytes[..self.position].iter().filter(|&&byte| byte == b'\n');
+        let newlines = self.bytes[..self.position]
+            .iter()
+            .filter(|&&byte| byte == b'\n');
         eprintln!("line {}: {reason}", newlines.count() + 1);
         exit(3)
     }

@@ -31,7 +31,14 @@ fn generate(words: &[&str]) -> Option<Grid> {
     let percent = |word| number(word, 0..=100);
     Some(match *words {
         ["rows", _, ..] => grid::from_rows(&words[1..]),
-        [mode @ ("random" | "corner" | "sealed"), n, m, traps, specials, seed] => {
+        [
+            mode @ ("random" | "corner" | "sealed"),
+            n,
+            m,
+            traps,
+            specials,
+            seed,
+        ] => {
             let (height, width) = (side(n), side(m));
             let rng = &mut Rng::new(unbounded(seed));
             let mut maze = scatter(height, width, percent(traps), percent(specials), rng);
@@ -46,9 +53,12 @@ fn generate(words: &[&str]) -> Option<Grid> {
             }
             finish(maze, goal)
         }
-        ["winding", n, m, specials, seed] => {
-            winding(side(n), side(m), percent(specials), &mut Rng::new(unbounded(seed)))
-        }
+        ["winding", n, m, specials, seed] => winding(
+            side(n),
+            side(m),
+            percent(specials),
+            &mut Rng::new(unbounded(seed)),
+        ),
         ["stress", size, seed] => stress(unbounded(size), &mut Rng::new(unbounded(seed))),
         _ => return None,
     })
@@ -66,7 +76,13 @@ fn stress(size: u64, rng: &mut Rng) -> Grid {
 }
 
 fn scatter(height: usize, width: usize, traps: usize, specials: usize, rng: &mut Rng) -> Grid {
-    grid::from_fn(height, width, |_, _| if rng.chance(traps) { '#' } else { open_cell(specials, rng) })
+    grid::from_fn(height, width, |_, _| {
+        if rng.chance(traps) {
+            '#'
+        } else {
+            open_cell(specials, rng)
+        }
+    })
 }
 
 /// Digs a tree depth first, never within a step of another branch, and puts the goal on its
@@ -114,7 +130,10 @@ fn open_cell(specials: usize, rng: &mut Rng) -> char {
 }
 
 fn any_cell(maze: &Grid, rng: &mut Rng) -> Cell {
-    (rng.range(0..=maze.len() - 1), rng.range(0..=maze[0].len() - 1))
+    (
+        rng.range(0..=maze.len() - 1),
+        rng.range(0..=maze[0].len() - 1),
+    )
 }
 
 /// Clears a trap from the start and places the goal.

@@ -29,14 +29,19 @@ fn generate(words: &[&str]) -> Option<Vec<usize>> {
     let count = |word| number(word, 1..=MAX_COUNT);
     let seeded = |word| Rng::new(unbounded(word));
     Some(match *words {
-        ["numbers", _, ..] => words[1..].iter().map(|word| number(word, 1..=words.len() - 1)).collect(),
+        ["numbers", _, ..] => words[1..]
+            .iter()
+            .map(|word| number(word, 1..=words.len() - 1))
+            .collect(),
         ["constant", n, target] => vec![number(target, 1..=count(n)); count(n)],
         ["random", n, seed] => local(count(n), MAX_COUNT, &mut seeded(seed)),
         ["backward", n, seed] => {
             let mut rng = seeded(seed);
             (1..=count(n)).map(|point| rng.range(1..=point)).collect()
         }
-        ["local", n, reach, seed] => local(count(n), number(reach, 0..=MAX_COUNT), &mut seeded(seed)),
+        ["local", n, reach, seed] => {
+            local(count(n), number(reach, 0..=MAX_COUNT), &mut seeded(seed))
+        }
         [mode @ ("detour" | "retreat"), n, reach, seed] => {
             // With fewer points the planted route is no shorter than sliding to the end.
             let count = number(n, 20..=MAX_COUNT);
@@ -71,5 +76,7 @@ fn stress(size: u64, rng: &mut Rng) -> Vec<usize> {
 }
 
 fn local(count: usize, reach: usize, rng: &mut Rng) -> Vec<usize> {
-    (1..=count).map(|point| rng.range(point.saturating_sub(reach).max(1)..=count.min(point + reach))).collect()
+    (1..=count)
+        .map(|point| rng.range(point.saturating_sub(reach).max(1)..=count.min(point + reach)))
+        .collect()
 }

@@ -25,10 +25,15 @@ impl<'a> Input<'a> {
         for number in 1..=height {
             let row = self.word(&format!("row {number}"))?;
             if let Some(stray) = row.chars().find(|&cell| !alphabet.contains(cell)) {
-                return Err(format!("row {number} has {stray:?}, which is not one of {alphabet:?}"));
+                return Err(format!(
+                    "row {number} has {stray:?}, which is not one of {alphabet:?}"
+                ));
             }
             if row.len() != width {
-                return Err(format!("row {number} has length {}, not {width}", row.len()));
+                return Err(format!(
+                    "row {number} has length {}, not {width}",
+                    row.len()
+                ));
             }
             cells.extend(row.bytes());
         }
@@ -36,7 +41,9 @@ impl<'a> Input<'a> {
     }
 
     fn word(&mut self, name: &str) -> Result<&'a str, String> {
-        self.0.next().ok_or_else(|| format!("the input ends before {name}"))
+        self.0
+            .next()
+            .ok_or_else(|| format!("the input ends before {name}"))
     }
 }
 
@@ -55,7 +62,8 @@ pub fn run(solve: Solve) -> ExitCode {
 }
 
 fn answer(solve: Solve) -> Result<(), String> {
-    let text = io::read_to_string(io::stdin()).map_err(|error| format!("cannot read the input: {error}"))?;
+    let text = io::read_to_string(io::stdin())
+        .map_err(|error| format!("cannot read the input: {error}"))?;
     let mut input = Input(text.trim_start_matches('\u{feff}').split_ascii_whitespace());
     let answer = solve(&mut input)?;
     if let Some(extra) = input.0.next() {

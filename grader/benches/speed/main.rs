@@ -21,7 +21,10 @@ const WORKLOADS: [Workload; 6] = [
 ];
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     for (name, run) in WORKLOADS {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             let folder = tempfile::tempdir().expect("a temporary folder");
@@ -49,13 +52,20 @@ fn many_cases(folder: &Path) {
 fn ten_times_the_cases(folder: &Path) {
     workloads::sums(folder, "few", 1000);
     workloads::sums(folder, "many", 10_000);
-    Race::new(folder, "10,000 against 1,000 cases", 5).judge("1,000", "few ./sum").judge("10,000", "many ./sum").run();
+    Race::new(folder, "10,000 against 1,000 cases", 5)
+        .judge("1,000", "few ./sum")
+        .judge("10,000", "many ./sum")
+        .run();
 }
 
 fn equal_integers(folder: &Path) {
     workloads::integers(folder, "big", "\n");
     Race::new(folder, "100 MB of equal integers", 15)
-        .shell("solution | cmp", "cmp", "./copy < big/1.in | cmp - big/1.out")
+        .shell(
+            "solution | cmp",
+            "cmp",
+            "./copy < big/1.in | cmp - big/1.out",
+        )
         .judge("judge", "big ./copy")
         .online_judge_tools("-c ./copy -d big")
         .run();
@@ -80,7 +90,11 @@ fn other_digits(folder: &Path) {
 fn one_case(folder: &Path) {
     workloads::sums(folder, "sums", 1);
     Race::new(folder, "one case, whole command", 41)
-        .shell("solution | cmp", "cmp", "./sum < sums/1.in | cmp - sums/1.out")
+        .shell(
+            "solution | cmp",
+            "cmp",
+            "./sum < sums/1.in | cmp - sums/1.out",
+        )
         .judge("judge", "sums ./sum")
         .online_judge_tools("-c ./sum -d sums")
         .run();

@@ -25,11 +25,21 @@ pub struct Race<'a> {
 
 impl<'a> Race<'a> {
     pub fn new(folder: &'a Path, title: &'a str, rounds: usize) -> Self {
-        Self { folder, title, rounds, entrants: Vec::new() }
+        Self {
+            folder,
+            title,
+            rounds,
+            entrants: Vec::new(),
+        }
     }
 
     fn enter(mut self, name: &'a str, note: String, run: impl Fn() + 'a) -> Self {
-        self.entrants.push(Entrant { name, run: Box::new(run), note, seconds: Vec::new() });
+        self.entrants.push(Entrant {
+            name,
+            run: Box::new(run),
+            note,
+            seconds: Vec::new(),
+        });
         self
     }
 
@@ -39,9 +49,16 @@ impl<'a> Race<'a> {
         self.enter("bare spawn", String::new(), move || {
             let next = AtomicU32::new(1);
             let work = || {
-                while let Some(number) = Some(next.fetch_add(1, Ordering::Relaxed)).filter(|number| *number <= count) {
+                while let Some(number) =
+                    Some(next.fetch_add(1, Ordering::Relaxed)).filter(|number| *number <= count)
+                {
                     let input = File::open(folder.join(format!("{cases}/{number}.in"))).unwrap();
-                    succeed(Command::new(folder.join("sum")).env_clear().stdin(input).stdout(Stdio::null()));
+                    succeed(
+                        Command::new(folder.join("sum"))
+                            .env_clear()
+                            .stdin(input)
+                            .stdout(Stdio::null()),
+                    );
                 }
             };
             std::thread::scope(|scope| {
@@ -55,19 +72,32 @@ impl<'a> Race<'a> {
         let folder = self.folder;
         let judge = move || {
             let mut judge = command(folder, env!("CARGO_BIN_EXE_judge"));
-            judge.args(["run", "-j", "2", "--sandbox", "full"]).args(arguments.split(' '));
+            judge
+                .args(["run", "-j", "2", "--sandbox", "full"])
+                .args(arguments.split(' '));
             judge
         };
-        self.enter(name, format!("peak {:.1} MiB", peak_mib(&mut judge())), move || succeed(&mut judge()))
+        self.enter(
+            name,
+            format!("peak {:.1} MiB", peak_mib(&mut judge())),
+            move || succeed(&mut judge()),
+        )
     }
 
     pub fn shell(self, name: &'a str, needs: &str, line: &str) -> Self {
-        if !command(self.folder, "sh").args(["-c", &format!("command -v {needs}")]).status().unwrap().success() {
+        if !command(self.folder, "sh")
+            .args(["-c", &format!("command -v {needs}")])
+            .status()
+            .unwrap()
+            .success()
+        {
             println!("({name} is left out: {needs} is not installed)");
             return self;
         }
         let (folder, line) = (self.folder, line.to_owned());
-        self.enter(name, String::new(), move || succeed(command(folder, "sh").args(["-c", &line])))
+        self.enter(name, String::new(), move || {
+            succeed(command(folder, "sh").args(["-c", &line]))
+        })
     }
 
     pub fn online_judge_tools(self, arguments: &str) -> Self {
@@ -76,15 +106,22 @@ impl<'a> Race<'a> {
         let record = format!(r#"{{"time": {now}, "version": "0.0.0"}}"#);
         let cache = self.folder.join("cache/online-judge-tools");
         fs::create_dir_all(&cache).unwrap();
-        let records = format!(r#"{{"online-judge-tools": {record}, "online-judge-api-client": {record}}}"#);
+        let records =
+            format!(r#"{{"online-judge-tools": {record}, "online-judge-api-client": {record}}}"#);
         fs::write(cache.join("pypi.json"), records).unwrap();
-        self.shell("online-judge-tools", "oj", &format!("oj test -j 2 {arguments} 2>/dev/null"))
+        self.shell(
+            "online-judge-tools",
+            "oj",
+            &format!("oj test -j 2 {arguments} 2>/dev/null"),
+        )
     }
 
     pub fn run(mut self) {
         for _ in 0..self.rounds {
-            for entrant in
-                self.entrants.iter_mut().filter(|entrant| entrant.seconds.iter().sum::<f64>() < BUDGET.as_secs_f64())
+            for entrant in self
+                .entrants
+                .iter_mut()
+                .filter(|entrant| entrant.seconds.iter().sum::<f64>() < BUDGET.as_secs_f64())
             {
                 let started = Instant::now();
                 (entrant.run)();
@@ -92,10 +129,25 @@ impl<'a> Race<'a> {
             }
         }
         println!("{}", self.title);
-        for Entrant { name, note, seconds, .. } in &self.entrants {
-            let ratio = median(seconds.iter().zip(&self.entrants[0].seconds).map(|(own, first)| own / first).collect());
+        for Entrant {
+            name,
+            note,
+            seconds,
+            ..
+        } in &self.entrants
+        {
+            let ratio = median(
+                seconds
+                    .iter()
+                    .zip(&self.entrants[0].seconds)
+                    .map(|(own, first)| own / first)
+                    .collect(),
+            );
             let milliseconds = median(seconds.clone()) * 1000.0;
-            println!("  {name:20}{milliseconds:9.1} ms{ratio:8.2}×  {:2} rounds  {note}", seconds.len());
+            println!(
+                "  {name:20}{milliseconds:9.1} ms{ratio:8.2}×  {:2} rounds  {note}",
+                seconds.len()
+            );
         }
     }
 }
@@ -120,8 +172,13 @@ fn peak_mib(command: &mut Command) -> f64 {
     let mut peak_kib: f64 = 0.0;
     while child.try_wait().unwrap().is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let seen =
-            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok());
+        let seen = status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .trim()
+                .strip_suffix(" kB")?
+                .parse()
+                .ok()
+        });
         peak_kib = peak_kib.max(seen.unwrap_or(0.0));
         std::thread::sleep(Duration::from_micros(500));
     }

@@ -15,7 +15,12 @@ pub fn compile_solutions(folder: &Path) {
     for (name, source) in [("sum", SUM), ("copy", COPY)] {
         fs::write(folder.join("source.c"), source).unwrap();
         assert!(
-            Command::new("cc").args(["-O2", "source.c", "-o", name]).current_dir(folder).status().unwrap().success()
+            Command::new("cc")
+                .args(["-O2", "source.c", "-o", name])
+                .current_dir(folder)
+                .status()
+                .unwrap()
+                .success()
         );
     }
 }
@@ -27,11 +32,22 @@ fn write_case(folder: &Path, number: u32, input: &str, answer: &str) {
 }
 
 pub fn sums(folder: &Path, name: &str, count: u32) {
-    (1..=count).for_each(|n| write_case(&folder.join(name), n, &format!("{n} {n}\n"), &format!("{}\n", 2 * n)));
+    (1..=count).for_each(|n| {
+        write_case(
+            &folder.join(name),
+            n,
+            &format!("{n} {n}\n"),
+            &format!("{}\n", 2 * n),
+        )
+    });
 }
 
 /// Writes a line to both files for each of a fixed series of numbers, until the answer has `bytes`.
-fn large_case(folder: &Path, bytes: usize, line: impl Fn(u64, &mut String, &mut String) -> std::fmt::Result) {
+fn large_case(
+    folder: &Path,
+    bytes: usize,
+    line: impl Fn(u64, &mut String, &mut String) -> std::fmt::Result,
+) {
     let (mut input, mut answer, mut number) = (String::new(), String::new(), 1);
     while answer.len() < bytes {
         number = number * 48_271 % 2_147_483_647;

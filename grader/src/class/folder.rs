@@ -32,32 +32,67 @@ impl<'a> Folder<'a> {
         fs_err::read_dir(path)?;
         let (mut files, mut closed) = (Vec::new(), Vec::new());
         let inside = |file: &Path| file.strip_prefix(&fence).unwrap_or(file).to_owned();
-        let walk = walkdir::WalkDir::new(&fence).min_depth(1).max_depth(DEEPEST).sort_by_file_name().into_iter();
+        let walk = walkdir::WalkDir::new(&fence)
+            .min_depth(1)
+            .max_depth(DEEPEST)
+            .sort_by_file_name()
+            .into_iter();
         for entry in walk.filter_entry(|entry| !is_litter(entry.file_name())) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) => files.push(inside(entry.path())),
-                Err(error) => closed.extend(error.path().map(|folder| (inside(folder), error.to_string()))),
+                Err(error) => closed.extend(
+                    error
+                        .path()
+                        .map(|folder| (inside(folder), error.to_string())),
+                ),
             }
         }
         files.sort_by_key(|file| file.iter().count());
-        Ok(Self { person, path, fence, languages, files, closed })
+        Ok(Self {
+            person,
+            path,
+            fence,
+            languages,
+            files,
+            closed,
+        })
     }
 
     /// `problem` is one of `problems`, which are in lower case.
-    pub fn submission(&self, problem: &str, problems: &[String], warnings: &mut Vec<String>) -> Submission {
-        self.choose(problem, problems, warnings).unwrap_or_else(|error| Submission::Unreadable(error.to_string()))
+    pub fn submission(
+        &self,
+        problem: &str,
+        problems: &[String],
+        warnings: &mut Vec<String>,
+    ) -> Submission {
+        self.choose(problem, problems, warnings)
+            .unwrap_or_else(|error| Submission::Unreadable(error.to_string()))
     }
 
-    fn choose(&self, problem: &str, problems: &[String], warnings: &mut Vec<String>) -> Result<Submission> {
-        if let Some((_, reason)) = self.closed.iter().find(|(folder, _)| names::lower(folder) == problem) {
+    fn choose(
+        &self,
+        problem: &str,
+        problems: &[String],
+        warnings: &mut Vec<String>,
+    ) -> Result<Submission> {
+        if let Some((_, reason)) = self
+            .closed
+            .iter()
+            .find(|(folder, _)| names::lower(folder) == problem)
+        {
             return Err(Error::judge(reason));
         }
         let (mut written, mut blank, mut near) = (Vec::new(), Vec::new(), Vec::new());
         for file in self.files.iter().map(PathBuf::as_path) {
             let is_source = self.is_source(file);
             if is_source && names::is_exact(file, problem) && self.defect(file)?.is_none() {
-                if is_blank(&self.path.join(file))? { &mut blank } else { &mut written }.push(file);
+                if is_blank(&self.path.join(file))? {
+                    &mut blank
+                } else {
+                    &mut written
+                }
+                .push(file);
             } else if names::is_near(file, is_source, problem, problems) {
                 near.push(file);
             }
@@ -67,36 +102,80 @@ impl<'a> Folder<'a> {
         };
         let name = self.show(chosen);
         if !copies.is_empty() {
-            let digest = |file: &&Path| Digest::of_reader(text::cleaned(fs_err::File::open(self.path.join(file))?));
+            let digest = |file: &&Path| {
+                Digest::of_reader(text::cleaned(fs_err::File::open(self.path.join(file))?))
+            };
             let digests: Vec<Digest> = written.iter().map(digest).collect::<Result<_>>()?;
             if digests.iter().any(|digest| *digest != digests[0]) {
-                let message = format!("{} differ, and only one may be handed in", self.list(&written));
+                let message = format!(
+                    "{} differ, and only one may be handed in",
+                    self.list(&written)
+                );
                 return Ok(Submission::Flawed(Flaw::Duplicate, message));
             }
-            warnings.push(format!("duplicate: {} are the same, so {name} is judged", self.list(&written)));
+            warnings.push(format!(
+                "duplicate: {} are the same, so {name} is judged",
+                self.list(&written)
+            ));
         }
         // Another version under a name such as `maze (1).cpp` may be the one that was meant.
-        blank.extend(near.into_iter().filter(|file| self.is_source(file) && names::is_version(file, problem)));
-        warnings.extend((!blank.is_empty()).then(|| format!("{name} is judged, and not {}", self.list(&blank))));
+        blank.extend(
+            near.into_iter()
+                .filter(|file| self.is_source(file) && names::is_version(file, problem)),
+        );
+        warnings.extend(
+            (!blank.is_empty()).then(|| format!("{name} is judged, and not {}", self.list(&blank))),
+        );
         Ok(Submission::Source(
             name,
-            Location { fence: Some(self.fence.clone()), ..Location::at(&self.path.join(chosen)) },
+            Location {
+                fence: Some(self.fence.clone()),
+                ..Location::at(&self.path.join(chosen))
+            },
         ))
     }
 
-    fn nothing_to_judge(&self, problem: &str, problems: &[String], blank: &[&Path], near: &[&Path]) -> Submission {
+    fn nothing_to_judge(
+        &self,
+        problem: &str,
+        problems: &[String],
+        blank: &[&Path],
+        near: &[&Path],
+    ) -> Submission {
         let wanted = format!("source named like {problem}.cpp or {problem}/{problem}.py");
         if !blank.is_empty() {
-            let others = if near.is_empty() { String::new() } else { format!("; there is also {}", self.list(near)) };
-            return Submission::Flawed(Flaw::Empty, format!("there is no code in {}{others}", self.list(blank)));
+            let others = if near.is_empty() {
+                String::new()
+            } else {
+                format!("; there is also {}", self.list(near))
+            };
+            return Submission::Flawed(
+                Flaw::Empty,
+                format!("there is no code in {}{others}", self.list(blank)),
+            );
         }
         if !near.is_empty() {
-            return Submission::Flawed(Flaw::Misnamed, format!("found {}, but no {wanted}", self.list(near)));
+            return Submission::Flawed(
+                Flaw::Misnamed,
+                format!("found {}, but no {wanted}", self.list(near)),
+            );
         }
-        let is_stray =
-            |file: &&Path| !problems.iter().any(|other| names::is_near(file, self.is_source(file), other, problems));
-        let strays: Vec<&Path> = self.files.iter().map(PathBuf::as_path).filter(is_stray).collect();
-        let others = if strays.is_empty() { String::new() } else { format!("; there is {}", self.list(&strays)) };
+        let is_stray = |file: &&Path| {
+            !problems
+                .iter()
+                .any(|other| names::is_near(file, self.is_source(file), other, problems))
+        };
+        let strays: Vec<&Path> = self
+            .files
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(is_stray)
+            .collect();
+        let others = if strays.is_empty() {
+            String::new()
+        } else {
+            format!("; there is {}", self.list(&strays))
+        };
         Submission::Flawed(Flaw::Missing, format!("there is no {wanted}{others}"))
     }
 
@@ -127,12 +206,19 @@ impl<'a> Folder<'a> {
     }
 
     fn list(&self, files: &[&Path]) -> String {
-        let describe = |(index, file): (usize, &&Path)| match (index < MOST_NAMED).then(|| self.defect(file)) {
+        let describe = |(index, file): (usize, &&Path)| match (index < MOST_NAMED)
+            .then(|| self.defect(file))
+        {
             Some(Ok(Some(defect))) => format!("{} ({defect})", self.show(file)),
-            Some(_) if !self.is_source(file) => format!("{} (in no language that judge knows)", self.show(file)),
+            Some(_) if !self.is_source(file) => {
+                format!("{} (in no language that judge knows)", self.show(file))
+            }
             _ => self.show(file),
         };
-        text::list(&files.iter().enumerate().map(describe).collect::<Vec<_>>(), MOST_NAMED)
+        text::list(
+            &files.iter().enumerate().map(describe).collect::<Vec<_>>(),
+            MOST_NAMED,
+        )
     }
 }
 

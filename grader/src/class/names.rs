@@ -16,15 +16,21 @@ fn stem(file: &Path) -> String {
 
 /// `maze.EXT` or `maze/maze.EXT`.
 pub fn is_exact(file: &Path, problem: &str) -> bool {
-    stem(file) == problem && file.parent().map(lower).is_some_and(|folder| folder.is_empty() || folder == problem)
+    stem(file) == problem
+        && file
+            .parent()
+            .map(lower)
+            .is_some_and(|folder| folder.is_empty() || folder == problem)
 }
 
 /// The problem's name as a word of the file's own, as in `maze (1).cpp` and `ann_maze.cpp.txt`.
 pub fn is_version(file: &Path, problem: &str) -> bool {
     let stem = stem(file);
-    let is_inside_word = |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_ascii_alphanumeric());
+    let is_inside_word =
+        |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_ascii_alphanumeric());
     stem.match_indices(problem).any(|(at, _)| {
-        !is_inside_word(stem[..at].chars().next_back()) && !is_inside_word(stem[at + problem.len()..].chars().next())
+        !is_inside_word(stem[..at].chars().next_back())
+            && !is_inside_word(stem[at + problem.len()..].chars().next())
     })
 }
 
@@ -35,7 +41,10 @@ pub fn is_near(file: &Path, is_source: bool, problem: &str, problems: &[String])
         return false;
     }
     if !is_source {
-        return is_version(file, problem) && !file.extension().is_some_and(|end| DATA.contains(&&*lower(end)));
+        return is_version(file, problem)
+            && !file
+                .extension()
+                .is_some_and(|end| DATA.contains(&&*lower(end)));
     }
     let folders: Vec<String> = file.parent().into_iter().flatten().map(lower).collect();
     is_version(file, problem)
@@ -70,7 +79,9 @@ mod tests {
             ("task2.cpp", ""),
             ("c.cpp", ""),
         ] {
-            let near = problems.iter().filter(|problem| is_near(Path::new(file), true, problem, &problems));
+            let near = problems
+                .iter()
+                .filter(|problem| is_near(Path::new(file), true, problem, &problems));
             assert_eq!(near.cloned().collect::<Vec<_>>().join(" "), meant, "{file}");
         }
     }

@@ -32,7 +32,12 @@ pub struct Against {
     #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = percent, requires = "against")]
     threshold: f64,
     /// How long to time each changed solution, once it has had the few rounds that an interval needs
-    #[arg(long = "for", value_name = "TIME", default_value = "5s", requires = "against")]
+    #[arg(
+        long = "for",
+        value_name = "TIME",
+        default_value = "5s",
+        requires = "against"
+    )]
     budget: Time,
 }
 
@@ -49,7 +54,10 @@ fn percent(text: &str) -> Result<f64, String> {
 impl Against {
     /// Taken before anything is judged, so that a mistyped revision costs no time.
     pub fn snapshot(&self, problem: &Problem, cache: &Cache) -> Result<Option<Snapshot>> {
-        self.against.as_deref().map(|revision| Snapshot::take(&problem.folder, revision, cache)).transpose()
+        self.against
+            .as_deref()
+            .map(|revision| Snapshot::take(&problem.folder, revision, cache))
+            .transpose()
     }
 
     /// Judges the solutions as they were on today's cases, and times those that have changed against today's.
@@ -63,7 +71,13 @@ impl Against {
         report: &mut Report,
     ) -> Result<()> {
         let revision = self.against.as_deref().unwrap_or_default();
-        let (mut old_plan, mut indices) = (Plan { skips_missing: true, ..Plan::default() }, Vec::new());
+        let (mut old_plan, mut indices) = (
+            Plan {
+                skips_missing: true,
+                ..Plan::default()
+            },
+            Vec::new(),
+        );
         let (mut position, mut then) = (0, Inventory::default());
         let old_root = session
             .workspace
@@ -71,7 +85,11 @@ impl Against {
             .as_ref()
             .and_then(|root| snapshot.locate(root))
             .filter(|root| plan.is_whole && root.join(Workspace::FILE).is_file());
-        for name in old_root.map(|root| Workspace::around(&root)?.problem_names()).transpose()?.unwrap_or_default() {
+        for name in old_root
+            .map(|root| Workspace::around(&root)?.problem_names())
+            .transpose()?
+            .unwrap_or_default()
+        {
             then.add(&name, [], []);
         }
         for entries in plan.entries.chunk_by(|a, b| Arc::ptr_eq(&a.task, &b.task)) {
@@ -79,29 +97,64 @@ impl Against {
             let old = old_problem(snapshot, problem, &engine.builder.cache)
                 .map_err(|error| error.about(format!("at {revision}")))?;
             if let Some(old) = &old {
-                then.add(&problem.name, old.case_names(), old.shipped.iter().map(|shipped| shipped.name.as_str()));
+                then.add(
+                    &problem.name,
+                    old.case_names(),
+                    old.shipped.iter().map(|shipped| shipped.name.as_str()),
+                );
             }
-            for Entry { task, solution, expected } in entries {
-                match old.as_ref().and_then(|old| forerunner(solution, problem, old)) {
+            for Entry {
+                task,
+                solution,
+                expected,
+            } in entries
+            {
+                match old
+                    .as_ref()
+                    .and_then(|old| forerunner(solution, problem, old))
+                {
                     Some(old) => {
                         old_plan.add(task, old, expected.clone());
                         indices.push(position);
                     }
-                    None => report.notes.push(format!("{}: {} is new since {revision}", problem.name, solution.name)),
+                    None => report.notes.push(format!(
+                        "{}: {} is new since {revision}",
+                        problem.name, solution.name
+                    )),
                 }
                 position += 1;
             }
         }
-        report.warnings.extend(plan.inventory().losses(&then, revision, plan.is_whole));
+        report
+            .warnings
+            .extend(plan.inventory().losses(&then, revision, plan.is_whole));
         let old_results = old_plan.judge(engine, manner, None)?;
-        let (trial, mut unchanged) = (Trial { threshold: self.threshold, budget: self.budget.0 }, 0);
-        for ((index, old_entry), old_result) in indices.into_iter().zip(&old_plan.entries).zip(&old_results) {
+        let (trial, mut unchanged) = (
+            Trial {
+                threshold: self.threshold,
+                budget: self.budget.0,
+            },
+            0,
+        );
+        for ((index, old_entry), old_result) in
+            indices.into_iter().zip(&old_plan.entries).zip(&old_results)
+        {
             let result = &report.results[index];
-            if !report.regressions.iter().any(|regression| regression.is_of(result)) {
-                report.regressions.extend(baseline::worse(Some(old_result), result));
+            if !report
+                .regressions
+                .iter()
+                .any(|regression| regression.is_of(result))
+            {
+                report
+                    .regressions
+                    .extend(baseline::worse(Some(old_result), result));
             }
-            let untimed =
-                |why| format!("{} was not timed, since it does not pass at {revision}: {why}", result.title());
+            let untimed = |why| {
+                format!(
+                    "{} was not timed, since it does not pass at {revision}: {why}",
+                    result.title()
+                )
+            };
             if result.verdict != Verdict::Ac {
                 continue;
             } else if old_result.verdict != Verdict::Ac {
@@ -115,37 +168,56 @@ impl Against {
             }
             match trial.run(engine, &old, &new)? {
                 Outcome::Worse(regression) => report.regressions.push(regression),
-                Outcome::NoWorse(figures) => report.notes.push(format!("{} takes {figures}", result.title())),
+                Outcome::NoWorse(figures) => report
+                    .notes
+                    .push(format!("{} takes {figures}", result.title())),
                 Outcome::Untimed(why) => report.warnings.push(untimed(why)),
-                Outcome::Undecided(figures) => report
-                    .warnings
-                    .push(format!("{} may or may not be worse: {figures}; a longer --for may tell", result.title())),
+                Outcome::Undecided(figures) => report.warnings.push(format!(
+                    "{} may or may not be worse: {figures}; a longer --for may tell",
+                    result.title()
+                )),
             }
         }
-        report.notes.extend(
-            (unchanged > 0)
-                .then(|| format!("{} unchanged since {revision}", text::count(unchanged, "accepted solution"))),
-        );
+        report.notes.extend((unchanged > 0).then(|| {
+            format!(
+                "{} unchanged since {revision}",
+                text::count(unchanged, "accepted solution")
+            )
+        }));
         Ok(())
     }
 }
 
 fn old_problem(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Result<Option<Problem>> {
-    let Some(folder) = snapshot.locate(&problem.folder) else { return Ok(None) };
+    let Some(folder) = snapshot.locate(&problem.folder) else {
+        return Ok(None);
+    };
     let (workspace, flags) = (&Workspace::around(&folder)?, &Settings::default());
-    let loader = Loader { workspace, cache, flags, extent: Extent::Programs };
-    let old = loader.load(&if loader.workspace.problem_names()?.contains(&problem.name) {
-        problem.name.clone()
-    } else {
-        folder.display().to_string()
-    })?;
+    let loader = Loader {
+        workspace,
+        cache,
+        flags,
+        extent: Extent::Programs,
+    };
+    let old = loader.load(
+        &if loader.workspace.problem_names()?.contains(&problem.name) {
+            problem.name.clone()
+        } else {
+            folder.display().to_string()
+        },
+    )?;
     Session::only(&problem.name, old).map(Some)
 }
 
 /// What a solution was: the one of its name, or for the reference under any name the old reference.
 fn forerunner(solution: &Named, problem: &Problem, old: &Problem) -> Option<Named> {
     let reference = problem.reference.as_ref().and_then(Source::path);
-    let is_reference = solution.name == REFERENCE || reference.is_some_and(|path| solution.source.path() == Some(path));
-    let namesake = old.shipped.iter().find(|shipped| shipped.name == solution.name).map(Named::of);
+    let is_reference = solution.name == REFERENCE
+        || reference.is_some_and(|path| solution.source.path() == Some(path));
+    let namesake = old
+        .shipped
+        .iter()
+        .find(|shipped| shipped.name == solution.name)
+        .map(Named::of);
     namesake.or_else(|| solutions::reference(old).ok().filter(|_| is_reference))
 }

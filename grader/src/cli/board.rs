@@ -54,18 +54,39 @@ impl Board {
             ranking.ensure_kept(name)?;
             ranking.store.remove(&ranking.key, name)?;
         }
-        let undecided = if self.rejudge { ranking.rejudge()? } else { Vec::new() };
+        let undecided = if self.rejudge {
+            ranking.rejudge()?
+        } else {
+            Vec::new()
+        };
         let standings = ranking.standings(self.rejudge)?;
         let mut report = session.report(Command::Board, &ranking.engine, standings)?;
-        if report.results.iter().flat_map(|result| &result.standing).any(|standing| standing.stale) {
-            report.notes.push("a stale entry was judged on older tests or limits; --rejudge refreshes it".into());
+        if report
+            .results
+            .iter()
+            .flat_map(|result| &result.standing)
+            .any(|standing| standing.stale)
+        {
+            report.notes.push(
+                "a stale entry was judged on older tests or limits; --rejudge refreshes it".into(),
+            );
         }
-        report.notes.extend(self.rules.caveat().filter(|_| self.rejudge));
-        report.warnings.extend(
-            undecided.iter().map(|result| format!("{} keeps its old result: {}", result.solution, result.complaint())),
-        );
+        report
+            .notes
+            .extend(self.rules.caveat().filter(|_| self.rejudge));
+        report.warnings.extend(undecided.iter().map(|result| {
+            format!(
+                "{} keeps its old result: {}",
+                result.solution,
+                result.complaint()
+            )
+        }));
         let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
-        Ok(if undecided.is_empty() { status } else { Status::Undecided })
+        Ok(if undecided.is_empty() {
+            status
+        } else {
+            Status::Undecided
+        })
     }
 }
 
@@ -76,13 +97,25 @@ fn print_source(bundle: &Bundle) -> Result<()> {
     let files = bundle.authored_files();
     let written = files.iter().try_for_each(|(name, bytes)| {
         if files.len() > 1 {
-            writeln!(out, "==> {} <==", github::defuse(&text::plain(name.display()), Escapes::TEXT))?;
+            writeln!(
+                out,
+                "==> {} <==",
+                github::defuse(&text::plain(name.display()), Escapes::TEXT)
+            )?;
         }
         if !is_terminal {
             return out.write_all(&github::defuse_data(bytes, Escapes::TEXT));
         }
-        let show = |line: &[u8]| line.split(|&byte| byte == b'\t').map(text::visible).collect::<Vec<_>>().join("\t");
-        bytes.trim_ascii_end().split(|&byte| byte == b'\n').try_for_each(|line| writeln!(out, "{}", show(line)))
+        let show = |line: &[u8]| {
+            line.split(|&byte| byte == b'\t')
+                .map(text::visible)
+                .collect::<Vec<_>>()
+                .join("\t")
+        };
+        bytes
+            .trim_ascii_end()
+            .split(|&byte| byte == b'\n')
+            .try_for_each(|line| writeln!(out, "{}", show(line)))
     });
     Ok(output::ignore_closed_pipe(written)?)
 }

@@ -54,12 +54,30 @@ pub struct Check {
 /// The reference and every shipped solution. A reference that is also shipped runs once.
 fn solutions_of(problem: &Problem) -> Vec<(Named, Expected)> {
     let is_shipped = |reference: &Named| {
-        let same = |shipped: &&Shipped| shipped.source.path().is_some_and(|path| reference.source.path() == Some(path));
-        problem.shipped.iter().find(same).is_some_and(|shipped| shipped.expected.is_right())
+        let same = |shipped: &&Shipped| {
+            shipped
+                .source
+                .path()
+                .is_some_and(|path| reference.source.path() == Some(path))
+        };
+        problem
+            .shipped
+            .iter()
+            .find(same)
+            .is_some_and(|shipped| shipped.expected.is_right())
     };
-    let reference = solutions::reference(problem).ok().filter(|reference| !is_shipped(reference));
-    let shipped = problem.shipped.iter().map(|shipped| (Named::of(shipped), shipped.expected.clone()));
-    reference.map(|reference| (reference, Expected::verdict(Verdict::Ac))).into_iter().chain(shipped).collect()
+    let reference = solutions::reference(problem)
+        .ok()
+        .filter(|reference| !is_shipped(reference));
+    let shipped = problem
+        .shipped
+        .iter()
+        .map(|shipped| (Named::of(shipped), shipped.expected.clone()));
+    reference
+        .map(|reference| (reference, Expected::verdict(Verdict::Ac)))
+        .into_iter()
+        .chain(shipped)
+        .collect()
 }
 
 impl Check {
@@ -71,39 +89,68 @@ impl Check {
         session.measures_afresh = self.no_cache;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let engine = session.engine(session.builder(&problems)?)?;
-        let stale: Vec<String> =
-            problems.iter().flat_map(|problem| generate::staleness(problem, &engine.builder)).collect();
+        let stale: Vec<String> = problems
+            .iter()
+            .flat_map(|problem| generate::staleness(problem, &engine.builder))
+            .collect();
         let is_whole = self.problems.is_empty() && self.selection.cases.is_empty();
-        let mut plan = Plan { skips_missing: self.skip_missing, is_whole, ..Plan::default() };
+        let mut plan = Plan {
+            skips_missing: self.skip_missing,
+            is_whole,
+            ..Plan::default()
+        };
         for task in problems.into_iter().map(Task::new) {
             let solutions = solutions_of(&task.problem);
             if solutions.is_empty() {
                 return Err(Error::input(format!("{} ships no solutions, so there is nothing to check", task.problem.name))
                     .remedy("put them in solutions/accepted/ and the like, beside problem.toml, or where the package's format has them; to judge one of your own, use `judge run`"));
             }
-            solutions.into_iter().for_each(|(solution, expected)| plan.add(&task, solution, Some(expected)));
+            solutions
+                .into_iter()
+                .for_each(|(solution, expected)| plan.add(&task, solution, Some(expected)));
         }
-        let snapshot = self.against.snapshot(&plan.entries[0].task.problem, &engine.builder.cache)?;
-        let mut report =
-            plan.report(Command::Check, &session, &engine, self.manner(), &self.gate).map_err(|error| {
-                match error.fault {
-                    Fault::MissingToolchain => {
-                        Error { remedy: error.remedy.map(|remedy| remedy + ", or give --skip-missing"), ..error }
-                    }
-                    _ => error,
-                }
+        let snapshot = self
+            .against
+            .snapshot(&plan.entries[0].task.problem, &engine.builder.cache)?;
+        let mut report = plan
+            .report(Command::Check, &session, &engine, self.manner(), &self.gate)
+            .map_err(|error| match error.fault {
+                Fault::MissingToolchain => Error {
+                    remedy: error
+                        .remedy
+                        .map(|remedy| remedy + ", or give --skip-missing"),
+                    ..error
+                },
+                _ => error,
             })?;
         let warnings: Vec<String> = report.results.iter().flat_map(warnings::about).collect();
         report.warnings.extend(stale.into_iter().chain(warnings));
         if let Some(snapshot) = snapshot {
-            let held = self.against.hold(&snapshot, &session, &engine, &plan, self.manner(), &mut report);
+            let held = self.against.hold(
+                &snapshot,
+                &session,
+                &engine,
+                &plan,
+                self.manner(),
+                &mut report,
+            );
             report.incomplete |= crate::interrupt::tolerate(held)?.is_none();
         }
-        session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
+        session.deliver(&self.outputs, &report, &|index, case| {
+            plan.repeat_command(index, case)
+        })
     }
 
     fn manner(&self) -> Manner {
-        let reuse = if self.no_cache { Reuse::Renew } else { Reuse::Results };
-        Manner { fail_fast: self.selection.fail_fast, overrun: warnings::SLOW_MARGIN, reuse }
+        let reuse = if self.no_cache {
+            Reuse::Renew
+        } else {
+            Reuse::Results
+        };
+        Manner {
+            fail_fast: self.selection.fail_fast,
+            overrun: warnings::SLOW_MARGIN,
+            reuse,
+        }
     }
 }

@@ -57,38 +57,72 @@ impl Compare {
         let engine = session.engine(session.builder(std::slice::from_ref(&problem))?)?;
         let (task, mut plan) = (Task::new(problem), Plan::default());
         if self.solutions.len() == 1 {
-            let lonely = |_| Error::input("there is nothing to compare it with").remedy("name a second solution");
-            plan.add(&task, solutions::reference(&task.problem).map_err(lonely)?, None);
+            let lonely = |_| {
+                Error::input("there is nothing to compare it with").remedy("name a second solution")
+            };
+            plan.add(
+                &task,
+                solutions::reference(&task.problem).map_err(lonely)?,
+                None,
+            );
         }
         for solution in solutions::find_all(&session.workspace, &task.problem, &self.solutions)? {
             plan.add(&task, solution, None);
         }
 
-        let mut results =
-            plan.judge(&engine, Manner { fail_fast: self.selection.fail_fast, ..Manner::default() }, None)?;
+        let mut results = plan.judge(
+            &engine,
+            Manner {
+                fail_fast: self.selection.fail_fast,
+                ..Manner::default()
+            },
+            None,
+        )?;
         let comparisons = self.time(&engine, &plan, &mut results)?;
         let mut report = session.report(Command::Compare, &engine, results)?;
         if report.results[0].verdict != Verdict::Ac {
-            report.notes.push("the base does not pass, so nothing is compared with it".into());
-        } else if comparisons.iter().any(|comparison| comparison.finding == Speed::Inconclusive) {
+            report
+                .notes
+                .push("the base does not pass, so nothing is compared with it".into());
+        } else if comparisons
+            .iter()
+            .any(|comparison| comparison.finding == Speed::Inconclusive)
+        {
             report.notes.push(
                 "inconclusive means that the interval includes 1; a longer --for narrows it, down to about 4% either way"
                     .into(),
             );
         }
         report.comparisons = Some(comparisons);
-        session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
+        session.deliver(&self.outputs, &report, &|index, case| {
+            plan.repeat_command(index, case)
+        })
     }
 
     /// Times the solutions that passed against the base, and replaces their results with the timed ones.
-    fn time(&self, engine: &Engine, plan: &Plan, results: &mut [SolutionResult]) -> Result<Vec<Comparison>> {
-        let passing: Vec<usize> = (0..results.len()).filter(|&index| results[index].verdict == Verdict::Ac).collect();
+    fn time(
+        &self,
+        engine: &Engine,
+        plan: &Plan,
+        results: &mut [SolutionResult],
+    ) -> Result<Vec<Comparison>> {
+        let passing: Vec<usize> = (0..results.len())
+            .filter(|&index| results[index].verdict == Verdict::Ac)
+            .collect();
         if passing.len() < 2 || passing[0] != 0 {
             return Ok(Vec::new());
         }
-        let jobs: Vec<Job> = passing.iter().map(|&index| plan.entries[index].job(engine)).collect::<Result<_>>()?;
-        let estimate =
-            |base: &Laps, other: &Laps| Estimate::of(&base.total_ms, &other.total_ms, RISK / (jobs.len() - 1) as f64);
+        let jobs: Vec<Job> = passing
+            .iter()
+            .map(|&index| plan.entries[index].job(engine))
+            .collect::<Result<_>>()?;
+        let estimate = |base: &Laps, other: &Laps| {
+            Estimate::of(
+                &base.total_ms,
+                &other.total_ms,
+                RISK / (jobs.len() - 1) as f64,
+            )
+        };
         let laps = engine.race(&Vec::from_iter(&jobs), |laps| {
             let [base, others @ ..] = laps else { return };
             for other in others.iter_mut().filter(|other| !other.is_retired) {
@@ -96,18 +130,25 @@ impl Compare {
                 let is_open = finding(estimate.widened(LAYOUT_BIAS)) == Speed::Inconclusive;
                 // No number of rounds could tell a difference this small from the bias.
                 let is_tie = estimate.high.max(1.0 / estimate.low) <= 1.0 + LAYOUT_BIAS;
-                let is_clear = is_tie || estimate.spread() <= if is_open { FINEST_SPREAD } else { CLEAR_SPREAD };
+                let is_clear = is_tie
+                    || estimate.spread() <= if is_open { FINEST_SPREAD } else { CLEAR_SPREAD };
                 other.is_retired = estimate.is_bounded
-                    && (is_clear || other.spent + base.spent / (jobs.len() - 1) as u32 >= self.budget.0);
+                    && (is_clear
+                        || other.spent + base.spent / (jobs.len() - 1) as u32 >= self.budget.0);
             }
         })?;
         for ((&index, laps), job) in passing.iter().zip(&laps).zip(&jobs) {
             results[index] = plan.entries[index].complete(laps.result(job));
         }
-        let compared = laps.iter().zip(&jobs).skip(1).filter(|(other, _)| !other.has_failed && !laps[0].has_failed);
+        let compared = laps
+            .iter()
+            .zip(&jobs)
+            .skip(1)
+            .filter(|(other, _)| !other.has_failed && !laps[0].has_failed);
         let compare = |(other, job): (&Laps, &Job)| {
             let estimate = estimate(&laps[0], other).widened(LAYOUT_BIAS);
-            let [ratio, low, high] = [estimate.ratio, estimate.low, estimate.high].map(|figure| short(figure, 6));
+            let [ratio, low, high] =
+                [estimate.ratio, estimate.low, estimate.high].map(|figure| short(figure, 6));
             Comparison {
                 solution: job.name.clone(),
                 ratio,

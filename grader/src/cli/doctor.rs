@@ -41,7 +41,10 @@ impl Doctor {
             let (mark, note) = match builder.tools_of(language) {
                 Ok([compiler, runner]) => (
                     paint(GOOD, "found"),
-                    compiler.or(runner).map(|tool| tool.path.display().to_string()).unwrap_or_default(),
+                    compiler
+                        .or(runner)
+                        .map(|tool| tool.path.display().to_string())
+                        .unwrap_or_default(),
                 ),
                 Err(error) => (paint(DOUBTFUL, "missing"), error.remedy.unwrap_or_default()),
             };
@@ -50,14 +53,20 @@ impl Doctor {
         lines.push(paint(BOLD, "languages:"));
         lines.extend(languages.lines("  "));
 
-        let cache = Cache::location().map_or("none; set XDG_CACHE_HOME".into(), |folder| folder.display().to_string());
+        let cache = Cache::location().map_or("none; set XDG_CACHE_HOME".into(), |folder| {
+            folder.display().to_string()
+        });
         lines.push(format!(
             "{} {}, at most {}",
             paint(BOLD, "cache:"),
             plain(cache),
             Size(session.workspace.cache_limit)
         ));
-        lines.push(format!("{} {} by default", paint(BOLD, "jobs:"), std::thread::available_parallelism()?));
+        lines.push(format!(
+            "{} {} by default",
+            paint(BOLD, "jobs:"),
+            std::thread::available_parallelism()?
+        ));
         terminal::print(&lines, false)?;
         Ok(Status::Passed)
     }
@@ -65,9 +74,17 @@ impl Doctor {
 
 fn levels() -> Table {
     let mut table = Table::new("l");
-    let landlock = format!("Landlock (version {}), seccomp and limits", sandbox::landlock_version());
-    for (level, means) in [(Level::Full, "namespaces, a private root, seccomp and limits"), (Level::Partial, &landlock)]
-    {
+    let landlock = format!(
+        "Landlock (version {}), seccomp and limits",
+        sandbox::landlock_version()
+    );
+    for (level, means) in [
+        (
+            Level::Full,
+            "namespaces, a private root, seccomp and limits",
+        ),
+        (Level::Partial, &landlock),
+    ] {
         match Isolation::probe(level) {
             Ok(()) => table.row([level.to_string(), paint(GOOD, "works"), means.into()]),
             Err(error) => {
@@ -82,7 +99,11 @@ fn levels() -> Table {
 fn limits(can_trace: bool) -> Table {
     let mut table = Table::new("l");
     if can_trace {
-        table.row(["tracing".into(), paint(GOOD, "works"), "every process and shared mapping is counted".into()]);
+        table.row([
+            "tracing".into(),
+            paint(GOOD, "works"),
+            "every process and shared mapping is counted".into(),
+        ]);
     } else {
         let loss = "a program can hide CPU time and memory in short-lived children, and `partial` refuses chmod";
         let remedy = "allow ptrace: set kernel.yama.ptrace_scope to 0 or 1, and run judge outside any debugger";
@@ -90,13 +111,24 @@ fn limits(can_trace: bool) -> Table {
         table.row([String::new(), String::new(), remedy.into()]);
     }
     // A compiler needs more of everything than a solution does, except stack.
-    let caps = sandbox::Caps { min_stack: Limits::default().memory, ..default_compiler_caps() };
+    let caps = sandbox::Caps {
+        min_stack: Limits::default().memory,
+        ..default_compiler_caps()
+    };
     let shortfalls = sandbox::rlimits::shortfalls(&caps);
     if shortfalls.is_empty() {
-        table.row(["ulimit".into(), paint(GOOD, "works"), "the hard limits leave room for the default limits".into()]);
+        table.row([
+            "ulimit".into(),
+            paint(GOOD, "works"),
+            "the hard limits leave room for the default limits".into(),
+        ]);
     }
     for shortfall in shortfalls {
-        table.row(["ulimit".into(), paint(BAD, "too low"), plain(shortfall.error())]);
+        table.row([
+            "ulimit".into(),
+            paint(BAD, "too low"),
+            plain(shortfall.error()),
+        ]);
     }
     table
 }

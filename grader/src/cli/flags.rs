@@ -129,9 +129,15 @@ impl Rules {
 /// The flags that say how to judge, as words for another command line.
 pub fn judging_words() -> Vec<String> {
     let command = Machine::augment_args(Rules::augment_args(clap::Command::new("")));
-    let command = command.arg(clap::Arg::new("debug").long("debug").action(clap::ArgAction::SetTrue));
+    let command = command.arg(
+        clap::Arg::new("debug")
+            .long("debug")
+            .action(clap::ArgAction::SetTrue),
+    );
     let matches = <super::Cli as clap::CommandFactory>::command().get_matches();
-    let Some((_, given)) = matches.subcommand() else { return Vec::new() };
+    let Some((_, given)) = matches.subcommand() else {
+        return Vec::new();
+    };
     let is_given = |flag: &&clap::Arg| {
         let id = flag.get_id().as_str();
         id != "jobs"
@@ -151,7 +157,11 @@ pub fn judging_words() -> Vec<String> {
             vec![name]
         }
     };
-    command.get_arguments().filter(is_given).flat_map(words).collect()
+    command
+        .get_arguments()
+        .filter(is_given)
+        .flat_map(words)
+        .collect()
 }
 
 /// Which cases are judged.

@@ -36,9 +36,13 @@ impl Generate {
         let session = Session::open(&self.machine)?;
         let mut problems = session.load_as(Extent::Programs, &self.problems, &Rules::default())?;
         let engine = session.engine(session.builder(&problems)?)?;
-        problems.retain(|problem| !self.problems.is_empty() || problem.making.data_folder.is_some());
+        problems
+            .retain(|problem| !self.problems.is_empty() || problem.making.data_folder.is_some());
         let tasks: Vec<_> = problems.into_iter().map(Task::new).collect();
-        let surveys: Vec<Survey> = tasks.iter().map(|task| generate::survey(&engine, task)).collect::<Result<_>>()?;
+        let surveys: Vec<Survey> = tasks
+            .iter()
+            .map(|task| generate::survey(&engine, task))
+            .collect::<Result<_>>()?;
         session.end_progress();
         if !self.check {
             tasks.iter().zip(&surveys).try_for_each(|(task, survey)| {
@@ -48,9 +52,16 @@ impl Generate {
         }
         let (mut lines, mut status) = (Vec::new(), Status::Passed);
         for (task, survey) in tasks.iter().zip(&surveys) {
-            let others = if survey.others > 0 { format!(" and {} of your own", survey.others) } else { String::new() };
-            let validity =
-                if task.problem.making.validator.is_some() { "" } else { ", not validated for want of a validator" };
+            let others = if survey.others > 0 {
+                format!(" and {} of your own", survey.others)
+            } else {
+                String::new()
+            };
+            let validity = if task.problem.making.validator.is_some() {
+                ""
+            } else {
+                ", not validated for want of a validator"
+            };
             let head = format!(
                 "{}: {}{others}{validity}",
                 paint(BOLD, &task.problem.name),
@@ -59,7 +70,11 @@ impl Generate {
             let mut warnings = survey.doubts.clone();
             if self.check {
                 let faults = faults(survey);
-                status = status.max(if faults.is_empty() { Status::Passed } else { Status::Failed });
+                status = status.max(if faults.is_empty() {
+                    Status::Passed
+                } else {
+                    Status::Failed
+                });
                 lines.push(format!(
                     "{head}; {}",
                     if faults.is_empty() {
@@ -69,31 +84,62 @@ impl Generate {
                     }
                 ));
                 lines.extend(faults.iter().map(|fault| format!("  {}", plain(fault))));
-                warnings.extend(generate::staleness(&task.problem, &engine.builder).filter(|_| faults.is_empty()));
+                warnings.extend(
+                    generate::staleness(&task.problem, &engine.builder)
+                        .filter(|_| faults.is_empty()),
+                );
             } else {
                 let written = text::count(survey.updates.len(), "file");
-                lines.push(format!("{head}; {written} written, {} removed", survey.leftovers.len()));
+                lines.push(format!(
+                    "{head}; {written} written, {} removed",
+                    survey.leftovers.len()
+                ));
                 let written = Vec::from_iter(survey.updates.iter().map(|(path, _)| path));
-                for (verb, paths) in [("wrote", written), ("removed", Vec::from_iter(&survey.leftovers))] {
-                    lines.extend((!paths.is_empty()).then(|| paint(DIM, format!("  {verb} {}", listed(paths)))));
+                for (verb, paths) in [
+                    ("wrote", written),
+                    ("removed", Vec::from_iter(&survey.leftovers)),
+                ] {
+                    lines.extend(
+                        (!paths.is_empty())
+                            .then(|| paint(DIM, format!("  {verb} {}", listed(paths)))),
+                    );
                 }
                 warnings.extend_from_slice(&survey.duplicates);
             }
             let label = paint(DOUBTFUL.bold(), "warning:");
-            lines.extend(warnings.iter().map(|warning| format!("  {label} {}", plain(warning))));
+            lines.extend(
+                warnings
+                    .iter()
+                    .map(|warning| format!("  {label} {}", plain(warning))),
+            );
         }
         terminal::print(&lines, false).map(|()| status)
     }
 }
 
 fn listed<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    text::list(&paths.into_iter().map(|path| text::path(path)).collect::<Vec<_>>(), 8)
+    text::list(
+        &paths
+            .into_iter()
+            .map(|path| text::path(path))
+            .collect::<Vec<_>>(),
+        8,
+    )
 }
 
 fn faults(survey: &Survey) -> Vec<String> {
-    let stale: Vec<&PathBuf> = survey.updates.iter().map(|(path, _)| path).chain(&survey.leftovers).collect();
-    let stale = (!stale.is_empty()).then(|| format!("out of date, so run `judge gen`: {}", listed(stale)));
-    stale.into_iter().chain(survey.invalid.iter().chain(&survey.duplicates).cloned()).collect()
+    let stale: Vec<&PathBuf> = survey
+        .updates
+        .iter()
+        .map(|(path, _)| path)
+        .chain(&survey.leftovers)
+        .collect();
+    let stale =
+        (!stale.is_empty()).then(|| format!("out of date, so run `judge gen`: {}", listed(stale)));
+    stale
+        .into_iter()
+        .chain(survey.invalid.iter().chain(&survey.duplicates).cloned())
+        .collect()
 }
 
 fn ensure_writable(survey: &Survey) -> Result<()> {

@@ -62,36 +62,89 @@ impl Grade {
         session.require_isolation()?;
         let problems = session.load(&self.problems, &self.rules, &self.selection)?;
         let class = Class::discover(&self.class, &problems, &session.workspace.languages)?;
-        let feedback = self.feedback.as_deref().map(|folder| Feedback::prepare(folder, &self.class)).transpose()?;
-        let mut builder = Builder { reuses_failures: !self.no_cache, ..session.builder(&problems)? };
+        let feedback = self
+            .feedback
+            .as_deref()
+            .map(|folder| Feedback::prepare(folder, &self.class))
+            .transpose()?;
+        let mut builder = Builder {
+            reuses_failures: !self.no_cache,
+            ..session.builder(&problems)?
+        };
         builder.secrets.hide_folder(&self.class);
-        class.people.iter().for_each(|person| builder.secrets.hide_folder(&person.folder));
+        class
+            .people
+            .iter()
+            .for_each(|person| builder.secrets.hide_folder(&person.folder));
         let engine = session.engine(builder)?;
         let tasks: Vec<Arc<Task>> = problems.into_iter().map(Task::new).collect();
-        let mut report = session.report(Command::Grade, &engine, self.judge(&engine, &class, &tasks)?)?;
+        let mut report = session.report(
+            Command::Grade,
+            &engine,
+            self.judge(&engine, &class, &tasks)?,
+        )?;
         report.warnings.extend(class.warnings.iter().cloned());
-        report.warnings.extend(feedback.as_ref().and_then(|feedback| feedback.leftovers(&class.people)));
+        report.warnings.extend(
+            feedback
+                .as_ref()
+                .and_then(|feedback| feedback.leftovers(&class.people)),
+        );
         session.end_progress();
         let problems = Vec::from_iter(tasks.iter().map(|task| &task.problem));
-        let pages = || feedback.map_or(Ok(()), |feedback| feedback.write(&report.results, &problems));
+        let pages = || {
+            feedback.map_or(Ok(()), |feedback| {
+                feedback.write(&report.results, &problems)
+            })
+        };
         self.outputs.deliver_with(&report, &|_, _| None, pages)
     }
 
     /// A result for each person and each problem, person by person.
-    fn judge(&self, engine: &Engine, class: &Class, tasks: &[Arc<Task>]) -> Result<Vec<SolutionResult>> {
+    fn judge(
+        &self,
+        engine: &Engine,
+        class: &Class,
+        tasks: &[Arc<Task>],
+    ) -> Result<Vec<SolutionResult>> {
         let everything = || {
             let people = class.people.iter();
-            people.flat_map(|person| person.submissions.iter().zip(tasks).map(move |work| (person, work)))
+            people.flat_map(|person| {
+                person
+                    .submissions
+                    .iter()
+                    .zip(tasks)
+                    .map(move |work| (person, work))
+            })
         };
-        let mut plan = Plan { outlasts_bad_sources: true, ..Plan::default() };
+        let mut plan = Plan {
+            outlasts_bad_sources: true,
+            ..Plan::default()
+        };
         for (_, (submission, task)) in everything() {
             if let Submission::Source(name, location) = submission {
-                plan.add(task, Named { name: name.clone(), source: Source::Path(location.clone()) }, None);
+                plan.add(
+                    task,
+                    Named {
+                        name: name.clone(),
+                        source: Source::Path(location.clone()),
+                    },
+                    None,
+                );
             }
         }
-        let reuse = if self.no_cache { Reuse::Renew } else { Reuse::Results };
-        let manner = Manner { fail_fast: self.selection.fail_fast, reuse, ..Manner::default() };
-        let mut judged = plan.judge_until_interrupted(engine, manner, None)?.into_iter();
+        let reuse = if self.no_cache {
+            Reuse::Renew
+        } else {
+            Reuse::Results
+        };
+        let manner = Manner {
+            fail_fast: self.selection.fail_fast,
+            reuse,
+            ..Manner::default()
+        };
+        let mut judged = plan
+            .judge_until_interrupted(engine, manner, None)?
+            .into_iter();
         let results = everything().filter_map(|(person, (submission, task))| {
             let unjudged = |verdict, submission, message: &String| SolutionResult {
                 solution: format!("{}/{}", person.name, task.problem.name),
@@ -105,7 +158,10 @@ impl Grade {
                 Submission::Flawed(flaw, message) => unjudged(Verdict::Skip, Some(*flaw), message),
                 Submission::Unreadable(message) => unjudged(Verdict::Je, None, message),
             };
-            Some(SolutionResult { person: Some(person.name.clone()), ..result })
+            Some(SolutionResult {
+                person: Some(person.name.clone()),
+                ..result
+            })
         });
         Ok(results.collect())
     }

@@ -31,14 +31,26 @@ impl List {
         let mut table = Table::new("lrrrrl");
         table.header(["problem", "cases", "time", "memory", "solutions", "title"]);
         for problem in &problems {
-            let limits = problem.cases.first().map_or(problem.terms.limits, |case| case.terms.limits);
+            let limits = problem
+                .cases
+                .first()
+                .map_or(problem.terms.limits, |case| case.terms.limits);
             let figures = [
                 problem.cases.len().to_string(),
-                if problem.preparation.timing.is_some() { "derived".into() } else { Time(limits.time).to_string() },
+                if problem.preparation.timing.is_some() {
+                    "derived".into()
+                } else {
+                    Time(limits.time).to_string()
+                },
                 Size(limits.memory).to_string(),
                 problem.shipped.len().to_string(),
             ];
-            table.row([paint(BOLD, &problem.name)].into_iter().chain(figures).chain(problem.title.iter().map(plain)));
+            table.row(
+                [paint(BOLD, &problem.name)]
+                    .into_iter()
+                    .chain(figures)
+                    .chain(problem.title.iter().map(plain)),
+            );
         }
         let mut lines = table.lines("");
         // A contest gets only the table.
@@ -53,15 +65,29 @@ impl List {
 fn contents(problem: &Problem) -> Vec<String> {
     let mut cases = Table::new("l");
     for case in &problem.cases {
-        let files = [&case.input].into_iter().chain(&case.answer).map(|file| paint(DIM, text::path(file)));
+        let files = [&case.input]
+            .into_iter()
+            .chain(&case.answer)
+            .map(|file| paint(DIM, text::path(file)));
         let remark = (!problem.can_judge(case)).then(|| "no answer".to_owned());
         cases.row([plain(&case.name)].into_iter().chain(files).chain(remark));
     }
-    let mut lines =
-        [vec![String::new(), paint(BOLD, format!("cases of {}", problem.name))], cases.lines("  ")].concat();
+    let mut lines = [
+        vec![
+            String::new(),
+            paint(BOLD, format!("cases of {}", problem.name)),
+        ],
+        cases.lines("  "),
+    ]
+    .concat();
     if !problem.shipped.is_empty() {
         lines.push(paint(BOLD, format!("solutions of {}", problem.name)));
-        lines.extend(problem.shipped.iter().map(|shipped| format!("  {}", plain(&shipped.name))));
+        lines.extend(
+            problem
+                .shipped
+                .iter()
+                .map(|shipped| format!("  {}", plain(&shipped.name))),
+        );
     }
     lines
 }

@@ -80,7 +80,10 @@ pub enum Status {
 
 impl Status {
     fn of(report: &Report) -> Self {
-        match (report.incomplete || report.has_judge_error(), report.has_failed()) {
+        match (
+            report.incomplete || report.has_judge_error(),
+            report.has_failed(),
+        ) {
             (true, _) => Self::Undecided,
             (false, true) => Self::Failed,
             (false, false) => Self::Passed,
@@ -104,7 +107,9 @@ pub fn main() -> ExitCode {
             terminal::show_error(&error);
             match error.fault {
                 Fault::Input => Status::BadInput as u8,
-                Fault::Judge | Fault::MissingToolchain | Fault::Storage | Fault::Machine => Status::Undecided as u8,
+                Fault::Judge | Fault::MissingToolchain | Fault::Storage | Fault::Machine => {
+                    Status::Undecided as u8
+                }
                 Fault::Interrupted => interrupt::EXIT_CODE,
             }
         }

@@ -18,8 +18,14 @@ const PROBLEM: [(&str, &str); 6] = [
     ("statement.md", include_str!("../../scaffold/statement.md")),
     ("generator.c", include_str!("../../scaffold/generator.c")),
     ("validator.c", include_str!("../../scaffold/validator.c")),
-    ("solutions/accepted/sum.c", include_str!("../../scaffold/sum.c")),
-    ("solutions/wrong_answer/overflow.c", include_str!("../../scaffold/overflow.c")),
+    (
+        "solutions/accepted/sum.c",
+        include_str!("../../scaffold/sum.c"),
+    ),
+    (
+        "solutions/wrong_answer/overflow.c",
+        include_str!("../../scaffold/overflow.c"),
+    ),
 ];
 
 /// Make a small working problem to start from, and a workspace if there is none
@@ -34,28 +40,48 @@ pub struct New {
 }
 
 fn name(text: &str) -> Result<String, &'static str> {
-    let is_plain =
-        text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-    (is_plain && text.len() <= 100).then(|| text.to_owned()).ok_or("a name is made of letters, digits, `-` and `_`")
+    let is_plain = text.starts_with(char::is_alphanumeric)
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_".contains(c));
+    (is_plain && text.len() <= 100)
+        .then(|| text.to_owned())
+        .ok_or("a name is made of letters, digits, `-` and `_`")
 }
 
 impl New {
     pub fn execute(&self) -> Result<Status> {
         let workspace = Session::open(&self.machine)?.workspace;
         let folder = workspace.problems.join(&self.name);
-        if let Some(taken) = [&folder, &workspace.testdata.join(&self.name)].into_iter().find(|path| path.exists()) {
-            return Err(Error::input(format!("{} exists already", text::path(taken))).remedy("choose another name"));
+        if let Some(taken) = [&folder, &workspace.testdata.join(&self.name)]
+            .into_iter()
+            .find(|path| path.exists())
+        {
+            return Err(
+                Error::input(format!("{} exists already", text::path(taken)))
+                    .remedy("choose another name"),
+            );
         }
-        let settings = workspace.root.is_none().then(|| (Workspace::FILE.into(), WORKSPACE));
+        let settings = workspace
+            .root
+            .is_none()
+            .then(|| (Workspace::FILE.into(), WORKSPACE));
         let mut lines = Vec::new();
-        for (path, content) in settings.into_iter().chain(PROBLEM.map(|(name, content)| (folder.join(name), content))) {
+        for (path, content) in settings
+            .into_iter()
+            .chain(PROBLEM.map(|(name, content)| (folder.join(name), content)))
+        {
             fs_err::create_dir_all(path.parent().unwrap_or(&folder))?;
             fs_err::write(&path, content.replace("NAME", &self.name))?;
             lines.push(format!("made {}", plain(text::path(&path))));
         }
         terminal::print(&lines, false)?;
-        let status =
-            Generate { problems: vec![self.name.clone()], check: false, machine: self.machine.clone() }.execute()?;
+        let status = Generate {
+            problems: vec![self.name.clone()],
+            check: false,
+            machine: self.machine.clone(),
+        }
+        .execute()?;
         terminal::print(&[format!("next: judge check {}", self.name)], false).map(|()| status)
     }
 }

@@ -44,7 +44,9 @@ struct Format {
 impl Format {
     /// `judge run maze --json sol.cpp` takes the flag for a switch, and must not cost the source.
     fn may_replace(&self, path: &Path) -> bool {
-        let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension));
+        let is_named_so = path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension));
         !output::has_content(path) || is_named_so || text::starts_with(path, self.start.as_bytes())
     }
 
@@ -55,10 +57,14 @@ impl Format {
             let mut bytes = Vec::new();
             (self.write)(report, &mut bytes)?;
             if output::is_stdout(path) {
-                return output::write(path, |out| out.write_all(&github::defuse_data(&bytes, self.escapes)));
+                return output::write(path, |out| {
+                    out.write_all(&github::defuse_data(&bytes, self.escapes))
+                });
             }
             let text = String::from_utf8_lossy(&bytes);
-            return output::write(path, |out| out.write_all(github::defuse(&text, self.escapes).as_bytes()));
+            return output::write(path, |out| {
+                out.write_all(github::defuse(&text, self.escapes).as_bytes())
+            });
         }
         if !report.incomplete || !output::has_content(path) {
             return write(path);
@@ -66,7 +72,9 @@ impl Format {
         let beside = path.with_extension(format!("incomplete.{}", self.extension));
         write(&beside)?;
         let (path, beside) = (text::path(path), text::path(&beside));
-        terminal::warn(format!("{path} was left as it is, and the incomplete report is in {beside}"));
+        terminal::warn(format!(
+            "{path} was left as it is, and the incomplete report is in {beside}"
+        ));
         Ok(())
     }
 }
@@ -115,17 +123,34 @@ impl Outputs {
                 },
             ),
         ];
-        formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
+        formats
+            .into_iter()
+            .filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
 
     pub fn prepare(&self) -> Result<()> {
         let paths: Vec<&Path> = self.wanted().map(|(path, _)| path).collect();
-        if let Some((_, path)) = paths.iter().enumerate().find(|(index, path)| paths[..*index].contains(path)) {
-            return Err(Error::input(format!("two reports cannot both go to `{}`", path.display())));
+        if let Some((_, path)) = paths
+            .iter()
+            .enumerate()
+            .find(|(index, path)| paths[..*index].contains(path))
+        {
+            return Err(Error::input(format!(
+                "two reports cannot both go to `{}`",
+                path.display()
+            )));
         }
-        if let Some((path, Format { flag, .. })) = self.wanted().find(|(path, format)| !format.may_replace(path)) {
-            return Err(Error::input(format!("--{flag} would overwrite {}, which is no such report", path.display()))
-                .remedy(format!("--{flag} takes the path to write, or `-` for standard output")));
+        if let Some((path, Format { flag, .. })) = self
+            .wanted()
+            .find(|(path, format)| !format.may_replace(path))
+        {
+            return Err(Error::input(format!(
+                "--{flag} would overwrite {}, which is no such report",
+                path.display()
+            ))
+            .remedy(format!(
+                "--{flag} takes the path to write, or `-` for standard output"
+            )));
         }
         paths.into_iter().try_for_each(output::prepare)
     }
@@ -133,7 +158,11 @@ impl Outputs {
     /// A failing run that replaced its baseline would let the next one pass.
     pub fn spare(&self, baseline: Option<&Path>) -> Result<()> {
         let baseline = baseline.and_then(|path| path.canonicalize().ok());
-        if baseline.is_some() && self.wanted().any(|(path, _)| path.canonicalize().ok() == baseline) {
+        if baseline.is_some()
+            && self
+                .wanted()
+                .any(|(path, _)| path.canonicalize().ok() == baseline)
+        {
             return Err(Error::input("a report would overwrite the baseline")
                 .remedy("write it elsewhere, and move it there once it has passed"));
         }
@@ -153,17 +182,27 @@ impl Outputs {
         further: impl FnOnce() -> Result<()>,
     ) -> Result<Status> {
         // Files go first, since a stream may block for as long as its reader likes.
-        let (streams, files): (Vec<_>, Vec<_>) = self.wanted().partition(|(path, _)| output::is_stream(path));
-        let mut outcomes: Vec<Result<()>> = files.iter().map(|(path, format)| format.save(report, path)).collect();
+        let (streams, files): (Vec<_>, Vec<_>) =
+            self.wanted().partition(|(path, _)| output::is_stream(path));
+        let mut outcomes: Vec<Result<()>> = files
+            .iter()
+            .map(|(path, format)| format.save(report, path))
+            .collect();
         outcomes.push(further());
         outcomes.push(self.show(report, repeat));
-        outcomes.extend(streams.iter().map(|(path, format)| format.save(report, path)));
+        outcomes.extend(
+            streams
+                .iter()
+                .map(|(path, format)| format.save(report, path)),
+        );
 
         let mut errors: Vec<Error> = outcomes.into_iter().filter_map(Result::err).collect();
         if report.incomplete {
             errors.extend(interrupt::check().err());
         }
-        let Some(last) = errors.pop() else { return Ok(Status::of(report)) };
+        let Some(last) = errors.pop() else {
+            return Ok(Status::of(report));
+        };
         errors.iter().for_each(terminal::show_error);
         Err(last)
     }
@@ -173,10 +212,16 @@ impl Outputs {
         if github::is_present() {
             screen = github::annotate(report, &screen);
             if let Err(error) = github::write_summary(report) {
-                terminal::warn(format!("the step summary was not written: {}", error.message));
+                terminal::warn(format!(
+                    "the step summary was not written: {}",
+                    error.message
+                ));
             }
         }
-        terminal::print_verbatim(&screen, self.wanted().any(|(path, _)| output::is_stdout(path)))
-            .map_err(|error| error.about("cannot show the results"))
+        terminal::print_verbatim(
+            &screen,
+            self.wanted().any(|(path, _)| output::is_stdout(path)),
+        )
+        .map_err(|error| error.about("cannot show the results"))
     }
 }

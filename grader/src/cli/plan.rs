@@ -38,7 +38,9 @@ impl Entry {
         Ok(Job {
             task: self.task.clone(),
             name: self.solution.name.clone(),
-            recipe: engine.builder.resolve(&self.task.problem.method.fit(&self.solution.source))?,
+            recipe: engine
+                .builder
+                .resolve(&self.task.problem.method.fit(&self.solution.source))?,
         })
     }
 
@@ -47,13 +49,22 @@ impl Entry {
         result.solution.clone_from(&self.solution.name);
         result.file = self.solution.source.path().map(text::path);
         if result.incomplete {
-            result.expected = self.expected.as_ref().map(|expected| expected.label.clone());
+            result.expected = self
+                .expected
+                .as_ref()
+                .map(|expected| expected.label.clone());
         } else if let Some(expected) = &self.expected {
-            let shortfall = expected.shortfall(&self.task.problem, &result).filter(|_| result.verdict != Verdict::Skip);
-            (result.expected, result.as_expected) =
-                (Some(expected.label.clone()), Some(shortfall.is_none() && !result.has_judge_error()));
+            let shortfall = expected
+                .shortfall(&self.task.problem, &result)
+                .filter(|_| result.verdict != Verdict::Skip);
+            (result.expected, result.as_expected) = (
+                Some(expected.label.clone()),
+                Some(shortfall.is_none() && !result.has_judge_error()),
+            );
             if result.message.is_empty() {
-                result.message = shortfall.or_else(|| expected.remark(&self.task.problem, &result)).unwrap_or_default();
+                result.message = shortfall
+                    .or_else(|| expected.remark(&self.task.problem, &result))
+                    .unwrap_or_default();
             }
         }
         result
@@ -61,38 +72,79 @@ impl Entry {
 
     /// Whether `--fail-fast` could cost it its label.
     fn needs_every_case(&self) -> bool {
-        self.expected.as_ref().is_some_and(|expected| expected.looks_past_failure(&self.task.problem.scoring))
+        self.expected
+            .as_ref()
+            .is_some_and(|expected| expected.looks_past_failure(&self.task.problem.scoring))
     }
 
     /// Where a label allows extra time, a solution that missed it by a time-out is judged once more.
-    fn with_grace(&self, engine: &Engine, manner: Manner, result: SolutionResult) -> Result<SolutionResult> {
+    fn with_grace(
+        &self,
+        engine: &Engine,
+        manner: Manner,
+        result: SolutionResult,
+    ) -> Result<SolutionResult> {
         let is_wanted = result.as_expected == Some(false) && result.count(Verdict::Tle) > 0;
-        let Some(grace) = self.expected.as_ref().and_then(|expected| expected.grace).filter(|_| is_wanted) else {
+        let Some(grace) = self
+            .expected
+            .as_ref()
+            .and_then(|expected| expected.grace)
+            .filter(|_| is_wanted)
+        else {
             return Ok(result);
         };
         let mut cases = self.task.problem.cases.clone();
-        cases.iter_mut().for_each(|case| case.terms.limits.time = case.terms.limits.time.mul_f64(grace));
-        let job = Job { task: self.task.with_cases(cases), ..self.job(engine)? };
-        let manner = Manner { fail_fast: manner.fail_fast && !self.needs_every_case(), overrun: 1.0, ..manner };
+        cases
+            .iter_mut()
+            .for_each(|case| case.terms.limits.time = case.terms.limits.time.mul_f64(grace));
+        let job = Job {
+            task: self.task.with_cases(cases),
+            ..self.job(engine)?
+        };
+        let manner = Manner {
+            fail_fast: manner.fail_fast && !self.needs_every_case(),
+            overrun: 1.0,
+            ..manner
+        };
         let again = self.complete(engine.judge_until_interrupted(&[job], manner)?.remove(0));
         if again.incomplete {
-            let message = format!("The run was interrupted before it was tried with {grace} times the time limit.");
-            return Ok(SolutionResult { incomplete: true, as_expected: None, message, ..result });
+            let message = format!(
+                "The run was interrupted before it was tried with {grace} times the time limit."
+            );
+            return Ok(SolutionResult {
+                incomplete: true,
+                as_expected: None,
+                message,
+                ..result
+            });
         } else if !again.passes() {
             return Ok(result);
         }
         let message = format!("gets its label only with {grace} times the time limit");
-        Ok(SolutionResult { as_expected: Some(true), message, ..result })
+        Ok(SolutionResult {
+            as_expected: Some(true),
+            message,
+            ..result
+        })
     }
 }
 
 impl Plan {
     pub fn add(&mut self, task: &Arc<Task>, solution: Named, expected: Option<Expected>) {
-        self.entries.push(Entry { task: task.clone(), solution, expected });
+        self.entries.push(Entry {
+            task: task.clone(),
+            solution,
+            expected,
+        });
     }
 
     /// Judges this shard's part. Afterwards the entries are those of the results, in their order.
-    pub fn judge(&mut self, engine: &Engine, manner: Manner, share: Option<Share>) -> Result<Vec<SolutionResult>> {
+    pub fn judge(
+        &mut self,
+        engine: &Engine,
+        manner: Manner,
+        share: Option<Share>,
+    ) -> Result<Vec<SolutionResult>> {
         let results = self.judge_until_interrupted(engine, manner, share)?;
         interrupt::check().map(|()| results)
     }
@@ -109,9 +161,10 @@ impl Plan {
         let batch_of = |entry: &Entry| usize::from(manner.fail_fast && entry.needs_every_case());
         for (position, entry) in std::mem::take(&mut self.entries).into_iter().enumerate() {
             let may_split = entry.expected.as_ref().is_none_or(Expected::must_pass_all);
-            let Some(task) =
-                share.map_or_else(|| Some(entry.task.clone()), |share| share.part_of(&entry.task, position, may_split))
-            else {
+            let Some(task) = share.map_or_else(
+                || Some(entry.task.clone()),
+                |share| share.part_of(&entry.task, position, may_split),
+            ) else {
                 continue;
             };
             let entry = Entry { task, ..entry };
@@ -121,10 +174,14 @@ impl Plan {
                     None
                 }
                 Err(error) if error.fault == Fault::MissingToolchain && self.skips_missing => {
-                    Some(SolutionResult { message: error.to_string(), ..SolutionResult::unjudged(&entry.task.problem) })
+                    Some(SolutionResult {
+                        message: error.to_string(),
+                        ..SolutionResult::unjudged(&entry.task.problem)
+                    })
                 }
                 Err(error)
-                    if self.outlasts_bad_sources && !matches!(error.fault, Fault::Storage | Fault::Interrupted) =>
+                    if self.outlasts_bad_sources
+                        && !matches!(error.fault, Fault::Storage | Fault::Interrupted) =>
                 {
                     Some(SolutionResult {
                         verdict: Verdict::Je,
@@ -136,16 +193,39 @@ impl Plan {
             });
             self.entries.push(entry);
         }
-        let mut judged = [engine.judge_until_interrupted(&jobs[0], manner)?.into_iter(), Vec::new().into_iter()];
+        let mut judged = [
+            engine
+                .judge_until_interrupted(&jobs[0], manner)?
+                .into_iter(),
+            Vec::new().into_iter(),
+        ];
         if !jobs[1].is_empty() {
-            judged[1] = engine.judge_until_interrupted(&jobs[1], Manner { fail_fast: false, ..manner })?.into_iter();
+            judged[1] = engine
+                .judge_until_interrupted(
+                    &jobs[1],
+                    Manner {
+                        fail_fast: false,
+                        ..manner
+                    },
+                )?
+                .into_iter();
         }
         let finish = |(entry, skipped): (&Entry, Option<SolutionResult>)| {
-            let result = skipped.or_else(|| judged[batch_of(entry)].next()).unwrap_or_default();
+            let result = skipped
+                .or_else(|| judged[batch_of(entry)].next())
+                .unwrap_or_default();
             entry.with_grace(engine, manner, entry.complete(result))
         };
-        let results: Vec<SolutionResult> = self.entries.iter().zip(planned).map(finish).collect::<Result<_>>()?;
-        if results.iter().all(|result| result.verdict == Verdict::Skip && result.slowest().is_none()) {
+        let results: Vec<SolutionResult> = self
+            .entries
+            .iter()
+            .zip(planned)
+            .map(finish)
+            .collect::<Result<_>>()?;
+        if results
+            .iter()
+            .all(|result| result.verdict == Verdict::Skip && result.slowest().is_none())
+        {
             interrupt::check()?;
         }
         Ok(results)
@@ -161,11 +241,23 @@ impl Plan {
         gate: &Gate,
     ) -> Result<Report> {
         let baseline = gate.baseline.as_deref().map(read_baseline).transpose()?;
-        let all = self.entries.iter().map(|entry| (&entry.task.problem, &*entry.solution.name, &entry.solution.source));
-        let shard = gate.shard.map(|share| share.describe(all, &engine.builder)).transpose()?;
+        let all = self.entries.iter().map(|entry| {
+            (
+                &entry.task.problem,
+                &*entry.solution.name,
+                &entry.solution.source,
+            )
+        });
+        let shard = gate
+            .shard
+            .map(|share| share.describe(all, &engine.builder))
+            .transpose()?;
         let baseline = baseline.map(|baseline| (baseline, self.inventory()));
         let results = self.judge_until_interrupted(engine, manner, gate.shard)?;
-        let mut report = Report { shard, ..session.report(command, engine, results)? };
+        let mut report = Report {
+            shard,
+            ..session.report(command, engine, results)?
+        };
         if let Some((baseline, now)) = baseline {
             baseline::apply(&mut report, &baseline, &now, self.is_whole);
         }
@@ -175,21 +267,30 @@ impl Plan {
     pub fn inventory(&self) -> Inventory {
         let mut inventory = Inventory::default();
         for Entry { task, solution, .. } in &self.entries {
-            inventory.add(&task.problem.name, task.problem.case_names(), [solution.name.as_str()]);
+            inventory.add(
+                &task.problem.name,
+                task.problem.case_names(),
+                [solution.name.as_str()],
+            );
         }
         inventory
     }
 
     pub fn repeat_command(&self, index: usize, case: &CaseResult) -> Option<String> {
-        self.entries.get(index).map(|entry| solutions::repeat_command(&entry.task.problem, &entry.solution, &case.name))
+        self.entries.get(index).map(|entry| {
+            solutions::repeat_command(&entry.task.problem, &entry.solution, &case.name)
+        })
     }
 }
 
 fn read_baseline(path: &Path) -> Result<Report> {
     let baseline = json::read(path)?;
     if baseline.incomplete {
-        return Err(Error::input(format!("the baseline {} is incomplete: its run was interrupted", text::path(path)))
-            .remedy("write it again with --json, and let that run finish"));
+        return Err(Error::input(format!(
+            "the baseline {} is incomplete: its run was interrupted",
+            text::path(path)
+        ))
+        .remedy("write it again with --json, and let that run finish"));
     }
     Ok(baseline)
 }

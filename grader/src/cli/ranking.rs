@@ -27,48 +27,97 @@ pub struct Ranking {
 
 impl Ranking {
     pub fn open(session: &Session, problem: &str, rules: &Rules) -> Result<Self> {
-        let rootless =
-            |error: Error| error.remedy("submissions are kept beside it; an empty file will do: touch judge.toml");
+        let rootless = |error: Error| {
+            error.remedy("submissions are kept beside it; an empty file will do: touch judge.toml")
+        };
         let root = session.workspace.require_root().map_err(rootless)?;
         let problem = session.load_one(problem, rules, &Selection::default())?;
         let engine = session.engine(session.builder(std::slice::from_ref(&problem))?)?;
         let (key, task) = (session.workspace.key_of(&problem), Task::new(problem));
-        Ok(Self { store: Store::open(root)?, tests_digest: task.digest(&engine.builder)?, engine, task, key })
+        Ok(Self {
+            store: Store::open(root)?,
+            tests_digest: task.digest(&engine.builder)?,
+            engine,
+            task,
+            key,
+        })
     }
 
     pub fn source(&self, name: &str) -> Result<Bundle> {
         self.ensure_kept(name)?;
-        self.store.source(&self.key, name)?.ok_or_else(|| Error::input(format!("`{name}` was kept with no files")))
+        self.store
+            .source(&self.key, name)?
+            .ok_or_else(|| Error::input(format!("`{name}` was kept with no files")))
     }
 
     /// Fails unless a submission has this name. It does not read the files, which may be damaged.
     pub fn ensure_kept(&self, name: &str) -> Result<()> {
-        let kept: Vec<String> =
-            self.store.list(&self.key)?.into_iter().map(|kept| kept.name).filter(|name| name != REFERENCE).collect();
+        let kept: Vec<String> = self
+            .store
+            .list(&self.key)?
+            .into_iter()
+            .map(|kept| kept.name)
+            .filter(|name| name != REFERENCE)
+            .collect();
         if kept.iter().any(|kept| kept == name) {
             return Ok(());
         }
-        Err(Error::input(format!("no submission to {} is kept as `{name}`", self.task.problem.name))
-            .suggest(name, &kept))
+        Err(Error::input(format!(
+            "no submission to {} is kept as `{name}`",
+            self.task.problem.name
+        ))
+        .suggest(name, &kept))
     }
 
-    pub fn keep(&mut self, name: &str, bundle: &Bundle, result: &SolutionResult, clash: Clash) -> Result<String> {
+    pub fn keep(
+        &mut self,
+        name: &str,
+        bundle: &Bundle,
+        result: &SolutionResult,
+        clash: Clash,
+    ) -> Result<String> {
         let (source_digest, tests_digest) = (&bundle.digest()?, &self.tests_digest);
-        self.store
-            .keep(&Entry { problem: &self.key, name, bundle: Some(bundle), source_digest, tests_digest, result }, clash)
+        self.store.keep(
+            &Entry {
+                problem: &self.key,
+                name,
+                bundle: Some(bundle),
+                source_digest,
+                tests_digest,
+                result,
+            },
+            clash,
+        )
     }
 
     /// Returns the results that could not be decided, and so were not kept.
     pub fn rejudge(&mut self) -> Result<Vec<SolutionResult>> {
-        let (mut plan, mut digests) = (Plan { skips_missing: true, ..Plan::default() }, Vec::new());
+        let (mut plan, mut digests) = (
+            Plan {
+                skips_missing: true,
+                ..Plan::default()
+            },
+            Vec::new(),
+        );
         for kept in self.store.list(&self.key)? {
             if let Some(bundle) = self.store.source(&self.key, &kept.name)? {
                 digests.push(bundle.digest()?);
-                plan.add(&self.task, Named { name: kept.name, source: Source::Bundle(Arc::new(bundle)) }, None);
+                plan.add(
+                    &self.task,
+                    Named {
+                        name: kept.name,
+                        source: Source::Bundle(Arc::new(bundle)),
+                    },
+                    None,
+                );
             }
         }
         let mut undecided = Vec::new();
-        for (result, source_digest) in plan.judge(&self.engine, Manner::default(), None)?.into_iter().zip(&digests) {
+        for (result, source_digest) in plan
+            .judge(&self.engine, Manner::default(), None)?
+            .into_iter()
+            .zip(&digests)
+        {
             if result.has_judge_error() || result.verdict == Verdict::Skip {
                 undecided.push(result);
             } else {
@@ -94,7 +143,11 @@ impl Ranking {
         let mut plan = Plan::default();
         plan.add(&self.task, reference, None);
         let source_digest = &self.engine.digest_of(&plan.entries[0].job(&self.engine)?)?;
-        let current = (REFERENCE.to_owned(), source_digest.to_string(), self.tests_digest.to_string());
+        let current = (
+            REFERENCE.to_owned(),
+            source_digest.to_string(),
+            self.tests_digest.to_string(),
+        );
         if is_forced
             || !self
                 .store
@@ -108,7 +161,14 @@ impl Ranking {
             }
             let tests_digest = &self.tests_digest;
             self.store.keep(
-                &Entry { problem: &self.key, name: REFERENCE, bundle: None, source_digest, tests_digest, result },
+                &Entry {
+                    problem: &self.key,
+                    name: REFERENCE,
+                    bundle: None,
+                    source_digest,
+                    tests_digest,
+                    result,
+                },
                 Clash::Replace,
             )?;
         }
@@ -119,21 +179,40 @@ impl Ranking {
     pub fn standings(&mut self, rejudges_reference: bool) -> Result<Vec<SolutionResult>> {
         match self.refresh_reference(rejudges_reference) {
             Err(error) if matches!(error.fault, Fault::MissingToolchain | Fault::Judge) => {
-                terminal::warn(format!("the reference could not be judged, so it is not ranked: {error}"));
+                terminal::warn(format!(
+                    "the reference could not be judged, so it is not ranked: {error}"
+                ));
                 self.store.remove(&self.key, REFERENCE)?;
             }
             other => other?,
         }
         let mut kept = self.store.list(&self.key)?;
         let order = |result: &SolutionResult| {
-            (-result.score, result.verdict != Verdict::Ac, result.cases.is_empty(), result.total_cpu_ms())
+            (
+                -result.score,
+                result.verdict != Verdict::Ac,
+                result.cases.is_empty(),
+                result.total_cpu_ms(),
+            )
         };
-        kept.sort_by(|a, b| order(&a.result).partial_cmp(&order(&b.result)).unwrap_or(std::cmp::Ordering::Equal));
+        kept.sort_by(|a, b| {
+            order(&a.result)
+                .partial_cmp(&order(&b.result))
+                .unwrap_or(std::cmp::Ordering::Equal)
+        });
         let place = |(index, kept): (usize, Kept)| {
             let submitted = (kept.name != REFERENCE).then_some(kept.submitted);
-            let standing =
-                Standing { rank: index + 1, submitted, stale: kept.tests_digest != self.tests_digest.to_string() };
-            SolutionResult { solution: kept.name, standing: Some(standing), file: None, ..kept.result }
+            let standing = Standing {
+                rank: index + 1,
+                submitted,
+                stale: kept.tests_digest != self.tests_digest.to_string(),
+            };
+            SolutionResult {
+                solution: kept.name,
+                standing: Some(standing),
+                file: None,
+                ..kept.result
+            }
         };
         Ok(kept.into_iter().enumerate().map(place).collect())
     }

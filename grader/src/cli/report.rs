@@ -28,7 +28,10 @@ pub struct Report {
 impl Report {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let reports = self.files.iter().map(|file| Ok((text::path(file), json::read(file)?)));
+        let reports = self
+            .files
+            .iter()
+            .map(|file| Ok((text::path(file), json::read(file)?)));
         let report = merge(reports.collect::<Result<_>>()?)?;
         self.outputs.deliver(&report, &|_, _| None)
     }

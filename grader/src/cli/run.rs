@@ -53,11 +53,16 @@ pub struct Run {
 impl Run {
     pub fn execute(&self) -> Result<Status> {
         if self.problem.is_none() && !self.command.is_empty() {
-            return Err(Error::input("a command needs a problem to run on").remedy("judge run FOLDER -- COMMAND"));
+            return Err(Error::input("a command needs a problem to run on")
+                .remedy("judge run FOLDER -- COMMAND"));
         }
         self.outputs.prepare()?;
         self.outputs.spare(self.gate.baseline.as_deref())?;
-        if self.watch { watch::repeat(|watched| self.once(Some(watched))) } else { self.once(None) }
+        if self.watch {
+            watch::repeat(|watched| self.once(Some(watched)))
+        } else {
+            self.once(None)
+        }
     }
 
     fn once(&self, mut watched: Option<&mut watch::Watched>) -> Result<Status> {
@@ -66,19 +71,35 @@ impl Run {
         if self.debug {
             problems.iter_mut().for_each(Problem::relax_limits);
         }
-        let engine = session.engine(Builder { debug: self.debug, ..session.builder(&problems)? })?;
-        let mut plan = Plan { is_whole: self.problem.is_none() && self.selection.cases.is_empty(), ..Plan::default() };
+        let engine = session.engine(Builder {
+            debug: self.debug,
+            ..session.builder(&problems)?
+        })?;
+        let mut plan = Plan {
+            is_whole: self.problem.is_none() && self.selection.cases.is_empty(),
+            ..Plan::default()
+        };
         for task in problems.into_iter().map(Task::new) {
             for solution in self.solutions_of(&session.workspace, &task.problem)? {
                 if let Some(watched) = &mut watched {
-                    watched.add(&session.workspace, &task.problem, &solution.source, &engine.builder);
+                    watched.add(
+                        &session.workspace,
+                        &task.problem,
+                        &solution.source,
+                        &engine.builder,
+                    );
                 }
                 plan.add(&task, solution, None);
             }
         }
-        let manner = Manner { fail_fast: self.selection.fail_fast, ..Manner::default() };
+        let manner = Manner {
+            fail_fast: self.selection.fail_fast,
+            ..Manner::default()
+        };
         let report = plan.report(Command::Run, &session, &engine, manner, &self.gate)?;
-        session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
+        session.deliver(&self.outputs, &report, &|index, case| {
+            plan.repeat_command(index, case)
+        })
     }
 
     fn solutions_of(&self, workspace: &Workspace, problem: &Problem) -> Result<Vec<Named>> {

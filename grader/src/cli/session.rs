@@ -32,7 +32,8 @@ pub struct Session {
 
 impl Session {
     pub fn open(machine: &Machine) -> Result<Self> {
-        let current = std::env::current_dir().map_err(|error| Error::input(error).about("the current folder"))?;
+        let current = std::env::current_dir()
+            .map_err(|error| Error::input(error).about("the current folder"))?;
         let workspace = Workspace::around(&current)?;
         Ok(Self {
             cache: Arc::new(Cache::new(workspace.cache_limit)),
@@ -48,9 +49,16 @@ impl Session {
     }
 
     /// The named problems, or with no names all of the workspace's.
-    pub fn load(&self, names: &[String], rules: &Rules, selection: &Selection) -> Result<Vec<Problem>> {
+    pub fn load(
+        &self,
+        names: &[String],
+        rules: &Rules,
+        selection: &Selection,
+    ) -> Result<Vec<Problem>> {
         let mut problems = self.read(Extent::Whole, names, rules)?;
-        unanswered::set_aside(&mut problems, &selection.cases, rules.skip_unanswered)?.iter().for_each(terminal::warn);
+        unanswered::set_aside(&mut problems, &selection.cases, rules.skip_unanswered)?
+            .iter()
+            .for_each(terminal::warn);
         let mut problems = self.prepare(problems)?;
         Problem::select(&mut problems, &selection.cases)?;
         Ok(problems)
@@ -63,15 +71,16 @@ impl Session {
     fn prepare(&self, mut problems: Vec<Problem>) -> Result<Vec<Problem>> {
         if problems.iter().any(|problem| problem.preparation.is_due()) {
             let engine = self.engine(self.builder(&problems)?)?;
-            if problems
-                .iter()
-                .any(|problem| problem.preparation.generation.is_some() || problem.preparation.appraisal.is_some())
-            {
+            if problems.iter().any(|problem| {
+                problem.preparation.generation.is_some() || problem.preparation.appraisal.is_some()
+            }) {
                 self.ensure_isolated(engine.isolation.level()?)?;
             }
             for problem in &mut problems {
                 let name = problem.name.clone();
-                let notes = engine.prepare(problem, self.measures_afresh).map_err(|error| error.about(&name))?;
+                let notes = engine
+                    .prepare(problem, self.measures_afresh)
+                    .map_err(|error| error.about(&name))?;
                 lock(&self.notes).extend(notes.into_iter().map(|note| format!("{name}: {note}")));
             }
         }
@@ -81,10 +90,21 @@ impl Session {
     /// The problems as their files describe them. Nothing is run, so they may not be ready for judging.
     pub fn read(&self, extent: Extent, names: &[String], rules: &Rules) -> Result<Vec<Problem>> {
         let flags = &rules.settings();
-        flags.language.iter().try_for_each(|name| self.workspace.languages.ensure_usable(name))?;
-        let loader = Loader { workspace: &self.workspace, cache: &self.cache, flags, extent };
+        flags
+            .language
+            .iter()
+            .try_for_each(|name| self.workspace.languages.ensure_usable(name))?;
+        let loader = Loader {
+            workspace: &self.workspace,
+            cache: &self.cache,
+            flags,
+            extent,
+        };
         let problems = loader.load_all(names)?;
-        problems.iter().flat_map(|problem| &problem.warnings).for_each(terminal::warn);
+        problems
+            .iter()
+            .flat_map(|problem| &problem.warnings)
+            .for_each(terminal::warn);
         Ok(problems)
     }
 
@@ -93,16 +113,18 @@ impl Session {
     }
 
     pub fn only(name: &str, problems: Vec<Problem>) -> Result<Problem> {
-        let [problem] = problems
-            .try_into()
-            .map_err(|_| Error::input(format!("`{name}` holds several problems")).remedy("name one of them"))?;
+        let [problem] = problems.try_into().map_err(|_| {
+            Error::input(format!("`{name}` holds several problems")).remedy("name one of them")
+        })?;
         Ok(problem)
     }
 
     /// A builder whose programs can see neither the problems' files nor the user's.
     pub fn builder(&self, problems: &[Problem]) -> Result<Builder> {
         let mut secrets = Secrets::default();
-        problems.iter().for_each(|problem| secrets.absorb(&problem.secrets));
+        problems
+            .iter()
+            .for_each(|problem| secrets.absorb(&problem.secrets));
         let workspace = &self.workspace;
         let own = workspace.root.iter().flat_map(|root| {
             [
@@ -141,8 +163,17 @@ impl Session {
     }
 
     pub fn engine(&self, builder: Builder) -> Result<Engine> {
-        let jobs = self.machine.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
-        let mut engine = Engine::new(jobs, self.machine.sandbox, builder, self.progress.observer())?;
+        let jobs = self
+            .machine
+            .jobs
+            .or_else(|| std::thread::available_parallelism().ok())
+            .unwrap_or(NonZeroUsize::MIN);
+        let mut engine = Engine::new(
+            jobs,
+            self.machine.sandbox,
+            builder,
+            self.progress.observer(),
+        )?;
         engine.measured.clone_from(&self.measured);
         engine.remote.clone_from(&self.remote);
         Ok(engine)
@@ -152,19 +183,32 @@ impl Session {
     pub fn require_isolation(&mut self) -> Result<()> {
         self.trusts_programs = self.machine.sandbox == Policy::None;
         let here = || Isolation::new(self.machine.sandbox).level();
-        self.ensure_isolated(self.remote.as_ref().map_or_else(here, |remote| Ok(remote.level()))?)
+        self.ensure_isolated(
+            self.remote
+                .as_ref()
+                .map_or_else(here, |remote| Ok(remote.level()))?,
+        )
     }
 
     fn ensure_isolated(&self, level: Level) -> Result<()> {
         if self.trusts_programs || level > Level::None {
             return Ok(());
         }
-        Err(Error::judge("there is no sandbox, so other people's programs would run with your rights")
-            .remedy("`judge doctor` says what to change; to trust them all the same, give --sandbox none"))
+        Err(Error::judge(
+            "there is no sandbox, so other people's programs would run with your rights",
+        )
+        .remedy(
+            "`judge doctor` says what to change; to trust them all the same, give --sandbox none",
+        ))
     }
 
     /// Warns of what the user should know about how the results came about.
-    pub fn report(&self, command: Command, engine: &Engine, results: Vec<SolutionResult>) -> Result<Report> {
+    pub fn report(
+        &self,
+        command: Command,
+        engine: &Engine,
+        results: Vec<SolutionResult>,
+    ) -> Result<Report> {
         let level = engine.level()?;
         let mut report = Report::new(command, level, results);
         report.notes.clone_from(&lock(&self.notes));
@@ -175,7 +219,9 @@ impl Session {
                 .push("this machine allows no isolation, so programs ran with your rights; see `judge doctor`".into());
         }
         if self.cache.is_temporary() {
-            report.warnings.push("the cache folder cannot be written, so nothing is kept; set XDG_CACHE_HOME".into());
+            report.warnings.push(
+                "the cache folder cannot be written, so nothing is kept; set XDG_CACHE_HOME".into(),
+            );
         }
         Ok(report)
     }
@@ -184,7 +230,12 @@ impl Session {
         self.progress.clear();
     }
 
-    pub fn deliver(&self, outputs: &Outputs, report: &Report, repeat: Repeat<'_>) -> Result<Status> {
+    pub fn deliver(
+        &self,
+        outputs: &Outputs,
+        report: &Report,
+        repeat: Repeat<'_>,
+    ) -> Result<Status> {
         self.end_progress();
         outputs.deliver(report, repeat)
     }
@@ -195,7 +246,12 @@ fn build_notes(engine: &Engine, results: &[SolutionResult]) -> Vec<String> {
     let mut notes = lock(&engine.build_notes).clone();
     // A result that comes from the cache or from a worker was not built by this engine.
     for result in results {
-        notes.extend(result.notes.iter().map(|note| (note.clone(), result.solution.clone())));
+        notes.extend(
+            result
+                .notes
+                .iter()
+                .map(|note| (note.clone(), result.solution.clone())),
+        );
     }
     let notes = Vec::from_iter(notes);
     let line = |same: &[(String, String)]| {

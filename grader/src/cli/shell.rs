@@ -41,7 +41,9 @@ impl Completions {
 impl Manual {
     pub fn execute(&self) -> Result<Status> {
         match &self.folder {
-            None => output::write(Path::new("-"), |out| clap_mangen::Man::new(Cli::command()).render(out))?,
+            None => output::write(Path::new("-"), |out| {
+                clap_mangen::Man::new(Cli::command()).render(out)
+            })?,
             Some(folder) => fs_err::create_dir_all(folder)
                 .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
                 .map_err(Error::input)?,

@@ -84,11 +84,15 @@ pub struct Stress {
 impl Stress {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        self.save.iter().try_for_each(|folder| output::prepare_folder(folder))?;
+        self.save
+            .iter()
+            .try_for_each(|folder| output::prepare_folder(folder))?;
         let session = Session::open(&self.machine)?;
         let task = Task::new(self.problem(&session)?);
-        let engine =
-            session.engine(Builder { debug: self.debug, ..session.builder(std::slice::from_ref(&task.problem))? })?;
+        let engine = session.engine(Builder {
+            debug: self.debug,
+            ..session.builder(std::slice::from_ref(&task.problem))?
+        })?;
         let solution = solutions::find_one(&session.workspace, &task.problem, &self.solution)?;
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(1..1_000_000_000));
         let result = SolutionResult {
@@ -100,20 +104,39 @@ impl Stress {
         let (mut notes, mut counterexample) = (Vec::new(), None);
 
         let result = match self.assemble(&session, &engine, &task, &solution, seed)? {
-            Err(message) => SolutionResult { verdict: Verdict::Ce, message, ..result },
+            Err(message) => SolutionResult {
+                verdict: Verdict::Ce,
+                message,
+                ..result
+            },
             Ok(stress) => match self.find(&stress, &mut notes)? {
-                None => SolutionResult { verdict: Verdict::Ac, score: 100.0, ..result },
+                None => SolutionResult {
+                    verdict: Verdict::Ac,
+                    score: 100.0,
+                    ..result
+                },
                 Some(find) => {
-                    let (case, files) = self.keep(&engine, &self.shrink(&stress, find, &mut notes)?, seed)?;
+                    let (case, files) =
+                        self.keep(&engine, &self.shrink(&stress, find, &mut notes)?, seed)?;
                     counterexample = Some(files);
-                    SolutionResult { verdict: case.verdict, score: case.score, cases: vec![case], ..result }
+                    SolutionResult {
+                        verdict: case.verdict,
+                        score: case.score,
+                        cases: vec![case],
+                        ..result
+                    }
                 }
             },
         };
-        let mut report = Report { counterexample, ..session.report(Command::Stress, &engine, vec![result])? };
+        let mut report = Report {
+            counterexample,
+            ..session.report(Command::Stress, &engine, vec![result])?
+        };
         report.notes.extend(notes);
         if report.counterexample.is_some() && self.saves_beside_groups(&task.problem) {
-            report.warnings.push("the case was saved in no group; move it into a group's folder".into());
+            report
+                .warnings
+                .push("the case was saved in no group; move it into a group's folder".into());
         }
         let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
         crate::interrupt::check().map(|()| status)
@@ -127,18 +150,24 @@ impl Stress {
 
     fn problem(&self, session: &Session) -> Result<Problem> {
         let mut problem = match &self.problem {
-            Some(name) => {
-                Session::only(name, session.load_as(Extent::Programs, std::slice::from_ref(name), &self.rules)?)?
-            }
+            Some(name) => Session::only(
+                name,
+                session.load_as(Extent::Programs, std::slice::from_ref(name), &self.rules)?,
+            )?,
             None if self.generator.is_none() => {
                 return Err(Error::input(format!(
                     "`{}` was taken for the solution, and there is no problem or generator",
                     self.solution
                 ))
-                .remedy("write `judge stress PROBLEM SOLUTION`, or give --generator and --reference"));
+                .remedy(
+                    "write `judge stress PROBLEM SOLUTION`, or give --generator and --reference",
+                ));
             }
             None => {
-                let stem = Path::new(&self.solution).file_stem().unwrap_or_default().to_string_lossy();
+                let stem = Path::new(&self.solution)
+                    .file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy();
                 let mut problem = Problem::new(&stem, &std::env::current_dir()?);
                 problem.secrets = Default::default();
                 [&session.workspace.defaults, &self.rules.settings()]
@@ -148,7 +177,9 @@ impl Stress {
             }
         };
         let existing = |path: &PathBuf| {
-            let missing = || Error::input(format!("there is no file {}", path.display())).suggest_beside(path);
+            let missing = || {
+                Error::input(format!("there is no file {}", path.display())).suggest_beside(path)
+            };
             path.exists().then(|| Source::at(path)).ok_or_else(missing)
         };
         if self.debug {
@@ -156,17 +187,34 @@ impl Stress {
         }
         let making = &mut problem.making;
         if let Some(generator) = &self.generator {
-            (making.generator, making.stress_arguments, making.stress_size) = (Some(existing(generator)?), None, None);
+            (
+                making.generator,
+                making.stress_arguments,
+                making.stress_size,
+            ) = (Some(existing(generator)?), None, None);
         }
-        making.validator = self.validator.as_ref().map(existing).transpose()?.or(making.validator.take());
+        making.validator = self
+            .validator
+            .as_ref()
+            .map(existing)
+            .transpose()?
+            .or(making.validator.take());
         if let Some(words) = &self.generator_args {
-            making.stress_arguments =
-                Some(shell_words::split(words).map_err(|error| Error::input(error).about("--generator-args"))?);
+            making.stress_arguments = Some(
+                shell_words::split(words)
+                    .map_err(|error| Error::input(error).about("--generator-args"))?,
+            );
         }
-        let is_misspelt = |word: &&String| word.replace("{seed}", "").replace("{size}", "").contains(['{', '}']);
+        let is_misspelt = |word: &&String| {
+            word.replace("{seed}", "")
+                .replace("{size}", "")
+                .contains(['{', '}'])
+        };
         if let Some(word) = making.stress_arguments.iter().flatten().find(is_misspelt) {
-            return Err(Error::input(format!("the generator's argument `{word}` has an unknown placeholder"))
-                .remedy("there are {seed} and {size}"));
+            return Err(Error::input(format!(
+                "the generator's argument `{word}` has an unknown placeholder"
+            ))
+            .remedy("there are {seed} and {size}"));
         }
         if making.generator.is_none() && self.case.is_none() {
             return Err(Error::input("there is no generator to make inputs")
@@ -185,15 +233,17 @@ impl Stress {
         seed: u64,
     ) -> Result<Result<stress::Stress<'a>, String>> {
         let (problem, making) = (&task.problem, &task.problem.making);
-        let reference = match &self.reference {
-            Some(typed) => Some(solutions::find(&session.workspace, problem, typed)?),
-            None if problem.method.interactor.is_some() => None,
-            None => Some(
-                solutions::reference(problem)
-                    .map_err(|error| error.remedy("give --reference FILE, such as a brute force"))?,
-            ),
-        };
-        let recipe = engine.builder.resolve(&problem.method.fit(&solution.source))?;
+        let reference =
+            match &self.reference {
+                Some(typed) => Some(solutions::find(&session.workspace, problem, typed)?),
+                None if problem.method.interactor.is_some() => None,
+                None => Some(solutions::reference(problem).map_err(|error| {
+                    error.remedy("give --reference FILE, such as a brute force")
+                })?),
+            };
+        let recipe = engine
+            .builder
+            .resolve(&problem.method.fit(&solution.source))?;
         let reference = reference.map(|named| problem.method.fit(&named.source));
         let helpers = [
             ("reference", reference.as_ref()),
@@ -204,10 +254,16 @@ impl Stress {
         let [reference, validator, generator] = std::array::from_fn(|_| helpers.next().flatten());
         let generator = generator.map(|program| Generator {
             program,
-            arguments: making.stress_arguments.clone().unwrap_or_else(|| DEFAULT_ARGUMENTS.map(String::from).to_vec()),
+            arguments: making
+                .stress_arguments
+                .clone()
+                .unwrap_or_else(|| DEFAULT_ARGUMENTS.map(String::from).to_vec()),
             largest_size: self.max_size.or(making.stress_size).unwrap_or(DEFAULT_SIZE),
         });
-        let built = engine.on_one_slot(|slot| task.jury(slot).and_then(|_| slot.build(&solution.name, &recipe)))?;
+        let built = engine.on_one_slot(|slot| {
+            task.jury(slot)
+                .and_then(|_| slot.build(&solution.name, &recipe))
+        })?;
         Ok(built.map(|solution| stress::Stress {
             engine,
             task,
@@ -253,16 +309,30 @@ impl Stress {
                 .map_err(|error| error.about(&cases[index].name))
         })?;
         notes.push(found.as_ref().map_or_else(
-            || format!("it passes the {}, so there is nothing to shrink", text::count(cases.len(), "chosen case")),
+            || {
+                format!(
+                    "it passes the {}, so there is nothing to shrink",
+                    text::count(cases.len(), "chosen case")
+                )
+            },
             |(index, _)| format!("started from {}", cases[*index].name),
         ));
         Ok(found.map(|(_, find)| find))
     }
 
-    fn shrink(&self, stress: &stress::Stress<'_>, find: Find, notes: &mut Vec<String>) -> Result<Find> {
+    fn shrink(
+        &self,
+        stress: &stress::Stress<'_>,
+        find: Find,
+        notes: &mut Vec<String>,
+    ) -> Result<Find> {
         let (before, started) = (find.result.input_bytes, Instant::now());
         let (find, is_finished) = stress.shrink(find)?;
-        let unfinished = if is_finished { "" } else { "; it was cut short, and more time may get further" };
+        let unfinished = if is_finished {
+            ""
+        } else {
+            "; it was cut short, and more time may get further"
+        };
         notes.push(format!(
             "shrunk from {} to {} in {}{unfinished}",
             Size(before),
@@ -271,7 +341,11 @@ impl Stress {
         ));
         let own_terms = |case: &Case| {
             let terms = &stress.task.problem.terms;
-            Terms { worth: terms.worth, ..case.terms.clone() } != *terms || !case.attachments.is_empty()
+            Terms {
+                worth: terms.worth,
+                ..case.terms.clone()
+            } != *terms
+                || !case.attachments.is_empty()
         };
         if let Some(case) = find.input.case.as_deref().filter(|case| own_terms(case)) {
             notes.push(format!(
@@ -286,7 +360,12 @@ impl Stress {
     }
 
     /// Writes the case under a name that follows its content, so that it never replaces another.
-    fn keep(&self, engine: &Engine, find: &Find, seed: u64) -> Result<(CaseResult, Counterexample)> {
+    fn keep(
+        &self,
+        engine: &Engine,
+        find: &Find,
+        seed: u64,
+    ) -> Result<(CaseResult, Counterexample)> {
         let digest = Digest::of(&[
             Digest::of_reader(FromStart::new(find.input.file()))?,
             Digest::of_reader(FromStart::new(&find.answer))?,
@@ -302,9 +381,26 @@ impl Stress {
         };
         let folder = match &self.save {
             Some(folder) => write(folder).map(|()| std::path::absolute(folder))??,
-            None => engine.builder.cache.find_or_make("counterexample", &digest, write)?.path,
+            None => {
+                engine
+                    .builder
+                    .cache
+                    .find_or_make("counterexample", &digest, write)?
+                    .path
+            }
         };
-        let [input, answer] = ["in", "out"].map(|end| folder.join(format!("{name}.{end}")).display().to_string());
-        Ok((CaseResult { name, ..find.result.clone() }, Counterexample { input, answer, seed }))
+        let [input, answer] =
+            ["in", "out"].map(|end| folder.join(format!("{name}.{end}")).display().to_string());
+        Ok((
+            CaseResult {
+                name,
+                ..find.result.clone()
+            },
+            Counterexample {
+                input,
+                answer,
+                seed,
+            },
+        ))
     }
 }

@@ -43,9 +43,13 @@ pub struct Submit {
 }
 
 fn name(text: &str) -> Result<String, &'static str> {
-    let is_valid =
-        !text.trim().is_empty() && text != REFERENCE && text.chars().count() <= 100 && !text.contains(char::is_control);
-    is_valid.then(|| text.to_owned()).ok_or("a name is up to 100 printable characters, other than `reference`")
+    let is_valid = !text.trim().is_empty()
+        && text != REFERENCE
+        && text.chars().count() <= 100
+        && !text.contains(char::is_control);
+    is_valid
+        .then(|| text.to_owned())
+        .ok_or("a name is up to 100 printable characters, other than `reference`")
 }
 
 impl Submit {
@@ -55,48 +59,97 @@ impl Submit {
         let mut ranking = Ranking::open(&session, &self.problem, &self.rules)?;
         let (workspace, problem) = (&session.workspace, &ranking.task.problem);
         // A second `judge submit maze alt` means today's source, and not what the first one kept under that name.
-        let is_kept = ranking.store.source(&ranking.key, &self.solution)?.is_some_and(|kept| kept.is_cargo_build());
-        let target = if is_kept { solutions::cargo_target(workspace, &self.solution)? } else { None };
+        let is_kept = ranking
+            .store
+            .source(&ranking.key, &self.solution)?
+            .is_some_and(|kept| kept.is_cargo_build());
+        let target = if is_kept {
+            solutions::cargo_target(workspace, &self.solution)?
+        } else {
+            None
+        };
         let solution = match target {
-            Some(source) => Named { name: self.solution.clone(), source },
+            Some(source) => Named {
+                name: self.solution.clone(),
+                source,
+            },
             None => solutions::find_one(workspace, problem, &self.solution)?,
         };
         // What is judged is this copy, even if the file changes meanwhile.
-        let announce = || ranking.engine.tell(Event::Doing(&format!("compiling {}", solution.name)));
-        let bundle = ranking.engine.builder.snapshot(&problem.method.in_named_language(&solution.source), &announce)?;
+        let announce = || {
+            ranking
+                .engine
+                .tell(Event::Doing(&format!("compiling {}", solution.name)))
+        };
+        let bundle = ranking.engine.builder.snapshot(
+            &problem.method.in_named_language(&solution.source),
+            &announce,
+        )?;
         let stem = match &solution.source {
             Source::Cargo(target) => target.name.clone(),
-            _ => Path::new(&solution.name).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            _ => Path::new(&solution.name)
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
         };
 
-        let wanted = self.name.clone().or_else(|| name(&stem).ok()).unwrap_or_else(|| "submission".into());
+        let wanted = self
+            .name
+            .clone()
+            .or_else(|| name(&stem).ok())
+            .unwrap_or_else(|| "submission".into());
         let clash = match (self.replace, &self.name) {
             (true, _) => Clash::Replace,
             (false, Some(_)) => Clash::Refuse,
             (false, None) => Clash::Number,
         };
-        if clash == Clash::Refuse && ranking.store.source(&ranking.key, &wanted)?.is_some_and(|kept| kept != *bundle) {
+        if clash == Clash::Refuse
+            && ranking
+                .store
+                .source(&ranking.key, &wanted)?
+                .is_some_and(|kept| kept != *bundle)
+        {
             return Err(store::name_taken(&wanted));
         }
 
         let mut plan = Plan::default();
-        plan.add(&ranking.task, Named { source: Source::Bundle(bundle.clone()), ..solution }, None);
-        let mut result = plan.judge(&ranking.engine, Manner::default(), None)?.remove(0);
+        plan.add(
+            &ranking.task,
+            Named {
+                source: Source::Bundle(bundle.clone()),
+                ..solution
+            },
+            None,
+        );
+        let mut result = plan
+            .judge(&ranking.engine, Manner::default(), None)?
+            .remove(0);
         let mut notes = Vec::new();
         if result.has_judge_error() {
             notes.push("not kept, since the judge could not decide".into());
         } else {
             result.solution = ranking.keep(&wanted, &bundle, &result, clash)?;
             let standings = ranking.standings(false)?;
-            result.standing =
-                standings.iter().find(|kept| kept.solution == result.solution).and_then(|kept| kept.standing.clone());
-            let rank =
-                result.standing.iter().map(|standing| format!(", rank {} of {}", standing.rank, standings.len()));
-            notes.push(format!("kept as {}{}", result.solution, rank.collect::<String>()));
+            result.standing = standings
+                .iter()
+                .find(|kept| kept.solution == result.solution)
+                .and_then(|kept| kept.standing.clone());
+            let rank = result
+                .standing
+                .iter()
+                .map(|standing| format!(", rank {} of {}", standing.rank, standings.len()));
+            notes.push(format!(
+                "kept as {}{}",
+                result.solution,
+                rank.collect::<String>()
+            ));
             notes.extend(self.rules.caveat());
         }
         let mut report = session.report(Command::Run, &ranking.engine, vec![result])?;
         report.notes.extend(notes);
-        session.deliver(&self.outputs, &report, &|index, case| plan.repeat_command(index, case))
+        session.deliver(&self.outputs, &report, &|index, case| {
+            plan.repeat_command(index, case)
+        })
     }
 }

@@ -40,18 +40,42 @@ pub struct Watched {
 }
 
 impl Watched {
-    pub fn add(&mut self, workspace: &Workspace, problem: &Problem, solution: &Source, builder: &Builder) {
-        let programs = [Some(solution), problem.method.checker.as_ref(), problem.method.interactor.as_ref()];
-        let sources: Vec<PathBuf> =
-            programs.into_iter().flatten().flat_map(|source| builder.files_of(source)).collect();
+    pub fn add(
+        &mut self,
+        workspace: &Workspace,
+        problem: &Problem,
+        solution: &Source,
+        builder: &Builder,
+    ) {
+        let programs = [
+            Some(solution),
+            problem.method.checker.as_ref(),
+            problem.method.interactor.as_ref(),
+        ];
+        let sources: Vec<PathBuf> = programs
+            .into_iter()
+            .flatten()
+            .flat_map(|source| builder.files_of(source))
+            .collect();
         let files = sources.iter().chain(&problem.secrets.files);
         // New cases, groups and headers show in the folders.
-        let folders = files.clone().flat_map(|file| file.parent()).map(Path::to_owned);
+        let folders = files
+            .clone()
+            .flat_map(|file| file.parent())
+            .map(Path::to_owned);
         let folders = folders.chain(problem.secrets.folders.iter().cloned());
         let settings = workspace.root.iter().map(|root| root.join(Workspace::FILE));
-        let settings = settings.chain(problem.secrets.folders.iter().map(|folder| folder.join("problem.toml")));
+        let settings = settings.chain(
+            problem
+                .secrets
+                .folders
+                .iter()
+                .map(|folder| folder.join("problem.toml")),
+        );
         for path in files.cloned().chain(folders).chain(settings) {
-            self.needed.entry(path).or_insert_with_key(|path| stamp(path));
+            self.needed
+                .entry(path)
+                .or_insert_with_key(|path| stamp(path));
         }
     }
 
@@ -68,21 +92,33 @@ impl Watched {
             }
             (*old, has_changed) = (new, true);
         }
-        for entry in appeared.iter().flat_map(walkdir::WalkDir::new).flatten().take(MOST_NEWCOMERS) {
-            self.newcomers.entry(entry.into_path()).or_insert_with_key(|path| stamp(path));
+        for entry in appeared
+            .iter()
+            .flat_map(walkdir::WalkDir::new)
+            .flatten()
+            .take(MOST_NEWCOMERS)
+        {
+            self.newcomers
+                .entry(entry.into_path())
+                .or_insert_with_key(|path| stamp(path));
         }
         has_changed
     }
 }
 
 fn stamp(path: &Path) -> Stamp {
-    let Ok(file) = path.metadata() else { return Stamp::Missing };
+    let Ok(file) = path.metadata() else {
+        return Stamp::Missing;
+    };
     if !file.is_dir() {
         return Stamp::File(file.ino(), file.len(), file.mtime(), file.mtime_nsec());
     }
     let mut entries = crate::load::entries(path).unwrap_or_default();
-    entries
-        .retain(|entry| !entry.extension().is_some_and(|extension| REPORTS.iter().any(|report| extension == *report)));
+    entries.retain(|entry| {
+        !entry
+            .extension()
+            .is_some_and(|extension| REPORTS.iter().any(|report| extension == *report))
+    });
     Stamp::Folder(entries.into_iter().collect())
 }
 
@@ -91,7 +127,9 @@ pub fn repeat(run: impl Fn(&mut Watched) -> Result<Status>) -> Result<Status> {
     let mut watched = Watched::default();
     loop {
         match run(&mut watched) {
-            Err(error) if error.fault == Fault::Interrupted || watched.needed.is_empty() => return Err(error),
+            Err(error) if error.fault == Fault::Interrupted || watched.needed.is_empty() => {
+                return Err(error);
+            }
             Err(error) => terminal::show_error(&error),
             Ok(_) => watched.newcomers.clear(),
         }

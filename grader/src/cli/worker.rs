@@ -38,7 +38,11 @@ pub struct Elsewhere {
 impl Elsewhere {
     pub fn join(&self, machine: &Machine) -> Result<Option<Arc<dyn Remote>>> {
         let remote = self.nats.as_deref().map(support::join).transpose()?;
-        if machine.sandbox == Policy::Full && remote.as_ref().is_some_and(|remote| remote.level() < Level::Full) {
+        if machine.sandbox == Policy::Full
+            && remote
+                .as_ref()
+                .is_some_and(|remote| remote.level() < Level::Full)
+        {
             return Err(Error::judge("a worker has less than the full sandbox")
                 .remedy("start every worker with --sandbox full"));
         }
@@ -48,8 +52,14 @@ impl Elsewhere {
 
 impl Worker {
     pub fn execute(&self) -> Result<Status> {
-        let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
-        let name = self.name.clone().unwrap_or_else(|| format!("{host}-{}", std::process::id()));
+        let host = rustix::system::uname()
+            .nodename()
+            .to_string_lossy()
+            .into_owned();
+        let name = self
+            .name
+            .clone()
+            .unwrap_or_else(|| format!("{host}-{}", std::process::id()));
         support::serve(&self.nats, name, &self.machine)
     }
 }
@@ -69,12 +79,18 @@ mod support {
     pub fn serve(url: &str, name: String, machine: &Machine) -> Result<Status> {
         let (mut session, server) = (Session::open(machine)?, Server::connect(url)?);
         session.end_progress();
-        let engine = session.engine(Builder { reuses_failures: true, ..session.builder(&[])? })?;
+        let engine = session.engine(Builder {
+            reuses_failures: true,
+            ..session.builder(&[])?
+        })?;
         session.require_isolation()?;
         let log = |line: &str| drop(terminal::print(&[terminal::plain(line)], false));
         let mut worker = Worker::new(&server, &engine, name, &log)?;
         let (presence, jobs) = (&worker.presence, crate::text::count(engine.jobs(), "job"));
-        log(&format!("{} serves {} with {jobs}, sandbox: {}", presence.name, server.address, presence.sandbox));
+        log(&format!(
+            "{} serves {} with {jobs}, sandbox: {}",
+            presence.name, server.address, presence.sandbox
+        ));
         match worker.serve()? {}
     }
 }

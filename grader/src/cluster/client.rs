@@ -38,8 +38,14 @@ impl Cluster {
             present = server.wait_for(server.roll_call(ROLL_CALL, |_| false))?;
             let ours = || present.iter().filter(|worker| worker.version == VERSION);
             if let Some(level) = ours().map(|worker| worker.sandbox).min() {
-                let toolchains = ours().flat_map(|worker| worker.toolchains.clone()).collect();
-                return Ok(Self { server, toolchains, level: level.into() });
+                let toolchains = ours()
+                    .flat_map(|worker| worker.toolchains.clone())
+                    .collect();
+                return Ok(Self {
+                    server,
+                    toolchains,
+                    level: level.into(),
+                });
             }
             interrupt::wait(Vec::new(), Some(ROLL_CALL / 4))?;
         }
@@ -60,7 +66,12 @@ impl Remote for Cluster {
         let (mut packer, mut orders) = (Packer::new(engine), Vec::new());
         // For each job, its orders' numbers, or its result if it needs none.
         let mut plans: Vec<Result<Range<usize>, SolutionResult>> = Vec::new();
-        let ranges_of = |job: &Job| ranges(job.task.problem.cases.len(), ORDERS_WANTED.div_ceil(jobs.len()));
+        let ranges_of = |job: &Job| {
+            ranges(
+                job.task.problem.cases.len(),
+                ORDERS_WANTED.div_ceil(jobs.len()),
+            )
+        };
         for job in jobs {
             let problem = &job.task.problem;
             let ranges = ranges_of(job);
@@ -73,15 +84,20 @@ impl Remote for Cluster {
                     Ok(orders.len() - ranges.len()..orders.len())
                 }
                 Ok(Err(message)) => Err(SolutionResult::stopped(problem, Verdict::Ce, message)),
-                Err(error) if matches!(error.fault, Fault::Judge | Fault::MissingToolchain) => {
-                    Err(SolutionResult::stopped(problem, Verdict::Je, error.to_string()))
-                }
+                Err(error) if matches!(error.fault, Fault::Judge | Fault::MissingToolchain) => Err(
+                    SolutionResult::stopped(problem, Verdict::Je, error.to_string()),
+                ),
                 Err(error) => return Err(error),
             });
         }
-        let mut outcomes = Run::new(&self.server, engine, &orders, &packer.contents, manner)?.complete()?;
+        let mut outcomes =
+            Run::new(&self.server, engine, &orders, &packer.contents, manner)?.complete()?;
         let mut level = lock(&self.level);
-        *level = outcomes.values().map(|outcome| outcome.sandbox).min().map_or(*level, |used| used.min(*level));
+        *level = outcomes
+            .values()
+            .map(|outcome| outcome.sandbox)
+            .min()
+            .map_or(*level, |used| used.min(*level));
         let assemble = |(job, plan): (&Job, Result<Range<usize>, _>)| {
             let result = plan.map_or_else(
                 |result| result,
@@ -89,12 +105,17 @@ impl Remote for Cluster {
                     let parts = numbers.zip(ranges_of(job));
                     join(
                         job,
-                        parts.filter_map(|(number, range)| Some((range, outcomes.remove(&number)?))).collect(),
+                        parts
+                            .filter_map(|(number, range)| Some((range, outcomes.remove(&number)?)))
+                            .collect(),
                         manner,
                     )
                 },
             );
-            SolutionResult { solution: job.name.clone(), ..result }
+            SolutionResult {
+                solution: job.name.clone(),
+                ..result
+            }
         };
         Ok(jobs.iter().zip(plans).map(assemble).collect())
     }
@@ -102,17 +123,26 @@ impl Remote for Cluster {
 
 fn ranges(cases: usize, parts: usize) -> Vec<Range<usize>> {
     let size = cases.div_ceil(parts).clamp(1, MOST_CASES);
-    (0..cases).step_by(size).map(|start| start..cases.min(start + size)).collect()
+    (0..cases)
+        .step_by(size)
+        .map(|start| start..cases.min(start + size))
+        .collect()
 }
 
 /// Scores a job's parts exactly as a local run would score its cases. Each part comes with the cases that it is for.
 fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, manner: Manner) -> SolutionResult {
     let problem = &job.task.problem;
-    let unjudged = parts.iter().map(|(_, part)| &part.result).filter(|result| result.cases.is_empty());
+    let unjudged = parts
+        .iter()
+        .map(|(_, part)| &part.result)
+        .filter(|result| result.cases.is_empty());
     if let Some(unjudged) = unjudged.max_by_key(|result| result.verdict) {
         return SolutionResult::stopped(problem, unjudged.verdict, unjudged.message.clone());
     }
-    let notes = parts.first().map(|(_, part)| part.result.notes.clone()).unwrap_or_default();
+    let notes = parts
+        .first()
+        .map(|(_, part)| part.result.notes.clone())
+        .unwrap_or_default();
     let mut tally = Tally::new(problem, manner.fail_fast);
     for (range, part) in parts {
         if part.result.cases.len() != range.len() {
@@ -123,5 +153,8 @@ fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, manner: Manner) -> Solut
             tally.record(index, result.named_for(&problem.cases[index]));
         }
     }
-    SolutionResult { notes, ..tally.finish_early() }
+    SolutionResult {
+        notes,
+        ..tally.finish_early()
+    }
 }

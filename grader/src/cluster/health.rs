@@ -26,7 +26,13 @@ pub struct Health<'a> {
 impl<'a> Health<'a> {
     /// At first, all the toolchains of `presence` are taken to work.
     pub fn new(engine: &'a Engine, log: &'a dyn Fn(&str), presence: Arc<Mutex<Presence>>) -> Self {
-        Self { engine, log, presence, withdrawn: BTreeSet::new(), checked: Instant::now() }
+        Self {
+            engine,
+            log,
+            presence,
+            withdrawn: BTreeSet::new(),
+            checked: Instant::now(),
+        }
     }
 
     /// Whether the worker has all these toolchains, and none is withdrawn.
@@ -41,8 +47,12 @@ impl<'a> Health<'a> {
             if !self.withdrawn.contains(tag)
                 && let Some(fault) = self.fault_of(tag)?
             {
-                (self.log)(&format!("{fault}; such orders go to other workers until that is mended"));
-                lock(&self.presence).toolchains.retain(|offered| offered != tag);
+                (self.log)(&format!(
+                    "{fault}; such orders go to other workers until that is mended"
+                ));
+                lock(&self.presence)
+                    .toolchains
+                    .retain(|offered| offered != tag);
                 self.withdrawn.insert(tag.clone());
                 self.checked = Instant::now();
             }
@@ -67,11 +77,22 @@ impl<'a> Health<'a> {
     }
 
     fn fault_of(&self, tag: &str) -> Result<Option<String>> {
-        let language = self.engine.builder.languages.iter().find(|language| language.tag() == tag);
-        let checked = self.engine.check_health(language.map(|language| &**language));
+        let language = self
+            .engine
+            .builder
+            .languages
+            .iter()
+            .find(|language| language.tag() == tag);
+        let checked = self
+            .engine
+            .check_health(language.map(|language| &**language));
         interrupt::check()?;
-        let name =
-            language.map_or_else(|| format!("{} executables", executable_tag()), |language| language.name.clone());
-        Ok(checked.err().map(|error| format!("this machine cannot run {name}: {}", error.message)))
+        let name = language.map_or_else(
+            || format!("{} executables", executable_tag()),
+            |language| language.name.clone(),
+        );
+        Ok(checked
+            .err()
+            .map(|error| format!("this machine cannot run {name}: {}", error.message)))
     }
 }

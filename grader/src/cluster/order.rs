@@ -74,8 +74,12 @@ impl Order {
             Parcel::Sources { name, row, .. } => named(row, name).tag(),
             Parcel::Executable(_) => executable_tag(),
         };
-        let mut tags: Vec<String> =
-            [&self.solution].into_iter().chain(&self.checker).chain(&self.interactor).map(tag).collect();
+        let mut tags: Vec<String> = [&self.solution]
+            .into_iter()
+            .chain(&self.checker)
+            .chain(&self.interactor)
+            .map(tag)
+            .collect();
         tags.sort();
         tags.dedup();
         tags
@@ -98,18 +102,30 @@ pub struct Packer<'a> {
 
 impl<'a> Packer<'a> {
     pub fn new(engine: &'a Engine) -> Self {
-        Self { engine, contents: BTreeMap::new(), file_digests: BTreeMap::new(), built: Vec::new() }
+        Self {
+            engine,
+            contents: BTreeMap::new(),
+            file_digests: BTreeMap::new(),
+            built: Vec::new(),
+        }
     }
 
     /// An order for each range of the job's cases, or else why the solution does not compile.
-    pub fn pack(&mut self, job: &Job, ranges: &[Range<usize>], manner: Manner) -> Result<Result<Vec<Order>, String>> {
+    pub fn pack(
+        &mut self,
+        job: &Job,
+        ranges: &[Range<usize>],
+        manner: Manner,
+    ) -> Result<Result<Vec<Order>, String>> {
         let problem = &job.task.problem;
         let solution = match self.parcel(&job.name, &job.recipe)? {
             Ok(parcel) => parcel,
             Err(message) => return Ok(Err(message)),
         };
-        let (checker, interactor) =
-            (self.helper("checker", &problem.method.checker)?, self.helper("interactor", &problem.method.interactor)?);
+        let (checker, interactor) = (
+            self.helper("checker", &problem.method.checker)?,
+            self.helper("interactor", &problem.method.interactor)?,
+        );
         let mut order = |range: &Range<usize>| {
             Ok(Order {
                 solution: solution.clone(),
@@ -117,7 +133,10 @@ impl<'a> Packer<'a> {
                 interactor: interactor.clone(),
                 procedure: problem.method.procedure.clone(),
                 scoring: problem.scoring.clone(),
-                cases: problem.cases[range.clone()].iter().map(|case| self.case(case)).collect::<Result<_>>()?,
+                cases: problem.cases[range.clone()]
+                    .iter()
+                    .map(|case| self.case(case))
+                    .collect::<Result<_>>()?,
                 manner,
             })
         };
@@ -125,20 +144,34 @@ impl<'a> Packer<'a> {
     }
 
     fn helper(&mut self, role: &str, source: &Option<Source>) -> Result<Option<Parcel>> {
-        let Some(source) = source else { return Ok(None) };
+        let Some(source) = source else {
+            return Ok(None);
+        };
         let recipe = self.engine.builder.resolve_helper(role, source)?;
         self.parcel(role, &recipe)?.map(Some).map_err(Error::judge)
     }
 
     fn parcel(&mut self, name: &str, recipe: &Recipe) -> Result<Result<Parcel, String>> {
         match recipe {
-            Recipe::Sources { bundle, language, limits, in_work_folder, .. } => {
+            Recipe::Sources {
+                bundle,
+                language,
+                limits,
+                in_work_folder,
+                ..
+            } => {
                 let mut note = |bytes: &Vec<u8>| {
                     let digest = Digest::of_bytes(bytes);
-                    self.contents.entry(digest.clone()).or_insert_with(|| Content::Bytes(bytes.clone()));
+                    self.contents
+                        .entry(digest.clone())
+                        .or_insert_with(|| Content::Bytes(bytes.clone()));
                     digest
                 };
-                let files = bundle.files.iter().map(|(path, bytes)| (path.clone(), note(bytes))).collect();
+                let files = bundle
+                    .files
+                    .iter()
+                    .map(|(path, bytes)| (path.clone(), note(bytes)))
+                    .collect();
                 let (name, row) = (language.name.clone(), Box::new(Language::clone(language)));
                 Ok(Ok(Parcel::Sources {
                     name,
@@ -153,12 +186,9 @@ impl<'a> Packer<'a> {
             _ => match self.engine.on_one_slot(|slot| slot.build(name, recipe))? {
                 Err(message) => Ok(Err(message)),
                 Ok(program) => {
-                    let file = program
-                        .spec
-                        .files
-                        .values()
-                        .next()
-                        .ok_or_else(|| Error::input("a command cannot be sent to another machine"))?;
+                    let file = program.spec.files.values().next().ok_or_else(|| {
+                        Error::input("a command cannot be sent to another machine")
+                    })?;
                     let parcel = Parcel::Executable(self.file(file)?);
                     self.built.push(program);
                     Ok(Ok(parcel))
@@ -168,11 +198,16 @@ impl<'a> Packer<'a> {
     }
 
     fn case(&mut self, case: &Case) -> Result<OrderedCase> {
-        let attach = |file: &Attachment| Ok((file.name.clone(), file.is_secret, self.file(&file.path)?));
+        let attach =
+            |file: &Attachment| Ok((file.name.clone(), file.is_secret, self.file(&file.path)?));
         Ok(OrderedCase {
             attachments: case.attachments.iter().map(attach).collect::<Result<_>>()?,
             input: self.file(&case.input)?,
-            answer: case.answer.as_ref().map(|answer| self.file(answer)).transpose()?,
+            answer: case
+                .answer
+                .as_ref()
+                .map(|answer| self.file(answer))
+                .transpose()?,
             is_sample: case.is_sample,
             group: case.group,
             terms: case.terms.clone(),
@@ -184,7 +219,9 @@ impl<'a> Packer<'a> {
             return Ok(digest.clone());
         }
         let digest = Digest::of_file(path)?;
-        self.contents.entry(digest.clone()).or_insert_with(|| Content::File(path.to_owned()));
+        self.contents
+            .entry(digest.clone())
+            .or_insert_with(|| Content::File(path.to_owned()));
         self.file_digests.insert(path.to_owned(), digest.clone());
         Ok(digest)
     }
@@ -199,11 +236,23 @@ impl Order {
         for stream in [&self.procedure.input, &self.procedure.output] {
             Settings::check_file_name(&stream.file_name).map_err(Error::judge)?;
         }
-        if self.cases.is_empty() || !self.scoring.is_sound(self.cases.iter().map(|case| case.group)) {
-            return Err(Error::judge("the order's cases and groups do not fit together"));
+        if self.cases.is_empty()
+            || !self
+                .scoring
+                .is_sound(self.cases.iter().map(|case| case.group))
+        {
+            return Err(Error::judge(
+                "the order's cases and groups do not fit together",
+            ));
         }
         let mut helper = |parcel: Option<Parcel>| {
-            parcel.map(|parcel| parcel.unpack(builder, fetch).map(|recipe| Source::Resolved(recipe.into()))).transpose()
+            parcel
+                .map(|parcel| {
+                    parcel
+                        .unpack(builder, fetch)
+                        .map(|recipe| Source::Resolved(recipe.into()))
+                })
+                .transpose()
         };
         let method = Method {
             checker: helper(self.checker)?,
@@ -211,16 +260,47 @@ impl Order {
             procedure: self.procedure,
             ..Method::default()
         };
-        let mut problem = Problem { method, scoring: self.scoring, ..Problem::default() };
-        for OrderedCase { input, answer, attachments, is_sample, group, terms } in self.cases {
+        let mut problem = Problem {
+            method,
+            scoring: self.scoring,
+            ..Problem::default()
+        };
+        for OrderedCase {
+            input,
+            answer,
+            attachments,
+            is_sample,
+            group,
+            terms,
+        } in self.cases
+        {
             let attach = |(name, is_secret, digest): (PathBuf, bool, Digest)| {
-                Ok(Attachment { name: inside(name)?, is_secret, path: fetch(&digest)? })
+                Ok(Attachment {
+                    name: inside(name)?,
+                    is_secret,
+                    path: fetch(&digest)?,
+                })
             };
             let attachments = attachments.into_iter().map(attach).collect::<Result<_>>()?;
-            let (input, answer) = (fetch(&input)?, answer.as_ref().map(&mut *fetch).transpose()?);
-            problem.cases.push(Case { name: String::new(), input, answer, attachments, is_sample, group, terms });
+            let (input, answer) = (
+                fetch(&input)?,
+                answer.as_ref().map(&mut *fetch).transpose()?,
+            );
+            problem.cases.push(Case {
+                name: String::new(),
+                input,
+                answer,
+                attachments,
+                is_sample,
+                group,
+                terms,
+            });
         }
-        Ok(Job { recipe: self.solution.unpack(builder, fetch)?, task: Task::new(problem), name: "the solution".into() })
+        Ok(Job {
+            recipe: self.solution.unpack(builder, fetch)?,
+            task: Task::new(problem),
+            name: "the solution".into(),
+        })
     }
 }
 
@@ -229,13 +309,23 @@ impl Parcel {
         let (name, row, main, files, limits, in_work_folder) = match self {
             // Whatever a `#!` line names is looked for only inside the sandbox.
             Self::Executable(digest) => {
-                return Ok(Recipe::Executable { path: fetch(&digest)?, interpreter: None, entry: None });
+                return Ok(Recipe::Executable {
+                    path: fetch(&digest)?,
+                    interpreter: None,
+                    entry: None,
+                });
             }
-            Self::Sources { name, row, main, files, limits, in_work_folder } => {
-                (name, row, main, files, limits, in_work_folder)
-            }
+            Self::Sources {
+                name,
+                row,
+                main,
+                files,
+                limits,
+                in_work_folder,
+            } => (name, row, main, files, limits, in_work_folder),
         };
-        let read = |(path, digest): (PathBuf, Digest)| Ok((inside(path)?, fs_err::read(fetch(&digest)?)?));
+        let read =
+            |(path, digest): (PathBuf, Digest)| Ok((inside(path)?, fs_err::read(fetch(&digest)?)?));
         let bundle = Bundle {
             language: name.clone(),
             main: inside(main)?,
@@ -245,12 +335,19 @@ impl Parcel {
         let mut recipe = builder.resolve(&Source::Bundle(bundle.into()))?;
         let row = named(&row, &name);
         match &mut recipe {
-            Recipe::Sources { language, limits: own_limits, in_work_folder: own_place, .. }
-                if language.tag() == row.tag() =>
-            {
+            Recipe::Sources {
+                language,
+                limits: own_limits,
+                in_work_folder: own_place,
+                ..
+            } if language.tag() == row.tag() => {
                 (*language, *own_limits, *own_place) = (row.into(), limits, in_work_folder)
             }
-            _ => return Err(Error::judge(format!("the order runs `{name}` with other tools than this worker does"))),
+            _ => {
+                return Err(Error::judge(format!(
+                    "the order runs `{name}` with other tools than this worker does"
+                )));
+            }
         }
         Ok(recipe)
     }
@@ -264,10 +361,16 @@ fn named(row: &Language, name: &str) -> Language {
 }
 
 fn inside(path: PathBuf) -> Result<PathBuf> {
-    let is_inside = path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_)));
+    let is_inside = path.file_name().is_some()
+        && path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
     if is_inside {
         Ok(path)
     } else {
-        Err(Error::judge(format!("the order names the file {}, which is outside its folder", path.display())))
+        Err(Error::judge(format!(
+            "the order names the file {}, which is outside its folder",
+            path.display()
+        )))
     }
 }

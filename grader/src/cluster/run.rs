@@ -54,7 +54,11 @@ impl<'a> Run<'a> {
         manner: Manner,
     ) -> Result<Self> {
         let afresh = (manner.reuse != Reuse::Results).then(|| fastrand::u64(..));
-        let id = Digest::of(&(VERSION, afresh, orders.iter().map(Digest::of).collect::<Result<Vec<_>>>()?))?;
+        let id = Digest::of(&(
+            VERSION,
+            afresh,
+            orders.iter().map(Digest::of).collect::<Result<Vec<_>>>()?,
+        ))?;
         Ok(Self {
             server,
             engine,
@@ -82,8 +86,12 @@ impl<'a> Run<'a> {
         {
             if error.fault != Fault::Judge {
                 return Err(error);
-            } else if std::mem::replace(&mut is_overdue, self.last_contact.elapsed() > OUTAGE) && is_overdue {
-                return Err(error.remedy("finished work is kept on the server; run the same command again to go on"));
+            } else if std::mem::replace(&mut is_overdue, self.last_contact.elapsed() > OUTAGE)
+                && is_overdue
+            {
+                return Err(error.remedy(
+                    "finished work is kept on the server; run the same command again to go on",
+                ));
             }
             if std::mem::replace(&mut last_trouble, error.message) != last_trouble {
                 self.engine.tell(Event::Stalled(&last_trouble));
@@ -122,11 +130,16 @@ impl<'a> Run<'a> {
     }
 
     fn open_orders(&self) -> impl Iterator<Item = (usize, &'a Order)> {
-        self.orders.iter().enumerate().filter(|(number, _)| !self.outcomes.contains_key(number))
+        self.orders
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| !self.outcomes.contains_key(number))
     }
 
     fn queues(&self) -> BTreeSet<Vec<String>> {
-        self.open_orders().map(|(_, order)| order.toolchains()).collect()
+        self.open_orders()
+            .map(|(_, order)| order.toolchains())
+            .collect()
     }
 
     async fn collect(&mut self, outcomes: &Stream, next_sequence: &mut u64) -> Result<()> {
@@ -141,17 +154,25 @@ impl<'a> Run<'a> {
                 message => message.map_err(trouble)?,
             };
             *next_sequence = message.sequence + 1;
-            let number = message.subject.rsplit('.').next().and_then(|number| number.parse().ok());
-            let Some(number) =
-                number.filter(|number| *number < self.orders.len() && !self.outcomes.contains_key(number))
-            else {
+            let number = message
+                .subject
+                .rsplit('.')
+                .next()
+                .and_then(|number| number.parse().ok());
+            let Some(number) = number.filter(|number| {
+                *number < self.orders.len() && !self.outcomes.contains_key(number)
+            }) else {
                 continue;
             };
-            let outcome = serde_json::from_slice(&message.payload)
-                .unwrap_or_else(|error| undecided(format!("a worker's answer cannot be read: {error}")));
+            let outcome = serde_json::from_slice(&message.payload).unwrap_or_else(|error| {
+                undecided(format!("a worker's answer cannot be read: {error}"))
+            });
             let unrun = Default::default();
-            (0..self.orders[number].case_count())
-                .for_each(|index| self.engine.tell(Event::Judged(outcome.result.cases.get(index).unwrap_or(&unrun))));
+            (0..self.orders[number].case_count()).for_each(|index| {
+                self.engine.tell(Event::Judged(
+                    outcome.result.cases.get(index).unwrap_or(&unrun),
+                ))
+            });
             self.outcomes.insert(number, outcome);
             self.last_contact = Instant::now();
         }
@@ -161,29 +182,41 @@ impl<'a> Run<'a> {
     /// so that the other results are not held back.
     async fn ensure_workers(&mut self) -> Result<()> {
         let is_served = |tags: &Vec<String>, present: &[Presence]| {
-            present
-                .iter()
-                .any(|worker| worker.version == VERSION && tags.iter().all(|tag| worker.toolchains.contains(tag)))
+            present.iter().any(|worker| {
+                worker.version == VERSION && tags.iter().all(|tag| worker.toolchains.contains(tag))
+            })
         };
         let queues = self.queues();
         let are_served = |present: &[Presence]| queues.iter().all(|tags| is_served(tags, present));
-        let present = self.server.roll_call(server::SLOW_ANSWER, are_served).await?;
+        let present = self
+            .server
+            .roll_call(server::SLOW_ANSWER, are_served)
+            .await?;
         if are_served(&present) {
             return Ok(());
         }
         let error = no_worker(self.server, &present);
-        if self.last_contact.elapsed() <= OUTAGE || !present.iter().any(|worker| worker.version == VERSION) {
+        if self.last_contact.elapsed() <= OUTAGE
+            || !present.iter().any(|worker| worker.version == VERSION)
+        {
             return Err(error);
         }
-        let unserved = self.open_orders().filter(|(_, order)| !is_served(&order.toolchains(), &present));
+        let unserved = self
+            .open_orders()
+            .filter(|(_, order)| !is_served(&order.toolchains(), &present));
         let message = format!("{}; the workers' logs say which have failed", error.message);
-        let outcomes: Vec<_> = unserved.map(|(number, _)| (number, undecided(message.clone()))).collect();
+        let outcomes: Vec<_> = unserved
+            .map(|(number, _)| (number, undecided(message.clone())))
+            .collect();
         self.outcomes.extend(outcomes);
         Ok(())
     }
 
     async fn room_for(&self, bytes: usize) -> Result<SemaphorePermit<'_>> {
-        self.link.acquire_many(bytes.min(CHUNK_BYTES) as u32).await.map_err(trouble)
+        self.link
+            .acquire_many(bytes.min(CHUNK_BYTES) as u32)
+            .await
+            .map_err(trouble)
     }
 
     async fn upload(&self) -> Result<()> {
@@ -194,27 +227,47 @@ impl<'a> Run<'a> {
         };
         let store = &match self.server.jetstream.get_object_store(&config.bucket).await {
             Ok(store) => store,
-            Err(_) => self.server.jetstream.create_object_store(config).await.map_err(trouble)?,
+            Err(_) => self
+                .server
+                .jetstream
+                .create_object_store(config)
+                .await
+                .map_err(trouble)?,
         };
         let send = async |(digest, content): (&Digest, &Content)| {
             interrupt::check()?;
             let name = digest.to_string();
-            let object = ObjectMetadata { chunk_size: Some(CHUNK_BYTES), ..ObjectMetadata::from(&*name) };
+            let object = ObjectMetadata {
+                chunk_size: Some(CHUNK_BYTES),
+                ..ObjectMetadata::from(&*name)
+            };
             match (store.info(&name).await, content) {
                 (Ok(_), _) => Ok(()),
                 (Err(error), _) if error.kind() != InfoErrorKind::NotFound => Err(trouble(error)),
                 (_, Content::Bytes(bytes)) => {
                     let _room = self.room_for(bytes.len()).await?;
-                    store.put(object, &mut &bytes[..]).await.map(drop).map_err(trouble)
+                    store
+                        .put(object, &mut &bytes[..])
+                        .await
+                        .map(drop)
+                        .map_err(trouble)
                 }
                 (_, Content::File(path)) => {
                     let mut file = tokio::fs::File::open(path).await?;
                     let _room = self.room_for(file.metadata().await?.len() as usize).await?;
-                    store.put(object, &mut file).await.map(drop).map_err(trouble)
+                    store
+                        .put(object, &mut file)
+                        .await
+                        .map(drop)
+                        .map_err(trouble)
                 }
             }
         };
-        futures_util::stream::iter(self.contents).map(send).buffer_unordered(REQUESTS_AT_ONCE).try_collect().await
+        futures_util::stream::iter(self.contents)
+            .map(send)
+            .buffer_unordered(REQUESTS_AT_ONCE)
+            .try_collect()
+            .await
     }
 
     async fn enqueue(&self, stream: &Stream) -> Result<()> {
@@ -226,36 +279,71 @@ impl<'a> Run<'a> {
                 max_ack_pending: -1,
                 ..Default::default()
             };
-            stream.get_or_create_consumer(&name, config).await.map_err(trouble)?;
+            stream
+                .get_or_create_consumer(&name, config)
+                .await
+                .map_err(trouble)?;
         }
         let send = async |(number, order): (usize, &Order)| {
-            let subject = server::order_subject(&server::queue_name(&order.toolchains()), &self.id, number);
+            let subject =
+                server::order_subject(&server::queue_name(&order.toolchains()), &self.id, number);
             let payload = serde_json::to_vec(order).map_err(Error::input)?;
             if payload.len() > self.server.largest_payload() {
                 return Err(
-                    Error::input("an order is larger than the server's messages").remedy("raise its max_payload")
+                    Error::input("an order is larger than the server's messages")
+                        .remedy("raise its max_payload"),
                 );
             }
             let _room = self.room_for(payload.len()).await?;
             self.server.publish_once(subject, payload).await
         };
-        futures_util::stream::iter(self.open_orders()).map(send).buffered(REQUESTS_AT_ONCE).try_collect().await
+        futures_util::stream::iter(self.open_orders())
+            .map(send)
+            .buffered(REQUESTS_AT_ONCE)
+            .try_collect()
+            .await
     }
 
     /// The files go first: a worker drops any late copy of an order whose files are gone.
     async fn clean(&self, orders: &Stream, outcomes: &Stream) -> Result<()> {
         let bucket = server::bucket_name(&self.id);
-        if self.server.jetstream.get_object_store(&bucket).await.is_ok() {
-            self.server.jetstream.delete_object_store(&bucket).await.map_err(trouble)?;
+        if self
+            .server
+            .jetstream
+            .get_object_store(&bucket)
+            .await
+            .is_ok()
+        {
+            self.server
+                .jetstream
+                .delete_object_store(&bucket)
+                .await
+                .map_err(trouble)?;
         }
-        orders.purge().filter(format!("judge.order.*.{}.*", self.id)).await.map_err(trouble)?;
-        outcomes.purge().filter(server::outcome_subject(&self.id, "*")).await.map(drop).map_err(trouble)
+        orders
+            .purge()
+            .filter(format!("judge.order.*.{}.*", self.id))
+            .await
+            .map_err(trouble)?;
+        outcomes
+            .purge()
+            .filter(server::outcome_subject(&self.id, "*"))
+            .await
+            .map(drop)
+            .map_err(trouble)
     }
 }
 
 fn undecided(message: String) -> Outcome {
-    let result = SolutionResult { verdict: Verdict::Je, message, ..SolutionResult::default() };
-    Outcome { sandbox: Level::Full, result }
+    let result = SolutionResult {
+        verdict: Verdict::Je,
+        message,
+        ..SolutionResult::default()
+    };
+    Outcome {
+        sandbox: Level::Full,
+        result,
+    }
 }
 
 pub fn no_worker(server: &Server, present: &[Presence]) -> Error {
@@ -276,5 +364,8 @@ pub fn no_worker(server: &Server, present: &[Presence]) -> Error {
             server.address
         )),
     };
-    error.remedy(format!("start one with: judge worker --nats {}", server.address))
+    error.remedy(format!(
+        "start one with: judge worker --nats {}",
+        server.address
+    ))
 }

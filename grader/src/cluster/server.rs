@@ -51,7 +51,12 @@ pub struct Server {
 
 /// The queue for orders that need exactly these toolchains, in this version of judge.
 pub fn queue_name(toolchains: &[String]) -> String {
-    [&[VERSION.replace(|c: char| !c.is_ascii_alphanumeric(), "_")], toolchains].concat().join("-")
+    [
+        &[VERSION.replace(|c: char| !c.is_ascii_alphanumeric(), "_")],
+        toolchains,
+    ]
+    .concat()
+    .join("-")
 }
 
 /// The toolchains that a queue's orders need.
@@ -85,9 +90,16 @@ impl Server {
                 .remedy("write one like nats://host:4222, with any special character of a password percent-encoded")
         };
         let given: ServerAddr = url.parse().map_err(invalid)?;
-        let host = if given.host().contains(':') { format!("[{}]", given.host()) } else { given.host().to_owned() };
+        let host = if given.host().contains(':') {
+            format!("[{}]", given.host())
+        } else {
+            given.host().to_owned()
+        };
         let address = format!("{}://{host}:{}", given.scheme(), given.port());
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()?;
         let (client, jetstream) = runtime.block_on(async {
             let connecting = tokio::time::timeout(TIMEOUT, options(&given).await?.connect(&address));
             let client =
@@ -102,12 +114,24 @@ impl Server {
             jetstream.set_timeout(REQUEST_TIMEOUT);
             Ok::<_, Error>((client, jetstream))
         })?;
-        let server = Self { address, client, jetstream, runtime };
-        let unusable = |error: Error| {
-            error.about(&server.address).remedy("the server needs JetStream: start it with `nats-server -js`")
+        let server = Self {
+            address,
+            client,
+            jetstream,
+            runtime,
         };
-        let opened = server.runtime.block_on(async { tokio::time::timeout(TIMEOUT, server.streams()).await });
-        opened.map_err(trouble).and_then(|streams| streams).map_err(unusable)?;
+        let unusable = |error: Error| {
+            error
+                .about(&server.address)
+                .remedy("the server needs JetStream: start it with `nats-server -js`")
+        };
+        let opened = server
+            .runtime
+            .block_on(async { tokio::time::timeout(TIMEOUT, server.streams()).await });
+        opened
+            .map_err(trouble)
+            .and_then(|streams| streams)
+            .map_err(unusable)?;
         Ok(server)
     }
 
@@ -140,18 +164,32 @@ impl Server {
                 max_age: ABANDONED,
                 ..Default::default()
             };
-            self.jetstream.get_or_create_stream(config).await.map_err(trouble)
+            self.jetstream
+                .get_or_create_stream(config)
+                .await
+                .map_err(trouble)
         };
         let orders = open(ORDERS, "judge.order.>", stream::RetentionPolicy::WorkQueue).await?;
-        Ok([orders, open(OUTCOMES, "judge.outcome.>", stream::RetentionPolicy::Limits).await?])
+        Ok([
+            orders,
+            open(OUTCOMES, "judge.outcome.>", stream::RetentionPolicy::Limits).await?,
+        ])
     }
 
     /// Stores a message unless its subject has one.
     pub async fn publish_once(&self, subject: String, payload: Vec<u8>) -> Result<()> {
         let mut headers = HeaderMap::new();
         headers.insert(header::NATS_EXPECTED_LAST_SUBJECT_SEQUENCE, "0");
-        match self.jetstream.publish_with_headers(subject, headers, payload.into()).await.map_err(trouble)?.await {
-            Err(error) if error.kind() != PublishErrorKind::WrongLastSequence => Err(trouble(error)),
+        match self
+            .jetstream
+            .publish_with_headers(subject, headers, payload.into())
+            .await
+            .map_err(trouble)?
+            .await
+        {
+            Err(error) if error.kind() != PublishErrorKind::WrongLastSequence => {
+                Err(trouble(error))
+            }
             _ => Ok(()),
         }
     }
@@ -162,13 +200,24 @@ impl Server {
     /// these hold up the roll call and make the server drop the connection.
     pub async fn download(&self, run: &Digest, file: &Digest, out: &mut impl Write) -> Result<()> {
         let bucket = bucket_name(run);
-        let store = self.jetstream.get_object_store(&bucket).await.map_err(trouble)?;
+        let store = self
+            .jetstream
+            .get_object_store(&bucket)
+            .await
+            .map_err(trouble)?;
         let object = store.info(file.to_string()).await.map_err(trouble)?;
-        let stream = self.jetstream.get_stream_no_info(format!("OBJ_{bucket}")).await.map_err(trouble)?;
+        let stream = self
+            .jetstream
+            .get_stream_no_info(format!("OBJ_{bucket}"))
+            .await
+            .map_err(trouble)?;
         let (subject, mut sequence) = (format!("$O.{bucket}.C.{}", object.nuid), 1);
         for _ in 0..object.chunks {
             interrupt::check()?;
-            let part = stream.direct_get_next_for_subject(&subject, Some(sequence)).await.map_err(trouble)?;
+            let part = stream
+                .direct_get_next_for_subject(&subject, Some(sequence))
+                .await
+                .map_err(trouble)?;
             out.write_all(&part.payload)?;
             sequence = part.sequence + 1;
         }
@@ -178,7 +227,10 @@ impl Server {
     /// The most bytes that a message may carry.
     pub fn largest_payload(&self) -> usize {
         const HEADERS: usize = 1024;
-        self.client.server_info().max_payload.saturating_sub(HEADERS)
+        self.client
+            .server_info()
+            .max_payload
+            .saturating_sub(HEADERS)
     }
 
     /// The workers that answer. Asking ends `patience` after the first answer, or earlier once `is_enough`.
@@ -188,8 +240,15 @@ impl Server {
         is_enough: impl Fn(&[Presence]) -> bool,
     ) -> Result<Vec<Presence>> {
         let inbox = self.client.new_inbox();
-        let mut answers = self.client.subscribe(inbox.clone()).await.map_err(trouble)?;
-        self.client.publish_with_reply(ROLL_CALL, inbox, Vec::new().into()).await.map_err(trouble)?;
+        let mut answers = self
+            .client
+            .subscribe(inbox.clone())
+            .await
+            .map_err(trouble)?;
+        self.client
+            .publish_with_reply(ROLL_CALL, inbox, Vec::new().into())
+            .await
+            .map_err(trouble)?;
         let (mut deadline, mut present) = (tokio::time::Instant::now() + SLOW_ANSWER, Vec::new());
         while !is_enough(&present)
             && let Ok(Some(answer)) = tokio::time::timeout_at(deadline, answers.next()).await
@@ -204,22 +263,42 @@ impl Server {
 
 async fn options(url: &ServerAddr) -> Result<ConnectOptions> {
     let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let decoded = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let mut options = ConnectOptions::new().name("judge").request_timeout(Some(REQUEST_TIMEOUT));
-    let user = url.username().map(decoded).or_else(|| variable("NATS_USER"));
-    options = match (user, url.password().map(decoded).or_else(|| variable("NATS_PASSWORD")), variable("NATS_TOKEN")) {
+    let decoded = |text: &str| {
+        percent_encoding::percent_decode_str(text)
+            .decode_utf8_lossy()
+            .into_owned()
+    };
+    let mut options = ConnectOptions::new()
+        .name("judge")
+        .request_timeout(Some(REQUEST_TIMEOUT));
+    let user = url
+        .username()
+        .map(decoded)
+        .or_else(|| variable("NATS_USER"));
+    options = match (
+        user,
+        url.password()
+            .map(decoded)
+            .or_else(|| variable("NATS_PASSWORD")),
+        variable("NATS_TOKEN"),
+    ) {
         (Some(user), Some(password), _) => options.user_and_password(user, password),
         (Some(token), None, _) | (None, _, Some(token)) => options.token(token),
         (None, _, None) => options,
     };
     if let Some(file) = variable("NATS_CREDS") {
-        options = options.credentials_file(file).await.map_err(|error| Error::input(error).about("NATS_CREDS"))?;
+        options = options
+            .credentials_file(file)
+            .await
+            .map_err(|error| Error::input(error).about("NATS_CREDS"))?;
     }
     if let Some(file) = variable("NATS_CA") {
         options = options.add_root_certificates(file.into()).require_tls(true);
     }
     if let Some((certificate, key)) = variable("NATS_CERT").zip(variable("NATS_KEY")) {
-        options = options.add_client_certificate(certificate.into(), key.into()).require_tls(true);
+        options = options
+            .add_client_certificate(certificate.into(), key.into())
+            .require_tls(true);
     }
     Ok(options)
 }

@@ -64,13 +64,36 @@ impl Drop for Taken {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(server: &'a Server, engine: &'a Engine, name: String, log: &'a dyn Fn(&str)) -> Result<Self> {
-        let installed = engine.builder.languages.iter().filter(|language| engine.builder.tools_of(language).is_ok());
-        let toolchains = installed.map(|language| language.tag()).chain([executable_tag()]).collect();
-        let presence = Presence { name, version: VERSION.into(), sandbox: engine.level()?, toolchains };
-        let (client, current) = (server.client.clone(), Arc::new(Mutex::new(presence.clone())));
+    pub fn new(
+        server: &'a Server,
+        engine: &'a Engine,
+        name: String,
+        log: &'a dyn Fn(&str),
+    ) -> Result<Self> {
+        let installed = engine
+            .builder
+            .languages
+            .iter()
+            .filter(|language| engine.builder.tools_of(language).is_ok());
+        let toolchains = installed
+            .map(|language| language.tag())
+            .chain([executable_tag()])
+            .collect();
+        let presence = Presence {
+            name,
+            version: VERSION.into(),
+            sandbox: engine.level()?,
+            toolchains,
+        };
+        let (client, current) = (
+            server.client.clone(),
+            Arc::new(Mutex::new(presence.clone())),
+        );
         let health = Health::new(engine, log, current.clone());
-        let mut calls = server.runtime.block_on(client.subscribe(server::ROLL_CALL)).map_err(trouble)?;
+        let mut calls = server
+            .runtime
+            .block_on(client.subscribe(server::ROLL_CALL))
+            .map_err(trouble)?;
         server.runtime.block_on(client.flush()).map_err(trouble)?;
         server.runtime.spawn(async move {
             while let Some(call) = calls.next().await {
@@ -80,12 +103,21 @@ impl<'a> Worker<'a> {
                 }
             }
         });
-        Ok(Self { server, engine, presence, health, log, queues: VecDeque::new(), queues_seen: Instant::now() })
+        Ok(Self {
+            server,
+            engine,
+            presence,
+            health,
+            log,
+            queues: VecDeque::new(),
+            queues_seen: Instant::now(),
+        })
     }
 
     /// Ends only when interrupted, or when its disk is full. It outlasts the server's restarts.
     pub fn serve(&mut self) -> Result<std::convert::Infallible> {
-        let (mut rest, mut trimmed, mut last_trouble) = (SHORTEST_REST, Instant::now(), String::new());
+        let (mut rest, mut trimmed, mut last_trouble) =
+            (SHORTEST_REST, Instant::now(), String::new());
         loop {
             match self.shift() {
                 Ok(true) => (rest, last_trouble) = (SHORTEST_REST, String::new()),
@@ -116,8 +148,12 @@ impl<'a> Worker<'a> {
         let server = self.server;
         let mut taken = Vec::new();
         // An order that came back is the last of its batch, so that it cannot take the others down again.
-        while taken.len() < self.engine.jobs() && taken.last().is_none_or(|last: &Taken| last.tries == 1) {
-            let Some(order) = server.wait_for(self.take())? else { break };
+        while taken.len() < self.engine.jobs()
+            && taken.last().is_none_or(|last: &Taken| last.tries == 1)
+        {
+            let Some(order) = server.wait_for(self.take())? else {
+                break;
+            };
             taken.push(order);
         }
         let worked = self.work(&taken);
@@ -128,7 +164,9 @@ impl<'a> Worker<'a> {
                 }
                 server.client.flush().await
             };
-            let _ = server.runtime.block_on(async { tokio::time::timeout(SIGN_OF_LIFE, hand_back).await });
+            let _ = server
+                .runtime
+                .block_on(async { tokio::time::timeout(SIGN_OF_LIFE, hand_back).await });
         }
         worked.map(|()| !taken.is_empty())
     }
@@ -143,16 +181,25 @@ impl<'a> Worker<'a> {
             if !self.health.offers(&toolchains) {
                 continue;
             }
-            let mut batch = self.queues[0].fetch().max_messages(1).messages().await.map_err(trouble)?;
-            let fetched = tokio::time::timeout(server::REQUEST_TIMEOUT, batch.try_next()).await.map_err(trouble)?;
-            let Some(message) = fetched.map_err(trouble)? else { continue };
+            let mut batch = self.queues[0]
+                .fetch()
+                .max_messages(1)
+                .messages()
+                .await
+                .map_err(trouble)?;
+            let fetched = tokio::time::timeout(server::REQUEST_TIMEOUT, batch.try_next())
+                .await
+                .map_err(trouble)?;
+            let Some(message) = fetched.map_err(trouble)? else {
+                continue;
+            };
             let tries = message.info().map_err(trouble)?.delivered;
             let mut ending = message.subject.rsplit('.');
-            let Some((number, run)) = ending
-                .next()
-                .and_then(|number| number.parse().ok())
-                .zip(ending.next().and_then(|run| Digest::try_from(run.to_owned()).ok()))
-            else {
+            let Some((number, run)) = ending.next().and_then(|number| number.parse().ok()).zip(
+                ending
+                    .next()
+                    .and_then(|run| Digest::try_from(run.to_owned()).ok()),
+            ) else {
                 message.ack().await.map_err(trouble)?;
                 continue;
             };
@@ -163,21 +210,40 @@ impl<'a> Worker<'a> {
                     let _ = held.ack_with(AckKind::Progress).await;
                 }
             });
-            return Ok(Some(Taken { message, run, number, tries, toolchains, signs_of_life }));
+            return Ok(Some(Taken {
+                message,
+                run,
+                number,
+                tries,
+                toolchains,
+                signs_of_life,
+            }));
         }
         Ok(None)
     }
 
     async fn find_queues(&mut self) -> Result<()> {
         let [orders, _] = self.server.streams().await?;
-        let names: Vec<String> = orders.consumer_names().try_collect().await.map_err(trouble)?;
+        let names: Vec<String> = orders
+            .consumer_names()
+            .try_collect()
+            .await
+            .map_err(trouble)?;
         let is_ours = |name: &String| {
             let tags = server::toolchains_of(name);
-            server::queue_name(&tags) == *name && tags.iter().all(|tag| self.presence.toolchains.contains(tag))
+            server::queue_name(&tags) == *name
+                && tags
+                    .iter()
+                    .all(|tag| self.presence.toolchains.contains(tag))
         };
         for name in names.into_iter().filter(is_ours) {
-            if !self.queues.iter().any(|queue| queue.cached_info().name == name) {
-                self.queues.push_back(orders.get_consumer(&name).await.map_err(trouble)?);
+            if !self
+                .queues
+                .iter()
+                .any(|queue| queue.cached_info().name == name)
+            {
+                self.queues
+                    .push_back(orders.get_consumer(&name).await.map_err(trouble)?);
             }
         }
         self.queues_seen = Instant::now();
@@ -194,9 +260,14 @@ impl<'a> Worker<'a> {
             }
             match self.open(order, &mut files)? {
                 Ok((manner, job)) => batch.push((order, manner, job)),
-                Err(message) => {
-                    self.settle(order, SolutionResult { verdict: Verdict::Je, message, ..SolutionResult::default() })?
-                }
+                Err(message) => self.settle(
+                    order,
+                    SolutionResult {
+                        verdict: Verdict::Je,
+                        message,
+                        ..SolutionResult::default()
+                    },
+                )?,
             }
         }
         for alike in batch.chunk_by(|a, b| a.1 == b.1) {
@@ -213,22 +284,43 @@ impl<'a> Worker<'a> {
     fn settle(&mut self, order: &Taken, result: SolutionResult) -> Result<()> {
         // A compiler or an interpreter that does not start can look like the solution's failure.
         let always_crashes = result.verdict == Verdict::Re && result.count(Verdict::Ac) == 0;
-        let is_suspect = result.has_judge_error() || result.verdict == Verdict::Ce || always_crashes;
+        let is_suspect =
+            result.has_judge_error() || result.verdict == Verdict::Ce || always_crashes;
         if !is_suspect || self.health.examine(&order.toolchains)? {
             return self.answer(order, result);
         }
-        let header = order.message.headers.as_ref().and_then(|headers| headers.get(HAND_BACKS));
-        let hand_backs: u32 = header.and_then(|count| count.as_str().parse().ok()).unwrap_or(0);
+        let header = order
+            .message
+            .headers
+            .as_ref()
+            .and_then(|headers| headers.get(HAND_BACKS));
+        let hand_backs: u32 = header
+            .and_then(|count| count.as_str().parse().ok())
+            .unwrap_or(0);
         if hand_backs >= MAX_HAND_BACKS {
-            let message = format!("gave up: workers' machines failed {MAX_HAND_BACKS} times while judging this");
-            return self.answer(order, SolutionResult { verdict: Verdict::Je, message, ..SolutionResult::default() });
+            let message = format!(
+                "gave up: workers' machines failed {MAX_HAND_BACKS} times while judging this"
+            );
+            return self.answer(
+                order,
+                SolutionResult {
+                    verdict: Verdict::Je,
+                    message,
+                    ..SolutionResult::default()
+                },
+            );
         }
         // It goes back as a new message, since a refused one would count as lost with a dead worker.
         let mut headers = HeaderMap::new();
         headers.insert(HAND_BACKS, (hand_backs + 1).to_string());
         let (subject, payload) = (order.message.subject.clone(), order.message.payload.clone());
         self.server.wait_for(async {
-            let sent = self.server.jetstream.publish_with_headers(subject, headers, payload).await.map_err(trouble)?;
+            let sent = self
+                .server
+                .jetstream
+                .publish_with_headers(subject, headers, payload)
+                .await
+                .map_err(trouble)?;
             sent.await.map_err(trouble)?;
             order.message.ack().await.map_err(trouble)
         })
@@ -237,8 +329,16 @@ impl<'a> Worker<'a> {
     /// Not if it has been answered before, or its run is over.
     async fn is_wanted(&self, order: &Taken) -> Result<bool> {
         use async_nats::jetstream::stream::LastRawMessageErrorKind::NoMessageFound;
-        let outcomes: Stream<()> = self.server.jetstream.get_stream_no_info(server::OUTCOMES).await.map_err(trouble)?;
-        match outcomes.get_last_raw_message_by_subject(&server::outcome_subject(&order.run, order.number)).await {
+        let outcomes: Stream<()> = self
+            .server
+            .jetstream
+            .get_stream_no_info(server::OUTCOMES)
+            .await
+            .map_err(trouble)?;
+        match outcomes
+            .get_last_raw_message_by_subject(&server::outcome_subject(&order.run, order.number))
+            .await
+        {
             Err(error) if error.kind() == NoMessageFound => self.is_running(order).await,
             answered => answered.map(|_| false).map_err(trouble),
         }
@@ -247,22 +347,36 @@ impl<'a> Worker<'a> {
     async fn is_running(&self, order: &Taken) -> Result<bool> {
         use async_nats::jetstream::context::GetStreamErrorKind::JetStream;
         // An object store is a stream of this name.
-        match self.server.jetstream.get_stream(format!("OBJ_{}", server::bucket_name(&order.run))).await {
-            Err(error) if matches!(error.kind(), JetStream(error) if error.code() == 404) => Ok(false),
+        match self
+            .server
+            .jetstream
+            .get_stream(format!("OBJ_{}", server::bucket_name(&order.run)))
+            .await
+        {
+            Err(error) if matches!(error.kind(), JetStream(error) if error.code() == 404) => {
+                Ok(false)
+            }
             found => found.map(|_| true).map_err(trouble),
         }
     }
 
     /// The inner error is what is wrong with the order itself. The outer one may pass.
-    fn open(&self, taken: &Taken, files: &mut BTreeMap<Digest, Entry>) -> Result<Result<(Manner, Job), String>> {
+    fn open(
+        &self,
+        taken: &Taken,
+        files: &mut BTreeMap<Digest, Entry>,
+    ) -> Result<Result<(Manner, Job), String>> {
         if taken.tries > MOST_TRIES {
-            return Ok(Err(format!("gave up: {MOST_TRIES} workers died or lost touch while judging this")));
+            return Ok(Err(format!(
+                "gave up: {MOST_TRIES} workers died or lost touch while judging this"
+            )));
         }
         let mut passing_trouble = None;
         let mut fetch = |digest: &Digest| -> Result<PathBuf> {
             if !files.contains_key(digest) {
                 let entry = self.download(&taken.run, digest).inspect_err(|error| {
-                    passing_trouble = Some(error.clone()).filter(|error| error.fault != Fault::Input)
+                    passing_trouble =
+                        Some(error.clone()).filter(|error| error.fault != Fault::Input)
                 })?;
                 files.insert(digest.clone(), entry);
             }
@@ -270,21 +384,38 @@ impl<'a> Worker<'a> {
         };
         let order = serde_json::from_slice::<Order>(&taken.message.payload)
             .map_err(|error| Error::judge(error).about("the order cannot be read"));
-        let opened = order.and_then(|order| Ok((order.manner, order.unpack(&self.engine.builder, &mut fetch)?)));
-        passing_trouble.map_or_else(|| Ok(opened.map_err(|error| format!("{}: {error}", self.presence.name))), Err)
+        let opened = order.and_then(|order| {
+            Ok((
+                order.manner,
+                order.unpack(&self.engine.builder, &mut fetch)?,
+            ))
+        });
+        passing_trouble.map_or_else(
+            || Ok(opened.map_err(|error| format!("{}: {error}", self.presence.name))),
+            Err,
+        )
     }
 
     /// Only what the cache lacks travels, and only what matches its hash is kept.
     fn download(&self, run: &Digest, digest: &Digest) -> Result<Entry> {
-        self.engine.builder.cache.find_or_make("file", digest, |folder| {
-            let path = folder.join(BLOB);
-            self.server.wait_for(self.server.download(run, digest, &mut fs_err::File::create(&path)?))?;
-            if Digest::of_file(&path)? == *digest {
-                Ok(())
-            } else {
-                Err(Error::input(format!("the server's copy of the file {digest} does not match its hash")))
-            }
-        })
+        self.engine
+            .builder
+            .cache
+            .find_or_make("file", digest, |folder| {
+                let path = folder.join(BLOB);
+                self.server.wait_for(self.server.download(
+                    run,
+                    digest,
+                    &mut fs_err::File::create(&path)?,
+                ))?;
+                if Digest::of_file(&path)? == *digest {
+                    Ok(())
+                } else {
+                    Err(Error::input(format!(
+                        "the server's copy of the file {digest} does not match its hash"
+                    )))
+                }
+            })
     }
 
     fn answer(&self, order: &Taken, mut result: SolutionResult) -> Result<()> {
@@ -300,18 +431,27 @@ impl<'a> Worker<'a> {
             &order.run.to_string()[..8],
             crate::text::count(result.cases.len(), "case")
         );
-        let mut outcome = Outcome { sandbox: self.presence.sandbox, result };
+        let mut outcome = Outcome {
+            sandbox: self.presence.sandbox,
+            result,
+        };
         let mut payload = serde_json::to_vec(&outcome).map_err(Error::judge)?;
         // If it does not fit, the last failures lose their excerpts.
         while payload.len() > self.server.largest_payload()
-            && let Some(case) = outcome.result.cases.iter_mut().rfind(|case| case.detail.is_some())
+            && let Some(case) = outcome
+                .result
+                .cases
+                .iter_mut()
+                .rfind(|case| case.detail.is_some())
         {
             case.detail = None;
             payload = serde_json::to_vec(&outcome).map_err(Error::judge)?;
         }
         self.server.wait_for(async {
             if self.is_running(order).await? {
-                self.server.publish_once(server::outcome_subject(&order.run, order.number), payload).await?;
+                self.server
+                    .publish_once(server::outcome_subject(&order.run, order.number), payload)
+                    .await?;
             }
             order.message.ack().await.map_err(trouble)
         })?;

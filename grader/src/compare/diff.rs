@@ -56,7 +56,11 @@ pub fn draw(rule: Rule, mut output: Scene, mut answer: Scene) -> io::Result<Vec<
     let (output, answer) = (Lines::of(&output, rule.mode), Lines::of(&answer, rule.mode));
     let (mut answer_shown, mut output_shown) = (0, 0);
     for run in runs(rule, &output, &answer)? {
-        let limit = if run.equal { CONTEXT_LINES } else { CHANGED_LINES };
+        let limit = if run.equal {
+            CONTEXT_LINES
+        } else {
+            CHANGED_LINES
+        };
         let expected = &answer.near[run.answer.clone()][..run.answer.len().min(limit)];
         let got = &output.near[run.output.clone()][..run.output.len().min(limit)];
         let drawn = if run.equal {
@@ -76,7 +80,10 @@ pub fn draw(rule: Rule, mut output: Scene, mut answer: Scene) -> io::Result<Vec<
             break;
         }
     }
-    rows.extend(omission(output.after(output_shown), answer.after(answer_shown)));
+    rows.extend(omission(
+        output.after(output_shown),
+        answer.after(answer_shown),
+    ));
     Ok(rows)
 }
 
@@ -89,7 +96,8 @@ fn align_lines(rule: Rule, output: &mut Scene, answer: &mut Scene) -> io::Result
     });
     let [output_mid_line, answer_mid_line] =
         [&*output, &*answer].map(|scene| scene.last_token_end() > line_start(scene.before()));
-    let lines_start_alike = first_difference(rule, &mut got, &mut expected, Sizes::NORMAL)?.is_none();
+    let lines_start_alike =
+        first_difference(rule, &mut got, &mut expected, Sizes::NORMAL)?.is_none();
     let (mid_line, next_line) = match (output_mid_line, answer_mid_line) {
         (true, false) => (output, answer),
         (false, true) => (answer, output),
@@ -134,7 +142,10 @@ impl<'a> Lines<'a> {
                 rest = &rest[..last];
             }
         }
-        let mut lines = Lines { near: Vec::new(), far: (scene.total_lines + 1).saturating_sub(scene.line) };
+        let mut lines = Lines {
+            near: Vec::new(),
+            far: (scene.total_lines + 1).saturating_sub(scene.line),
+        };
         for (number, bytes) in (scene.line..).zip(rest.split_inclusive(|&byte| byte == b'\n')) {
             let mut line = Line::whole(number, bytes);
             line.whole = bytes.ends_with(b"\n") || !scene.cut_after;
@@ -168,11 +179,21 @@ impl<'a> Lines<'a> {
 
 impl<'a> Line<'a> {
     fn whole(number: u64, bytes: &'a [u8]) -> Self {
-        Line { number, bytes, whole: true, difference: None }
+        Line {
+            number,
+            bytes,
+            whole: true,
+            difference: None,
+        }
     }
 
     fn difference_from(&self, answer: &Line, rule: Rule) -> io::Result<Option<Difference>> {
-        first_difference(rule, &mut { self.bytes }, &mut { answer.bytes }, Sizes::NORMAL)
+        first_difference(
+            rule,
+            &mut { self.bytes },
+            &mut { answer.bytes },
+            Sizes::NORMAL,
+        )
     }
 
     fn text(&self) -> &'a [u8] {
@@ -183,7 +204,12 @@ impl<'a> Line<'a> {
     fn row(&self, side: Side, focus: usize) -> DiffLine {
         let text = self.text();
         let focus = character_start(text, focus.min(text.len()));
-        DiffLine { side, number: self.number, text: cut_around(text, focus..focus).0, mark: None }
+        DiffLine {
+            side,
+            number: self.number,
+            text: cut_around(text, focus..focus).0,
+            mark: None,
+        }
     }
 
     /// Marks from `at` to the end of the token or white space there.
@@ -193,7 +219,10 @@ impl<'a> Line<'a> {
             Some(b'\n') if mode == Mode::Exact => self.bytes,
             _ => self.text(),
         };
-        let spaces = text[at..].iter().take_while(|&&byte| is_space(byte)).count();
+        let spaces = text[at..]
+            .iter()
+            .take_while(|&&byte| is_space(byte))
+            .count();
         let marked = if spaces > 0 && mode == Mode::Tokens {
             // The token stops short, and the white space after it is not at fault.
             at - trailing_token(&text[..at]).len().min(WIDTH_AFTER / 2)..at
@@ -201,7 +230,12 @@ impl<'a> Line<'a> {
             at..at + spaces.max(leading_token(&text[at..]).len())
         };
         let (text, mark) = cut_around(text, character_start(text, marked.start)..marked.end);
-        DiffLine { side, number: self.number, text, mark: Some(mark) }
+        DiffLine {
+            side,
+            number: self.number,
+            text,
+            mark: Some(mark),
+        }
     }
 }
 
@@ -213,7 +247,11 @@ fn cut_around(bytes: &[u8], marked: Range<usize>) -> (String, (usize, usize)) {
     let room = WIDTH.saturating_sub(before.width());
     let after = visible_start(after, room);
     let inside = visible_start(&bytes[marked], room);
-    let length = if after.starts_with(&inside) { inside.len() } else { after.len() };
+    let length = if after.starts_with(&inside) {
+        inside.len()
+    } else {
+        after.len()
+    };
     let mark = (before.len(), before.len() + length);
     (before + &after, mark)
 }
@@ -253,7 +291,11 @@ fn runs(rule: Rule, output: &Lines, answer: &Lines) -> io::Result<Vec<Run>> {
             last.answer.end += answer.len();
             last.output.end += output.len();
         }
-        _ => runs.push(Run { equal, answer, output }),
+        _ => runs.push(Run {
+            equal,
+            answer,
+            output,
+        }),
     };
     if output.after(0) == answer.after(0) {
         // No line is missing, and a shortest edit would misalign lines that repeat, like YES and NO.
@@ -291,14 +333,29 @@ fn runs(rule: Rule, output: &Lines, answer: &Lines) -> io::Result<Vec<Run>> {
 }
 
 fn omission(output: u64, answer: u64) -> Option<DiffLine> {
-    let more = |count| format!("{} more line{}", grouped(count), if count == 1 { "" } else { "s" });
+    let more = |count| {
+        format!(
+            "{} more line{}",
+            grouped(count),
+            if count == 1 { "" } else { "s" }
+        )
+    };
     let text = match (output, answer) {
         (0, 0) => return None,
         (_, 0) => format!("{} of output", more(output)),
         (0, _) => format!("{} of the answer", more(answer)),
-        _ => format!("{} of output, {} of the answer", more(output), grouped(answer)),
+        _ => format!(
+            "{} of output, {} of the answer",
+            more(output),
+            grouped(answer)
+        ),
     };
-    Some(DiffLine { side: Side::Omitted, number: 0, text, mark: None })
+    Some(DiffLine {
+        side: Side::Omitted,
+        number: 0,
+        text,
+        mark: None,
+    })
 }
 
 fn grouped(count: u64) -> String {

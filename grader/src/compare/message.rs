@@ -27,7 +27,10 @@ pub fn describe(rule: Rule, kind: Kind, output: &Scene, answer: &Scene) -> Strin
             format!("the output is empty: expected {}", upcoming(answer))
         }
         Kind::OutputEnds => format!("the output ends early: expected {}", upcoming(answer)),
-        Kind::AnswerEnds => format!("the output goes on too long: expected its end, got {}", upcoming(output)),
+        Kind::AnswerEnds => format!(
+            "the output goes on too long: expected its end, got {}",
+            upcoming(output)
+        ),
     };
     let about_number = matches!(kind, Kind::Token(miss) if miss != Miss::Text);
     if rule.mode == Mode::Exact && !about_number {
@@ -41,7 +44,8 @@ pub fn describe(rule: Rule, kind: Kind, output: &Scene, answer: &Scene) -> Strin
     match [answer, output].map(differs_outside_utf8) {
         [true, false] => what += "; the answer is not UTF-8 text, so save it as UTF-8",
         [false, true] if answer.byte.is_some_and(|byte| !byte.is_ascii()) => {
-            what += "; the output is not UTF-8 text, so the source may be saved in another encoding";
+            what +=
+                "; the output is not UTF-8 text, so the source may be saved in another encoding";
         }
         _ => {}
     }
@@ -88,7 +92,11 @@ fn reason(miss: Miss) -> String {
 
 fn rounded(size: f64, digits: usize) -> String {
     let size = format!("{size:.*e}", digits - 1).parse().unwrap_or(size);
-    if size == 0.0 || (1e-3..1e6).contains(&size) { format!("{size}") } else { format!("{size:e}") }
+    if size == 0.0 || (1e-3..1e6).contains(&size) {
+        format!("{size}")
+    } else {
+        format!("{size:e}")
+    }
 }
 
 fn differing_byte(got: Option<u8>, expected: Option<u8>) -> String {

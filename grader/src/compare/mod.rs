@@ -75,7 +75,13 @@ pub struct DiffLine {
 impl DiffLine {
     /// The text before the mark, in it and after it.
     pub fn parts(&self) -> (&str, &str, &str) {
-        let split = |(start, end)| Some((self.text.get(..start)?, self.text.get(start..end)?, self.text.get(end..)?));
+        let split = |(start, end)| {
+            Some((
+                self.text.get(..start)?,
+                self.text.get(start..end)?,
+                self.text.get(end..)?,
+            ))
+        };
         self.mark.and_then(split).unwrap_or((&self.text, "", ""))
     }
 }
@@ -92,11 +98,22 @@ pub enum Side {
 
 /// Reads both files from their start and leaves their offsets alone. The answer is cleaned unless
 /// `raw_answer`; the output never is.
-pub fn compare(rule: Rule, output: &File, answer: &File, raw_answer: bool) -> io::Result<Option<Mismatch>> {
-    if answer.metadata()?.len() >= crate::text::LARGE && crate::text::are_clean_twins(output, answer)? {
+pub fn compare(
+    rule: Rule,
+    output: &File,
+    answer: &File,
+    raw_answer: bool,
+) -> io::Result<Option<Mismatch>> {
+    if answer.metadata()?.len() >= crate::text::LARGE
+        && crate::text::are_clean_twins(output, answer)?
+    {
         return Ok(None);
     }
-    let files = Files { output, answer, raw_answer };
+    let files = Files {
+        output,
+        answer,
+        raw_answer,
+    };
     let Some(difference) = files.first_difference(rule)? else {
         return Ok(None);
     };
@@ -124,7 +141,11 @@ impl Files<'_> {
 
     fn answer(&self) -> Box<dyn Read + '_> {
         let raw = FromStart::new(self.answer);
-        if self.raw_answer { Box::new(raw) } else { Box::new(cleaned(raw)) }
+        if self.raw_answer {
+            Box::new(raw)
+        } else {
+            Box::new(cleaned(raw))
+        }
     }
 
     fn first_difference(&self, rule: Rule) -> io::Result<Option<Difference>> {
@@ -134,20 +155,45 @@ impl Files<'_> {
     /// Says so if a laxer rule than the one that failed accepts the whole output.
     fn near_miss(&self, rule: Rule) -> io::Result<Option<&'static str>> {
         /// Outputs that agree this closely were most likely meant to be compared with a tolerance.
-        const CLOSE: Tolerance = Tolerance { absolute: 1e-4, relative: 1e-4, covers_integers: false };
-        let accepts =
-            |laxer: Rule| -> io::Result<bool> { Ok(laxer != rule && self.first_difference(laxer)?.is_none()) };
-        let laxest = Rule { mode: Mode::Tokens, ignore_case: true, tolerance: rule.tolerance.or(Some(CLOSE)) };
+        const CLOSE: Tolerance = Tolerance {
+            absolute: 1e-4,
+            relative: 1e-4,
+            covers_integers: false,
+        };
+        let accepts = |laxer: Rule| -> io::Result<bool> {
+            Ok(laxer != rule && self.first_difference(laxer)?.is_none())
+        };
+        let laxest = Rule {
+            mode: Mode::Tokens,
+            ignore_case: true,
+            tolerance: rule.tolerance.or(Some(CLOSE)),
+        };
         Ok(if !accepts(laxest)? {
             None
-        } else if accepts(Rule { mode: Mode::Tokens, ..rule })? {
+        } else if accepts(Rule {
+            mode: Mode::Tokens,
+            ..rule
+        })? {
             Some("only white space differs, which --compare tokens allows")
-        } else if accepts(Rule { ignore_case: true, ..rule })? {
+        } else if accepts(Rule {
+            ignore_case: true,
+            ..rule
+        })? {
             Some("only letter case differs, which --ignore-case allows")
-        } else if accepts(Rule { tolerance: rule.tolerance, ..laxest })? {
-            Some("only white space and letter case differ, which --compare tokens --ignore-case allows")
-        } else if accepts(Rule { tolerance: laxest.tolerance, ..rule })? {
-            Some("the numbers agree to within 1e-4; if the problem allows an error, give --tolerance")
+        } else if accepts(Rule {
+            tolerance: rule.tolerance,
+            ..laxest
+        })? {
+            Some(
+                "only white space and letter case differ, which --compare tokens --ignore-case allows",
+            )
+        } else if accepts(Rule {
+            tolerance: laxest.tolerance,
+            ..rule
+        })? {
+            Some(
+                "the numbers agree to within 1e-4; if the problem allows an error, give --tolerance",
+            )
         } else {
             None
         })

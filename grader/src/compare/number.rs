@@ -22,14 +22,20 @@ impl Tolerance {
         let expected = parse(answer).ok_or(Miss::Text)?;
         let got = parse(output).ok_or(Miss::NotANumber)?;
         if !self.covers_integers && is_integer(answer) {
-            return spells_integer(output, answer).then_some(()).ok_or(Miss::Integer);
+            return spells_integer(output, answer)
+                .then_some(())
+                .ok_or(Miss::Integer);
         }
         let error = (got - expected).abs();
         let allowed = self.absolute.max(self.relative * expected.abs());
         // Rounding the tokens and the bound to binary must not fail an error of exactly the bound.
         // The cap keeps a bound near or below a double's precision from being swamped.
         let rounding = f64::EPSILON * (expected.abs() + 4.0 * allowed);
-        if error <= allowed + rounding.min(allowed / 4.0) { Ok(()) } else { Err(Miss::TooFar { error, allowed }) }
+        if error <= allowed + rounding.min(allowed / 4.0) {
+            Ok(())
+        } else {
+            Err(Miss::TooFar { error, allowed })
+        }
     }
 }
 
@@ -47,7 +53,11 @@ fn is_integer(number: &[u8]) -> bool {
 /// Whether `output` is `integer` as a float format prints it: `5.00` for `5`, `-0.0` for `0`.
 /// Goes by the text, since doubles cannot tell large integers apart.
 fn spells_integer(output: &[u8], integer: &[u8]) -> bool {
-    let output = if integer == b"0" { unsigned(output) } else { output };
+    let output = if integer == b"0" {
+        unsigned(output)
+    } else {
+        output
+    };
     matches!(output.strip_prefix(integer),
         Some([b'.', fraction @ ..]) if fraction.iter().all(|&digit| digit == b'0'))
 }
@@ -64,7 +74,9 @@ fn parse(token: &[u8]) -> Option<f64> {
 /// The usual case, faster: the digits and the power of ten are exact doubles, so their quotient is
 /// rounded correctly.
 fn parse_short(token: &[u8]) -> Option<f64> {
-    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    const POWERS: [f64; 16] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+    ];
     let text = unsigned(token);
     // With a point there are at most 15 digits; without one there is nothing to divide.
     if text.len() > POWERS.len() || matches!(text, [] | [b'.']) {
@@ -79,7 +91,11 @@ fn parse_short(token: &[u8]) -> Option<f64> {
         }
     }
     let magnitude = digits as f64 / POWERS[decimals.unwrap_or(0)];
-    Some(if token[0] == b'-' { -magnitude } else { magnitude })
+    Some(if token[0] == b'-' {
+        -magnitude
+    } else {
+        magnitude
+    })
 }
 
 #[cfg(test)]

@@ -30,7 +30,11 @@ pub fn first_difference(
     answer: &mut dyn Read,
     sizes: Sizes,
 ) -> io::Result<Option<Difference>> {
-    let mut scan = Scan { rule, output: Stream::new(output, sizes), answer: Stream::new(answer, sizes) };
+    let mut scan = Scan {
+        rule,
+        output: Stream::new(output, sizes),
+        answer: Stream::new(answer, sizes),
+    };
     loop {
         let equal = common_prefix(scan.output.ahead(), scan.answer.ahead());
         scan.advance(equal);
@@ -67,7 +71,9 @@ impl Scan<'_> {
         match self.rule.mode {
             Mode::Tokens => self.settle_separator(),
             Mode::Lines => self.settle_line_end(),
-            Mode::Exact => Ok(Some(self.here(ending(got, expected).unwrap_or(Kind::Spacing)))),
+            Mode::Exact => Ok(Some(
+                self.here(ending(got, expected).unwrap_or(Kind::Spacing)),
+            )),
         }
     }
 
@@ -112,7 +118,10 @@ impl Scan<'_> {
         }
         if self.output.offset() - start.0 == self.answer.offset() - start.1 {
             // One separator stands for another, as in a row against a column, and likely will again.
-            self.advance(blocks_alike_but_for_separators(self.output.ahead(), self.answer.ahead()));
+            self.advance(blocks_alike_but_for_separators(
+                self.output.ahead(),
+                self.answer.ahead(),
+            ));
         }
         Ok(None)
     }
@@ -139,7 +148,11 @@ impl Scan<'_> {
     }
 
     fn here(&self, kind: Kind) -> Difference {
-        Difference { output: self.output.offset(), answer: self.answer.offset(), kind }
+        Difference {
+            output: self.output.offset(),
+            answer: self.answer.offset(),
+            kind,
+        }
     }
 }
 
@@ -158,14 +171,17 @@ fn common_prefix(left: &[u8], right: &[u8]) -> usize {
     const NEAR: usize = 128;
     const BLOCK: usize = 1024;
     let mut equal = 0;
-    while let (Some(one), Some(other)) = (left[equal..].first_chunk(), right[equal..].first_chunk()) {
+    while let (Some(one), Some(other)) = (left[equal..].first_chunk(), right[equal..].first_chunk())
+    {
         let differing = u64::from_le_bytes(*one) ^ u64::from_le_bytes(*other);
         if differing != 0 {
             return equal + differing.trailing_zeros() as usize / 8;
         }
         equal += 8;
         if equal == NEAR {
-            let blocks = left[NEAR..].chunks_exact(BLOCK).zip(right[NEAR..].chunks_exact(BLOCK));
+            let blocks = left[NEAR..]
+                .chunks_exact(BLOCK)
+                .zip(right[NEAR..].chunks_exact(BLOCK));
             equal += BLOCK * blocks.take_while(|(one, other)| one == other).count();
         }
     }
@@ -178,9 +194,9 @@ fn blocks_alike_but_for_separators(left: &[u8], right: &[u8]) -> usize {
     const BLOCK: usize = 32;
     // No short cuts within a block, so that it compiles to vector instructions.
     let alike = |&(left, right): &(&[u8; BLOCK], &[u8; BLOCK])| {
-        left.iter()
-            .zip(right)
-            .fold(true, |all, (&one, &other)| all & ((one == other) | (is_space(one) & is_space(other))))
+        left.iter().zip(right).fold(true, |all, (&one, &other)| {
+            all & ((one == other) | (is_space(one) & is_space(other)))
+        })
     };
     let blocks = left.as_chunks().0.iter().zip(right.as_chunks().0);
     BLOCK * blocks.take_while(alike).count()
@@ -189,5 +205,7 @@ fn blocks_alike_but_for_separators(left: &[u8], right: &[u8]) -> usize {
 /// Stops early, to hand back to the faster [`common_prefix`].
 fn common_prefix_ignoring_case(left: &[u8], right: &[u8]) -> usize {
     let pairs = left.iter().zip(right).take(256);
-    pairs.take_while(|(one, other)| one.eq_ignore_ascii_case(other)).count()
+    pairs
+        .take_while(|(one, other)| one.eq_ignore_ascii_case(other))
+        .count()
 }

@@ -30,7 +30,12 @@ pub struct Scene {
 
 impl Scene {
     pub fn read(mut source: impl Read, offset: u64) -> io::Result<Scene> {
-        let mut scene = Scene { line: 1, column: 1, cut_before: offset > REACH, ..Scene::default() };
+        let mut scene = Scene {
+            line: 1,
+            column: 1,
+            cut_before: offset > REACH,
+            ..Scene::default()
+        };
         let (mut chunk, mut start, mut line_is_open) = (Vec::new(), 0, false);
         while source.by_ref().take(4 * REACH).read_to_end(&mut chunk)? > 0 {
             if start == 0 {
@@ -117,7 +122,9 @@ pub fn align_to_character(output: &mut Scene, answer: &mut Scene) {
 /// The start of the valid character that holds `bytes[at]`, or else `at`.
 pub fn character_start(bytes: &[u8], at: usize) -> usize {
     let reaches = |&start: &usize| {
-        let first = bytes[start..bytes.len().min(start + 4)].utf8_chunks().next();
+        let first = bytes[start..bytes.len().min(start + 4)]
+            .utf8_chunks()
+            .next();
         let character = first.and_then(|chunk| chunk.valid().chars().next());
         character.is_some_and(|character| start + character.len_utf8() > at)
     };

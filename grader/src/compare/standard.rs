@@ -72,7 +72,10 @@ const NAMED: [(&str, Standard); 19] = [
 
 impl Standard {
     pub fn named(name: &str) -> Option<Self> {
-        NAMED.iter().find(|(known, _)| *known == name).map(|(_, standard)| *standard)
+        NAMED
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, standard)| *standard)
     }
 
     pub fn names() -> Vec<&'static str> {
@@ -81,21 +84,46 @@ impl Standard {
 
     /// The rule that comes nearest, by which to draw a diff.
     pub fn nearest_rule(self) -> Rule {
-        let within = |absolute, relative| Some(Tolerance { absolute, relative, covers_integers: true });
+        let within = |absolute, relative| {
+            Some(Tolerance {
+                absolute,
+                relative,
+                covers_integers: true,
+            })
+        };
         match self {
             Self::Sequence(token) | Self::Single(token) => match token {
-                Token::Close(error) => Rule { tolerance: within(error, error), ..Rule::default() },
-                Token::Near(error) => Rule { tolerance: within(error, 0.0), ..Rule::default() },
-                _ => Rule { ignore_case: token == Token::YesOrNo, ..Rule::default() },
+                Token::Close(error) => Rule {
+                    tolerance: within(error, error),
+                    ..Rule::default()
+                },
+                Token::Near(error) => Rule {
+                    tolerance: within(error, 0.0),
+                    ..Rule::default()
+                },
+                _ => Rule {
+                    ignore_case: token == Token::YesOrNo,
+                    ..Rule::default()
+                },
             },
             Self::Multiset => Rule::default(),
-            Self::TokenLines => Rule { mode: Mode::Lines, ..Rule::default() },
-            Self::Lines | Self::Strict => Rule { mode: Mode::Exact, ..Rule::default() },
+            Self::TokenLines => Rule {
+                mode: Mode::Lines,
+                ..Rule::default()
+            },
+            Self::Lines | Self::Strict => Rule {
+                mode: Mode::Exact,
+                ..Rule::default()
+            },
         }
     }
 
     pub fn check(self, output: &File, answer: &File, raw_answer: bool) -> Outcome {
-        let files = Files { output, answer, raw_answer };
+        let files = Files {
+            output,
+            answer,
+            raw_answer,
+        };
         let (mut output, mut answer) = (Reader::new(files.output()), Reader::new(files.answer()));
         if self != Self::Strict && output.source.fill_buf()?.starts_with(b"\xef\xbb\xbf") {
             output.source.consume(3);
@@ -109,8 +137,17 @@ impl Standard {
         if objection.is_some() {
             return Ok(objection);
         }
-        let extra = if self == Self::Strict { output.line()? } else { output.token()? };
-        Ok(extra.map(|extra| Objection::ToOutput(format!("expected the end of the output, got {}", quote(extra)))))
+        let extra = if self == Self::Strict {
+            output.line()?
+        } else {
+            output.token()?
+        };
+        Ok(extra.map(|extra| {
+            Objection::ToOutput(format!(
+                "expected the end of the output, got {}",
+                quote(extra)
+            ))
+        }))
     }
 }
 
@@ -121,16 +158,26 @@ struct Reader<R> {
 
 impl<R: Read> Reader<R> {
     fn new(source: R) -> Self {
-        Self { source: BufReader::with_capacity(64 << 10, source), piece: Vec::new() }
+        Self {
+            source: BufReader::with_capacity(64 << 10, source),
+            piece: Vec::new(),
+        }
     }
 
     fn token(&mut self) -> io::Result<Option<&[u8]>> {
         self.piece.clear();
         loop {
             let buffer = self.source.fill_buf()?;
-            let blanks =
-                if self.piece.is_empty() { buffer.iter().take_while(|byte| is_blank(byte)).count() } else { 0 };
-            let end = blanks + buffer[blanks..].iter().take_while(|byte| !is_blank(byte)).count();
+            let blanks = if self.piece.is_empty() {
+                buffer.iter().take_while(|byte| is_blank(byte)).count()
+            } else {
+                0
+            };
+            let end = blanks
+                + buffer[blanks..]
+                    .iter()
+                    .take_while(|byte| !is_blank(byte))
+                    .count();
             self.piece.extend(&buffer[blanks..end]);
             let is_over = buffer.is_empty() || end < buffer.len();
             self.source.consume(end);
@@ -159,14 +206,28 @@ fn quote(text: &[u8]) -> String {
 
 fn differs(place: String, got: Option<&[u8]>, wanted: &[u8]) -> Outcome {
     let got = got.map_or_else(|| "the end of the output".into(), quote);
-    Ok(Some(Objection::ToOutput(format!("{place}: expected {}, got {got}", quote(wanted)))))
+    Ok(Some(Objection::ToOutput(format!(
+        "{place}: expected {}, got {got}",
+        quote(wanted)
+    ))))
 }
 
-fn tokens(kind: Token, most: u64, output: &mut Reader<impl Read>, answer: &mut Reader<impl Read>) -> Outcome {
+fn tokens(
+    kind: Token,
+    most: u64,
+    output: &mut Reader<impl Read>,
+    answer: &mut Reader<impl Read>,
+) -> Outcome {
     for number in 1..=most {
         let wanted = match answer.token()? {
             Some(wanted) if kind.admits(wanted) => wanted,
-            Some(other) => return Ok(Some(Objection::ToAnswer(format!("{} is not {}", quote(other), kind.name())))),
+            Some(other) => {
+                return Ok(Some(Objection::ToAnswer(format!(
+                    "{} is not {}",
+                    quote(other),
+                    kind.name()
+                ))));
+            }
             None if most == 1 => return Ok(Some(Objection::ToAnswer("it is empty".into()))),
             None => break,
         };
@@ -182,27 +243,40 @@ fn multiset(output: &mut Reader<impl Read>, answer: &mut Reader<impl Read>) -> O
     let not_integer = |token: &[u8]| format!("{} is not {}", quote(token), LONG.name());
     let (mut wanted, mut got) = (Vec::new(), Vec::new());
     while let Some(token) = answer.token()? {
-        let Some(number) = integer(token) else { return Ok(Some(Objection::ToAnswer(not_integer(token)))) };
+        let Some(number) = integer(token) else {
+            return Ok(Some(Objection::ToAnswer(not_integer(token))));
+        };
         wanted.push(number);
     }
     while got.len() < wanted.len()
         && let Some(token) = output.token()?
     {
-        let Some(number) = integer(token) else { return Ok(Some(Objection::ToOutput(not_integer(token)))) };
+        let Some(number) = integer(token) else {
+            return Ok(Some(Objection::ToOutput(not_integer(token))));
+        };
         got.push(number);
     }
     wanted.sort_unstable();
     got.sort_unstable();
-    let Some(at) = (0..wanted.len()).find(|&at| got.get(at) != wanted.get(at)) else { return Ok(None) };
-    Ok(Some(Objection::ToOutput(match got.get(at).filter(|&&number| number < wanted[at]) {
-        Some(number) => format!("the output has {number} more often than the answer"),
-        None => format!("the output has {} less often than the answer", wanted[at]),
-    })))
+    let Some(at) = (0..wanted.len()).find(|&at| got.get(at) != wanted.get(at)) else {
+        return Ok(None);
+    };
+    Ok(Some(Objection::ToOutput(
+        match got.get(at).filter(|&&number| number < wanted[at]) {
+            Some(number) => format!("the output has {number} more often than the answer"),
+            None => format!("the output has {} less often than the answer", wanted[at]),
+        },
+    )))
 }
 
-fn lines(standard: Standard, output: &mut Reader<impl Read>, answer: &mut Reader<impl Read>) -> Outcome {
+fn lines(
+    standard: Standard,
+    output: &mut Reader<impl Read>,
+    answer: &mut Reader<impl Read>,
+) -> Outcome {
     fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-        line.split(|&byte| super::is_space(byte)).filter(|word| !word.is_empty())
+        line.split(|&byte| super::is_space(byte))
+            .filter(|word| !word.is_empty())
     }
     for number in 1u64.. {
         let Some(wanted) = answer.line()? else { break };
@@ -226,12 +300,22 @@ fn is_canonical(token: &[u8]) -> bool {
 }
 
 fn integer(token: &[u8]) -> Option<i64> {
-    str::from_utf8(token).ok().filter(|_| is_canonical(token))?.parse().ok()
+    str::from_utf8(token)
+        .ok()
+        .filter(|_| is_canonical(token))?
+        .parse()
+        .ok()
 }
 
 fn real(token: &[u8]) -> Option<f64> {
-    let is_decimal = token.iter().all(|byte| byte.is_ascii_digit() || b".eE+-".contains(byte));
-    str::from_utf8(token).ok().filter(|_| is_decimal)?.parse().ok()
+    let is_decimal = token
+        .iter()
+        .all(|byte| byte.is_ascii_digit() || b".eE+-".contains(byte));
+    str::from_utf8(token)
+        .ok()
+        .filter(|_| is_decimal)?
+        .parse()
+        .ok()
 }
 
 impl Token {
@@ -248,10 +332,14 @@ impl Token {
     fn admits(self, token: &[u8]) -> bool {
         match self {
             Self::Word => true,
-            Self::Integer(Some(bits)) => integer(token).is_some_and(|number| matches!(number >> (bits - 1), 0 | -1)),
+            Self::Integer(Some(bits)) => {
+                integer(token).is_some_and(|number| matches!(number >> (bits - 1), 0 | -1))
+            }
             Self::Integer(None) => is_canonical(token),
             Self::Close(_) | Self::Near(_) => real(token).is_some(),
-            Self::YesOrNo => token.eq_ignore_ascii_case(b"yes") || token.eq_ignore_ascii_case(b"no"),
+            Self::YesOrNo => {
+                token.eq_ignore_ascii_case(b"yes") || token.eq_ignore_ascii_case(b"no")
+            }
         }
     }
 
@@ -263,7 +351,9 @@ impl Token {
             _ if got == wanted => true,
             Self::Word | Self::Integer(_) => false,
             Self::YesOrNo => got.eq_ignore_ascii_case(wanted),
-            Self::Near(error) => numbers().is_some_and(|(got, wanted)| (got - wanted).abs() <= error + SLACK),
+            Self::Near(error) => {
+                numbers().is_some_and(|(got, wanted)| (got - wanted).abs() <= error + SLACK)
+            }
             Self::Close(error) => numbers().is_some_and(|(got, wanted)| {
                 if got.abs() > INFINITE || wanted.abs() > INFINITE {
                     return got.abs().min(wanted.abs()) > INFINITE && (got > 0.0) == (wanted > 0.0);
@@ -282,21 +372,58 @@ mod tests {
     use crate::text::testing::file_of;
 
     fn check(name: &str, output: &str, answer: &str) -> Option<Objection> {
-        Standard::named(name).unwrap().check(&file_of(output.as_bytes()), &file_of(answer.as_bytes()), false).unwrap()
+        Standard::named(name)
+            .unwrap()
+            .check(
+                &file_of(output.as_bytes()),
+                &file_of(answer.as_bytes()),
+                false,
+            )
+            .unwrap()
     }
 
     #[test]
     fn each_checker_accepts_and_rejects_as_testlib_does() {
         let huge = "123456789012345678901234567890";
         let table: &[(&str, &str, &[&str], &[&str])] = &[
-            ("wcmp", "a b", &["\u{feff}a\r\n\tb  "], &["A b", "a", "a b c", "a\x0bb"]),
-            ("ncmp", "1 0", &["1\n0"], &["+1 0", "01 0", "1 -0", "1.0 0", "1", "1 0 0"]),
-            ("uncmp", "1 2 2", &["2 1 2"], &["1 1 2", "1 2", "1 2 2 2", "1 2 02"]),
+            (
+                "wcmp",
+                "a b",
+                &["\u{feff}a\r\n\tb  "],
+                &["A b", "a", "a b c", "a\x0bb"],
+            ),
+            (
+                "ncmp",
+                "1 0",
+                &["1\n0"],
+                &["+1 0", "01 0", "1 -0", "1.0 0", "1", "1 0 0"],
+            ),
+            (
+                "uncmp",
+                "1 2 2",
+                &["2 1 2"],
+                &["1 1 2", "1 2", "1 2 2 2", "1 2 02"],
+            ),
             ("icmp", "7 8", &["7"], &["7 8", "", "07"]),
             ("hcmp", huge, &[huge], &["123456789012345678901234567891"]),
-            ("lcmp", "a b\n\nc\n", &["a  b \n\nc\n\n\n", "a b\r\n\r\nc"], &["a\nb\nc", "a b\nc", "a b\n\nc\nd"]),
-            ("fcmp", "a b\n\n", &["a b", "a b\r\n\r\n\n \n"], &["a b \n", "a  b\n"]),
-            ("rcmp4", "1000 0", &["1000.09 -1e-4", "1e3 .0"], &["1000.2 0", "1000 2e-4", "nan 0", "1000", "1000 0x0"]),
+            (
+                "lcmp",
+                "a b\n\nc\n",
+                &["a  b \n\nc\n\n\n", "a b\r\n\r\nc"],
+                &["a\nb\nc", "a b\nc", "a b\n\nc\nd"],
+            ),
+            (
+                "fcmp",
+                "a b\n\n",
+                &["a b", "a b\r\n\r\n\n \n"],
+                &["a b \n", "a  b\n"],
+            ),
+            (
+                "rcmp4",
+                "1000 0",
+                &["1000.09 -1e-4", "1e3 .0"],
+                &["1000.2 0", "1000 2e-4", "nan 0", "1000", "1000 0x0"],
+            ),
             ("rcmp6", "-1000", &["-1000.0009"], &["-1000.002", "1000"]),
             ("rcmp9", "1e301", &["1e305"], &["-1e301", "1e300", "inf"]),
             ("dcmp", "2", &["2.0000019"], &["2.000003", "2 2"]),
@@ -317,7 +444,10 @@ mod tests {
                 assert_eq!(check(name, output, answer), None, "{name} {output:?}");
             }
             for output in *wrong {
-                assert!(matches!(check(name, output, answer), Some(Objection::ToOutput(_))), "{name} {output:?}");
+                assert!(
+                    matches!(check(name, output, answer), Some(Objection::ToOutput(_))),
+                    "{name} {output:?}"
+                );
             }
         }
     }
@@ -325,9 +455,17 @@ mod tests {
     #[test]
     fn a_malformed_answer_is_the_jurys_fault() {
         let too_large = "9223372036854775808";
-        for (name, answer) in [("ncmp", too_large), ("icmp", "2147483648"), ("icmp", ""), ("dcmp", "x"), ("yesno", "1")]
-        {
-            assert!(matches!(check(name, answer, answer), Some(Objection::ToAnswer(_))), "{name} {answer}");
+        for (name, answer) in [
+            ("ncmp", too_large),
+            ("icmp", "2147483648"),
+            ("icmp", ""),
+            ("dcmp", "x"),
+            ("yesno", "1"),
+        ] {
+            assert!(
+                matches!(check(name, answer, answer), Some(Objection::ToAnswer(_))),
+                "{name} {answer}"
+            );
         }
     }
 

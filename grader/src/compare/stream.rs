@@ -17,7 +17,10 @@ pub struct Sizes {
 
 impl Sizes {
     /// Both buffers fit in a core's own cache, and any double fits in `number` with all its digits.
-    pub const NORMAL: Sizes = Sizes { buffer: 128 * 1024, number: 2048 };
+    pub const NORMAL: Sizes = Sizes {
+        buffer: 128 * 1024,
+        number: 2048,
+    };
 }
 
 pub struct Stream<'a> {
@@ -119,7 +122,8 @@ impl<'a> Stream<'a> {
             self.dropped += unneeded as u64;
             self.position -= unneeded;
             self.filled -= unneeded;
-            self.buffer.resize((self.buffer.len() * 8).min(self.sizes.buffer), 0);
+            self.buffer
+                .resize((self.buffer.len() * 8).min(self.sizes.buffer), 0);
         }
         let count = self.source.read(&mut self.buffer[self.filled..])?;
         self.filled += count;

@@ -16,7 +16,8 @@ impl Engine {
         let task = Task::new(problem.clone());
         let key = Digest::of(&(task.digest(&self.builder)?, &appraisal.cases))?;
         let entry = self.builder.cache.find_or_make("points", &key, |folder| {
-            let points = serde_json::to_vec(&self.answers_points(&task, &appraisal.cases)?).map_err(Error::judge)?;
+            let points = serde_json::to_vec(&self.answers_points(&task, &appraisal.cases)?)
+                .map_err(Error::judge)?;
             fs_err::write(folder.join(FILE), points).map_err(Error::storage)
         })?;
         let points: Vec<f64> = match serde_json::from_slice(&fs_err::read(entry.path.join(FILE))?) {
@@ -36,16 +37,28 @@ impl Engine {
     fn answers_points(&self, task: &Task, cases: &[usize]) -> Result<Vec<f64>> {
         self.map(cases, |slot, &index| {
             let (jury, case) = (task.jury(slot)?, &task.problem.cases[index]);
-            let Some(checker) = &jury.checker else { return Ok(0.0) };
-            let terms = Terms { worth: 0.0, scores: Scores::Points, ..case.terms.clone() };
+            let Some(checker) = &jury.checker else {
+                return Ok(0.0);
+            };
+            let terms = Terms {
+                worth: 0.0,
+                scores: Scores::Points,
+                ..case.terms.clone()
+            };
             let data = CaseData::open(case, jury.procedure.raw, &self.isolation)?;
-            let mut examiner = Examiner::seat(slot, ("checker", checker), &jury.procedure, &terms, &data)?;
+            let mut examiner =
+                Examiner::seat(slot, ("checker", checker), &jury.procedure, &terms, &data)?;
             let examination = examiner.examine(&data::private_copy(&data.answer, data.is_raw)?)?;
             // A checker that was stopped says nothing about the answer, and that must not be cached as no points.
             if examination.was_cut_short {
-                return Err(Error::judge(examination.finding.message).about(format!("the answer of {}", case.name)));
+                return Err(Error::judge(examination.finding.message)
+                    .about(format!("the answer of {}", case.name)));
             }
-            Ok(if examination.finding.verdict == Verdict::Ac { examination.finding.score } else { 0.0 })
+            Ok(if examination.finding.verdict == Verdict::Ac {
+                examination.finding.score
+            } else {
+                0.0
+            })
         })
     }
 }

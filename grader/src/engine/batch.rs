@@ -33,7 +33,8 @@ impl Job {
         if let Some(digest) = slot.engine.builder.foresee(&self.recipe)? {
             return Ok(digest);
         }
-        slot.build(&self.name, &self.recipe)?.map_or_else(|message| Digest::of(&message), |program| program.digest())
+        slot.build(&self.name, &self.recipe)?
+            .map_or_else(|message| Digest::of(&message), |program| program.digest())
     }
 }
 
@@ -56,7 +57,11 @@ pub enum Reuse {
 
 impl Default for Manner {
     fn default() -> Self {
-        Self { fail_fast: false, overrun: 1.2, reuse: Reuse::Nothing }
+        Self {
+            fail_fast: false,
+            overrun: 1.2,
+            reuse: Reuse::Nothing,
+        }
     }
 }
 
@@ -121,7 +126,11 @@ impl Engine {
     }
 
     /// Like `judge`, but an interrupt is no error: the jobs that it cuts short get incomplete results.
-    pub fn judge_until_interrupted(&self, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>> {
+    pub fn judge_until_interrupted(
+        &self,
+        jobs: &[Job],
+        manner: Manner,
+    ) -> Result<Vec<SolutionResult>> {
         if let Some(remote) = &self.remote {
             return remote.judge(self, jobs, manner);
         }
@@ -135,13 +144,18 @@ impl Engine {
             queue_changed: Condvar::new(),
             machine: RwLock::new(()),
             is_parallel: self.jobs() > 1 && case_count > 1,
-            tallies: jobs.iter().map(|job| Mutex::new(Tally::new(&job.task.problem, manner.fail_fast))).collect(),
+            tallies: jobs
+                .iter()
+                .map(|job| Mutex::new(Tally::new(&job.task.problem, manner.fail_fast)))
+                .collect(),
             results: Mutex::new(vec![None; jobs.len()]),
             notes: vec![OnceLock::new(); jobs.len()],
         };
         let worked = self.on_every_slot(|slot| {
             let _wakes_the_others = Departure(&batch);
-            batch.work(slot).inspect_err(|_| lock(&batch.queue).is_abandoned = true)
+            batch
+                .work(slot)
+                .inspect_err(|_| lock(&batch.queue).is_abandoned = true)
         });
         interrupt::tolerate(worked)?;
         Ok(batch.finish())
@@ -167,7 +181,9 @@ impl<'a> Batch<'a> {
                     let active = self.build(slot, job)?;
                     let mut queue = lock(&self.queue);
                     queue.building -= 1;
-                    queue.ready.extend(active.map(|active| (Arc::new(active), 0)));
+                    queue
+                        .ready
+                        .extend(active.map(|active| (Arc::new(active), 0)));
                     self.queue_changed.notify_all();
                 }
                 Work::Case(active, index) => self.take_case(slot, &active, index)?,
@@ -191,14 +207,20 @@ impl<'a> Batch<'a> {
             } else if queue.building == 0 {
                 break;
             }
-            queue = self.queue_changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+            queue = self
+                .queue_changed
+                .wait(queue)
+                .unwrap_or_else(PoisonError::into_inner);
         }
         None
     }
 
     /// Whether an error spoils only the work at hand, and so is a verdict.
     fn is_local(&self, error: &Error) -> Result<bool> {
-        Ok(matches!(error.fault, Fault::Judge | Fault::MissingToolchain) && self.engine.isolation.level().is_ok())
+        Ok(
+            matches!(error.fault, Fault::Judge | Fault::MissingToolchain)
+                && self.engine.isolation.level().is_ok(),
+        )
     }
 
     /// `None` if the job is done without running a case.
@@ -208,14 +230,18 @@ impl<'a> Batch<'a> {
         let result = match self.start(slot, index) {
             Ok(Start::Active(active)) => return Ok(Some(active)),
             Ok(Start::Done(result)) => result,
-            Err(error) if self.is_local(&error)? => SolutionResult::stopped(problem, Verdict::Je, error.to_string()),
+            Err(error) if self.is_local(&error)? => {
+                SolutionResult::stopped(problem, Verdict::Je, error.to_string())
+            }
             Err(error) => return Err(error),
         };
         // Ctrl-C also reaches Cargo, whose failure then says nothing about the source.
         interrupt::check()?;
         let unrun = CaseResult::default();
-        (0..problem.cases.len())
-            .for_each(|case| self.engine.tell(Event::Judged(result.cases.get(case).unwrap_or(&unrun))));
+        (0..problem.cases.len()).for_each(|case| {
+            self.engine
+                .tell(Event::Judged(result.cases.get(case).unwrap_or(&unrun)))
+        });
         lock(&self.results)[index] = Some(result);
         Ok(None)
     }
@@ -223,23 +249,47 @@ impl<'a> Batch<'a> {
     fn start(&self, slot: &Slot<'_>, index: usize) -> Result<Start<'a>> {
         let job = &self.jobs[index];
         let (problem, is_kept) = (&job.task.problem, self.manner.reuse != Reuse::Nothing);
-        let open = |program: Digest| Memo::open(self.engine, program, job.task.jury(slot)?, self.manner);
-        let mut memo = if is_kept { self.engine.builder.foresee(&job.recipe)?.map(open).transpose()? } else { None };
-        if let Some(result) = memo.as_ref().map(|memo| self.replay(job, memo)).transpose()?.flatten() {
+        let open =
+            |program: Digest| Memo::open(self.engine, program, job.task.jury(slot)?, self.manner);
+        let mut memo = if is_kept {
+            self.engine
+                .builder
+                .foresee(&job.recipe)?
+                .map(open)
+                .transpose()?
+        } else {
+            None
+        };
+        if let Some(result) = memo
+            .as_ref()
+            .map(|memo| self.replay(job, memo))
+            .transpose()?
+            .flatten()
+        {
             self.notes[index].get_or_init(|| memo.map(|memo| memo.notes).unwrap_or_default());
             return Ok(Start::Done(result));
         }
         let program = match slot.build(&job.name, &job.recipe)? {
             Ok(program) => program,
-            Err(message) => return Ok(Start::Done(SolutionResult::stopped(problem, Verdict::Ce, message))),
+            Err(message) => {
+                return Ok(Start::Done(SolutionResult::stopped(
+                    problem,
+                    Verdict::Ce,
+                    message,
+                )));
+            }
         };
         if is_kept && memo.is_none() {
             memo = Some(open(program.digest()?)?);
         }
         self.notes[index].get_or_init(|| program.notes.clone());
-        memo.iter().try_for_each(|memo| memo.keep_notes(&program.notes))?;
+        memo.iter()
+            .try_for_each(|memo| memo.keep_notes(&program.notes))?;
         let has_measured = !lock(&self.engine.measured).is_empty();
-        let key = has_measured.then(|| job.digest(slot)).transpose()?.map(|program| (problem.folder.clone(), program));
+        let key = has_measured
+            .then(|| job.digest(slot))
+            .transpose()?
+            .map(|program| (problem.folder.clone(), program));
         Ok(Start::Active(Active {
             job: index,
             measured: key.and_then(|key| lock(&self.engine.measured).get(&key).cloned()),
@@ -268,9 +318,11 @@ impl<'a> Batch<'a> {
         let settled = lock(&self.tallies[active.job]).settled(index);
         let result = match settled.map_or_else(|| self.recall_or_judge(slot, active, index), Ok) {
             Ok(result) => result,
-            Err(error) if self.is_local(&error)? => {
-                CaseResult { verdict: Verdict::Je, message: error.to_string(), ..CaseResult::default() }
-            }
+            Err(error) if self.is_local(&error)? => CaseResult {
+                verdict: Verdict::Je,
+                message: error.to_string(),
+                ..CaseResult::default()
+            },
             Err(error) => return Err(error),
         };
         let result = result.named_for(case);
@@ -283,14 +335,25 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    fn recall_or_judge(&self, slot: &Slot<'_>, active: &Active<'_>, index: usize) -> Result<CaseResult> {
+    fn recall_or_judge(
+        &self,
+        slot: &Slot<'_>,
+        active: &Active<'_>,
+        index: usize,
+    ) -> Result<CaseResult> {
         let task = &self.jobs[active.job].task;
         let case = &task.problem.cases[index];
-        let Some(memo) = &active.memo else { return Ok(self.judge_case(slot, active, case)?.0) };
+        let Some(memo) = &active.memo else {
+            return Ok(self.judge_case(slot, active, case)?.0);
+        };
         if let Some(result) = memo.recall(task, index)? {
             return Ok(result);
         }
-        let (result, doubt) = match active.measured.as_ref().and_then(|measured| measured.get(&case.name)) {
+        let (result, doubt) = match active
+            .measured
+            .as_ref()
+            .and_then(|measured| measured.get(&case.name))
+        {
             // A crash runs again, since its result does not say whether it was a kill.
             Some(result) if result.verdict != Verdict::Re => (result.clone(), Doubt::None),
             _ => self.judge_case(slot, active, case)?,
@@ -305,7 +368,12 @@ impl<'a> Batch<'a> {
 
     /// Neighbours on a core or a cache inflate even CPU time, so a time-out is confirmed with the machine quiet.
     /// Once a solution has proved far too slow, only its near misses are run again.
-    fn judge_case(&self, slot: &Slot<'_>, active: &Active<'_>, case: &Case) -> Result<(CaseResult, Doubt)> {
+    fn judge_case(
+        &self,
+        slot: &Slot<'_>,
+        active: &Active<'_>,
+        case: &Case,
+    ) -> Result<(CaseResult, Doubt)> {
         let shared = self.machine.read();
         let data = CaseData::open(case, active.jury.procedure.raw, &self.engine.isolation)?;
         let unit = Unit {
@@ -317,13 +385,17 @@ impl<'a> Batch<'a> {
         };
         let (result, doubt) = unit.judge_retrying(slot)?;
         drop(shared);
-        let is_doubtful =
-            || doubt == Doubt::NearMiss || (doubt == Doubt::Stopped && !active.is_surely_slow.load(Ordering::Relaxed));
+        let is_doubtful = || {
+            doubt == Doubt::NearMiss
+                || (doubt == Doubt::Stopped && !active.is_surely_slow.load(Ordering::Relaxed))
+        };
         if self.is_parallel && is_doubtful() {
             let _alone = self.machine.write();
             if is_doubtful() {
                 let (result, doubt) = unit.judge_retrying(slot)?;
-                active.is_surely_slow.fetch_or(doubt == Doubt::Stopped, Ordering::Relaxed);
+                active
+                    .is_surely_slow
+                    .fetch_or(doubt == Doubt::Stopped, Ordering::Relaxed);
                 return Ok((result, doubt));
             }
         }

@@ -57,12 +57,25 @@ pub(super) struct Attempt {
 impl Unit<'_> {
     pub fn bounds(&self) -> Bounds<'_> {
         let mut rates = self.jury.procedure.rates.iter();
-        let rate = rates.find(|(name, _)| self.program.language.as_ref().is_some_and(|language| language.is(name)));
+        let rate = rates.find(|(name, _)| {
+            self.program
+                .language
+                .as_ref()
+                .is_some_and(|language| language.is(name))
+        });
         let (time_rate, memory_rate) = rate.map_or((1.0, 1.0), |(_, rate)| *rate);
-        let limits = decide::scaled(self.terms.limits, self.program.time_multiplier() * time_rate, memory_rate);
+        let limits = decide::scaled(
+            self.terms.limits,
+            self.program.time_multiplier() * time_rate,
+            memory_rate,
+        );
         // The CPU time of children that were waited for is sampled in clock ticks.
         let cpu = limits.time.mul_f64(self.overrun) + Duration::from_millis(10);
-        let own_bytes: usize = self.program.work_files().map(|(_, content)| content.len()).sum();
+        let own_bytes: usize = self
+            .program
+            .work_files()
+            .map(|(_, content)| content.len())
+            .sum();
         let caps = slot::caps(
             cpu,
             limits.wall(),
@@ -72,7 +85,11 @@ impl Unit<'_> {
         );
         Bounds {
             time: limits.time,
-            caps: Caps { time: limits.time, min_stack: limits.memory, ..caps },
+            caps: Caps {
+                time: limits.time,
+                min_stack: limits.memory,
+                ..caps
+            },
             language: self.program.language.as_deref(),
         }
     }
@@ -95,12 +112,19 @@ impl Unit<'_> {
     pub fn judge(&self, slot: &Slot<'_>) -> Result<(CaseResult, Doubt)> {
         let bounds = self.bounds();
         let mut lease = self.lease(slot, bounds.caps)?;
-        let Attempt { run, finding, transcript, output } =
-            match (self.in_passes(slot, &mut lease, &bounds)?, &self.jury.interactor) {
-                (Some(attempt), _) => attempt,
-                (None, Some(interactor)) => self.converse(slot, &mut lease, interactor, &bounds)?,
-                (None, None) => self.attempt(slot, &mut lease, &bounds)?,
-            };
+        let Attempt {
+            run,
+            finding,
+            transcript,
+            output,
+        } = match (
+            self.in_passes(slot, &mut lease, &bounds)?,
+            &self.jury.interactor,
+        ) {
+            (Some(attempt), _) => attempt,
+            (None, Some(interactor)) => self.converse(slot, &mut lease, interactor, &bounds)?,
+            (None, None) => self.attempt(slot, &mut lease, &bounds)?,
+        };
         self.program.ensure_unchanged()?;
         let finding = match finding.verdict {
             Verdict::Wa => hints::thread_out_of_memory(&run, &bounds).unwrap_or(finding),
@@ -115,21 +139,35 @@ impl Unit<'_> {
             _ => Doubt::None,
         };
         let detail = finding.verdict.is_failure().then(|| -> Result<_> {
-            let was_checked = self.jury.checker.is_some() && decide::failure(&run, &bounds).is_none();
+            let was_checked =
+                self.jury.checker.is_some() && decide::failure(&run, &bounds).is_none();
             Ok(Box::new(Detail {
                 input: excerpt(&self.data.input)?,
-                output: output.as_ref().filter(|_| was_checked).map(excerpt).transpose()?.unwrap_or_default(),
+                output: output
+                    .as_ref()
+                    .filter(|_| was_checked)
+                    .map(excerpt)
+                    .transpose()?
+                    .unwrap_or_default(),
                 diff: finding.diff,
                 wrong_way: finding.is_wrong_way,
                 stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
                 transcript: transcript.lines(),
                 source_line: hints::failing_line(self.program, &run).filter(|_| !run.succeeded()),
-                printed: self.data.is_sample.then(|| printed(output.as_ref(), &run)).transpose()?,
+                printed: self
+                    .data
+                    .is_sample
+                    .then(|| printed(output.as_ref(), &run))
+                    .transpose()?,
             }))
         });
-        let cause = (finding.verdict == Verdict::Re).then(|| hints::cause(&run)).flatten();
-        let mut message =
-            cause.map_or_else(|| finding.message.clone(), |cause| format!("{cause}; {}", finding.message));
+        let cause = (finding.verdict == Verdict::Re)
+            .then(|| hints::cause(&run))
+            .flatten();
+        let mut message = cause.map_or_else(
+            || finding.message.clone(),
+            |cause| format!("{cause}; {}", finding.message),
+        );
         if finding.verdict == Verdict::Re
             && let Some(help) = missing_import_help(&run.stderr.text())
         {
@@ -157,10 +195,20 @@ impl Unit<'_> {
         let (input, output) = (&self.jury.procedure.input, &self.jury.procedure.output);
         match input.way {
             Way::Stdio => {}
-            Way::Auto if self.data.input_bytes > data::LARGEST_COPY => lease.scratch.link_to_stdin(&input.file_name)?,
-            Way::Auto | Way::File => data::copy(&self.data.input, &lease.scratch.create(&input.file_name)?, true)?,
+            Way::Auto if self.data.input_bytes > data::LARGEST_COPY => {
+                lease.scratch.link_to_stdin(&input.file_name)?
+            }
+            Way::Auto | Way::File => data::copy(
+                &self.data.input,
+                &lease.scratch.create(&input.file_name)?,
+                true,
+            )?,
         }
-        let stdin = if input.way == Way::File { &memory_file()? } else { self.data.stdin()? };
+        let stdin = if input.way == Way::File {
+            &memory_file()?
+        } else {
+            self.data.stdin()?
+        };
         let (mut run, stdout) = lease.run(&self.terms.arguments, stdin)?;
         let counted = match (output.way, lease.scratch.open(&output.file_name)) {
             (Way::Auto | Way::File, Some(file)) => file,
@@ -168,23 +216,41 @@ impl Unit<'_> {
             _ => stdout.try_clone()?,
         };
         let was_in_time = run.stop.is_none() && run.cpu <= lease.caps.time;
-        if (was_in_time || run.had_oversized_file) && counted.metadata()?.len() > lease.caps.output {
+        if (was_in_time || run.had_oversized_file) && counted.metadata()?.len() > lease.caps.output
+        {
             run.stop = Some(Stop::Output);
         }
         Ok((run, stdout, counted))
     }
 
-    fn attempt(&self, slot: &Slot<'_>, lease: &mut Lease<'_>, bounds: &Bounds<'_>) -> Result<Attempt> {
+    fn attempt(
+        &self,
+        slot: &Slot<'_>,
+        lease: &mut Lease<'_>,
+        bounds: &Bounds<'_>,
+    ) -> Result<Attempt> {
         let (run, stdout, output) = self.produce(lease)?;
-        let mut finding = decide::failure(&run, bounds).map_or_else(|| self.examine(slot, &output), Ok)?;
+        let mut finding =
+            decide::failure(&run, bounds).map_or_else(|| self.examine(slot, &output), Ok)?;
         if matches!(finding.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle)
-            && let Some(hint) =
-                hints::wrong_way(&self.jury.procedure, self.program, self.data, &lease.scratch, &stdout, &output)
+            && let Some(hint) = hints::wrong_way(
+                &self.jury.procedure,
+                self.program,
+                self.data,
+                &lease.scratch,
+                &stdout,
+                &output,
+            )
         {
             finding.message += &format!("; {hint}");
             finding.is_wrong_way = true;
         }
-        Ok(Attempt { run, finding, transcript: Transcript::default(), output: Some(output) })
+        Ok(Attempt {
+            run,
+            finding,
+            transcript: Transcript::default(),
+            output: Some(output),
+        })
     }
 
     fn examine(&self, slot: &Slot<'_>, output: &File) -> Result<Finding> {
@@ -194,19 +260,25 @@ impl Unit<'_> {
         if let Some(standard) = self.jury.procedure.standard {
             return self.examine_by(standard, output);
         }
-        Ok(match compare::compare(self.terms.rule, output, &self.data.answer, self.data.is_raw)? {
-            None => Finding::accepted(self.terms.worth),
-            Some(mismatch) => Finding { diff: mismatch.diff, ..Finding::new(Verdict::Wa, mismatch.message) },
-        })
+        Ok(
+            match compare::compare(self.terms.rule, output, &self.data.answer, self.data.is_raw)? {
+                None => Finding::accepted(self.terms.worth),
+                Some(mismatch) => Finding {
+                    diff: mismatch.diff,
+                    ..Finding::new(Verdict::Wa, mismatch.message)
+                },
+            },
+        )
     }
 
     fn examine_by(&self, standard: Standard, output: &File) -> Result<Finding> {
         let (answer, is_raw) = (&self.data.answer, self.data.is_raw);
         Ok(match standard.check(output, answer, is_raw)? {
             None => Finding::accepted(self.terms.worth),
-            Some(Objection::ToAnswer(fault)) => {
-                Finding::new(Verdict::Je, format!("the answer does not suit the checker: {fault}"))
-            }
+            Some(Objection::ToAnswer(fault)) => Finding::new(
+                Verdict::Je,
+                format!("the answer does not suit the checker: {fault}"),
+            ),
             Some(Objection::ToOutput(fault)) => {
                 let mismatch = compare::compare(standard.nearest_rule(), output, answer, is_raw)?;
                 Finding {
@@ -224,13 +296,19 @@ impl Unit<'_> {
         interactor: &'s Arc<Program>,
         bounds: &Bounds<'_>,
     ) -> Result<Attempt> {
-        let mut examiner =
-            Examiner::seat(slot, ("interactor", interactor), &self.jury.procedure, self.terms, self.data)?;
+        let mut examiner = Examiner::seat(
+            slot,
+            ("interactor", interactor),
+            &self.jury.procedure,
+            self.terms,
+            self.data,
+        )?;
         let mut attempt = interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?;
         if attempt.finding.verdict == Verdict::Ac
             && (self.jury.checker.is_some() || self.jury.procedure.standard.is_some())
         {
-            attempt.finding = self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
+            attempt.finding =
+                self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
         }
         Ok(attempt)
     }
@@ -238,11 +316,19 @@ impl Unit<'_> {
 
 fn excerpt(file: &File) -> Result<Excerpt> {
     let (start, size) = read_start(file, 2048)?;
-    Ok(Excerpt::new(&start, size, if size <= SHOWN_WHOLE { 20 } else { 6 }, 100))
+    Ok(Excerpt::new(
+        &start,
+        size,
+        if size <= SHOWN_WHOLE { 20 } else { 6 },
+        100,
+    ))
 }
 
 fn printed(output: Option<&File>, run: &Measurement) -> Result<Printed> {
-    let (start, size) = output.map(|file| read_start(file, Printed::MOST_BYTES)).transpose()?.unwrap_or_default();
+    let (start, size) = output
+        .map(|file| read_start(file, Printed::MOST_BYTES))
+        .transpose()?
+        .unwrap_or_default();
     Ok(Printed {
         output: Printed::excerpt(&start, size),
         stderr: Printed::excerpt(&run.stderr.start, run.stderr.total),

@@ -58,14 +58,27 @@ impl<'a> Examiner<'a> {
     ) -> Result<Self> {
         let limits = procedure.helper_limits;
         let time = limits.time.unwrap_or(TIME.max(terms.limits.time * 2));
-        let given = data.input_bytes + data.answer_bytes + terms.limits.output_for(data.answer_bytes);
-        let (memory, output) = (limits.memory.unwrap_or(MEMORY), limits.output.unwrap_or(OUTPUT));
-        let lease = slot.lease(program, slot::caps(time, time, memory, output, given + data.attached_bytes()))?;
+        let given =
+            data.input_bytes + data.answer_bytes + terms.limits.output_for(data.answer_bytes);
+        let (memory, output) = (
+            limits.memory.unwrap_or(MEMORY),
+            limits.output.unwrap_or(OUTPUT),
+        );
+        let lease = slot.lease(
+            program,
+            slot::caps(time, time, memory, output, given + data.attached_bytes()),
+        )?;
         data.attach(&lease.scratch, true)?;
         data::copy(&data.input, &lease.scratch.create(INPUT)?, true)?;
         data::copy(&data.answer, &lease.scratch.create(ANSWER)?, data.is_raw)?;
         lease.scratch.create_folder(FEEDBACK)?;
-        Ok(Self { lease, role, program, procedure, terms })
+        Ok(Self {
+            lease,
+            role,
+            program,
+            procedure,
+            terms,
+        })
     }
 
     pub fn arguments(&self) -> Vec<String> {
@@ -74,7 +87,11 @@ impl<'a> Examiner<'a> {
             Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
             Protocol::Cms => [INPUT, ANSWER, OUTPUT_FILE],
         };
-        files.into_iter().map(String::from).chain(self.terms.checker_arguments.iter().cloned()).collect()
+        files
+            .into_iter()
+            .map(String::from)
+            .chain(self.terms.checker_arguments.iter().cloned())
+            .collect()
     }
 
     /// Has a checker examine a solution's output.
@@ -109,7 +126,9 @@ impl<'a> Examiner<'a> {
     /// The input of another pass, if it left one. That becomes its own input too.
     pub fn take_next_input(&self) -> Result<Option<File>> {
         let scratch = &self.lease.scratch;
-        let Some(input) = scratch.take(NEXT_INPUT)? else { return Ok(None) };
+        let Some(input) = scratch.take(NEXT_INPUT)? else {
+            return Ok(None);
+        };
         scratch.take(INPUT)?;
         data::copy(&input, &scratch.create(INPUT)?, true)?;
         Ok(Some(input))
@@ -117,7 +136,11 @@ impl<'a> Examiner<'a> {
 
     pub fn with_message(&self, finding: Finding) -> Finding {
         let is_unexplained = finding.message.is_empty() && finding.verdict != Verdict::Ac;
-        let message = if is_unexplained { format!("the {} gave no reason", self.role) } else { finding.message };
+        let message = if is_unexplained {
+            format!("the {} gave no reason", self.role)
+        } else {
+            finding.message
+        };
         Finding { message, ..finding }
     }
 
@@ -128,22 +151,38 @@ impl<'a> Examiner<'a> {
 
     fn read(&self, run: &Measurement, stdout: &str) -> Finding {
         let (said, stderr) = (one_line(&run.stderr.start), run.stderr.text());
-        let quoting = |finding: Finding| Finding { message: said.clone(), ..finding };
+        let quoting = |finding: Finding| Finding {
+            message: said.clone(),
+            ..finding
+        };
         let reading = match (run.stop, run.exit) {
             (None, Exit::Code(code)) => match self.procedure.protocol {
                 Protocol::Kattis => self.read_kattis(code, &said),
                 Protocol::Cms => read_cms(code, stdout, &said, self.terms),
-                Protocol::Testlib if self.procedure.goes_by_words => read_words(code, &stderr, &said, self.terms),
+                Protocol::Testlib if self.procedure.goes_by_words => {
+                    read_words(code, &stderr, &said, self.terms)
+                }
                 Protocol::Testlib => self.read_exit_code(code, stdout, &stderr).map(quoting),
             },
             _ => {
                 let bounds = Bounds::of_helper(self.lease.caps, self.program.language.as_deref());
-                Err(format!("failed: {}", decide::failure(run, &bounds).unwrap_or_default().message))
+                Err(format!(
+                    "failed: {}",
+                    decide::failure(run, &bounds).unwrap_or_default().message
+                ))
             }
         };
         reading.unwrap_or_else(|fault| {
-            let said = if said.is_empty() { one_line(stdout.as_bytes()) } else { said };
-            let quote = if said.is_empty() { String::new() } else { format!("; it said: {said}") };
+            let said = if said.is_empty() {
+                one_line(stdout.as_bytes())
+            } else {
+                said
+            };
+            let quote = if said.is_empty() {
+                String::new()
+            } else {
+                format!("; it said: {said}")
+            };
             Finding::new(Verdict::Je, format!("the {} {fault}{quote}", self.role))
         })
     }
@@ -163,7 +202,8 @@ impl<'a> Examiner<'a> {
 
     fn read_kattis(&self, code: i32, said: &str) -> Result<Finding, String> {
         let feedback = |name: &str| {
-            let (start, _) = read_start(&self.lease.scratch.open(format!("{FEEDBACK}{name}"))?, 4096).ok()?;
+            let (start, _) =
+                read_start(&self.lease.scratch.open(format!("{FEEDBACK}{name}"))?, 4096).ok()?;
             Some(one_line(&start))
         };
         let number = |name: &str| {
@@ -175,14 +215,20 @@ impl<'a> Examiner<'a> {
             };
             feedback(name).map(parse).transpose()
         };
-        let message =
-            ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(feedback).find(|text| !text.is_empty());
+        let message = ["judgemessage.txt", "teammessage.txt"]
+            .into_iter()
+            .filter_map(feedback)
+            .find(|text| !text.is_empty());
         let scores = [number("score.txt"), number("score_multiplier.txt")];
-        let goes_on = self.procedure.passes.is_some() && self.lease.scratch.open(NEXT_INPUT).is_some();
+        let goes_on =
+            self.procedure.passes.is_some() && self.lease.scratch.open(NEXT_INPUT).is_some();
         let finding = match code {
             43 => {
                 let [score, _] = scores;
-                Finding { message: said.into(), ..kattis_rejection(score.unwrap_or(None), self.terms)? }
+                Finding {
+                    message: said.into(),
+                    ..kattis_rejection(score.unwrap_or(None), self.terms)?
+                }
             }
             42 if goes_on => Finding::accepted(0.0),
             42 => {
@@ -190,23 +236,40 @@ impl<'a> Examiner<'a> {
                 kattis_score(score?, multiplier?, self.terms)?
             }
             _ => {
-                let reason =
-                    feedback("judgeerror.txt").or(message).map(|text| format!(" ({text})")).unwrap_or_default();
-                let hint = if code <= 3 { "; if it is written for testlib, give --protocol testlib" } else { "" };
+                let reason = feedback("judgeerror.txt")
+                    .or(message)
+                    .map(|text| format!(" ({text})"))
+                    .unwrap_or_default();
+                let hint = if code <= 3 {
+                    "; if it is written for testlib, give --protocol testlib"
+                } else {
+                    ""
+                };
                 return Err(format!(
                     "exited with code {code}{reason}, where the Kattis protocol knows only 42 and 43{hint}"
                 ));
             }
         };
-        Ok(Finding { message: self.with_phrases(message.unwrap_or(finding.message)), ..finding })
+        Ok(Finding {
+            message: self.with_phrases(message.unwrap_or(finding.message)),
+            ..finding
+        })
     }
 
     /// Puts back what a problem looks for in the judge's message, if shortening it lost that.
     fn with_phrases(&self, mut message: String) -> String {
-        let file = self.procedure.phrases.first().and_then(|_| self.lease.scratch.open("feedback/judgemessage.txt"));
-        let (whole, _) = file.and_then(|file| read_start(&file, 8 << 20).ok()).unwrap_or_default();
+        let file = self
+            .procedure
+            .phrases
+            .first()
+            .and_then(|_| self.lease.scratch.open("feedback/judgemessage.txt"));
+        let (whole, _) = file
+            .and_then(|file| read_start(&file, 8 << 20).ok())
+            .unwrap_or_default();
         for phrase in &self.procedure.phrases {
-            if !message.contains(phrase) && memchr::memmem::find(&whole, phrase.as_bytes()).is_some() {
+            if !message.contains(phrase)
+                && memchr::memmem::find(&whole, phrase.as_bytes()).is_some()
+            {
                 message = format!("{message} … {phrase}");
             }
         }
@@ -215,12 +278,31 @@ impl<'a> Examiner<'a> {
 }
 
 pub fn one_line(bytes: &[u8]) -> String {
-    let lines: Vec<&[u8]> =
-        bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<&[u8]> = bytes
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty())
+        .collect();
     // A Python traceback ends with its cause.
-    let is_traceback = lines.first().is_some_and(|line| line.starts_with(b"Traceback (most recent call last)"));
-    let is_telling =
-        |(index, line): &(usize, &&[u8])| !is_traceback || index + 1 == lines.len() || line.starts_with(b"File \"");
-    let shown: Vec<&[u8]> = lines.iter().enumerate().filter(is_telling).map(|(_, line)| *line).collect();
-    text::visible_start(&shown[if is_traceback { shown.len().saturating_sub(2) } else { 0 }..].join(&b" | "[..]), 400)
+    let is_traceback = lines
+        .first()
+        .is_some_and(|line| line.starts_with(b"Traceback (most recent call last)"));
+    let is_telling = |(index, line): &(usize, &&[u8])| {
+        !is_traceback || index + 1 == lines.len() || line.starts_with(b"File \"")
+    };
+    let shown: Vec<&[u8]> = lines
+        .iter()
+        .enumerate()
+        .filter(is_telling)
+        .map(|(_, line)| *line)
+        .collect();
+    text::visible_start(
+        &shown[if is_traceback {
+            shown.len().saturating_sub(2)
+        } else {
+            0
+        }..]
+            .join(&b" | "[..]),
+        400,
+    )
 }

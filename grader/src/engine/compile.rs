@@ -10,7 +10,9 @@ use std::time::Duration;
 use super::decide::{self, Bounds};
 use super::{Event, Slot, lock, retry, slot};
 use crate::error::{Error, Fault, Result};
-use crate::program::{Built, CompileFailure, Compiler, CompilerLimits, Program, Recipe, reports_a_kill};
+use crate::program::{
+    Built, CompileFailure, Compiler, CompilerLimits, Program, Recipe, reports_a_kill,
+};
 use crate::sandbox::{Exit, Level, Scratch, memory_file, read_start};
 use crate::text::Excerpt;
 use crate::units::MIB;
@@ -31,14 +33,28 @@ pub fn default_compiler_caps() -> crate::sandbox::Caps {
 impl Slot<'_> {
     /// `name` is for the user to see while it compiles.
     pub fn build(&self, name: &str, recipe: &Recipe) -> Result<Built> {
-        let limits = if let Recipe::Sources { limits, .. } = recipe { *limits } else { self.engine.builder.limits };
-        let compilation = Compilation { slot: self, name, limits, was_announced: false.into() };
+        let limits = if let Recipe::Sources { limits, .. } = recipe {
+            *limits
+        } else {
+            self.engine.builder.limits
+        };
+        let compilation = Compilation {
+            slot: self,
+            name,
+            limits,
+            was_announced: false.into(),
+        };
         let built = self.engine.builder.build(recipe, &compilation);
         if compilation.was_announced.get() {
             self.engine.tell(Event::Doing(""));
         }
         if let Ok(Ok(program)) = &built {
-            lock(&self.engine.build_notes).extend(program.notes.iter().map(|note| (note.clone(), name.to_owned())));
+            lock(&self.engine.build_notes).extend(
+                program
+                    .notes
+                    .iter()
+                    .map(|note| (note.clone(), name.to_owned())),
+            );
         }
         built
     }
@@ -54,7 +70,9 @@ struct Compilation<'a> {
 impl Compiler for Compilation<'_> {
     fn announce(&self) {
         self.was_announced.set(true);
-        self.slot.engine.tell(Event::Doing(&format!("compiling {}", self.name)));
+        self.slot
+            .engine
+            .tell(Event::Doing(&format!("compiling {}", self.name)));
     }
 
     fn level(&self) -> Result<Level> {
@@ -84,8 +102,10 @@ impl Compiler for Compilation<'_> {
                 .remedy("the machine may be short of memory; try fewer --jobs"));
             }
             // Not every compiler says that its helper was killed, but a real error nearly always names a source.
-            let names_a_source = |name: &PathBuf| failure.message.contains(&*name.to_string_lossy());
-            let is_suspicious = tries == 1 && failure.is_certain && !sources.keys().any(names_a_source);
+            let names_a_source =
+                |name: &PathBuf| failure.message.contains(&*name.to_string_lossy());
+            let is_suspicious =
+                tries == 1 && failure.is_certain && !sources.keys().any(names_a_source);
             if !was_killed && !is_suspicious {
                 return Ok(Some(failure));
             }
@@ -117,27 +137,49 @@ impl Compilation<'_> {
         printed.extend(&run.stderr.start);
         // A compiler that runs out of room removes what it wrote, so the disk need not be quite full now.
         if memchr::memmem::find(&printed, b"No space left on device").is_some() {
-            self.slot.engine.isolation.ensure_room(&lease.scratch, OUTPUT)?;
+            self.slot
+                .engine
+                .isolation
+                .ensure_room(&lease.scratch, OUTPUT)?;
         }
         let excerpt = Excerpt::new(&printed, stdout_bytes + run.stderr.total, 40, 200);
         let mut lines = excerpt.lines;
         if excerpt.omitted_bytes > 0 {
-            lines.push(format!("… and {} more", crate::units::Size(excerpt.omitted_bytes)));
+            lines.push(format!(
+                "… and {} more",
+                crate::units::Size(excerpt.omitted_bytes)
+            ));
         }
         // A shell or a wrapper exits with 126 or 127 when it cannot start the real compiler.
-        let lacks_a_part = |line: &String| line.contains("fatal error: cannot execute") && !line.starts_with(' ');
-        if run.stop.is_none() && (matches!(run.exit, Exit::Code(126 | 127)) || lines.iter().any(lacks_a_part)) {
-            return Err(Error::judge(format!("the compiler could not be started:\n  {}", lines.join("\n  ")))
-                .remedy("repair its installation; `judge doctor` shows which one is used"));
+        let lacks_a_part =
+            |line: &String| line.contains("fatal error: cannot execute") && !line.starts_with(' ');
+        if run.stop.is_none()
+            && (matches!(run.exit, Exit::Code(126 | 127)) || lines.iter().any(lacks_a_part))
+        {
+            return Err(Error::judge(format!(
+                "the compiler could not be started:\n  {}",
+                lines.join("\n  ")
+            ))
+            .remedy("repair its installation; `judge doctor` shows which one is used"));
         }
 
         let is_certain = run.stop.is_none() && matches!(run.exit, Exit::Code(_));
         if !is_certain || lines.is_empty() {
             lines.insert(0, format!("the compiler failed: {}", failure.message));
         }
-        let all_printed =
-            format!("{}\n{}", String::from_utf8_lossy(&printed), String::from_utf8_lossy(&run.stderr.end));
-        let was_killed = retry::was_killed(&run) || (run.stop.is_none() && reports_a_kill(&all_printed));
-        Ok(Some((CompileFailure { message: lines.join("\n"), is_certain }, was_killed)))
+        let all_printed = format!(
+            "{}\n{}",
+            String::from_utf8_lossy(&printed),
+            String::from_utf8_lossy(&run.stderr.end)
+        );
+        let was_killed =
+            retry::was_killed(&run) || (run.stop.is_none() && reports_a_kill(&all_printed));
+        Ok(Some((
+            CompileFailure {
+                message: lines.join("\n"),
+                is_certain,
+            },
+            was_killed,
+        )))
     }
 }

@@ -35,7 +35,9 @@ fn pattern(text: &str) -> Regex {
 
 /// Whether a message has the line with which testlib accepts.
 pub fn says_ok(stderr: &str) -> bool {
-    stderr.lines().any(|line| line == "ok" || line.starts_with("ok "))
+    stderr
+        .lines()
+        .any(|line| line == "ok" || line.starts_with("ok "))
 }
 
 /// Explains why an interactor or checker that exited with 0 cannot have meant to accept, going by its last words.
@@ -46,23 +48,29 @@ pub fn rejection_in_words(text: &str) -> Option<String> {
         )
     });
     // A count such as `wrong: 0` rejects nothing.
-    static NONE_COUNTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\W*[a-z]+( [a-z]+s)?\W+0\W*$"));
+    static NONE_COUNTED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)^\W*[a-z]+( [a-z]+s)?\W+0\W*$"));
     let last = text.lines().rev().find(|line| !line.trim().is_empty())?;
     let is_rejection = (REJECTION.is_match(last) && !NONE_COUNTED.is_match(last))
-        || text.lines().any(|line| line.to_lowercase().starts_with("wrong answer "));
+        || text
+            .lines()
+            .any(|line| line.to_lowercase().starts_with("wrong answer "));
     if is_rejection {
         return Some(format!(
             "reported a wrong output in words but exited with 0, which accepts in the testlib protocol; {USE_EXIT_CODES}"
         ));
     }
-    let points = last.strip_prefix("points ").and_then(|rest| rest.split(' ').next()?.parse::<f64>().ok());
+    let points = last
+        .strip_prefix("points ")
+        .and_then(|rest| rest.split(' ').next()?.parse::<f64>().ok());
     points.map(|_| "gave points but exited with 0, which accepts in the testlib protocol; make it exit with 7".into())
 }
 
 /// Explains why a checker that exited with 0 cannot have meant to accept, going by its standard output.
 pub fn rejection_on_stdout(stdout: &str) -> Option<String> {
     let lines: Vec<&str> = stdout.lines().map(str::trim).collect();
-    let is_short_of_full = |percent: &str| percent.parse::<f64>().is_ok_and(|percent| percent < 100.0);
+    let is_short_of_full =
+        |percent: &str| percent.parse::<f64>().is_ok_and(|percent| percent < 100.0);
     match lines[..] {
         ["WRONG", ..] => Some(format!(
             "printed WRONG and exited with 0, as in the SIO2 protocol, which judge does not support; {USE_EXIT_CODES}"
@@ -71,9 +79,9 @@ pub fn rejection_on_stdout(stdout: &str) -> Option<String> {
             "printed OK and a percentage, as in the SIO2 protocol, which judge does not support; make it print \
              `partially correct ({percent})` on standard error and exit with 7"
         )),
-        [first, ..] if is_no(first) => {
-            Some(format!("printed {first} but exited with 0, which accepts in the testlib protocol; {USE_EXIT_CODES}"))
-        }
+        [first, ..] if is_no(first) => Some(format!(
+            "printed {first} but exited with 0, which accepts in the testlib protocol; {USE_EXIT_CODES}"
+        )),
         _ => match printed_score(stdout) {
             Some(score) if (0.0..1.0).contains(&score) => Some(score_convention(score)),
             _ => rejection_in_words(stdout).or_else(|| rejection_in_words(lines.first()?)),
@@ -101,14 +109,24 @@ fn score_convention(score: f64) -> String {
 /// testlib needs no closer look, and gives nothing.
 fn code_of(checker: &Program) -> String {
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s:/\*.*?\*/)|//.*|#.*"));
-    static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bmain\s*\([^,)]*,[^)]*?(\w+)[\s\[\]]*[,)]"));
-    let source = checker.sources.as_ref().and_then(|bundle| bundle.files.get(&bundle.main));
-    let Some(source) = source.filter(|source| memchr::memmem::find(source, b"registerTestlibCmd").is_none()) else {
+    static MAIN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\bmain\s*\([^,)]*,[^)]*?(\w+)[\s\[\]]*[,)]"));
+    let source = checker
+        .sources
+        .as_ref()
+        .and_then(|bundle| bundle.files.get(&bundle.main));
+    let Some(source) =
+        source.filter(|source| memchr::memmem::find(source, b"registerTestlibCmd").is_none())
+    else {
         return String::new();
     };
-    let code = COMMENT.replace_all(&String::from_utf8_lossy(source), "").into_owned();
+    let code = COMMENT
+        .replace_all(&String::from_utf8_lossy(source), "")
+        .into_owned();
     match MAIN.captures(&code) {
-        Some(main) => pattern(&format!(r"\b{}\[", &main[1])).replace_all(&code, "argv[").into_owned(),
+        Some(main) => pattern(&format!(r"\b{}\[", &main[1]))
+            .replace_all(&code, "argv[")
+            .into_owned(),
         None => code,
     }
 }
@@ -117,7 +135,9 @@ fn code_of(checker: &Program) -> String {
 fn reads_output_last(code: &str) -> bool {
     static SIGN: LazyLock<Regex> = LazyLock::new(|| {
         let name = r"(user|usr|contestant|participant|student)\w*";
-        pattern(&format!(r"(?i){name}\s*[=(][^;,\[\n]*arg[sv]\[3\]|argv\[3\][^\[\n]* as \w*{name}"))
+        pattern(&format!(
+            r"(?i){name}\s*[=(][^;,\[\n]*arg[sv]\[3\]|argv\[3\][^\[\n]* as \w*{name}"
+        ))
     });
     SIGN.is_match(code)
 }
@@ -126,8 +146,9 @@ fn reads_output_last(code: &str) -> bool {
 fn convention_in(code: &str) -> Option<String> {
     static LEMON: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i)arg[sv]\[[56]\]|paramstr\([56]\)|registerLemonChecker"));
-    let only_defines =
-        code.lines().any(|line| line.starts_with("def check")) && !code.contains("argv") && !code.contains("argparse");
+    let only_defines = code.lines().any(|line| line.starts_with("def check"))
+        && !code.contains("argv")
+        && !code.contains("argparse");
     let judge = if LEMON.is_match(code) {
         "Lemon, which reads a score from a file"
     } else if code.contains("\"user_out\"") || code.contains("'user_out'") {
@@ -158,13 +179,28 @@ fn nonsense(answer: &File, token: &str) -> Result<File> {
 
 impl Unit<'_> {
     /// Has the checker examine an output, and makes sure that it means what the protocol takes it to mean.
-    pub(super) fn check(&self, slot: &Slot<'_>, checker: &Arc<Program>, output: &File) -> Result<Finding> {
+    pub(super) fn check(
+        &self,
+        slot: &Slot<'_>,
+        checker: &Arc<Program>,
+        output: &File,
+    ) -> Result<Finding> {
         let examine = |data: &CaseData, output: &File| {
-            Examiner::seat(slot, ("checker", checker), &self.jury.procedure, self.terms, data)?.examine(output)
+            Examiner::seat(
+                slot,
+                ("checker", checker),
+                &self.jury.procedure,
+                self.terms,
+                data,
+            )?
+            .examine(output)
         };
         let examination = examine(self.data, output)?;
         let procedure = &self.jury.procedure;
-        if procedure.protocol != Protocol::Testlib || procedure.goes_by_words || says_ok(&examination.stderr) {
+        if procedure.protocol != Protocol::Testlib
+            || procedure.goes_by_words
+            || says_ok(&examination.stderr)
+        {
             return Ok(examination.finding);
         }
         let code = || code_of(checker);
@@ -172,15 +208,23 @@ impl Unit<'_> {
             Verdict::Ac => self.doubt_acceptance(checker, output, &examination, examine)?,
             // A checker that fails to find its files rejects everything, or crashes.
             Verdict::Wa | Verdict::Je => match convention_in(&code()) {
-                None if examination.finding.verdict == Verdict::Wa && reads_output_last(&code()) => {
+                None if examination.finding.verdict == Verdict::Wa
+                    && reads_output_last(&code()) =>
+                {
                     Some(SWAPPED.into())
                 }
-                Some(fault) if examine(self.data, &self.answer()?)?.finding.verdict != Verdict::Ac => Some(fault),
+                Some(fault)
+                    if examine(self.data, &self.answer()?)?.finding.verdict != Verdict::Ac =>
+                {
+                    Some(fault)
+                }
                 _ => None,
             },
             _ => None,
         };
-        Ok(fault.map_or(examination.finding, |fault| Finding::new(Verdict::Je, format!("the checker {fault}"))))
+        Ok(fault.map_or(examination.finding, |fault| {
+            Finding::new(Verdict::Je, format!("the checker {fault}"))
+        }))
     }
 
     fn answer(&self) -> Result<File> {
@@ -197,13 +241,18 @@ impl Unit<'_> {
         examine: impl Fn(&CaseData, &File) -> Result<Examination>,
     ) -> Result<Option<String>> {
         if is_no(&accepted.stderr) {
-            return Ok(Some(format!("printed {} but exited with 0; {USE_EXIT_CODES}", accepted.stderr.trim())));
+            return Ok(Some(format!(
+                "printed {} but exited with 0; {USE_EXIT_CODES}",
+                accepted.stderr.trim()
+            )));
         }
-        let full_score = printed_score(&accepted.stdout).filter(|score| [1.0, 100.0].contains(score));
+        let full_score =
+            printed_score(&accepted.stdout).filter(|score| [1.0, 100.0].contains(score));
         if full_score.is_none() && self.jury.has_rejected_nonsense.load(Ordering::Relaxed) {
             return Ok(None);
         }
-        if compare::compare(Rule::default(), output, &self.data.answer, self.data.is_raw)?.is_none() {
+        if compare::compare(Rule::default(), output, &self.data.answer, self.data.is_raw)?.is_none()
+        {
             return Ok(None);
         }
         // A CMS checker has taken the answer for the output, so its full score says nothing.
@@ -232,22 +281,32 @@ impl Unit<'_> {
             }
         }
         if reactions.is_empty() {
-            self.jury.has_rejected_nonsense.store(true, Ordering::Relaxed);
+            self.jury
+                .has_rejected_nonsense
+                .store(true, Ordering::Relaxed);
             return Ok(None);
         }
         if let Some(fault) = convention_in(&code) {
             return Ok(Some(fault));
         }
         let approval = examine(self.data, &answer)?;
-        let approves = |other: &Examination| (&other.stdout, &other.stderr) == (&approval.stdout, &approval.stderr);
+        let approves = |other: &Examination| {
+            (&other.stdout, &other.stderr) == (&approval.stdout, &approval.stderr)
+        };
         if !reactions.iter().all(approves) {
             let fault = format!(
                 "exits with 0 even for nonsense, so it seems to give its verdict in words, which the testlib \
                  protocol does not read; {USE_EXIT_CODES}"
             );
-            return Ok(if approves(accepted) { None } else { Some(fault) });
+            return Ok(if approves(accepted) {
+                None
+            } else {
+                Some(fault)
+            });
         }
-        Ok(rejects_as_answer.then(|| format!("accepts nonsense as the output but not as the answer, so it {SWAPPED}")))
+        Ok(rejects_as_answer.then(|| {
+            format!("accepts nonsense as the output but not as the answer, so it {SWAPPED}")
+        }))
     }
 }
 

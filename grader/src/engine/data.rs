@@ -29,15 +29,33 @@ impl CaseData {
     /// `input` is clean and beyond change already.
     pub fn new(input: File, answer: File, is_raw: bool) -> Result<Self> {
         let (input_bytes, answer_bytes) = (input.metadata()?.len(), answer.metadata()?.len());
-        Ok(Self { input, input_bytes, answer, answer_bytes, is_raw, is_sample: false, attachments: Vec::new() })
+        Ok(Self {
+            input,
+            input_bytes,
+            answer,
+            answer_bytes,
+            is_raw,
+            is_sample: false,
+            attachments: Vec::new(),
+        })
     }
 
     pub fn open(case: &Case, is_raw: bool, isolation: &Isolation) -> Result<Self> {
-        let open = |path: &Path| fs_err::File::open(path).map(File::from).map_err(Error::input);
-        let answer = case.answer.as_deref().map_or_else(|| Ok(memory_file()?), open)?;
+        let open = |path: &Path| {
+            fs_err::File::open(path)
+                .map(File::from)
+                .map_err(Error::input)
+        };
+        let answer = case
+            .answer
+            .as_deref()
+            .map_or_else(|| Ok(memory_file()?), open)?;
         let stored = open(&case.input)?;
         let is_large = stored.metadata()?.len() > LARGEST_COPY;
-        let input = match is_large.then(|| in_place(&stored, &case.input, is_raw, isolation)).flatten() {
+        let input = match is_large
+            .then(|| in_place(&stored, &case.input, is_raw, isolation))
+            .flatten()
+        {
             Some(input) => input,
             None => private_copy(&stored, is_raw)?,
         };
@@ -50,17 +68,33 @@ impl CaseData {
 
     /// The same case with an input that a program wrote, and that is therefore taken as it is.
     pub fn with_input(&self, input: &File) -> Result<Self> {
-        let data = Self::new(private_copy(input, true)?, self.answer.try_clone()?, self.is_raw)?;
-        Ok(Self { is_sample: self.is_sample, attachments: self.attachments.clone(), ..data })
+        let data = Self::new(
+            private_copy(input, true)?,
+            self.answer.try_clone()?,
+            self.is_raw,
+        )?;
+        Ok(Self {
+            is_sample: self.is_sample,
+            attachments: self.attachments.clone(),
+            ..data
+        })
     }
 
     pub fn attached_bytes(&self) -> u64 {
-        self.attachments.iter().flat_map(|attachment| attachment.path.metadata()).map(|file| file.len()).sum()
+        self.attachments
+            .iter()
+            .flat_map(|attachment| attachment.path.metadata())
+            .map(|file| file.len())
+            .sum()
     }
 
     /// Copies the secret attachments, or else the others.
     pub fn attach(&self, scratch: &Scratch, secret: bool) -> Result<()> {
-        for attachment in self.attachments.iter().filter(|attachment| attachment.is_secret == secret) {
+        for attachment in self
+            .attachments
+            .iter()
+            .filter(|attachment| attachment.is_secret == secret)
+        {
             let file = fs_err::File::open(&attachment.path).map_err(Error::input)?;
             copy(file.file(), &scratch.create(&attachment.name)?, true)?;
         }
@@ -101,5 +135,9 @@ pub fn copy(from: &File, to: &File, is_raw: bool) -> io::Result<()> {
             length => (&*to).write_all(&buffer[..length])?,
         }
     };
-    if is_raw { pump(&mut FromStart::new(from)) } else { pump(&mut text::cleaned(FromStart::new(from))) }
+    if is_raw {
+        pump(&mut FromStart::new(from))
+    } else {
+        pump(&mut text::cleaned(FromStart::new(from)))
+    }
 }

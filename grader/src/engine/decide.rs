@@ -25,11 +25,19 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), ..Self::default() }
+        Self {
+            verdict,
+            message: message.into(),
+            ..Self::default()
+        }
     }
 
     pub fn accepted(score: f64) -> Self {
-        Self { verdict: Verdict::Ac, score, ..Self::default() }
+        Self {
+            verdict: Verdict::Ac,
+            score,
+            ..Self::default()
+        }
     }
 }
 
@@ -44,7 +52,11 @@ pub struct Bounds<'a> {
 impl<'a> Bounds<'a> {
     /// For a compiler, checker or other helper, which is stopped at its limit.
     pub fn of_helper(caps: Caps, language: Option<&'a Language>) -> Self {
-        Self { time: caps.cpu, caps, language }
+        Self {
+            time: caps.cpu,
+            caps,
+            language,
+        }
     }
 
     pub fn is_borderline(&self, run: &Measurement) -> bool {
@@ -57,17 +69,40 @@ pub fn failure(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
     let Bounds { time, caps, .. } = bounds;
     let (verdict, message) = match run.stop {
         Some(Stop::Memory) => (Verdict::Mle, too_much_memory(run, caps.memory)),
-        Some(Stop::Output) => (Verdict::Ole, format!("wrote more than the limit of {}", Size(caps.output))),
-        Some(Stop::Files) => (Verdict::Ole, format!("filled its scratch folder, which holds {}", Size(caps.files))),
-        Some(Stop::Tasks) => {
-            (Verdict::Re, format!("went past the process limit of {} processes and threads", caps.tasks))
-        }
-        Some(Stop::Cpu) => {
-            (Verdict::Tle, format!("still running after {} of CPU time; the limit is {}", Time(run.cpu), Time(*time)))
-        }
-        _ if run.cpu > *time => {
-            (Verdict::Tle, format!("took {} of CPU time; the limit is {}", Time(run.cpu), Time(*time)))
-        }
+        Some(Stop::Output) => (
+            Verdict::Ole,
+            format!("wrote more than the limit of {}", Size(caps.output)),
+        ),
+        Some(Stop::Files) => (
+            Verdict::Ole,
+            format!(
+                "filled its scratch folder, which holds {}",
+                Size(caps.files)
+            ),
+        ),
+        Some(Stop::Tasks) => (
+            Verdict::Re,
+            format!(
+                "went past the process limit of {} processes and threads",
+                caps.tasks
+            ),
+        ),
+        Some(Stop::Cpu) => (
+            Verdict::Tle,
+            format!(
+                "still running after {} of CPU time; the limit is {}",
+                Time(run.cpu),
+                Time(*time)
+            ),
+        ),
+        _ if run.cpu > *time => (
+            Verdict::Tle,
+            format!(
+                "took {} of CPU time; the limit is {}",
+                Time(run.cpu),
+                Time(*time)
+            ),
+        ),
         Some(Stop::Wall | Stop::Asked) => {
             let (wall, cpu) = (Time(run.wall), Time(run.cpu));
             (
@@ -79,7 +114,11 @@ pub fn failure(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
         }
         Some(Stop::Starved) => (
             Verdict::Tle,
-            format!("got only {} of CPU time in {}; the machine may be overloaded", Time(run.cpu), Time(run.wall)),
+            format!(
+                "got only {} of CPU time in {}; the machine may be overloaded",
+                Time(run.cpu),
+                Time(run.wall)
+            ),
         ),
         None if run.exit == Exit::Code(0) => return None,
         None => crash(run, bounds),
@@ -88,9 +127,16 @@ pub fn failure(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
 }
 
 fn too_much_memory(run: &Measurement, limit: u64) -> String {
-    let cause =
-        if overflowed_stack(run, limit) { "; the stack took most of it, so look for runaway recursion" } else { "" };
-    format!("used {}; the limit is {}{cause}", Size(run.memory), Size(limit))
+    let cause = if overflowed_stack(run, limit) {
+        "; the stack took most of it, so look for runaway recursion"
+    } else {
+        ""
+    };
+    format!(
+        "used {}; the limit is {}{cause}",
+        Size(run.memory),
+        Size(limit)
+    )
 }
 
 /// The stack can fill between two samples, so a fault at the very limit counts too.
@@ -105,14 +151,28 @@ fn crash(run: &Measurement, bounds: &Bounds<'_>) -> (Verdict, String) {
     let native = ["std::bad_alloc", "memory allocation of "].map(String::from);
     let signs = bounds.language.map_or(&native[..], Language::out_of_memory);
     if let Some(sign) = signs.iter().find(|sign| stderr.contains(*sign)) {
-        let what = if sign.to_lowercase().contains("stack") { "stack" } else { "memory" };
-        return (Verdict::Mle, format!("ran out of {what} under the limit of {} ({})", Size(limit), sign.trim()));
+        let what = if sign.to_lowercase().contains("stack") {
+            "stack"
+        } else {
+            "memory"
+        };
+        return (
+            Verdict::Mle,
+            format!(
+                "ran out of {what} under the limit of {} ({})",
+                Size(limit),
+                sign.trim()
+            ),
+        );
     }
     let message = match run.exit {
         Exit::Signal(libc::SIGSEGV | libc::SIGABRT) if overflowed_stack(run, limit) => {
             return (
                 Verdict::Mle,
-                format!("the stack overflowed the limit of {}; look for runaway recursion", Size(limit)),
+                format!(
+                    "the stack overflowed the limit of {}; look for runaway recursion",
+                    Size(limit)
+                ),
             );
         }
         Exit::Code(code) => format!("exited with code {code}"),
@@ -123,7 +183,9 @@ fn crash(run: &Measurement, bounds: &Bounds<'_>) -> (Verdict, String) {
 
 fn describe_signal(signal: i32) -> String {
     let meaning = match signal {
-        libc::SIGSEGV => "segmentation fault: a null or stray pointer, an index out of range, or a stack overflow",
+        libc::SIGSEGV => {
+            "segmentation fault: a null or stray pointer, an index out of range, or a stack overflow"
+        }
         libc::SIGFPE => "arithmetic error: a division by zero, or one that overflows",
         libc::SIGABRT => "aborted: a failed assertion, an uncaught exception or a damaged heap",
         libc::SIGILL | libc::SIGTRAP => {
@@ -136,7 +198,8 @@ fn describe_signal(signal: i32) -> String {
         libc::SIGSYS => "a system call that the sandbox forbids, such as a 32-bit one",
         _ => "a signal that it did not handle",
     };
-    let name = signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned);
+    let name = signal_hook::low_level::signal_name(signal)
+        .map_or_else(|| format!("signal {signal}"), str::to_owned);
     format!("killed by {name} ({meaning})")
 }
 
@@ -147,7 +210,11 @@ pub fn is_near_miss(run: &Measurement, bounds: &Bounds<'_>) -> bool {
 
 /// The limits of a case for a program whose language gets more time, or more memory.
 pub fn scaled(limits: Limits, time: f64, memory: f64) -> Limits {
-    Limits { time: limits.time.mul_f64(time), memory: (limits.memory as f64 * memory) as u64, ..limits }
+    Limits {
+        time: limits.time.mul_f64(time),
+        memory: (limits.memory as f64 * memory) as u64,
+        ..limits
+    }
 }
 
 #[cfg(test)]
@@ -158,8 +225,16 @@ mod tests {
     #[test]
     fn priorities() {
         let second = Duration::from_secs(1);
-        let bounds = Bounds { time: second, caps: caps(second * 2, second * 3, 64 << 20, 1 << 20, 0), language: None };
-        let (clean, crashed, killed) = (Exit::Code(0), Exit::Signal(libc::SIGSEGV), Exit::Signal(libc::SIGKILL));
+        let bounds = Bounds {
+            time: second,
+            caps: caps(second * 2, second * 3, 64 << 20, 1 << 20, 0),
+            language: None,
+        };
+        let (clean, crashed, killed) = (
+            Exit::Code(0),
+            Exit::Signal(libc::SIGSEGV),
+            Exit::Signal(libc::SIGKILL),
+        );
         for (exit, stop, cpu_ms, expected) in [
             (clean, None, 1000, None),
             (clean, None, 1001, Some(Verdict::Tle)),
@@ -184,7 +259,11 @@ mod tests {
                 had_oversized_file: false,
                 stderr: Default::default(),
             };
-            assert_eq!(failure(&run, &bounds).map(|finding| finding.verdict), expected, "{run:?}");
+            assert_eq!(
+                failure(&run, &bounds).map(|finding| finding.verdict),
+                expected,
+                "{run:?}"
+            );
         }
     }
 }

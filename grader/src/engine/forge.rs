@@ -34,13 +34,19 @@ pub struct Input {
 
 impl Input {
     pub fn of_file(file: &File, is_raw: bool) -> Result<Self> {
-        Ok(Self { file: data::private_copy(file, is_raw)?, case: None })
+        Ok(Self {
+            file: data::private_copy(file, is_raw)?,
+            case: None,
+        })
     }
 
     pub fn of_bytes(bytes: &[u8]) -> Result<Self> {
         let file = memory_file()?;
         std::io::Write::write_all(&mut &file, bytes)?;
-        Ok(Self { file: crate::sandbox::sealed(&file)?, case: None })
+        Ok(Self {
+            file: crate::sandbox::sealed(&file)?,
+            case: None,
+        })
     }
 
     pub fn file(&self) -> &File {
@@ -55,21 +61,37 @@ impl Input {
     fn terms(&self, task: &Task) -> Terms {
         match &self.case {
             Some(case) => case.terms.clone(),
-            None => Terms { worth: FULL_SCORE, ..task.problem.terms.clone() },
+            None => Terms {
+                worth: FULL_SCORE,
+                ..task.problem.terms.clone()
+            },
         }
     }
 
     fn with_answer(&self, answer: File, is_raw: bool) -> Result<CaseData> {
-        let attachments = self.case.as_ref().map(|case| case.attachments.clone()).unwrap_or_default();
-        Ok(CaseData { attachments, ..CaseData::new(self.file.try_clone()?, answer, is_raw)? })
+        let attachments = self
+            .case
+            .as_ref()
+            .map(|case| case.attachments.clone())
+            .unwrap_or_default();
+        Ok(CaseData {
+            attachments,
+            ..CaseData::new(self.file.try_clone()?, answer, is_raw)?
+        })
     }
 }
 
 fn failed(role: &str, run: &Measurement, bounds: &Bounds<'_>) -> Option<Error> {
-    let said =
-        Some(one_line(&run.stderr.start)).filter(|said| !said.is_empty()).map(|said| format!("; it said: {said}"));
-    decide::failure(run, bounds)
-        .map(|failure| Error::judge(format!("the {role} failed: {}{}", failure.message, said.unwrap_or_default())))
+    let said = Some(one_line(&run.stderr.start))
+        .filter(|said| !said.is_empty())
+        .map(|said| format!("; it said: {said}"));
+    decide::failure(run, bounds).map(|failure| {
+        Error::judge(format!(
+            "the {role} failed: {}{}",
+            failure.message,
+            said.unwrap_or_default()
+        ))
+    })
 }
 
 impl Slot<'_> {
@@ -89,10 +111,17 @@ impl Slot<'_> {
         Ok((run, stdout, Bounds::of_helper(caps, None)))
     }
 
-    pub fn generate(&self, task: &Task, generator: &Arc<Program>, arguments: &[String]) -> Result<Input> {
+    pub fn generate(
+        &self,
+        task: &Task,
+        generator: &Arc<Program>,
+        arguments: &[String],
+    ) -> Result<Input> {
         let (run, stdout, bounds) = self.run_tool(generator, arguments, &memory_file()?)?;
-        failed("generator", &run, &bounds)
-            .map_or_else(|| Input::of_file(&stdout, task.problem.method.procedure.raw), Err)
+        failed("generator", &run, &bounds).map_or_else(
+            || Input::of_file(&stdout, task.problem.method.procedure.raw),
+            Err,
+        )
     }
 
     /// For a generator that may write files. `collect` gets its standard output and its folder.
@@ -109,8 +138,16 @@ impl Slot<'_> {
     }
 
     /// Why the input is invalid, if it is. Exit 0 is testlib's "valid", and 42 is Kattis's.
-    pub fn validate(&self, validator: &Arc<Program>, input: &Input, group: Option<&str>) -> Result<Option<String>> {
-        let arguments: Vec<String> = group.into_iter().flat_map(|group| ["--group".into(), group.into()]).collect();
+    pub fn validate(
+        &self,
+        validator: &Arc<Program>,
+        input: &Input,
+        group: Option<&str>,
+    ) -> Result<Option<String>> {
+        let arguments: Vec<String> = group
+            .into_iter()
+            .flat_map(|group| ["--group".into(), group.into()])
+            .collect();
         self.validate_with(validator, input, &arguments)
     }
 
@@ -138,21 +175,41 @@ impl Slot<'_> {
 
     /// In an interactive problem, the answer is what the interactor writes for the checker.
     pub fn answer(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
-        Ok(self.retrying(|| self.answer_once(task, reference, input))?.0)
+        Ok(self
+            .retrying(|| self.answer_once(task, reference, input))?
+            .0)
     }
 
     fn answer_once(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
         let (jury, mut terms) = (task.jury(self)?, input.terms(task));
         terms.limits.time *= PATIENCE;
-        (terms.limits.memory, terms.limits.output) = (terms.limits.memory.max(MEMORY), Some(OUTPUT));
+        (terms.limits.memory, terms.limits.output) =
+            (terms.limits.memory.max(MEMORY), Some(OUTPUT));
         let data = input.with_answer(memory_file()?, jury.procedure.raw)?;
-        let unit = Unit { program: reference, jury, terms: &terms, data: &data, overrun: 1.0 };
+        let unit = Unit {
+            program: reference,
+            jury,
+            terms: &terms,
+            data: &data,
+            overrun: 1.0,
+        };
         let mut lease = unit.lease(self, unit.bounds().caps)?;
         if let Some(interactor) = &jury.interactor {
-            let mut examiner = Examiner::seat(self, ("interactor", interactor), &jury.procedure, &terms, &data)?;
-            let finding = interact::interact(&mut lease, &terms.arguments, &mut examiner, &unit.bounds())?.finding;
+            let mut examiner = Examiner::seat(
+                self,
+                ("interactor", interactor),
+                &jury.procedure,
+                &terms,
+                &data,
+            )?;
+            let finding =
+                interact::interact(&mut lease, &terms.arguments, &mut examiner, &unit.bounds())?
+                    .finding;
             if !matches!(finding.verdict, Verdict::Ac | Verdict::Pc) {
-                return Err(Error::judge(format!("the reference failed: {}", finding.message)));
+                return Err(Error::judge(format!(
+                    "the reference failed: {}",
+                    finding.message
+                )));
             }
             return Ok(examiner.handover().map_or_else(memory_file, Ok)?);
         }
@@ -161,11 +218,23 @@ impl Slot<'_> {
     }
 
     /// Judges a solution on a case that is not one of the problem's. The score is out of 100.
-    pub fn try_case(&self, task: &Task, solution: &Arc<Program>, input: &Input, answer: &File) -> Result<CaseResult> {
+    pub fn try_case(
+        &self,
+        task: &Task,
+        solution: &Arc<Program>,
+        input: &Input,
+        answer: &File,
+    ) -> Result<CaseResult> {
         let jury = task.jury(self)?;
         let terms = input.terms(task);
         let data = input.with_answer(answer.try_clone()?, jury.procedure.raw)?;
-        let unit = Unit { program: solution, jury, terms: &terms, data: &data, overrun: Manner::default().overrun };
+        let unit = Unit {
+            program: solution,
+            jury,
+            terms: &terms,
+            data: &data,
+            overrun: Manner::default().overrun,
+        };
         let (mut result, _) = unit.judge_retrying(self)?;
         if terms.worth > 0.0 {
             result.score *= FULL_SCORE / terms.worth;

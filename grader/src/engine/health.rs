@@ -15,14 +15,22 @@ const OUTPUT: u64 = MIB;
 impl Engine {
     /// Fails if this machine cannot make a sandbox now, or cannot start the language's tools in one.
     pub fn check_health(&self, language: Option<&Language>) -> Result<()> {
-        let tools = language.map(|language| self.builder.tools_of(language)).transpose()?.unwrap_or_default();
+        let tools = language
+            .map(|language| self.builder.tools_of(language))
+            .transpose()?
+            .unwrap_or_default();
         self.on_one_slot(|slot| {
             let caps = slot::caps(TIME, TIME, MEMORY, OUTPUT, 0);
-            self.isolation.ensure_room(&slot.lease(&Program::default().into(), caps)?.scratch, OUTPUT)?;
+            self.isolation.ensure_room(
+                &slot.lease(&Program::default().into(), caps)?.scratch,
+                OUTPUT,
+            )?;
             for tool in tools.iter().flatten() {
                 let path = tool.path.display().to_string();
                 fs_err::metadata(&tool.path)?;
-                let recipe = self.builder.resolve(&Source::Command(vec![path.clone(), "--version".into()]))?;
+                let recipe = self
+                    .builder
+                    .resolve(&Source::Command(vec![path.clone(), "--version".into()]))?;
                 let program = slot.build(&path, &recipe)?.map_err(Error::judge)?;
                 let (run, _) = slot.lease(&program, caps)?.run(&[], &memory_file()?)?;
                 // Not every tool knows `--version`. These two codes mean that a script or a loader found no program.

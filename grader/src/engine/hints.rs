@@ -36,15 +36,27 @@ pub fn wrong_way(
     let is_empty = |file: &File| file.metadata().is_ok_and(|file| file.len() == 0);
     let mut hints = Vec::new();
 
-    let written = is_empty(output).then(|| stray_output(procedure, program, data, scratch)).flatten();
+    let written = is_empty(output)
+        .then(|| stray_output(procedure, program, data, scratch))
+        .flatten();
     let mentioned = program.mentioned_inputs();
-    let may_have_read_stdin = (&data.input).stream_position().is_ok_and(|offset| offset > 0)
+    let may_have_read_stdin = (&data.input)
+        .stream_position()
+        .is_ok_and(|offset| offset > 0)
         || (procedure.input.way != Way::File && (data.input_bytes == 0 || reopens_stdin(program)));
     let may_have_read_file = procedure.input.way != Way::Stdio && mentioned.contains(input_name);
-    let read = mentioned.first().filter(|_| !may_have_read_stdin && !may_have_read_file);
-    let input_place = place(procedure.input.way, "on standard input", &format!("in {input_name}"));
+    let read = mentioned
+        .first()
+        .filter(|_| !may_have_read_stdin && !may_have_read_file);
+    let input_place = place(
+        procedure.input.way,
+        "on standard input",
+        &format!("in {input_name}"),
+    );
     if let Some(name) = read {
-        hints.push(format!("it seems to read {name}, but the input is {input_place}"));
+        hints.push(format!(
+            "it seems to read {name}, but the input is {input_place}"
+        ));
     } else if procedure.input.way == Way::File && !may_have_read_file && is_empty(output) {
         hints.push(format!("the input is {input_place}"));
     }
@@ -55,16 +67,28 @@ pub fn wrong_way(
         } else {
             place(procedure.output.way, "standard output", output_name)
         };
-        hints.push(format!("it wrote to {name}, but the output is read from {expected}"));
+        hints.push(format!(
+            "it wrote to {name}, but the output is read from {expected}"
+        ));
     }
 
-    let stem = read.and_then(|name| name.strip_suffix(".in")).or_else(|| written.as_deref()?.strip_suffix(".out"));
+    let stem = read
+        .and_then(|name| name.strip_suffix(".in"))
+        .or_else(|| written.as_deref()?.strip_suffix(".out"));
     let other_stem = stem.filter(|stem| format!("{stem}.in") != *input_name && !stem.contains('/'));
     let remedy = match other_stem {
-        Some(stem) if procedure.input.way != Way::Stdio => format!("give --io-name {}", shell_words::quote(stem)),
-        _ => match read.zip(written.as_ref()).filter(|(read, written)| !read.contains('/') && !written.contains('/')) {
+        Some(stem) if procedure.input.way != Way::Stdio => {
+            format!("give --io-name {}", shell_words::quote(stem))
+        }
+        _ => match read
+            .zip(written.as_ref())
+            .filter(|(read, written)| !read.contains('/') && !written.contains('/'))
+        {
             Some((read, written)) if procedure.input.way != Way::Stdio => {
-                format!("give --io-name {}", shell_words::quote(&format!("{read},{written}")))
+                format!(
+                    "give --io-name {}",
+                    shell_words::quote(&format!("{read},{written}"))
+                )
             }
             _ => "see --io and --io-name".into(),
         },
@@ -73,21 +97,37 @@ pub fn wrong_way(
 }
 
 /// A file that the solution made and that does not count as its output.
-fn stray_output(procedure: &Procedure, program: &Program, data: &CaseData, scratch: &Scratch) -> Option<String> {
+fn stray_output(
+    procedure: &Procedure,
+    program: &Program,
+    data: &CaseData,
+    scratch: &Scratch,
+) -> Option<String> {
     let attached = data.attachments.iter().map(|attachment| &attachment.name);
-    let given: BTreeSet<&PathBuf> = program.work_files().map(|(name, _)| name).chain(attached).collect();
+    let given: BTreeSet<&PathBuf> = program
+        .work_files()
+        .map(|(name, _)| name)
+        .chain(attached)
+        .collect();
     let (input, output) = (&procedure.input, &procedure.output);
     let is_stray = |name: &PathBuf| {
         !given.contains(name)
             && *name != Path::new(&input.file_name)
             && (output.way == Way::Stdio || *name != Path::new(&output.file_name))
     };
-    scratch.files().into_iter().find(is_stray).map(|name| text::visible(name.as_os_str().as_encoded_bytes()))
+    scratch
+        .files()
+        .into_iter()
+        .find(is_stray)
+        .map(|name| text::visible(name.as_os_str().as_encoded_bytes()))
 }
 
 /// Reading `/dev/stdin` leaves no trace on the descriptor that the program was given.
 fn reopens_stdin(program: &Program) -> bool {
-    let mut sources = program.sources.iter().flat_map(|bundle| bundle.files.values());
+    let mut sources = program
+        .sources
+        .iter()
+        .flat_map(|bundle| bundle.files.values());
     sources.any(|source| memchr::memmem::find(source, b"/dev/stdin").is_some())
 }
 
@@ -100,18 +140,43 @@ pub fn failing_line(program: &Program, run: &Measurement) -> Option<SourceLine> 
     });
     let sources = program.sources.as_ref()?;
     let names = sources.build_names(program.language.as_ref()?);
-    let compiled: Vec<_> = names.into_iter().map(|(file, name)| (name, file, &sources.files[file])).collect();
+    let compiled: Vec<_> = names
+        .into_iter()
+        .map(|(file, name)| (name, file, &sources.files[file]))
+        .collect();
     let stderr = run.stderr.text();
     let mut lines = PLACE.captures_iter(&stderr).filter_map(|found| {
-        let (words, number) =
-            (found.get(1).or(found.get(4))?.as_str(), found.get(2).or(found.get(3))?.as_str().parse::<usize>().ok()?);
+        let (words, number) = (
+            found.get(1).or(found.get(4))?.as_str(),
+            found
+                .get(2)
+                .or(found.get(3))?
+                .as_str()
+                .parse::<usize>()
+                .ok()?,
+        );
         // A name may hold spaces, so any of the last words may start it.
-        let mut names = [words].into_iter().chain(words.match_indices([' ', '\t']).map(|(at, _)| &words[at + 1..]));
-        let (_, file, bytes) = names.find_map(|name| compiled.iter().find(|(file, ..)| file.ends_with(name)))?;
-        let line = bytes.split(|&byte| byte == b'\n').nth(number.checked_sub(1)?)?;
-        Some(SourceLine { file: file.display().to_string(), number, text: text::visible_start(line.trim_ascii(), 160) })
+        let mut names = [words].into_iter().chain(
+            words
+                .match_indices([' ', '\t'])
+                .map(|(at, _)| &words[at + 1..]),
+        );
+        let (_, file, bytes) =
+            names.find_map(|name| compiled.iter().find(|(file, ..)| file.ends_with(name)))?;
+        let line = bytes
+            .split(|&byte| byte == b'\n')
+            .nth(number.checked_sub(1)?)?;
+        Some(SourceLine {
+            file: file.display().to_string(),
+            number,
+            text: text::visible_start(line.trim_ascii(), 160),
+        })
     });
-    if stderr.contains("most recent call last") { lines.last() } else { lines.next() }
+    if stderr.contains("most recent call last") {
+        lines.last()
+    } else {
+        lines.next()
+    }
 }
 
 /// Java and Python exit with 0 when a thread other than the main one dies. If it died for lack of memory, that
@@ -119,11 +184,23 @@ pub fn failing_line(program: &Program, run: &Measurement) -> Option<SourceLine> 
 pub fn thread_out_of_memory(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
     let stderr = run.stderr.text();
     // Java uses the second wording when it has no memory left even for the first.
-    let is_uncaught = stderr.contains("Exception in thread") || stderr.contains("from the UncaughtExceptionHandler");
-    let sign = bounds.language?.out_of_memory().iter().find(|sign| is_uncaught && stderr.contains(*sign))?;
-    let what = if sign.to_lowercase().contains("stack") { "stack" } else { "memory" };
-    let message =
-        format!("a thread ran out of {what} under the limit of {} ({})", Size(bounds.caps.memory), sign.trim());
+    let is_uncaught = stderr.contains("Exception in thread")
+        || stderr.contains("from the UncaughtExceptionHandler");
+    let sign = bounds
+        .language?
+        .out_of_memory()
+        .iter()
+        .find(|sign| is_uncaught && stderr.contains(*sign))?;
+    let what = if sign.to_lowercase().contains("stack") {
+        "stack"
+    } else {
+        "memory"
+    };
+    let message = format!(
+        "a thread ran out of {what} under the limit of {} ({})",
+        Size(bounds.caps.memory),
+        sign.trim()
+    );
     Some(Finding::new(Verdict::Mle, message))
 }
 
@@ -144,7 +221,13 @@ pub fn cause(run: &Measurement) -> Option<String> {
         Regex::new(&format!("(?m){}", causes.join("|"))).expect("the patterns are valid")
     });
     let stderr = run.stderr.text();
-    let said = CAUSE.captures(&stderr)?.iter().skip(1).flatten().next()?.as_str();
+    let said = CAUSE
+        .captures(&stderr)?
+        .iter()
+        .skip(1)
+        .flatten()
+        .next()?
+        .as_str();
     let meaning = match said {
         // Free Pascal gives only a number.
         "2" => "file not found",

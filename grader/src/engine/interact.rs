@@ -50,32 +50,49 @@ impl Relay {
             rustix::fs::fchmod(ours, 0o666.into())?;
         }
         Ok((
-            Self { speaker, source: Some(source), sink: Some(sink), pending: Vec::new(), total: 0 },
+            Self {
+                speaker,
+                source: Some(source),
+                sink: Some(sink),
+                pending: Vec::new(),
+                total: 0,
+            },
             speakers,
             listeners,
         ))
     }
 
     fn source_with_room(&self) -> Option<&OwnedFd> {
-        self.source.as_ref().filter(|_| self.pending.len() < MOST_PENDING)
+        self.source
+            .as_ref()
+            .filter(|_| self.pending.len() < MOST_PENDING)
     }
 
     fn interest(&self) -> impl Iterator<Item = PollFd<'_>> {
         let source = self.source_with_room().into_iter();
         let sink = self.sink.iter().filter(|_| !self.pending.is_empty());
-        source.map(|fd| PollFd::new(fd, PollFlags::IN)).chain(sink.map(|fd| PollFd::new(fd, PollFlags::OUT)))
+        source
+            .map(|fd| PollFd::new(fd, PollFlags::IN))
+            .chain(sink.map(|fd| PollFd::new(fd, PollFlags::OUT)))
     }
 
     fn pump(&mut self, buffer: &mut [u8], transcript: &mut Transcript) {
         let mut said = 0;
-        match self.source_with_room().map(|source| rustix::io::read(source, &mut *buffer)) {
+        match self
+            .source_with_room()
+            .map(|source| rustix::io::read(source, &mut *buffer))
+        {
             None | Some(Err(Errno::AGAIN | Errno::INTR)) => {}
             Some(Ok(0) | Err(_)) => self.source = None,
             Some(Ok(length)) => said = length,
         }
         self.total += said as u64;
         self.pending.extend(&buffer[..said]);
-        match self.sink.as_ref().filter(|_| !self.pending.is_empty()).map(|sink| rustix::io::write(sink, &self.pending))
+        match self
+            .sink
+            .as_ref()
+            .filter(|_| !self.pending.is_empty())
+            .map(|sink| rustix::io::write(sink, &self.pending))
         {
             Some(Err(Errno::AGAIN | Errno::INTR)) => {}
             Some(Ok(length)) => drop(self.pending.drain(..length)),
@@ -93,7 +110,11 @@ impl Relay {
 
     /// Whether the listener has read all that was said.
     fn is_heard(&self) -> bool {
-        self.is_spent() && self.sink.as_ref().is_none_or(|sink| rustix::io::ioctl_fionread(sink) == Ok(0))
+        self.is_spent()
+            && self
+                .sink
+                .as_ref()
+                .is_none_or(|sink| rustix::io::ioctl_fionread(sink) == Ok(0))
     }
 
     fn is_spent(&self) -> bool {
@@ -130,7 +151,9 @@ pub(super) fn interact<'s>(
     // Each side spends most of its time waiting for the other, so the launchers' wall limits are only a backstop.
     let backstop = bounds.caps.wall * 10 + interactor.lease.caps.wall;
     (solution.caps.wall, interactor.lease.caps.wall) = (backstop, backstop * 2);
-    interactor.lease.launch(&interactor.arguments(), interactor_in, interactor_out)?;
+    interactor
+        .lease
+        .launch(&interactor.arguments(), interactor_in, interactor_out)?;
     solution.launch(arguments, solution_in, solution_out)?;
     let conversation = Conversation {
         solution,
@@ -157,7 +180,12 @@ impl Conversation<'_, '_> {
                 // The last words of either side may still be in their pipes.
                 self.questions.pump(&mut buffer, &mut transcript);
                 self.replies.pump(&mut buffer, &mut transcript);
-                return Ok(Attempt { finding: self.blame(run, finding), run: run.clone(), transcript, output: None });
+                return Ok(Attempt {
+                    finding: self.blame(run, finding),
+                    run: run.clone(),
+                    transcript,
+                    output: None,
+                });
             }
             let [solution_ended, interactor_ended, has_traffic] = self.wait()?;
             self.questions.pump(&mut buffer, &mut transcript);
@@ -182,21 +210,40 @@ impl Conversation<'_, '_> {
         ];
         let mut watched: Vec<_> = ends
             .into_iter()
-            .map(|(fd, is_due)| PollFd::from_borrowed_fd(fd, if is_due { PollFlags::IN } else { PollFlags::empty() }))
+            .map(|(fd, is_due)| {
+                PollFd::from_borrowed_fd(
+                    fd,
+                    if is_due {
+                        PollFlags::IN
+                    } else {
+                        PollFlags::empty()
+                    },
+                )
+            })
             .collect();
         watched.extend(self.questions.interest().chain(self.replies.interest()));
         let started = Instant::now();
         let ready = interrupt::wait(watched, Some(PATIENCE))?;
         // Shorter gaps are the cost of carrying messages, which is not the solution's.
-        self.silence += Some(started.elapsed()).filter(|gap| *gap > Duration::from_millis(1)).unwrap_or_default();
-        Ok([ready[0] && self.run.is_none(), ready[1] && self.finding.is_none(), ready[2..].contains(&true)])
+        self.silence += Some(started.elapsed())
+            .filter(|gap| *gap > Duration::from_millis(1))
+            .unwrap_or_default();
+        Ok([
+            ready[0] && self.run.is_none(),
+            ready[1] && self.finding.is_none(),
+            ready[2..].contains(&true),
+        ])
     }
 
     fn end_solution(&mut self) -> Result<()> {
         let run = self.solution.finish()?;
-        let asked_for = self.stop.filter(|stop| *stop != Stop::Output || run.cpu <= self.bounds.time);
+        let asked_for = self
+            .stop
+            .filter(|stop| *stop != Stop::Output || run.cpu <= self.bounds.time);
         self.run = Some(Measurement {
-            stop: asked_for.filter(|_| run.stop.is_none_or(|stop| stop == Stop::Asked)).or(run.stop),
+            stop: asked_for
+                .filter(|_| run.stop.is_none_or(|stop| stop == Stop::Asked))
+                .or(run.stop),
             ..run
         });
         (self.replies.sink, self.silence) = (None, Duration::ZERO);
@@ -206,12 +253,16 @@ impl Conversation<'_, '_> {
     fn end_interactor(&mut self) -> Result<()> {
         let run = self.interactor.lease.finish()?;
         let finding = match run.stop {
-            Some(Stop::Asked) if self.replies.total > self.bounds.caps.output => {
-                Finding::new(Verdict::Wa, "the solution ended while the interactor was still writing")
-            }
+            Some(Stop::Asked) if self.replies.total > self.bounds.caps.output => Finding::new(
+                Verdict::Wa,
+                "the solution ended while the interactor was still writing",
+            ),
             Some(Stop::Asked) => {
                 self.has_hung = true;
-                Finding::new(Verdict::Je, "the interactor hung: it did not end when its input did")
+                Finding::new(
+                    Verdict::Je,
+                    "the interactor hung: it did not end when its input did",
+                )
             }
             _ => self.interactor.with_message(self.interactor.finding(&run)),
         };
@@ -227,14 +278,21 @@ impl Conversation<'_, '_> {
         if self.replies.is_spent() {
             self.replies.sink = None;
         }
-        if self.questions.is_spent() && self.run.as_ref().is_some_and(|run| decide::failure(run, self.bounds).is_none())
+        if self.questions.is_spent()
+            && self
+                .run
+                .as_ref()
+                .is_some_and(|run| decide::failure(run, self.bounds).is_none())
         {
             self.tell_of_end();
         }
         if self.questions.total > self.bounds.caps.output {
             self.stop_solution(Stop::Output)?;
         }
-        if self.run.is_some() && self.finding.is_none() && self.replies.total > self.bounds.caps.output {
+        if self.run.is_some()
+            && self.finding.is_none()
+            && self.replies.total > self.bounds.caps.output
+        {
             self.interactor.lease.stop()?;
         }
         Ok(())
@@ -247,7 +305,10 @@ impl Conversation<'_, '_> {
     fn stop_solution(&mut self, reason: Stop) -> Result<()> {
         if self.stop.is_none() {
             self.stop = Some(reason);
-            self.run.iter_mut().filter(|run| run.cpu <= self.bounds.time).for_each(|run| run.stop = Some(reason));
+            self.run
+                .iter_mut()
+                .filter(|run| run.cpu <= self.bounds.time)
+                .for_each(|run| run.stop = Some(reason));
             self.solution.stop()?;
         }
         Ok(())
@@ -256,13 +317,19 @@ impl Conversation<'_, '_> {
     fn look_into_silence(&mut self) -> Result<()> {
         let before = self.interactor_busy;
         if self.finding.is_none() {
-            let Some(progress) = self.interactor.lease.peek()? else { return self.end_interactor() };
+            let Some(progress) = self.interactor.lease.peek()? else {
+                return self.end_interactor();
+            };
             self.interactor_busy = Some(progress.runnable);
         }
         let not_its_fault = self.interactor_busy.unwrap_or_default();
         if self.run.is_none() {
-            let Some(progress) = self.solution.peek()? else { return self.end_solution() };
-            if self.silence.saturating_sub(not_its_fault + progress.runnable.saturating_sub(progress.cpu))
+            let Some(progress) = self.solution.peek()? else {
+                return self.end_solution();
+            };
+            if self
+                .silence
+                .saturating_sub(not_its_fault + progress.runnable.saturating_sub(progress.cpu))
                 > self.bounds.caps.wall
             {
                 self.stop_solution(Stop::Wall)?;

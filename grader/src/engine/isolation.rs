@@ -26,7 +26,12 @@ pub struct Isolation {
 
 impl Isolation {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, level: OnceLock::new(), settling: Mutex::new(()), mirror: OnceLock::new() }
+        Self {
+            policy,
+            level: OnceLock::new(),
+            settling: Mutex::new(()),
+            mirror: OnceLock::new(),
+        }
     }
 
     /// Whether a level works here at all, or why not.
@@ -49,7 +54,9 @@ impl Isolation {
             match Self::probe(level) {
                 Ok(()) => return Ok(*self.level.get_or_init(|| level)),
                 Err(error) if error.fault == Fault::Interrupted => return Err(error),
-                Err(error) => refusal = error.about(format!("the sandbox level `{level}` does not work here")),
+                Err(error) => {
+                    refusal = error.about(format!("the sandbox level `{level}` does not work here"))
+                }
             }
         }
         Err(refusal.remedy("`judge doctor` says what to change"))
@@ -57,7 +64,13 @@ impl Isolation {
 
     /// Where there is one, it is made on first use.
     pub fn mirror(&self) -> Option<&Mirror> {
-        self.mirror.get_or_init(|| (self.level().ok()? == Level::Full).then(Sandbox::mirror)?.ok()).as_ref()
+        self.mirror
+            .get_or_init(|| {
+                (self.level().ok()? == Level::Full)
+                    .then(Sandbox::mirror)?
+                    .ok()
+            })
+            .as_ref()
     }
 
     /// Below the full level programs write to the host's disk, and a failure for want of room there is not theirs.
@@ -65,7 +78,8 @@ impl Isolation {
         if self.level()? == Level::Full || scratch.free_bytes()? >= bytes {
             return Ok(());
         }
-        Err(Error::judge("the disk of the temporary folder is full").remedy("free some space or set TMPDIR"))
+        Err(Error::judge("the disk of the temporary folder is full")
+            .remedy("free some space or set TMPDIR"))
     }
 
     fn is_settled(&self) -> bool {

@@ -18,7 +18,8 @@ use crate::report::CaseResult;
 use crate::verdict::Verdict;
 
 /// Another build of judge may decide otherwise. The same one, installed again in CI, does not.
-static JUDGE: LazyLock<Result<Digest>> = LazyLock::new(|| Digest::of_file(Path::new("/proc/self/exe")));
+static JUDGE: LazyLock<Result<Digest>> =
+    LazyLock::new(|| Digest::of_file(Path::new("/proc/self/exe")));
 
 /// One line of the log.
 #[derive(Serialize, Deserialize)]
@@ -38,30 +39,64 @@ pub struct Memo {
 impl Memo {
     pub fn open(engine: &Engine, program: Digest, jury: &Jury, manner: Manner) -> Result<Self> {
         let judge = JUDGE.clone()?;
-        let helpers =
-            [&jury.checker, &jury.interactor].map(|helper| helper.as_ref().map(|helper| helper.digest()).transpose());
+        let helpers = [&jury.checker, &jury.interactor]
+            .map(|helper| helper.as_ref().map(|helper| helper.digest()).transpose());
         let helpers: Vec<Option<Digest>> = helpers.into_iter().collect::<Result<_>>()?;
-        let surroundings = (judge, engine.isolation.level()?, engine.builder.libraries.digest()?, manner.overrun);
+        let surroundings = (
+            judge,
+            engine.isolation.level()?,
+            engine.builder.libraries.digest()?,
+            manner.overrun,
+        );
         let key = Digest::of(&(program, helpers, &jury.procedure, surroundings))?;
-        let entry = engine.builder.cache.find_or_make(RESULTS, &key, |_| Ok(()))?;
+        let entry = engine
+            .builder
+            .cache
+            .find_or_make(RESULTS, &key, |_| Ok(()))?;
         let path = entry.path.join("log");
-        let log = fs_err::OpenOptions::new().append(true).create(true).open(&path).map_err(Error::storage)?;
-        let lines = if manner.reuse == Reuse::Results { fs_err::read(&path)? } else { Vec::new() };
+        let log = fs_err::OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(&path)
+            .map_err(Error::storage)?;
+        let lines = if manner.reuse == Reuse::Results {
+            fs_err::read(&path)?
+        } else {
+            Vec::new()
+        };
         let (mut known, mut notes) = (BTreeMap::new(), Vec::new());
-        for record in lines.split(|&byte| byte == b'\n').filter_map(cache::read_record) {
+        for record in lines
+            .split(|&byte| byte == b'\n')
+            .filter_map(cache::read_record)
+        {
             match record {
                 Record::Case(case, result) => drop(known.insert(case, *result)),
                 Record::Notes(kept) => notes = kept,
             }
         }
-        Ok(Self { notes, known, log: Mutex::new(log), _entry: entry })
+        Ok(Self {
+            notes,
+            known,
+            log: Mutex::new(log),
+            _entry: entry,
+        })
     }
 
     pub fn recall(&self, task: &Task, index: usize) -> Result<Option<CaseResult>> {
-        let Some(result) = self.known.get(task.case_digest(index)?) else { return Ok(None) };
+        let Some(result) = self.known.get(task.case_digest(index)?) else {
+            return Ok(None);
+        };
         let scores_its_worth = result.verdict == Verdict::Ac && !task.is_scored_by_a_program();
-        let score = if scores_its_worth { task.problem.cases[index].terms.worth } else { result.score };
-        Ok(Some(CaseResult { cached: true, score, ..result.clone() }))
+        let score = if scores_its_worth {
+            task.problem.cases[index].terms.worth
+        } else {
+            result.score
+        };
+        Ok(Some(CaseResult {
+            cached: true,
+            score,
+            ..result.clone()
+        }))
     }
 
     pub fn keep(&self, case: &Digest, result: &CaseResult) -> Result<()> {
@@ -70,12 +105,18 @@ impl Memo {
 
     /// Keeps the notes of the program's build, for a later run that builds nothing.
     pub fn keep_notes(&self, notes: &[String]) -> Result<()> {
-        if self.notes == notes { Ok(()) } else { self.append(&Record::Notes(notes.to_vec())) }
+        if self.notes == notes {
+            Ok(())
+        } else {
+            self.append(&Record::Notes(notes.to_vec()))
+        }
     }
 
     fn append(&self, record: &Record) -> Result<()> {
         // The newline comes first, to end whatever a full disk left unfinished.
         let line = format!("\n{}", cache::record(record)?);
-        lock(&self.log).write_all(line.as_bytes()).map_err(Error::storage)
+        lock(&self.log)
+            .write_all(line.as_bytes())
+            .map_err(Error::storage)
     }
 }

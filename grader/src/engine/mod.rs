@@ -82,10 +82,18 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(jobs: NonZeroUsize, policy: Policy, builder: Builder, observer: Observer) -> Result<Self> {
+    pub fn new(
+        jobs: NonZeroUsize,
+        policy: Policy,
+        builder: Builder,
+        observer: Observer,
+    ) -> Result<Self> {
         Ok(Self {
             warm: (0..jobs.get()).map(|_| Mutex::default()).collect(),
-            pool: rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build().map_err(Error::judge)?,
+            pool: rayon::ThreadPoolBuilder::new()
+                .num_threads(jobs.get())
+                .build()
+                .map_err(Error::judge)?,
             builder,
             isolation: Isolation::new(policy),
             observer,
@@ -97,7 +105,9 @@ impl Engine {
 
     /// The isolation that solutions get.
     pub fn level(&self) -> Result<Level> {
-        self.remote.as_ref().map_or_else(|| self.isolation.level(), |remote| Ok(remote.level()))
+        self.remote
+            .as_ref()
+            .map_or_else(|| self.isolation.level(), |remote| Ok(remote.level()))
     }
 
     pub fn jobs(&self) -> usize {
@@ -105,12 +115,26 @@ impl Engine {
     }
 
     /// Calls `work` on every slot at once. Not from within a slot.
-    pub fn on_every_slot<T: Send>(&self, work: impl Fn(&Slot<'_>) -> Result<T> + Sync) -> Result<Vec<T>> {
-        self.pool.broadcast(|thread| work(&Slot::new(self, &self.warm[thread.index()]))).into_iter().collect()
+    pub fn on_every_slot<T: Send>(
+        &self,
+        work: impl Fn(&Slot<'_>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        self.pool
+            .broadcast(|thread| work(&Slot::new(self, &self.warm[thread.index()])))
+            .into_iter()
+            .collect()
     }
 
-    pub fn on_one_slot<T: Send>(&self, work: impl FnOnce(&Slot<'_>) -> Result<T> + Send) -> Result<T> {
-        self.pool.install(|| work(&Slot::new(self, &self.warm[self.pool.current_thread_index().unwrap_or(0)])))
+    pub fn on_one_slot<T: Send>(
+        &self,
+        work: impl FnOnce(&Slot<'_>) -> Result<T> + Send,
+    ) -> Result<T> {
+        self.pool.install(|| {
+            work(&Slot::new(
+                self,
+                &self.warm[self.pool.current_thread_index().unwrap_or(0)],
+            ))
+        })
     }
 
     pub fn tell(&self, event: Event<'_>) {

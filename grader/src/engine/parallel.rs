@@ -29,7 +29,11 @@ impl Engine {
             let outcome = test(slot, number).transpose();
             (outcome.is_some(), outcome)
         })?;
-        found.into_iter().next().map(|(number, outcome)| Ok((number, outcome?))).transpose()
+        found
+            .into_iter()
+            .next()
+            .map(|(number, outcome)| Ok((number, outcome?)))
+            .transpose()
     }
 
     /// Takes numbers in order until some work says to stop. All lower numbers are finished even then.
@@ -38,7 +42,10 @@ impl Engine {
         numbers: std::ops::Range<usize>,
         work: impl Fn(&Slot<'_>, usize) -> (bool, Option<T>) + Sync,
     ) -> Result<Vec<(usize, T)>> {
-        let (next, end) = (AtomicUsize::new(numbers.start), AtomicUsize::new(numbers.end));
+        let (next, end) = (
+            AtomicUsize::new(numbers.start),
+            AtomicUsize::new(numbers.end),
+        );
         let by_slot = self.on_every_slot(|slot| {
             let mut kept = Vec::new();
             loop {

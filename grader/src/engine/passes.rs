@@ -20,14 +20,22 @@ impl Unit<'_> {
         bounds: &Bounds<'_>,
     ) -> Result<Option<Attempt>> {
         let jury = self.jury;
-        let interactor = jury.interactor.as_ref().map(|program| ("interactor", program));
+        let interactor = jury
+            .interactor
+            .as_ref()
+            .map(|program| ("interactor", program));
         let helper = interactor.or(jury.checker.as_ref().map(|program| ("checker", program)));
-        let (Some(most), Some(helper)) = (jury.procedure.passes, helper) else { return Ok(None) };
+        let (Some(most), Some(helper)) = (jury.procedure.passes, helper) else {
+            return Ok(None);
+        };
         let mut examiner = Examiner::seat(slot, helper, &jury.procedure, self.terms, self.data)?;
         let examiners_caps = examiner.lease.caps;
         let (mut later_data, mut peak): (Option<CaseData>, _) = (None, Default::default());
         for pass in 1.. {
-            let unit = Unit { data: later_data.as_ref().unwrap_or(self.data), ..*self };
+            let unit = Unit {
+                data: later_data.as_ref().unwrap_or(self.data),
+                ..*self
+            };
             if pass > 1 {
                 *lease = unit.lease(slot, unit.bounds().caps)?;
             }
@@ -36,23 +44,33 @@ impl Unit<'_> {
                 interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?
             } else {
                 let (run, _, output) = unit.produce(lease)?;
-                let finding =
-                    decide::failure(&run, bounds).map_or_else(|| examiner.examine(&output).map(|it| it.finding), Ok)?;
-                Attempt { run, finding, transcript: Transcript::default(), output: Some(output) }
+                let finding = decide::failure(&run, bounds)
+                    .map_or_else(|| examiner.examine(&output).map(|it| it.finding), Ok)?;
+                Attempt {
+                    run,
+                    finding,
+                    transcript: Transcript::default(),
+                    output: Some(output),
+                }
             };
             let (run, (cpu, wall, memory)) = (&mut attempt.run, peak);
             peak = (run.cpu.max(cpu), run.wall.max(wall), run.memory.max(memory));
             (run.cpu, run.wall, run.memory) = peak;
-            let fault = |fault: String| Finding::new(Verdict::Je, format!("the {} {fault}", helper.0));
+            let fault =
+                |fault: String| Finding::new(Verdict::Je, format!("the {} {fault}", helper.0));
             match (attempt.finding.verdict, examiner.take_next_input()?) {
                 (Verdict::Ac | Verdict::Pc, Some(input)) if pass < most => {
                     later_data = Some(self.data.with_input(&input)?);
                     continue;
                 }
                 (Verdict::Ac | Verdict::Pc, Some(_)) => {
-                    attempt.finding = fault(format!("asked for more than the {most} passes that the problem allows"));
+                    attempt.finding = fault(format!(
+                        "asked for more than the {most} passes that the problem allows"
+                    ));
                 }
-                (Verdict::Wa, Some(_)) => attempt.finding = fault("rejected a pass, yet left nextpass.in".into()),
+                (Verdict::Wa, Some(_)) => {
+                    attempt.finding = fault("rejected a pass, yet left nextpass.in".into())
+                }
                 (Verdict::Ac, None) => {}
                 _ => attempt.finding.message = format!("pass {pass}: {}", attempt.finding.message),
             }

@@ -23,34 +23,59 @@ const CRASH_SIGNS: &[&str] = &[
 ];
 
 /// The finding on an accepted answer, from the numbers in score.txt and score_multiplier.txt.
-pub fn kattis_score(score: Option<f64>, multiplier: Option<f64>, terms: &Terms) -> Result<Finding, String> {
+pub fn kattis_score(
+    score: Option<f64>,
+    multiplier: Option<f64>,
+    terms: &Terms,
+) -> Result<Finding, String> {
     let worth = terms.worth;
     let share = match (terms.scores, score, multiplier) {
         (Scores::OnRejection, ..) => 1.0,
         (_, Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
-        (Scores::Absolute | Scores::Optional, Some(score), _) => return finite(score).map(Finding::accepted),
-        (Scores::Absolute, None, _) => return Err("accepted the output but wrote no score.txt".into()),
+        (Scores::Absolute | Scores::Optional, Some(score), _) => {
+            return finite(score).map(Finding::accepted);
+        }
+        (Scores::Absolute, None, _) => {
+            return Err("accepted the output but wrote no score.txt".into());
+        }
         (Scores::Ignored, ..) | (_, None, None) => 1.0,
-        (Scores::Forbidden, ..) => return Err("gave a score for a case that only passes or fails".into()),
+        (Scores::Forbidden, ..) => {
+            return Err("gave a score for a case that only passes or fails".into());
+        }
         (_, Some(score), _) if !(0.0..=worth + 1e-6).contains(&score) => {
-            return Err(format!("gave a score of {score} for a case worth {}", short(worth, 6)));
+            return Err(format!(
+                "gave a score of {score} for a case worth {}",
+                short(worth, 6)
+            ));
         }
         (_, Some(score), _) if worth > 0.0 => score / worth,
         (_, Some(_), _) => 1.0,
         (_, _, Some(share)) if (0.0..=1.0).contains(&share) => share,
-        (_, _, Some(share)) => return Err(format!("gave a score multiplier of {share}, which is not from 0 to 1")),
+        (_, _, Some(share)) => {
+            return Err(format!(
+                "gave a score multiplier of {share}, which is not from 0 to 1"
+            ));
+        }
     };
     let finding = partial(share, worth);
     let is_forgiven = terms.scores == Scores::Bounded && finding.verdict == Verdict::Wa;
-    Ok(if is_forgiven { Finding { verdict: Verdict::Pc, ..finding } } else { finding })
+    Ok(if is_forgiven {
+        Finding {
+            verdict: Verdict::Pc,
+            ..finding
+        }
+    } else {
+        finding
+    })
 }
 
 /// The finding on a rejected answer, from the number in score.txt.
 pub fn kattis_rejection(score: Option<f64>, terms: &Terms) -> Result<Finding, String> {
     Ok(match score {
-        Some(score) if terms.scores == Scores::OnRejection && score > 0.0 => {
-            Finding { score: finite(score)?, ..Finding::new(Verdict::Pc, "") }
-        }
+        Some(score) if terms.scores == Scores::OnRejection && score > 0.0 => Finding {
+            score: finite(score)?,
+            ..Finding::new(Verdict::Pc, "")
+        },
         _ => Finding::new(Verdict::Wa, ""),
     })
 }
@@ -58,25 +83,36 @@ pub fn kattis_rejection(score: Option<f64>, terms: &Terms) -> Result<Finding, St
 /// Reads the result of a CMS checker, which prints a share of the points and always exits with 0.
 pub fn read_cms(code: i32, stdout: &str, said: &str, terms: &Terms) -> Result<Finding, String> {
     if code != 0 {
-        return Err(format!("exited with code {code}, where the CMS protocol knows only 0"));
+        return Err(format!(
+            "exited with code {code}, where the CMS protocol knows only 0"
+        ));
     }
-    let share = stdout.lines().next().and_then(|line| line.trim().parse().ok());
+    let share = stdout
+        .lines()
+        .next()
+        .and_then(|line| line.trim().parse().ok());
     let share = share.filter(|share| (0.0..=1.0).contains(share));
-    let share = share.ok_or("did not print a number from 0 to 1 on its first line, as the CMS protocol demands")?;
+    let share = share.ok_or(
+        "did not print a number from 0 to 1 on its first line, as the CMS protocol demands",
+    )?;
     let message = match said {
         "translate:success" => "the output is correct",
         "translate:wrong" => "the output is not correct",
         "translate:partial" => "the output is partly correct",
         other => other,
     };
-    Ok(Finding { message: message.into(), ..partial(share, terms.worth) })
+    Ok(Finding {
+        message: message.into(),
+        ..partial(share, terms.worth)
+    })
 }
 
 /// Reads a testlib message as Hydro does. Its first words decide, and a share is rounded down to whole points.
 /// `score(N)` and `status(N)` at the start of a line of the remaining text replace the points and the verdict.
 pub fn read_words(code: i32, stderr: &str, said: &str, terms: &Terms) -> Result<Finding, String> {
-    static OVERRIDE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)^\s*(status|score)\((\d+)\)\s*(.*)$").expect("the pattern is valid"));
+    static OVERRIDE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^\s*(status|score)\((\d+)\)\s*(.*)$").expect("the pattern is valid")
+    });
     let share_in = |number: &str| match number.trim().parse::<f64>() {
         Ok(percent) if percent > 1.0 => percent / 100.0,
         Ok(share) if share > 0.0 => share,
@@ -88,27 +124,44 @@ pub fn read_words(code: i32, stderr: &str, said: &str, terms: &Terms) -> Result<
         (Verdict::Ac, 1.0, stderr)
     } else if let Some(rest) = after("wrong answer").or(after("wrong output format")) {
         (Verdict::Wa, 0.0, rest)
-    } else if let Some((number, rest)) = after("partially correct (").and_then(|rest| rest.split_once(')')) {
+    } else if let Some((number, rest)) =
+        after("partially correct (").and_then(|rest| rest.split_once(')'))
+    {
         (Verdict::Wa, share_in(number), rest)
     } else if let Some(text) = after("points ") {
         let (number, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        if share_in(number) == 1.0 { (Verdict::Ac, 1.0, rest) } else { (Verdict::Wa, share_in(number), stderr) }
+        if share_in(number) == 1.0 {
+            (Verdict::Ac, 1.0, rest)
+        } else {
+            (Verdict::Wa, share_in(number), stderr)
+        }
     } else if stderr.starts_with("FAIL") {
         return Err("reported a failure of its own".into());
     } else if code != 0 && (said.is_empty() || has_crashed(stderr)) {
         return Err(format!("exited with code {code} and gave no verdict"));
     } else {
         if code == 0 && !OVERRIDE.is_match(stderr) {
-            let reason = "this problem accepts only when the message on standard error starts with `ok`";
-            message = if said.is_empty() { reason.into() } else { format!("{said}; {reason}") };
+            let reason =
+                "this problem accepts only when the message on standard error starts with `ok`";
+            message = if said.is_empty() {
+                reason.into()
+            } else {
+                format!("{said}; {reason}")
+            };
         }
         (Verdict::Wa, 0.0, stderr)
     };
-    let mut score = if verdict == Verdict::Ac { terms.worth } else { (terms.worth * share).floor() };
+    let mut score = if verdict == Verdict::Ac {
+        terms.worth
+    } else {
+        (terms.worth * share).floor()
+    };
     let mut has_share = share > 0.0;
     while let Some(found) = OVERRIDE.captures(rest) {
         match (&found[1], &found[2]) {
-            ("score", points) => (score, has_share) = (points.parse().unwrap_or(f64::INFINITY), false),
+            ("score", points) => {
+                (score, has_share) = (points.parse().unwrap_or(f64::INFINITY), false)
+            }
             (_, "1") => verdict = Verdict::Ac,
             (_, "2" | "7" | "31") => verdict = Verdict::Wa,
             (_, "3") => verdict = Verdict::Tle,
@@ -123,20 +176,35 @@ pub fn read_words(code: i32, stderr: &str, said: &str, terms: &Terms) -> Result<
     if verdict != Verdict::Ac && (score > 0.0 || (has_share && verdict == Verdict::Wa)) {
         verdict = Verdict::Pc;
     }
-    Ok(Finding { score: finite(score)?, ..Finding::new(verdict, message) })
+    Ok(Finding {
+        score: finite(score)?,
+        ..Finding::new(verdict, message)
+    })
 }
 
 /// Partial results reuse the other exit codes, so the message is read first.
 pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, String> {
     let worth = terms.worth;
     // A checker's own logging may come before its result.
-    let line_after = |start: &str| stderr.lines().find_map(|line| line.trim_start().strip_prefix(start));
-    let number_after = |start: &str| line_after(start)?.split([' ', ')']).next()?.parse::<f64>().ok();
+    let line_after = |start: &str| {
+        stderr
+            .lines()
+            .find_map(|line| line.trim_start().strip_prefix(start))
+    };
+    let number_after = |start: &str| {
+        line_after(start)?
+            .split([' ', ')'])
+            .next()?
+            .parse::<f64>()
+            .ok()
+    };
     let share = |number: f64, full: f64| {
         let is_valid = (0.0..=full).contains(&number);
         is_valid
             .then(|| partial(number / full, worth))
-            .ok_or(format!("gave {number} points, which is neither a fraction nor a percentage"))
+            .ok_or(format!(
+                "gave {number} points, which is neither a fraction nor a percentage"
+            ))
     };
     let is_verdict = line_after("wrong ").is_some();
     // A message may quote the solution, so it counts only with the exit code that testlib gives it.
@@ -152,8 +220,8 @@ pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, S
         1 | 2 | 4 | 8 => Ok(Finding::new(Verdict::Wa, "")),
         3 => Err("reported a failure of its own".into()),
         7 => {
-            let points =
-                number_after("points ").ok_or("exited with code 7 but did not start a line with `points NUMBER`")?;
+            let points = number_after("points ")
+                .ok_or("exited with code 7 but did not start a line with `points NUMBER`")?;
             match terms.scores {
                 Scores::Points if points >= worth => finite(points).map(Finding::accepted),
                 Scores::Points => share(points, worth),
@@ -164,7 +232,9 @@ pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, S
         42 | 43 => Err(format!(
             "exited with code {code}, as in the Kattis protocol; if it is written for that, give --protocol kattis"
         )),
-        _ => Err(format!("exited with code {code}, which means nothing in the testlib protocol")),
+        _ => Err(format!(
+            "exited with code {code}, which means nothing in the testlib protocol"
+        )),
     }
 }
 
@@ -173,7 +243,11 @@ fn has_crashed(stderr: &str) -> bool {
 }
 
 fn finite(score: f64) -> Result<f64, String> {
-    if score.is_finite() { Ok(score) } else { Err("gave a score that is not a finite number".into()) }
+    if score.is_finite() {
+        Ok(score)
+    } else {
+        Err("gave a score that is not a finite number".into())
+    }
 }
 
 fn partial(share: f64, worth: f64) -> Finding {

@@ -34,10 +34,23 @@ impl Laps {
     pub fn result(&self, job: &Job) -> SolutionResult {
         let mut tally = Tally::new(&job.task.problem, false);
         for (index, (latest, times)) in self.cases.iter().enumerate() {
-            let cpu_ms = if latest.verdict == Verdict::Ac { median(times.iter().copied()) } else { latest.cpu_ms };
-            tally.record(index, CaseResult { cpu_ms, ..latest.clone() });
+            let cpu_ms = if latest.verdict == Verdict::Ac {
+                median(times.iter().copied())
+            } else {
+                latest.cpu_ms
+            };
+            tally.record(
+                index,
+                CaseResult {
+                    cpu_ms,
+                    ..latest.clone()
+                },
+            );
         }
-        SolutionResult { solution: job.name.clone(), ..tally.finish() }
+        SolutionResult {
+            solution: job.name.clone(),
+            ..tally.finish()
+        }
     }
 }
 
@@ -48,10 +61,24 @@ impl Engine {
         self.on_one_slot(move |slot| {
             let build = |job: &&Job| slot.build(&job.name, &job.recipe)?.map_err(Error::judge);
             let programs: Vec<Arc<Program>> = jobs.iter().map(build).collect::<Result<_>>()?;
-            let unrun = jobs[0].task.problem.cases.iter().map(|case| (CaseResult::of(case), Vec::new()));
-            let mut laps = vec![Laps { cases: unrun.collect(), ..Laps::default() }; jobs.len()];
+            let unrun = jobs[0]
+                .task
+                .problem
+                .cases
+                .iter()
+                .map(|case| (CaseResult::of(case), Vec::new()));
+            let mut laps = vec![
+                Laps {
+                    cases: unrun.collect(),
+                    ..Laps::default()
+                };
+                jobs.len()
+            ];
             for number in 1.. {
-                self.tell(Event::Doing(&format!("timing {}: round {number}", jobs[0].task.problem.name)));
+                self.tell(Event::Doing(&format!(
+                    "timing {}: round {number}",
+                    jobs[0].task.problem.name
+                )));
                 round(slot, jobs[0], &programs, &mut laps)?;
                 review(&mut laps);
                 if laps[0].is_retired || laps[1..].iter().all(|laps| laps.is_retired) {
@@ -90,8 +117,15 @@ fn round(slot: &Slot<'_>, job: &Job, programs: &[Arc<Program>], laps: &mut [Laps
         }
     }
     for laps in laps.iter_mut().filter(|laps| !laps.is_retired) {
-        laps.total_ms.push(laps.cases.iter().map(|(latest, _)| latest.cpu_ms).sum());
-        laps.peak_bytes.push(laps.cases.iter().map(|(latest, _)| latest.memory_bytes).max().unwrap_or(0) as f64);
+        laps.total_ms
+            .push(laps.cases.iter().map(|(latest, _)| latest.cpu_ms).sum());
+        laps.peak_bytes.push(
+            laps.cases
+                .iter()
+                .map(|(latest, _)| latest.memory_bytes)
+                .max()
+                .unwrap_or(0) as f64,
+        );
     }
     Ok(())
 }

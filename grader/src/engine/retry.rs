@@ -32,7 +32,9 @@ impl Slot<'_> {
             let before = self.mishaps();
             let outcome = work();
             let is_disturbed = self.mishaps() != before;
-            let is_fatal = outcome.as_ref().is_err_and(|error| error.fault != Fault::Judge);
+            let is_fatal = outcome
+                .as_ref()
+                .is_err_and(|error| error.fault != Fault::Judge);
             if !is_disturbed || is_fatal || tries == MAX_TRIES {
                 return Ok((outcome?, is_disturbed));
             }

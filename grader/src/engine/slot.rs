@@ -47,7 +47,16 @@ pub struct Slot<'a> {
 /// The caps for a run whose scratch folder starts with `given_bytes`.
 pub fn caps(cpu: Duration, wall: Duration, memory: u64, output: u64, given_bytes: u64) -> Caps {
     let files = given_bytes + output + SPARE_FILE_BYTES;
-    Caps { time: cpu, cpu, wall, memory, min_stack: memory.min(HELPER_STACK_BYTES), output, files, tasks: MOST_TASKS }
+    Caps {
+        time: cpu,
+        cpu,
+        wall,
+        memory,
+        min_stack: memory.min(HELPER_STACK_BYTES),
+        output,
+        files,
+        tasks: MOST_TASKS,
+    }
 }
 
 impl<'a> Slot<'a> {
@@ -69,18 +78,32 @@ impl<'a> Slot<'a> {
         rlimits::ensure_enough(&caps)?;
         let mut warm = lock(self.warm);
         warm.kept.retain(|kept| kept.program.strong_count() > 0);
-        let fits = |kept: &Kept| kept.program.as_ptr() == Arc::as_ptr(program) && kept.scratch_bytes >= caps.files;
+        let fits = |kept: &Kept| {
+            kept.program.as_ptr() == Arc::as_ptr(program) && kept.scratch_bytes >= caps.files
+        };
         let kept = match warm.kept.iter().position(fits) {
             Some(index) => warm.kept.remove(index),
             None => {
                 // Rounded up, so that cases of growing size do not each need a new sandbox.
                 let scratch_bytes = caps.files.next_multiple_of(32 * MIB);
-                let sandbox = self.engine.isolation.create(Spec { scratch_bytes, ..program.spec.clone() });
+                let sandbox = self.engine.isolation.create(Spec {
+                    scratch_bytes,
+                    ..program.spec.clone()
+                });
                 let sandbox = sandbox.inspect_err(|_| warm.mishaps += 1)?;
-                Kept { program: Arc::downgrade(program), scratch_bytes, sandbox }
+                Kept {
+                    program: Arc::downgrade(program),
+                    scratch_bytes,
+                    sandbox,
+                }
             }
         };
-        Ok(Lease { kept: Some(kept), warm: self.warm, program: program.clone(), caps })
+        Ok(Lease {
+            kept: Some(kept),
+            warm: self.warm,
+            program: program.clone(),
+            caps,
+        })
     }
 }
 
@@ -93,7 +116,12 @@ pub struct Lease<'a> {
 }
 
 impl Lease<'_> {
-    pub fn launch(&mut self, arguments: &[String], stdin: impl AsFd, stdout: impl AsFd) -> Result<()> {
+    pub fn launch(
+        &mut self,
+        arguments: &[String],
+        stdin: impl AsFd,
+        stdout: impl AsFd,
+    ) -> Result<()> {
         let (command, caps) = (self.program.command(self.caps.memory, arguments), self.caps);
         self.start(command, caps, stdin, stdout)
     }

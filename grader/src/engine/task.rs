@@ -25,13 +25,24 @@ pub struct Jury {
 
 impl Task {
     pub fn new(problem: Problem) -> Arc<Self> {
-        Arc::new(Self { case_digests: vec![OnceLock::new(); problem.cases.len()], problem, jury: Arc::default() })
+        Arc::new(Self {
+            case_digests: vec![OnceLock::new(); problem.cases.len()],
+            problem,
+            jury: Arc::default(),
+        })
     }
 
     /// The same problem with other cases.
     pub fn with_cases(&self, cases: Vec<Case>) -> Arc<Self> {
         let case_digests = vec![OnceLock::new(); cases.len()];
-        Arc::new(Self { problem: Problem { cases, ..self.problem.clone() }, jury: self.jury.clone(), case_digests })
+        Arc::new(Self {
+            problem: Problem {
+                cases,
+                ..self.problem.clone()
+            },
+            jury: self.jury.clone(),
+            case_digests,
+        })
     }
 
     /// A hash of a case's files and terms, and of whether it is a sample, whose failure is kept at length.
@@ -40,15 +51,38 @@ impl Task {
         let answer = || case.answer.as_deref().map(Digest::of_file).transpose();
         let attached = || -> Result<Vec<_>> {
             let files = case.attachments.iter();
-            files.map(|file| Ok((file.name.to_string_lossy(), file.is_secret, Digest::of_file(&file.path)?))).collect()
+            files
+                .map(|file| {
+                    Ok((
+                        file.name.to_string_lossy(),
+                        file.is_secret,
+                        Digest::of_file(&file.path)?,
+                    ))
+                })
+                .collect()
         };
         // Adding a case changes what the others are worth, which is no reason to run them again.
         let terms = || Terms {
-            worth: if self.is_scored_by_a_program() { case.terms.worth } else { 0.0 },
+            worth: if self.is_scored_by_a_program() {
+                case.terms.worth
+            } else {
+                0.0
+            },
             ..case.terms.clone()
         };
-        let digest = || Digest::of(&(Digest::of_file(&case.input)?, answer()?, attached()?, terms(), case.is_sample));
-        self.case_digests[index].get_or_init(digest).as_ref().map_err(Error::clone)
+        let digest = || {
+            Digest::of(&(
+                Digest::of_file(&case.input)?,
+                answer()?,
+                attached()?,
+                terms(),
+                case.is_sample,
+            ))
+        };
+        self.case_digests[index]
+            .get_or_init(digest)
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     /// Otherwise an accepted case scores its worth, and any other nothing.
@@ -58,12 +92,25 @@ impl Task {
 
     /// A hash of all that a solution's result depends on, apart from the solution and the machine.
     pub fn digest(&self, builder: &Builder) -> Result<Digest> {
-        let Problem { cases, scoring, method, .. } = &self.problem;
-        let cases = cases
+        let Problem {
+            cases,
+            scoring,
+            method,
+            ..
+        } = &self.problem;
+        let cases = cases.iter().enumerate().map(|(index, case)| {
+            Ok((
+                &case.name,
+                case.group,
+                case.terms.worth,
+                self.case_digest(index)?,
+            ))
+        });
+        let helpers = method
+            .checker
             .iter()
-            .enumerate()
-            .map(|(index, case)| Ok((&case.name, case.group, case.terms.worth, self.case_digest(index)?)));
-        let helpers = method.checker.iter().chain(&method.interactor).map(|source| builder.bundle(source)?.digest());
+            .chain(&method.interactor)
+            .map(|source| builder.bundle(source)?.digest());
         Digest::of(&(
             cases.collect::<Result<Vec<_>>>()?,
             helpers.collect::<Result<Vec<_>>>()?,
@@ -75,8 +122,12 @@ impl Task {
 
     pub fn jury(&self, slot: &Slot<'_>) -> Result<&Jury> {
         let method = &self.problem.method;
-        let build =
-            |role, source: &Option<Source>| source.as_ref().map(|source| slot.build_helper(role, source)).transpose();
+        let build = |role, source: &Option<Source>| {
+            source
+                .as_ref()
+                .map(|source| slot.build_helper(role, source))
+                .transpose()
+        };
         let assemble = || {
             Ok(Jury {
                 procedure: method.procedure.clone(),
@@ -85,14 +136,24 @@ impl Task {
                 has_rejected_nonsense: false.into(),
             })
         };
-        self.jury.get_or_init(assemble).as_ref().map_err(Error::clone)
+        self.jury
+            .get_or_init(assemble)
+            .as_ref()
+            .map_err(Error::clone)
     }
 }
 
 impl Engine {
     /// Builds those that there are, all at once. Each is named by its role.
-    pub fn build_helpers(&self, helpers: &[(&str, Option<&Source>)]) -> Result<Vec<Option<Arc<Program>>>> {
-        self.map(helpers, |slot, (role, source)| source.map(|source| slot.build_helper(role, source)).transpose())
+    pub fn build_helpers(
+        &self,
+        helpers: &[(&str, Option<&Source>)],
+    ) -> Result<Vec<Option<Arc<Program>>>> {
+        self.map(helpers, |slot, (role, source)| {
+            source
+                .map(|source| slot.build_helper(role, source))
+                .transpose()
+        })
     }
 }
 

@@ -28,35 +28,61 @@ type Slowest = (Duration, String);
 
 impl Engine {
     /// Sets the time limit, and says how it came about.
-    pub(super) fn derive_time_limit(&self, problem: &mut Problem, timing: &Timing, afresh: bool) -> Result<String> {
+    pub(super) fn derive_time_limit(
+        &self,
+        problem: &mut Problem,
+        timing: &Timing,
+        afresh: bool,
+    ) -> Result<String> {
         let (jobs, left_out) = self.timed_jobs(problem, timing)?;
         let programs = self.map(&jobs, |slot, job| job.digest(slot))?;
         let whole = Task::new(problem.clone()).digest(&self.builder)?;
         let scopes: Vec<_> = timing.solutions.iter().map(|(_, cases)| cases).collect();
-        let entry = self.builder.cache.find_or_make("timing", &Digest::of(&(whole, &programs, scopes))?, |_| Ok(()))?;
+        let entry = self.builder.cache.find_or_make(
+            "timing",
+            &Digest::of(&(whole, &programs, scopes))?,
+            |_| Ok(()),
+        )?;
         let path = entry.path.join(FILE);
-        let kept = std::fs::read(&path).ok().and_then(|bytes| cache::read_record(&bytes));
+        let kept = std::fs::read(&path)
+            .ok()
+            .and_then(|bytes| cache::read_record(&bytes));
         let (slowest, results) = match kept.filter(|_| !afresh) {
             Some(slowest) => (slowest, Vec::new()),
             None => {
                 let results = self.judge(&jobs, Manner::default())?;
                 let slowest = slowest_run(&results)?;
-                let mut file = tempfile::NamedTempFile::new_in(&entry.path).map_err(Error::storage)?;
-                file.write_all(cache::record(&slowest)?.as_bytes()).map_err(Error::storage)?;
+                let mut file =
+                    tempfile::NamedTempFile::new_in(&entry.path).map_err(Error::storage)?;
+                file.write_all(cache::record(&slowest)?.as_bytes())
+                    .map_err(Error::storage)?;
                 file.persist(&path).map_err(Error::storage)?;
                 (slowest, results)
             }
         };
         let (time, solution): Slowest = slowest;
         let limit = timing.limit_for(time);
-        problem.all_terms().for_each(|terms| terms.limits.time = limit);
-        let still_valid = results.into_iter().map(|result| under_limit(result.cases, limit));
-        let keys = programs.into_iter().map(|program| (problem.folder.clone(), program));
+        problem
+            .all_terms()
+            .for_each(|terms| terms.limits.time = limit);
+        let still_valid = results
+            .into_iter()
+            .map(|result| under_limit(result.cases, limit));
+        let keys = programs
+            .into_iter()
+            .map(|program| (problem.folder.clone(), program));
         lock(&self.measured).extend(keys.zip(still_valid.map(Arc::new)));
-        let mut note =
-            format!("the time limit is {}, from {} × {} of {solution}", Time(limit), timing.factor, Time(time));
+        let mut note = format!(
+            "the time limit is {}, from {} × {} of {solution}",
+            Time(limit),
+            timing.factor,
+            Time(time)
+        );
         if left_out > 0 {
-            note += &format!(", without {} whose toolchain is missing", text::count(left_out, "solution"));
+            note += &format!(
+                ", without {} whose toolchain is missing",
+                text::count(left_out, "solution")
+            );
         }
         Ok(note)
     }
@@ -67,15 +93,27 @@ impl Engine {
         let (mut jobs, mut missing) = (Vec::new(), Vec::new());
         for (index, cases) in &timing.solutions {
             let shipped = &problem.shipped[*index];
-            let task = task.with_cases(cases.iter().map(|&case| problem.cases[case].clone()).collect());
+            let task = task.with_cases(
+                cases
+                    .iter()
+                    .map(|&case| problem.cases[case].clone())
+                    .collect(),
+            );
             match self.builder.resolve(&problem.method.fit(&shipped.source)) {
-                Ok(recipe) => jobs.push(Job { task, name: shipped.name.clone(), recipe }),
+                Ok(recipe) => jobs.push(Job {
+                    task,
+                    name: shipped.name.clone(),
+                    recipe,
+                }),
                 Err(error) if error.fault == Fault::MissingToolchain => missing.push(error),
                 Err(error) => return Err(error),
             }
         }
         match missing.first().filter(|_| jobs.is_empty()) {
-            Some(error) => Err(error.clone().about("cannot derive the time limit").remedy("give one with -t")),
+            Some(error) => Err(error
+                .clone()
+                .about("cannot derive the time limit")
+                .remedy("give one with -t")),
             None => Ok((jobs, missing.len())),
         }
     }
@@ -84,19 +122,37 @@ impl Engine {
 /// A solution that never ends says nothing about the limit, and fails its check later.
 fn slowest_run(results: &[SolutionResult]) -> Result<Slowest> {
     if let Some(result) = results.iter().find(|result| result.has_judge_error()) {
-        let cause = if result.cases.is_empty() { result.message.clone() } else { result.complaint() };
-        return Err(Error::judge(format!("cannot derive the time limit from {}: {cause}", result.solution)));
+        let cause = if result.cases.is_empty() {
+            result.message.clone()
+        } else {
+            result.complaint()
+        };
+        return Err(Error::judge(format!(
+            "cannot derive the time limit from {}: {cause}",
+            result.solution
+        )));
     }
-    let runs = results.iter().filter(|result| result.count(Verdict::Tle) == 0).filter_map(|result| {
-        let case = result.slowest()?;
-        // Its language may have been given more time.
-        Some((Timing::CEILING.mul_f64(case.cpu_ms / case.time_limit_ms), result.solution.clone()))
-    });
+    let runs = results
+        .iter()
+        .filter(|result| result.count(Verdict::Tle) == 0)
+        .filter_map(|result| {
+            let case = result.slowest()?;
+            // Its language may have been given more time.
+            Some((
+                Timing::CEILING.mul_f64(case.cpu_ms / case.time_limit_ms),
+                result.solution.clone(),
+            ))
+        });
     runs.max().ok_or_else(|| {
-        let causes: Vec<String> =
-            results.iter().map(|result| format!("{}: {}", result.solution, result.complaint())).collect();
-        Error::judge(format!("cannot derive the time limit, since no solution ran: {}", text::list(&causes, 2)))
-            .remedy("give one with -t")
+        let causes: Vec<String> = results
+            .iter()
+            .map(|result| format!("{}: {}", result.solution, result.complaint()))
+            .collect();
+        Error::judge(format!(
+            "cannot derive the time limit, since no solution ran: {}",
+            text::list(&causes, 2)
+        ))
+        .remedy("give one with -t")
     })
 }
 
@@ -112,5 +168,8 @@ fn under_limit(cases: Vec<CaseResult>, limit: Duration) -> BTreeMap<String, Case
             && case.cpu_ms < case.time_limit_ms * super::decide::BORDERLINE
             && case.wall_ms < case.time_limit_ms * 2.0
     };
-    scaled.filter(is_clear).map(|case| (case.name.clone(), case)).collect()
+    scaled
+        .filter(is_clear)
+        .map(|case| (case.name.clone(), case))
+        .collect()
 }

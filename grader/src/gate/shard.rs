@@ -27,8 +27,12 @@ impl FromStr for Share {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-        numbers.and_then(|(index, count)| Self::new(index, count)).ok_or("write I/N with I from 1 to N, such as 2/4")
+        let numbers = text
+            .split_once('/')
+            .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+        numbers
+            .and_then(|(index, count)| Self::new(index, count))
+            .ok_or("write I/N with I from 1 to N, such as 2/4")
     }
 }
 
@@ -48,25 +52,64 @@ impl Share {
         let (mut content, mut rules) = (Vec::new(), Vec::new());
         for (problem, solution, source) in all {
             solutions.push((problem.name.clone(), solution.to_owned()));
-            let Method { checker, interactor, procedure, .. } = &problem.method;
+            let Method {
+                checker,
+                interactor,
+                procedure,
+                ..
+            } = &problem.method;
             let is_first = !problems.contains_key(&problem.name);
-            let programs = checker.iter().chain(interactor).filter(|_| is_first).chain([source]);
+            let programs = checker
+                .iter()
+                .chain(interactor)
+                .filter(|_| is_first)
+                .chain([source]);
             // Each job may have compiled an executable for itself.
-            for bundle in programs.flat_map(|source| builder.bundle(source)).filter(|bundle| !bundle.is_compiled()) {
+            for bundle in programs
+                .flat_map(|source| builder.bundle(source))
+                .filter(|bundle| !bundle.is_compiled())
+            {
                 content.push(bundle.digest()?);
             }
             if !is_first {
                 continue;
             }
-            let cases = problem.cases.iter().map(|case| (case.name.clone(), case.group, case.terms.worth)).collect();
-            problems.insert(problem.name.clone(), Outline { scoring: problem.scoring.clone(), cases });
-            for file in problem.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input])) {
+            let cases = problem
+                .cases
+                .iter()
+                .map(|case| (case.name.clone(), case.group, case.terms.worth))
+                .collect();
+            problems.insert(
+                problem.name.clone(),
+                Outline {
+                    scoring: problem.scoring.clone(),
+                    cases,
+                },
+            );
+            for file in problem
+                .cases
+                .iter()
+                .flat_map(|case| case.answer.iter().chain([&case.input]))
+            {
                 content.push(Digest::of_file(file)?);
             }
-            rules.push((procedure, Vec::from_iter(problem.cases.iter().map(|case| &case.terms))));
+            rules.push((
+                procedure,
+                Vec::from_iter(problem.cases.iter().map(|case| &case.terms)),
+            ));
         }
-        let (content, rules) = (Digest::of(&content)?.to_string(), Digest::of(&rules)?.to_string());
-        Ok(Shard { index: self.index, count: self.count, solutions, problems, content, rules })
+        let (content, rules) = (
+            Digest::of(&content)?.to_string(),
+            Digest::of(&rules)?.to_string(),
+        );
+        Ok(Shard {
+            index: self.index,
+            count: self.count,
+            solutions,
+            problems,
+            content,
+            rules,
+        })
     }
 
     /// This shard's part of the problem, for the solution at `position` among all.
@@ -75,7 +118,12 @@ impl Share {
         if !may_split {
             return is_ours(0).then(|| task.clone());
         }
-        let ours = task.problem.cases.iter().enumerate().filter(|(number, _)| is_ours(*number));
+        let ours = task
+            .problem
+            .cases
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| is_ours(*number));
         let cases: Vec<Case> = ours.map(|(_, case)| case.clone()).collect();
         (!cases.is_empty()).then(|| task.with_cases(cases))
     }

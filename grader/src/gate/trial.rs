@@ -34,11 +34,22 @@ impl Trial {
     /// Both jobs have passed every case.
     pub fn run(&self, engine: &Engine, old: &Job, new: &Job) -> Result<Outcome> {
         let (started, limit) = (Instant::now(), 1.0 + self.threshold);
-        let floors = [FLOOR_MS + FLOOR_MS_A_CASE * new.task.problem.cases.len() as f64, FLOOR_BYTES];
+        let floors = [
+            FLOOR_MS + FLOOR_MS_A_CASE * new.task.problem.cases.len() as f64,
+            FLOOR_BYTES,
+        ];
         // For time and for memory: the estimate, and both medians.
         let figures = |laps: &[Laps]| {
-            [[&laps[0].total_ms, &laps[1].total_ms], [&laps[0].peak_bytes, &laps[1].peak_bytes]].map(|[old, new]| {
-                (Estimate::of(old, new, RISK), median(old.iter().copied()), median(new.iter().copied()))
+            [
+                [&laps[0].total_ms, &laps[1].total_ms],
+                [&laps[0].peak_bytes, &laps[1].peak_bytes],
+            ]
+            .map(|[old, new]| {
+                (
+                    Estimate::of(old, new, RISK),
+                    median(old.iter().copied()),
+                    median(new.iter().copied()),
+                )
             })
         };
         // `Some(true)` is surely worse, and `Some(false)` surely not.
@@ -51,9 +62,12 @@ impl Trial {
             figures(laps).into_iter().zip(floors).map(decide).collect()
         };
         let laps = engine.race(&[old, new], |laps| {
-            let (findings, is_out_of_time) =
-                (findings(laps), figures(laps)[0].0.is_bounded && started.elapsed() > self.budget);
-            laps[0].is_retired |= findings.contains(&Some(true)) || !findings.contains(&None) || is_out_of_time;
+            let (findings, is_out_of_time) = (
+                findings(laps),
+                figures(laps)[0].0.is_bounded && started.elapsed() > self.budget,
+            );
+            laps[0].is_retired |=
+                findings.contains(&Some(true)) || !findings.contains(&None) || is_out_of_time;
         })?;
 
         let result = laps[1].result(new);
@@ -69,13 +83,31 @@ impl Trial {
             )));
         }
         let [(time, old_ms, new_ms), (memory, old_bytes, new_bytes)] = figures(&laps);
-        let show = |estimate: Estimate| format!("{:.2}× ({:.2} to {:.2})", estimate.ratio, estimate.low, estimate.high);
-        let time = format!("{} the CPU time, from {} to {}", show(time), Time::from_ms(old_ms), Time::from_ms(new_ms));
-        let memory =
-            format!("{} the memory, from {} to {}", show(memory), Size(old_bytes as u64), Size(new_bytes as u64));
+        let show = |estimate: Estimate| {
+            format!(
+                "{:.2}× ({:.2} to {:.2})",
+                estimate.ratio, estimate.low, estimate.high
+            )
+        };
+        let time = format!(
+            "{} the CPU time, from {} to {}",
+            show(time),
+            Time::from_ms(old_ms),
+            Time::from_ms(new_ms)
+        );
+        let memory = format!(
+            "{} the memory, from {} to {}",
+            show(memory),
+            Size(old_bytes as u64),
+            Size(new_bytes as u64)
+        );
         Ok(match findings(&laps)[..] {
-            [Some(true), _] => Outcome::Worse(Regression::of(&result, format!("is slower: {time}"))),
-            [_, Some(true)] => Outcome::Worse(Regression::of(&result, format!("is larger: {memory}"))),
+            [Some(true), _] => {
+                Outcome::Worse(Regression::of(&result, format!("is slower: {time}")))
+            }
+            [_, Some(true)] => {
+                Outcome::Worse(Regression::of(&result, format!("is larger: {memory}")))
+            }
             [Some(false), Some(false)] => Outcome::NoWorse(format!("{time}; {memory}")),
             _ => Outcome::Undecided(format!("{time}; {memory}")),
         })

@@ -14,27 +14,51 @@ pub fn about(result: &SolutionResult) -> Vec<String> {
     if result.as_expected != Some(true) {
         return Vec::new();
     }
-    let mut warnings =
-        Vec::from_iter(Some(result.message.clone()).filter(|remark| !remark.is_empty() && !result.cases.is_empty()));
+    let mut warnings = Vec::from_iter(
+        Some(result.message.clone())
+            .filter(|remark| !remark.is_empty() && !result.cases.is_empty()),
+    );
     let share = |case: &&crate::report::CaseResult| case.cpu_ms / case.time_limit_ms.max(1e-9);
-    if let Some(case) = result.cases.iter().max_by(|a, b| share(a).total_cmp(&share(b))) {
-        let usage = format!("{} of {} on {}", Time::from_ms(case.cpu_ms), Time::from_ms(case.time_limit_ms), case.name);
+    if let Some(case) = result
+        .cases
+        .iter()
+        .max_by(|a, b| share(a).total_cmp(&share(b)))
+    {
+        let usage = format!(
+            "{} of {} on {}",
+            Time::from_ms(case.cpu_ms),
+            Time::from_ms(case.time_limit_ms),
+            case.name
+        );
         if result.verdict == Verdict::Ac && share(&case) > TIME_MARGIN {
             warnings.push(format!("is near the time limit: {usage}"));
         } else if result.verdict == Verdict::Tle && (1.0..SLOW_MARGIN).contains(&share(&case)) {
             warnings.push(format!("barely misses the time limit: {usage}"));
         }
     }
-    let is_near =
-        |case: &&crate::report::CaseResult| case.memory_bytes as f64 > case.memory_limit_bytes as f64 * MEMORY_MARGIN;
-    if let Some(case) = result.cases.iter().find(is_near).filter(|_| result.verdict == Verdict::Ac) {
+    let is_near = |case: &&crate::report::CaseResult| {
+        case.memory_bytes as f64 > case.memory_limit_bytes as f64 * MEMORY_MARGIN
+    };
+    if let Some(case) = result
+        .cases
+        .iter()
+        .find(is_near)
+        .filter(|_| result.verdict == Verdict::Ac)
+    {
         warnings.push(format!("is near the memory limit on {}", case.name));
     }
     // A skipped case might have caught it too.
-    if let [case] = result.cases.iter().filter(|case| case.verdict != Verdict::Ac).collect::<Vec<_>>()[..]
+    if let [case] = result
+        .cases
+        .iter()
+        .filter(|case| case.verdict != Verdict::Ac)
+        .collect::<Vec<_>>()[..]
         && result.cases.len() > 1
     {
         warnings.push(format!("is caught by only one case, {}", case.name));
     }
-    warnings.into_iter().map(|warning| format!("{}: {} {warning}", result.problem, result.solution)).collect()
+    warnings
+        .into_iter()
+        .map(|warning| format!("{}: {} {warning}", result.problem, result.solution))
+        .collect()
 }

@@ -68,20 +68,33 @@ struct Surveyor<'a> {
 pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
     let (problem, making) = (&task.problem, &task.problem.making);
     let folder = making.data_folder.clone().ok_or_else(|| {
-        Error::input(format!("{} has no problem.toml, so there is nothing to generate it from", problem.name))
-            .remedy("`judge new NAME` makes one to start from")
+        Error::input(format!(
+            "{} has no problem.toml, so there is nothing to generate it from",
+            problem.name
+        ))
+        .remedy("`judge new NAME` makes one to start from")
     })?;
-    let Record { origin: recorded_origin, cases: recorded } = Record::read(&folder)?;
+    let Record {
+        origin: recorded_origin,
+        cases: recorded,
+    } = Record::read(&folder)?;
     let has_line = |name: &str| making.lines.iter().any(|line| line.name == name);
     let is_leftover = |case: &&Case| {
-        recorded
-            .get(&case.name)
-            .is_some_and(|digest| stored_digest(&case.input, task).is_some_and(|now| now.to_string() == *digest))
+        recorded.get(&case.name).is_some_and(|digest| {
+            stored_digest(&case.input, task).is_some_and(|now| now.to_string() == *digest)
+        })
     };
-    let (leftovers, others): (Vec<&Case>, Vec<&Case>) =
-        problem.cases.iter().filter(|case| !has_line(&case.name)).partition(is_leftover);
-    let subjects: Vec<Subject<'_>> =
-        making.lines.iter().map(Subject::Line).chain(others.iter().copied().map(Subject::Other)).collect();
+    let (leftovers, others): (Vec<&Case>, Vec<&Case>) = problem
+        .cases
+        .iter()
+        .filter(|case| !has_line(&case.name))
+        .partition(is_leftover);
+    let subjects: Vec<Subject<'_>> = making
+        .lines
+        .iter()
+        .map(Subject::Line)
+        .chain(others.iter().copied().map(Subject::Other))
+        .collect();
 
     let drafts = crate::cache::private_folder("judge-gen-", &std::env::temp_dir())?;
     let needs_answers = problem.method.interactor.is_none()
@@ -89,7 +102,9 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
     let surveyor = Surveyor::prepare(engine, task, &folder, drafts.path(), needs_answers)?;
     engine.tell(Event::Planned(subjects.len()));
     let examined = engine.map(&subjects, |slot, subject| {
-        surveyor.examine(slot, subject).inspect(|_| engine.tell(Event::Judged(&CaseResult::default())))
+        surveyor
+            .examine(slot, subject)
+            .inspect(|_| engine.tell(Event::Judged(&CaseResult::default())))
     })?;
 
     let mut first_with: BTreeMap<&Digest, &str> = BTreeMap::new();
@@ -99,20 +114,30 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
     });
     let generated = &examined[..making.lines.len()];
     let origin = origin(making, &engine.builder)?.map(|digest| digest.to_string());
-    let is_as_recorded = |case: &Examined, digest: &Digest| recorded.get(&case.name) == Some(&digest.to_string());
+    let is_as_recorded =
+        |case: &Examined, digest: &Digest| recorded.get(&case.name) == Some(&digest.to_string());
     let is_foreign = |(case, path): &(&Examined, &PathBuf)| match stored_digest(path, task) {
         // An answer follows its input, whoever wrote it.
-        Some(_) if path.extension().is_some_and(|end| end == "out") => !recorded.contains_key(&case.name),
+        Some(_) if path.extension().is_some_and(|end| end == "out") => {
+            !recorded.contains_key(&case.name)
+        }
         Some(stored) => !is_as_recorded(case, &stored),
         None => false,
     };
-    let updated = generated.iter().flat_map(|case| case.updates.iter().map(move |(path, _)| (case, path)));
+    let updated = generated
+        .iter()
+        .flat_map(|case| case.updates.iter().map(move |(path, _)| (case, path)));
     let named = |is_meant: &dyn Fn(&&Examined) -> bool| {
-        let names: Vec<&String> = generated.iter().filter(is_meant).map(|case| &case.name).collect();
+        let names: Vec<&String> = generated
+            .iter()
+            .filter(is_meant)
+            .map(|case| &case.name)
+            .collect();
         (!names.is_empty()).then(|| text::list(&names, 5))
     };
     let is_emptied = |(path, draft): &(PathBuf, PathBuf)| {
-        path.extension().is_some_and(|end| end == "out") && draft.metadata().is_ok_and(|file| file.len() == 0)
+        path.extension().is_some_and(|end| end == "out")
+            && draft.metadata().is_ok_and(|file| file.len() == 0)
     };
     let doubts = [
         named(&|case| origin == recorded_origin && !is_as_recorded(case, &case.digest)).map(|names| {
@@ -121,21 +146,36 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
         named(&|case| case.updates.iter().any(is_emptied))
             .map(|names| format!("the reference printed nothing for {names}")),
     ];
-    let lines = generated.iter().map(|case| format!("{} {}", case.digest, case.name));
+    let lines = generated
+        .iter()
+        .map(|case| format!("{} {}", case.digest, case.name));
     Ok(Survey {
         duplicates: duplicates.collect(),
         invalid: examined
             .iter()
-            .filter_map(|case| Some(format!("{} is invalid: {}", case.name, case.fault.as_ref()?)))
+            .filter_map(|case| {
+                Some(format!(
+                    "{} is invalid: {}",
+                    case.name,
+                    case.fault.as_ref()?
+                ))
+            })
             .collect(),
         doubts: doubts.into_iter().flatten().collect(),
-        foreign: updated.filter(is_foreign).map(|(_, path)| path.clone()).collect(),
+        foreign: updated
+            .filter(is_foreign)
+            .map(|(_, path)| path.clone())
+            .collect(),
         leftovers: leftovers
             .iter()
             .flat_map(|case| ["in", "out"].map(|end| file_of(&folder, &case.name, end)))
             .filter(|path| path.exists())
             .collect(),
-        record: origin.into_iter().chain(lines).map(|line| line + "\n").collect(),
+        record: origin
+            .into_iter()
+            .chain(lines)
+            .map(|line| line + "\n")
+            .collect(),
         generated: generated.len(),
         others: others.len(),
         updates: examined.into_iter().flat_map(|case| case.updates).collect(),
@@ -186,14 +226,28 @@ impl<'a> Surveyor<'a> {
     ) -> Result<Self> {
         let (problem, making) = (&task.problem, &task.problem.making);
         let unanswerable = || {
-            Error::input(format!("{} has no reference to write its answers", problem.name))
-                .remedy("set `reference` in problem.toml")
+            Error::input(format!(
+                "{} has no reference to write its answers",
+                problem.name
+            ))
+            .remedy("set `reference` in problem.toml")
         };
-        let reference = needs_answers.then(|| problem.reference.as_ref().ok_or_else(unanswerable)).transpose()?;
+        let reference = needs_answers
+            .then(|| problem.reference.as_ref().ok_or_else(unanswerable))
+            .transpose()?;
         let generators = generators(making);
-        let roles = [("validator", making.validator.as_ref()), ("reference", reference)];
-        let wanted: Vec<_> =
-            roles.into_iter().chain(generators.values().map(|source| ("generator", Some(*source)))).collect();
+        let roles = [
+            ("validator", making.validator.as_ref()),
+            ("reference", reference),
+        ];
+        let wanted: Vec<_> = roles
+            .into_iter()
+            .chain(
+                generators
+                    .values()
+                    .map(|source| ("generator", Some(*source))),
+            )
+            .collect();
         let mut built = engine.build_helpers(&wanted)?.into_iter();
         let (validator, reference) = (built.next().flatten(), built.next().flatten());
         Ok(Self {
@@ -212,23 +266,38 @@ impl<'a> Surveyor<'a> {
             .map_err(|error| error.about(format!("{}: {name}", self.task.problem.name)))
     }
 
-    fn examine_named(&self, slot: &Slot<'_>, subject: &Subject<'_>, name: &str) -> Result<Examined> {
+    fn examine_named(
+        &self,
+        slot: &Slot<'_>,
+        subject: &Subject<'_>,
+        name: &str,
+    ) -> Result<Examined> {
         let (input, answer_path) = match subject {
             Subject::Line(line) => (
-                slot.generate(self.task, &self.generators[&line.generator.path()], &line.arguments)?,
+                slot.generate(
+                    self.task,
+                    &self.generators[&line.generator.path()],
+                    &line.arguments,
+                )?,
                 Some(file_of(self.folder, name, "out")),
             ),
             Subject::Other(case) => {
                 let file = fs_err::File::open(&case.input).map_err(Error::input)?;
                 (
                     Input::of_file(file.file(), self.task.problem.method.procedure.raw)?,
-                    case.answer.is_none().then(|| file_of(self.folder, name, "out")),
+                    case.answer
+                        .is_none()
+                        .then(|| file_of(self.folder, name, "out")),
                 )
             }
         };
         let group = name.split_once('/').map(|(group, _)| group);
-        let fault =
-            self.validator.as_ref().map(|validator| slot.validate(validator, &input, group)).transpose()?.flatten();
+        let fault = self
+            .validator
+            .as_ref()
+            .map(|validator| slot.validate(validator, &input, group))
+            .transpose()?
+            .flatten();
         let mut updates = Vec::new();
         if fault.is_none() {
             if let Subject::Line(_) = subject {
@@ -238,7 +307,12 @@ impl<'a> Surveyor<'a> {
                 updates.extend(self.draft(&slot.answer(self.task, reference, &input)?, path)?);
             }
         }
-        Ok(Examined { name: name.to_owned(), digest: digest(input.file(), self.task)?, fault, updates })
+        Ok(Examined {
+            name: name.to_owned(),
+            digest: digest(input.file(), self.task)?,
+            fault,
+            updates,
+        })
     }
 
     /// Sets new content aside if it is not what `path` holds.
@@ -246,7 +320,9 @@ impl<'a> Surveyor<'a> {
         if stored_digest(&path, self.task) == Some(digest(content, self.task)?) {
             return Ok(None);
         }
-        let (mut file, draft) = tempfile::NamedTempFile::new_in(self.drafts)?.keep().map_err(io::Error::from)?;
+        let (mut file, draft) = tempfile::NamedTempFile::new_in(self.drafts)?
+            .keep()
+            .map_err(io::Error::from)?;
         io::copy(&mut FromStart::new(content), &mut file)?;
         Ok(Some((path, draft)))
     }

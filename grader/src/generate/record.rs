@@ -31,8 +31,14 @@ impl Record {
         }
         let cases = text.lines().filter_map(|line| line.split_once(' '));
         Ok(Self {
-            origin: text.lines().next().filter(|line| !line.contains(' ')).map(str::to_owned),
-            cases: cases.map(|(digest, name)| (name.to_owned(), digest.to_owned())).collect(),
+            origin: text
+                .lines()
+                .next()
+                .filter(|line| !line.contains(' '))
+                .map(str::to_owned),
+            cases: cases
+                .map(|(digest, name)| (name.to_owned(), digest.to_owned()))
+                .collect(),
         })
     }
 }
@@ -40,20 +46,42 @@ impl Record {
 /// A hash of all that the generated inputs follow from, if there are any.
 pub fn origin(making: &Making, builder: &Builder) -> Result<Option<Digest>> {
     let digest = |(path, source)| Ok((path, builder.bundle(source)?.digest()?));
-    let generators: BTreeMap<_, _> = generators(making).into_iter().map(digest).collect::<Result<_>>()?;
-    let lines = making.lines.iter().map(|line| (&line.name, &generators[&line.generator.path()], &line.arguments));
-    (!making.lines.is_empty()).then(|| Digest::of(&Vec::from_iter(lines))).transpose()
+    let generators: BTreeMap<_, _> = generators(making)
+        .into_iter()
+        .map(digest)
+        .collect::<Result<_>>()?;
+    let lines = making.lines.iter().map(|line| {
+        (
+            &line.name,
+            &generators[&line.generator.path()],
+            &line.arguments,
+        )
+    });
+    (!making.lines.is_empty())
+        .then(|| Digest::of(&Vec::from_iter(lines)))
+        .transpose()
 }
 
 pub fn generators(making: &Making) -> BTreeMap<Option<&Path>, &Source> {
-    making.lines.iter().map(|line| (line.generator.path(), &line.generator)).collect()
+    making
+        .lines
+        .iter()
+        .map(|line| (line.generator.path(), &line.generator))
+        .collect()
 }
 
 /// A warning if the data may be out of date, as far as that can be told without running anything.
 pub fn staleness(problem: &Problem, builder: &Builder) -> Option<String> {
-    let recorded = Record::read(problem.making.data_folder.as_ref()?).ok()?.origin?;
-    let now = origin(&problem.making, builder).ok()?.map(|digest| digest.to_string());
+    let recorded = Record::read(problem.making.data_folder.as_ref()?)
+        .ok()?
+        .origin?;
+    let now = origin(&problem.making, builder)
+        .ok()?
+        .map(|digest| digest.to_string());
     (now != Some(recorded)).then(|| {
-        format!("{}: a generator or [cases] has changed since the data was made; run `judge gen`", problem.name)
+        format!(
+            "{}: a generator or [cases] has changed since the data was made; run `judge gen`",
+            problem.name
+        )
     })
 }

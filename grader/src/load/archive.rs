@@ -32,39 +32,65 @@ fn open(path: &Path) -> Result<Archive> {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot be unpacked: {cause}")).remedy("get the archive again, or unpack it yourself")
+    Error::input(format!("cannot be unpacked: {cause}"))
+        .remedy("get the archive again, or unpack it yourself")
 }
 
 /// Whether a file near its top has one of these names. `None` if it cannot be read.
 pub fn holds_any(path: &Path, names: &[&str]) -> Option<bool> {
-    let is_named =
-        |entry: &str| entry.split('/').count() <= 3 && names.iter().any(|name| Path::new(entry).ends_with(name));
-    Some(open(path).ok()?.file_names().flatten().any(|entry| is_named(&entry)))
+    let is_named = |entry: &str| {
+        entry.split('/').count() <= 3 && names.iter().any(|name| Path::new(entry).ends_with(name))
+    };
+    Some(
+        open(path)
+            .ok()?
+            .file_names()
+            .flatten()
+            .any(|entry| is_named(&entry)),
+    )
 }
 
 /// Whether a file came out of an archive.
 pub fn is_unpacked(path: &Path, cache: &Cache) -> bool {
-    let is_entry = |folder: &Path| super::file_name(folder).starts_with(KIND) && cache.holds(folder);
-    path.ancestors().any(|folder| folder.ends_with(FOLDER) && folder.parent().is_some_and(is_entry))
+    let is_entry =
+        |folder: &Path| super::file_name(folder).starts_with(KIND) && cache.holds(folder);
+    path.ancestors()
+        .any(|folder| folder.ends_with(FOLDER) && folder.parent().is_some_and(is_entry))
 }
 
 /// Returns the entry, which must be kept, and the folder that stands for the archive.
 pub fn unpack(path: &Path, cache: &Cache) -> Result<(Entry, PathBuf)> {
     let fill = |entry: &Path| extract(&mut open(path)?, &entry.join(FOLDER));
     let digest = Digest::of_file(path).map_err(Error::input)?;
-    let entry = cache.find_or_make(KIND, &digest, fill).map_err(|error| error.about(text::path(path)))?;
+    let entry = cache
+        .find_or_make(KIND, &digest, fill)
+        .map_err(|error| error.about(text::path(path)))?;
     let folder = entry.path.join(FOLDER);
     Ok((entry, folder))
 }
 
 fn extract(archive: &mut Archive, root: &Path) -> Result<()> {
-    let too_large = |what: String| Error::input(what).remedy("unpack it yourself, and name the folder");
+    let too_large =
+        |what: String| Error::input(what).remedy("unpack it yourself, and name the folder");
     if archive.len() > MOST_ENTRIES {
-        return Err(too_large(format!("an archive may hold at most {MOST_ENTRIES} files")));
+        return Err(too_large(format!(
+            "an archive may hold at most {MOST_ENTRIES} files"
+        )));
     }
-    let sizes = (0..archive.len()).map(|index| archive.by_index_data(index).map(|file| u128::from(file.size())));
-    if sizes.sum::<zip::result::ZipResult<u128>>().map_err(damaged)? > u128::from(MOST_BYTES) {
-        return Err(too_large(format!("an archive may unpack to at most {}", Size(MOST_BYTES))));
+    let sizes = (0..archive.len()).map(|index| {
+        archive
+            .by_index_data(index)
+            .map(|file| u128::from(file.size()))
+    });
+    if sizes
+        .sum::<zip::result::ZipResult<u128>>()
+        .map_err(damaged)?
+        > u128::from(MOST_BYTES)
+    {
+        return Err(too_large(format!(
+            "an archive may unpack to at most {}",
+            Size(MOST_BYTES)
+        )));
     }
     fs_err::create_dir(root).map_err(Error::storage)?;
     let mut links = Vec::new();
@@ -77,7 +103,9 @@ fn extract(archive: &mut Archive, root: &Path) -> Result<()> {
             std::fs::create_dir_all(&path)
         } else if file.is_symlink() {
             let mut target = String::new();
-            file.take(MOST_LINK_BYTES).read_to_string(&mut target).map_err(damaged)?;
+            file.take(MOST_LINK_BYTES)
+                .read_to_string(&mut target)
+                .map_err(damaged)?;
             links.push((name.clone(), path.clone(), target));
             std::fs::create_dir_all(path.parent().unwrap_or(root))
         } else {
@@ -92,10 +120,15 @@ fn extract(archive: &mut Archive, root: &Path) -> Result<()> {
     for (name, path, _) in &links {
         match path.canonicalize() {
             Ok(real) if real.starts_with(root) && path.read_link()?.is_relative() => {}
-            Ok(_) => return Err(Error::input(format!("the link `{name}` leads out of the archive"))),
+            Ok(_) => {
+                return Err(Error::input(format!(
+                    "the link `{name}` leads out of the archive"
+                )));
+            }
             // Where it leads cannot be told. It is made to stay broken, and matters only if the package uses it.
-            Err(_) => std::fs::remove_file(path)
-                .and_then(|()| std::os::unix::fs::symlink(path.file_name().unwrap_or_default(), path))?,
+            Err(_) => std::fs::remove_file(path).and_then(|()| {
+                std::os::unix::fs::symlink(path.file_name().unwrap_or_default(), path)
+            })?,
         }
     }
     Ok(())
@@ -103,11 +136,18 @@ fn extract(archive: &mut Archive, root: &Path) -> Result<()> {
 
 fn enclosed(name: &str) -> Result<&Path> {
     let path = Path::new(name);
-    if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        return Err(Error::input(format!("the name `{name}` leads out of the archive")));
+    if !path
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    {
+        return Err(Error::input(format!(
+            "the name `{name}` leads out of the archive"
+        )));
     }
     if path.components().count() > MOST_DEPTH {
-        return Err(Error::input(format!("an archive's folders may be at most {MOST_DEPTH} deep")));
+        return Err(Error::input(format!(
+            "an archive's folders may be at most {MOST_DEPTH} deep"
+        )));
     }
     Ok(path)
 }
@@ -116,10 +156,20 @@ fn enclosed(name: &str) -> Result<&Path> {
 fn write(content: &mut impl Read, size: u64, path: &Path) -> io::Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))?;
     let written = io::copy(&mut content.take(size + 1), &mut File::create_new(path)?)?;
-    if written == size { Ok(()) } else { Err(io::Error::other("its size is not the one that the archive declares")) }
+    if written == size {
+        Ok(())
+    } else {
+        Err(io::Error::other(
+            "its size is not the one that the archive declares",
+        ))
+    }
 }
 
 fn failure(name: &str, error: io::Error) -> Error {
     let error = Error::from(error);
-    if error.fault == Fault::Storage { Error::storage(error) } else { damaged(format!("`{name}`: {error}")) }
+    if error.fault == Fault::Storage {
+        Error::storage(error)
+    } else {
+        damaged(format!("`{name}`: {error}"))
+    }
 }

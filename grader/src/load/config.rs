@@ -19,7 +19,10 @@ pub struct TomlFile {
 
 impl TomlFile {
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), text: super::read_text(path)? })
+        Ok(Self {
+            path: path.to_owned(),
+            text: super::read_text(path)?,
+        })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
@@ -46,26 +49,40 @@ impl TomlFile {
     }
 
     fn line_at(&self, span: &Range<usize>) -> (usize, &str) {
-        let index = self.text.as_bytes().iter().take(span.start).filter(|&&byte| byte == b'\n').count();
+        let index = self
+            .text
+            .as_bytes()
+            .iter()
+            .take(span.start)
+            .filter(|&&byte| byte == b'\n')
+            .count();
         (index + 1, self.text.lines().nth(index).unwrap_or_default())
     }
 
     pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
         let (number, line) = self.line_at(&span);
         let line: String = line.chars().take(120).collect();
-        Error::input(format!("{}:{number}: {message}\n  {number} | {line}", text::path(&self.path)))
+        Error::input(format!(
+            "{}:{number}: {message}\n  {number} | {line}",
+            text::path(&self.path)
+        ))
     }
 }
 
 /// The remedy for a character that passes for one of TOML's, as word processors and web pages put in.
 fn lookalike(line: &str) -> Option<String> {
-    line.chars().take_while(|&character| character != '#').find_map(|character| match character {
-        '“' | '”' | '‘' | '’' => Some(format!("replace {character} with a straight quote")),
-        _ if character.is_whitespace() && !character.is_ascii() => {
-            Some(format!("replace the special space U+{:04X} with a plain one", u32::from(character)))
-        }
-        _ => None,
-    })
+    line.chars()
+        .take_while(|&character| character != '#')
+        .find_map(|character| match character {
+            '“' | '”' | '‘' | '’' => {
+                Some(format!("replace {character} with a straight quote"))
+            }
+            _ if character.is_whitespace() && !character.is_ascii() => Some(format!(
+                "replace the special space U+{:04X} with a plain one",
+                u32::from(character)
+            )),
+            _ => None,
+        })
 }
 
 /// The `[limits]` table of both files.
@@ -79,14 +96,23 @@ pub struct LimitsTable {
 
 impl LimitsTable {
     pub fn settings(&self) -> Settings {
-        Settings { time: self.time, memory: self.memory, output: self.output, ..Settings::default() }
+        Settings {
+            time: self.time,
+            memory: self.memory,
+            output: self.output,
+            ..Settings::default()
+        }
     }
 }
 
 pub fn tolerance<'de, D: Deserializer<'de>>(value: D) -> Result<Option<f64>, D::Error> {
-    Settings::check_tolerance(f64::deserialize(value)?).map(Some).map_err(serde::de::Error::custom)
+    Settings::check_tolerance(f64::deserialize(value)?)
+        .map(Some)
+        .map_err(serde::de::Error::custom)
 }
 
 pub fn file_name<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
-    Settings::check_io_name(&String::deserialize(value)?).map(Some).map_err(serde::de::Error::custom)
+    Settings::check_io_name(&String::deserialize(value)?)
+        .map(Some)
+        .map_err(serde::de::Error::custom)
 }

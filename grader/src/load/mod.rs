@@ -46,9 +46,15 @@ pub enum Extent {
 impl Loader<'_> {
     /// The named problems, or with no names all of the workspace's.
     pub fn load_all(&self, names: &[String]) -> Result<Vec<Problem>> {
-        let names = if names.is_empty() { self.workspace.all_problems()? } else { names.to_vec() };
+        let names = if names.is_empty() {
+            self.workspace.all_problems()?
+        } else {
+            names.to_vec()
+        };
         let mut problems = Vec::new();
-        names.iter().try_for_each(|name| self.load(name).map(|found| problems.extend(found)))?;
+        names
+            .iter()
+            .try_for_each(|name| self.load(name).map(|found| problems.extend(found)))?;
         Ok(problems)
     }
 
@@ -59,7 +65,9 @@ impl Loader<'_> {
             self.flags.apply_to(problem)?;
             let method = &mut problem.method;
             // The user's own program goes by its exit code, even where the package's would not.
-            if self.flags.interactor.is_some() || (self.flags.checker.is_some() && method.interactor.is_none()) {
+            if self.flags.interactor.is_some()
+                || (self.flags.checker.is_some() && method.interactor.is_none())
+            {
                 method.procedure.goes_by_words = false;
             }
             if method.procedure.protocol == Protocol::Cms && method.interactor.is_some() {
@@ -75,21 +83,37 @@ impl Loader<'_> {
         let known = self.workspace.problem_names()?;
         let path = Path::new(name);
         let listed = self.workspace.problems.join(name);
-        let addressed = |problem| Ok(vec![Problem { address: name.to_owned(), ..problem }]);
+        let addressed = |problem| {
+            Ok(vec![Problem {
+                address: name.to_owned(),
+                ..problem
+            }])
+        };
         if known.iter().any(|known| known == name) {
             match survey::format_of(&listed).filter(|&format| format != Format::Native) {
-                Some(format) => addressed(self.open_problem(&canonical(&listed)?, name, Some(format))?),
+                Some(format) => {
+                    addressed(self.open_problem(&canonical(&listed)?, name, Some(format))?)
+                }
                 None => addressed(native::load(self.workspace, name, self.extent)?),
             }
         } else if path.is_dir() {
             let folder = canonical(path)?;
             let (home, own_name) = (Workspace::around(&folder)?, file_name(&folder));
             // A problem's test data stands for the problem, with its checker and limits.
-            if home.root.is_some() && home.testdata.join(&own_name).canonicalize().is_ok_and(|data| data == folder) {
+            if home.root.is_some()
+                && home
+                    .testdata
+                    .join(&own_name)
+                    .canonicalize()
+                    .is_ok_and(|data| data == folder)
+            {
                 return addressed(native::load(&home, &own_name, self.extent)?);
             }
             self.open_folder(&folder, &own_name, path)
-        } else if let Some(archive) = path.ancestors().find(|archive| archive::is_archive(archive)) {
+        } else if let Some(archive) = path
+            .ancestors()
+            .find(|archive| archive::is_archive(archive))
+        {
             self.open_archive(archive, path)
         } else if path.exists() {
             Err(Error::input(format!("`{name}` is a file, not a problem")).remedy(
@@ -100,22 +124,37 @@ impl Loader<'_> {
                 .remedy("give a folder of tests, or run judge inside a workspace (a folder with judge.toml)")
                 .suggest_beside(path))
         } else {
-            Err(Error::input(format!("there is no problem or folder `{name}`")).suggest(name, &known))
+            Err(
+                Error::input(format!("there is no problem or folder `{name}`"))
+                    .suggest(name, &known),
+            )
         }
     }
 
     fn open_folder(&self, folder: &Path, name: &str, address: &Path) -> Result<Vec<Problem>> {
         let format = survey::format_of(folder);
-        let members = if format.is_none() { survey::members(folder) } else { Vec::new() };
+        let members = if format.is_none() {
+            survey::members(folder)
+        } else {
+            Vec::new()
+        };
         if members.is_empty() {
             let problem = self.open_problem(folder, name, format)?;
-            return Ok(vec![Problem { address: address.display().to_string(), ..problem }]);
+            return Ok(vec![Problem {
+                address: address.display().to_string(),
+                ..problem
+            }]);
         }
         self.open_contest(folder, &members, address)
     }
 
     /// Tells of all that cannot be loaded, not only of the first.
-    fn open_contest(&self, folder: &Path, members: &[PathBuf], address: &Path) -> Result<Vec<Problem>> {
+    fn open_contest(
+        &self,
+        folder: &Path,
+        members: &[PathBuf],
+        address: &Path,
+    ) -> Result<Vec<Problem>> {
         let (mut problems, mut errors) = (Vec::new(), Vec::new());
         for member in members {
             let address = address.join(member.strip_prefix(folder).unwrap_or(member));
@@ -136,14 +175,24 @@ impl Loader<'_> {
         if let Some(first) = errors.first() {
             let lines: String = errors.iter().map(|error| format!("\n  {error}")).collect();
             let count = text::count(errors.len(), "problem");
-            return Err(Error::new(first.fault, format!("{count} of {} cannot be loaded:{lines}", address.display())));
+            return Err(Error::new(
+                first.fault,
+                format!("{count} of {} cannot be loaded:{lines}", address.display()),
+            ));
         }
         // Reports tell problems apart by name.
-        let names: Vec<String> = problems.iter().map(|problem| problem.name.clone()).collect();
+        let names: Vec<String> = problems
+            .iter()
+            .map(|problem| problem.name.clone())
+            .collect();
         for problem in &mut problems {
             if names.iter().filter(|name| **name == problem.name).count() > 1 {
                 let path = Path::new(&problem.address);
-                problem.name = path.strip_prefix(address).unwrap_or(path).display().to_string();
+                problem.name = path
+                    .strip_prefix(address)
+                    .unwrap_or(path)
+                    .display()
+                    .to_string();
             }
             problem.secrets.hide_folder(folder);
         }
@@ -161,16 +210,28 @@ impl Loader<'_> {
             root = canonical(only)?;
         }
         let inside = address.strip_prefix(archive).unwrap_or(Path::new(""));
-        let name = if inside == Path::new("") { package::stem(archive) } else { file_name(inside) };
+        let name = if inside == Path::new("") {
+            package::stem(archive)
+        } else {
+            file_name(inside)
+        };
         let missing = || Error::input(format!("there is no folder {}", address.display()));
-        let folder = Package::new(&root, &self.workspace.languages).find(inside)?.ok_or_else(missing)?;
+        let folder = Package::new(&root, &self.workspace.languages)
+            .find(inside)?
+            .ok_or_else(missing)?;
         let reword = |message: &str| message.replace(&text::path(&root), &text::path(archive));
         let mut problems = self
             .open_folder(&folder, &name, address)
-            .map_err(|error| Error { message: reword(&error.message), ..error })?;
+            .map_err(|error| Error {
+                message: reword(&error.message),
+                ..error
+            })?;
         let entry = Arc::new(entry);
         for problem in &mut problems {
-            problem.warnings.iter_mut().for_each(|warning| *warning = reword(warning));
+            problem
+                .warnings
+                .iter_mut()
+                .for_each(|warning| *warning = reword(warning));
             problem.secrets.hide_folder(&entry.path);
             problem.secrets.files.insert(canonical(archive)?);
             problem.making.data_folder = None;
@@ -184,10 +245,13 @@ impl Loader<'_> {
         let package = Package::new(folder, &self.workspace.languages);
         match format {
             // It may name any file, and have cargo build outside the sandbox.
-            Some(Format::Native) if archive::is_unpacked(folder, self.cache) => {
-                Err(package::unsupported(format!("{} in an archive", native::FILE)).remedy("unpack it yourself"))
+            Some(Format::Native) if archive::is_unpacked(folder, self.cache) => Err(
+                package::unsupported(format!("{} in an archive", native::FILE))
+                    .remedy("unpack it yourself"),
+            ),
+            Some(Format::Native) => {
+                native::load_folder(&Workspace::around(folder)?, folder, self.extent)
             }
-            Some(Format::Native) => native::load_folder(&Workspace::around(folder)?, folder, self.extent),
             Some(Format::Kattis) => kattis::load(&package, name, self.extent),
             Some(Format::Polygon) => polygon::load(&package, name),
             Some(Format::Hydro) => hydro::load(&package, name, self.extent),
@@ -207,7 +271,10 @@ fn canonical(path: &Path) -> Result<PathBuf> {
 }
 
 fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// What a folder holds, in natural order and without litter. A folder that does not exist holds nothing.
@@ -215,7 +282,8 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
-    let listed = fs_err::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let listed = fs_err::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listed.map_err(Error::input)?;
     paths.retain(|path| !is_litter(path));
     paths.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
@@ -228,17 +296,27 @@ fn read_text(path: &Path) -> Result<String> {
     // Opening a named pipe would wait for a writer.
     let metadata = fs_err::metadata(path).map_err(Error::input)?;
     if !metadata.is_file() {
-        return Err(Error::input(format!("{} is not a regular file", text::path(path)))
-            .remedy("replace it with a text file, or remove it"));
+        return Err(
+            Error::input(format!("{} is not a regular file", text::path(path)))
+                .remedy("replace it with a text file, or remove it"),
+        );
     }
     if metadata.len() > MAX_BYTES {
         return Err(Error::input("a settings file may be at most 16 MiB").about(text::path(path)));
     }
     let file = fs_err::File::open(path).map_err(Error::input)?;
     let mut bytes = Vec::new();
-    text::cleaned(file).read_to_end(&mut bytes).map_err(Error::input)?;
+    text::cleaned(file)
+        .read_to_end(&mut bytes)
+        .map_err(Error::input)?;
     String::from_utf8(bytes).map_err(|error| {
-        let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
-        Error::input(format!("{}:{line}: this is not UTF-8 text", text::path(path))).remedy("save the file as UTF-8")
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()]
+            .split(|&byte| byte == b'\n')
+            .count();
+        Error::input(format!(
+            "{}:{line}: this is not UTF-8 text",
+            text::path(path)
+        ))
+        .remedy("save the file as UTF-8")
     })
 }

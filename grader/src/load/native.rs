@@ -13,7 +13,9 @@ use super::package::without_build_products;
 use super::{Extent, Workspace, canonical, entries, file_name, folder};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
-use crate::problem::{CaseLine, Expected, Fold, Group, Making, Problem, Protocol, Settings, Shipped, Way};
+use crate::problem::{
+    CaseLine, Expected, Fold, Group, Making, Problem, Protocol, Settings, Shipped, Way,
+};
 use crate::program::{CargoTarget, Source};
 use crate::text;
 use crate::verdict::Verdict;
@@ -88,12 +90,22 @@ pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Resu
     problem.title = parsed.title.clone();
 
     let is_in_workspace = workspace.root.is_some()
-        && workspace.problems.join(&problem.name).canonicalize().is_ok_and(|listed| listed == folder);
-    let data = if is_in_workspace { workspace.testdata.join(&problem.name) } else { folder.to_owned() };
+        && workspace
+            .problems
+            .join(&problem.name)
+            .canonicalize()
+            .is_ok_and(|listed| listed == folder);
+    let data = if is_in_workspace {
+        workspace.testdata.join(&problem.name)
+    } else {
+        folder.to_owned()
+    };
     problem.secrets.hide_folder(&data);
-    folder::add_cases(&mut problem, &data, extent).map_err(|error| match parsed.cases.is_empty() || data.exists() {
-        true => error,
-        false => error.remedy(format!("make them with: judge gen {}", problem.name)),
+    folder::add_cases(&mut problem, &data, extent).map_err(|error| {
+        match parsed.cases.is_empty() || data.exists() {
+            true => error,
+            false => error.remedy(format!("make them with: judge gen {}", problem.name)),
+        }
     })?;
     if parsed.group.is_empty() || extent == Extent::Programs {
         folder::score_evenly(&mut problem);
@@ -103,12 +115,16 @@ pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Resu
     problem.making = parsed.making(folder, data, &file)?;
 
     workspace.defaults.apply_to(&mut problem)?;
-    parsed.settings(folder).apply_to(&mut problem).map_err(|error| error.about(text::path(&folder.join(FILE))))?;
+    parsed
+        .settings(folder)
+        .apply_to(&mut problem)
+        .map_err(|error| error.about(text::path(&folder.join(FILE))))?;
     if let Some(reference) = &parsed.reference {
         problem.reference = Some(match reference.get_ref() {
-            Reference::Cargo { cargo } => {
-                Source::Cargo(CargoTarget::binary(workspace.root.as_deref().unwrap_or(folder), cargo))
-            }
+            Reference::Cargo { cargo } => Source::Cargo(CargoTarget::binary(
+                workspace.root.as_deref().unwrap_or(folder),
+                cargo,
+            )),
             Reference::Path(path) => program(folder, path, reference.span(), &file)?,
         });
     }
@@ -128,10 +144,13 @@ fn program(folder: &Path, path: &Path, span: Range<usize>, file: &TomlFile) -> R
 impl ProblemToml {
     fn making(&self, folder: &Path, data_folder: PathBuf, file: &TomlFile) -> Result<Making> {
         let named = |path: &Option<Spanned<PathBuf>>| {
-            path.as_ref().map(|path| program(folder, path.get_ref(), path.span(), file)).transpose()
+            path.as_ref()
+                .map(|path| program(folder, path.get_ref(), path.span(), file))
+                .transpose()
         };
         let words = |line: &str, span| {
-            shell_words::split(line).map_err(|error| file.error(span, format!("these arguments have a {error}")))
+            shell_words::split(line)
+                .map_err(|error| file.error(span, format!("these arguments have a {error}")))
         };
         let generator = named(&self.generator)?;
         let mut lines = Vec::new();
@@ -143,7 +162,10 @@ impl ProblemToml {
                     .remedy("write one like \"secret/random-1\""));
             }
             if !self.group.is_empty()
-                && !self.group.iter().any(|group| Path::new(&name).starts_with(group.name.get_ref()))
+                && !self
+                    .group
+                    .iter()
+                    .any(|group| Path::new(&name).starts_with(group.name.get_ref()))
             {
                 return Err(file.error(key.span(), "this case is in no group").remedy(match name.split_once('/') {
                     Some((group, _)) => format!("add a [[group]] named `{group}`"),
@@ -154,8 +176,13 @@ impl ProblemToml {
                 }));
             }
             let mut arguments = words(line, key.span())?;
-            let is_program = |word: &String| Path::new(word).extension().is_some() && folder.join(word).is_file();
-            let generator = match (arguments.first().filter(|word| is_program(word)), &generator) {
+            let is_program = |word: &String| {
+                Path::new(word).extension().is_some() && folder.join(word).is_file()
+            };
+            let generator = match (
+                arguments.first().filter(|word| is_program(word)),
+                &generator,
+            ) {
                 (Some(_), _) => Source::at(&folder.join(arguments.remove(0))),
                 (None, Some(generator)) => generator.clone(),
                 (None, None) => {
@@ -164,12 +191,20 @@ impl ProblemToml {
                         .remedy("set `generator`, or start the line with a program's file"));
                 }
             };
-            lines.push(CaseLine { name, generator, arguments });
+            lines.push(CaseLine {
+                name,
+                generator,
+                arguments,
+            });
         }
         Ok(Making {
             generator,
             validator: named(&self.validator)?,
-            stress_arguments: self.stress.as_ref().map(|line| words(line.get_ref(), line.span())).transpose()?,
+            stress_arguments: self
+                .stress
+                .as_ref()
+                .map(|line| words(line.get_ref(), line.span()))
+                .transpose()?,
             stress_size: self.stress_size.map(NonZeroU64::get),
             lines,
             data_folder: Some(data_folder),
@@ -202,20 +237,37 @@ fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> 
         if problem.scoring.find(name).is_some() {
             return Err(file.error(table.name.span(), "each group needs a name of its own"));
         }
-        let earlier: Vec<&String> = problem.scoring.groups[1..].iter().map(|group| &group.name).collect();
+        let earlier: Vec<&String> = problem.scoring.groups[1..]
+            .iter()
+            .map(|group| &group.name)
+            .collect();
         let find = |needed: &Spanned<String>| {
             let unknown = || {
                 file.error(needed.span(), format!("`{needed}` is not an earlier group"))
                     .suggest(needed.get_ref(), &earlier)
             };
-            earlier.iter().position(|name| *name == needed.get_ref()).map(|index| index + 1).ok_or_else(unknown)
+            earlier
+                .iter()
+                .position(|name| *name == needed.get_ref())
+                .map(|index| index + 1)
+                .ok_or_else(unknown)
         };
         let needs = table.needs.iter().map(find).collect::<Result<_>>()?;
-        let group = Group { name: name.clone(), fold: table.scoring, needs, ..Group::default() };
+        let group = Group {
+            name: name.clone(),
+            fold: table.scoring,
+            needs,
+            ..Group::default()
+        };
 
-        let mut cases: Vec<_> = ungrouped.extract_if(.., |case| Path::new(&case.name).starts_with(name)).collect();
+        let mut cases: Vec<_> = ungrouped
+            .extract_if(.., |case| Path::new(&case.name).starts_with(name))
+            .collect();
         if cases.is_empty() {
-            let empty = file.error(table.name.span(), format!("the group `{name}` has no cases"));
+            let empty = file.error(
+                table.name.span(),
+                format!("the group `{name}` has no cases"),
+            );
             return Err(empty.remedy(format!("its cases go in a folder `{name}` of the problem's test data; `judge gen` writes those that [cases] lists")));
         }
         let points = match &table.points {
@@ -226,12 +278,17 @@ fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> 
         };
         let worth = group.share(points, cases.len());
         let index = problem.scoring.add(group);
-        cases.iter_mut().for_each(|case| (case.group, case.terms.worth) = (index, worth));
+        cases
+            .iter_mut()
+            .for_each(|case| (case.group, case.terms.worth) = (index, worth));
         problem.cases.extend(cases);
     }
     ungrouped.first().map_or(Ok(()), |case| {
-        Err(Error::input(format!("{} is in no group", text::path(&case.input)))
-            .remedy(format!("move it into a group's folder, or add a [[group]] for its folder to {FILE}")))
+        Err(
+            Error::input(format!("{} is in no group", text::path(&case.input))).remedy(format!(
+                "move it into a group's folder, or add a [[group]] for its folder to {FILE}"
+            )),
+        )
     })
 }
 
@@ -240,8 +297,11 @@ fn add_solutions(problem: &mut Problem, workspace: &Workspace, folder: &Path) ->
         without_build_products(entries(&folder.join("solutions"))?, &workspace.languages)
             .into_iter()
             .partition(|entry| entry.is_dir());
-    let is_reference = |path: &Path| problem.reference.as_ref().and_then(Source::path) == Some(path);
-    let unlabelled = loose.iter().filter(|path| workspace.languages.of_file(path).is_some() && !is_reference(path));
+    let is_reference =
+        |path: &Path| problem.reference.as_ref().and_then(Source::path) == Some(path);
+    let unlabelled = loose
+        .iter()
+        .filter(|path| workspace.languages.of_file(path).is_some() && !is_reference(path));
     let warnings: Vec<String> = unlabelled
         .map(|path| {
             format!(
@@ -254,22 +314,34 @@ fn add_solutions(problem: &mut Problem, workspace: &Workspace, folder: &Path) ->
     for labelled in folders {
         let label = file_name(&labelled);
         let is_expectable = |verdict: &Verdict| !matches!(verdict, Verdict::Je | Verdict::Skip);
-        let verdict = Verdict::from_name(&label).filter(is_expectable).ok_or_else(|| {
-            let known = Verdict::ALL
-                .into_iter()
-                .filter(is_expectable)
-                .map(|verdict| verdict.meaning().replace([' ', '-'], "_"));
-            Error::input(format!("{} is not named for a verdict", text::path(&labelled)))
+        let verdict = Verdict::from_name(&label)
+            .filter(is_expectable)
+            .ok_or_else(|| {
+                let known = Verdict::ALL
+                    .into_iter()
+                    .filter(is_expectable)
+                    .map(|verdict| verdict.meaning().replace([' ', '-'], "_"));
+                Error::input(format!(
+                    "{} is not named for a verdict",
+                    text::path(&labelled)
+                ))
                 .suggest(&label, &known.collect::<Vec<_>>())
-        })?;
+            })?;
         for path in without_build_products(entries(&labelled)?, &workspace.languages) {
             problem.secrets.programs.extend(path.canonicalize());
             let name = format!("{label}/{}", file_name(&path));
-            problem.shipped.push(Shipped { name, source: Source::at(&path), expected: Expected::verdict(verdict) });
+            problem.shipped.push(Shipped {
+                name,
+                source: Source::at(&path),
+                expected: Expected::verdict(verdict),
+            });
         }
     }
     if problem.reference.is_none() {
-        let accepted = problem.shipped.iter().find(|shipped| shipped.expected.must_pass_all());
+        let accepted = problem
+            .shipped
+            .iter()
+            .find(|shipped| shipped.expected.must_pass_all());
         problem.reference = accepted.map(|shipped| shipped.source.clone());
     }
     Ok(())

@@ -32,7 +32,11 @@ pub fn unsupported(feature: impl Display) -> Error {
 
 impl<'a> Package<'a> {
     pub fn new(root: &Path, languages: &'a Languages) -> Self {
-        Self { root: root.to_owned(), languages, visited: 0.into() }
+        Self {
+            root: root.to_owned(),
+            languages,
+            visited: 0.into(),
+        }
     }
 
     /// A problem with no cases yet, whose solutions use the standard streams.
@@ -64,13 +68,22 @@ impl<'a> Package<'a> {
     }
 
     pub fn file(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
-        let missing = || Error::input(format!("there is no file {}", text::path(&self.root.join(&path))));
-        self.find(&path)?.filter(|real| real.is_file()).ok_or_else(missing)
+        let missing = || {
+            Error::input(format!(
+                "there is no file {}",
+                text::path(&self.root.join(&path))
+            ))
+        };
+        self.find(&path)?
+            .filter(|real| real.is_file())
+            .ok_or_else(missing)
     }
 
     /// The first of these files in a folder, read as YAML.
     pub fn yaml(&self, folder: &Path, names: &[&str]) -> Result<Option<Table>> {
-        let found = names.iter().find_map(|name| self.find(folder.join(name)).transpose());
+        let found = names
+            .iter()
+            .find_map(|name| self.find(folder.join(name)).transpose());
         found.map(|path| Table::read(&path?)).transpose()
     }
 
@@ -80,8 +93,11 @@ impl<'a> Package<'a> {
         self.find(&folder)?;
         let listed = entries(&folder)?;
         self.visited.set(self.visited.get() + listed.len());
-        if self.visited.get() > MOST_FILES || folder.iter().count() > self.root.iter().count() + MOST_DEPTH {
-            let message = format!("a package may have {MOST_FILES} files, in folders {MOST_DEPTH} deep");
+        if self.visited.get() > MOST_FILES
+            || folder.iter().count() > self.root.iter().count() + MOST_DEPTH
+        {
+            let message =
+                format!("a package may have {MOST_FILES} files, in folders {MOST_DEPTH} deep");
             return Err(Error::input(message)
                 .about(text::path(&folder))
                 .remedy("look for a link to a folder around it"));
@@ -95,7 +111,11 @@ impl<'a> Package<'a> {
         for entry in self.entries(folder)? {
             let name = PathBuf::from(entry.file_name().unwrap_or_default());
             if entry.is_dir() {
-                files.extend(self.files_under(&entry)?.into_iter().map(|(inner, real)| (name.join(inner), real)));
+                files.extend(
+                    self.files_under(&entry)?
+                        .into_iter()
+                        .map(|(inner, real)| (name.join(inner), real)),
+                );
             } else {
                 files.push((name, self.file(&entry)?));
             }
@@ -105,16 +125,24 @@ impl<'a> Package<'a> {
 
     /// Reads files that are to be built with a program.
     pub fn overlay(&self, files: Vec<(PathBuf, PathBuf)>) -> Result<Files> {
-        let size: u64 = files.iter().flat_map(|(_, real)| real.metadata()).map(|file| file.len()).sum();
+        let size: u64 = files
+            .iter()
+            .flat_map(|(_, real)| real.metadata())
+            .map(|file| file.len())
+            .sum();
         if size > MOST_OVERLAY_BYTES {
             return Err(
-                Error::input("the files that are added to a program may have 32 MiB").about(text::path(&self.root))
+                Error::input("the files that are added to a program may have 32 MiB")
+                    .about(text::path(&self.root)),
             );
         }
         let read = |(name, real): (PathBuf, PathBuf)| {
             let mut bytes = fs_err::read(&real).map_err(Error::input)?;
             if self.is_code(&name) {
-                std::io::Read::read_to_end(&mut text::cleaned(&std::mem::take(&mut bytes)[..]), &mut bytes)?;
+                std::io::Read::read_to_end(
+                    &mut text::cleaned(&std::mem::take(&mut bytes)[..]),
+                    &mut bytes,
+                )?;
             }
             Ok((PathBuf::from(&*name.to_string_lossy()), bytes))
         };
@@ -122,7 +150,9 @@ impl<'a> Package<'a> {
     }
 
     pub fn is_header(&self, file: &Path) -> bool {
-        self.languages.iter().any(|language| language.is_header(file))
+        self.languages
+            .iter()
+            .any(|language| language.is_header(file))
     }
 
     fn is_code(&self, file: &Path) -> bool {
@@ -136,55 +166,105 @@ impl<'a> Package<'a> {
 
     /// Like `program`, but a contest's validators often link to one header that lies beside its packages.
     pub fn shared_program(&self, path: &Path) -> Result<Location> {
-        let is_contest = |folder: &&Path| CONTEST_FILES.iter().any(|name| folder.join(name).is_file());
+        let is_contest =
+            |folder: &&Path| CONTEST_FILES.iter().any(|name| folder.join(name).is_file());
         let contest = self.root.parent().filter(is_contest);
         let leaves = |entry: &PathBuf| self.is_header(entry) && self.find(entry).is_err();
         let needs_contest = path.is_dir() && self.entries(path)?.iter().any(leaves);
-        self.program_within(path, contest.filter(|_| needs_contest).unwrap_or(&self.root))
+        self.program_within(
+            path,
+            contest.filter(|_| needs_contest).unwrap_or(&self.root),
+        )
     }
 
     fn program_within(&self, path: &Path, fence: &Path) -> Result<Location> {
-        let real = self.find(path)?.ok_or_else(|| Error::input(format!("there is no file {}", text::path(path))))?;
-        for entry in walkdir::WalkDir::new(&real).into_iter().flatten().filter(walkdir::DirEntry::path_is_symlink) {
-            let is_header = entry.path().canonicalize().is_ok_and(|real| self.is_header(&real));
+        let real = self
+            .find(path)?
+            .ok_or_else(|| Error::input(format!("there is no file {}", text::path(path))))?;
+        for entry in walkdir::WalkDir::new(&real)
+            .into_iter()
+            .flatten()
+            .filter(walkdir::DirEntry::path_is_symlink)
+        {
+            let is_header = entry
+                .path()
+                .canonicalize()
+                .is_ok_and(|real| self.is_header(&real));
             self.find_within(entry.path(), if is_header { fence } else { &self.root })?;
         }
-        Ok(Location { fence: Some(fence.to_owned()), is_packaged: true, ..Location::at(path) })
+        Ok(Location {
+            fence: Some(fence.to_owned()),
+            is_packaged: true,
+            ..Location::at(path)
+        })
     }
 }
 
 /// The entries of a folder of programs, without what compilers have left among them. An executable counts as left
 /// behind if it is `a.out`, or has the name of a source beside it.
 pub fn without_build_products(mut entries: Vec<PathBuf>, languages: &Languages) -> Vec<PathBuf> {
-    let sources = entries.iter().filter(|path| languages.of_file(path).is_some());
+    let sources = entries
+        .iter()
+        .filter(|path| languages.of_file(path).is_some());
     let stems: BTreeSet<PathBuf> = sources.map(|source| source.with_extension("")).collect();
     entries.retain(|path| {
-        let is_named_as_product = path.ends_with("a.out") || stems.contains(&path.with_extension(""));
-        if path.is_file() && text::starts_with(path, ELF) { !is_named_as_product } else { !is_build_product(path) }
+        let is_named_as_product =
+            path.ends_with("a.out") || stems.contains(&path.with_extension(""));
+        if path.is_file() && text::starts_with(path, ELF) {
+            !is_named_as_product
+        } else {
+            !is_build_product(path)
+        }
     });
     entries
 }
 
-pub fn ship(problem: &mut Problem, name: String, location: Location, expected: Expected) -> Result<&mut Shipped> {
+pub fn ship(
+    problem: &mut Problem,
+    name: String,
+    location: Location,
+    expected: Expected,
+) -> Result<&mut Shipped> {
     problem.secrets.programs.insert(canonical(&location.path)?);
-    Ok(problem.shipped.push_mut(Shipped { name, source: Source::Path(location), expected }))
+    Ok(problem.shipped.push_mut(Shipped {
+        name,
+        source: Source::Path(location),
+        expected,
+    }))
 }
 
 /// For a problem that has no points of its own: a hundred if it passes, else none.
 pub fn score_as_whole(problem: &mut Problem) {
     let scoring = &mut problem.scoring;
-    scoring.groups.iter_mut().for_each(|group| (group.fold, group.consolation) = (Fold::Sum, 0.0));
+    scoring
+        .groups
+        .iter_mut()
+        .for_each(|group| (group.fold, group.consolation) = (Fold::Sum, 0.0));
     scoring.groups[Scoring::ROOT].fold = Fold::AllOrNothing;
-    let counts = |group| !scoring.lineage(group).any(|group| scoring.groups[group].is_aside);
-    let count = problem.cases.iter().filter(|case| counts(case.group)).count().max(1);
-    problem.cases.iter_mut().for_each(|case| case.terms.worth = 100.0 / count as f64);
+    let counts = |group| {
+        !scoring
+            .lineage(group)
+            .any(|group| scoring.groups[group].is_aside)
+    };
+    let count = problem
+        .cases
+        .iter()
+        .filter(|case| counts(case.group))
+        .count()
+        .max(1);
+    problem
+        .cases
+        .iter_mut()
+        .for_each(|case| case.terms.worth = 100.0 / count as f64);
 }
 
 /// The indices of groups in an order in which each comes after those that it needs.
 pub fn needed_first(needs: &[Vec<usize>]) -> Result<Vec<usize>> {
     let (mut order, mut is_placed) = (Vec::new(), vec![false; needs.len()]);
     while order.len() < needs.len() {
-        let is_ready = |&group: &usize| !is_placed[group] && needs[group].iter().all(|&needed| is_placed[needed]);
+        let is_ready = |&group: &usize| {
+            !is_placed[group] && needs[group].iter().all(|&needed| is_placed[needed])
+        };
         let next = (0..needs.len())
             .find(is_ready)
             .ok_or_else(|| Error::input("its groups depend on each other in a circle"))?;

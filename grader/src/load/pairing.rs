@@ -52,13 +52,18 @@ fn role_among_words(name: &str) -> Option<(Role, String)> {
         return Some((role, stem.to_owned()));
     }
     name.split_inclusive(['_', '-']).find_map(|word| {
-        let role = role_of(word.strip_suffix(['_', '-']).filter(|word| word.len() >= "input".len())?)?;
+        let role = role_of(
+            word.strip_suffix(['_', '-'])
+                .filter(|word| word.len() >= "input".len())?,
+        )?;
         Some((role, name.replacen(word, "", 1)))
     })
 }
 
 fn without_txt(name: &str) -> Option<&str> {
-    name.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("txt")).map(|(stem, _)| stem)
+    name.rsplit_once('.')
+        .filter(|(_, extension)| extension.eq_ignore_ascii_case("txt"))
+        .map(|(stem, _)| stem)
 }
 
 /// A file's role as its name tells it, and the name without the part that tells.
@@ -70,11 +75,13 @@ fn read_name(name: &str) -> (Option<Role>, String) {
     let told = match parts[..] {
         // 1.in, 01.a, t.ou1
         [ref stem @ .., extension] if !stem.is_empty() => {
-            (role_of(extension).or(matches!(extension, "a" | "A" | "sol" | "SOL").then_some(Role::Answer)))
-                .map(|role| (role, stem.join(".")))
-                .or_else(|| {
-                    role_and_number(extension).map(|(role, number)| (role, format!("{}.{number}", stem.join("."))))
-                })
+            (role_of(extension)
+                .or(matches!(extension, "a" | "A" | "sol" | "SOL").then_some(Role::Answer)))
+            .map(|role| (role, stem.join(".")))
+            .or_else(|| {
+                role_and_number(extension)
+                    .map(|(role, number)| (role, format!("{}.{number}", stem.join("."))))
+            })
         }
         _ => None,
     };
@@ -87,18 +94,29 @@ fn read_name(name: &str) -> (Option<Role>, String) {
         }
         _ if !is_plain => None,
         // input.txt, input00.txt, 1_input.txt, sample_input_1.txt
-        _ => (role_of(name).map(|role| (role, "")).or_else(|| role_and_number(name)))
-            .map(|(role, rest)| (role, rest.to_owned()))
-            .or_else(|| role_among_words(name).filter(|_| is_txt)),
+        _ => (role_of(name)
+            .map(|role| (role, ""))
+            .or_else(|| role_and_number(name)))
+        .map(|(role, rest)| (role, rest.to_owned()))
+        .or_else(|| role_among_words(name).filter(|_| is_txt)),
     });
-    told.map_or_else(|| (None, name.to_owned()), |(role, rest)| (Some(role), rest))
+    told.map_or_else(
+        || (None, name.to_owned()),
+        |(role, rest)| (Some(role), rest),
+    )
 }
 
 /// Whether files `NAME.in` and `NAME.out` would stay inside their folder, and be found there as the case `NAME`.
 pub fn is_case_name(name: &str) -> bool {
-    let is_plain = |part: &str| !part.is_empty() && !crate::litter::is_litter(part) && !part.contains(char::is_control);
+    let is_plain = |part: &str| {
+        !part.is_empty() && !crate::litter::is_litter(part) && !part.contains(char::is_control)
+    };
     let files = ["in", "out"].map(|extension| PathBuf::from(format!("{name}.{extension}")));
-    name.split('/').all(is_plain) && pair(&files).pairs.iter().any(|pair| pair.name == name && !pair.answers.is_empty())
+    name.split('/').all(is_plain)
+        && pair(&files)
+            .pairs
+            .iter()
+            .any(|pair| pair.name == name && !pair.answers.is_empty())
 }
 
 pub fn is_test_name(path: &Path) -> bool {
@@ -114,8 +132,17 @@ struct Place {
 
 impl Place {
     fn of(path: &Path) -> Self {
-        let mut place = Self { role: None, folders: Vec::new(), file_name: super::file_name(path) };
-        for folder in path.parent().into_iter().flatten().map(|folder| folder.to_string_lossy()) {
+        let mut place = Self {
+            role: None,
+            folders: Vec::new(),
+            file_name: super::file_name(path),
+        };
+        for folder in path
+            .parent()
+            .into_iter()
+            .flatten()
+            .map(|folder| folder.to_string_lossy())
+        {
             match role_of_folder(&folder) {
                 Some(told) => place.role = place.role.or(Some(told)),
                 None => place.folders.push(folder.into_owned()),
@@ -127,10 +154,26 @@ impl Place {
     /// The file's role and the name of its case. A name that is in both `in` and `out` tells no role.
     fn read(&self, has_twin: bool) -> (Option<Role>, String) {
         let name = self.file_name.as_str();
-        let (role, stem) = if has_twin { (None, without_txt(name).unwrap_or(name).into()) } else { read_name(name) };
-        let parts: Vec<&str> =
-            self.folders.iter().chain([&stem]).map(String::as_str).filter(|part| !part.is_empty()).collect();
-        (role.or(self.role), if parts.is_empty() { "input".into() } else { parts.join("/") })
+        let (role, stem) = if has_twin {
+            (None, without_txt(name).unwrap_or(name).into())
+        } else {
+            read_name(name)
+        };
+        let parts: Vec<&str> = self
+            .folders
+            .iter()
+            .chain([&stem])
+            .map(String::as_str)
+            .filter(|part| !part.is_empty())
+            .collect();
+        (
+            role.or(self.role),
+            if parts.is_empty() {
+                "input".into()
+            } else {
+                parts.join("/")
+            },
+        )
     }
 }
 
@@ -138,8 +181,10 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
     let mut cases: BTreeMap<String, Pair<'_>> = BTreeMap::new();
     let (mut answers, mut untold) = (Vec::new(), BTreeMap::new());
     let places: Vec<Place> = files.iter().map(|file| Place::of(file)).collect();
-    let sorted_by_folder: BTreeSet<_> =
-        places.iter().filter_map(|place| Some((place.role?, &place.folders, &place.file_name))).collect();
+    let sorted_by_folder: BTreeSet<_> = places
+        .iter()
+        .filter_map(|place| Some((place.role?, &place.folders, &place.file_name)))
+        .collect();
     for (file, place) in files.iter().map(PathBuf::as_path).zip(&places) {
         let is_under = |role| sorted_by_folder.contains(&(role, &place.folders, &place.file_name));
         match place.read(place.role.is_some() && is_under(Role::Input) && is_under(Role::Answer)) {
@@ -148,8 +193,10 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
             (None, name) => drop(untold.insert(name, file)),
         }
     }
-    let by_lower_case: BTreeMap<String, String> =
-        cases.keys().map(|name| (name.to_lowercase(), name.clone())).collect();
+    let by_lower_case: BTreeMap<String, String> = cases
+        .keys()
+        .map(|name| (name.to_lowercase(), name.clone()))
+        .collect();
     let mut folders_of_bare_inputs = BTreeSet::new();
     for (mut name, answer) in answers {
         if !cases.contains_key(&name) {
@@ -168,7 +215,9 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
     // Among such inputs, another bare number is one whose answer is missing.
     for (name, file) in untold {
         if folders_of_bare_inputs.contains(&file.parent())
-            && super::file_name(file).bytes().all(|byte| byte.is_ascii_digit())
+            && super::file_name(file)
+                .bytes()
+                .all(|byte| byte.is_ascii_digit())
         {
             cases.entry(name).or_default().inputs.push(file);
         }
@@ -176,16 +225,19 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
     pair_by_words(files, &mut cases);
     // A lone input.txt beside real cases is somebody's scratch file.
     if cases.len() > 1
-        && cases
-            .get("input")
-            .is_some_and(|case| case.answers.is_empty() && case.inputs[0].extension().is_some_and(|end| end == "txt"))
+        && cases.get("input").is_some_and(|case| {
+            case.answers.is_empty() && case.inputs[0].extension().is_some_and(|end| end == "txt")
+        })
     {
         cases.remove("input");
     }
     let used: HashSet<&Path> = cases.values().flat_map(Pair::files).collect();
     let mut unpaired: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
     unpaired.retain(|file| !used.contains(file) && role_words::looks_like_test_data(file));
-    let mut pairs: Vec<Pair<'_>> = cases.into_iter().map(|(name, pair)| Pair { name, ..pair }).collect();
+    let mut pairs: Vec<Pair<'_>> = cases
+        .into_iter()
+        .map(|(name, pair)| Pair { name, ..pair })
+        .collect();
     for pair in &mut pairs {
         pair.inputs.sort();
         pair.answers.sort();
@@ -197,8 +249,16 @@ pub fn pair(files: &[PathBuf]) -> Paired<'_> {
 
 /// Among the files that are in no whole case yet, pairs those whose paths differ only in a word for their role.
 fn pair_by_words<'a>(files: &'a [PathBuf], cases: &mut BTreeMap<String, Pair<'a>>) {
-    let whole: HashSet<&Path> = cases.values().filter(|case| !case.answers.is_empty()).flat_map(Pair::files).collect();
-    let mut left: Vec<&Path> = files.iter().map(PathBuf::as_path).filter(|file| !whole.contains(file)).collect();
+    let whole: HashSet<&Path> = cases
+        .values()
+        .filter(|case| !case.answers.is_empty())
+        .flat_map(Pair::files)
+        .collect();
+    let mut left: Vec<&Path> = files
+        .iter()
+        .map(PathBuf::as_path)
+        .filter(|file| !whole.contains(file))
+        .collect();
     left.sort();
     let (mut inputs, mut answers) = (Vec::new(), BTreeMap::<String, BTreeSet<&Path>>::new());
     for file in left {
@@ -214,11 +274,21 @@ fn pair_by_words<'a>(files: &'a [PathBuf], cases: &mut BTreeMap<String, Pair<'a>
     let (mut found, mut taken, mut series) = (Vec::new(), HashSet::new(), HashSet::new());
     for (_, reading, input) in &inputs {
         let is_free = |file: &&Path| file != input && !taken.contains(file);
-        let own: Vec<&Path> = answers.get(&reading.key).into_iter().flatten().copied().filter(is_free).collect();
+        let own: Vec<&Path> = answers
+            .get(&reading.key)
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(is_free)
+            .collect();
         if !own.is_empty() && taken.insert(*input) {
             taken.extend(&own);
             series.insert(without_digits(reading));
-            found.push(Pair { name: reading.name.clone(), inputs: vec![input], answers: own });
+            found.push(Pair {
+                name: reading.name.clone(),
+                inputs: vec![input],
+                answers: own,
+            });
         }
     }
     for case in cases.values_mut() {
@@ -228,12 +298,23 @@ fn pair_by_words<'a>(files: &'a [PathBuf], cases: &mut BTreeMap<String, Pair<'a>
     // An input that differs from a paired one only in its number is one whose answer is missing.
     taken.extend(cases.values().flat_map(Pair::files));
     for (_, reading, input) in &inputs {
-        if series.contains(&without_digits(reading)) && !cases.contains_key(&reading.name) && taken.insert(*input) {
-            found.push(Pair { name: reading.name.clone(), inputs: vec![input], answers: Vec::new() });
+        if series.contains(&without_digits(reading))
+            && !cases.contains_key(&reading.name)
+            && taken.insert(*input)
+        {
+            found.push(Pair {
+                name: reading.name.clone(),
+                inputs: vec![input],
+                answers: Vec::new(),
+            });
         }
     }
     for pair in found {
-        let name = if cases.contains_key(&pair.name) { pair.inputs[0].display().to_string() } else { pair.name };
+        let name = if cases.contains_key(&pair.name) {
+            pair.inputs[0].display().to_string()
+        } else {
+            pair.name
+        };
         let case = cases.entry(name).or_default();
         case.inputs.extend(pair.inputs);
         case.answers.extend(pair.answers);
@@ -247,11 +328,24 @@ mod tests {
     /// Each pair as `name: inputs = answers`.
     fn pairs(files: &str) -> Vec<String> {
         let files: Vec<PathBuf> = files.split(' ').map(PathBuf::from).collect();
-        let show = |files: &[&Path]| files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(" ");
+        let show = |files: &[&Path]| {
+            files
+                .iter()
+                .map(|file| file.display().to_string())
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         pair(&files)
             .pairs
             .iter()
-            .map(|pair| format!("{}: {} = {}", pair.name, show(&pair.inputs), show(&pair.answers)))
+            .map(|pair| {
+                format!(
+                    "{}: {} = {}",
+                    pair.name,
+                    show(&pair.inputs),
+                    show(&pair.answers)
+                )
+            })
             .collect()
     }
 
@@ -311,12 +405,18 @@ mod tests {
 
     #[test]
     fn an_input_of_a_series_without_its_answer_is_not_dropped() {
-        assert_eq!(pairs("1.dat 1.ans 2.dat"), ["1: 1.dat = 1.ans", "2: 2.dat = "]);
+        assert_eq!(
+            pairs("1.dat 1.ans 2.dat"),
+            ["1: 1.dat = 1.ans", "2: 2.dat = "]
+        );
     }
 
     #[test]
     fn two_layouts_with_the_same_numbers_stay_apart() {
-        assert_eq!(pairs("1.in 1.out 1_in 1_out"), ["1: 1.in = 1.out", "1_in: 1_in = 1_out"]);
+        assert_eq!(
+            pairs("1.in 1.out 1_in 1_out"),
+            ["1: 1.in = 1.out", "1_in: 1_in = 1_out"]
+        );
     }
 
     #[test]
@@ -326,17 +426,26 @@ mod tests {
             Makefile CMakeLists.txt main.cpp sol2.o main";
         let files: Vec<PathBuf> = others.split(' ').chain(data).map(PathBuf::from).collect();
         let paired = pair(&files);
-        assert_eq!((paired.pairs.len(), paired.unpaired), (1, data.map(Path::new).to_vec()));
+        assert_eq!(
+            (paired.pairs.len(), paired.unpaired),
+            (1, data.map(Path::new).to_vec())
+        );
     }
 
     #[test]
     fn cases_come_in_natural_order() {
-        assert_eq!(pairs("10.in 2.in 1.in 1.out"), ["1: 1.in = 1.out", "2: 2.in = ", "10: 10.in = "]);
+        assert_eq!(
+            pairs("10.in 2.in 1.in 1.out"),
+            ["1: 1.in = 1.out", "2: 2.in = ", "10: 10.in = "]
+        );
     }
 
     #[test]
     fn names_that_differ_in_case_stay_apart() {
-        assert_eq!(pairs("a.in A.in a.out A.out"), ["A: A.in = A.out", "a: a.in = a.out"]);
+        assert_eq!(
+            pairs("a.in A.in a.out A.out"),
+            ["A: A.in = A.out", "a: a.in = a.out"]
+        );
     }
 
     #[test]

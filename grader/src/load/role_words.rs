@@ -41,7 +41,8 @@ pub struct Reading {
 }
 
 fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+    list.split(' ')
+        .any(|known| known.eq_ignore_ascii_case(word))
 }
 
 fn role_in(word: &str, [inputs, answers]: [&str; 2]) -> Option<Role> {
@@ -53,7 +54,10 @@ fn role_in(word: &str, [inputs, answers]: [&str; 2]) -> Option<Role> {
 }
 
 fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().into_owned()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn has_digit(text: &str) -> bool {
@@ -63,9 +67,16 @@ fn has_digit(text: &str) -> bool {
 /// The runs of ASCII letters. A capital after a small letter starts a new one, as in `sumInput`.
 fn words(text: &str) -> Vec<Range<usize>> {
     let (bytes, mut words) = (text.as_bytes(), Vec::<Range<usize>>::new());
-    for (index, byte) in bytes.iter().enumerate().filter(|(_, byte)| byte.is_ascii_alphabetic()) {
+    for (index, byte) in bytes
+        .iter()
+        .enumerate()
+        .filter(|(_, byte)| byte.is_ascii_alphabetic())
+    {
         match words.last_mut() {
-            Some(word) if word.end == index && (byte.is_ascii_lowercase() || bytes[index - 1].is_ascii_uppercase()) => {
+            Some(word)
+                if word.end == index
+                    && (byte.is_ascii_lowercase() || bytes[index - 1].is_ascii_uppercase()) =>
+            {
                 word.end += 1;
             }
             _ => words.push(index..index + 1),
@@ -79,10 +90,15 @@ fn role_words(text: &str) -> Vec<(Role, Range<usize>)> {
     let mut found: Vec<(Role, Range<usize>)> = Vec::new();
     for word in words(text) {
         let is_qualifier = is_among(&text[word.clone()], "correct");
-        let role = if is_qualifier { Some(Role::Answer) } else { role_in(&text[word.clone()], SURE_WORDS) };
+        let role = if is_qualifier {
+            Some(Role::Answer)
+        } else {
+            role_in(&text[word.clone()], SURE_WORDS)
+        };
         match (role, found.last_mut()) {
             (Some(role), Some((last_role, last)))
-                if role == *last_role && ["", "_", "-", " "].contains(&&text[last.end..word.start]) =>
+                if role == *last_role
+                    && ["", "_", "-", " "].contains(&&text[last.end..word.start]) =>
             {
                 last.end = word.end;
             }
@@ -96,16 +112,35 @@ fn role_words(text: &str) -> Vec<(Role, Range<usize>)> {
 fn reading(text: &str, role: Role, places: &[Range<usize>]) -> Reading {
     const SEPARATORS: [char; 4] = ['_', '-', '.', ' '];
     let mut key = text.to_owned();
-    places.iter().rev().for_each(|place| key.replace_range(place.clone(), BLANK));
+    places
+        .iter()
+        .rev()
+        .for_each(|place| key.replace_range(place.clone(), BLANK));
     let tidy = |part: &str| {
         let mut name = String::new();
         for piece in part.split(BLANK) {
-            name += if name.ends_with(SEPARATORS) { piece.trim_start_matches(SEPARATORS) } else { piece };
+            name += if name.ends_with(SEPARATORS) {
+                piece.trim_start_matches(SEPARATORS)
+            } else {
+                piece
+            };
         }
         name.trim_matches(SEPARATORS).to_owned()
     };
-    let parts: Vec<String> = key.split('/').map(tidy).filter(|part| !part.is_empty()).collect();
-    Reading { role, name: if parts.is_empty() { "input".into() } else { parts.join("/") }, key: key.to_lowercase() }
+    let parts: Vec<String> = key
+        .split('/')
+        .map(tidy)
+        .filter(|part| !part.is_empty())
+        .collect();
+    Reading {
+        role,
+        name: if parts.is_empty() {
+            "input".into()
+        } else {
+            parts.join("/")
+        },
+        key: key.to_lowercase(),
+    }
 }
 
 /// Every way to read a path as that of a test file, with the likeliest first.
@@ -114,12 +149,20 @@ pub fn readings(path: &Path) -> Vec<Reading> {
         return Vec::new();
     }
     let whole = path.to_string_lossy();
-    let text = if is_among(&extension(path), "txt") { &whole[..whole.len() - ".txt".len()] } else { &whole };
+    let text = if is_among(&extension(path), "txt") {
+        &whole[..whole.len() - ".txt".len()]
+    } else {
+        &whole
+    };
     let sure = role_words(text);
     let mut readings = Vec::new();
     // The word may be repeated, as in `my_inputs/input1`.
     for role in [Role::Input, Role::Answer] {
-        let places: Vec<_> = sure.iter().filter(|(own, _)| *own == role).map(|(_, place)| place.clone()).collect();
+        let places: Vec<_> = sure
+            .iter()
+            .filter(|(own, _)| *own == role)
+            .map(|(_, place)| place.clone())
+            .collect();
         if places.len() > 1 {
             readings.push(reading(text, role, &places));
         }
@@ -127,7 +170,8 @@ pub fn readings(path: &Path) -> Vec<Reading> {
     let mut single = sure;
     let is_numbered = has_digit(&super::file_name(path));
     for word in words(text) {
-        let is_extension = word.end == text.len() && word.len() > 1 && text[..word.start].ends_with('.');
+        let is_extension =
+            word.end == text.len() && word.len() > 1 && text[..word.start].ends_with('.');
         if is_numbered || is_extension {
             single.extend(role_in(&text[word.clone()], UNSURE_WORDS).map(|role| (role, word)));
         }
@@ -137,14 +181,21 @@ pub fn readings(path: &Path) -> Vec<Reading> {
         let found = list.split(' ').flat_map(|word| lower.match_indices(word));
         single.extend(found.map(|(start, word)| (role, start..start + word.len())));
     }
-    readings.extend(single.into_iter().map(|(role, place)| reading(text, role, &[place])));
+    readings.extend(
+        single
+            .into_iter()
+            .map(|(role, place)| reading(text, role, &[place])),
+    );
     readings
 }
 
 /// Whether a person would take the file for an input or an answer, going by its path.
 pub fn looks_like_test_data(path: &Path) -> bool {
     let (name, extension) = (super::file_name(path), extension(path));
-    let is_document = is_among(name.split(['.', '_', '-']).next().unwrap_or_default(), "readme license makefile");
+    let is_document = is_among(
+        name.split(['.', '_', '-']).next().unwrap_or_default(),
+        "readme license makefile",
+    );
     if is_document || is_among(&extension, OTHER_EXTENSIONS) {
         return false;
     }
@@ -152,7 +203,11 @@ pub fn looks_like_test_data(path: &Path) -> bool {
     if is_among(&extension, REPORT_EXTENSIONS) {
         return has_role && has_digit(&name);
     }
-    let is_plain = is_among(&extension, "txt") || extension.bytes().all(|byte| byte.is_ascii_digit());
+    let is_plain =
+        is_among(&extension, "txt") || extension.bytes().all(|byte| byte.is_ascii_digit());
     let has_role_extension = extension.len() > 1 && role_in(&extension, UNSURE_WORDS).is_some();
-    has_role || has_role_extension || (is_plain && has_digit(&name)) || super::pairing::is_test_name(path)
+    has_role
+        || has_role_extension
+        || (is_plain && has_digit(&name))
+        || super::pairing::is_test_name(path)
 }

@@ -13,8 +13,14 @@ pub enum Format {
 }
 
 /// The files by which an archive is known to hold a package.
-const MARKS: [&str; 6] =
-    [native::FILE, kattis::FILE, kattis::INI_FILE, polygon::FILE, hydro::FILES[0], hydro::FILES[1]];
+const MARKS: [&str; 6] = [
+    native::FILE,
+    kattis::FILE,
+    kattis::INI_FILE,
+    polygon::FILE,
+    hydro::FILES[0],
+    hydro::FILES[1],
+];
 
 pub fn format_of(folder: &Path) -> Option<Format> {
     let has = |name: &str| folder.join(name).symlink_metadata().is_ok();
@@ -24,7 +30,10 @@ pub fn format_of(folder: &Path) -> Option<Format> {
         Some(Format::Polygon)
     } else if !has("data/secret") && hydro::is_here(folder) {
         Some(Format::Hydro)
-    } else if has(kattis::FILE) || has(kattis::INI_FILE) || (has("data/secret") && has("submissions")) {
+    } else if has(kattis::FILE)
+        || has(kattis::INI_FILE)
+        || (has("data/secret") && has("submissions"))
+    {
         Some(Format::Kattis)
     } else {
         None
@@ -60,7 +69,10 @@ pub fn members(folder: &Path) -> Vec<PathBuf> {
 
 /// Gives up at the first input that has its answer beside it, so that a large folder of tests costs nothing.
 fn entries_unless_tests(folder: &Path) -> Option<Vec<PathBuf>> {
-    let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    let paths = std::fs::read_dir(folder)
+        .ok()?
+        .flatten()
+        .map(|entry| entry.path());
     let is_case = |path: &Path| {
         pairing::is_test_name(path)
             && ["out", "ans"]

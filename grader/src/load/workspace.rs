@@ -50,14 +50,18 @@ impl Workspace {
     pub const FILE: &str = "judge.toml";
 
     pub fn around(folder: &Path) -> Result<Self> {
-        let root = folder.ancestors().find(|folder| folder.join(Self::FILE).exists());
+        let root = folder
+            .ancestors()
+            .find(|folder| folder.join(Self::FILE).exists());
         let mut languages = Languages::built_in();
         let mut parsed = JudgeToml::default();
         if let Some(root) = root {
             let file = TomlFile::read(&root.join(Self::FILE))?;
             parsed = file.parse()?;
             for (name, row) in std::mem::take(&mut parsed.languages) {
-                languages.change(name.get_ref(), row, root).map_err(|fault| file.error(name.span(), fault))?;
+                languages
+                    .change(name.get_ref(), row, root)
+                    .map_err(|fault| file.error(name.span(), fault))?;
             }
         }
         let base = root.unwrap_or(folder);
@@ -74,9 +78,15 @@ impl Workspace {
                 ..parsed.limits.settings()
             },
             languages,
-            include: parsed.include.iter().map(|folder| base.join(folder)).collect(),
+            include: parsed
+                .include
+                .iter()
+                .map(|folder| base.join(folder))
+                .collect(),
             compiler: parsed.compiler,
-            cache_limit: parsed.cache_limit.map_or(cache::DEFAULT_LIMIT, |size| size.0),
+            cache_limit: parsed
+                .cache_limit
+                .map_or(cache::DEFAULT_LIMIT, |size| size.0),
         })
     }
 
@@ -85,9 +95,16 @@ impl Workspace {
         if self.root.is_none() {
             return Ok(Vec::new());
         }
-        let described = entries(&self.problems)?.into_iter().filter(|folder| survey::format_of(folder).is_some());
-        let with_data = entries(&self.testdata)?.into_iter().filter(|folder| folder.is_dir());
-        let mut names: Vec<String> = described.chain(with_data).map(|folder| file_name(&folder)).collect();
+        let described = entries(&self.problems)?
+            .into_iter()
+            .filter(|folder| survey::format_of(folder).is_some());
+        let with_data = entries(&self.testdata)?
+            .into_iter()
+            .filter(|folder| folder.is_dir());
+        let mut names: Vec<String> = described
+            .chain(with_data)
+            .map(|folder| file_name(&folder))
+            .collect();
         names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
         names.dedup();
         Ok(names)
@@ -100,24 +117,39 @@ impl Workspace {
         })?;
         let names = self.problem_names()?;
         if names.is_empty() {
-            return Err(Error::input(format!("there are no problems in {}", text::path(&self.problems)))
-                .remedy("make one with `judge new NAME`"));
+            return Err(Error::input(format!(
+                "there are no problems in {}",
+                text::path(&self.problems)
+            ))
+            .remedy("make one with `judge new NAME`"));
         }
         Ok(names)
     }
 
     /// The name under which a problem's submissions are kept: its own, or for one elsewhere its path.
     pub fn key_of(&self, problem: &Problem) -> String {
-        let is_at =
-            |parent: &PathBuf| parent.join(&problem.name).canonicalize().is_ok_and(|folder| folder == problem.folder);
+        let is_at = |parent: &PathBuf| {
+            parent
+                .join(&problem.name)
+                .canonicalize()
+                .is_ok_and(|folder| folder == problem.folder)
+        };
         if is_at(&self.problems) || is_at(&self.testdata) {
             return problem.name.clone();
         }
-        let inside = self.root.as_ref().and_then(|root| problem.folder.strip_prefix(root).ok());
-        Path::new(".").join(inside.unwrap_or(&problem.folder)).display().to_string()
+        let inside = self
+            .root
+            .as_ref()
+            .and_then(|root| problem.folder.strip_prefix(root).ok());
+        Path::new(".")
+            .join(inside.unwrap_or(&problem.folder))
+            .display()
+            .to_string()
     }
 
     pub fn require_root(&self) -> Result<&Path> {
-        self.root.as_deref().ok_or_else(|| Error::input("there is no judge.toml in this folder or above it"))
+        self.root
+            .as_deref()
+            .ok_or_else(|| Error::input("there is no judge.toml in this folder or above it"))
     }
 }

@@ -29,7 +29,9 @@ impl<'de> DeserializeSeed<'de> for Shaped<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Node, D::Error> {
         match self.0 {
-            Json::Null => input.deserialize_ignored_any(IgnoredAny).map(|_| Node::Null),
+            Json::Null => input
+                .deserialize_ignored_any(IgnoredAny)
+                .map(|_| Node::Null),
             Json::Array(_) => input.deserialize_seq(self),
             Json::Object(_) => input.deserialize_map(self),
             Json::Number(_) => serde::Deserialize::deserialize(input).map(Node::Number),
@@ -104,17 +106,33 @@ impl Table {
     /// `file` is for messages.
     pub fn parse(file: String, text: &str) -> Result<Self> {
         let node = parse(text).map_err(|error| Error::input(error).about(&file))?;
-        Value { file, key: String::new(), node }.table()
+        Value {
+            file,
+            key: String::new(),
+            node,
+        }
+        .table()
     }
 
     /// Removes a key. One with no value counts as absent.
     pub fn take(&mut self, key: &str) -> Option<Value> {
-        let (_, node) = self.entries.extract_if(.., |(name, _)| name == key).last()?;
-        let value = Value { file: self.file.clone(), key: format!("{}{key}", self.prefix), node };
+        let (_, node) = self
+            .entries
+            .extract_if(.., |(name, _)| name == key)
+            .last()?;
+        let value = Value {
+            file: self.file.clone(),
+            key: format!("{}{key}", self.prefix),
+            node,
+        };
         (!matches!(value.node, Node::Null)).then_some(value)
     }
 
-    pub fn get<T>(&mut self, key: &str, read: impl FnOnce(&Value) -> Result<T>) -> Result<Option<T>> {
+    pub fn get<T>(
+        &mut self,
+        key: &str,
+        read: impl FnOnce(&Value) -> Result<T>,
+    ) -> Result<Option<T>> {
         self.take(key).as_ref().map(read).transpose()
     }
 
@@ -129,22 +147,44 @@ impl Table {
 
     /// All that has not been taken, in the order of the file.
     pub fn rest(self) -> Vec<(String, Value)> {
-        let Self { file, prefix, entries } = self;
-        let value = |key: &str, node| Value { file: file.clone(), key: format!("{prefix}{key}"), node };
-        entries.into_iter().map(|(key, node)| (key.clone(), value(&key, node))).collect()
+        let Self {
+            file,
+            prefix,
+            entries,
+        } = self;
+        let value = |key: &str, node| Value {
+            file: file.clone(),
+            key: format!("{prefix}{key}"),
+            node,
+        };
+        entries
+            .into_iter()
+            .map(|(key, node)| (key.clone(), value(&key, node)))
+            .collect()
     }
 
     /// Warns of each key that was not taken, unless it is among those that mean nothing for judging.
     pub fn finish(self, harmless: &str, warnings: &mut Vec<String>) {
-        for (_, value) in self.rest().iter().filter(|(key, _)| !harmless.split(' ').any(|known| known == key)) {
-            warnings.push(format!("{}: unknown key `{}` is ignored", value.file, value.key));
+        for (_, value) in self
+            .rest()
+            .iter()
+            .filter(|(key, _)| !harmless.split(' ').any(|known| known == key))
+        {
+            warnings.push(format!(
+                "{}: unknown key `{}` is ignored",
+                value.file, value.key
+            ));
         }
     }
 }
 
 impl Value {
     pub fn error(&self, message: impl Display) -> Error {
-        let subject = if self.key.is_empty() { "the file".into() } else { format!("`{}`", self.key) };
+        let subject = if self.key.is_empty() {
+            "the file".into()
+        } else {
+            format!("`{}`", self.key)
+        };
         Error::input(format!("{}: {subject} {message}", self.file))
     }
 
@@ -154,7 +194,8 @@ impl Value {
     }
 
     pub fn unknown(&self, word: &str, known: &[&str]) -> Error {
-        self.error(format!("has the unknown value `{word}`")).suggest(word, known)
+        self.error(format!("has the unknown value `{word}`"))
+            .suggest(word, known)
     }
 
     /// Whether it is written as a number, with no quotes.
@@ -172,13 +213,23 @@ impl Value {
             Node::Null => Vec::new(),
             _ => return Err(self.error("must hold lines of `key: value`")),
         };
-        let prefix = if self.key.is_empty() { String::new() } else { format!("{}.", self.key) };
-        Ok(Table { file: self.file.clone(), prefix, entries })
+        let prefix = if self.key.is_empty() {
+            String::new()
+        } else {
+            format!("{}.", self.key)
+        };
+        Ok(Table {
+            file: self.file.clone(),
+            prefix,
+            entries,
+        })
     }
 
     /// Anything else counts as a list of one.
     pub fn list(&self) -> Vec<Self> {
-        let Node::List(items) = &self.node else { return vec![self.clone()] };
+        let Node::List(items) = &self.node else {
+            return vec![self.clone()];
+        };
         let item = |(index, node): (usize, &Node)| Self {
             file: self.file.clone(),
             key: format!("{}[{index}]", self.key),
@@ -209,16 +260,32 @@ impl Value {
 
     pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64> {
         let text = self.text()?;
-        let number = text.trim().parse().ok().filter(|number| range.contains(number));
+        let number = text
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number| range.contains(number));
         number.ok_or_else(|| {
-            self.error(format!("must be a number from {} to {}, not `{text}`", range.start(), range.end()))
+            self.error(format!(
+                "must be a number from {} to {}, not `{text}`",
+                range.start(),
+                range.end()
+            ))
         })
     }
 
     /// The meaning of one of these words.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
         let word = self.text()?;
-        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|(_, meaning)| *meaning);
-        chosen.ok_or_else(|| self.unknown(&word, &choices.iter().map(|(name, _)| *name).collect::<Vec<_>>()))
+        let chosen = choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&word))
+            .map(|(_, meaning)| *meaning);
+        chosen.ok_or_else(|| {
+            self.unknown(
+                &word,
+                &choices.iter().map(|(name, _)| *name).collect::<Vec<_>>(),
+            )
+        })
     }
 }

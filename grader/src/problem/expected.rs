@@ -40,7 +40,9 @@ pub struct Scope(pub Option<(String, BTreeSet<String>)>);
 
 impl Scope {
     pub fn holds(&self, case: &str) -> bool {
-        self.0.as_ref().is_none_or(|(_, cases)| cases.contains(case))
+        self.0
+            .as_ref()
+            .is_none_or(|(_, cases)| cases.contains(case))
     }
 }
 
@@ -52,7 +54,11 @@ impl Expected {
     }
 
     pub fn new(label: &str, demands: Vec<Demand>) -> Self {
-        Self { label: label.into(), demands, ..Self::default() }
+        Self {
+            label: label.into(),
+            demands,
+            ..Self::default()
+        }
     }
 
     pub fn must_pass_all(&self) -> bool {

@@ -123,7 +123,11 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: Duration::from_secs(2), memory: 256 * MIB, output: None }
+        Self {
+            time: Duration::from_secs(2),
+            memory: 256 * MIB,
+            output: None,
+        }
     }
 }
 
@@ -166,7 +170,10 @@ impl Method {
         if self.language.is_none() {
             return solution.clone();
         }
-        solution.clone().fitted(&Arc::new(Fitting { language: self.language.clone(), ..Fitting::default() }))
+        solution.clone().fitted(&Arc::new(Fitting {
+            language: self.language.clone(),
+            ..Fitting::default()
+        }))
     }
 }
 
@@ -250,8 +257,14 @@ impl Problem {
 
     /// Adds a case after all others, and hides its files from every program.
     pub fn add_case(&mut self, case: Case) {
-        self.secrets.files.extend(case.answer.iter().chain([&case.input]).cloned());
-        self.secrets.files.extend(case.attachments.iter().map(|attachment| attachment.path.clone()));
+        self.secrets
+            .files
+            .extend(case.answer.iter().chain([&case.input]).cloned());
+        self.secrets.files.extend(
+            case.attachments
+                .iter()
+                .map(|attachment| attachment.path.clone()),
+        );
         self.cases.push(case);
     }
 
@@ -261,12 +274,19 @@ impl Problem {
     }
 
     pub fn all_terms(&mut self) -> impl Iterator<Item = &mut Terms> {
-        self.cases.iter_mut().map(|case| &mut case.terms).chain([&mut self.terms])
+        self.cases
+            .iter_mut()
+            .map(|case| &mut case.terms)
+            .chain([&mut self.terms])
     }
 
     /// Of all its cases, selected or not.
     pub fn case_names(&self) -> impl Iterator<Item = &str> {
-        self.cases.iter().map(|case| &case.name).chain(&self.unselected).map(String::as_str)
+        self.cases
+            .iter()
+            .map(|case| &case.name)
+            .chain(&self.unselected)
+            .map(String::as_str)
     }
 
     /// For `--debug`: sanitizers slow a program several times over, and keep freed memory in quarantine.
@@ -279,7 +299,11 @@ impl Problem {
 
     /// The marks of a solution that passes everything.
     pub fn best_marks(&self) -> impl Iterator<Item = Mark> {
-        self.cases.iter().map(|case| Mark { group: case.group, verdict: Verdict::Ac, score: case.terms.worth })
+        self.cases.iter().map(|case| Mark {
+            group: case.group,
+            verdict: Verdict::Ac,
+            score: case.terms.worth,
+        })
     }
 
     /// Keeps only the cases that some pattern names, and the problems that still have one.
@@ -289,19 +313,36 @@ impl Problem {
         }
         let mut selected = vec![BTreeSet::new(); problems.len()];
         for pattern in patterns {
-            let matched: Vec<Vec<usize>> =
-                problems.iter().map(|problem| problem.matching(pattern)).collect::<Result<_>>()?;
+            let matched: Vec<Vec<usize>> = problems
+                .iter()
+                .map(|problem| problem.matching(pattern))
+                .collect::<Result<_>>()?;
             if matched.iter().all(Vec::is_empty) {
-                let names: Vec<&String> =
-                    problems.iter().flat_map(|problem| &problem.cases).map(|case| &case.name).collect();
-                return Err(Error::input(format!("no case matches `{pattern}`")).suggest(pattern, &names));
+                let names: Vec<&String> = problems
+                    .iter()
+                    .flat_map(|problem| &problem.cases)
+                    .map(|case| &case.name)
+                    .collect();
+                return Err(
+                    Error::input(format!("no case matches `{pattern}`")).suggest(pattern, &names)
+                );
             }
-            selected.iter_mut().zip(matched).for_each(|(selected, matched)| selected.extend(matched));
+            selected
+                .iter_mut()
+                .zip(matched)
+                .for_each(|(selected, matched)| selected.extend(matched));
         }
         for (problem, selected) in problems.iter_mut().zip(selected) {
             let mut all = std::mem::take(&mut problem.cases);
-            problem.cases = selected.into_iter().map(|index| std::mem::take(&mut all[index])).collect();
-            problem.unselected.extend(all.into_iter().map(|case| case.name).filter(|name| !name.is_empty()));
+            problem.cases = selected
+                .into_iter()
+                .map(|index| std::mem::take(&mut all[index]))
+                .collect();
+            problem.unselected.extend(
+                all.into_iter()
+                    .map(|case| case.name)
+                    .filter(|name| !name.is_empty()),
+            );
         }
         problems.retain(|problem| !problem.cases.is_empty());
         Ok(())
@@ -314,18 +355,30 @@ impl Problem {
         }
         // What completing a file's name gives.
         let real = Path::new(pattern).canonicalize().ok();
-        if let Some(index) =
-            self.cases.iter().position(|case| case.input.ends_with(pattern) || Some(&case.input) == real.as_ref())
+        if let Some(index) = self
+            .cases
+            .iter()
+            .position(|case| case.input.ends_with(pattern) || Some(&case.input) == real.as_ref())
         {
-            let is_its_own = |other: &Case| !other.input.ends_with(pattern) || other.input == self.cases[index].input;
+            let is_its_own = |other: &Case| {
+                !other.input.ends_with(pattern) || other.input == self.cases[index].input
+            };
             if pattern.contains('.') && self.cases.iter().all(is_its_own) {
                 return Ok(vec![index]);
             }
         }
-        let glob = globset::Glob::new(pattern.trim_end_matches('/')).map_err(Error::input)?.compile_matcher();
-        let is_named = |case: &Case| Path::new(&case.name).ancestors().any(|name| glob.is_match(name));
+        let glob = globset::Glob::new(pattern.trim_end_matches('/'))
+            .map_err(Error::input)?
+            .compile_matcher();
+        let is_named = |case: &Case| {
+            Path::new(&case.name)
+                .ancestors()
+                .any(|name| glob.is_match(name))
+        };
         let matches = |case: &Case| is_named(case) || (pattern == "sample" && case.is_sample);
-        Ok((0..self.cases.len()).filter(|&index| matches(&self.cases[index])).collect())
+        Ok((0..self.cases.len())
+            .filter(|&index| matches(&self.cases[index]))
+            .collect())
     }
 }
 

@@ -50,7 +50,10 @@ pub struct Order {
 
 impl Generation {
     pub fn generated(&self) -> impl Iterator<Item = usize> {
-        self.orders.iter().flat_map(|order| &order.cases).map(|(case, _)| *case)
+        self.orders
+            .iter()
+            .flat_map(|order| &order.cases)
+            .map(|(case, _)| *case)
     }
 }
 
@@ -78,6 +81,10 @@ impl Timing {
     pub const CEILING: Duration = Duration::from_secs(60);
 
     pub fn limit_for(&self, slowest: Duration) -> Duration {
-        self.step.mul_f64((slowest.div_duration_f64(self.step) * self.factor).ceil().max(1.0))
+        self.step.mul_f64(
+            (slowest.div_duration_f64(self.step) * self.factor)
+                .ceil()
+                .max(1.0),
+        )
     }
 }

@@ -69,7 +69,9 @@ pub struct Mark {
 
 impl Default for Scoring {
     fn default() -> Self {
-        Self { groups: vec![Group::default()] }
+        Self {
+            groups: vec![Group::default()],
+        }
     }
 }
 
@@ -98,19 +100,27 @@ impl Scoring {
 
     /// A group and those that it lies in.
     pub fn lineage(&self, group: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(group), |&group| (group != Self::ROOT).then(|| self.groups[group].parent))
+        std::iter::successors(Some(group), |&group| {
+            (group != Self::ROOT).then(|| self.groups[group].parent)
+        })
     }
 
     /// The needed group that keeps `group` from running, given the groups in which a case has not passed.
     pub fn blocker(&self, group: usize, has_failed: &[bool]) -> Option<&Group> {
-        let mut needs = self.lineage(group).flat_map(|group| &self.groups[group].needs);
-        needs.find(|&&needed| has_failed[needed]).map(|&needed| &self.groups[needed])
+        let mut needs = self
+            .lineage(group)
+            .flat_map(|group| &self.groups[group].needs);
+        needs
+            .find(|&&needed| has_failed[needed])
+            .map(|&needed| &self.groups[needed])
     }
 
     /// Whether the root always gets the verdict of the first case to fail.
     pub fn follows_first_failure(&self) -> bool {
         let follows = |group: &Group| group.stops || group.ruling == Ruling::FirstFailure;
-        self.groups.iter().all(|group| follows(group) && !group.is_lenient() && !group.is_aside)
+        self.groups
+            .iter()
+            .all(|group| follows(group) && !group.is_lenient() && !group.is_aside)
     }
 
     /// The verdict and score of each group, from its cases in order.
@@ -123,21 +133,48 @@ impl Scoring {
         self.totals_with(marks, |group| group.ceiling)
     }
 
-    fn totals_with(&self, marks: impl Iterator<Item = Mark>, fixed: fn(&Group) -> Option<f64>) -> Vec<(Verdict, f64)> {
+    fn totals_with(
+        &self,
+        marks: impl Iterator<Item = Mark>,
+        fixed: fn(&Group) -> Option<f64>,
+    ) -> Vec<(Verdict, f64)> {
         let mut members: Vec<Vec<Member>> = vec![Vec::new(); self.groups.len()];
-        for (position, Mark { group, verdict, score }) in marks.enumerate() {
-            members[group].push(Member { position, verdict, score, is_aside: false });
+        for (
+            position,
+            Mark {
+                group,
+                verdict,
+                score,
+            },
+        ) in marks.enumerate()
+        {
+            members[group].push(Member {
+                position,
+                verdict,
+                score,
+                is_aside: false,
+            });
         }
         let mut totals = vec![(Verdict::Skip, 0.0); self.groups.len()];
         for (index, group) in self.groups.iter().enumerate().rev() {
             let mut own = std::mem::take(&mut members[index]);
             own.sort_by_key(|member| member.position);
-            let Some(&Member { position, .. }) = own.first() else { continue };
+            let Some(&Member { position, .. }) = own.first() else {
+                continue;
+            };
             let counted = group.counted(own);
-            let (verdict, score) = (group.rule(&counted), fixed(group).unwrap_or_else(|| group.fold(&counted)));
+            let (verdict, score) = (
+                group.rule(&counted),
+                fixed(group).unwrap_or_else(|| group.fold(&counted)),
+            );
             // Rounding keeps a hundred shared among three cases a hundred.
             totals[index] = (verdict, short(score, 6));
-            members[group.parent].push(Member { position, verdict, score, is_aside: group.is_aside });
+            members[group.parent].push(Member {
+                position,
+                verdict,
+                score,
+                is_aside: group.is_aside,
+            });
         }
         totals
     }
@@ -160,7 +197,11 @@ impl Group {
     }
 
     fn counted(&self, mut members: Vec<Member>) -> Vec<Member> {
-        if let Some(failure) = members.iter().position(|member| member.verdict.is_failure()).filter(|_| self.stops) {
+        if let Some(failure) = members
+            .iter()
+            .position(|member| member.verdict.is_failure())
+            .filter(|_| self.stops)
+        {
             members.truncate(failure + 1);
         }
         if members.iter().any(|member| !member.is_aside) {
@@ -178,7 +219,10 @@ impl Group {
             _ if self.is_lenient() && has(&Je) => Je,
             _ if self.accepts_any && has(&Ac) => Ac,
             Ruling::FirstFailure => first,
-            Ruling::WorstFailure => [Je, Re, Mle, Tle, Ole, Wa, Pc].into_iter().find(has).unwrap_or(first),
+            Ruling::WorstFailure => [Je, Re, Mle, Tle, Ole, Wa, Pc]
+                .into_iter()
+                .find(has)
+                .unwrap_or(first),
             Ruling::Accepted => Ac,
         }
     }

@@ -28,11 +28,14 @@ pub struct Settings {
 impl Settings {
     pub fn check_tolerance(tolerance: f64) -> Result<f64, String> {
         let is_valid = tolerance.is_finite() && tolerance >= 0.0;
-        is_valid.then_some(tolerance).ok_or_else(|| "a tolerance is a number that is not negative, such as 1e-6".into())
+        is_valid
+            .then_some(tolerance)
+            .ok_or_else(|| "a tolerance is a number that is not negative, such as 1e-6".into())
     }
 
     pub fn check_file_name(name: &str) -> Result<String, String> {
-        let is_valid = !matches!(name, "" | "." | "..") && name.len() <= 200 && !name.contains(['/', '\0']);
+        let is_valid =
+            !matches!(name, "" | "." | "..") && name.len() <= 200 && !name.contains(['/', '\0']);
         is_valid
             .then(|| name.to_owned())
             .ok_or_else(|| format!("`{name}` is not a plain file name; write one like \"maze\""))
@@ -54,7 +57,9 @@ impl Settings {
     pub fn apply_to(&self, problem: &mut Problem) -> Result<()> {
         let ignore_case = self.ignore_case.or(problem.method.ignore_case);
         problem.method.ignore_case = ignore_case;
-        problem.all_terms().for_each(|terms| self.apply_to_terms(terms, ignore_case));
+        problem
+            .all_terms()
+            .for_each(|terms| self.apply_to_terms(terms, ignore_case));
         if self.time.is_some() {
             problem.preparation.timing = None;
         }
@@ -68,22 +73,36 @@ impl Settings {
                 .remedy("give one or the other"));
             }
             if method.checker.take().is_some() | method.procedure.standard.take().is_some() {
-                problem
-                    .warnings
-                    .push(format!("{} has a checker, which the comparison that was asked for replaces", problem.name));
+                problem.warnings.push(format!(
+                    "{} has a checker, which the comparison that was asked for replaces",
+                    problem.name
+                ));
             }
         }
-        method.checker = self.checker.as_deref().map(Source::at).or(method.checker.take());
-        method.interactor = self.interactor.as_deref().map(Source::at).or(method.interactor.take());
+        method.checker = self
+            .checker
+            .as_deref()
+            .map(Source::at)
+            .or(method.checker.take());
+        method.interactor = self
+            .interactor
+            .as_deref()
+            .map(Source::at)
+            .or(method.interactor.take());
         let procedure = &mut method.procedure;
         procedure.protocol = self.protocol.unwrap_or(procedure.protocol);
         procedure.raw = self.raw.unwrap_or(procedure.raw);
         if let Some(way) = self.io {
             (procedure.input.way, procedure.output.way) = (way, way);
         }
-        match self.io_name.as_deref().map(|name| (name, name.split_once(','))) {
+        match self
+            .io_name
+            .as_deref()
+            .map(|name| (name, name.split_once(',')))
+        {
             Some((_, Some((input, output)))) => {
-                (procedure.input.file_name, procedure.output.file_name) = (input.trim().into(), output.trim().into())
+                (procedure.input.file_name, procedure.output.file_name) =
+                    (input.trim().into(), output.trim().into())
             }
             Some((stem, None)) => procedure.name_files(stem),
             None => {}
@@ -101,7 +120,11 @@ impl Settings {
         }
         rule.ignore_case = ignore_case.unwrap_or(rule.ignore_case);
         if let Some(error) = self.tolerance {
-            rule.tolerance = Some(Tolerance { absolute: error, relative: error, covers_integers: false });
+            rule.tolerance = Some(Tolerance {
+                absolute: error,
+                relative: error,
+                covers_integers: false,
+            });
         }
     }
 }

@@ -85,29 +85,66 @@ impl Builder {
     pub fn build(&self, recipe: &Recipe, place: &dyn Compiler) -> Result<Built> {
         let program = match recipe {
             Recipe::Refused(objection) => return Ok(Err(objection.clone())),
-            Recipe::Sources { bundle, language, compiler, runner, in_work_folder, .. } => {
-                match self.build_sources(bundle, language, compiler.as_ref(), runner.as_ref(), place)? {
-                    Ok(program) => Program { in_work_folder: *in_work_folder, ..program },
+            Recipe::Sources {
+                bundle,
+                language,
+                compiler,
+                runner,
+                in_work_folder,
+                ..
+            } => {
+                match self.build_sources(
+                    bundle,
+                    language,
+                    compiler.as_ref(),
+                    runner.as_ref(),
+                    place,
+                )? {
+                    Ok(program) => Program {
+                        in_work_folder: *in_work_folder,
+                        ..program
+                    },
                     Err(message) => return Ok(Err(message)),
                 }
             }
-            Recipe::Executable { path, interpreter, entry } => {
-                Program { _entry: entry.clone(), ..self.executable(path, interpreter.as_ref()) }
-            }
-            Recipe::Cargo { target, cargo } => match target.build(cargo, self, &|| place.announce())? {
+            Recipe::Executable {
+                path,
+                interpreter,
+                entry,
+            } => Program {
+                _entry: entry.clone(),
+                ..self.executable(path, interpreter.as_ref())
+            },
+            Recipe::Cargo { target, cargo } => match target
+                .build(cargo, self, &|| place.announce())?
+            {
                 Ok(build) => {
                     let program = self.executable(&build.entry.path.join(cargo::EXECUTABLE), None);
-                    Program { _entry: Some(Arc::new(build.entry)), ..program }
+                    Program {
+                        _entry: Some(Arc::new(build.entry)),
+                        ..program
+                    }
                 }
                 Err(message) => return Ok(Err(message)),
             },
 
-            Recipe::Command { tool, arguments, files } => {
-                let own_tool = tool.path.canonicalize().ok().filter(|_| tool.search_path.is_empty());
+            Recipe::Command {
+                tool,
+                arguments,
+                files,
+            } => {
+                let own_tool = tool
+                    .path
+                    .canonicalize()
+                    .ok()
+                    .filter(|_| tool.search_path.is_empty());
                 let inputs: Vec<PathBuf> = files.iter().cloned().chain(own_tool).collect();
                 Program {
                     spec: self.spec(Some(tool), files, BTreeMap::new()),
-                    command: [tool.path.clone().into()].into_iter().chain(arguments.iter().cloned()).collect(),
+                    command: [tool.path.clone().into()]
+                        .into_iter()
+                        .chain(arguments.iter().cloned())
+                        .collect(),
                     input_stamps: inputs.iter().map(|file| super::stamp(file)).collect(),
                     inputs,
                     key: Some(Digest::of(tool)?),
@@ -120,10 +157,18 @@ impl Builder {
     }
 
     fn executable(&self, path: &Path, interpreter: Option<&Tool>) -> Program {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let mut spec = self.spec(interpreter, &[], BTreeMap::new());
         spec.files.insert(name.as_str().into(), path.to_owned());
-        Program { spec, command: vec![format!("{PROGRAM_FOLDER}/{name}").into()], ..Program::default() }
+        Program {
+            spec,
+            command: vec![format!("{PROGRAM_FOLDER}/{name}").into()],
+            ..Program::default()
+        }
     }
 
     pub(super) fn spec(
@@ -132,22 +177,58 @@ impl Builder {
         files: &[PathBuf],
         mut environment: BTreeMap<String, String>,
     ) -> Spec {
-        let folders = tool.iter().flat_map(|tool| &tool.search_path).map(|folder| folder.display().to_string());
-        let folders: Vec<String> = folders.chain(["/usr/local/bin:/usr/bin:/bin".into()]).collect();
-        environment.entry("PATH".into()).or_insert_with(|| folders.join(":"));
+        let folders = tool
+            .iter()
+            .flat_map(|tool| &tool.search_path)
+            .map(|folder| folder.display().to_string());
+        let folders: Vec<String> = folders
+            .chain(["/usr/local/bin:/usr/bin:/bin".into()])
+            .collect();
+        environment
+            .entry("PATH".into())
+            .or_insert_with(|| folders.join(":"));
         self.libraries.extend_environment(&mut environment);
-        let readable = tool.iter().flat_map(|tool| &tool.readable).chain(files).chain(&self.libraries.allowed);
-        Spec { view: View::new(readable, &self.secrets), environment, ..Spec::default() }
+        let readable = tool
+            .iter()
+            .flat_map(|tool| &tool.readable)
+            .chain(files)
+            .chain(&self.libraries.allowed);
+        Spec {
+            view: View::new(readable, &self.secrets),
+            environment,
+            ..Spec::default()
+        }
     }
 
     /// A hash of all that decides how a program will behave, where that is known without building it.
     pub fn foresee(&self, recipe: &Recipe) -> Result<Option<Digest>> {
-        let Recipe::Sources { bundle, language, compiler, runner, .. } = recipe else { return Ok(None) };
-        Digest::of(&(self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?, &**language)).map(Some)
+        let Recipe::Sources {
+            bundle,
+            language,
+            compiler,
+            runner,
+            ..
+        } = recipe
+        else {
+            return Ok(None);
+        };
+        Digest::of(&(
+            self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?,
+            &**language,
+        ))
+        .map(Some)
     }
 
-    pub(super) fn build_key(&self, bundle: &Bundle, language: &Language, tools: [Option<&Tool>; 2]) -> Result<Digest> {
-        let commands = [language.compile_command(self.debug), language.run_command(self.debug)];
+    pub(super) fn build_key(
+        &self,
+        bundle: &Bundle,
+        language: &Language,
+        tools: [Option<&Tool>; 2],
+    ) -> Result<Digest> {
+        let commands = [
+            language.compile_command(self.debug),
+            language.run_command(self.debug),
+        ];
         Digest::of(&(
             bundle.digest()?,
             commands,
@@ -170,7 +251,14 @@ impl Builder {
         self.local_tools_of(language)?;
         let key = self.build_key(bundle, language, [compiler, runner])?;
         let names = &bundle.build_names(language);
-        let compilation = Compilation { builder: self, bundle, names, language, compiler, place };
+        let compilation = Compilation {
+            builder: self,
+            bundle,
+            names,
+            language,
+            compiler,
+            place,
+        };
         let entry = match compilation.find_or_compile(&key)? {
             Ok(entry) => entry,
             Err(message) => return Ok(Err(message)),
@@ -179,24 +267,45 @@ impl Builder {
         let (mut dialect, mut notes) = (language.dialects().first(), Vec::new());
         if let (Some(file), Some(default)) = (files.remove(Path::new(DIALECT_FILE)), dialect) {
             let used = fs_err::read_to_string(file)?;
-            notes.push(format!("it does not compile as {}, so it was built as {used}", default.name));
-            dialect = language.dialects().iter().find(|dialect| dialect.name == used);
+            notes.push(format!(
+                "it does not compile as {}, so it was built as {used}",
+                default.name
+            ));
+            dialect = language
+                .dialects()
+                .iter()
+                .find(|dialect| dialect.name == used);
         }
-        let main = [names.get(bundle.main.as_path()).unwrap_or(&bundle.main).clone()];
-        let values = Placeholders { prefix: &format!("{PROGRAM_FOLDER}/"), units: &main, dialect };
+        let main = [names
+            .get(bundle.main.as_path())
+            .unwrap_or(&bundle.main)
+            .clone()];
+        let values = Placeholders {
+            prefix: &format!("{PROGRAM_FOLDER}/"),
+            units: &main,
+            dialect,
+        };
         let mut command = values.command(language.run_command(self.debug), runner);
         if let Some(word) = command.iter_mut().find(|word| *word == "{class}") {
             let classes = java::Sources::of(bundle, language).main_classes(&files);
             let Some(class) = classes.first() else {
-                return Ok(Err("no class has `public static void main(String[] args)`".into()));
+                return Ok(Err(
+                    "no class has `public static void main(String[] args)`".into()
+                ));
             };
             if classes.len() > 1 {
-                notes.push(format!("it has a main method in {}, and {class} was run", text::list(&classes, 5)));
+                notes.push(format!(
+                    "it has a main method in {}, and {class} was run",
+                    text::list(&classes, 5)
+                ));
             }
             *word = class.into();
         }
         Ok(Ok(Program {
-            spec: Spec { files, ..self.spec(runner, &[], values.environment(language)) },
+            spec: Spec {
+                files,
+                ..self.spec(runner, &[], values.environment(language))
+            },
             command,
             language: Some(language.clone()),
             sources: Some(bundle.clone()),

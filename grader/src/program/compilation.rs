@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::libraries::missing_import_help;
 use super::toolchain::Tool;
-use super::{Builder, Bundle, CompileFailure, Compiler, Dialect, Files, Language, Program, dialect};
+use super::{
+    Builder, Bundle, CompileFailure, Compiler, Dialect, Files, Language, Program, dialect,
+};
 use crate::cache::{Digest, Entry};
 use crate::error::{Error, Result};
 use crate::sandbox::{Level, Scratch};
@@ -34,7 +36,11 @@ pub struct Compilation<'a> {
 impl Compilation<'_> {
     /// Returns the entry with the build, or else the compile error.
     pub fn find_or_compile(&self, key: &Digest) -> Result<Result<Entry, String>> {
-        let Builder { cache, reuses_failures, .. } = self.builder;
+        let Builder {
+            cache,
+            reuses_failures,
+            ..
+        } = self.builder;
         // With less isolation a compiler can read more files, so such a build serves only its own level. A build from
         // the full level serves every level, and finding it does not need a test of the sandbox.
         let key_at = |level: Level| Digest::of(&(key, level));
@@ -42,9 +48,15 @@ impl Compilation<'_> {
             return Ok(Ok(entry));
         }
         if self.compiler.is_none() {
-            let write =
-                |folder: &Path| self.sources().try_for_each(|(name, mut bytes)| store(folder, &name, &mut bytes));
-            return Ok(Ok(cache.find_or_make("build", &key_at(Level::Full)?, write)?));
+            let write = |folder: &Path| {
+                self.sources()
+                    .try_for_each(|(name, mut bytes)| store(folder, &name, &mut bytes))
+            };
+            return Ok(Ok(cache.find_or_make(
+                "build",
+                &key_at(Level::Full)?,
+                write,
+            )?));
         }
         let key = &key_at(self.place.level()?)?;
         if let Some(entry) = cache.find("build", key)? {
@@ -60,19 +72,30 @@ impl Compilation<'_> {
         };
         let message = self.explain(failure.message);
         if failure.is_certain && *reuses_failures {
-            cache.find_or_make("failure", key, |folder| Ok(fs_err::write(folder.join(FAILURE_FILE), &message)?))?;
+            cache.find_or_make("failure", key, |folder| {
+                Ok(fs_err::write(folder.join(FAILURE_FILE), &message)?)
+            })?;
         }
         Ok(Err(message))
     }
 
     fn sources(&self) -> impl Iterator<Item = (PathBuf, &[u8])> {
-        self.names.iter().map(|(file, name)| (name.clone(), &self.bundle.files[*file][..]))
+        self.names
+            .iter()
+            .map(|(file, name)| (name.clone(), &self.bundle.files[*file][..]))
     }
 
     /// Tries the default dialect and then the others. If none compiles the source, the error is the default's.
     fn compile_in_any_dialect(&self, key: &Digest) -> Result<Result<Entry, CompileFailure>> {
         let primed = self.primed()?;
-        let sources = self.sources().chain(primed.iter().map(|(name, bytes)| (name.clone(), &bytes[..]))).collect();
+        let sources = self
+            .sources()
+            .chain(
+                primed
+                    .iter()
+                    .map(|(name, bytes)| (name.clone(), &bytes[..])),
+            )
+            .collect();
         let mut failure = match self.compile(key, &sources, 0)? {
             Ok(entry) => return Ok(Ok(entry)),
             Err(failure) => failure,
@@ -105,8 +128,13 @@ impl Compilation<'_> {
         let mut keep = |scratch: &Scratch| {
             let files = self.products(scratch);
             let write = |folder: &Path| match dialect.filter(|_| dialect_index > 0) {
-                Some(dialect) => store_all(scratch, &files, folder)
-                    .and_then(|()| store(folder, Path::new(DIALECT_FILE), &mut dialect.name.as_bytes())),
+                Some(dialect) => store_all(scratch, &files, folder).and_then(|()| {
+                    store(
+                        folder,
+                        Path::new(DIALECT_FILE),
+                        &mut dialect.name.as_bytes(),
+                    )
+                }),
                 None => store_all(scratch, &files, folder),
             };
             if !files.is_empty() {
@@ -114,23 +142,45 @@ impl Compilation<'_> {
             }
             Ok(())
         };
-        let units = self.bundle.units(self.language).into_iter().filter_map(|file| self.names.get(file).cloned());
-        let failure =
-            self.place.compile(&self.compiler_program(&Vec::from_iter(units), dialect), sources, &mut keep)?;
-        let no_program = || CompileFailure { message: "the compiler made no program".into(), is_certain: false };
+        let units = self
+            .bundle
+            .units(self.language)
+            .into_iter()
+            .filter_map(|file| self.names.get(file).cloned());
+        let failure = self.place.compile(
+            &self.compiler_program(&Vec::from_iter(units), dialect),
+            sources,
+            &mut keep,
+        )?;
+        let no_program = || CompileFailure {
+            message: "the compiler made no program".into(),
+            is_certain: false,
+        };
         Ok(entry.ok_or_else(|| failure.unwrap_or_else(no_program)))
     }
 
     /// Adds the remedy to a compiler's message, where judge knows one.
     fn explain(&self, message: String) -> String {
         let lower = message.to_lowercase();
-        if ["utf-8", "utf8", "unicode"].iter().any(|sign| lower.contains(sign)) {
-            let sources = self.bundle.files.iter().filter(|(file, _)| self.language.is_source(file));
+        if ["utf-8", "utf8", "unicode"]
+            .iter()
+            .any(|sign| lower.contains(sign))
+        {
+            let sources = self
+                .bundle
+                .files
+                .iter()
+                .filter(|(file, _)| self.language.is_source(file));
             // The compiler of a language with headers takes any encoding, so its complaint is about something else.
             for (file, bytes) in sources.filter(|_| !self.language.has_headers()) {
                 if let Err(error) = str::from_utf8(bytes) {
-                    let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-                    return format!("{}:{line}: this is not UTF-8 text; save the file as UTF-8", file.display());
+                    let line = bytes[..error.valid_up_to()]
+                        .split(|&byte| byte == b'\n')
+                        .count();
+                    return format!(
+                        "{}:{line}: this is not UTF-8 text; save the file as UTF-8",
+                        file.display()
+                    );
                 }
             }
         }
@@ -142,45 +192,89 @@ impl Compilation<'_> {
 
     /// What the primer's build left in the compiler's cache. No solution's build is kept, so none can taint another's.
     fn primed(&self) -> Result<Files> {
-        let Some(source) = self.language.primer() else { return Ok(Files::new()) };
-        let main = Path::new("primer").with_extension(self.language.extensions().first().map_or("", String::as_str));
-        let bundle =
-            &Bundle { language: self.language.name.clone(), files: [(main.clone(), source.into())].into(), main };
-        let key = self.builder.build_key(bundle, self.language, [self.compiler, None])?;
+        let Some(source) = self.language.primer() else {
+            return Ok(Files::new());
+        };
+        let main = Path::new("primer").with_extension(
+            self.language
+                .extensions()
+                .first()
+                .map_or("", String::as_str),
+        );
+        let bundle = &Bundle {
+            language: self.language.name.clone(),
+            files: [(main.clone(), source.into())].into(),
+            main,
+        };
+        let key = self
+            .builder
+            .build_key(bundle, self.language, [self.compiler, None])?;
         let mut has_hit_a_limit = false;
         let entry = self.builder.cache.find_or_make("primer", &key, |folder| {
             let mut keep = |scratch: &Scratch| {
-                let files = scratch.files().into_iter().filter(|name| name.starts_with(COMPILER_CACHE));
+                let files = scratch
+                    .files()
+                    .into_iter()
+                    .filter(|name| name.starts_with(COMPILER_CACHE));
                 store_all(scratch, &Vec::from_iter(files), folder)
             };
-            let compiler = self.compiler_program(std::slice::from_ref(&bundle.main), self.language.dialects().first());
-            let failure =
-                self.place.compile(&compiler, &[(bundle.main.clone(), source.as_bytes())].into(), &mut keep)?;
+            let compiler = self.compiler_program(
+                std::slice::from_ref(&bundle.main),
+                self.language.dialects().first(),
+            );
+            let failure = self.place.compile(
+                &compiler,
+                &[(bundle.main.clone(), source.as_bytes())].into(),
+                &mut keep,
+            )?;
             has_hit_a_limit = failure.as_ref().is_some_and(|failure| !failure.is_certain);
-            failure.filter(|_| has_hit_a_limit).map_or(Ok(()), |failure| Err(Error::judge(failure.message)))
+            failure
+                .filter(|_| has_hit_a_limit)
+                .map_or(Ok(()), |failure| Err(Error::judge(failure.message)))
         });
         // A build without the primer only takes longer. A primer that hit a limit is tried again by the next build.
         if has_hit_a_limit {
             return Ok(Files::new());
         }
-        entry?.files().map(|(name, path)| Ok((name, fs_err::read(path)?))).collect()
+        entry?
+            .files()
+            .map(|(name, path)| Ok((name, fs_err::read(path)?)))
+            .collect()
     }
 
     /// The compiler with its arguments. The first of `units` is the main source.
     fn compiler_program(&self, units: &[PathBuf], dialect: Option<&Dialect>) -> Arc<Program> {
-        let values = Placeholders { prefix: "", units, dialect };
+        let values = Placeholders {
+            prefix: "",
+            units,
+            dialect,
+        };
         Arc::new(Program {
-            spec: self.builder.spec(self.compiler, &[], values.environment(self.language)),
-            command: values.command(self.language.compile_command(self.builder.debug), self.compiler),
+            spec: self
+                .builder
+                .spec(self.compiler, &[], values.environment(self.language)),
+            command: values.command(
+                self.language.compile_command(self.builder.debug),
+                self.compiler,
+            ),
             ..Program::default()
         })
     }
 
     /// The files to keep: the executable alone if that is all that runs, and otherwise everything.
     fn products(&self, scratch: &Scratch) -> Vec<PathBuf> {
-        let runs_executable = self.language.run_command(self.builder.debug).iter().any(|word| word.contains("{exe}"));
-        let is_wanted =
-            |name: &PathBuf| if runs_executable { name == EXECUTABLE } else { !name.starts_with(COMPILER_CACHE) };
+        let runs_executable = self
+            .language
+            .run_command(self.builder.debug)
+            .iter()
+            .any(|word| word.contains("{exe}"));
+        let is_wanted = |name: &PathBuf| {
+            if runs_executable {
+                name == EXECUTABLE
+            } else {
+                !name.starts_with(COMPILER_CACHE)
+            }
+        };
         scratch.files().into_iter().filter(is_wanted).collect()
     }
 }
@@ -188,7 +282,11 @@ impl Compilation<'_> {
 fn store_all(scratch: &Scratch, names: &[PathBuf], folder: &Path) -> Result<()> {
     names.iter().try_for_each(|name| {
         let unreadable = || Error::judge(format!("cannot read the compiled {}", name.display()));
-        store(folder, name, &mut scratch.open(name).ok_or_else(unreadable)?)
+        store(
+            folder,
+            name,
+            &mut scratch.open(name).ok_or_else(unreadable)?,
+        )
     })
 }
 
@@ -215,9 +313,10 @@ impl Placeholders<'_> {
         for word in &template[words.len()..] {
             match word.as_str() {
                 "{sources}" => words.extend(self.units.iter().map(OsString::from)),
-                dialect::PLACEHOLDER => {
-                    words.extend(self.dialect.and_then(|dialect| Some(dialect.flag.as_ref()?.into())))
-                }
+                dialect::PLACEHOLDER => words.extend(
+                    self.dialect
+                        .and_then(|dialect| Some(dialect.flag.as_ref()?.into())),
+                ),
                 _ => words.push(self.fill(word).into()),
             }
         }
@@ -227,14 +326,21 @@ impl Placeholders<'_> {
     /// The language's variables.
     pub fn environment(&self, language: &Language) -> BTreeMap<String, String> {
         let folder = format!("{}.", self.prefix);
-        language.environment().into_iter().map(|(name, value)| (name, value.replace("{folder}", &folder))).collect()
+        language
+            .environment()
+            .into_iter()
+            .map(|(name, value)| (name, value.replace("{folder}", &folder)))
+            .collect()
     }
 
     fn fill(&self, word: &str) -> String {
         let (prefix, main) = (self.prefix, &self.units[0]);
         word.replace("{exe}", &format!("{prefix}{EXECUTABLE}"))
             .replace("{folder}", &format!("{prefix}."))
-            .replace("{main_folder}", &format!("{prefix}./{}", main.parent().unwrap_or(main).display()))
+            .replace(
+                "{main_folder}",
+                &format!("{prefix}./{}", main.parent().unwrap_or(main).display()),
+            )
             .replace("{main}", &format!("{prefix}{}", main.display()))
     }
 }

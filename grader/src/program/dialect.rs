@@ -32,12 +32,17 @@ impl Language {
 
     /// Whether its commands have a place for a dialect's flag. A command from judge.toml may have none.
     pub fn takes_dialects(&self, debug: bool) -> bool {
-        self.compile_command(debug).iter().any(|word| word == PLACEHOLDER)
+        self.compile_command(debug)
+            .iter()
+            .any(|word| word == PLACEHOLDER)
     }
 
     /// This language with that one dialect, so that no other is tried. `None` if it has no such dialect.
     pub fn only_in(&self, name: &str) -> Option<Self> {
-        let dialect = self.dialects().iter().find(|dialect| dialect.name == name)?;
+        let dialect = self
+            .dialects()
+            .iter()
+            .find(|dialect| dialect.name == name)?;
         let mut language = self.clone();
         language.dialects = Some(vec![dialect.clone()]);
         Some(language)
@@ -45,7 +50,10 @@ impl Language {
 
     /// This language with that dialect as its default. `None` if it has no such dialect.
     pub fn defaulting_to(&self, name: &str) -> Option<Self> {
-        let position = self.dialects().iter().position(|dialect| dialect.name == name)?;
+        let position = self
+            .dialects()
+            .iter()
+            .position(|dialect| dialect.name == name)?;
         let mut language = self.clone();
         language.dialects.as_mut()?[..=position].rotate_right(1);
         Some(language)
@@ -54,7 +62,10 @@ impl Language {
     /// The dialect that a file's extension stands for, as `.dpr` stands for Delphi.
     pub fn dialect_of(&self, file: &Path) -> Option<&str> {
         let extension = file.extension()?.to_str()?;
-        let dialect = self.dialects().iter().find(|dialect| dialect.extension.as_deref() == Some(extension))?;
+        let dialect = self
+            .dialects()
+            .iter()
+            .find(|dialect| dialect.extension.as_deref() == Some(extension))?;
         Some(&dialect.name)
     }
 }
@@ -63,13 +74,18 @@ impl Languages {
     /// Fails unless `--lang` can select this language or dialect.
     pub fn ensure_usable(&self, name: &str) -> Result<()> {
         let language = self.named(name).map_err(|error| error.about("--lang"))?;
-        let needs_flag = language.dialects().iter().any(|dialect| dialect.name == name && dialect.flag.is_some());
+        let needs_flag = language
+            .dialects()
+            .iter()
+            .any(|dialect| dialect.name == name && dialect.flag.is_some());
         if needs_flag && !language.takes_dialects(false) {
             return Err(Error::input(format!(
                 "--lang {name} cannot change the `compile` command of {}",
                 language.name
             ))
-            .remedy(format!("in judge.toml, write {PLACEHOLDER} in that command, in place of its own standard")));
+            .remedy(format!(
+                "in judge.toml, write {PLACEHOLDER} in that command, in place of its own standard"
+            )));
         }
         Ok(())
     }

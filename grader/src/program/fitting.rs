@@ -53,18 +53,33 @@ const SOLUTION_MODULE: &str = "solution";
 impl Fitting {
     /// Why the problem does not take these sources, if it does not.
     pub fn objection(&self, bundle: &Bundle, language: &Language) -> Option<String> {
-        if let Some(allowed) = self.languages.as_ref().filter(|allowed| !allowed.iter().any(|name| language.is(name))) {
-            return Some(format!("the problem allows only {}, not {}", text::list(allowed, 12), language.name));
+        if let Some(allowed) = self
+            .languages
+            .as_ref()
+            .filter(|allowed| !allowed.iter().any(|name| language.is(name)))
+        {
+            return Some(format!(
+                "the problem allows only {}, not {}",
+                text::list(allowed, 12),
+                language.name
+            ));
         }
         let size = bundle.files.values().map(|bytes| bytes.len() as u64).sum();
         let most = self.most_bytes.filter(|&most| size > most)?;
-        Some(format!("the source has {}; the problem's limit is {}", Size(size), Size(most)))
+        Some(format!(
+            "the source has {}; the problem's limit is {}",
+            Size(size),
+            Size(most)
+        ))
     }
 
     /// The language in the dialect that the problem wants. `None` if the problem wants none, or one is chosen already.
     pub fn dialect(&self, language: &Language) -> Option<Language> {
         let family = language.family();
-        let named = self.dialects.get(family).and_then(|name| language.only_in(name));
+        let named = self
+            .dialects
+            .get(family)
+            .and_then(|name| language.only_in(name));
         named.or_else(|| language.defaulting_to(self.default_dialects.get(family)?))
     }
 
@@ -76,9 +91,13 @@ impl Fitting {
         if !self.constants.is_empty() {
             for bytes in bundle.files.values_mut() {
                 // Not by `str`, since a source may be in any encoding.
-                let pieces = bytes
-                    .utf8_chunks()
-                    .map(|chunk| [fill_constants(chunk.valid(), &self.constants).as_bytes(), chunk.invalid()].concat());
+                let pieces = bytes.utf8_chunks().map(|chunk| {
+                    [
+                        fill_constants(chunk.valid(), &self.constants).as_bytes(),
+                        chunk.invalid(),
+                    ]
+                    .concat()
+                });
                 *bytes = pieces.flatten().collect();
             }
         }
@@ -87,7 +106,11 @@ impl Fitting {
 
     /// The files that the problem adds to every program in this language.
     pub fn overlay(&self, language: &Language) -> &Files {
-        let own = self.overlays.iter().find(|(name, _)| language.is(name)).map(|(_, files)| files);
+        let own = self
+            .overlays
+            .iter()
+            .find(|(name, _)| language.is(name))
+            .map(|(_, files)| files);
         own.unwrap_or(&self.default_overlay)
     }
 
@@ -100,8 +123,11 @@ impl Fitting {
                 let stem = name.file_stem().unwrap_or_default().to_string_lossy();
                 let code = language.without_comments(bytes);
                 let is_solution = |name: &&str| name.split(' ').next() == Some(SOLUTION_MODULE);
-                let imports_solution = language.is_script() && language.imports(&code).iter().any(is_solution);
-                let module = folder.join(SOLUTION_MODULE).with_extension(name.extension().unwrap_or_default());
+                let imports_solution =
+                    language.is_script() && language.imports(&code).iter().any(is_solution);
+                let module = folder
+                    .join(SOLUTION_MODULE)
+                    .with_extension(name.extension().unwrap_or_default());
                 if imports_solution
                     && !bundle.files.contains_key(&module)
                     && let Some(source) = bundle.files.remove(&solution)
@@ -109,7 +135,10 @@ impl Fitting {
                     bundle.files.insert(module, source);
                 }
                 let has_main = !language.is_script() && language.has_main(&code);
-                if imports_solution || has_main || stem.trim_matches('_').eq_ignore_ascii_case("main") {
+                if imports_solution
+                    || has_main
+                    || stem.trim_matches('_').eq_ignore_ascii_case("main")
+                {
                     bundle.main = folder.join(name);
                 }
             }
@@ -120,17 +149,29 @@ impl Fitting {
     fn add_includes(&self, bundle: &mut Bundle, language: &Language) {
         let folder = bundle.main.parent().unwrap_or(Path::new("")).to_owned();
         // A compiler would be handed such a source to compile, unless another file includes it as text.
-        let would_be_compiled =
-            |name: &Path| language.is_source(name) && language.modules().is_empty() && !super::java::is_java(name);
-        let mut waiting: Vec<_> = self.includes.iter().filter(|(name, _)| folder.join(name) != bundle.main).collect();
+        let would_be_compiled = |name: &Path| {
+            language.is_source(name) && language.modules().is_empty() && !super::java::is_java(name)
+        };
+        let mut waiting: Vec<_> = self
+            .includes
+            .iter()
+            .filter(|(name, _)| folder.join(name) != bundle.main)
+            .collect();
         while !waiting.is_empty() {
             let included = bundle.included_names(language);
-            let ready: Vec<_> =
-                waiting.extract_if(.., |(name, _)| !would_be_compiled(name) || included.contains(*name)).collect();
+            let ready: Vec<_> = waiting
+                .extract_if(.., |(name, _)| {
+                    !would_be_compiled(name) || included.contains(*name)
+                })
+                .collect();
             if ready.is_empty() {
                 break;
             }
-            bundle.files.extend(ready.into_iter().map(|(name, bytes)| (folder.join(name), bytes.clone())));
+            bundle.files.extend(
+                ready
+                    .into_iter()
+                    .map(|(name, bytes)| (folder.join(name), bytes.clone())),
+            );
         }
     }
 }
@@ -139,6 +180,11 @@ impl Fitting {
 pub fn fill_constants(text: &str, constants: &BTreeMap<String, String>) -> String {
     static NAME: std::sync::LazyLock<Regex> =
         std::sync::LazyLock::new(|| Regex::new(r"\{\{([\w.]+)\}\}").expect("the pattern is valid"));
-    let value = |found: &Captures<'_>| constants.get(&found[1]).map_or(&found[0], String::as_str).to_owned();
+    let value = |found: &Captures<'_>| {
+        constants
+            .get(&found[1])
+            .map_or(&found[0], String::as_str)
+            .to_owned()
+    };
     NAME.replace_all(text, value).into_owned()
 }

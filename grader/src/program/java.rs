@@ -15,11 +15,14 @@ use super::{Bundle, Language};
 const DECLARATIONS: [&str; 4] = ["class", "interface", "enum", "record"];
 
 pub fn is_java(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
+    file.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
 }
 
 fn stem(file: &Path) -> &str {
-    file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+    file.file_stem()
+        .and_then(|stem| stem.to_str())
+        .unwrap_or_default()
 }
 
 /// What one source declares and mentions.
@@ -38,8 +41,9 @@ struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     fn of(code: &'a str) -> Self {
-        static TOKEN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"[{}]|(?:[\w$]|\.\*?|[^\x00-\x7f])+").expect("the pattern is valid"));
+        static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"[{}]|(?:[\w$]|\.\*?|[^\x00-\x7f])+").expect("the pattern is valid")
+        });
         let (mut outline, mut depth, mut is_public, mut previous) = (Self::default(), 0, false, "");
         for token in TOKEN.find_iter(code).map(|token| token.as_str()) {
             match (previous, token) {
@@ -57,7 +61,9 @@ impl<'a> Outline<'a> {
                     }
                 }
                 _ => {
-                    outline.known.extend(token.rsplit('.').next().filter(|_| previous == "import"));
+                    outline
+                        .known
+                        .extend(token.rsplit('.').next().filter(|_| previous == "import"));
                     outline.names.insert(token);
                 }
             }
@@ -72,9 +78,13 @@ impl<'a> Outline<'a> {
 
     /// The path under which `javac` accepts this source, and does not mistake it for another class's.
     fn build_name(&self, file: &Path) -> PathBuf {
-        let is_misleading = !self.classes.contains(&stem(file)) && self.words().any(|word| word == stem(file));
-        let class = self.public_class.or(self.classes.first().copied().filter(|_| is_misleading));
-        self.package.join(format!("{}.java", class.unwrap_or(stem(file))))
+        let is_misleading =
+            !self.classes.contains(&stem(file)) && self.words().any(|word| word == stem(file));
+        let class = self
+            .public_class
+            .or(self.classes.first().copied().filter(|_| is_misleading));
+        self.package
+            .join(format!("{}.java", class.unwrap_or(stem(file))))
     }
 }
 
@@ -86,13 +96,21 @@ pub fn declares_its_name(file: &Path, code: &str) -> bool {
 /// The folder in which the folders of a source's package start, if it lies in such folders.
 pub fn source_root<'a>(file: &'a Path, code: &str) -> Option<&'a Path> {
     let (folder, package) = (file.parent()?, Outline::of(code).package);
-    folder.ancestors().nth(package.iter().count()).filter(|_| folder.ends_with(&package))
+    folder
+        .ancestors()
+        .nth(package.iter().count())
+        .filter(|_| folder.ends_with(&package))
 }
 
 /// The relative paths of all the files in which `javac` might look for a class that this source uses.
 pub fn possible_sources(code: &str) -> BTreeSet<String> {
     let outline = Outline::of(code);
-    let names = || outline.names.iter().filter(|name| !name.starts_with("java.") && !name.starts_with('.'));
+    let names = || {
+        outline
+            .names
+            .iter()
+            .filter(|name| !name.starts_with("java.") && !name.starts_with('.'))
+    };
     let packages: Vec<&str> = names().filter_map(|name| name.strip_suffix('*')).collect();
     let mut classes = BTreeSet::new();
     for name in names() {
@@ -101,11 +119,17 @@ pub fn possible_sources(code: &str) -> BTreeSet<String> {
             continue;
         }
         // In `a.b.c`, the class may be `a`, `a.b` or `a.b.c`.
-        let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+        let ends = name
+            .match_indices('.')
+            .map(|(at, _)| at)
+            .chain([name.len()]);
         classes.extend(ends.map(|end| name[..end].to_owned()));
         classes.extend(packages.iter().map(|package| format!("{package}{first}")));
     }
-    classes.into_iter().map(|class| class.replace('.', "/") + ".java").collect()
+    classes
+        .into_iter()
+        .map(|class| class.replace('.', "/") + ".java")
+        .collect()
 }
 
 /// The sources of a Java program, by their names in the bundle.
@@ -116,24 +140,39 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn of(bundle: &'a Bundle, language: &Language) -> Self {
-        let sources = bundle.files.iter().filter(|(file, _)| is_java(file) || **file == bundle.main);
+        let sources = bundle
+            .files
+            .iter()
+            .filter(|(file, _)| is_java(file) || **file == bundle.main);
         let code = sources.map(|(file, bytes)| (file.as_path(), language.without_comments(bytes)));
-        Self { main: &bundle.main, code: code.collect() }
+        Self {
+            main: &bundle.main,
+            code: code.collect(),
+        }
     }
 
     fn outlines(&self) -> BTreeMap<&'a Path, Outline<'_>> {
-        self.code.iter().map(|(file, code)| (*file, Outline::of(code))).collect()
+        self.code
+            .iter()
+            .map(|(file, code)| (*file, Outline::of(code)))
+            .collect()
     }
 
     /// The name of each source in the build. Of two that need the same name, only one is built: the main source, or
     /// else the one that has the name already.
     pub fn build_names(&self) -> BTreeMap<&'a Path, PathBuf> {
         let outlines = self.outlines().into_iter();
-        let useful = outlines.filter(|(file, outline)| *file == self.main || !outline.classes.is_empty());
-        let mut wanted: Vec<_> = useful.map(|(file, outline)| (file, outline.build_name(file))).collect();
+        let useful =
+            outlines.filter(|(file, outline)| *file == self.main || !outline.classes.is_empty());
+        let mut wanted: Vec<_> = useful
+            .map(|(file, outline)| (file, outline.build_name(file)))
+            .collect();
         wanted.sort_by_key(|(file, name)| (*file != self.main, !file.ends_with(name)));
         let mut taken = BTreeSet::new();
-        wanted.into_iter().filter(|(_, name)| taken.insert(name.clone())).collect()
+        wanted
+            .into_iter()
+            .filter(|(_, name)| taken.insert(name.clone()))
+            .collect()
     }
 
     /// The sources to name to `javac`: the main one, and those with a class that is used but that `javac` could not
@@ -145,7 +184,10 @@ impl<'a> Sources<'a> {
         for (file, outline) in &outlines {
             for class in &outline.classes {
                 let home = (stem(&outline.build_name(file)) != *class, *file);
-                homes.entry(class).and_modify(|other| *other = home.min(*other)).or_insert(home);
+                homes
+                    .entry(class)
+                    .and_modify(|other| *other = home.min(*other))
+                    .or_insert(home);
             }
         }
         let (mut units, mut pending) = (vec![self.main], vec![self.main]);
@@ -153,7 +195,9 @@ impl<'a> Sources<'a> {
         while let Some(outline) = pending.pop().and_then(|file| outlines.get(file)) {
             declared.extend(&outline.classes);
             for word in outline.words().filter(|word| !declared.contains(word)) {
-                let Some(&(is_hidden, file)) = homes.get(word) else { continue };
+                let Some(&(is_hidden, file)) = homes.get(word) else {
+                    continue;
+                };
                 if is_hidden && !outline.known.contains(word) && !units.contains(&file) {
                     units.push(file);
                 }
@@ -172,19 +216,39 @@ impl<'a> Sources<'a> {
         let has_main = |path: &Path| {
             let bytes = std::fs::read(path).unwrap_or_default();
             let texts = [&b"\x01\x00\x04main"[..], b"([Ljava/lang/String;)V"];
-            texts.iter().all(|text| memmem::find(&bytes, text).is_some())
+            texts
+                .iter()
+                .all(|text| memmem::find(&bytes, text).is_some())
         };
         let is_class = |name: &Path| name.extension().is_some_and(|end| end == "class");
-        let mut classes: Vec<&PathBuf> =
-            built.iter().filter(|(name, path)| is_class(name) && has_main(path)).map(|(name, _)| name).collect();
+        let mut classes: Vec<&PathBuf> = built
+            .iter()
+            .filter(|(name, path)| is_class(name) && has_main(path))
+            .map(|(name, _)| name)
+            .collect();
         let main = Outline::of(&self.code[self.main]);
-        let is_own = |name: &&PathBuf| name.parent() == Some(&main.package) && main.classes.contains(&stem(name));
+        let is_own = |name: &&PathBuf| {
+            name.parent() == Some(&main.package) && main.classes.contains(&stem(name))
+        };
         if classes.iter().any(is_own) {
             classes.retain(is_own);
         }
-        let order = [main.public_class.as_slice(), &[stem(self.main), "Main"], &main.classes].concat();
-        classes.sort_by_key(|name| order.iter().position(|class| *class == stem(name)).unwrap_or(usize::MAX));
-        classes.iter().map(|name| name.with_extension("").to_string_lossy().replace('/', ".")).collect()
+        let order = [
+            main.public_class.as_slice(),
+            &[stem(self.main), "Main"],
+            &main.classes,
+        ]
+        .concat();
+        classes.sort_by_key(|name| {
+            order
+                .iter()
+                .position(|class| *class == stem(name))
+                .unwrap_or(usize::MAX)
+        });
+        classes
+            .iter()
+            .map(|name| name.with_extension("").to_string_lossy().replace('/', "."))
+            .collect()
     }
 }
 
@@ -194,7 +258,10 @@ mod tests {
     use crate::program::Languages;
 
     fn public_class(source: &str) -> Option<String> {
-        let code = Languages::built_in().named("java").unwrap().without_comments(source.as_bytes());
+        let code = Languages::built_in()
+            .named("java")
+            .unwrap()
+            .without_comments(source.as_bytes());
         Outline::of(&code).public_class.map(str::to_owned)
     }
 

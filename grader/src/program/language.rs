@@ -11,7 +11,14 @@ use super::Dialect;
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 
-const COMPILE_PLACEHOLDERS: &[&str] = &["{main}", "{sources}", "{exe}", "{folder}", "{main_folder}", "{dialect}"];
+const COMPILE_PLACEHOLDERS: &[&str] = &[
+    "{main}",
+    "{sources}",
+    "{exe}",
+    "{folder}",
+    "{main_folder}",
+    "{dialect}",
+];
 const RUN_PLACEHOLDERS: &[&str] = &[
     "{main}",
     "{exe}",
@@ -76,7 +83,9 @@ impl TryFrom<String> for Template {
     type Error = String;
 
     fn try_from(command: String) -> Result<Self, String> {
-        shell_words::split(&command).map(Self).map_err(|error| format!("this command has a {error}"))
+        shell_words::split(&command)
+            .map(Self)
+            .map_err(|error| format!("this command has a {error}"))
     }
 }
 
@@ -91,9 +100,16 @@ impl Template {
         let placeholder = Regex::new(r"\$?\{[a-z_]+\}").expect("the pattern is valid");
         for word in &self.0 {
             // `${name}` belongs to a shell.
-            for name in placeholder.find_iter(word).map(|found| found.as_str()).filter(|name| !name.starts_with('$')) {
+            for name in placeholder
+                .find_iter(word)
+                .map(|found| found.as_str())
+                .filter(|name| !name.starts_with('$'))
+            {
                 if !known.contains(&name) {
-                    return Err(format!("`{key}` has no placeholder {name}; it takes {}", known.join(", ")));
+                    return Err(format!(
+                        "`{key}` has no placeholder {name}; it takes {}",
+                        known.join(", ")
+                    ));
                 }
                 if WHOLE_WORDS.contains(&name) && word != name {
                     return Err(format!("in `{key}`, {name} must be a word of its own"));
@@ -106,11 +122,19 @@ impl Template {
 
 impl Language {
     pub fn compile_command(&self, debug: bool) -> &[String] {
-        self.debug_compile.as_ref().filter(|_| debug).or(self.compile.as_ref()).map_or(&[], |command| &command.0)
+        self.debug_compile
+            .as_ref()
+            .filter(|_| debug)
+            .or(self.compile.as_ref())
+            .map_or(&[], |command| &command.0)
     }
 
     pub fn run_command(&self, debug: bool) -> &[String] {
-        self.debug_run.as_ref().filter(|_| debug).or(self.run.as_ref()).map_or(&[], |command| &command.0)
+        self.debug_run
+            .as_ref()
+            .filter(|_| debug)
+            .or(self.run.as_ref())
+            .map_or(&[], |command| &command.0)
     }
 
     /// Whether it is that language, or a variant of it.
@@ -130,11 +154,20 @@ impl Language {
 
     /// The row of [`SCRIPTED`](super::SCRIPTED). The shell runs even a script that has no `#!` line.
     fn scripted() -> Self {
-        let shell =
-            |words: &[&str]| Some(Template(["sh", "-c"].iter().chain(words).map(|&word| word.into()).collect()));
+        let shell = |words: &[&str]| {
+            Some(Template(
+                ["sh", "-c"]
+                    .iter()
+                    .chain(words)
+                    .map(|&word| word.into())
+                    .collect(),
+            ))
+        };
         Self {
             name: super::SCRIPTED.into(),
-            compile: shell(&["if [ -e build ]; then ./build || exit; fi; [ -f run ] || ! echo 'build made no `run`'"]),
+            compile: shell(&[
+                "if [ -e build ]; then ./build || exit; fi; [ -f run ] || ! echo 'build made no `run`'",
+            ]),
             run: shell(&[r#"exec "$0" "$@""#, "{folder}/run"]),
             ..Self::default()
         }
@@ -144,7 +177,8 @@ impl Language {
     pub fn tag(&self) -> String {
         let tools = [self.compile_command(false), self.run_command(false)]
             .map(|command| command.first().map_or("", String::as_str));
-        Digest::of_bytes([&self.name, tools[0], tools[1]].join("\0").as_bytes()).to_string()[..8].to_owned()
+        Digest::of_bytes([&self.name, tools[0], tools[1]].join("\0").as_bytes()).to_string()[..8]
+            .to_owned()
     }
 
     /// A program whose build fills the compiler's own cache for all others.
@@ -179,18 +213,23 @@ impl Language {
     /// Letter case counts only for one-letter extensions: `.C` is C++.
     pub fn is_source(&self, path: &Path) -> bool {
         let extension = extension(path);
-        self.extensions()
-            .iter()
-            .any(|known| *known == extension || (known.len() > 1 && known.eq_ignore_ascii_case(extension)))
+        self.extensions().iter().any(|known| {
+            *known == extension || (known.len() > 1 && known.eq_ignore_ascii_case(extension))
+        })
     }
 
     /// Whether its sources include other files as text.
     pub fn has_headers(&self) -> bool {
-        self.headers.as_ref().is_some_and(|headers| !headers.is_empty())
+        self.headers
+            .as_ref()
+            .is_some_and(|headers| !headers.is_empty())
     }
 
     pub fn is_header(&self, path: &Path) -> bool {
-        self.headers.iter().flatten().any(|known| known.eq_ignore_ascii_case(extension(path)))
+        self.headers
+            .iter()
+            .flatten()
+            .any(|known| known.eq_ignore_ascii_case(extension(path)))
     }
 
     fn patterns(&self) -> &Patterns {
@@ -205,40 +244,68 @@ impl Language {
     /// A source with a space in place of each comment. Imports and entry points are looked for in this text.
     pub fn without_comments(&self, source: &[u8]) -> String {
         let source = String::from_utf8_lossy(source);
-        let Some(comments) = &self.patterns().comments else { return source.into_owned() };
+        let Some(comments) = &self.patterns().comments else {
+            return source.into_owned();
+        };
         // The first group matches a string literal, which may hold what looks like a comment.
-        let keep_literal = |found: &Captures<'_>| found.get(1).map_or(" ", |literal| literal.as_str()).to_owned();
+        let keep_literal = |found: &Captures<'_>| {
+            found
+                .get(1)
+                .map_or(" ", |literal| literal.as_str())
+                .to_owned()
+        };
         comments.replace_all(&source, keep_literal).into_owned()
     }
 
     /// The names of the modules and headers that `code` refers to. `code` has no comments.
     pub fn imports<'a>(&self, code: &'a str) -> Vec<&'a str> {
-        let found = self.patterns().imports.iter().flat_map(|pattern| pattern.captures_iter(code));
+        let found = self
+            .patterns()
+            .imports
+            .iter()
+            .flat_map(|pattern| pattern.captures_iter(code));
         let lists = found.filter_map(|found| found.get(1));
-        lists.flat_map(|list| list.as_str().split(',')).map(str::trim).collect()
+        lists
+            .flat_map(|list| list.as_str().split(','))
+            .map(str::trim)
+            .collect()
     }
 
     /// Whether `code` has an entry point. `code` has no comments.
     pub fn has_main(&self, code: &str) -> bool {
-        self.patterns().main.as_ref().is_some_and(|pattern| pattern.is_match(code))
+        self.patterns()
+            .main
+            .as_ref()
+            .is_some_and(|pattern| pattern.is_match(code))
     }
 
     /// Whether the language's tools give a special meaning to a file with this stem.
     pub fn reserves(&self, stem: &str) -> bool {
-        self.reserved_names.iter().flat_map(|text| Regex::new(text)).any(|pattern| pattern.is_match(stem))
+        self.reserved_names
+            .iter()
+            .flat_map(|text| Regex::new(text))
+            .any(|pattern| pattern.is_match(stem))
     }
 
     /// Checks the commands, and makes a tool that is named by a relative path start from `root`.
     fn settle_commands(&mut self, root: &Path) -> Result<(), String> {
         for (key, template, known) in [
             ("compile", &mut self.compile, COMPILE_PLACEHOLDERS),
-            ("debug_compile", &mut self.debug_compile, COMPILE_PLACEHOLDERS),
+            (
+                "debug_compile",
+                &mut self.debug_compile,
+                COMPILE_PLACEHOLDERS,
+            ),
             ("run", &mut self.run, RUN_PLACEHOLDERS),
             ("debug_run", &mut self.debug_run, RUN_PLACEHOLDERS),
         ] {
             let Some(template) = template else { continue };
             template.check(key, known)?;
-            if let Some(tool) = template.0.first_mut().filter(|tool| tool.contains('/') && !tool.starts_with('{')) {
+            if let Some(tool) = template
+                .0
+                .first_mut()
+                .filter(|tool| tool.contains('/') && !tool.starts_with('{'))
+            {
                 *tool = root.join(&*tool).display().to_string();
             }
         }
@@ -266,14 +333,22 @@ impl Language {
             main: self.main.or(base.main),
             reserved_names: self.reserved_names.or(base.reserved_names),
             out_of_memory: self.out_of_memory.or(base.out_of_memory),
-            environment: Some(base.environment.into_iter().chain(self.environment).flatten().collect()),
+            environment: Some(
+                base.environment
+                    .into_iter()
+                    .chain(self.environment)
+                    .flatten()
+                    .collect(),
+            ),
             patterns: OnceLock::new(),
         }
     }
 }
 
 fn extension(path: &Path) -> &str {
-    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+    path.extension()
+        .and_then(|extension| extension.to_str())
+        .unwrap_or_default()
 }
 
 /// In the order in which they claim an extension.
@@ -284,10 +359,13 @@ impl Languages {
     pub fn built_in() -> Self {
         let rows: BTreeMap<String, Language> =
             toml::from_str(include_str!("languages.toml")).expect("languages.toml is valid");
-        let (variants, own): (Vec<_>, Vec<_>) = rows.into_iter().partition(|(_, row)| row.like.is_some());
+        let (variants, own): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|(_, row)| row.like.is_some());
         let mut languages = Self::default();
         for (name, row) in own.into_iter().chain(variants) {
-            let row = languages.complete(&name, row).expect("languages.toml refers to its own rows");
+            let row = languages
+                .complete(&name, row)
+                .expect("languages.toml refers to its own rows");
             languages.0.push(Arc::new(row));
         }
         languages
@@ -295,8 +373,16 @@ impl Languages {
 
     /// Changes a language or adds one. A row that lists extensions takes them from the other rows.
     pub fn change(&mut self, name: &str, mut row: Language, root: &Path) -> Result<(), String> {
-        for pattern in row.imports.iter().flatten().chain(&row.main).chain(&row.comments).chain(&row.reserved_names) {
-            Regex::new(pattern).map_err(|error| format!("`{pattern}` is not a regular expression: {error}"))?;
+        for pattern in row
+            .imports
+            .iter()
+            .flatten()
+            .chain(&row.main)
+            .chain(&row.comments)
+            .chain(&row.reserved_names)
+        {
+            Regex::new(pattern)
+                .map_err(|error| format!("`{pattern}` is not a regular expression: {error}"))?;
         }
         row.settle_commands(root)?;
         for extension in row.extensions.iter_mut().chain(&mut row.headers).flatten() {
@@ -311,7 +397,12 @@ impl Languages {
                 known.join(", ")
             ));
         }
-        if row.compile_command(false).is_empty() && row.run_command(false).iter().any(|word| word.contains("{exe}")) {
+        if row.compile_command(false).is_empty()
+            && row
+                .run_command(false)
+                .iter()
+                .any(|word| word.contains("{exe}"))
+        {
             return Err("`run` uses {exe}, so the language needs a `compile` that makes it".into());
         }
         if !(0.01..=100.0).contains(&row.time_multiplier()) {
@@ -319,7 +410,14 @@ impl Languages {
         }
         let old_place = self.0.iter().position(|language| language.name == name);
         self.0.retain(|language| language.name != name);
-        self.0.insert(if claims_extensions { 0 } else { old_place.unwrap_or(self.0.len()) }, Arc::new(row));
+        self.0.insert(
+            if claims_extensions {
+                0
+            } else {
+                old_place.unwrap_or(self.0.len())
+            },
+            Arc::new(row),
+        );
         Ok(())
     }
 
@@ -328,7 +426,11 @@ impl Languages {
             Some(other) => Some(self.named(other).map_err(|error| error.to_string())?),
             None => self.iter().find(|language| language.name == name).cloned(),
         };
-        Ok(Language { name: name.to_owned(), ..row }.over(base.as_deref().cloned().unwrap_or_default()))
+        Ok(Language {
+            name: name.to_owned(),
+            ..row
+        }
+        .over(base.as_deref().cloned().unwrap_or_default()))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
@@ -343,11 +445,21 @@ impl Languages {
         if let Some(language) = self.iter().find(|language| language.name == name) {
             return Ok(language.clone());
         }
-        self.iter().find_map(|language| language.only_in(name)).map(Arc::new).ok_or_else(|| {
-            let dialects = self.iter().flat_map(|language| language.dialects()).map(|dialect| &dialect.name);
-            let known: Vec<&String> = self.iter().map(|language| &language.name).chain(dialects).collect();
-            Error::input(format!("there is no language `{name}`")).suggest(name, &known)
-        })
+        self.iter()
+            .find_map(|language| language.only_in(name))
+            .map(Arc::new)
+            .ok_or_else(|| {
+                let dialects = self
+                    .iter()
+                    .flat_map(|language| language.dialects())
+                    .map(|dialect| &dialect.name);
+                let known: Vec<&String> = self
+                    .iter()
+                    .map(|language| &language.name)
+                    .chain(dialects)
+                    .collect();
+                Error::input(format!("there is no language `{name}`")).suggest(name, &known)
+            })
     }
 
     pub fn of_file(&self, path: &Path) -> Option<&Arc<Language>> {

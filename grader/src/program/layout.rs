@@ -9,12 +9,21 @@ use super::{Bundle, Language, java};
 impl Bundle {
     /// For each file that takes part in the build, its name there. A name that would mislead the tools is replaced.
     pub fn build_names(&self, language: &Language) -> BTreeMap<&Path, PathBuf> {
-        let mut names: BTreeMap<&Path, PathBuf> = self.files.keys().map(|file| (&**file, file.clone())).collect();
+        let mut names: BTreeMap<&Path, PathBuf> = self
+            .files
+            .keys()
+            .map(|file| (&**file, file.clone()))
+            .collect();
         if java::is_java(&self.main) {
             names.retain(|file, _| !java::is_java(file));
             names.extend(java::Sources::of(self, language).build_names());
         } else if self.has_unlucky_name(language) {
-            let name = self.main.file_name().unwrap_or_default().to_string_lossy().replace('_', "-");
+            let name = self
+                .main
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .replace('_', "-");
             names.insert(&self.main, self.main.with_file_name(format!("main-{name}")));
         }
         names
@@ -25,12 +34,16 @@ impl Bundle {
         let stem = self.main.file_stem().unwrap_or_default().to_string_lossy();
         let imports_itself = |bytes: &Vec<u8>| {
             let code = language.without_comments(bytes);
-            let is_own =
-                |name: &&str| name.split([' ', '.']).next().is_some_and(|name| name.eq_ignore_ascii_case(&stem));
+            let is_own = |name: &&str| {
+                name.split([' ', '.'])
+                    .next()
+                    .is_some_and(|name| name.eq_ignore_ascii_case(&stem))
+            };
             language.imports(&code).iter().any(is_own)
         };
         language.reserves(&stem)
-            || (!language.modules().is_empty() && self.files.get(&self.main).is_some_and(imports_itself))
+            || (!language.modules().is_empty()
+                && self.files.get(&self.main).is_some_and(imports_itself))
     }
 
     /// The sources to name to a compiler: the main one, and then those that no other file includes as text.
@@ -38,11 +51,15 @@ impl Bundle {
         if java::is_java(&self.main) {
             return java::Sources::of(self, language).units();
         }
-        let others = self.files.keys().filter(|file| language.is_source(file) && **file != self.main);
+        let others = self
+            .files
+            .keys()
+            .filter(|file| language.is_source(file) && **file != self.main);
         let mut others: Vec<&Path> = others.map(PathBuf::as_path).collect();
         if !others.is_empty() {
             let included = self.included_names(language);
-            others.retain(|file| !included.contains(Path::new(file.file_name().unwrap_or_default())));
+            others
+                .retain(|file| !included.contains(Path::new(file.file_name().unwrap_or_default())));
         }
         [vec![self.main.as_path()], others].concat()
     }
@@ -52,7 +69,10 @@ impl Bundle {
         let mut names = BTreeSet::new();
         for bytes in self.files.values() {
             let code = language.without_comments(bytes);
-            let imported = language.imports(&code).into_iter().map(|name| Path::new(name.trim_matches(['<', '>'])));
+            let imported = language
+                .imports(&code)
+                .into_iter()
+                .map(|name| Path::new(name.trim_matches(['<', '>'])));
             names.extend(imported.filter_map(Path::file_name).map(PathBuf::from));
         }
         names

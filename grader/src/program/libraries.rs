@@ -41,27 +41,45 @@ impl Libraries {
         let mut libraries = Self::default();
         let mut readable = Vec::new();
         for path in allowed {
-            readable.push(fs_err::canonicalize(path).map_err(|error| Error::input(error).about("--allow-read"))?);
+            readable.push(
+                fs_err::canonicalize(path)
+                    .map_err(|error| Error::input(error).about("--allow-read"))?,
+            );
             libraries.allowed.push(std::path::absolute(path)?);
         }
         for path in included {
             let folder = path.canonicalize().ok().filter(|folder| folder.is_dir());
-            let missing = || Error::input(format!("there is no folder {} to include", path.display()));
-            libraries.included.push(folder.ok_or_else(|| missing().suggest_beside(path))?);
+            let missing =
+                || Error::input(format!("there is no folder {} to include", path.display()));
+            libraries
+                .included
+                .push(folder.ok_or_else(|| missing().suggest_beside(path))?);
         }
         let if_readable = |entry: PathBuf| {
             let real = entry.canonicalize().ok()?;
-            let overlaps = readable.iter().any(|path| real.starts_with(path) || path.starts_with(&real));
-            real.into_os_string().into_string().ok().filter(|_| overlaps)
+            let overlaps = readable
+                .iter()
+                .any(|path| real.starts_with(path) || path.starts_with(&real));
+            real.into_os_string()
+                .into_string()
+                .ok()
+                .filter(|_| overlaps)
         };
         for name in SEARCH_VARIABLES {
             let value = std::env::var_os(name).unwrap_or_default();
-            let entries: Vec<String> = std::env::split_paths(&value).filter_map(if_readable).collect();
-            libraries.variables.extend((!entries.is_empty()).then(|| (name, entries.join(":"))));
+            let entries: Vec<String> = std::env::split_paths(&value)
+                .filter_map(if_readable)
+                .collect();
+            libraries
+                .variables
+                .extend((!entries.is_empty()).then(|| (name, entries.join(":"))));
         }
         let named_base = std::env::var_os(PYTHON_USER_BASE).map(PathBuf::from);
         let base = named_base.or_else(|| Some(std::env::home_dir()?.join(".local")));
-        libraries.variables.extend(base.and_then(if_readable).map(|base| (PYTHON_USER_BASE, base)));
+        libraries.variables.extend(
+            base.and_then(if_readable)
+                .map(|base| (PYTHON_USER_BASE, base)),
+        );
         Ok(libraries)
     }
 
@@ -80,10 +98,17 @@ impl Libraries {
     pub fn digest(&self) -> Result<Digest> {
         let stamp = |file: PathBuf| {
             let metadata = file.metadata().ok()?;
-            Some((metadata.len(), metadata.modified().ok(), file.into_os_string()))
+            Some((
+                metadata.len(),
+                metadata.modified().ok(),
+                file.into_os_string(),
+            ))
         };
         let scan = || {
-            let stamps: Vec<_> = super::files_under(&self.allowed).into_iter().filter_map(stamp).collect();
+            let stamps: Vec<_> = super::files_under(&self.allowed)
+                .into_iter()
+                .filter_map(stamp)
+                .collect();
             Digest::of(&(stamps, &self.variables))
         };
         self.digest.get_or_init(scan).clone()
@@ -102,11 +127,20 @@ pub fn missing_import_help(message: &str) -> Option<&'static str> {
         ];
         Regex::new(&signs.join("|")).expect("the patterns are valid")
     });
-    let crate_signs = ["unlinked crate", "can't find crate", "missing crate", "undeclared crate"];
+    let crate_signs = [
+        "unlinked crate",
+        "can't find crate",
+        "missing crate",
+        "undeclared crate",
+    ];
     if MODULE.is_match(message) {
-        Some("give --include DIR for your own headers and modules, or --allow-read DIR for an installed library")
+        Some(
+            "give --include DIR for your own headers and modules, or --allow-read DIR for an installed library",
+        )
     } else if crate_signs.iter().any(|sign| message.contains(sign)) {
-        Some("to use a crate, make the source a binary of a Cargo project, and put a judge.toml beside its Cargo.toml")
+        Some(
+            "to use a crate, make the source a binary of a Cargo project, and put a judge.toml beside its Cargo.toml",
+        )
     } else {
         None
     }

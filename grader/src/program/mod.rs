@@ -75,7 +75,10 @@ pub struct Location {
 
 impl Location {
     pub fn at(path: &Path) -> Self {
-        Self { path: path.to_owned(), ..Self::default() }
+        Self {
+            path: path.to_owned(),
+            ..Self::default()
+        }
     }
 }
 
@@ -124,25 +127,40 @@ impl Program {
             Some(text) if self.language.is_some() => fill_memory(text, memory_limit).into(),
             _ => word.clone(),
         };
-        self.command.iter().map(fill).chain(arguments.iter().map(OsString::from)).collect()
+        self.command
+            .iter()
+            .map(fill)
+            .chain(arguments.iter().map(OsString::from))
+            .collect()
     }
 
     pub fn time_multiplier(&self) -> f64 {
-        self.language.as_ref().map_or(1.0, |language| language.time_multiplier())
+        self.language
+            .as_ref()
+            .map_or(1.0, |language| language.time_multiplier())
     }
 
     /// The files to put in the folder in which it runs, with their content.
     pub fn work_files(&self) -> impl Iterator<Item = (&PathBuf, &Vec<u8>)> {
-        self.sources.iter().filter(|_| self.in_work_folder).flat_map(|bundle| &bundle.files)
+        self.sources
+            .iter()
+            .filter(|_| self.in_work_folder)
+            .flat_map(|bundle| &bundle.files)
     }
 
     /// A command runs from the user's own files, which cannot be copied. Fails if one of them has been replaced.
     pub fn ensure_unchanged(&self) -> Result<()> {
-        match self.inputs.iter().zip(&self.input_stamps).find(|(file, before)| stamp(file) != **before) {
-            Some((file, _)) => {
-                Err(Error::judge(format!("{} changed while it was being judged", crate::text::path(file)))
-                    .remedy("run judge again"))
-            }
+        match self
+            .inputs
+            .iter()
+            .zip(&self.input_stamps)
+            .find(|(file, before)| stamp(file) != **before)
+        {
+            Some((file, _)) => Err(Error::judge(format!(
+                "{} changed while it was being judged",
+                crate::text::path(file)
+            ))
+            .remedy("run judge again")),
             None => Ok(()),
         }
     }
@@ -151,8 +169,17 @@ impl Program {
     pub fn digest(&self) -> Result<Digest> {
         let own = self.spec.files.values().filter(|_| self.key.is_none());
         let inputs = files_under(&self.inputs);
-        let contents: Vec<Digest> = own.chain(&inputs).map(|file| Digest::of_file(file)).collect::<Result<_>>()?;
-        Digest::of(&(&self.key, contents, &self.command, &self.spec.environment, self.time_multiplier()))
+        let contents: Vec<Digest> = own
+            .chain(&inputs)
+            .map(|file| Digest::of_file(file))
+            .collect::<Result<_>>()?;
+        Digest::of(&(
+            &self.key,
+            contents,
+            &self.command,
+            &self.spec.environment,
+            self.time_multiplier(),
+        ))
     }
 
     /// The names in its text that look like those of input files.
@@ -169,15 +196,26 @@ impl Program {
                 Some(bundle) => bundle.files.values().cloned().collect(),
                 None => small.flat_map(std::fs::read).collect(),
             };
-            let strings =
-                texts.iter().flat_map(|text| text.split(|byte| b"\"'\0".contains(byte))).flat_map(str::from_utf8);
+            let strings = texts
+                .iter()
+                .flat_map(|text| text.split(|byte| b"\"'\0".contains(byte)))
+                .flat_map(str::from_utf8);
             let is_plain = |name: &&str| {
-                name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/\\:".contains(&byte))
+                name.len() > 3
+                    && name
+                        .bytes()
+                        .all(|byte| byte.is_ascii_alphanumeric() || b"._-/\\:".contains(&byte))
             };
             let is_input = |name: &&str| {
-                [".in", ".inp", "in.txt", "input.txt"].iter().any(|end| name.to_lowercase().ends_with(end))
+                [".in", ".inp", "in.txt", "input.txt"]
+                    .iter()
+                    .any(|end| name.to_lowercase().ends_with(end))
             };
-            strings.filter(is_plain).filter(is_input).map(str::to_owned).collect()
+            strings
+                .filter(is_plain)
+                .filter(is_input)
+                .map(str::to_owned)
+                .collect()
         })
     }
 }
@@ -192,8 +230,14 @@ fn stamp(file: &Path) -> Option<Stamp> {
 }
 
 fn files_under(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let entries = paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name()).flatten();
-    entries.map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect()
+    let entries = paths
+        .iter()
+        .flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name())
+        .flatten();
+    entries
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| path.is_file())
+        .collect()
 }
 
 /// A heap leaves room for its run-time, so that garbage is collected before it passes the limit on resident memory.
@@ -212,5 +256,9 @@ fn fill_memory(word: &str, limit: u64) -> String {
         ("{stack_mib}", mib.min(1024)),
         ("{stack_kib}", mib.min(1024) * 1024 * 7 / 8),
     ]);
-    values.into_iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, &value.to_string()))
+    values
+        .into_iter()
+        .fold(word.to_owned(), |word, (name, value)| {
+            word.replace(name, &value.to_string())
+        })
 }

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::toolchain::Tool;
 use super::{
-    Builder, Bundle, CargoTarget, CompilerLimits, ELF, Fitting, Language, Location, SCRIPTED, SCRIPTS, Source, cargo,
-    imports,
+    Builder, Bundle, CargoTarget, CompilerLimits, ELF, Fitting, Language, Location, SCRIPTED,
+    SCRIPTS, Source, cargo, imports,
 };
 use crate::cache::{Digest, Entry};
 use crate::error::{Error, Fault, Result};
@@ -61,11 +61,13 @@ impl Builder {
         match source {
             Source::Path(location) => {
                 let bundle = self.gather(location)?;
-                self.resolve_bundle(bundle).map_err(|error| error.about(text::path(&location.path)))
+                self.resolve_bundle(bundle)
+                    .map_err(|error| error.about(text::path(&location.path)))
             }
-            Source::Cargo(target) => {
-                Ok(Recipe::Cargo { target: target.clone(), cargo: cargo::find(&self.toolchains)? })
-            }
+            Source::Cargo(target) => Ok(Recipe::Cargo {
+                target: target.clone(),
+                cargo: cargo::find(&self.toolchains)?,
+            }),
             Source::Bundle(bundle) => self.resolve_bundle(bundle.clone()),
             Source::Command(words) => self.resolve_command(words),
             #[cfg(feature = "cluster")]
@@ -76,13 +78,31 @@ impl Builder {
 
     /// For a program that the judge relies on: whatever is wrong with it is the judge's failure.
     pub fn resolve_helper(&self, role: &str, source: &Source) -> Result<Recipe> {
-        let as_judges =
-            |error: Error| if error.fault == Fault::Input { Error { fault: Fault::Judge, ..error } } else { error };
-        self.resolve(source).map_err(|error| as_judges(error).about(format!("the {role}")))
+        let as_judges = |error: Error| {
+            if error.fault == Fault::Input {
+                Error {
+                    fault: Fault::Judge,
+                    ..error
+                }
+            } else {
+                error
+            }
+        };
+        self.resolve(source)
+            .map_err(|error| as_judges(error).about(format!("the {role}")))
     }
 
     fn fit(&self, recipe: Recipe, fitting: &Fitting) -> Result<Recipe> {
-        let Recipe::Sources { bundle, mut language, limits, in_work_folder, .. } = recipe else { return Ok(recipe) };
+        let Recipe::Sources {
+            bundle,
+            mut language,
+            limits,
+            in_work_folder,
+            ..
+        } = recipe
+        else {
+            return Ok(recipe);
+        };
         if let Some(objection) = fitting.objection(&bundle, &language) {
             return Ok(Recipe::Refused(objection));
         }
@@ -91,11 +111,18 @@ impl Builder {
             let named = self.languages.named(name)?;
             if named.family() == language.family() {
                 // Recording a language's only dialect keeps a problem's preferences from replacing the language.
-                bundle.language = if let [only] = named.dialects() { only.name.clone() } else { name.clone() };
+                bundle.language = if let [only] = named.dialects() {
+                    only.name.clone()
+                } else {
+                    name.clone()
+                };
                 language = named;
             }
         }
-        let preferred = fitting.preferences.get(&bundle.language).and_then(|name| self.languages.named(name).ok());
+        let preferred = fitting
+            .preferences
+            .get(&bundle.language)
+            .and_then(|name| self.languages.named(name).ok());
         if let Some(preferred) = preferred.filter(|preferred| self.tools_of(preferred).is_ok()) {
             bundle.language.clone_from(&preferred.name);
             language = preferred;
@@ -107,7 +134,14 @@ impl Builder {
         };
         let [compiler, runner] = self.tools_for(&bundle, &language)?;
         let in_work_folder = in_work_folder || fitting.in_work_folder;
-        Ok(Recipe::Sources { bundle: Arc::new(bundle), language, compiler, runner, limits, in_work_folder })
+        Ok(Recipe::Sources {
+            bundle: Arc::new(bundle),
+            language,
+            compiler,
+            runner,
+            limits,
+            in_work_folder,
+        })
     }
 
     /// A program as plain data, which can be kept or sent. It does not build anything, so it fails for a Cargo target.
@@ -120,7 +154,9 @@ impl Builder {
                 Recipe::Refused(objection) => Err(Error::input(objection)),
                 _ => self.bundle(inner),
             },
-            _ => Err(Error::input("only a source file, a folder of sources or an executable can be kept")),
+            _ => Err(Error::input(
+                "only a source file, a folder of sources or an executable can be kept",
+            )),
         }
     }
 
@@ -129,18 +165,24 @@ impl Builder {
         let sources_under = |root: &Path| {
             let is_wanted = |entry: &walkdir::DirEntry| {
                 entry.depth() == 0
-                    || (entry.file_name() != "target" && !is_litter(entry.path()) && !is_build_product(entry.path()))
+                    || (entry.file_name() != "target"
+                        && !is_litter(entry.path())
+                        && !is_build_product(entry.path()))
             };
             let files = walkdir::WalkDir::new(root)
                 .into_iter()
                 .filter_entry(is_wanted)
                 .flatten()
                 .map(walkdir::DirEntry::into_path);
-            let with_imports = |file: PathBuf| imports::with_imports(&file, self.languages.of_file(&file)?, self).ok();
+            let with_imports = |file: PathBuf| {
+                imports::with_imports(&file, self.languages.of_file(&file)?, self).ok()
+            };
             files.filter_map(with_imports).flatten().collect::<Vec<_>>()
         };
         match (source, self.resolve(source)) {
-            (Source::Path(location), _) => [sources_under(&location.path), vec![location.path.clone()]].concat(),
+            (Source::Path(location), _) => {
+                [sources_under(&location.path), vec![location.path.clone()]].concat()
+            }
             (Source::Fitted(source, _), _) => self.files_of(source),
             (Source::Cargo(target), _) => sources_under(&target.folder),
             (_, Ok(Recipe::Command { tool, files, .. })) => [files, vec![tool.path]].concat(),
@@ -149,7 +191,12 @@ impl Builder {
     }
 
     fn gather(&self, location: &Location) -> Result<Arc<Bundle>> {
-        let known = || self.gathered.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || {
+            self.gathered
+                .0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
         if let Some(bundle) = known().get(location) {
             return Ok(bundle.clone());
         }
@@ -167,8 +214,13 @@ impl Builder {
             return Err(Error::input(format!("{shown} is not a regular file")));
         }
         if !starts_with(path, ELF) {
-            let name_file =
-                |error: Error| if error.fault == Fault::MissingToolchain { error.about(&shown) } else { error };
+            let name_file = |error: Error| {
+                if error.fault == Fault::MissingToolchain {
+                    error.about(&shown)
+                } else {
+                    error
+                }
+            };
             if let Some(bundle) = Bundle::gather(location, self).map_err(name_file)? {
                 return Ok(bundle);
             }
@@ -176,9 +228,18 @@ impl Builder {
                 return Err(self.unknown_language(location));
             }
         }
-        let main = PathBuf::from(&*fs_err::canonicalize(path)?.file_name().unwrap_or_default().to_string_lossy());
+        let main = PathBuf::from(
+            &*fs_err::canonicalize(path)?
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy(),
+        );
         let files = [(main.clone(), fs_err::read(path).map_err(Error::input)?)].into();
-        Ok(Bundle { language: EXECUTABLE.into(), main, files })
+        Ok(Bundle {
+            language: EXECUTABLE.into(),
+            main,
+            files,
+        })
     }
 
     fn unknown_language(&self, location: &Location) -> Error {
@@ -188,10 +249,17 @@ impl Builder {
             let unknown = format!("judge does not know the language of {shown}");
             return Error::new(Fault::MissingToolchain, unknown).remedy("add it in judge.toml");
         }
-        let extensions = self.languages.iter().filter_map(|language| language.extensions().first());
-        let known: std::collections::BTreeSet<String> = extensions.map(|end| format!(".{end}")).collect();
-        let what =
-            if location.path.is_dir() { "holds no source" } else { "is neither a Linux executable nor a source" };
+        let extensions = self
+            .languages
+            .iter()
+            .filter_map(|language| language.extensions().first());
+        let known: std::collections::BTreeSet<String> =
+            extensions.map(|end| format!(".{end}")).collect();
+        let what = if location.path.is_dir() {
+            "holds no source"
+        } else {
+            "is neither a Linux executable nor a source"
+        };
         Error::input(format!("{shown} {what} in a known language")).remedy(format!(
             "judge knows {}; give --lang NAME, add a language in judge.toml, or give `judge run` a command after `--`",
             Vec::from_iter(known).join(" ")
@@ -199,7 +267,12 @@ impl Builder {
     }
 
     fn resolve_bundle(&self, bundle: Arc<Bundle>) -> Result<Recipe> {
-        let missing = || Error::input(format!("its main file {} is missing", bundle.main.display()));
+        let missing = || {
+            Error::input(format!(
+                "its main file {} is missing",
+                bundle.main.display()
+            ))
+        };
         let main = bundle.files.get(&bundle.main).ok_or_else(missing)?;
         if bundle.language == EXECUTABLE {
             return self.resolve_executable(&bundle.main, main);
@@ -211,31 +284,59 @@ impl Builder {
             );
         }
         let mut language = self.languages.named(&bundle.language)?;
-        if let Some(changed) = language.dialect_of(&bundle.main).and_then(|name| language.defaulting_to(name)) {
+        if let Some(changed) = language
+            .dialect_of(&bundle.main)
+            .and_then(|name| language.defaulting_to(name))
+        {
             language = Arc::new(changed);
         }
         let [compiler, runner] = self.tools_for(&bundle, &language)?;
-        Ok(Recipe::Sources { bundle, language, compiler, runner, limits: self.limits, in_work_folder: false })
+        Ok(Recipe::Sources {
+            bundle,
+            language,
+            compiler,
+            runner,
+            limits: self.limits,
+            in_work_folder: false,
+        })
     }
 
     /// Copies an executable or a script into the cache, from where every sandbox takes it.
     fn resolve_executable(&self, name: &Path, content: &[u8]) -> Result<Recipe> {
         let name = name.file_name().unwrap_or(EXECUTABLE.as_ref());
-        let first_line = content.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let first_line = content
+            .split(|&byte| byte == b'\n')
+            .next()
+            .unwrap_or_default();
         // Only a script that could not start as it is gets cleaned, because a script may end in binary data.
-        let needs_cleaning = is_script(content) && (!content.starts_with(b"#!") || first_line.ends_with(b"\r"));
+        let needs_cleaning =
+            is_script(content) && (!content.starts_with(b"#!") || first_line.ends_with(b"\r"));
         let mut cleaned = Vec::new();
         if needs_cleaning {
             text::cleaned(content).read_to_end(&mut cleaned)?;
         }
         let content = if needs_cleaning { &cleaned } else { content };
         let key = Digest::of(&(name, Digest::of_bytes(content)))?;
-        let write = |folder: &Path| fs_err::write(folder.join(name), content).map_err(Error::storage);
+        let write =
+            |folder: &Path| fs_err::write(folder.join(name), content).map_err(Error::storage);
         let entry = self.cache.find_or_make("executable", &key, write)?;
         let path = entry.path.join(name);
-        let missing = |name| Error::new(Fault::MissingToolchain, format!("it needs `{name}`, which is not installed"));
-        let interpreter = self.toolchains.interpreter_of(&path).transpose().map_err(missing)?;
-        Ok(Recipe::Executable { path, interpreter, entry: Some(Arc::new(entry)) })
+        let missing = |name| {
+            Error::new(
+                Fault::MissingToolchain,
+                format!("it needs `{name}`, which is not installed"),
+            )
+        };
+        let interpreter = self
+            .toolchains
+            .interpreter_of(&path)
+            .transpose()
+            .map_err(missing)?;
+        Ok(Recipe::Executable {
+            path,
+            interpreter,
+            entry: Some(Arc::new(entry)),
+        })
     }
 
     /// The compiler and the interpreter of a bundle.
@@ -243,7 +344,10 @@ impl Builder {
         let mut tools = self.tools_of(language)?;
         if language.name == SCRIPTED {
             for tool in self.tools_named_in_scripts(bundle) {
-                tools.iter_mut().flatten().for_each(|shell| shell.reach(tool.clone()));
+                tools
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|shell| shell.reach(tool.clone()));
             }
         }
         Ok(tools)
@@ -251,33 +355,59 @@ impl Builder {
 
     /// Scripts may call compilers and interpreters that are installed outside the system's folders.
     fn tools_named_in_scripts(&self, bundle: &Bundle) -> Vec<Tool> {
-        let scripts = SCRIPTS.iter().filter_map(|name| bundle.files.get(Path::new(name)));
-        let text: String = scripts.map(|bytes| String::from_utf8_lossy(bytes)).collect();
-        let commands = self.languages.iter().flat_map(|row| [row.compile_command(false), row.run_command(false)]);
-        let names = commands.filter_map(<[String]>::first).filter(|name| text.contains(*name));
-        names.filter_map(|name| self.toolchains.find(name)).collect()
+        let scripts = SCRIPTS
+            .iter()
+            .filter_map(|name| bundle.files.get(Path::new(name)));
+        let text: String = scripts
+            .map(|bytes| String::from_utf8_lossy(bytes))
+            .collect();
+        let commands = self
+            .languages
+            .iter()
+            .flat_map(|row| [row.compile_command(false), row.run_command(false)]);
+        let names = commands
+            .filter_map(<[String]>::first)
+            .filter(|name| text.contains(*name));
+        names
+            .filter_map(|name| self.toolchains.find(name))
+            .collect()
     }
 
     /// A language's compiler and its interpreter, where it has them.
     pub fn tools_of(&self, language: &Language) -> Result<[Option<Tool>; 2]> {
         match &self.elsewhere {
             None => self.local_tools_of(language),
-            Some(tags) if tags.contains(&language.tag()) => Ok(self.local_tools_of(language).unwrap_or_default()),
-            Some(_) => Err(Error::new(Fault::MissingToolchain, format!("no worker has `{}`", language.name))
-                .remedy(format!("install {} on one, and start it again", language.install().unwrap_or("its tools")))),
+            Some(tags) if tags.contains(&language.tag()) => {
+                Ok(self.local_tools_of(language).unwrap_or_default())
+            }
+            Some(_) => Err(Error::new(
+                Fault::MissingToolchain,
+                format!("no worker has `{}`", language.name),
+            )
+            .remedy(format!(
+                "install {} on one, and start it again",
+                language.install().unwrap_or("its tools")
+            ))),
         }
     }
 
     pub(super) fn local_tools_of(&self, language: &Language) -> Result<[Option<Tool>; 2]> {
         let find = |command: &[String]| {
-            let Some(name) = command.first().filter(|name| !name.starts_with('{')) else { return Ok(None) };
-            let missing = Error::new(Fault::MissingToolchain, format!("`{name}` is not installed"));
-            self.toolchains
-                .find(name)
-                .map(Some)
-                .ok_or_else(|| missing.remedy(format!("install {}", language.install().unwrap_or(name))))
+            let Some(name) = command.first().filter(|name| !name.starts_with('{')) else {
+                return Ok(None);
+            };
+            let missing = Error::new(
+                Fault::MissingToolchain,
+                format!("`{name}` is not installed"),
+            );
+            self.toolchains.find(name).map(Some).ok_or_else(|| {
+                missing.remedy(format!("install {}", language.install().unwrap_or(name)))
+            })
         };
-        Ok([find(language.compile_command(self.debug))?, find(language.run_command(self.debug))?])
+        Ok([
+            find(language.compile_command(self.debug))?,
+            find(language.run_command(self.debug))?,
+        ])
     }
 }
 

@@ -25,7 +25,11 @@ pub struct Tool {
 /// A tool is serialised only for the keys of the cache. Its paths need not be UTF-8, which JSON would demand.
 impl Serialize for Tool {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (format!("{:?}", (&self.path, &self.readable, &self.search_path)), self.stamp).serialize(serializer)
+        (
+            format!("{:?}", (&self.path, &self.readable, &self.search_path)),
+            self.stamp,
+        )
+            .serialize(serializer)
     }
 }
 
@@ -44,7 +48,10 @@ pub struct Toolchains(Mutex<BTreeMap<String, Option<Tool>>>);
 impl Toolchains {
     pub fn find(&self, name: &str) -> Option<Tool> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(name.to_owned()).or_insert_with(|| describe(locate(name)?)).clone()
+        known
+            .entry(name.to_owned())
+            .or_insert_with(|| describe(locate(name)?))
+            .clone()
     }
 
     /// What the `#!` line of a script names.
@@ -55,21 +62,30 @@ impl Toolchains {
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
 }
 
 /// An absolute path with no `..`, since a sandbox lacks the folder that it would climb out of.
 fn direct(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     match path.ancestors().find(|start| start.ends_with("..")) {
-        Some(start) => Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)),
+        Some(start) => Some(
+            start
+                .canonicalize()
+                .ok()?
+                .join(path.strip_prefix(start).ok()?),
+        ),
         None => Some(path),
     }
 }
 
 fn on_path(name: &str) -> Vec<PathBuf> {
     if name.contains('/') {
-        return direct(Path::new(name)).into_iter().filter(|path| is_executable(path)).collect();
+        return direct(Path::new(name))
+            .into_iter()
+            .filter(|path| is_executable(path))
+            .collect();
     }
     let folders = std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
     let candidates = std::env::split_paths(&folders).flat_map(|folder| direct(&folder.join(name)));
@@ -84,9 +100,17 @@ fn locate(name: &str) -> Option<PathBuf> {
         if real.ends_with("ccache") && command != "ccache" {
             return None;
         }
-        let Some(manager) = version_manager(&path, &real) else { return Some(path) };
-        let answer = Command::new(manager).arg("which").arg(command).stdin(Stdio::null()).output().ok()?;
-        Some(PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim())).filter(|real| is_executable(real))
+        let Some(manager) = version_manager(&path, &real) else {
+            return Some(path);
+        };
+        let answer = Command::new(manager)
+            .arg("which")
+            .arg(command)
+            .stdin(Stdio::null())
+            .output()
+            .ok()?;
+        Some(PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim()))
+            .filter(|real| is_executable(real))
     })
 }
 
@@ -94,8 +118,10 @@ fn locate(name: &str) -> Option<PathBuf> {
 fn version_manager(path: &Path, real: &Path) -> Option<PathBuf> {
     let folder = path.parent()?;
     let rustup = folder.join("rustup");
-    let is_rustup =
-        rustup.metadata().is_ok_and(|manager| real.metadata().is_ok_and(|file| file.ino() == manager.ino()));
+    let is_rustup = rustup.metadata().is_ok_and(|manager| {
+        real.metadata()
+            .is_ok_and(|file| file.ino() == manager.ino())
+    });
     if is_rustup && path != rustup {
         Some(rustup)
     } else if real.ends_with("volta-shim") {
@@ -104,7 +130,9 @@ fn version_manager(path: &Path, real: &Path) -> Option<PathBuf> {
         let home = folder.parent()?;
         let name = home.file_name()?.to_str()?.trim_start_matches('.');
         let own = [home.join("bin").join(name), home.join("libexec").join(name)];
-        own.into_iter().find(|manager| is_executable(manager)).or_else(|| on_path(name).into_iter().next())
+        own.into_iter()
+            .find(|manager| is_executable(manager))
+            .or_else(|| on_path(name).into_iter().next())
     } else {
         None
     }
@@ -134,18 +162,39 @@ fn describe(path: PathBuf) -> Option<Tool> {
 
 /// The folder around `bin/PROGRAM`, if it is a toolchain's own rather than one that holds the user's things.
 fn installation(program: &Path) -> Option<PathBuf> {
-    let prefix = program.parent().filter(|folder| folder.ends_with("bin"))?.parent()?;
+    let prefix = program
+        .parent()
+        .filter(|folder| folder.ends_with("bin"))?
+        .parent()?;
     let real = prefix.canonicalize().ok()?;
-    let holds_home =
-        std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(&real));
-    let is_shared = holds_home || real.parent().is_none() || real.ends_with(".local") || real.ends_with(".cargo");
-    let has_libraries = ["lib", "pkg", "lib-python"].iter().any(|folder| real.join(folder).is_dir());
+    let holds_home = std::env::home_dir()
+        .and_then(|home| home.canonicalize().ok())
+        .is_some_and(|home| home.starts_with(&real));
+    let is_shared = holds_home
+        || real.parent().is_none()
+        || real.ends_with(".local")
+        || real.ends_with(".cargo");
+    let has_libraries = ["lib", "pkg", "lib-python"]
+        .iter()
+        .any(|folder| real.join(folder).is_dir());
     (has_libraries && !is_shared).then(|| prefix.to_owned())
 }
 
 fn interpreter_name(script: &Path) -> Option<String> {
     let head = text::head(script, 256);
-    let mut words = head.utf8_chunks().next()?.valid().lines().next()?.strip_prefix("#!")?.split_whitespace();
+    let mut words = head
+        .utf8_chunks()
+        .next()?
+        .valid()
+        .lines()
+        .next()?
+        .strip_prefix("#!")?
+        .split_whitespace();
     let first = words.next()?;
-    if first.ends_with("/env") { words.find(|word| !word.starts_with('-')) } else { Some(first) }.map(str::to_owned)
+    if first.ends_with("/env") {
+        words.find(|word| !word.starts_with('-'))
+    } else {
+        Some(first)
+    }
+    .map(str::to_owned)
 }

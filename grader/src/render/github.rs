@@ -25,11 +25,20 @@ pub struct Escapes {
 
 impl Escapes {
     /// For the terminal and for CSV, which have no escapes of their own.
-    pub const TEXT: Self = Self { bracket: r"\[", colon: r"\:" };
+    pub const TEXT: Self = Self {
+        bracket: r"\[",
+        colon: r"\:",
+    };
     /// For JSON, where both occur only inside strings.
-    pub const JSON: Self = Self { bracket: r"\u005b", colon: r"\u003a" };
+    pub const JSON: Self = Self {
+        bracket: r"\u005b",
+        colon: r"\u003a",
+    };
     /// For XML and HTML.
-    pub const MARKUP: Self = Self { bracket: "&#91;", colon: "&#58;" };
+    pub const MARKUP: Self = Self {
+        bracket: "&#91;",
+        colon: "&#58;",
+    };
 }
 
 /// On GitHub Actions, escapes what the runner would obey: `::` at the start of a line, and `##[` anywhere in one.
@@ -60,33 +69,51 @@ pub fn defuse_data(bytes: &[u8], escapes: Escapes) -> Cow<'_, [u8]> {
     let text = String::from_utf8_lossy(bytes);
     let safe = defuse(&text, escapes);
     let goes_to_file = || std::fs::metadata("/proc/self/fd/1").is_ok_and(|stdout| stdout.is_file());
-    if safe == text || goes_to_file() { bytes.into() } else { safe.into_owned().into_bytes().into() }
+    if safe == text || goes_to_file() {
+        bytes.into()
+    } else {
+        safe.into_owned().into_bytes().into()
+    }
 }
 
 /// The screen followed by annotations, ready to be printed as they are.
 pub fn annotate(report: &Report, screen: &[String]) -> Vec<String> {
     let token = format!("judge-{:032x}", fastrand::u128(..));
     let mut lines = vec![format!("::stop-commands::{token}")];
-    lines.extend(screen.iter().map(|line| defuse(line, Escapes::TEXT).into_owned()));
+    lines.extend(
+        screen
+            .iter()
+            .map(|line| defuse(line, Escapes::TEXT).into_owned()),
+    );
     lines.push(format!("::{token}::"));
     let data = |text: &str| plain(text).replace('%', "%25").replace("##[", r"##\[");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     for result in &report.results {
-        let file =
-            result.file.iter().map(|file| format!("file={},", property(&from_checkout(file)))).collect::<String>();
+        let file = result
+            .file
+            .iter()
+            .map(|file| format!("file={},", property(&from_checkout(file))))
+            .collect::<String>();
         let own = report.is_failed_by(result).then(|| result.complaint());
         let regressions = report
             .regressions
             .iter()
             .filter(|regression| regression.is_of(result))
             .map(|regression| regression.message.clone());
-        lines.extend(
-            own.into_iter()
-                .chain(regressions)
-                .map(|message| format!("::error {file}title={}::{}", property(&result.title()), data(&message))),
-        );
+        lines.extend(own.into_iter().chain(regressions).map(|message| {
+            format!(
+                "::error {file}title={}::{}",
+                property(&result.title()),
+                data(&message)
+            )
+        }));
     }
-    lines.extend(report.warnings.iter().map(|warning| format!("::warning title=judge::{}", data(warning))));
+    lines.extend(
+        report
+            .warnings
+            .iter()
+            .map(|warning| format!("::warning title=judge::{}", data(warning))),
+    );
     lines
 }
 
@@ -107,13 +134,19 @@ fn from_checkout(file: &str) -> String {
 /// Makes every character literal in Markdown and in the HTML that it may hold.
 fn literal(text: &str) -> String {
     let escape = |c: char| {
-        if c.is_ascii_punctuation() && !",/".contains(c) { format!("&#{};", c as u32) } else { c.to_string() }
+        if c.is_ascii_punctuation() && !",/".contains(c) {
+            format!("&#{};", c as u32)
+        } else {
+            c.to_string()
+        }
     };
     plain(text).chars().map(escape).collect()
 }
 
 pub fn write_summary(report: &Report) -> Result<()> {
-    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| report.command != Command::Grade) else {
+    let Some(path) =
+        std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| report.command != Command::Grade)
+    else {
         return Ok(());
     };
     let mut page = format!("### judge: {}\n\n", report.outcome());
@@ -121,15 +154,27 @@ pub fn write_summary(report: &Report) -> Result<()> {
     for result in report.results.iter().take(MOST_ROWS) {
         let mark = if result.verdict == Verdict::Skip || result.incomplete {
             "➖"
-        } else if result.passes() && !report.regressions.iter().any(|regression| regression.is_of(result)) {
+        } else if result.passes()
+            && !report
+                .regressions
+                .iter()
+                .any(|regression| regression.is_of(result))
+        {
             "✅"
         } else {
             "❌"
         };
         let slowest = Time::from_ms(result.slowest().map_or(0.0, |case| case.cpu_ms));
         let (title, memory) = (literal(&result.title()), Size(result.peak_memory()));
-        let score = if result.is_undecided() { "?".into() } else { short(result.score, 2).to_string() };
-        page += &format!("| {mark} | {title} | {} | {score} | {slowest} | {memory} |\n", result.verdict);
+        let score = if result.is_undecided() {
+            "?".into()
+        } else {
+            short(result.score, 2).to_string()
+        };
+        page += &format!(
+            "| {mark} | {title} | {} | {score} | {slowest} | {memory} |\n",
+            result.verdict
+        );
     }
     let regressions = report.regressions.iter().map(ToString::to_string);
     let failures = report
@@ -144,5 +189,11 @@ pub fn write_summary(report: &Report) -> Result<()> {
             .take(MOST_ROWS)
             .map(|note| format!("\n- {}", literal(&note))),
     );
-    Ok(writeln!(fs_err::OpenOptions::new().append(true).create(true).open(path)?, "{page}\n")?)
+    Ok(writeln!(
+        fs_err::OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(path)?,
+        "{page}\n"
+    )?)
 }

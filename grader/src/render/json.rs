@@ -21,13 +21,21 @@ pub fn read(path: &Path) -> Result<Report> {
     let file = fs_err::File::open(path).map_err(Error::input)?;
     io::copy(&mut BufReader::new(text::cleaned(file)), &mut bytes).map_err(Error::input)?;
     let invalid = |error| {
-        Error::input(format!("{} is not a report of judge: {error}", text::path(path))).remedy("write one with --json")
+        Error::input(format!(
+            "{} is not a report of judge: {error}",
+            text::path(path)
+        ))
+        .remedy("write one with --json")
     };
-    match serde_json::from_slice::<Header>(&bytes).map_err(invalid)?.schema {
+    match serde_json::from_slice::<Header>(&bytes)
+        .map_err(invalid)?
+        .schema
+    {
         SCHEMA => serde_json::from_slice(&bytes).map_err(invalid),
-        schema => {
-            Err(Error::input(format!("{} has schema {schema}, and this judge knows only {SCHEMA}", text::path(path)))
-                .remedy("upgrade judge"))
-        }
+        schema => Err(Error::input(format!(
+            "{} has schema {schema}, and this judge knows only {SCHEMA}",
+            text::path(path)
+        ))
+        .remedy("upgrade judge")),
     }
 }

@@ -32,7 +32,10 @@ struct Test {
 
 impl Suite {
     fn count(&self, element: &str) -> usize {
-        self.tests.iter().filter(|test| test.element == element).count()
+        self.tests
+            .iter()
+            .filter(|test| test.element == element)
+            .count()
     }
 
     fn seconds(&self) -> f64 {
@@ -42,12 +45,25 @@ impl Suite {
 
 impl Document {
     fn total(&self, element: &str) -> usize {
-        self.suites.iter().map(|suite| if element == "any" { suite.tests.len() } else { suite.count(element) }).sum()
+        self.suites
+            .iter()
+            .map(|suite| {
+                if element == "any" {
+                    suite.tests.len()
+                } else {
+                    suite.count(element)
+                }
+            })
+            .sum()
     }
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut suites: Vec<Suite> = report.results.iter().map(|result| suite(report, result)).collect();
+    let mut suites: Vec<Suite> = report
+        .results
+        .iter()
+        .map(|result| suite(report, result))
+        .collect();
     if report.incomplete {
         suites.push(interruption());
     }
@@ -64,7 +80,10 @@ fn interruption() -> Suite {
         message: "The run was interrupted, so this report is incomplete.".into(),
         details: String::new(),
     };
-    Suite { name: "judge".into(), tests: vec![test] }
+    Suite {
+        name: "judge".into(),
+        tests: vec![test],
+    }
 }
 
 fn suite(report: &Report, result: &SolutionResult) -> Suite {
@@ -77,19 +96,24 @@ fn suite(report: &Report, result: &SolutionResult) -> Suite {
         _ => "failure",
     };
     // XML cannot hold control characters even as references.
-    let test = |name: &str, milliseconds: f64, verdict, element, message: &str, lines: Vec<String>| Test {
-        name: plain(name),
-        seconds: milliseconds / 1000.0,
-        element,
-        verdict,
-        message: plain(message),
-        details: anstream::adapter::strip_str(&lines.join("\n")).to_string(),
-    };
+    let test =
+        |name: &str, milliseconds: f64, verdict, element, message: &str, lines: Vec<String>| Test {
+            name: plain(name),
+            seconds: milliseconds / 1000.0,
+            element,
+            verdict,
+            message: plain(message),
+            details: anstream::adapter::strip_str(&lines.join("\n")).to_string(),
+        };
     let mut tests = Vec::new();
     if result.must_pass_all() && !result.cases.is_empty() {
         for case in &result.cases {
             let element = element(case.verdict, case.verdict == Verdict::Ac);
-            let lines = if element.is_empty() { Vec::new() } else { terminal::failure(case) };
+            let lines = if element.is_empty() {
+                Vec::new()
+            } else {
+                terminal::failure(case)
+            };
             tests.push(test(
                 &case.name,
                 case.cpu_ms,
@@ -101,7 +125,10 @@ fn suite(report: &Report, result: &SolutionResult) -> Suite {
         }
     } else {
         let verdict = Cell { result, index: 0 }.verdict();
-        let name = result.expected.as_ref().map_or("builds".into(), |label| format!("is {label}"));
+        let name = result
+            .expected
+            .as_ref()
+            .map_or("builds".into(), |label| format!("is {label}"));
         let lines = terminal::explanation(result, &|_| None);
         tests.push(test(
             &name,
@@ -112,8 +139,22 @@ fn suite(report: &Report, result: &SolutionResult) -> Suite {
             lines,
         ));
     }
-    for regression in report.regressions.iter().filter(|regression| regression.is_of(result)) {
-        tests.push(test("no regression", 0.0, result.verdict, "failure", &regression.message, Vec::new()));
+    for regression in report
+        .regressions
+        .iter()
+        .filter(|regression| regression.is_of(result))
+    {
+        tests.push(test(
+            "no regression",
+            0.0,
+            result.verdict,
+            "failure",
+            &regression.message,
+            Vec::new(),
+        ));
     }
-    Suite { name: plain(result.title()), tests }
+    Suite {
+        name: plain(result.title()),
+        tests,
+    }
 }

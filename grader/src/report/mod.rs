@@ -41,7 +41,11 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub regressions: Vec<Regression>,
     /// With a baseline, only regressions fail.
-    #[serde(default, rename = "baseline", skip_serializing_if = "std::ops::Not::not")]
+    #[serde(
+        default,
+        rename = "baseline",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
     pub tolerates_known_failures: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -157,7 +161,8 @@ impl Report {
 
     /// Whether this result, by its own verdict, keeps the command from succeeding.
     pub fn is_failed_by(&self, result: &SolutionResult) -> bool {
-        let only_reports = self.tolerates_known_failures || matches!(self.command, Command::Board | Command::Grade);
+        let only_reports = self.tolerates_known_failures
+            || matches!(self.command, Command::Board | Command::Grade);
         result.is_undecided() || !(result.passes() || only_reports)
     }
 
@@ -187,7 +192,11 @@ fn add_new<T: Eq + Hash>(ours: &mut Vec<T>, mut theirs: Vec<T>) {
 
 impl Regression {
     pub fn of(result: &SolutionResult, message: String) -> Self {
-        Self { problem: result.problem.clone(), solution: result.solution.clone(), message }
+        Self {
+            problem: result.problem.clone(),
+            solution: result.solution.clone(),
+            message,
+        }
     }
 
     pub fn is_of(&self, result: &SolutionResult) -> bool {
@@ -197,7 +206,11 @@ impl Regression {
 
 impl fmt::Display for Regression {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {} {}", self.problem, self.solution, self.message)
+        write!(
+            formatter,
+            "{}: {} {}",
+            self.problem, self.solution, self.message
+        )
     }
 }
 

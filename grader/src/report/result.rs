@@ -171,7 +171,11 @@ impl Flaw {
 
 impl Standing {
     pub fn submitted_minute(&self) -> String {
-        self.submitted.iter().flat_map(|time| time.chars().take(16)).collect::<String>().replace('T', " ")
+        self.submitted
+            .iter()
+            .flat_map(|time| time.chars().take(16))
+            .collect::<String>()
+            .replace('T', " ")
     }
 }
 
@@ -184,19 +188,37 @@ impl CaseResult {
     /// The marks of a result for each of a problem's cases.
     pub fn marks(problem: &Problem, results: &[Self]) -> impl Iterator<Item = Mark> {
         let cases = problem.cases.iter().zip(results);
-        cases.map(|(case, result)| Mark { group: case.group, verdict: result.verdict, score: result.score })
+        cases.map(|(case, result)| Mark {
+            group: case.group,
+            verdict: result.verdict,
+            score: result.score,
+        })
     }
 
     pub fn named_for(self, case: &Case) -> Self {
-        Self { name: case.name.clone(), sample: case.is_sample, ..self }
+        Self {
+            name: case.name.clone(),
+            sample: case.is_sample,
+            ..self
+        }
     }
 }
 
 impl SolutionResult {
     /// A result with only its scores filled in, from its cases' marks and the best possible ones.
-    pub fn scored(scoring: &Scoring, marks: impl Iterator<Item = Mark>, best: impl Iterator<Item = Mark>) -> Self {
+    pub fn scored(
+        scoring: &Scoring,
+        marks: impl Iterator<Item = Mark>,
+        best: impl Iterator<Item = Mark>,
+    ) -> Self {
         let (totals, best) = (scoring.totals(marks), scoring.best_totals(best));
-        let groups = scoring.groups.iter().zip(&totals).zip(&best).skip(1).filter(|(_, best)| best.0 != Verdict::Skip);
+        let groups = scoring
+            .groups
+            .iter()
+            .zip(&totals)
+            .zip(&best)
+            .skip(1)
+            .filter(|(_, best)| best.0 != Verdict::Skip);
         let groups = groups.map(|((group, &(verdict, score)), best)| GroupResult {
             name: group.name.clone(),
             verdict,
@@ -213,13 +235,24 @@ impl SolutionResult {
 
     /// The result of a solution that ran no case.
     pub fn unjudged(problem: &Problem) -> Self {
-        let skipped = problem.best_marks().map(|mark| Mark { verdict: Verdict::Skip, score: 0.0, ..mark });
-        Self { problem: problem.name.clone(), ..Self::scored(&problem.scoring, skipped, problem.best_marks()) }
+        let skipped = problem.best_marks().map(|mark| Mark {
+            verdict: Verdict::Skip,
+            score: 0.0,
+            ..mark
+        });
+        Self {
+            problem: problem.name.clone(),
+            ..Self::scored(&problem.scoring, skipped, problem.best_marks())
+        }
     }
 
     /// The result of a solution that got its verdict before any case.
     pub fn stopped(problem: &Problem, verdict: Verdict, message: String) -> Self {
-        Self { verdict, message, ..Self::unjudged(problem) }
+        Self {
+            verdict,
+            message,
+            ..Self::unjudged(problem)
+        }
     }
 
     /// What tells it from the other results of a report.
@@ -228,7 +261,11 @@ impl SolutionResult {
     }
 
     pub fn title(&self) -> String {
-        format!("{}: {}", self.problem, self.person.as_ref().unwrap_or(&self.solution))
+        format!(
+            "{}: {}",
+            self.problem,
+            self.person.as_ref().unwrap_or(&self.solution)
+        )
     }
 
     /// Whether it got what it should: its expected verdict if it has one, else AC.
@@ -237,23 +274,44 @@ impl SolutionResult {
     }
 
     pub fn must_pass_all(&self) -> bool {
-        self.expected.as_deref().is_none_or(|label| label == Expected::ACCEPTED)
+        self.expected
+            .as_deref()
+            .is_none_or(|label| label == Expected::ACCEPTED)
     }
 
     /// One line on why it does not pass.
     pub fn complaint(&self) -> String {
-        let case = self.cases.iter().find(|case| case.verdict == Verdict::Je).or(self.first_failure());
+        let case = self
+            .cases
+            .iter()
+            .find(|case| case.verdict == Verdict::Je)
+            .or(self.first_failure());
         let case = case.map(|case| format!("{} on {}: {}", case.verdict, case.name, case.message));
-        let own =
-            self.message.lines().find(|line| line.contains("rror")).or(self.message.lines().next()).map(str::to_owned);
-        let verdict =
-            self.cases.is_empty().then(|| self.submission.map_or(self.verdict.meaning(), Flaw::word).to_owned());
-        [verdict, own, case].into_iter().flatten().collect::<Vec<_>>().join("; ")
+        let own = self
+            .message
+            .lines()
+            .find(|line| line.contains("rror"))
+            .or(self.message.lines().next())
+            .map(str::to_owned);
+        let verdict = self.cases.is_empty().then(|| {
+            self.submission
+                .map_or(self.verdict.meaning(), Flaw::word)
+                .to_owned()
+        });
+        [verdict, own, case]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 
     /// As it is shown. It is not known while the result is undecided.
     pub fn points(&self) -> String {
-        if self.is_undecided() { "?".into() } else { text::points(self.score, self.max_score) }
+        if self.is_undecided() {
+            "?".into()
+        } else {
+            text::points(self.score, self.max_score)
+        }
     }
 
     pub fn total_cpu_ms(&self) -> f64 {
@@ -263,7 +321,10 @@ impl SolutionResult {
     /// Whether every case that has a result took it from the cache.
     pub fn is_cached(&self) -> bool {
         self.cases.iter().any(|case| case.cached)
-            && self.cases.iter().all(|case| case.cached || case.verdict == Verdict::Skip)
+            && self
+                .cases
+                .iter()
+                .all(|case| case.cached || case.verdict == Verdict::Skip)
     }
 
     pub fn first_failure(&self) -> Option<&CaseResult> {
@@ -297,18 +358,32 @@ impl SolutionResult {
 
     /// Its verdict in words.
     pub fn meaning(&self) -> &'static str {
-        if self.incomplete { "incomplete" } else { self.verdict.meaning() }
+        if self.incomplete {
+            "incomplete"
+        } else {
+            self.verdict.meaning()
+        }
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.cases.iter().filter(|case| case.verdict == verdict).count()
+        self.cases
+            .iter()
+            .filter(|case| case.verdict == verdict)
+            .count()
     }
 
     pub fn slowest(&self) -> Option<&CaseResult> {
-        self.cases.iter().filter(|case| case.verdict != Verdict::Skip).max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
+        self.cases
+            .iter()
+            .filter(|case| case.verdict != Verdict::Skip)
+            .max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
     }
 
     pub fn peak_memory(&self) -> u64 {
-        self.cases.iter().map(|case| case.memory_bytes).max().unwrap_or(0)
+        self.cases
+            .iter()
+            .map(|case| case.memory_bytes)
+            .max()
+            .unwrap_or(0)
     }
 }

@@ -40,21 +40,38 @@ impl<'a> Tally<'a> {
             }
         }
         let (results, has_failed) = (vec![None; problem.cases.len()], vec![false; courses.len()]);
-        Self { problem, fail_fast, results, last_wanted: usize::MAX, has_failed, courses, judged: HashMap::new() }
+        Self {
+            problem,
+            fail_fast,
+            results,
+            last_wanted: usize::MAX,
+            has_failed,
+            courses,
+            judged: HashMap::new(),
+        }
     }
 
     /// The result of a case that need not run: earlier ones have ruled it out, or it is the same as one of them.
     pub fn settled(&self, index: usize) -> Option<CaseResult> {
         let case = &self.problem.cases[index];
         let twins = self.judged.get(case.input.as_path()).into_iter().flatten();
-        let mut repeats =
-            twins.filter_map(|&twin| repeat(&self.problem.cases[twin], self.results[twin].as_ref()?, case));
+        let mut repeats = twins.filter_map(|&twin| {
+            repeat(
+                &self.problem.cases[twin],
+                self.results[twin].as_ref()?,
+                case,
+            )
+        });
         self.skipped(index).or_else(|| repeats.next())
     }
 
     fn skipped(&self, index: usize) -> Option<CaseResult> {
         let (case, scoring) = (&self.problem.cases[index], &self.problem.scoring);
-        let has_stopped = |group: usize| self.courses[group].stopped_at.is_some_and(|last| last < index);
+        let has_stopped = |group: usize| {
+            self.courses[group]
+                .stopped_at
+                .is_some_and(|last| last < index)
+        };
         let message = match scoring.blocker(case.group, &self.has_failed) {
             Some(needed) => format!("the group {} did not pass", needed.name),
             None if self.last_wanted < index || scoring.lineage(case.group).any(has_stopped) => {
@@ -62,14 +79,20 @@ impl<'a> Tally<'a> {
             }
             None => return None,
         };
-        Some(CaseResult { message, ..CaseResult::of(case) })
+        Some(CaseResult {
+            message,
+            ..CaseResult::of(case)
+        })
     }
 
     pub fn record(&mut self, index: usize, result: CaseResult) {
         let (case, verdict) = (&self.problem.cases[index], result.verdict);
         self.results[index] = Some(result);
         if verdict != Verdict::Ac {
-            self.problem.scoring.lineage(case.group).for_each(|group| self.has_failed[group] = true);
+            self.problem
+                .scoring
+                .lineage(case.group)
+                .for_each(|group| self.has_failed[group] = true);
         }
         // While a time limit is being derived, a solution that reaches the ceiling has nothing more to tell.
         let is_endless = verdict == Verdict::Tle && self.problem.preparation.timing.is_some();
@@ -93,15 +116,24 @@ impl<'a> Tally<'a> {
             }
             end = course.last_case;
             if group.is_lenient() {
-                fails = course.cases_left == 0 && scoring.totals(self.marks_so_far())[number].0.is_failure();
+                fails = course.cases_left == 0
+                    && scoring.totals(self.marks_so_far())[number].0.is_failure();
             }
         }
     }
 
     fn marks_so_far(&self) -> impl Iterator<Item = Mark> {
-        self.problem.cases.iter().zip(&self.results).filter_map(|(case, result)| {
-            Some(Mark { group: case.group, verdict: result.as_ref()?.verdict, score: 0.0 })
-        })
+        self.problem
+            .cases
+            .iter()
+            .zip(&self.results)
+            .filter_map(|(case, result)| {
+                Some(Mark {
+                    group: case.group,
+                    verdict: result.as_ref()?.verdict,
+                    score: 0.0,
+                })
+            })
     }
 
     /// Goes through the results again in case order, so that a case which ran only because it started early
@@ -117,10 +149,17 @@ impl<'a> Tally<'a> {
             ordered.record(index, result);
         }
         let cases: Vec<CaseResult> = ordered.results.into_iter().flatten().collect();
-        let mut result =
-            SolutionResult::scored(&problem.scoring, CaseResult::marks(problem, &cases), problem.best_marks());
+        let mut result = SolutionResult::scored(
+            &problem.scoring,
+            CaseResult::marks(problem, &cases),
+            problem.best_marks(),
+        );
         result.verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        SolutionResult { problem: problem.name.clone(), cases, ..result }
+        SolutionResult {
+            problem: problem.name.clone(),
+            cases,
+            ..result
+        }
     }
 
     /// The result of a solution whose run was interrupted. It is incomplete unless every case has been recorded.
@@ -129,28 +168,57 @@ impl<'a> Tally<'a> {
         if judged == all {
             return self.finish();
         }
-        let unjudged = CaseResult { message: "not judged".into(), ..CaseResult::default() };
-        let message = format!("The run was interrupted after {judged} of {}.", text::count(all, "case"));
-        SolutionResult { incomplete: true, message, ..self.finish_with_gaps(&unjudged) }
+        let unjudged = CaseResult {
+            message: "not judged".into(),
+            ..CaseResult::default()
+        };
+        let message = format!(
+            "The run was interrupted after {judged} of {}.",
+            text::count(all, "case")
+        );
+        SolutionResult {
+            incomplete: true,
+            message,
+            ..self.finish_with_gaps(&unjudged)
+        }
     }
 
     /// Keeps each recorded result as it is, and gives `gap` to the other cases. Neither the solution nor a group
     /// is accepted while it has a gap, and the scores are only lower bounds.
     pub fn finish_with_gaps(&mut self, gap: &CaseResult) -> SolutionResult {
         let (problem, scoring) = (self.problem, &self.problem.scoring);
-        let results = std::mem::take(&mut self.results).into_iter().zip(&problem.cases);
-        let cases: Vec<CaseResult> =
-            results.map(|(result, case)| result.unwrap_or_else(|| gap.clone().named_for(case))).collect();
-        let mut result = SolutionResult::scored(scoring, CaseResult::marks(problem, &cases), problem.best_marks());
-        let with_gaps = scoring.groups.iter().zip(&self.courses).filter(|(_, course)| course.cases_left > 0);
+        let results = std::mem::take(&mut self.results)
+            .into_iter()
+            .zip(&problem.cases);
+        let cases: Vec<CaseResult> = results
+            .map(|(result, case)| result.unwrap_or_else(|| gap.clone().named_for(case)))
+            .collect();
+        let mut result = SolutionResult::scored(
+            scoring,
+            CaseResult::marks(problem, &cases),
+            problem.best_marks(),
+        );
+        let with_gaps = scoring
+            .groups
+            .iter()
+            .zip(&self.courses)
+            .filter(|(_, course)| course.cases_left > 0);
         let with_gaps: HashSet<&String> = with_gaps.map(|(group, _)| &group.name).collect();
         for group in &mut result.groups {
             if group.verdict == Verdict::Ac && with_gaps.contains(&group.name) {
                 group.verdict = Verdict::Skip;
             }
         }
-        let failure = cases.iter().map(|case| case.verdict).find(|verdict| verdict.is_failure());
-        SolutionResult { problem: problem.name.clone(), verdict: failure.unwrap_or(Verdict::Skip), cases, ..result }
+        let failure = cases
+            .iter()
+            .map(|case| case.verdict)
+            .find(|verdict| verdict.is_failure());
+        SolutionResult {
+            problem: problem.name.clone(),
+            verdict: failure.unwrap_or(Verdict::Skip),
+            cases,
+            ..result
+        }
     }
 }
 
@@ -158,14 +226,20 @@ impl<'a> Tally<'a> {
 fn repeat(twin: &Case, result: &CaseResult, case: &Case) -> Option<CaseResult> {
     let is_same = (&twin.answer, &twin.attachments, twin.is_sample)
         == (&case.answer, &case.attachments, case.is_sample)
-        && Terms { worth: case.terms.worth, ..twin.terms.clone() } == case.terms;
+        && Terms {
+            worth: case.terms.worth,
+            ..twin.terms.clone()
+        } == case.terms;
     let score = match (result.verdict, case.terms.scores) {
         _ if twin.terms.worth == case.terms.worth => result.score,
         (Verdict::Ac, Scores::Forbidden | Scores::Ignored) => case.terms.worth,
         (Verdict::Ac | Verdict::Pc, _) => return None,
         _ => 0.0,
     };
-    is_same.then(|| CaseResult { score, ..result.clone() })
+    is_same.then(|| CaseResult {
+        score,
+        ..result.clone()
+    })
 }
 
 #[cfg(test)]
@@ -178,8 +252,18 @@ mod tests {
     use crate::text::testing::seeded;
 
     fn group() -> impl Strategy<Value = Group> {
-        let fold = prop::sample::select(&[Fold::Sum, Fold::AllOrNothing, Fold::Min, Fold::Max, Fold::Average][..]);
-        let ruling = prop::sample::select(&[Ruling::FirstFailure, Ruling::WorstFailure, Ruling::Accepted][..]);
+        let fold = prop::sample::select(
+            &[
+                Fold::Sum,
+                Fold::AllOrNothing,
+                Fold::Min,
+                Fold::Max,
+                Fold::Average,
+            ][..],
+        );
+        let ruling = prop::sample::select(
+            &[Ruling::FirstFailure, Ruling::WorstFailure, Ruling::Accepted][..],
+        );
         (fold, ruling, any::<[bool; 2]>()).prop_map(|(fold, ruling, [stops, accepts_any])| Group {
             fold,
             ruling,

@@ -43,23 +43,33 @@ impl Transcript {
 
     pub fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            let is_new_line = !self.is_in_line || self.lines.back().is_none_or(|last| last.0 != speaker);
-            self.after_close = self.after_close.map(|lines| lines + usize::from(is_new_line));
+            let is_new_line =
+                !self.is_in_line || self.lines.back().is_none_or(|last| last.0 != speaker);
+            self.after_close = self
+                .after_close
+                .map(|lines| lines + usize::from(is_new_line));
             if self.after_close > Some(LINES_AFTER_CLOSE) {
                 return;
             }
             if is_new_line {
                 let is_full = self.lines.len() == FIRST_LINES + LAST_LINES;
                 self.omitted += usize::from(is_full);
-                let mut line =
-                    is_full.then(|| self.lines.remove(FIRST_LINES)).flatten().map(|old| old.1).unwrap_or_default();
+                let mut line = is_full
+                    .then(|| self.lines.remove(FIRST_LINES))
+                    .flatten()
+                    .map(|old| old.1)
+                    .unwrap_or_default();
                 line.clear();
                 self.lines.push_back((speaker, line));
             }
             let text = piece.strip_suffix(b"\n");
             self.is_in_line = text.is_none();
             if let Some((_, line)) = self.lines.back_mut() {
-                line.extend(text.unwrap_or(piece).iter().take((4 * WIDTH + 1) - line.len()));
+                line.extend(
+                    text.unwrap_or(piece)
+                        .iter()
+                        .take((4 * WIDTH + 1) - line.len()),
+                );
             }
         }
     }
@@ -73,11 +83,17 @@ impl Transcript {
         if self.omitted > 0 {
             lines.insert(
                 FIRST_LINES,
-                Utterance { speaker: Speaker::Omitted, text: text::count(self.omitted, "more line") },
+                Utterance {
+                    speaker: Speaker::Omitted,
+                    text: text::count(self.omitted, "more line"),
+                },
             );
         }
         let is_cut = self.after_close > Some(LINES_AFTER_CLOSE);
-        lines.extend(is_cut.then(|| Utterance { speaker: Speaker::Omitted, text: "more from the solution".into() }));
+        lines.extend(is_cut.then(|| Utterance {
+            speaker: Speaker::Omitted,
+            text: "more from the solution".into(),
+        }));
         lines
     }
 }
@@ -93,7 +109,14 @@ mod tests {
         transcript.record(Speaker::Interactor, b"last\n");
         transcript.note_interactors_close();
         transcript.record(Speaker::Solution, &b"query\n".repeat(99));
-        let texts: Vec<String> = transcript.lines().into_iter().map(|line| line.text).collect();
-        assert_eq!(texts[texts.len() - 5..], ["last", "query", "query", "query", "more from the solution"]);
+        let texts: Vec<String> = transcript
+            .lines()
+            .into_iter()
+            .map(|line| line.text)
+            .collect();
+        assert_eq!(
+            texts[texts.len() - 5..],
+            ["last", "query", "query", "query", "more from the solution"]
+        );
     }
 }

@@ -26,7 +26,12 @@ pub trait Bytes {
 }
 
 fn encode(word: impl AsRef<OsStr>) -> String {
-    word.as_ref().as_bytes().iter().copied().map(char::from).collect()
+    word.as_ref()
+        .as_bytes()
+        .iter()
+        .copied()
+        .map(char::from)
+        .collect()
 }
 
 fn decode<T: From<OsString>>(text: String) -> T {
@@ -73,10 +78,14 @@ impl Bytes for BTreeMap<PathBuf, PathBuf> {
     type Text = Vec<(String, String)>;
 
     fn encode(&self) -> Self::Text {
-        self.iter().map(|(key, value)| (encode(key), encode(value))).collect()
+        self.iter()
+            .map(|(key, value)| (encode(key), encode(value)))
+            .collect()
     }
 
     fn decode(text: Self::Text) -> Self {
-        text.into_iter().map(|(key, value)| (decode(key), decode(value))).collect()
+        text.into_iter()
+            .map(|(key, value)| (decode(key), decode(value)))
+            .collect()
     }
 }

@@ -45,14 +45,34 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn create(level: Level, spec: Spec) -> Result<Self> {
         let mut link = Link::open(level, spec, false)?;
-        let (Reply::Ready { mount_points, is_tracing }, folders) = link.set_up()? else { return Err(out_of_turn()) };
+        let (
+            Reply::Ready {
+                mount_points,
+                is_tracing,
+            },
+            folders,
+        ) = link.set_up()?
+        else {
+            return Err(out_of_turn());
+        };
         let scratch = Scratch::new(folders.try_into().map_err(|_| out_of_turn())?, mount_points);
-        Ok(Self { link, scratch, is_tracing, running: false, finished: None })
+        Ok(Self {
+            link,
+            scratch,
+            is_tracing,
+            running: false,
+            finished: None,
+        })
     }
 
     /// Needs what the full level needs.
     pub fn mirror() -> Result<Mirror> {
-        Link::open(Level::Full, Spec::default(), true)?.set_up()?.1.pop().map(Mirror).ok_or_else(out_of_turn)
+        Link::open(Level::Full, Spec::default(), true)?
+            .set_up()?
+            .1
+            .pop()
+            .map(Mirror)
+            .ok_or_else(out_of_turn)
     }
 
     pub fn start(
@@ -64,7 +84,10 @@ impl Sandbox {
     ) -> Result<()> {
         let command = command.into_iter().map(Into::into).collect();
         self.running = true;
-        Ok(self.link.channel.send(&Request::Run { command, caps }, &[stdin.as_fd(), stdout.as_fd()])?)
+        Ok(self.link.channel.send(
+            &Request::Run { command, caps },
+            &[stdin.as_fd(), stdout.as_fd()],
+        )?)
     }
 
     /// Waits for the end of the run. By then every process of it is gone.
@@ -130,9 +153,19 @@ struct Link {
 impl Link {
     fn open(level: Level, spec: Spec, makes_mirror: bool) -> Result<Self> {
         let temporary_folder = std::path::absolute(std::env::temp_dir())?;
-        let setup = &Setup { makes_mirror, level, spec, landlock_version: sys::landlock_version(), temporary_folder };
-        let (ours, theirs) =
-            rustix::net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
+        let setup = &Setup {
+            makes_mirror,
+            level,
+            spec,
+            landlock_version: sys::landlock_version(),
+            temporary_folder,
+        };
+        let (ours, theirs) = rustix::net::socketpair(
+            AddressFamily::UNIX,
+            SocketType::SEQPACKET,
+            SocketFlags::CLOEXEC,
+            None,
+        )?;
         let mut setup_file = memory_file()?;
         setup_file.write_all(&serde_json::to_vec(setup).map_err(Error::input)?)?;
         setup_file.rewind()?;
@@ -145,14 +178,18 @@ impl Link {
             .stdout(setup_file)
             .spawn()
             .map_err(|error| Error::judge(error).about("cannot start the sandbox's launcher"))?;
-        Ok(Self { channel: Channel::new(ours), process })
+        Ok(Self {
+            channel: Channel::new(ours),
+            process,
+        })
     }
 
     /// Returns the launcher's answer to its setup.
     fn set_up(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
         match self.receive()? {
             (Reply::MapIds, _) => {
-                map_ids(self.process.id()).map_err(|error| Error::judge(error).about("cannot map user ids"))?;
+                map_ids(self.process.id())
+                    .map_err(|error| Error::judge(error).about("cannot map user ids"))?;
                 self.channel.send(&Request::IdsMapped, &[])?;
                 self.receive()
             }
@@ -201,9 +238,14 @@ fn map_ids(pid: u32) -> io::Result<()> {
 /// Maps each id that exists here to itself, provided that nobody is among them.
 fn identity_map(name: &str) -> Option<String> {
     let (mut map, mut has_nobody) = (String::new(), false);
-    for line in std::fs::read_to_string(format!("/proc/self/{name}")).ok()?.lines() {
+    for line in std::fs::read_to_string(format!("/proc/self/{name}"))
+        .ok()?
+        .lines()
+    {
         let fields: Vec<u64> = line.split_whitespace().flat_map(str::parse).collect();
-        let [first, _, count] = fields[..] else { return None };
+        let [first, _, count] = fields[..] else {
+            return None;
+        };
         has_nobody |= (first..first + count).contains(&NOBODY.into());
         map += &format!("{first} {first} {count}\n");
     }

@@ -83,7 +83,8 @@ impl Stderr {
         self.total += bytes.len() as u64;
         let (first, rest) = bytes.split_at(bytes.len().min(Self::START - self.start.len()));
         self.start.extend_from_slice(first);
-        self.end.extend_from_slice(&rest[rest.len().saturating_sub(Self::END)..]);
+        self.end
+            .extend_from_slice(&rest[rest.len().saturating_sub(Self::END)..]);
         self.end.drain(..self.end.len().saturating_sub(Self::END));
     }
 

@@ -16,8 +16,13 @@ impl Mirror {
     /// Opens a canonical path. `None` unless all may read it, as a program must to reopen it as /dev/stdin.
     pub fn open(&self, path: &Path) -> Option<File> {
         let flags = OFlags::RDONLY | OFlags::CLOEXEC;
-        let file = File::from(rustix::fs::openat(&self.0, path.strip_prefix("/").ok()?, flags, Mode::empty()).ok()?);
-        let is_read_only = rustix::fs::fstatvfs(&file).ok()?.f_flag.contains(rustix::fs::StatVfsMountFlags::RDONLY);
+        let file = File::from(
+            rustix::fs::openat(&self.0, path.strip_prefix("/").ok()?, flags, Mode::empty()).ok()?,
+        );
+        let is_read_only = rustix::fs::fstatvfs(&file)
+            .ok()?
+            .f_flag
+            .contains(rustix::fs::StatVfsMountFlags::RDONLY);
         (is_read_only && file.metadata().ok()?.mode() & 0o444 == 0o444).then_some(file)
     }
 }

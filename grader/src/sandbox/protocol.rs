@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use rustix::io::retry_on_intr;
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
-    recvmsg, sendmsg,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -74,7 +74,10 @@ pub struct Channel {
 
 impl Channel {
     pub fn new(socket: OwnedFd) -> Self {
-        Self { socket, buffer: vec![0; LARGEST_PACKET] }
+        Self {
+            socket,
+            buffer: vec![0; LARGEST_PACKET],
+        }
     }
 
     pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
@@ -87,7 +90,14 @@ impl Channel {
         if !descriptors.is_empty() {
             control.push(SendAncillaryMessage::ScmRights(descriptors));
         }
-        retry_on_intr(|| sendmsg(&self.socket, &[IoSlice::new(&packet)], &mut control, SendFlags::NOSIGNAL))?;
+        retry_on_intr(|| {
+            sendmsg(
+                &self.socket,
+                &[IoSlice::new(&packet)],
+                &mut control,
+                SendFlags::NOSIGNAL,
+            )
+        })?;
         Ok(())
     }
 
@@ -96,7 +106,14 @@ impl Channel {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let mut parts = [IoSliceMut::new(&mut self.buffer)];
-        let length = match retry_on_intr(|| recvmsg(&self.socket, &mut parts, &mut control, RecvFlags::CMSG_CLOEXEC)) {
+        let length = match retry_on_intr(|| {
+            recvmsg(
+                &self.socket,
+                &mut parts,
+                &mut control,
+                RecvFlags::CMSG_CLOEXEC,
+            )
+        }) {
             Err(rustix::io::Errno::CONNRESET) => 0,
             received => received?.bytes,
         };
@@ -109,6 +126,9 @@ impl Channel {
                 descriptors.extend(attached);
             }
         }
-        Ok(Some((serde_json::from_slice(&self.buffer[..length])?, descriptors)))
+        Ok(Some((
+            serde_json::from_slice(&self.buffer[..length])?,
+            descriptors,
+        )))
     }
 }

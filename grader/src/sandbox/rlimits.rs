@@ -44,9 +44,16 @@ pub struct Shortfall {
 impl Shortfall {
     /// The error that names the limit and says how to raise it.
     pub fn error(&self) -> Error {
-        let Self { name, flag, hard, needed } = self;
+        let Self {
+            name,
+            flag,
+            hard,
+            needed,
+        } = self;
         let needed = needed.map_or("unlimited".into(), |needed| needed.to_string());
-        let message = format!("the hard limit on {name} is too low for a fair run: `ulimit -H -{flag}` is {hard}");
+        let message = format!(
+            "the hard limit on {name} is too low for a fair run: `ulimit -H -{flag}` is {hard}"
+        );
         Error::new(Fault::Machine, message).remedy(format!(
             "start judge from a shell that allows `ulimit -{flag} {needed}`; /etc/security/limits.conf, a service \
              file or Docker's --ulimit may be what sets it"
@@ -60,7 +67,10 @@ fn hard(resource: Resource) -> u64 {
 
 fn exactly(value: u64) -> Rlimit {
     let value = (value != UNLIMITED).then_some(value);
-    Rlimit { current: value, maximum: value }
+    Rlimit {
+        current: value,
+        maximum: value,
+    }
 }
 
 /// Raises the judge's own limits as far as it may. Its launchers inherit them.
@@ -72,14 +82,26 @@ pub fn raise_own() -> io::Result<()> {
             setrlimit(resource, exactly(hard(resource)))?;
         }
     }
-    let _ = setrlimit(Resource::Stack, Rlimit { maximum: None, ..getrlimit(Resource::Stack) });
+    let _ = setrlimit(
+        Resource::Stack,
+        Rlimit {
+            maximum: None,
+            ..getrlimit(Resource::Stack)
+        },
+    );
     // Each warm sandbox holds a few descriptors, and the usual soft limit is for the sake of `select` alone.
     let open_files = hard(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, exactly(open_files));
     let _ = setrlimit(Resource::Nofile, exactly(open_files.max(8 * OPEN_FILES)));
     // The hard limit on CPU time kills without warning, and the soft one sends a signal that can be answered.
     if let Some(seconds @ 2..) = getrlimit(Resource::Cpu).maximum {
-        setrlimit(Resource::Cpu, Rlimit { current: Some(seconds - 1), maximum: Some(seconds) })?;
+        setrlimit(
+            Resource::Cpu,
+            Rlimit {
+                current: Some(seconds - 1),
+                maximum: Some(seconds),
+            },
+        )?;
     }
     Ok(())
 }
@@ -90,15 +112,41 @@ pub fn shortfalls(caps: &Caps) -> Vec<Shortfall> {
     let needs = [
         (Resource::As, "address space", 'v', 1024, UNLIMITED),
         (Resource::Data, "the data segment", 'd', 1024, UNLIMITED),
-        (Resource::Stack, "the stack", 's', 1024, caps.min_stack.min(stack_bytes(caps))),
-        (Resource::Fsize, "file size", 'f', 1024, caps.output.saturating_add(1)),
-        (Resource::Cpu, "CPU time", 't', 1, caps.cpu.as_secs().saturating_add(2)),
+        (
+            Resource::Stack,
+            "the stack",
+            's',
+            1024,
+            caps.min_stack.min(stack_bytes(caps)),
+        ),
+        (
+            Resource::Fsize,
+            "file size",
+            'f',
+            1024,
+            caps.output.saturating_add(1),
+        ),
+        (
+            Resource::Cpu,
+            "CPU time",
+            't',
+            1,
+            caps.cpu.as_secs().saturating_add(2),
+        ),
         (Resource::Nofile, "open files", 'n', 1, OPEN_FILES),
-        (Resource::Nproc, "processes", 'u', 1, tasks + 1 + OWN_TASKS + *TASKS_OF_USER),
+        (
+            Resource::Nproc,
+            "processes",
+            'u',
+            1,
+            tasks + 1 + OWN_TASKS + *TASKS_OF_USER,
+        ),
         (Resource::Sigpending, "pending signals", 'i', 1, tasks),
         (Resource::Memlock, "locked memory", 'l', 1024, LOCKED_BYTES),
     ];
-    let unmet = needs.into_iter().filter(|&(resource, .., needed)| hard(resource) < needed);
+    let unmet = needs
+        .into_iter()
+        .filter(|&(resource, .., needed)| hard(resource) < needed);
     unmet
         .map(|(resource, name, flag, unit, needed)| Shortfall {
             name,
@@ -111,7 +159,9 @@ pub fn shortfalls(caps: &Caps) -> Vec<Shortfall> {
 
 /// Fails if a hard limit would keep a run from using all that its caps allow.
 pub fn ensure_enough(caps: &Caps) -> Result<()> {
-    shortfalls(caps).first().map_or(Ok(()), |shortfall| Err(shortfall.error()))
+    shortfalls(caps)
+        .first()
+        .map_or(Ok(()), |shortfall| Err(shortfall.error()))
 }
 
 /// Sets, in a launcher, the limits that are the same for every run.
@@ -125,7 +175,9 @@ pub(super) fn set_for_all_runs() -> io::Result<()> {
         (Resource::Nofile, OPEN_FILES),
         (Resource::Rtprio, 0),
     ];
-    Ok(limits.into_iter().try_for_each(|(resource, value)| setrlimit(resource, exactly(value.min(hard(resource)))))?)
+    Ok(limits.into_iter().try_for_each(|(resource, value)| {
+        setrlimit(resource, exactly(value.min(hard(resource))))
+    })?)
 }
 
 /// The limits that follow a run's caps. The kernel allows one more than each cap, so that the excess can be seen
@@ -134,7 +186,13 @@ pub(super) fn for_run(caps: &Caps, other_tasks: u64) -> [(Resource, Rlimit); 3] 
     let tasks = u64::from(caps.tasks) + 1 + other_tasks;
     let stack = stack_bytes(caps).min(hard(Resource::Stack));
     [
-        (Resource::Stack, Rlimit { current: Some(stack), ..getrlimit(Resource::Stack) }),
+        (
+            Resource::Stack,
+            Rlimit {
+                current: Some(stack),
+                ..getrlimit(Resource::Stack)
+            },
+        ),
         (Resource::Fsize, exactly(caps.output.saturating_add(1))),
         (Resource::Nproc, exactly(tasks.min(hard(Resource::Nproc)))),
     ]
@@ -147,13 +205,17 @@ fn stack_bytes(caps: &Caps) -> u64 {
         let machine = rustix::system::sysinfo();
         machine.totalram * u64::from(machine.mem_unit)
     });
-    caps.memory.min((*MACHINE_BYTES / 2).next_multiple_of(1 << 20))
+    caps.memory
+        .min((*MACHINE_BYTES / 2).next_multiple_of(1 << 20))
 }
 
 /// The processes and threads of all users.
 pub(super) fn tasks_on_machine() -> u64 {
     let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    load.split(['/', ' ']).nth(4).and_then(|total| total.parse().ok()).unwrap_or(u32::MAX.into())
+    load.split(['/', ' '])
+        .nth(4)
+        .and_then(|total| total.parse().ok())
+        .unwrap_or(u32::MAX.into())
 }
 
 /// The tasks that the user had before the first run. Counting them is slow, so under a limit with plenty of room
@@ -166,8 +228,12 @@ static TASKS_OF_USER: LazyLock<u64> = LazyLock::new(|| {
     }
     let user = rustix::process::getuid().as_raw();
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    let processes = entries.filter(|entry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit());
+    let processes =
+        entries.filter(|entry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit());
     // A `task` folder has two links, and one more for each thread.
     let threads = processes.flat_map(|process| process.path().join("task").metadata());
-    threads.filter(|folder| folder.uid() == user).map(|folder| folder.nlink().saturating_sub(2)).sum()
+    threads
+        .filter(|folder| folder.uid() == user)
+        .map(|folder| folder.nlink().saturating_sub(2))
+        .sum()
 });

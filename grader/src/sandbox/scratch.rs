@@ -36,7 +36,12 @@ impl Scratch {
                 Err(_) => mount_points.push(name),
             }
         }
-        Self { work, temporary, mount_points, links }
+        Self {
+            work,
+            temporary,
+            mount_points,
+            links,
+        }
     }
 
     /// Makes a file that the program may read, change, run and remove, whichever user it runs as.
@@ -55,7 +60,9 @@ impl Scratch {
             folder.push(part);
             match rustix::fs::mkdirat(&self.work, &folder, Mode::RWXU) {
                 Err(Errno::EXIST) => {}
-                made => made.and_then(|()| rustix::fs::chmodat(&self.work, &folder, 0o777.into(), AtFlags::empty()))?,
+                made => made.and_then(|()| {
+                    rustix::fs::chmodat(&self.work, &folder, 0o777.into(), AtFlags::empty())
+                })?,
             }
         }
         Ok(())
@@ -75,29 +82,43 @@ impl Scratch {
     pub fn open(&self, name: impl AsRef<Path>) -> Option<File> {
         let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let resolve = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
-        let file = File::from(rustix::fs::openat2(&self.work, name.as_ref(), flags, Mode::empty(), resolve).ok()?);
+        let file = File::from(
+            rustix::fs::openat2(&self.work, name.as_ref(), flags, Mode::empty(), resolve).ok()?,
+        );
         file.metadata().ok()?.is_file().then_some(file)
     }
 
     /// Like `open`, and frees the name.
     pub fn take(&self, name: impl AsRef<Path>) -> io::Result<Option<File>> {
         // Opening has shown that no link lies on the way.
-        let Some(file) = self.open(&name) else { return Ok(None) };
+        let Some(file) = self.open(&name) else {
+            return Ok(None);
+        };
         rustix::fs::unlinkat(&self.work, name.as_ref(), AtFlags::empty())?;
         Ok(Some(file))
     }
 
     /// The names of the regular files at any depth.
     pub fn files(&self) -> Vec<PathBuf> {
-        let walk = walkdir::WalkDir::new(path_of(&self.work)).sort_by_file_name().into_iter();
-        let files = walk.take(Self::MOST_FILES).flatten().filter(|entry| entry.file_type().is_file());
-        files.map(|entry| entry.relative_path().to_owned()).collect()
+        let walk = walkdir::WalkDir::new(path_of(&self.work))
+            .sort_by_file_name()
+            .into_iter();
+        let files = walk
+            .take(Self::MOST_FILES)
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        files
+            .map(|entry| entry.relative_path().to_owned())
+            .collect()
     }
 
     pub(super) fn empty(&self) -> io::Result<()> {
         reset_folder(&self.work, &[])?;
         reset_folder(&self.temporary, &self.mount_points)?;
-        Ok(self.links.iter().try_for_each(|(name, target)| rustix::fs::symlinkat(target, &self.temporary, name))?)
+        Ok(self
+            .links
+            .iter()
+            .try_for_each(|(name, target)| rustix::fs::symlinkat(target, &self.temporary, name))?)
     }
 }
 
@@ -109,15 +130,25 @@ fn reset_folder(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
     // A folder's mode and times could carry a message to the next run.
     rustix::fs::fchmod(folder, Mode::from(0o777))?;
     empty_folder(folder, kept)?;
-    let now = Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
-    Ok(rustix::fs::futimens(folder, &Timestamps { last_access: now, last_modification: now })?)
+    let now = Timespec {
+        tv_sec: 0,
+        tv_nsec: rustix::fs::UTIME_NOW,
+    };
+    Ok(rustix::fs::futimens(
+        folder,
+        &Timestamps {
+            last_access: now,
+            last_modification: now,
+        },
+    )?)
 }
 
 /// Removes what is in a folder. A program can lock folders, and nest them deeper than any path, stack or number of
 /// descriptors would reach, so this holds one at a time and climbs back through `..`.
 pub(super) fn empty_folder(top: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    let open = |parent: &OwnedFd, name: &Path| rustix::fs::openat(parent, name, flags, Mode::empty());
+    let open =
+        |parent: &OwnedFd, name: &Path| rustix::fs::openat(parent, name, flags, Mode::empty());
     let mut pending = remove_files(top, kept)?;
     let mut current = None;
     // For each folder above the current one: its inode, the name of the way down, and its other folders.
@@ -127,7 +158,8 @@ pub(super) fn empty_folder(top: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
         if let Some(name) = pending.pop() {
             let inner = match open(here, &name) {
                 Err(Errno::ACCESS) => {
-                    rustix::fs::chmodat(here, &name, Mode::RWXU, AtFlags::empty()).and_then(|()| open(here, &name))?
+                    rustix::fs::chmodat(here, &name, Mode::RWXU, AtFlags::empty())
+                        .and_then(|()| open(here, &name))?
                 }
                 opened => opened?,
             };
@@ -139,7 +171,9 @@ pub(super) fn empty_folder(top: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
         } else if let Some((inode, name, others)) = above.pop() {
             let outer = open(here, Path::new(".."))?;
             if rustix::fs::fstat(&outer)?.st_ino != inode {
-                return Err(io::Error::other("a scratch folder moved while it was being emptied"));
+                return Err(io::Error::other(
+                    "a scratch folder moved while it was being emptied",
+                ));
             }
             rustix::fs::unlinkat(&outer, name, AtFlags::REMOVEDIR)?;
             (current, pending) = (Some(outer), others);
@@ -155,7 +189,9 @@ fn remove_files(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<Vec<PathBuf>> 
     for entry in Dir::read_from(folder)? {
         let entry = entry?;
         let name = Path::new(OsStr::from_bytes(entry.file_name().to_bytes()));
-        if matches!(entry.file_name().to_bytes(), b"." | b"..") || kept.iter().any(|kept| kept == name) {
+        if matches!(entry.file_name().to_bytes(), b"." | b"..")
+            || kept.iter().any(|kept| kept == name)
+        {
             continue;
         }
         match rustix::fs::unlinkat(folder, name, AtFlags::empty()) {

@@ -10,14 +10,33 @@ use serde::{Deserialize, Serialize};
 use super::scratch::HOST_FOLDER_PREFIX;
 
 /// What programs and their toolchains need of any system.
-const SYSTEM: &[&str] = &["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store"];
+const SYSTEM: &[&str] = &[
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/nix/store",
+    "/gnu/store",
+];
 /// The rest of /etc holds secrets, so only names that start like this are shown.
-const SETTINGS: &[&str] = &["ld.so.", "ld-musl", "alternatives", "java", "crypto-policies", "fpc", "mono", "php"];
+const SETTINGS: &[&str] = &[
+    "ld.so.",
+    "ld-musl",
+    "alternatives",
+    "java",
+    "crypto-policies",
+    "fpc",
+    "mono",
+    "php",
+];
 /// Node.js ends if it is refused this file, although it goes on if the file does not exist.
 const OPENSSL_SETTINGS: &[&str] = &["/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf"];
 const MOST_LINKS: usize = 40;
 /// Other runs may keep their files here, so it is never shown whole.
-static HOST_TEMPORARY: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::temp_dir().canonicalize().ok());
+static HOST_TEMPORARY: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| std::env::temp_dir().canonicalize().ok());
 
 /// What stays hidden even inside a readable folder. All paths are canonical.
 #[derive(Clone, Debug, Default)]
@@ -56,8 +75,13 @@ impl View {
     /// The system's folders and the absolute paths in `wanted`, with the secrets cut out.
     pub fn new<'a>(wanted: impl IntoIterator<Item = &'a PathBuf>, secrets: &Secrets) -> Self {
         let is_needed = |name: &str| SETTINGS.iter().any(|start| name.starts_with(start));
-        let settings = children(Path::new("/etc")).filter(|entry| entry.file_name().to_str().is_some_and(is_needed));
-        let system = SYSTEM.iter().chain(OPENSSL_SETTINGS).map(PathBuf::from).chain(settings.map(|entry| entry.path()));
+        let settings = children(Path::new("/etc"))
+            .filter(|entry| entry.file_name().to_str().is_some_and(is_needed));
+        let system = SYSTEM
+            .iter()
+            .chain(OPENSSL_SETTINGS)
+            .map(PathBuf::from)
+            .chain(settings.map(|entry| entry.path()));
         let mut view = Self::default();
         for path in system.chain(wanted.into_iter().cloned()) {
             if let Some(real) = view.follow(&path) {
@@ -95,16 +119,24 @@ impl View {
     }
 
     fn add(&mut self, path: PathBuf, secrets: &Secrets) {
-        let is_sandboxs_own = ["/proc", "/sys", "/dev", "/judge"].iter().any(|own| path.starts_with(own));
+        let is_sandboxs_own = ["/proc", "/sys", "/dev", "/judge"]
+            .iter()
+            .any(|own| path.starts_with(own));
         if (is_sandboxs_own && !path.starts_with("/dev/shm/")) || secrets.files.contains(&path) {
             return;
         }
         let holds = |set: &BTreeSet<PathBuf>| {
-            let next = set.range::<Path, _>((Bound::Excluded(path.as_path()), Bound::Unbounded)).next();
+            let next = set
+                .range::<Path, _>((Bound::Excluded(path.as_path()), Bound::Unbounded))
+                .next();
             next.is_some_and(|secret| secret.starts_with(&path))
         };
-        let is_shared = ["/tmp", "/dev/shm"].iter().any(|shared| path == Path::new(shared))
-            || HOST_TEMPORARY.as_ref().is_some_and(|temporary| temporary.starts_with(&path))
+        let is_shared = ["/tmp", "/dev/shm"]
+            .iter()
+            .any(|shared| path == Path::new(shared))
+            || HOST_TEMPORARY
+                .as_ref()
+                .is_some_and(|temporary| temporary.starts_with(&path))
             || path.parent().is_none();
         if !is_shared && !holds(&secrets.folders) && !holds(&secrets.files) {
             self.paths.insert(path);
@@ -121,7 +153,10 @@ impl View {
 }
 
 fn is_a_sandbox(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(HOST_FOLDER_PREFIX.as_bytes()))
+    path.file_name().is_some_and(|name| {
+        name.as_encoded_bytes()
+            .starts_with(HOST_FOLDER_PREFIX.as_bytes())
+    })
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = std::fs::DirEntry> + use<> {

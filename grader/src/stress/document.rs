@@ -14,7 +14,13 @@ impl Document {
     /// Splits at single spaces, so that `bytes` gives a clean file back as it was.
     pub fn parse(bytes: &[u8]) -> Self {
         let tokens = |line: &[u8]| {
-            if line.is_empty() { Vec::new() } else { line.split(|&byte| byte == b' ').map(<[u8]>::to_vec).collect() }
+            if line.is_empty() {
+                Vec::new()
+            } else {
+                line.split(|&byte| byte == b' ')
+                    .map(<[u8]>::to_vec)
+                    .collect()
+            }
         };
         Self {
             lines: bytes
@@ -34,10 +40,12 @@ impl Document {
     }
 
     pub fn tokens(&self) -> impl Iterator<Item = (Place, &Token)> {
-        self.lines
-            .iter()
-            .enumerate()
-            .flat_map(|(line, tokens)| tokens.iter().enumerate().map(move |(index, token)| ((line, index), token)))
+        self.lines.iter().enumerate().flat_map(|(line, tokens)| {
+            tokens
+                .iter()
+                .enumerate()
+                .map(move |(index, token)| ((line, index), token))
+        })
     }
 
     pub fn number(&self, (line, index): Place) -> Option<i64> {
@@ -51,7 +59,9 @@ impl Document {
     /// Changes the numbers from line `first` on.
     pub fn map_numbers(&mut self, first: usize, change: impl Fn(i64) -> i64) {
         for token in self.lines.iter_mut().skip(first).flatten() {
-            if let Some(new) = number(token).and_then(|old| Some(change(old)).filter(|new| *new != old)) {
+            if let Some(new) =
+                number(token).and_then(|old| Some(change(old)).filter(|new| *new != old))
+            {
                 *token = new.to_string().into_bytes();
             }
         }
@@ -61,8 +71,11 @@ impl Document {
 /// An integer as a program would print it, so `007` is a word.
 pub fn number(token: &[u8]) -> Option<i64> {
     let digits = token.strip_prefix(b"-").unwrap_or(token);
-    let is_plain = digits.len() <= 18 && (token == b"0" || matches!(digits.first(), Some(b'1'..=b'9')));
-    is_plain.then(|| str::from_utf8(token).ok()?.parse().ok()).flatten()
+    let is_plain =
+        digits.len() <= 18 && (token == b"0" || matches!(digits.first(), Some(b'1'..=b'9')));
+    is_plain
+        .then(|| str::from_utf8(token).ok()?.parse().ok())
+        .flatten()
 }
 
 /// Lower is simpler: a dot, then the rest in their usual order.
@@ -72,5 +85,13 @@ pub fn rank(byte: u8) -> u16 {
 
 /// Whether one input is shorter than another, or as long and made of simpler characters.
 pub fn is_simpler(new: &[u8], old: &[u8]) -> bool {
-    new.len().cmp(&old.len()).then_with(|| new.iter().copied().map(rank).cmp(old.iter().copied().map(rank))).is_lt()
+    new.len()
+        .cmp(&old.len())
+        .then_with(|| {
+            new.iter()
+                .copied()
+                .map(rank)
+                .cmp(old.iter().copied().map(rank))
+        })
+        .is_lt()
 }

@@ -75,13 +75,22 @@ impl Stress<'_> {
                     return Ok(Some(None));
                 }
                 let count = tried.fetch_add(1, Ordering::Relaxed) + 1;
-                self.engine.tell(Event::Doing(&format!("searching: {count} inputs")));
+                self.engine
+                    .tell(Event::Doing(&format!("searching: {count} inputs")));
                 Ok(self
-                    .try_generated(slot, generator, size_of(number, generator.largest_size), number, None)?
+                    .try_generated(
+                        slot,
+                        generator,
+                        size_of(number, generator.largest_size),
+                        number,
+                        None,
+                    )?
                     .map(Some))
             })?;
             match found {
-                Some((number, Some(find))) if self.is_confirmed(&find)? => return Ok((number + 1, Some(find))),
+                Some((number, Some(find))) if self.is_confirmed(&find)? => {
+                    return Ok((number + 1, Some(find)));
+                }
                 Some((number, Some(_))) => next = number + 1,
                 _ => return Ok((tried.into_inner(), None)),
             }
@@ -90,14 +99,19 @@ impl Stress<'_> {
 
     /// A time-out counts only if it happens again with the other jobs at rest.
     fn is_confirmed(&self, find: &Find) -> Result<bool> {
-        let again = |slot: &Slot<'_>| slot.try_case(self.task, &self.solution, &find.input, &find.answer);
-        Ok(find.result.verdict != Verdict::Tle || self.engine.on_one_slot(again)?.verdict == Verdict::Tle)
+        let again =
+            |slot: &Slot<'_>| slot.try_case(self.task, &self.solution, &find.input, &find.answer);
+        Ok(find.result.verdict != Verdict::Tle
+            || self.engine.on_one_slot(again)?.verdict == Verdict::Tle)
     }
 
     fn arguments(&self, generator: &Generator, size: u64, number: usize) -> Vec<String> {
         // Small enough for a generator that reads it as an `int`.
         let seed = (self.seed % (1 << 31) + number as u64) % (1 << 31);
-        let fill = |word: &String| word.replace("{size}", &size.to_string()).replace("{seed}", &seed.to_string());
+        let fill = |word: &String| {
+            word.replace("{size}", &size.to_string())
+                .replace("{seed}", &seed.to_string())
+        };
         generator.arguments.iter().map(fill).collect()
     }
 
@@ -110,13 +124,15 @@ impl Stress<'_> {
                 &generator.program,
                 &self.arguments(generator, SIZE.min(generator.largest_size), number),
             );
-            Ok(input.and_then(|input| Digest::of_reader(FromStart::new(input.file()))).ok())
+            Ok(input
+                .and_then(|input| Digest::of_reader(FromStart::new(input.file())))
+                .ok())
         })?;
         Ok(match &digests[..] {
             all if all.contains(&None) => None,
-            [first, again, ..] if first != again => {
-                Some("the generator prints other inputs for the same arguments, so --seed cannot repeat a run")
-            }
+            [first, again, ..] if first != again => Some(
+                "the generator prints other inputs for the same arguments, so --seed cannot repeat a run",
+            ),
             [first, others @ ..] if others.iter().all(|other| other == first) => {
                 Some("the generator printed the same input for five seeds; does it use its seed?")
             }
@@ -134,38 +150,59 @@ impl Stress<'_> {
     ) -> Result<Option<Find>> {
         let arguments = self.arguments(generator, size, number);
         let attempt = || {
-            let input = slot.generate(self.task, &generator.program, &arguments)?.under(case.cloned());
-            let outcome =
-                self.answer(slot, &input).and_then(|answer| Ok((self.failure(slot, &input, &answer)?, answer)));
+            let input = slot
+                .generate(self.task, &generator.program, &arguments)?
+                .under(case.cloned());
+            let outcome = self
+                .answer(slot, &input)
+                .and_then(|answer| Ok((self.failure(slot, &input, &answer)?, answer)));
             // Validating only what goes wrong saves a quarter of the time.
             if !matches!(outcome, Ok((None, _)))
                 && let Some(fault) = self.fault_in(slot, &input)?
             {
-                return Err(Error::judge(format!("the generator made an invalid input: {fault}")));
+                return Err(Error::judge(format!(
+                    "the generator made an invalid input: {fault}"
+                )));
             }
             let (failure, answer) = outcome?;
-            Ok(failure.map(|result| Find { input, answer, result, origin: Some((size, arguments.clone())) }))
+            Ok(failure.map(|result| Find {
+                input,
+                answer,
+                result,
+                origin: Some((size, arguments.clone())),
+            }))
         };
         attempt().map_err(|error: Error| {
             match error.fault {
-                Fault::Judge if size > 1 => {
-                    error.remedy(format!("if size {size} is too much for it, lower --max-size"))
-                }
-                Fault::Judge => {
-                    error.remedy("--generator-args, or `stress` in problem.toml, sets the generator's arguments")
-                }
+                Fault::Judge if size > 1 => error.remedy(format!(
+                    "if size {size} is too much for it, lower --max-size"
+                )),
+                Fault::Judge => error.remedy(
+                    "--generator-args, or `stress` in problem.toml, sets the generator's arguments",
+                ),
                 _ => error,
             }
-            .about(format!("with the generator's arguments `{}`", shell_words::join(&arguments)))
+            .about(format!(
+                "with the generator's arguments `{}`",
+                shell_words::join(&arguments)
+            ))
         })
     }
 
     fn fault_in(&self, slot: &Slot<'_>, input: &Input) -> Result<Option<String>> {
-        Ok(self.validator.as_ref().map(|validator| slot.validate(validator, input, None)).transpose()?.flatten())
+        Ok(self
+            .validator
+            .as_ref()
+            .map(|validator| slot.validate(validator, input, None))
+            .transpose()?
+            .flatten())
     }
 
     fn answer(&self, slot: &Slot<'_>, input: &Input) -> Result<File> {
-        self.reference.as_ref().map_or_else(|| Ok(memory_file()?), |reference| slot.answer(self.task, reference, input))
+        self.reference.as_ref().map_or_else(
+            || Ok(memory_file()?),
+            |reference| slot.answer(self.task, reference, input),
+        )
     }
 
     fn failure(&self, slot: &Slot<'_>, input: &Input, answer: &File) -> Result<Option<CaseResult>> {
@@ -173,18 +210,27 @@ impl Stress<'_> {
         match result.verdict {
             Verdict::Je => Err(Error::judge(result.message)),
             Verdict::Ac => Ok(None),
-            _ => self.ensure_answerable(slot, input, answer).map(|()| Some(result)),
+            _ => self
+                .ensure_answerable(slot, input, answer)
+                .map(|()| Some(result)),
         }
     }
 
     /// An input on which a checker refuses even the reference says nothing against the solution.
     fn ensure_answerable(&self, slot: &Slot<'_>, input: &Input, answer: &File) -> Result<()> {
-        let Some(reference) = self.reference.as_ref().filter(|_| self.task.problem.method.checker.is_some()) else {
+        let Some(reference) = self
+            .reference
+            .as_ref()
+            .filter(|_| self.task.problem.method.checker.is_some())
+        else {
             return Ok(());
         };
         let result = slot.try_case(self.task, reference, input, answer)?;
         if matches!(result.verdict, Verdict::Wa | Verdict::Je) {
-            return Err(Error::judge(format!("the checker does not accept the reference: {}", result.message)));
+            return Err(Error::judge(format!(
+                "the checker does not accept the reference: {}",
+                result.message
+            )));
         }
         Ok(())
     }
@@ -195,7 +241,12 @@ impl Stress<'_> {
             return Err(Error::input(format!("the input is invalid: {fault}")));
         }
         let answer = self.answer(slot, &input)?;
-        Ok(self.failure(slot, &input, &answer)?.map(|result| Find { input, answer, result, origin: None }))
+        Ok(self.failure(slot, &input, &answer)?.map(|result| Find {
+            input,
+            answer,
+            result,
+            origin: None,
+        }))
     }
 
     /// A smaller input with the same verdict, and whether there was time to finish. An interrupt loses no progress.
@@ -218,18 +269,28 @@ impl Stress<'_> {
         let case = best.input.case.clone();
         let mut oracle = |count: usize, candidate: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| {
             let found = self.engine.first(0..count, |slot, index| {
-                let Some(bytes) = (Instant::now() < deadline).then(|| candidate(index)).flatten() else {
+                let Some(bytes) = (Instant::now() < deadline)
+                    .then(|| candidate(index))
+                    .flatten()
+                else {
                     return Ok(None);
                 };
                 match self.try_input(slot, Input::of_bytes(&bytes)?.under(case.clone())) {
                     // An input that the validator or the reference refuses is no step forward.
                     Err(error) if matches!(error.fault, Fault::Input | Fault::Judge) => Ok(None),
-                    tried => Ok(tried?.filter(|find| find.result.verdict == verdict).map(|find| (find, bytes))),
+                    tried => Ok(tried?
+                        .filter(|find| find.result.verdict == verdict)
+                        .map(|find| (find, bytes))),
                 }
             })?;
-            let Some((index, (find, bytes))) = found else { return Ok(None) };
+            let Some((index, (find, bytes))) = found else {
+                return Ok(None);
+            };
             if document::is_simpler(&bytes, &best_bytes) {
-                self.engine.tell(Event::Doing(&format!("shrinking: {} bytes; Ctrl-C shows it as it is", bytes.len())));
+                self.engine.tell(Event::Doing(&format!(
+                    "shrinking: {} bytes; Ctrl-C shows it as it is",
+                    bytes.len()
+                )));
                 (*best, best_bytes) = (find, bytes);
             }
             Ok(Some(index))
@@ -240,18 +301,34 @@ impl Stress<'_> {
     /// Without a validator an edited input may be nonsense, so only smaller generated ones are tried.
     fn regenerate(&self, generator: &Generator, best: &mut Find, deadline: Instant) -> Result<()> {
         let (verdict, bytes) = (best.result.verdict, best.result.input_bytes);
-        let beyond = best.origin.as_ref().map_or(generator.largest_size.saturating_add(1), |origin| origin.0);
+        let beyond = best
+            .origin
+            .as_ref()
+            .map_or(generator.largest_size.saturating_add(1), |origin| origin.0);
         let sizes = std::iter::successors(Some(1u64), |size| size.checked_add(1 + size / 8));
         let sizes: Vec<u64> = sizes.take_while(|size| *size < beyond).collect();
-        let found = self.engine.first(0..sizes.len() * TRIES_A_SIZE, |slot, number| {
-            let size = sizes[number / TRIES_A_SIZE];
-            self.engine
-                .tell(Event::Doing(&format!("found {bytes} bytes, trying size {size}; Ctrl-C shows it as it is")));
-            let tried = (Instant::now() < deadline)
-                .then(|| self.try_generated(slot, generator, size, number + (1 << 30), best.input.case.as_ref()))
-                .transpose()?;
-            Ok(tried.flatten().filter(|other| other.result.verdict == verdict && other.result.input_bytes < bytes))
-        })?;
+        let found = self
+            .engine
+            .first(0..sizes.len() * TRIES_A_SIZE, |slot, number| {
+                let size = sizes[number / TRIES_A_SIZE];
+                self.engine.tell(Event::Doing(&format!(
+                    "found {bytes} bytes, trying size {size}; Ctrl-C shows it as it is"
+                )));
+                let tried = (Instant::now() < deadline)
+                    .then(|| {
+                        self.try_generated(
+                            slot,
+                            generator,
+                            size,
+                            number + (1 << 30),
+                            best.input.case.as_ref(),
+                        )
+                    })
+                    .transpose()?;
+                Ok(tried.flatten().filter(|other| {
+                    other.result.verdict == verdict && other.result.input_bytes < bytes
+                }))
+            })?;
         if let Some((_, smaller)) = found
             && self.is_confirmed(&smaller)?
         {

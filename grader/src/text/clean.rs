@@ -8,8 +8,15 @@ use memchr::memchr_iter;
 /// Drops a BOM, decodes UTF-16 that has one, turns CRLF into LF and ends the last line.
 /// Everything else, invalid UTF-8 and a lone CR included, passes through.
 pub fn cleaned<R: Read>(raw: R) -> impl Read {
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(raw);
-    UnixLines { source: decoded, peeked: None, line_is_open: false }
+    let decoded = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(raw);
+    UnixLines {
+        source: decoded,
+        peeked: None,
+        line_is_open: false,
+    }
 }
 
 /// Works in the caller's buffer, so that clean data is never copied.
@@ -54,7 +61,8 @@ impl<R: Read> Read for UnixLines<R> {
 
 /// Returns the new length.
 fn drop_cr_before_lf(bytes: &mut [u8]) -> usize {
-    let Some(first) = memchr_iter(b'\r', bytes).find(|&at| bytes.get(at + 1) == Some(&b'\n')) else {
+    let Some(first) = memchr_iter(b'\r', bytes).find(|&at| bytes.get(at + 1) == Some(&b'\n'))
+    else {
         return bytes.len();
     };
     // Byte by byte and without branches: lines of test data are often too short for a search to pay.
@@ -93,8 +101,10 @@ mod tests {
     }
 
     fn naive(text: &[u8]) -> Vec<u8> {
-        let mut all: Vec<u8> =
-            (0..text.len()).filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| text[at]).collect();
+        let mut all: Vec<u8> = (0..text.len())
+            .filter(|&at| !text[at..].starts_with(b"\r\n"))
+            .map(|at| text[at])
+            .collect();
         if all.last().is_some_and(|&last| last != b'\n') {
             all.push(b'\n');
         }
@@ -103,7 +113,10 @@ mod tests {
 
     #[test]
     fn a_lone_cr_and_invalid_bytes_stay() {
-        assert_eq!(clean(b"\xef\xbb\xbfa\rb\xff\r\nc", 99, 99), b"a\rb\xff\nc\n");
+        assert_eq!(
+            clean(b"\xef\xbb\xbfa\rb\xff\r\nc", 99, 99),
+            b"a\rb\xff\nc\n"
+        );
         assert_eq!(clean(UTF8_BOM, 99, 99), b"");
     }
 

@@ -28,7 +28,10 @@ impl Excerpt {
             let between_tabs: Vec<&[u8]> = text.split(|&byte| byte == b'\t').collect();
             lines.push(visible_start(&between_tabs.join(TAB), max_width));
         }
-        Excerpt { lines, omitted_bytes }
+        Excerpt {
+            lines,
+            omitted_bytes,
+        }
     }
 
     pub fn is_empty(&self) -> bool {

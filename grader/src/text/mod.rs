@@ -73,7 +73,12 @@ pub mod testing {
     use std::io::{self, Read, Write};
 
     pub fn seeded(cases: u32) -> Config {
-        Config { cases, rng_seed: RngSeed::Fixed(2024), failure_persistence: None, ..Config::default() }
+        Config {
+            cases,
+            rng_seed: RngSeed::Fixed(2024),
+            failure_persistence: None,
+            ..Config::default()
+        }
     }
 
     /// A file whose offset is at its end, as a solution leaves it.

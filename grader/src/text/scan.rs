@@ -30,11 +30,17 @@ pub(super) fn scan(file: &File, twin: Option<&File>, chunk: u64) -> io::Result<b
     let work = || -> io::Result<bool> {
         // Chunks overlap by a byte, so that none hides a CRLF at its edge.
         let [mut own, mut other] = [(); 2].map(|()| vec![0; size.min(chunk + 1) as usize]);
-        while let Some(offset) = Some(next.fetch_add(chunk, Ordering::Relaxed)).filter(|offset| *offset < size) {
+        while let Some(offset) =
+            Some(next.fetch_add(chunk, Ordering::Relaxed)).filter(|offset| *offset < size)
+        {
             let length = (size - offset).min(chunk + 1) as usize;
             let (own, other) = (&mut own[..length], &mut other[..length]);
             file.read_exact_at(own, offset)?;
-            let differs = twin.map(|twin| twin.read_exact_at(other, offset)).transpose()?.is_some() && own != other;
+            let differs = twin
+                .map(|twin| twin.read_exact_at(other, offset))
+                .transpose()?
+                .is_some()
+                && own != other;
             let has_bad_edge = (offset == 0 && byte_order_mark(own).is_some())
                 || (offset + length as u64 == size && own.last() != Some(&b'\n'));
             if differs || has_bad_edge || memmem::find(own, b"\r\n").is_some() {
@@ -74,7 +80,8 @@ mod tests {
             file.write_all_at(flaw, offset).unwrap();
             assert_eq!(is_clean(&file).unwrap(), stays_clean, "{offset}");
             assert!(!are_clean_twins(&twin, &file).unwrap(), "{offset}");
-            file.write_all_at(&clean[offset as usize..][..flaw.len()], offset).unwrap();
+            file.write_all_at(&clean[offset as usize..][..flaw.len()], offset)
+                .unwrap();
         }
     }
 }

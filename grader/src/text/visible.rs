@@ -16,7 +16,9 @@ pub fn plain(text: impl std::fmt::Display) -> String {
 
 /// Each line of a tool's message, which may be indented with tabs.
 pub fn plain_lines(message: &str) -> impl Iterator<Item = String> {
-    message.lines().map(|line| plain(line.replace('\t', "    ")))
+    message
+        .lines()
+        .map(|line| plain(line.replace('\t', "    ")))
 }
 
 /// As much of the start as fits in `width` columns, with `…` for the rest.
@@ -92,7 +94,10 @@ mod tests {
 
     #[test]
     fn escapes_what_cannot_be_seen() {
-        assert_eq!(visible(b"a\n\t\r\0\x1b[1m\x7f\xff"), r"a\n\t\r\0\x1b[1m\x7f\xff");
+        assert_eq!(
+            visible(b"a\n\t\r\0\x1b[1m\x7f\xff"),
+            r"a\n\t\r\0\x1b[1m\x7f\xff"
+        );
         assert_eq!(
             visible("\u{9b}\u{a0}\u{200b}\u{2028}\u{202e}\u{2066}\u{feff}\u{ffff}".as_bytes()),
             r"\u{9b}\u{a0}\u{200b}\u{2028}\u{202e}\u{2066}\u{feff}\u{ffff}"
@@ -102,7 +107,10 @@ mod tests {
 
     #[test]
     fn a_message_keeps_its_lines_and_indentation() {
-        assert_eq!(Vec::from_iter(plain_lines("call:\n\tgit \x1b")), ["call:", r"    git \x1b"]);
+        assert_eq!(
+            Vec::from_iter(plain_lines("call:\n\tgit \x1b")),
+            ["call:", r"    git \x1b"]
+        );
     }
 
     #[test]
@@ -113,6 +121,9 @@ mod tests {
         assert_eq!(visible_end(b"abcdef", 5), "…cdef");
         assert_eq!(visible_start("語".repeat(99).as_bytes(), 6), "語語…");
         assert_eq!(visible_end("語".repeat(99).as_bytes(), 6), "…語語");
-        assert_eq!(visible_start("\u{301}".repeat(99).as_bytes(), 2), "\u{301}…");
+        assert_eq!(
+            visible_start("\u{301}".repeat(99).as_bytes(), 2),
+            "\u{301}…"
+        );
     }
 }

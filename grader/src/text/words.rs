@@ -6,7 +6,11 @@ use crate::units::short;
 
 /// `a, b and c`, or `a, b and 7 more`.
 pub fn list<S: AsRef<str>>(items: &[S], most: usize) -> String {
-    let mut shown: Vec<String> = items.iter().take(most).map(|item| item.as_ref().to_owned()).collect();
+    let mut shown: Vec<String> = items
+        .iter()
+        .take(most)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     if items.len() > most {
         shown.push(format!("{} more", items.len() - most));
     }
@@ -22,12 +26,18 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 pub fn people(number: usize) -> String {
-    if number == 1 { count(number, "person") } else { format!("{number} people") }
+    if number == 1 {
+        count(number, "person")
+    } else {
+        format!("{number} people")
+    }
 }
 
 /// A path as the user would type it from the current folder.
 pub fn path(path: &Path) -> String {
-    let current = std::env::current_dir().ok().filter(|current| current.parent().is_some());
+    let current = std::env::current_dir()
+        .ok()
+        .filter(|current| current.parent().is_some());
     match current.and_then(|current| path.strip_prefix(current).ok()) {
         Some(inside) if inside.as_os_str().is_empty() => ".".into(),
         inside => inside.unwrap_or(path).display().to_string(),

@@ -7,8 +7,11 @@ use crate::support::{Desk, Outcome, SUM};
 
 fn git(desk: &Desk, line: &str) -> String {
     let mut git = Command::new("git");
-    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(line.split(' '));
-    git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).current_dir(desk.path(""));
+    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+        .args(line.split(' '));
+    git.env_clear()
+        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+        .current_dir(desk.path(""));
     Outcome::of(&mut git).exits(0).stdout
 }
 
@@ -36,8 +39,14 @@ fn an_unchanged_solution_is_not_timed_and_others_are_named() {
     commit(&desk);
     desk.remove("problems/sum/solutions/accepted/old.c");
     desk.ship("accepted/new.c", SUM);
-    let outcome = desk.judge(CHECK).exits(0).says("1 accepted solution unchanged since HEAD").never_says("CPU time");
-    outcome.says("new.c is new since HEAD").says("removed since HEAD: accepted/old.c");
+    let outcome = desk
+        .judge(CHECK)
+        .exits(0)
+        .says("1 accepted solution unchanged since HEAD")
+        .never_says("CPU time");
+    outcome
+        .says("new.c is new since HEAD")
+        .says("removed since HEAD: accepted/old.c");
 }
 
 #[test]
@@ -48,11 +57,18 @@ fn a_worse_verdict_fails_and_git_is_left_as_it_was() {
     desk.ship("accepted/a.c", &wrong_on(1));
     desk.write("untracked", "");
     let files = || {
-        let all = walkdir::WalkDir::new(desk.path("")).sort_by_file_name().into_iter().flatten();
-        all.map(|file| (std::fs::read(file.path()).ok(), file.into_path())).collect::<Vec<_>>()
+        let all = walkdir::WalkDir::new(desk.path(""))
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
+        all.map(|file| (std::fs::read(file.path()).ok(), file.into_path()))
+            .collect::<Vec<_>>()
     };
     let before = files();
-    assert_eq!(regressions(&desk.json(CHECK).exits(1).report()), ["now fails 1 (WA)"]);
+    assert_eq!(
+        regressions(&desk.json(CHECK).exits(1).report()),
+        ["now fails 1 (WA)"]
+    );
     assert!(files() == before);
 }
 
@@ -60,15 +76,22 @@ fn a_worse_verdict_fails_and_git_is_left_as_it_was() {
 fn a_slower_solution_fails_unless_the_threshold_allows_it() {
     let desk = committed(&taking_ms(4));
     desk.ship("accepted/a.c", &taking_ms(80));
-    desk.json(CHECK).exits(1).gets("AC").says("regression: sum: accepted/a.c is slower");
-    desk.judge(&format!("{CHECK} --threshold 10000%")).exits(0).says("the CPU time, from");
+    desk.json(CHECK)
+        .exits(1)
+        .gets("AC")
+        .says("regression: sum: accepted/a.c is slower");
+    desk.judge(&format!("{CHECK} --threshold 10000%"))
+        .exits(0)
+        .says("the CPU time, from");
 }
 
 #[test]
 fn a_larger_solution_fails() {
     let desk = committed(&taking_ms(60));
     desk.ship("accepted/a.c", &holding_mib(24));
-    desk.judge(&format!("{CHECK} --threshold 100%")).exits(1).says("a.c is larger");
+    desk.judge(&format!("{CHECK} --threshold 100%"))
+        .exits(1)
+        .says("a.c is larger");
 }
 
 #[test]
@@ -78,41 +101,69 @@ fn a_library_above_the_workspace_is_taken_from_the_revision() {
     desk.write("verify/problems/sum/problem.toml", "");
     desk.case("verify/testdata/sum/1", "1 1\n", "2\n");
     let include = r#"#include "../../../../../library.h""#;
-    desk.c_with("verify/problems/sum/solutions/accepted/a.c", include, &format!("while (clock() < COST) {{}} {SUM}"));
+    desk.c_with(
+        "verify/problems/sum/solutions/accepted/a.c",
+        include,
+        &format!("while (clock() < COST) {{}} {SUM}"),
+    );
     desk.write("library.h", "#define COST 4000\n");
     commit(&desk);
     desk.write("library.h", "#define COST 80000\n");
-    Outcome::of(desk.command(CHECK).current_dir(desk.path("verify"))).exits(1).says("is slower");
+    Outcome::of(desk.command(CHECK).current_dir(desk.path("verify")))
+        .exits(1)
+        .says("is slower");
 }
 
 #[test]
 fn a_solution_that_failed_then_is_said_to_be_untimed() {
     let desk = committed("nonsense");
     desk.ship("accepted/a.c", SUM);
-    desk.judge(CHECK).exits(0).says("a.c was not timed, since it does not pass at HEAD: compile error");
+    desk.judge(CHECK)
+        .exits(0)
+        .says("a.c was not timed, since it does not pass at HEAD: compile error");
 }
 
 #[test]
 fn a_cargo_reference_is_built_as_it_was() {
     let desk = Desk::workspace(1);
     desk.write("problems/sum/problem.toml", "reference = { cargo = 'sum' }");
-    desk.write("Cargo.toml", "[package]\nname = 'sum'\nedition = '2024'\n[workspace]");
+    desk.write(
+        "Cargo.toml",
+        "[package]\nname = 'sum'\nedition = '2024'\n[workspace]",
+    );
     desk.write("src/main.rs", r#"fn main() { println!("2") }"#);
     commit(&desk);
     desk.write("src/main.rs", r#"fn main() { println!("3") }"#);
-    let outcome = Outcome::of(desk.command("check --against HEAD --json -").env_remove("CARGO_TARGET_DIR"));
-    assert_eq!(regressions(&outcome.exits(1).report()), ["now fails 1 (WA)"]);
+    let outcome = Outcome::of(
+        desk.command("check --against HEAD --json -")
+            .env_remove("CARGO_TARGET_DIR"),
+    );
+    assert_eq!(
+        regressions(&outcome.exits(1).report()),
+        ["now fails 1 (WA)"]
+    );
 }
 
 #[test]
 fn an_unknown_revision_or_no_repository_is_bad_input() {
     let desk = Desk::workspace(1);
     desk.ship("accepted/a.c", SUM);
-    Outcome::of(desk.command(CHECK).env("GIT_CEILING_DIRECTORIES", desk.path(".."))).exits(2).says("git");
+    Outcome::of(
+        desk.command(CHECK)
+            .env("GIT_CEILING_DIRECTORIES", desk.path("..")),
+    )
+    .exits(2)
+    .says("git");
     commit(&desk);
-    desk.judge("check --against nowhere").exits(2).says("git knows no revision `nowhere`");
-    desk.judge("check --against=--all").exits(2).says("git knows no revision");
-    desk.judge("check --against HEAD --threshold 0.1").exits(2).says("0.1% or 10%");
+    desk.judge("check --against nowhere")
+        .exits(2)
+        .says("git knows no revision `nowhere`");
+    desk.judge("check --against=--all")
+        .exits(2)
+        .says("git knows no revision");
+    desk.judge("check --against HEAD --threshold 0.1")
+        .exits(2)
+        .says("0.1% or 10%");
 }
 
 #[test]
@@ -129,7 +180,15 @@ fn removed_cases_and_problems_are_named() {
     desk.ship("accepted/a.c", SUM);
     desk.judge("new add").exits(0);
     commit(&desk);
-    git(&desk, "rm -rq problems/add testdata/add testdata/sum/2.in testdata/sum/2.out");
-    desk.judge(CHECK).exits(0).says("sum: removed since HEAD: 2").says("add: the whole problem was removed");
-    desk.judge(&format!("{CHECK} sum")).exits(0).never_says("add:");
+    git(
+        &desk,
+        "rm -rq problems/add testdata/add testdata/sum/2.in testdata/sum/2.out",
+    );
+    desk.judge(CHECK)
+        .exits(0)
+        .says("sum: removed since HEAD: 2")
+        .says("add: the whole problem was removed");
+    desk.judge(&format!("{CHECK} sum"))
+        .exits(0)
+        .never_says("add:");
 }

@@ -8,7 +8,9 @@ use crate::programs::{Background, cc, eventually};
 use crate::support::{Desk, Outcome, SUM, column};
 
 fn cached_files(desk: &Desk, name: &str) -> Vec<PathBuf> {
-    let files = walkdir::WalkDir::new(desk.cache()).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = walkdir::WalkDir::new(desk.cache())
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
     let files: Vec<PathBuf> = files.filter(|file| file.ends_with(name)).collect();
     assert!(!files.is_empty(), "the cache has no {name}");
     files
@@ -37,14 +39,24 @@ fn a_changed_result_is_not_believed() {
     desk.c("class/ann/sum.c", "");
     desk.json("grade class sum").gets("WA");
     let log = &cached_files(&desk, "log")[0];
-    fs::write(log, fs::read_to_string(log).unwrap().replace("\"WA\"", "\"AC\"")).unwrap();
-    assert_eq!(desk.json("grade class sum").gets("WA").cases()[0]["cached"], false);
+    fs::write(
+        log,
+        fs::read_to_string(log).unwrap().replace("\"WA\"", "\"AC\""),
+    )
+    .unwrap();
+    assert_eq!(
+        desk.json("grade class sum").gets("WA").cases()[0]["cached"],
+        false
+    );
 }
 
 #[test]
 fn damaged_tests_of_an_archive_are_unpacked_again() {
     let desk = Desk::with_sums(1);
-    desk.write("sum.zip", crate::packages::bytes_of(crate::packages::zip_of(&desk, "sum", "")));
+    desk.write(
+        "sum.zip",
+        crate::packages::bytes_of(crate::packages::zip_of(&desk, "sum", "")),
+    );
     desk.c("a.c", SUM);
     desk.json("run sum.zip a.c").gets("AC");
     fs::write(&cached_files(&desk, "1.out")[0], "3\n").unwrap();
@@ -55,7 +67,10 @@ fn damaged_tests_of_an_archive_are_unpacked_again() {
 fn a_build_with_no_sandbox_is_not_used_in_one() {
     let desk = Desk::with_sums(1);
     desk.c("class/ann/sum.c", SUM);
-    desk.write("class/bob/sum.c", format!("#include {:?}\n", desk.path("class/ann/sum.c")));
+    desk.write(
+        "class/bob/sum.c",
+        format!("#include {:?}\n", desk.path("class/ann/sum.c")),
+    );
     desk.json("grade class sum --sandbox none").gets("AC AC");
     desk.json("grade class sum").gets("AC CE");
 }
@@ -66,11 +81,15 @@ fn a_temporary_cache_is_private() {
     desk.c("a.c", "sleep(60);");
     fs::create_dir(desk.path("tmp")).unwrap();
     let mut command = desk.command("run sum a.c -t 60s");
-    command.env("XDG_CACHE_HOME", "/dev/null/none").env("TMPDIR", desk.path("tmp"));
+    command
+        .env("XDG_CACHE_HOME", "/dev/null/none")
+        .env("TMPDIR", desk.path("tmp"));
     let _judge = Background::start(command);
     let folders = || Vec::from_iter(fs::read_dir(desk.path("tmp")).unwrap().flatten());
     eventually("the cache is made", || {
-        folders().iter().any(|folder| folder.file_name().to_string_lossy().contains("cache"))
+        folders()
+            .iter()
+            .any(|folder| folder.file_name().to_string_lossy().contains("cache"))
     });
     for metadata in folders().iter().flat_map(fs::DirEntry::metadata) {
         assert_eq!(metadata.permissions().mode() & 0o777, 0o700);
@@ -81,9 +100,14 @@ fn a_temporary_cache_is_private() {
 fn troubled_compiler(count: u32, trouble: &str) -> Desk {
     let desk = Desk::with_sums(1);
     let tally = desk.path("tries");
-    let body = format!("echo >> {tally:?}\nif [ $(wc -l < {tally:?}) -le {count} ]; then {trouble}; fi\ncp $1 $2");
+    let body = format!(
+        "echo >> {tally:?}\nif [ $(wc -l < {tally:?}) -le {count} ]; then {trouble}; fi\ncp $1 $2"
+    );
     desk.script("compile", &body);
-    desk.write("judge.toml", "[languages.t]\nextensions = ['t']\ncompile = './compile {main} {exe}'\nrun = 'sh {exe}'");
+    desk.write(
+        "judge.toml",
+        "[languages.t]\nextensions = ['t']\ncompile = './compile {main} {exe}'\nrun = 'sh {exe}'",
+    );
     desk.write("class/ann/sum.t", "echo 2");
     desk
 }
@@ -97,9 +121,13 @@ fn a_killed_or_broken_compiler_never_gives_a_mark() {
         "exit 127",
     ] {
         // The compiler counts its runs in a file of the desk, which only `--sandbox none` lets it write.
-        troubled_compiler(1, trouble).json("grade class sum --sandbox none").gets("AC");
+        troubled_compiler(1, trouble)
+            .json("grade class sum --sandbox none")
+            .gets("AC");
         let desk = troubled_compiler(3, trouble);
-        desk.json("grade class sum --sandbox none").exits(3).gets("JE");
+        desk.json("grade class sum --sandbox none")
+            .exits(3)
+            .gets("JE");
         desk.json("grade class sum --sandbox none").gets("AC");
     }
 }
@@ -110,13 +138,16 @@ fn a_program_that_is_replaced_in_mid_run_gives_no_mixed_result() {
     let desk = Desk::with_sums(1);
     desk.case("sum/2", format!("1 1\n{}\n", " ".repeat(40 << 20)), "2\n");
     let (started, resume) = (desk.path("started"), desk.path("resume"));
-    let waits =
-        format!("creat({started:?}, 0666); for (int i = 0; i < 9000 && access({resume:?}, F_OK); i++) usleep(10000);");
+    let waits = format!(
+        "creat({started:?}, 0666); for (int i = 0; i < 9000 && access({resume:?}, F_OK); i++) usleep(10000);"
+    );
     desk.c("right.c", &format!("{waits} {SUM}"));
     desk.c("wrong.c", "");
     for (solution, verdicts) in [("./program", ["AC", "AC"]), ("-- ./program", ["JE", "JE"])] {
         cc(&desk, "-o program right.c");
-        let mut command = desk.command(&format!("run sum --json - -j 1 -t 60s --sandbox none {solution}"));
+        let mut command = desk.command(&format!(
+            "run sum --json - -j 1 -t 60s --sandbox none {solution}"
+        ));
         let run = std::thread::scope(|scope| {
             let judge = scope.spawn(|| Outcome::of(&mut command));
             eventually("the first case runs", || started.exists());
@@ -125,7 +156,9 @@ fn a_program_that_is_replaced_in_mid_run_gives_no_mixed_result() {
             judge.join().unwrap()
         });
         assert_eq!(column(&run.cases(), "verdict"), verdicts, "{}", run.stderr);
-        ["started", "resume"].into_iter().for_each(|name| desk.remove(name));
+        ["started", "resume"]
+            .into_iter()
+            .for_each(|name| desk.remove(name));
     }
 }
 
@@ -136,7 +169,14 @@ fn a_fifo_for_a_solution_is_refused() {
     for name in ["pipe.c", "problems/sum/solutions/accepted/pipe.c"] {
         Outcome::of(std::process::Command::new("mkfifo").arg(desk.path(name))).exits(0);
     }
-    for line in ["submit sum pipe.c", "run sum pipe.c --lang c99", "check --shard 1/1", "check"] {
-        desk.judge(line).exits(2).says("pipe.c is not a regular file");
+    for line in [
+        "submit sum pipe.c",
+        "run sum pipe.c --lang c99",
+        "check --shard 1/1",
+        "check",
+    ] {
+        desk.judge(line)
+            .exits(2)
+            .says("pipe.c is not a regular file");
     }
 }

@@ -7,9 +7,18 @@ const MAIN: &str = "fn main() { println!(\"{}\", kit::two()) }";
 /// A workspace whose Cargo project has a library, the reference `model`, the binary `alt` and the example `demo`.
 fn project() -> Desk {
     let desk = Desk::workspace(1);
-    desk.write("problems/sum/problem.toml", "reference = { cargo = 'model' }");
-    desk.write("Cargo.toml", "[workspace]\nmembers = ['kit']\nresolver = '2'");
-    desk.write("kit/Cargo.toml", "[package]\nname = 'kit'\nversion = '0.1.0'\nedition = '2021'");
+    desk.write(
+        "problems/sum/problem.toml",
+        "reference = { cargo = 'model' }",
+    );
+    desk.write(
+        "Cargo.toml",
+        "[workspace]\nmembers = ['kit']\nresolver = '2'",
+    );
+    desk.write(
+        "kit/Cargo.toml",
+        "[package]\nname = 'kit'\nversion = '0.1.0'\nedition = '2021'",
+    );
     desk.write("kit/src/lib.rs", "pub fn two() -> u8 { 2 }");
     for name in ["src/bin/model.rs", "src/bin/alt.rs", "examples/demo.rs"] {
         desk.write(&format!("kit/{name}"), MAIN);
@@ -24,35 +33,67 @@ fn judge(desk: &Desk, line: &str) -> Outcome {
 #[test]
 fn a_target_is_a_solution_by_path_or_by_name() {
     let desk = project();
-    judge(&desk, "run sum kit/src/bin/alt.rs alt demo kit/examples/demo.rs --json -").gets("AC AC AC AC");
-    judge(&desk, "compare sum alt --for 1ms --json -").exits(0).gets("AC AC");
+    judge(
+        &desk,
+        "run sum kit/src/bin/alt.rs alt demo kit/examples/demo.rs --json -",
+    )
+    .gets("AC AC AC AC");
+    judge(&desk, "compare sum alt --for 1ms --json -")
+        .exits(0)
+        .gets("AC AC");
     desk.write("kit/src/bin/alt.rs", MAIN.replace("two()", "two() + 1"));
-    judge(&desk, "stress sum alt --case 1 --json -").exits(1).gets("WA");
-    judge(&desk, "run sum demi").exits(2).says("did you mean `demo`");
+    judge(&desk, "stress sum alt --case 1 --json -")
+        .exits(1)
+        .gets("WA");
+    judge(&desk, "run sum demi")
+        .exits(2)
+        .says("did you mean `demo`");
     desk.write("kit/examples/alt.rs", MAIN);
-    judge(&desk, "run sum alt").exits(2).says("kit/src/bin/alt.rs").says("kit/examples/alt.rs");
+    judge(&desk, "run sum alt")
+        .exits(2)
+        .says("kit/src/bin/alt.rs")
+        .says("kit/examples/alt.rs");
 }
 
 #[test]
 fn a_kept_target_stays_the_program_that_was_submitted() {
     let desk = project();
-    judge(&desk, "submit sum kit/src/bin/alt.rs").exits(0).says("kept as alt, rank");
+    judge(&desk, "submit sum kit/src/bin/alt.rs")
+        .exits(0)
+        .says("kept as alt, rank");
     desk.write("kit/src/bin/alt.rs", "fn main() { nope }");
-    judge(&desk, "submit sum alt").exits(1).says("cannot find value `nope`").says("kept as alt-2");
-    judge(&desk, "run sum alt").exits(0).says("`alt` is the kept submission");
+    judge(&desk, "submit sum alt")
+        .exits(1)
+        .says("cannot find value `nope`")
+        .says("kept as alt-2");
+    judge(&desk, "run sum alt")
+        .exits(0)
+        .says("`alt` is the kept submission");
 
     desk.write("kit/src/lib.rs", "pub fn two() -> u8 { 3 }");
     desk.remove("kit/src/bin/alt.rs");
     std::fs::remove_dir_all(desk.cache()).unwrap();
-    let board = judge(&desk, "board sum --rejudge --json -").exits(0).gets("AC WA CE").results();
-    assert_eq!(crate::support::column(&board, "solution"), ["alt", "reference", "alt-2"]);
-    judge(&desk, "board sum --show alt").says(MAIN).says("pub fn two() -> u8 { 2 }").never_says("ELF");
+    let board = judge(&desk, "board sum --rejudge --json -")
+        .exits(0)
+        .gets("AC WA CE")
+        .results();
+    assert_eq!(
+        crate::support::column(&board, "solution"),
+        ["alt", "reference", "alt-2"]
+    );
+    judge(&desk, "board sum --show alt")
+        .says(MAIN)
+        .says("pub fn two() -> u8 { 2 }")
+        .never_says("ELF");
 }
 
 #[test]
 fn cargo_never_builds_a_class_or_another_project() {
     let desk = project();
-    let trap = format!("fn main() {{ std::fs::write({:?}, \"\").unwrap() }}", desk.path("escaped"));
+    let trap = format!(
+        "fn main() {{ std::fs::write({:?}, \"\").unwrap() }}",
+        desk.path("escaped")
+    );
     desk.write("kit/build.rs", &trap);
     desk.write(
         "class/ann/Cargo.toml",

@@ -22,22 +22,38 @@ fn desk_with_near_and_far() -> Desk {
 fn checked_by(protocol: &str, script: &str, exit: i32) -> Value {
     let desk = Desk::with_sums(1);
     desk.script("check", script);
-    desk.json(&format!("run sum --checker check --protocol {protocol} -- cat")).exits(exit).cases().remove(0)
+    desk.json(&format!(
+        "run sum --checker check --protocol {protocol} -- cat"
+    ))
+    .exits(exit)
+    .cases()
+    .remove(0)
 }
 
 #[track_caller]
 fn assert_case(case: &Value, verdict: &str, score: f64, message: &str) {
-    assert_eq!((case["verdict"].as_str(), case["score"].as_f64()), (Some(verdict), Some(score)), "{case}");
-    assert!(case["message"].as_str().unwrap().contains(message), "{case}");
+    assert_eq!(
+        (case["verdict"].as_str(), case["score"].as_f64()),
+        (Some(verdict), Some(score)),
+        "{case}"
+    );
+    assert!(
+        case["message"].as_str().unwrap().contains(message),
+        "{case}"
+    );
 }
 
 #[test]
 fn a_testlib_checker_gets_input_output_and_answer() {
     let desk = desk_with_near_and_far();
     let open = r#"FILE *in = fopen(argv[1], "r"), *out = fopen(argv[2], "r"), *answer = fopen(argv[3], "r");"#;
-    let tell = r#"if (!is_near) fprintf(stderr, "wrong answer %d is far off\n", got); return !is_near;"#;
+    let tell =
+        r#"if (!is_near) fprintf(stderr, "wrong answer %d is far off\n", got); return !is_near;"#;
     desk.c("check.c", &format!("{open}{NEAR}{tell}"));
-    desk.json("run sum near far --checker check.c").exits(1).gets("AC WA").says("9 is far off");
+    desk.json("run sum near far --checker check.c")
+        .exits(1)
+        .gets("AC WA")
+        .says("9 is far off");
 }
 
 #[test]
@@ -47,7 +63,10 @@ fn a_kattis_checker_reads_the_output_and_writes_feedback() {
     let tell = r#"char name[999]; sprintf(name, "%sjudgemessage.txt", argv[3]);
         fprintf(fopen(name, "a"), "saw %d", got); return is_near ? 42 : 43;"#;
     desk.c("sum/check.c", &format!("{open}{NEAR}{tell}"));
-    desk.write("sum/problem.toml", "checker = 'check.c'\nprotocol = 'kattis'");
+    desk.write(
+        "sum/problem.toml",
+        "checker = 'check.c'\nprotocol = 'kattis'",
+    );
     let run = desk.json("run sum near far -j 1").exits(1).gets("AC WA");
     assert_eq!(run.results()[1]["cases"][0]["message"], "saw 9");
 }
@@ -66,26 +85,58 @@ fn testlib_results() {
         ("partially correct (1) a start", 1, "PC", 1.0),
         ("partially correct (0)", 0, "WA", 0.0),
         ("partially correct (30)", 80, "PC", 30.0),
-        ("wrong answer found:\\npartially correct (100)", 1, "WA", 0.0),
+        (
+            "wrong answer found:\\npartially correct (100)",
+            1,
+            "WA",
+            0.0,
+        ),
     ] {
-        let case = checked_by("testlib", &format!("printf '{said}' >&2; exit {code}"), (verdict != "AC").into());
+        let case = checked_by(
+            "testlib",
+            &format!("printf '{said}' >&2; exit {code}"),
+            (verdict != "AC").into(),
+        );
         assert_case(&case, verdict, score, said.split('\\').next().unwrap());
     }
 }
 
 #[test]
 fn kattis_scores() {
-    assert_case(&checked_by("kattis", "echo 30 > $3score.txt; exit 42", 1), "PC", 30.0, "30%");
-    assert_case(&checked_by("kattis", "echo 0.5 > $3score_multiplier.txt; exit 42", 1), "PC", 50.0, "50%");
-    assert_case(&checked_by("kattis", "exit 43", 1), "WA", 0.0, "gave no reason");
+    assert_case(
+        &checked_by("kattis", "echo 30 > $3score.txt; exit 42", 1),
+        "PC",
+        30.0,
+        "30%",
+    );
+    assert_case(
+        &checked_by("kattis", "echo 0.5 > $3score_multiplier.txt; exit 42", 1),
+        "PC",
+        50.0,
+        "50%",
+    );
+    assert_case(
+        &checked_by("kattis", "exit 43", 1),
+        "WA",
+        0.0,
+        "gave no reason",
+    );
 }
 
 #[test]
 fn a_checker_that_fails_is_the_judges_error() {
     for (protocol, script, message) in [
-        ("testlib", "echo FAIL bad answer file >&2; exit 3", "bad answer file"),
+        (
+            "testlib",
+            "echo FAIL bad answer file >&2; exit 3",
+            "bad answer file",
+        ),
         ("testlib", "kill -SEGV $$", "SIGSEGV"),
-        ("testlib", "echo 'Traceback (most recent call last):' >&2; exit 1", "crashed"),
+        (
+            "testlib",
+            "echo 'Traceback (most recent call last):' >&2; exit 1",
+            "crashed",
+        ),
         ("testlib", "if then", "crashed"),
         ("testlib", "echo points 101 >&2; exit 7", "101 points"),
         ("testlib", "echo points nan >&2; exit 7", "points"),
@@ -100,16 +151,29 @@ fn a_checker_that_fails_is_the_judges_error() {
 
 #[test]
 fn a_checker_that_hangs_is_the_judges_error() {
-    assert_case(&checked_by("testlib", "sleep 100", 3), "JE", 0.0, "the checker failed");
+    assert_case(
+        &checked_by("testlib", "sleep 100", 3),
+        "JE",
+        0.0,
+        "the checker failed",
+    );
 }
 
 #[test]
 fn a_missing_or_broken_checker_gives_no_score_and_is_not_remembered() {
     let desk = desk_with_near_and_far();
     let run = || desk.json("run sum near --checker check.c");
-    run().exits(3).gets("JE").says("there is no file check.c").never_says("score 0");
+    run()
+        .exits(3)
+        .gets("JE")
+        .says("there is no file check.c")
+        .never_says("score 0");
     desk.write("check.c", "#include \"testlib.h\"\n");
-    run().exits(3).gets("JE").says("the checker does not compile").says("put testlib.h");
+    run()
+        .exits(3)
+        .gets("JE")
+        .says("the checker does not compile")
+        .says("put testlib.h");
     desk.c("check.c", "return 3;");
     run().exits(3).gets("JE").never_says("score 0");
     desk.c("check.c", "return 0;");
@@ -121,7 +185,9 @@ fn no_checker_runs_after_a_crash() {
     let desk = Desk::with_sums(1);
     desk.script("check", "exit 3");
     desk.script("crashes", "echo 2; exit 1");
-    desk.json("run sum crashes --checker check").exits(1).gets("RE");
+    desk.json("run sum crashes --checker check")
+        .exits(1)
+        .gets("RE");
 }
 
 #[test]
@@ -130,7 +196,10 @@ fn a_changed_answer_or_limit_counts_at_once() {
     desk.c("a.c", SUM);
     desk.json("run sum a.c").gets("AC");
     desk.write("sum/2.out", "5\n");
-    assert_eq!(column(&desk.json("run sum a.c").cases(), "verdict"), ["AC", "WA"]);
+    assert_eq!(
+        column(&desk.json("run sum a.c").cases(), "verdict"),
+        ["AC", "WA"]
+    );
     desk.json("run sum a.c --output-limit 1B").gets("OLE");
 }
 
@@ -140,8 +209,14 @@ fn the_output_that_a_checker_refused_or_crashed_on_is_shown() {
     desk.c("a.c", r#"puts("forty two");"#);
     for (checker, verdict) in [("return 1;", "WA"), ("abort();", "JE")] {
         desk.c("check.c", checker);
-        let outcome = desk.json("run sum a.c --checker check.c").gets(verdict).says("  output\n    forty two");
-        assert_eq!(outcome.cases()[0]["detail"]["output"]["lines"][0], "forty two");
+        let outcome = desk
+            .json("run sum a.c --checker check.c")
+            .gets(verdict)
+            .says("  output\n    forty two");
+        assert_eq!(
+            outcome.cases()[0]["detail"]["output"]["lines"][0],
+            "forty two"
+        );
     }
 }
 
@@ -156,12 +231,23 @@ fn a_verdict_that_is_only_printed_never_accepts() {
         ("echo 'Wrong answer on line 1' >&2", "in words"),
         ("echo False", "printed False"),
         ("echo NO >&2", "printed NO"),
-        ("grep -q -e - $2 && exit 3; cmp -s $2 $3 && echo si || echo nada", "even for nonsense"),
-        ("cmp -s $2 $3 && echo gut || echo schlecht", "even for nonsense"),
+        (
+            "grep -q -e - $2 && exit 3; cmp -s $2 $3 && echo si || echo nada",
+            "even for nonsense",
+        ),
+        (
+            "cmp -s $2 $3 && echo gut || echo schlecht",
+            "even for nonsense",
+        ),
     ] {
         assert_case(&checked_by("testlib", script, 3), "JE", 0.0, message);
     }
-    for script in ["true", "echo 0 differences", "echo OK", "echo 0; echo 'ok 1 number' >&2"] {
+    for script in [
+        "true",
+        "echo 0 differences",
+        "echo OK",
+        "echo 0; echo 'ok 1 number' >&2",
+    ] {
         assert_case(&checked_by("testlib", script, 0), "AC", 100.0, "");
     }
 }
@@ -173,19 +259,31 @@ fn a_cms_checker_gets_the_answer_first_and_prints_a_share() {
         "check",
         "[ $(cat $2) = 2 ] || exit 1; [ $(cat $3) = 3 ] && echo 0.5 || echo 0; echo translate:partial >&2",
     );
-    let run = desk.json("run sum near far --checker check --protocol cms").gets("PC WA");
+    let run = desk
+        .json("run sum near far --checker check --protocol cms")
+        .gets("PC WA");
     assert_case(&run.cases()[0], "PC", 50.0, "the output is partly correct");
-    desk.judge("run sum near --interactor check --protocol cms").exits(2).says("an interactor in the CMS protocol");
+    desk.judge("run sum near --interactor check --protocol cms")
+        .exits(2)
+        .says("an interactor in the CMS protocol");
     assert_case(&checked_by("cms", "echo 1", 0), "AC", 100.0, "");
     assert_case(&checked_by("cms", "echo 100", 3), "JE", 0.0, "from 0 to 1");
-    assert_case(&checked_by("cms", "echo 1; exit 1", 3), "JE", 0.0, "knows only 0");
+    assert_case(
+        &checked_by("cms", "echo 1; exit 1", 3),
+        "JE",
+        0.0,
+        "knows only 0",
+    );
 }
 
 #[test]
 fn a_checker_that_takes_the_answer_for_the_output_is_refused() {
     let desk = desk_with_near_and_far();
     desk.script("check", "[ $(cat $3) -eq 2 ] || [ $(cat $3) -eq 3 ]");
-    desk.json("run sum far --checker check").exits(3).gets("JE").says("swap its last two arguments");
+    desk.json("run sum far --checker check")
+        .exits(3)
+        .gets("JE")
+        .says("swap its last two arguments");
     desk.json("run sum --checker check -- echo 2").gets("AC");
     // This one is right, although it accepts any number that is small enough.
     desk.script("check", "[ $(cat $2) -le $(($(cat $3) + 1)) ]");
@@ -197,15 +295,32 @@ fn a_checker_whose_source_shows_another_convention_is_refused() {
     let desk = desk_with_near_and_far();
     for (body, judge) in [
         (r#"if (argc > 5) fputs("0", fopen(argv[5], "w"));"#, "Lemon"),
-        (r#"if (argc != 7) return 1; fputs("0", fopen(argv[5], "w"));"#, "Lemon"),
-        (r#"if (!fopen("user_out", "r")) return 1; puts("100");"#, "SYZOJ"),
-        (r#"FILE *f_user = fopen(argv[3], "r"); return fgetc(f_user) != fgetc(fopen(argv[2], "r"));"#, "HUSTOJ"),
+        (
+            r#"if (argc != 7) return 1; fputs("0", fopen(argv[5], "w"));"#,
+            "Lemon",
+        ),
+        (
+            r#"if (!fopen("user_out", "r")) return 1; puts("100");"#,
+            "SYZOJ",
+        ),
+        (
+            r#"FILE *f_user = fopen(argv[3], "r"); return fgetc(f_user) != fgetc(fopen(argv[2], "r"));"#,
+            "HUSTOJ",
+        ),
     ] {
         desk.c("check.c", body);
-        desk.json("run sum far --checker check.c").exits(3).gets("JE").says(judge);
+        desk.json("run sum far --checker check.c")
+            .exits(3)
+            .gets("JE")
+            .says(judge);
     }
-    desk.write("check.c", "int main(int n, char *given[]) { return n > 5 && *given[5]; }");
-    desk.json("run sum far --checker check.c").gets("JE").says("Lemon");
+    desk.write(
+        "check.c",
+        "int main(int n, char *given[]) { return n > 5 && *given[5]; }",
+    );
+    desk.json("run sum far --checker check.c")
+        .gets("JE")
+        .says("Lemon");
     desk.c("check.c", "/* Lemon would read argv[5]. */ return 1;");
     desk.json("run sum far --checker check.c").gets("WA");
 }
@@ -214,13 +329,25 @@ fn a_checker_whose_source_shows_another_convention_is_refused() {
 #[ignore = "needs python3"]
 fn a_checker_that_only_defines_a_function_is_refused() {
     let desk = desk_with_near_and_far();
-    desk.write("check.py", "def check(process_output, judge_output, **kwargs):\n    return False\n");
-    desk.json("run sum far --checker check.py").exits(3).gets("JE").says("DMOJ");
+    desk.write(
+        "check.py",
+        "def check(process_output, judge_output, **kwargs):\n    return False\n",
+    );
+    desk.json("run sum far --checker check.py")
+        .exits(3)
+        .gets("JE")
+        .says("DMOJ");
 }
 
 #[test]
 fn an_interactor_that_rejects_only_in_words_never_accepts() {
     let desk = desk_with_near_and_far();
-    desk.script("talk", "read n; [ $n = 3 ] && echo 'found in 1 query' >&2 || echo WA >&2");
-    desk.json("run sum near far --interactor talk").exits(3).gets("AC JE").says("in words but exited with 0");
+    desk.script(
+        "talk",
+        "read n; [ $n = 3 ] && echo 'found in 1 query' >&2 || echo WA >&2",
+    );
+    desk.json("run sum near far --interactor talk")
+        .exits(3)
+        .gets("AC JE")
+        .says("in words but exited with 0");
 }

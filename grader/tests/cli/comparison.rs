@@ -5,8 +5,7 @@ use serde_json::Value;
 use crate::programs::{cc, message, with_peak_memory};
 use crate::support::{Desk, Outcome, SUM, column};
 
-const ECHO: &str =
-    "static char block[1 << 16]; for (long n; (n = read(0, block, sizeof block)) > 0;) write(1, block, n);";
+const ECHO: &str = "static char block[1 << 16]; for (long n; (n = read(0, block, sizeof block)) > 0;) write(1, block, n);";
 
 /// Cases in the folder `t`, and `echo`, which with `--raw` prints each input byte for byte.
 fn desk_with<A: AsRef<[u8]>, B: AsRef<[u8]>>(pairs: &[(A, B)]) -> Desk {
@@ -26,7 +25,12 @@ fn echo(desk: &Desk, flags: &str) -> Outcome {
 /// Checks the verdict of each case, and returns the cases.
 #[track_caller]
 fn each_gets(outcome: &Outcome, verdicts: &str) -> Vec<Value> {
-    assert_eq!(column(&outcome.cases(), "verdict").join(" "), verdicts, "{}", outcome.stdout);
+    assert_eq!(
+        column(&outcome.cases(), "verdict").join(" "),
+        verdicts,
+        "{}",
+        outcome.stdout
+    );
     outcome.cases()
 }
 
@@ -37,11 +41,20 @@ fn assert_says(case: &Value, words: &str) {
 
 #[test]
 fn line_ends_matter_only_to_exact() {
-    let desk = desk_with(&[("3\r\n", "3\n"), ("3", "3\n"), ("3 \n", "3\n"), ("3\n", "3\n")]);
+    let desk = desk_with(&[
+        ("3\r\n", "3\n"),
+        ("3", "3\n"),
+        ("3 \n", "3\n"),
+        ("3\n", "3\n"),
+    ]);
     each_gets(&echo(&desk, ""), "AC AC AC AC");
     each_gets(&echo(&desk, "--compare lines"), "AC AC AC AC");
     let cases = each_gets(&echo(&desk, "--compare exact"), "WA WA WA AC");
-    let bytes = ["byte 0x0d instead of 0x0a", "byte 0x0a is missing", "byte 0x20 instead of 0x0a"];
+    let bytes = [
+        "byte 0x0d instead of 0x0a",
+        "byte 0x0a is missing",
+        "byte 0x20 instead of 0x0a",
+    ];
     for (case, byte) in cases.iter().zip(bytes) {
         assert_says(case, "line 1, column 2");
         assert_says(case, byte);
@@ -52,12 +65,18 @@ fn line_ends_matter_only_to_exact() {
 fn line_breaks_matter_to_lines_but_not_to_tokens() {
     let desk = desk_with(&[("1\n2\n", "1 2\n")]);
     echo(&desk, "--compare tokens").gets("AC").exits(0);
-    echo(&desk, "--compare lines").gets("WA").exits(1).says("only white space differs");
+    echo(&desk, "--compare lines")
+        .gets("WA")
+        .exits(1)
+        .says("only white space differs");
 }
 
 #[test]
 fn letter_case_matters_and_is_pointed_out() {
-    let cases = each_gets(&echo(&desk_with(&[("yes\n", "YES\n"), ("no\n", "YES\n")]), ""), "WA WA");
+    let cases = each_gets(
+        &echo(&desk_with(&[("yes\n", "YES\n"), ("no\n", "YES\n")]), ""),
+        "WA WA",
+    );
     assert_says(&cases[0], "only letter case differs");
     assert!(!message(&cases[1]).contains("letter case"));
 }
@@ -67,27 +86,46 @@ fn a_tolerance_admits_only_finite_numbers() {
     let wrong = ["nan", "inf", "1e999", "1.0x", "0x1p0", "1.00001"].map(|output| (output, "1.0"));
     let infinite = ["1e999", "1e308", "-inf", "nan"].map(|output| (output, "inf"));
     let right = [("inf", "inf"), ("1.0000005", "1.0"), ("1e0", "1.0")];
-    let outcome = echo(&desk_with(&[&wrong[..], &infinite, &right].concat()), "--tolerance 1e-6");
+    let outcome = echo(
+        &desk_with(&[&wrong[..], &infinite, &right].concat()),
+        "--tolerance 1e-6",
+    );
     each_gets(&outcome, "WA WA WA WA WA WA WA WA WA WA AC AC AC");
 }
 
 #[test]
 fn integers_in_the_answer_are_exact() {
-    let desk = desk_with(&[("1000000001", "1000000000"), ("1000000001", "1000000000.0"), ("5.00", "5")]);
+    let desk = desk_with(&[
+        ("1000000001", "1000000000"),
+        ("1000000001", "1000000000.0"),
+        ("5.00", "5"),
+    ]);
     let cases = each_gets(&echo(&desk, "--tolerance 1e-6"), "WA AC AC");
     assert_says(&cases[0], "integers in the answer are exact");
 }
 
 #[test]
 fn hostile_bytes_are_shown_escaped() {
-    let outputs: [&[u8]; 4] = [b"3\0\n", b"3\xff\xfe\n", b"\x1b[2J\x1b]0;title\x073\n", "3\u{9b}\u{202e}\n".as_bytes()];
+    let outputs: [&[u8]; 4] = [
+        b"3\0\n",
+        b"3\xff\xfe\n",
+        b"\x1b[2J\x1b]0;title\x073\n",
+        "3\u{9b}\u{202e}\n".as_bytes(),
+    ];
     let desk = desk_with(&outputs.map(|output| (output, "3\n")));
-    let is_safe = |text: &str| !text.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}');
+    let is_safe =
+        |text: &str| !text.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}');
     for number in 1..=outputs.len() {
         let outcome = echo(&desk, &format!("--case {number}"));
         let case = &each_gets(&outcome, "WA")[0];
-        assert!(message(case).contains('\\') && is_safe(message(case)), "{case}");
-        assert!(is_safe(&outcome.stdout) && is_safe(&outcome.stderr), "{outcome:?}");
+        assert!(
+            message(case).contains('\\') && is_safe(message(case)),
+            "{case}"
+        );
+        assert!(
+            is_safe(&outcome.stdout) && is_safe(&outcome.stderr),
+            "{outcome:?}"
+        );
     }
 }
 
@@ -96,34 +134,62 @@ fn assert_one_screen(desk: &Desk, place: &str) {
     let (outcome, peak) = with_peak_memory(desk, "run t echo -t 20s");
     let outcome = outcome.exits(1).says(place).says("…");
     let lines: Vec<&str> = outcome.stdout.lines().collect();
-    assert!(lines.len() <= 50 && lines.iter().all(|line| line.chars().count() < 200), "{}", outcome.stdout);
+    assert!(
+        lines.len() <= 50 && lines.iter().all(|line| line.chars().count() < 200),
+        "{}",
+        outcome.stdout
+    );
     assert!(peak < 40.0, "{peak} MiB");
 }
 
 #[test]
 fn a_million_wrong_lines_take_one_screen() {
-    let [output, answer] = ["1 2\n", "1 3\n"].map(|line| format!("same\n{}", line.repeat(1_000_000)));
+    let [output, answer] =
+        ["1 2\n", "1 3\n"].map(|line| format!("same\n{}", line.repeat(1_000_000)));
     assert_one_screen(&desk_with(&[(output, answer)]), "line 2, column 3");
 }
 
 #[test]
 fn a_huge_line_that_is_wrong_at_its_end_takes_one_screen() {
     let start = "123456789 ".repeat(5_000_000);
-    assert_one_screen(&desk_with(&[(format!("{start}1\n"), format!("{start}2\n"))]), "line 1, column 50000001");
+    assert_one_screen(
+        &desk_with(&[(format!("{start}1\n"), format!("{start}2\n"))]),
+        "line 1, column 50000001",
+    );
 }
 
 /// The ways in which editors save "1 2\né\n".
 fn savings() -> Vec<Vec<u8>> {
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| "\u{feff}1 2\r\né\r\n".encode_utf16().flat_map(bytes).collect();
-    let utf8 = ["1 2\r\né\r\n", "\u{feff}1 2\né\n", "1 2\né", "\u{feff}1 2\r\né"].map(Vec::from);
-    [utf8.to_vec(), vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]].concat()
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        "\u{feff}1 2\r\né\r\n"
+            .encode_utf16()
+            .flat_map(bytes)
+            .collect()
+    };
+    let utf8 = [
+        "1 2\r\né\r\n",
+        "\u{feff}1 2\né\n",
+        "1 2\né",
+        "\u{feff}1 2\r\né",
+    ]
+    .map(Vec::from);
+    [
+        utf8.to_vec(),
+        vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)],
+    ]
+    .concat()
 }
 
 #[test]
 fn test_files_count_as_if_saved_cleanly_unless_raw() {
     let clean = Vec::from("1 2\né\n");
     let both_ways = |saved: Vec<u8>| [(saved.clone(), clean.clone()), (clean.clone(), saved)];
-    let desk = desk_with(&savings().into_iter().flat_map(both_ways).collect::<Vec<_>>());
+    let desk = desk_with(
+        &savings()
+            .into_iter()
+            .flat_map(both_ways)
+            .collect::<Vec<_>>(),
+    );
     desk.c("file.c", &format!(r#"freopen("t.in", "r", stdin); {ECHO}"#));
     desk.json("run t echo file.c --compare exact").gets("AC AC");
     each_gets(&echo(&desk, "--compare exact"), &["WA"; 12].join(" "));
@@ -131,7 +197,12 @@ fn test_files_count_as_if_saved_cleanly_unless_raw() {
 
 #[test]
 fn raw_keeps_every_byte_of_the_input() {
-    let desk = desk_with(&savings().into_iter().map(|saved| (saved.clone(), saved)).collect::<Vec<_>>());
+    let desk = desk_with(
+        &savings()
+            .into_iter()
+            .map(|saved| (saved.clone(), saved))
+            .collect::<Vec<_>>(),
+    );
     each_gets(&echo(&desk, "--compare exact"), "AC AC AC AC AC AC");
 }
 
@@ -139,16 +210,26 @@ fn raw_keeps_every_byte_of_the_input() {
 fn missing_data_is_never_a_pass() {
     let desk = Desk::with_sums(2);
     desk.c("a.c", SUM);
-    desk.judge("run sum a.c --case 'big*'").exits(2).says("big*");
+    desk.judge("run sum a.c --case 'big*'")
+        .exits(2)
+        .says("big*");
     desk.write("empty/notes.md", "");
-    desk.judge("run empty a.c").exits(2).says("no test cases in empty");
+    desk.judge("run empty a.c")
+        .exits(2)
+        .says("no test cases in empty");
     desk.write("sum/3.in", "3 3\n");
     desk.judge("run sum a.c").exits(2).says("3.in");
 }
 
 #[test]
 fn an_empty_answer_is_compared() {
-    each_gets(&echo(&desk_with(&[("", ""), ("\n", ""), ("0\n", ""), ("", "0\n")]), ""), "AC AC WA WA");
+    each_gets(
+        &echo(
+            &desk_with(&[("", ""), ("\n", ""), ("0\n", ""), ("", "0\n")]),
+            "",
+        ),
+        "AC AC WA WA",
+    );
 }
 
 #[test]
@@ -185,7 +266,9 @@ fn ignore_case_in_a_settings_file_outlasts_another_comparison() {
     desk.json("run say a.sh --compare lines").gets("AC");
     desk.write("problems/say/problem.toml", "ignore_case = false");
     desk.json("run say a.sh").gets("WA");
-    desk.judge("run say a.sh --ignore-case --checker a.sh").exits(2).says("give one or the other");
+    desk.judge("run say a.sh --ignore-case --checker a.sh")
+        .exits(2)
+        .says("give one or the other");
 }
 
 #[test]
@@ -193,7 +276,9 @@ fn an_answer_in_another_encoding_is_named_as_the_cause() {
     let desk = Desk::new();
     desk.case("tests/1", "\n", b"1 caf\xe9\n");
     desk.script("a.sh", "echo 1 café");
-    desk.json("run tests a.sh").gets("WA").says("the answer is not UTF-8");
+    desk.json("run tests a.sh")
+        .gets("WA")
+        .says("the answer is not UTF-8");
     desk.case("tests/1", "\n", "1 cafè\n");
     desk.json("run tests a.sh").gets("WA").never_says("UTF-8");
 }

@@ -3,7 +3,8 @@
 
 use crate::support::Desk;
 
-const SOLUTION: &str = "#include <stdio.h>\n#include \"two.h\"\nint main(void) { printf(\"%d\\n\", TWO); }\n";
+const SOLUTION: &str =
+    "#include <stdio.h>\n#include \"two.h\"\nint main(void) { printf(\"%d\\n\", TWO); }\n";
 
 const POLYGON: &str = r#"<problem><judging><testset name="tests"><time-limit>1000</time-limit>
 <memory-limit>268435456</memory-limit><test-count>1</test-count><input-path-pattern>tests/%02d</input-path-pattern>
@@ -20,8 +21,14 @@ fn workspace() -> Desk {
         ("two.h", "#define TWO 2\n"),
         ("problems/native/problem.toml", groups),
         ("problems/native/check.c", "int main(void) { return 0; }\n"),
-        ("kattis/problem.yaml", "validation: custom\nlimits:\n  time_limit: 1\n"),
-        ("kattis/output_validators/check.c", "int main(void) { return 42; }\n"),
+        (
+            "kattis/problem.yaml",
+            "validation: custom\nlimits:\n  time_limit: 1\n",
+        ),
+        (
+            "kattis/output_validators/check.c",
+            "int main(void) { return 42; }\n",
+        ),
         ("kattis/include/default/one.h", "#define ONE 1\n"),
         ("kattis/data/secret/1.in", "1 1\n"),
         ("kattis/data/secret/1.ans", "2\n"),
@@ -48,7 +55,11 @@ fn kept_submissions_have_the_digests_of_earlier_releases() {
     let database = rusqlite::Connection::open(desk.path(".judge/submissions.db")).unwrap();
     let query = "SELECT problem || ' ' || source_digest || ' ' || tests_digest FROM submissions ORDER BY id";
     let mut rows = database.prepare(query).unwrap();
-    let digests: Vec<String> = rows.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+    let digests: Vec<String> = rows
+        .query_map([], |row| row.get(0))
+        .unwrap()
+        .map(Result::unwrap)
+        .collect();
     assert_eq!(
         digests,
         [
@@ -65,8 +76,16 @@ fn kept_submissions_have_the_digests_of_earlier_releases() {
 fn shards_have_the_digests_of_earlier_releases() {
     let desk = workspace();
     let digests = ["plain", "native", "kattis", "polygon", "hydro"].map(|problem| {
-        let shard = desk.json(&format!("run {problem} a.c --shard 1/1")).exits(0).report()["shard"].clone();
-        format!("{} {}", shard["content"].as_str().unwrap(), shard["rules"].as_str().unwrap())
+        let shard = desk
+            .json(&format!("run {problem} a.c --shard 1/1"))
+            .exits(0)
+            .report()["shard"]
+            .clone();
+        format!(
+            "{} {}",
+            shard["content"].as_str().unwrap(),
+            shard["rules"].as_str().unwrap()
+        )
     });
     assert_eq!(
         digests[..],

@@ -42,9 +42,19 @@ fn a_run_shows_each_failure_the_compilers_message_and_the_limits() {
     let desk = Desk::with_sums(2);
     desk.c("wrong.c", r#"fputs("<b>oops", stderr); puts("77");"#);
     desk.c("broken.c", "undeclared_name;");
-    let page = desk.judge("run sum wrong.c broken.c -t 3s -m 64M --html -").exits(1).stdout;
+    let page = desk
+        .judge("run sum wrong.c broken.c -t 3s -m 64M --html -")
+        .exits(1)
+        .stdout;
     assert!(page.starts_with("<!DOCTYPE html>") && page.trim_end().ends_with("</html>"));
-    for text in ["default-src 'none'", "2 2\n", "<mark>4</mark>", "<mark>77</mark>", "b&#62;oops", "undeclared_name"] {
+    for text in [
+        "default-src 'none'",
+        "2 2\n",
+        "<mark>4</mark>",
+        "<mark>77</mark>",
+        "b&#62;oops",
+        "undeclared_name",
+    ] {
         assert!(page.contains(text), "no {text:?}");
     }
     assert!(page.contains(">limit 3 s<") && page.contains(">limit 64 MiB<"));
@@ -56,11 +66,18 @@ fn compare_shows_ratios_and_board_shows_stale_marks() {
     let desk = Desk::with_sums(1);
     desk.write("judge.toml", "");
     desk.c("a.c", SUM);
-    let page = desk.judge("compare sum a.c a.c --for 10ms --html -").exits(0).stdout;
+    let page = desk
+        .judge("compare sum a.c a.c --for 10ms --html -")
+        .exits(0)
+        .stdout;
     assert!(page.contains("CPU time against a.c") && page.contains(r#"class="interval""#));
 
     desk.judge("submit sum a.c").exits(0);
-    let board = |flags| desk.judge(&format!("board sum --html - {flags}")).exits(0).stdout;
+    let board = |flags| {
+        desk.judge(&format!("board sum --html - {flags}"))
+            .exits(0)
+            .stdout
+    };
     assert!(board("").contains(r#"rank">1<"#) && !board("").contains(">stale<"));
     assert!(board("-t 5s").contains(">stale<"));
 }
@@ -81,9 +98,19 @@ fn details_beyond_the_pages_room_are_left_out_and_said_to_be() {
                "memory_bytes": 1, "detail": {"stderr": {"lines": vec![""; 10_000], "omitted_bytes": 0}}})
     };
     let result = |cases| json!({"problem": "p", "solution": "s", "verdict": "RE", "score": 0, "cases": Vec::from_iter((0..cases).map(case))});
-    desk.write("report.json", json!({"schema": 1, "sandbox": "full", "results": [result(50), result(2)]}).to_string());
+    desk.write(
+        "report.json",
+        json!({"schema": 1, "sandbox": "full", "results": [result(50), result(2)]}).to_string(),
+    );
     let page = desk.judge("report report.json --html -").exits(1).stdout;
-    let sheet = |id: &str| page.split(&format!("id=\"{id}\"")).nth(1).unwrap().split("</aside>").next().unwrap();
+    let sheet = |id: &str| {
+        page.split(&format!("id=\"{id}\""))
+            .nth(1)
+            .unwrap()
+            .split("</aside>")
+            .next()
+            .unwrap()
+    };
     assert!(sheet("s0-30").contains("Standard error") && sheet("s1-1").contains("Standard error"));
     assert!(sheet("s0-49").contains("message 49.") && sheet("s0-49").contains("no room"));
 }
@@ -104,14 +131,33 @@ fn in_browser(desk: &Desk, is_dark: bool, script: &str) -> Value {
     let profile = tempfile::tempdir().unwrap();
     let mut chromium = Command::new("chromium");
     chromium
-        .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"])
-        .args(["--disable-component-update", "--disable-sync", "--allow-file-access-from-files", "--dump-dom"])
-        .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
-        .arg(format!("--blink-settings=preferredColorScheme={}", u8::from(!is_dark)))
+        .args([
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+        ])
+        .args([
+            "--disable-component-update",
+            "--disable-sync",
+            "--allow-file-access-from-files",
+            "--dump-dom",
+        ])
+        .args(
+            rustix::process::geteuid()
+                .is_root()
+                .then_some("--no-sandbox"),
+        )
+        .arg(format!(
+            "--blink-settings=preferredColorScheme={}",
+            u8::from(!is_dark)
+        ))
         .arg(format!("--user-data-dir={}", profile.path().display()))
         .arg(desk.path("probe.html"));
     let dom = Outcome::of(&mut chromium).exits(0).stdout;
-    serde_json::from_str(dom.split("@@").nth(1).unwrap()).unwrap_or_else(|error| panic!("{error} in {dom}"))
+    serde_json::from_str(dom.split("@@").nth(1).unwrap())
+        .unwrap_or_else(|error| panic!("{error} in {dom}"))
 }
 
 #[test]
@@ -127,7 +173,10 @@ fn a_browser_opens_the_last_of_twenty_thousand_cells() {
         shown()[0].querySelector('a').click();
         const fits = page.documentElement.scrollWidth <= page.documentElement.clientWidth;
         return [all('.grid td[title]').length, before, opened, shown().length, fits];";
-    assert_eq!(in_browser(&desk, false, script), json!([20_000, 0, [["s19-998", "wrong"]], 0, true]));
+    assert_eq!(
+        in_browser(&desk, false, script),
+        json!([20_000, 0, [["s19-998", "wrong"]], 0, true])
+    );
 }
 
 #[test]
@@ -145,8 +194,7 @@ fn a_browser_shows_hostile_text_as_text_in_both_themes() {
             series: all('figure .series').map(path => style(path).display != 'none'),
         };";
     for dark in [false, true] {
-        let expected =
-            json!({"dark": dark, "foreign": 0, "title": HOSTILE.as_bytes(), "series": [false, true, false, true]});
+        let expected = json!({"dark": dark, "foreign": 0, "title": HOSTILE.as_bytes(), "series": [false, true, false, true]});
         assert_eq!(in_browser(&desk, dark, script), expected);
     }
 }

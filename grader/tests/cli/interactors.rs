@@ -32,7 +32,11 @@ const BISECT: &str = r#"
 fn guessing(count: u32, prelude: &str) -> Desk {
     let desk = Desk::new();
     (1..=count).for_each(|n| desk.write(&format!("t/{n}.in"), format!("{}\n", n + 100)));
-    desk.c_with("talk.c", "enum { RIGHT, WRONG };", &format!("{prelude}{GUESSING}"));
+    desk.c_with(
+        "talk.c",
+        "enum { RIGHT, WRONG };",
+        &format!("{prelude}{GUESSING}"),
+    );
     desk
 }
 
@@ -44,8 +48,17 @@ fn play(desk: &Desk, solution: &str, flags: &str) -> Outcome {
 #[track_caller]
 fn assert_all(run: &Outcome, verdict: &str) {
     let cases = run.cases();
-    let others: Vec<_> = cases.iter().filter(|case| case["verdict"] != verdict).collect();
-    assert!(cases.len() == 200 && others.is_empty(), "{} of {}: {:?}", others.len(), cases.len(), others.first());
+    let others: Vec<_> = cases
+        .iter()
+        .filter(|case| case["verdict"] != verdict)
+        .collect();
+    assert!(
+        cases.len() == 200 && others.is_empty(),
+        "{} of {}: {:?}",
+        others.len(),
+        cases.len(),
+        others.first()
+    );
 }
 
 #[test]
@@ -54,21 +67,39 @@ fn both_protocols_accept_and_reject() {
     play(&desk, BISECT, "").exits(0);
     desk.c_with("talk.c", "enum { RIGHT = 42, WRONG };", GUESSING);
     play(&desk, BISECT, "--protocol kattis").exits(0);
-    play(&desk, r#"puts("-1");"#, "--protocol kattis").gets("WA").says("bad guess");
+    play(&desk, r#"puts("-1");"#, "--protocol kattis")
+        .gets("WA")
+        .says("bad guess");
 }
 
 #[test]
 fn a_failure_shows_both_ends_of_the_transcript() {
-    let counts = r#"for (int n = 0; n < 99; n++) { printf("%d\n", n); fflush(stdout); scanf("%*s"); }"#;
-    let run = play(&guessing(1, ""), counts, "").gets("WA").says("too many guesses");
-    run.says("> 0\n    < >\n    > 1\n").says("more lines").says("> 29\n    < >\n").never_says("> 10\n");
+    let counts =
+        r#"for (int n = 0; n < 99; n++) { printf("%d\n", n); fflush(stdout); scanf("%*s"); }"#;
+    let run = play(&guessing(1, ""), counts, "")
+        .gets("WA")
+        .says("too many guesses");
+    run.says("> 0\n    < >\n    > 1\n")
+        .says("more lines")
+        .says("> 29\n    < >\n")
+        .never_says("> 10\n");
 }
 
 #[test]
 fn a_bad_query_and_then_a_crash_is_always_wrong() {
     let desk = guessing(200, "");
-    assert_all(&play(&desk, r#"puts("-1"); fflush(stdout); if (getchar() < 0) abort();"#, "-j 8"), "WA");
-    assert_all(&play(&desk, r#"puts("-1"); fflush(stdout); abort();"#, "-j 8"), "WA");
+    assert_all(
+        &play(
+            &desk,
+            r#"puts("-1"); fflush(stdout); if (getchar() < 0) abort();"#,
+            "-j 8",
+        ),
+        "WA",
+    );
+    assert_all(
+        &play(&desk, r#"puts("-1"); fflush(stdout); abort();"#, "-j 8"),
+        "WA",
+    );
 }
 
 #[test]
@@ -79,7 +110,12 @@ fn talking_on_after_a_bad_query_is_always_wrong() {
 
 #[test]
 fn a_slow_interactor_still_hears_the_bad_query() {
-    play(&guessing(1, "usleep(300000);"), r#"puts("-1"); fflush(stdout); abort();"#, "").gets("WA");
+    play(
+        &guessing(1, "usleep(300000);"),
+        r#"puts("-1"); fflush(stdout); abort();"#,
+        "",
+    )
+    .gets("WA");
 }
 
 #[test]
@@ -92,42 +128,82 @@ fn a_crash_is_a_crash_though_the_interactor_has_a_restless_thread() {
     let desk = guessing(1, "");
     let ticker = "enum { RIGHT, WRONG };
         void *tick(void *_) { for (int i = 0; i < 9999; i++) { clock_t t = clock(); while (clock() < t + 2000); usleep(9000); } return 0; }";
-    desk.c_with("talk.c", ticker, &format!("pthread_t thread; pthread_create(&thread, 0, tick, 0); {GUESSING}"));
+    desk.c_with(
+        "talk.c",
+        ticker,
+        &format!("pthread_t thread; pthread_create(&thread, 0, tick, 0); {GUESSING}"),
+    );
     play(&desk, "abort();", "").gets("RE");
 }
 
 #[test]
 fn leaving_while_the_interactor_writes_is_wrong() {
-    play(&guessing(3, r#"for (int i = 0; i < 500000; i++) puts("hello");"#), "", "").exits(1).gets("WA");
+    play(
+        &guessing(3, r#"for (int i = 0; i < 500000; i++) puts("hello");"#),
+        "",
+        "",
+    )
+    .exits(1)
+    .gets("WA");
 }
 
 #[test]
 fn a_query_that_is_not_flushed_draws_a_hint() {
-    play(&guessing(1, ""), &BISECT.replace("fflush(stdout);", ""), "-t 200ms").gets("TLE").says("flush");
+    play(
+        &guessing(1, ""),
+        &BISECT.replace("fflush(stdout);", ""),
+        "-t 200ms",
+    )
+    .gets("TLE")
+    .says("flush");
 }
 
 #[test]
 fn the_interactors_time_is_not_the_solutions() {
-    play(&guessing(1, "while (clock() < 2 * CLOCKS_PER_SEC) {}"), BISECT, "-t 300ms").exits(0).gets("AC");
+    play(
+        &guessing(1, "while (clock() < 2 * CLOCKS_PER_SEC) {}"),
+        BISECT,
+        "-t 300ms",
+    )
+    .exits(0)
+    .gets("AC");
 }
 
 #[test]
 fn limits_hold_in_a_conversation() {
     let desk = guessing(1, "");
-    play(&desk, "while (clock() < 20 * CLOCKS_PER_SEC) {}", "-t 100ms").gets("TLE");
-    play(&desk, "static char *volatile p; memset(p = malloc(99 << 20), 1, 99 << 20); getchar();", "-m 32M").gets("MLE");
+    play(
+        &desk,
+        "while (clock() < 20 * CLOCKS_PER_SEC) {}",
+        "-t 100ms",
+    )
+    .gets("TLE");
+    play(
+        &desk,
+        "static char *volatile p; memset(p = malloc(99 << 20), 1, 99 << 20); getchar();",
+        "-m 32M",
+    )
+    .gets("MLE");
     play(&desk, &format!("{BISECT} return 5;"), "").gets("RE");
 }
 
 #[test]
 fn an_interactor_that_fails_is_the_judges_error() {
-    play(&guessing(1, "abort();"), BISECT, "").exits(3).gets("JE").says("SIGABRT");
-    play(&guessing(1, "return 3;"), BISECT, "").exits(3).gets("JE");
+    play(&guessing(1, "abort();"), BISECT, "")
+        .exits(3)
+        .gets("JE")
+        .says("SIGABRT");
+    play(&guessing(1, "return 3;"), BISECT, "")
+        .exits(3)
+        .gets("JE");
 }
 
 #[test]
 fn an_interactor_that_hangs_is_the_judges_error() {
-    play(&guessing(1, "sleep(100);"), BISECT, "-t 200ms").exits(3).gets("JE").says("hung");
+    play(&guessing(1, "sleep(100);"), BISECT, "-t 200ms")
+        .exits(3)
+        .gets("JE")
+        .says("hung");
 }
 
 #[test]
@@ -135,10 +211,20 @@ fn an_interactor_gives_partial_scores_or_hands_over_to_a_checker() {
     let desk = Desk::with_sums(2);
     desk.script("add", "read a b; echo $((a + b))");
     desk.script("halves", "cat $1; read sum; echo points 0.5 >&2; exit 7");
-    assert_eq!(desk.json("run sum add --interactor halves").gets("PC").results()[0]["score"], 50.0);
+    assert_eq!(
+        desk.json("run sum add --interactor halves")
+            .gets("PC")
+            .results()[0]["score"],
+        50.0
+    );
     desk.script("relays", "cat $1; read sum; echo $sum > $2");
-    desk.script("check", "read got < $2; read wanted < $3; [ $got = $wanted ]");
+    desk.script(
+        "check",
+        "read got < $2; read wanted < $3; [ $got = $wanted ]",
+    );
     desk.write("sum/2.out", "5\n");
-    let cases = desk.json("run sum add --interactor relays --checker check").cases();
+    let cases = desk
+        .json("run sum add --interactor relays --checker check")
+        .cases();
     assert_eq!(column(&cases, "verdict"), ["AC", "WA"]);
 }

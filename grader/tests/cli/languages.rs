@@ -25,17 +25,37 @@ impl Sample {
         desk.write(file, self.source);
         desk.write(&broken, self.broken);
 
-        let run = desk.json(&format!("run tests '{file}' '{broken}' -t 20s -m 256M")).exits(1).gets("RE CE");
-        assert_eq!(column(&run.cases(), "verdict"), ["AC", "RE", "MLE", "AC", "AC"], "{}", run.stdout);
+        let run = desk
+            .json(&format!("run tests '{file}' '{broken}' -t 20s -m 256M"))
+            .exits(1)
+            .gets("RE CE");
+        assert_eq!(
+            column(&run.cases(), "verdict"),
+            ["AC", "RE", "MLE", "AC", "AC"],
+            "{}",
+            run.stdout
+        );
         run.says(self.complaint);
         // A run-time's sizes follow the limit, and must suit a small one too.
-        desk.json(&format!("run tests '{file}' --case 1 -t 20s -m 128M")).exits(0);
+        desk.json(&format!("run tests '{file}' --case 1 -t 20s -m 128M"))
+            .exits(0);
 
-        let (index, line) = self.source.lines().enumerate().find(|(_, line)| line.contains("here")).unwrap();
+        let (index, line) = self
+            .source
+            .lines()
+            .enumerate()
+            .find(|(_, line)| line.contains("here"))
+            .unwrap();
         let debug = desk.json(&format!("run tests '{file}' --debug --case 1 --case 2"));
-        let cases = debug.says(&format!("at {file}:{}\n    {}", index + 1, line.trim())).cases();
+        let cases = debug
+            .says(&format!("at {file}:{}\n    {}", index + 1, line.trim()))
+            .cases();
         assert_eq!(column(&cases, "verdict"), ["AC", "RE"]);
-        assert!(column(&cases, "message")[1].contains(self.cause), "{}", cases[1]);
+        assert!(
+            column(&cases, "message")[1].contains(self.cause),
+            "{}",
+            cases[1]
+        );
     }
 }
 
@@ -79,8 +99,14 @@ fn cpp() {
             if (n == 5) held.assign(128 << 20, 1);
             puts("ok");
         }"#;
-    Sample { file: "a.cpp", source, broken: "int main() { nope(); }", complaint: "not declared", cause: "Assertion" }
-        .holds();
+    Sample {
+        file: "a.cpp",
+        source,
+        broken: "int main() { nope(); }",
+        complaint: "not declared",
+        cause: "Assertion",
+    }
+    .holds();
 }
 
 #[test]
@@ -96,8 +122,14 @@ fn rust() {
             if n == 5 { black_box(vec![1u8; 128 << 20]); }
             println!("ok");
         }"#;
-    Sample { file: "a-1.rs", source, broken: "fn main() { nope() }", complaint: "cannot find", cause: "out of bounds" }
-        .holds();
+    Sample {
+        file: "a-1.rs",
+        source,
+        broken: "fn main() { nope() }",
+        complaint: "cannot find",
+        cause: "out of bounds",
+    }
+    .holds();
 }
 
 #[test]
@@ -167,7 +199,8 @@ class A {
 }"#;
     desk.write("A.java", source);
     for limit in ["256M", "2G"] {
-        desk.json(&format!("run sum A.java -t 20s -m {limit}")).gets("AC");
+        desk.json(&format!("run sum A.java -t 20s -m {limit}"))
+            .gets("AC");
     }
 }
 
@@ -205,7 +238,14 @@ fn java_with_a_class_unlike_its_file() {
             }
         }"#;
     let (broken, cause) = ("class A { Nope n; }", "ArrayIndexOutOfBounds");
-    Sample { file: "1a.java", source, broken, complaint: "cannot find symbol", cause }.holds();
+    Sample {
+        file: "1a.java",
+        source,
+        broken,
+        complaint: "cannot find symbol",
+        cause,
+    }
+    .holds();
 }
 
 #[test]
@@ -218,7 +258,14 @@ fn javascript() {
         if (n == 4 && deep(100000) != 100000) process.exit(1);
         for (let i = 0; n == 5 && i < 1 << 19; i++) held[i % (1 << 17)] = new Array(120).fill(0.5);
         console.log('ok');";
-    Sample { file: "a.js", source, broken: "let = = 1", complaint: "SyntaxError", cause: "TypeError" }.holds();
+    Sample {
+        file: "a.js",
+        source,
+        broken: "let = = 1",
+        complaint: "SyntaxError",
+        cause: "TypeError",
+    }
+    .holds();
 }
 
 #[test]
@@ -239,5 +286,12 @@ fn go() {
             fmt.Println("ok")
         }"#;
     let broken = "package main\nfunc main() { nope() }";
-    Sample { file: "a.go", source, broken, complaint: "undefined: nope", cause: "index out of range" }.holds();
+    Sample {
+        file: "a.go",
+        source,
+        broken,
+        complaint: "undefined: nope",
+        cause: "index out of range",
+    }
+    .holds();
 }

@@ -9,7 +9,9 @@ use serde_json::Value;
 use crate::support::{Desk, JUDGE, Outcome, repository};
 
 fn pages() -> Vec<PathBuf> {
-    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = fs::read_dir(repository().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let mut pages: Vec<PathBuf> = docs.chain([repository().join("README.md")]).collect();
     pages.sort();
     pages
@@ -20,20 +22,43 @@ fn read(page: &str) -> String {
 }
 
 fn shell_blocks(page: &str) -> String {
-    page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
+    page.split("```sh\n")
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap())
+        .collect()
 }
 
 fn shell(desk: &Desk, script: &str) -> Outcome {
-    let path = format!("{}:{}", Path::new(JUDGE).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        Path::new(JUDGE).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let mut shell = Command::new("bash");
-    shell.args(["-euo", "pipefail", "-c", script]).current_dir(desk.path(""));
-    Outcome::of(shell.env("PATH", path).env("XDG_CACHE_HOME", desk.cache()).env_remove("GITHUB_ACTIONS"))
+    shell
+        .args(["-euo", "pipefail", "-c", script])
+        .current_dir(desk.path(""));
+    Outcome::of(
+        shell
+            .env("PATH", path)
+            .env("XDG_CACHE_HOME", desk.cache())
+            .env_remove("GITHUB_ACTIONS"),
+    )
 }
 
 fn command_names(desk: &Desk) -> Vec<String> {
     let help = desk.judge("--help").exits(0).stdout;
-    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").map(str::to_owned).collect()
+    let listed = help
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .take_while(|line| !line.is_empty());
+    listed
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|name| *name != "help")
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The lines of `judge` commands in every page and every `--help`, in order.
@@ -43,10 +68,17 @@ fn examples(desk: &Desk) -> Vec<String> {
         .filter(|page| !page.ends_with("tutorial.md"))
         .map(|page| shell_blocks(&fs::read_to_string(page).unwrap()))
         .collect();
-    let mut lines: Vec<String> = blocks.lines().filter(|line| line.starts_with("judge ")).map(str::to_owned).collect();
+    let mut lines: Vec<String> = blocks
+        .lines()
+        .filter(|line| line.starts_with("judge "))
+        .map(str::to_owned)
+        .collect();
     for name in command_names(desk) {
         let help = desk.judge(&format!("{name} --help")).exits(0).stdout;
-        let own = help.split_once("\nExample").unwrap_or_else(|| panic!("`{name} --help` has no example")).1;
+        let own = help
+            .split_once("\nExample")
+            .unwrap_or_else(|| panic!("`{name} --help` has no example"))
+            .1;
         lines.extend(
             own.lines()
                 .filter_map(|line| line.strip_prefix("  judge "))
@@ -63,16 +95,24 @@ fn the_tutorial_works_from_top_to_bottom() {
         .exits(0)
         .says("3 of 3 solutions as expected")
         .never_says("warning");
-    let saved = fs::read_dir(desk.path("testdata/add/secret")).unwrap().map(|entry| entry.unwrap().path());
-    let saved: Vec<PathBuf> =
-        saved.filter(|path| path.to_string_lossy().contains("/stress-") && path.extension().unwrap() == "in").collect();
+    let saved = fs::read_dir(desk.path("testdata/add/secret"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let saved: Vec<PathBuf> = saved
+        .filter(|path| {
+            path.to_string_lossy().contains("/stress-") && path.extension().unwrap() == "in"
+        })
+        .collect();
     assert!(fs::read_to_string(&saved[0]).unwrap().starts_with("25\n"));
 }
 
 /// Every name that the examples use, standing for the small problem that `judge new` makes.
 fn stage() -> Desk {
     let desk = Desk::new();
-    desk.write("gen.py", "import sys\nprint(1)\nprint(sys.argv[1][-4:].lstrip('0') or 0)\n");
+    desk.write(
+        "gen.py",
+        "import sys\nprint(1)\nprint(sys.argv[1][-4:].lstrip('0') or 0)\n",
+    );
     desk.write("valid.py", "input()\n");
     for name in ["sol.py", "b.py", "brute.py"] {
         desk.write(name, "input()\nprint(sum(map(int, input().split())))\n");
@@ -109,12 +149,27 @@ fn stage() -> Desk {
 fn every_example_runs() {
     let desk = stage();
     // The tests of watching and of the cluster start these as the servers that they are.
-    let runs_to_an_end = |line: &String| !["--watch", "--nats", "| man"].iter().any(|part| line.contains(part));
+    let runs_to_an_end = |line: &String| {
+        !["--watch", "--nats", "| man"]
+            .iter()
+            .any(|part| line.contains(part))
+    };
     for line in examples(&desk).into_iter().filter(runs_to_an_end) {
-        let line = line.split(" #").next().unwrap().replace("~/", "home/").replace(" --for 30s", " --for 1s");
+        let line = line
+            .split(" #")
+            .next()
+            .unwrap()
+            .replace("~/", "home/")
+            .replace(" --for 30s", " --for 1s");
         let is_stress = line.starts_with("judge stress");
-        let outcome = shell(&desk, &format!("{line}{}", if is_stress { " --for 1s" } else { "" }));
-        assert!(outcome.code == Some(0) || (is_stress && outcome.code == Some(1)), "{line}\n{outcome:#?}");
+        let outcome = shell(
+            &desk,
+            &format!("{line}{}", if is_stress { " --for 1s" } else { "" }),
+        );
+        assert!(
+            outcome.code == Some(0) || (is_stress && outcome.code == Some(1)),
+            "{line}\n{outcome:#?}"
+        );
     }
 }
 
@@ -122,17 +177,31 @@ fn every_example_runs() {
 fn every_link_leads_to_a_page_and_a_heading() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
-        for link in
-            text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|link| !link.contains("://"))
+        for link in text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+            .filter(|link| !link.contains("://"))
         {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let target = fs::read_to_string(target).unwrap_or_else(|_| panic!("{link} in {}", page.display()));
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
+            let target = fs::read_to_string(target)
+                .unwrap_or_else(|_| panic!("{link} in {}", page.display()));
             let slug = |line: &str| {
-                line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(['`', ',', ':', '.'], "")
+                line.trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(['`', ',', ':', '.'], "")
             };
             assert!(
-                heading.is_empty() || target.lines().any(|line| line.starts_with('#') && slug(line) == heading),
+                heading.is_empty()
+                    || target
+                        .lines()
+                        .any(|line| line.starts_with('#') && slug(line) == heading),
                 "{link}"
             );
         }
@@ -140,9 +209,17 @@ fn every_link_leads_to_a_page_and_a_heading() {
 }
 
 fn field_names(value: &Value, names: &mut Vec<String>) {
-    names.extend(value.as_object().into_iter().flat_map(|object| object.keys().cloned()));
-    let inner =
-        value.as_object().into_iter().flat_map(|object| object.values()).chain(value.as_array().into_iter().flatten());
+    names.extend(
+        value
+            .as_object()
+            .into_iter()
+            .flat_map(|object| object.keys().cloned()),
+    );
+    let inner = value
+        .as_object()
+        .into_iter()
+        .flat_map(|object| object.values())
+        .chain(value.as_array().into_iter().flatten());
     inner.for_each(|value| field_names(value, names));
 }
 
@@ -151,14 +228,20 @@ fn every_field_and_key_is_documented() {
     let (desk, mut names) = (Desk::new(), Vec::new());
     desk.judge("new add").exits(0);
     desk.write("class/ann/add.c", "");
-    for command in
-        ["check", "compare add sum sum --for 0.1s", "stress add overflow", "submit add overflow", "grade class"]
-    {
+    for command in [
+        "check",
+        "compare add sum sum --for 0.1s",
+        "stress add overflow",
+        "submit add overflow",
+        "grade class",
+    ] {
         field_names(&desk.json(command).report(), &mut names);
     }
     let page = read("reports.md");
     assert!(names.len() > 100);
-    names.iter().for_each(|name| assert!(page.contains(&format!("`{name}`")), "{name}"));
+    names
+        .iter()
+        .for_each(|name| assert!(page.contains(&format!("`{name}`")), "{name}"));
 
     // The error for an unknown key lists the known ones.
     let page = read("problems.md") + &read("languages.md");
@@ -177,20 +260,31 @@ fn every_field_and_key_is_documented() {
             .split([',', ' ', '\n'])
             .filter(|key| !["", "and"].contains(key))
             .collect();
-        let is_described =
-            |key| ["`KEY`", "[KEY]", "[KEY."].iter().any(|form| page.contains(&form.replace("KEY", key)));
-        keys.iter().for_each(|key| assert!(is_described(key), "{key}"));
+        let is_described = |key| {
+            ["`KEY`", "[KEY]", "[KEY."]
+                .iter()
+                .any(|form| page.contains(&form.replace("KEY", key)))
+        };
+        keys.iter()
+            .for_each(|key| assert!(is_described(key), "{key}"));
     }
 }
 
 #[test]
 fn completions_and_manual_pages_cover_every_command() {
     let desk = Desk::new();
-    shell(&desk, "judge completions bash > judge.bash; source judge.bash; complete -p judge").exits(0);
+    shell(
+        &desk,
+        "judge completions bash > judge.bash; source judge.bash; complete -p judge",
+    )
+    .exits(0);
     desk.judge("manual").exits(0).says(".TH judge 1");
     desk.judge("manual pages").exits(0);
     for name in command_names(&desk) {
         assert!(desk.read("judge.bash").contains(&format!("judge,{name})")));
-        assert!(desk.read(&format!("pages/judge-{name}.1")).contains("Example"));
+        assert!(
+            desk.read(&format!("pages/judge-{name}.1"))
+                .contains("Example")
+        );
     }
 }

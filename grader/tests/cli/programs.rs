@@ -36,7 +36,12 @@ pub fn program(desk: &Desk, name: &str, body: &str) {
 
 /// Runs the C compiler outside judge.
 pub fn cc(desk: &Desk, arguments: &str) {
-    Outcome::of(Command::new("cc").args(arguments.split(' ')).current_dir(desk.path(""))).exits(0);
+    Outcome::of(
+        Command::new("cc")
+            .args(arguments.split(' '))
+            .current_dir(desk.path("")),
+    )
+    .exits(0);
 }
 
 pub fn mib(case: &Value) -> f64 {
@@ -53,18 +58,33 @@ pub fn message(case: &Value) -> &str {
 
 /// The first case of each solution.
 pub fn first_cases(outcome: &Outcome) -> Vec<Value> {
-    outcome.results().iter().map(|result| result["cases"][0].clone()).collect()
+    outcome
+        .results()
+        .iter()
+        .map(|result| result["cases"][0].clone())
+        .collect()
 }
 
 /// A process name that no other test uses.
 pub fn own_name(desk: &Desk) -> String {
-    desk.cache().parent().unwrap().file_name().unwrap().to_str().unwrap().to_owned()
+    desk.cache()
+        .parent()
+        .unwrap()
+        .file_name()
+        .unwrap()
+        .to_str()
+        .unwrap()
+        .to_owned()
 }
 
 /// The living processes of that name.
 pub fn processes_named(name: &str) -> Vec<u32> {
-    let pids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    pids.filter(|&pid| status(pid, "Name").as_deref() == Some(name) && is_alive(pid)).collect()
+    let pids = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    pids.filter(|&pid| status(pid, "Name").as_deref() == Some(name) && is_alive(pid))
+        .collect()
 }
 
 pub fn is_alive(pid: u32) -> bool {
@@ -77,7 +97,14 @@ pub fn parent(pid: u32) -> u32 {
 
 fn status(pid: u32, field: &str) -> Option<String> {
     let text = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    text.lines().find_map(|line| Some(line.strip_prefix(field)?.strip_prefix(':')?.trim().to_owned()))
+    text.lines().find_map(|line| {
+        Some(
+            line.strip_prefix(field)?
+                .strip_prefix(':')?
+                .trim()
+                .to_owned(),
+        )
+    })
 }
 
 /// The patience is for a busy machine, and is shorter than the life of any program that is waited on.
@@ -85,7 +112,10 @@ fn status(pid: u32, field: &str) -> Option<String> {
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(90), "never happened: {what}");
+        assert!(
+            started.elapsed() < Duration::from_secs(90),
+            "never happened: {what}"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }
@@ -95,7 +125,13 @@ pub struct Background(pub Child);
 
 impl Background {
     pub fn start(mut command: Command) -> Self {
-        Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        Self(
+            command
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
     }
 }
 
@@ -118,7 +154,10 @@ pub fn with_peak_memory(desk: &Desk, line: &str) -> (Outcome, f64) {
     let mut command = Command::new(desk.path("peak"));
     command.arg(judge.get_program()).args(judge.get_args());
     let outcome = Outcome::of(like(&judge, &mut command));
-    (outcome, desk.read("peak.txt").parse::<f64>().unwrap() / 1024.0)
+    (
+        outcome,
+        desk.read("peak.txt").parse::<f64>().unwrap() / 1024.0,
+    )
 }
 
 /// Gives a command the folder and environment of another.
@@ -129,5 +168,7 @@ pub fn like<'a>(model: &Command, command: &'a mut Command) -> &'a mut Command {
             None => command.env_remove(name),
         };
     }
-    command.current_dir(model.get_current_dir().unwrap()).stdin(Stdio::null())
+    command
+        .current_dir(model.get_current_dir().unwrap())
+        .stdin(Stdio::null())
 }

@@ -6,7 +6,9 @@ use crate::support::{Desk, SUM, column};
 
 /// Adds two numbers, except on the case with this number.
 pub fn wrong_on(case: u32) -> String {
-    format!(r#"long a, b; if (scanf("%ld %ld", &a, &b) != 2) return 9; printf("%ld\n", a == {case} ? -1 : a + b);"#)
+    format!(
+        r#"long a, b; if (scanf("%ld %ld", &a, &b) != 2) return 9; printf("%ld\n", a == {case} ? -1 : a + b);"#
+    )
 }
 
 /// Adds two numbers once it has used this much CPU time, however busy the machine is.
@@ -38,7 +40,11 @@ impl Desk {
     }
 
     pub fn add_sum(&self, name: &str, n: u32) {
-        self.case(&format!("testdata/sum/{name}"), format!("{n} {n}\n"), format!("{}\n", 2 * n));
+        self.case(
+            &format!("testdata/sum/{name}"),
+            format!("{n} {n}\n"),
+            format!("{}\n", 2 * n),
+        );
     }
 
     pub fn ship(&self, name: &str, body: &str) {
@@ -51,13 +57,18 @@ impl Desk {
 }
 
 pub fn regressions(report: &Value) -> Vec<String> {
-    report["regressions"].as_array().map_or_else(Vec::new, |regressions| column(regressions, "message"))
+    report["regressions"]
+        .as_array()
+        .map_or_else(Vec::new, |regressions| column(regressions, "message"))
 }
 
 /// A report without what differs from one run or machine to another.
 pub fn unmeasured(mut report: Value) -> Value {
-    for case in
-        report["results"].as_array_mut().unwrap().iter_mut().flat_map(|result| result["cases"].as_array_mut().unwrap())
+    for case in report["results"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .flat_map(|result| result["cases"].as_array_mut().unwrap())
     {
         ["cpu_ms", "wall_ms", "memory_bytes", "worker", "cached"]
             .iter()

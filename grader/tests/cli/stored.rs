@@ -7,17 +7,28 @@ use serde_json::Value;
 use crate::support::{Desk, SUM, column};
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/schema-1").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/schema-1")
+        .join(name)
 }
 
 /// `new` may have further fields.
 #[track_caller]
 fn assert_holds(new: &Value, old: &Value) {
     match old {
-        Value::Object(fields) => fields.iter().for_each(|(name, old)| assert_holds(&new[name], old)),
+        Value::Object(fields) => fields
+            .iter()
+            .for_each(|(name, old)| assert_holds(&new[name], old)),
         Value::Array(items) => {
-            assert_eq!(new.as_array().map(Vec::len), Some(items.len()), "{new} against {old}");
-            items.iter().enumerate().for_each(|(index, old)| assert_holds(&new[index], old));
+            assert_eq!(
+                new.as_array().map(Vec::len),
+                Some(items.len()),
+                "{new} against {old}"
+            );
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(index, old)| assert_holds(&new[index], old));
         }
         _ => assert_eq!(new, old),
     }
@@ -28,7 +39,10 @@ fn reports_of_schema_1_open_whole() {
     let desk = Desk::new();
     for (name, code) in [("check.json", 1), ("compare.json", 0)] {
         desk.write(name, std::fs::read(fixture(name)).unwrap());
-        let opened = desk.json(&format!("report {name} --html page.html --junit junit.xml")).exits(code).report();
+        let opened = desk
+            .json(&format!("report {name} --html page.html --junit junit.xml"))
+            .exits(code)
+            .report();
         assert_holds(&opened, &serde_json::from_str(&desk.read(name)).unwrap());
     }
 }
@@ -44,15 +58,26 @@ fn a_database_of_schema_1_opens_whole() {
 
     let original = rusqlite::Connection::open(desk.path("original.db")).unwrap();
     for entry in &board {
-        let query = "SELECT json_remove(result, '$.solution'), submitted FROM submissions WHERE name = ?";
-        let (result, submitted): (String, String) =
-            original.query_row(query, [entry["solution"].as_str()], |row| row.try_into()).unwrap();
+        let query =
+            "SELECT json_remove(result, '$.solution'), submitted FROM submissions WHERE name = ?";
+        let (result, submitted): (String, String) = original
+            .query_row(query, [entry["solution"].as_str()], |row| row.try_into())
+            .unwrap();
         assert_holds(entry, &serde_json::from_str(&result).unwrap());
         assert_eq!(entry["standing"]["submitted"], submitted);
     }
-    desk.judge("board sum --show two").exits(0).says("==> add.h <==\n#define ADD").says("==> main.c <==");
-    assert_eq!(desk.judge("board sum --show broken").exits(0).stdout, "nonsense\n");
-    desk.json("board sum --rejudge").exits(0).gets("AC WA CE").never_says("stale entry");
+    desk.judge("board sum --show two")
+        .exits(0)
+        .says("==> add.h <==\n#define ADD")
+        .says("==> main.c <==");
+    assert_eq!(
+        desk.judge("board sum --show broken").exits(0).stdout,
+        "nonsense\n"
+    );
+    desk.json("board sum --rejudge")
+        .exits(0)
+        .gets("AC WA CE")
+        .never_says("stale entry");
 }
 
 /// A workspace with the submissions `a` and `b`, whose database `change` is then applied to.
@@ -66,26 +91,41 @@ fn with_changed_database(change: &str) -> Desk {
 }
 
 fn change_database(desk: &Desk, change: &str) {
-    rusqlite::Connection::open(desk.path(".judge/submissions.db")).unwrap().execute_batch(change).unwrap();
+    rusqlite::Connection::open(desk.path(".judge/submissions.db"))
+        .unwrap()
+        .execute_batch(change)
+        .unwrap();
 }
 
 #[test]
 fn huge_scores_and_their_sums_can_be_read_again() {
     let desk = Desk::new();
     desk.write("judge.toml", "");
-    desk.write("p/problem.yaml", "type: scoring\nvalidation: custom score\n");
+    desk.write(
+        "p/problem.yaml",
+        "type: scoring\nvalidation: custom score\n",
+    );
     desk.c(
         "p/output_validators/v/v.c",
         r#"fputs(fgets((char[99]){0}, 99, fopen(argv[1], "r")), fopen("feedback/score.txt", "w")); return 42;"#,
     );
     desk.c("class/ann/p.c", "");
-    for (case, score, total) in [("1", "2e305", 2e305), ("2", "1.7e308", 1e308), ("3", "1.7e308", 1e308)] {
+    for (case, score, total) in [
+        ("1", "2e305", 2e305),
+        ("2", "1.7e308", 1e308),
+        ("3", "1.7e308", 1e308),
+    ] {
         desk.write(&format!("p/data/secret/{case}.in"), format!("{score}\n"));
         desk.write(&format!("p/data/secret/{case}.ans"), "");
-        desk.judge("submit p class/ann/p.c -t 5s --json run.json").exits(0);
-        desk.judge("grade class p -t 5s --csv -").exits(0).never_says("inf");
+        desk.judge("submit p class/ann/p.c -t 5s --json run.json")
+            .exits(0);
+        desk.judge("grade class p -t 5s --csv -")
+            .exits(0)
+            .never_says("inf");
         for line in ["board p -t 5s", "report run.json"] {
-            let score = desk.json(line).exits(0).results()[0]["score"].as_f64().unwrap();
+            let score = desk.json(line).exits(0).results()[0]["score"]
+                .as_f64()
+                .unwrap();
             assert!((score / total - 1.0).abs() < 1e-9, "{line}: {score}");
         }
     }
@@ -93,11 +133,21 @@ fn huge_scores_and_their_sums_can_be_read_again() {
 
 #[test]
 fn a_score_that_was_stored_as_null_is_read() {
-    let desk =
-        with_changed_database("UPDATE submissions SET result = json_set(result, '$.score', NULL) WHERE name = 'b'");
+    let desk = with_changed_database(
+        "UPDATE submissions SET result = json_set(result, '$.score', NULL) WHERE name = 'b'",
+    );
     let board = desk.json("board sum").exits(0).gets("AC AC");
-    assert_eq!((&board.results()[0]["solution"], &board.results()[0]["score"]), (&"b".into(), &1e308.into()));
-    desk.write("old.json", board.stdout.replace("score\": 100.0", "score\": null"));
+    assert_eq!(
+        (
+            &board.results()[0]["solution"],
+            &board.results()[0]["score"]
+        ),
+        (&"b".into(), &1e308.into())
+    );
+    desk.write(
+        "old.json",
+        board.stdout.replace("score\": 100.0", "score\": null"),
+    );
     desk.json("report old.json").exits(0).gets("AC AC");
     desk.json("board sum --remove b").exits(0).gets("AC");
 }
@@ -105,7 +155,10 @@ fn a_score_that_was_stored_as_null_is_read() {
 #[test]
 fn an_unreadable_result_hides_no_other_and_can_be_judged_again() {
     let desk = with_changed_database("UPDATE submissions SET result = '{\"verd' WHERE name = 'a'");
-    desk.json("board sum").exits(0).gets("AC SKIP").says("a: its stored result cannot be read");
+    desk.json("board sum")
+        .exits(0)
+        .gets("AC SKIP")
+        .says("a: its stored result cannot be read");
     desk.json("board sum --rejudge").exits(0).gets("AC AC");
 }
 
@@ -114,9 +167,19 @@ fn a_stored_path_that_leaves_its_folder_is_refused() {
     let desk = with_changed_database("INSERT INTO files VALUES (1, '.hidden/extra.h', x'0a')");
     desk.json("board sum --rejudge").exits(0).gets("AC AC");
     let outside = desk.path("outside");
-    for path in [outside.to_str().unwrap(), "../outside", "x/../../outside", ""] {
-        change_database(&desk, &format!("UPDATE files SET path = '{path}' WHERE content = x'0a'"));
-        desk.judge("board sum --rejudge").exits(2).says("not in its folder");
+    for path in [
+        outside.to_str().unwrap(),
+        "../outside",
+        "x/../../outside",
+        "",
+    ] {
+        change_database(
+            &desk,
+            &format!("UPDATE files SET path = '{path}' WHERE content = x'0a'"),
+        );
+        desk.judge("board sum --rejudge")
+            .exits(2)
+            .says("not in its folder");
     }
     change_database(
         &desk,

@@ -32,41 +32,77 @@ fn desk_with(fault: &str) -> Desk {
 }
 
 fn found(outcome: &Outcome) -> String {
-    fs::read_to_string(outcome.report()["counterexample"]["input"].as_str().unwrap()).unwrap()
+    fs::read_to_string(
+        outcome.report()["counterexample"]["input"]
+            .as_str()
+            .unwrap(),
+    )
+    .unwrap()
 }
 
 #[test]
 fn each_kind_of_failure_is_found_and_shrunk_as_that_kind() {
     for (fault, verdict, smallest) in [
         ("if (n >= 3 && most >= 500) sum++;", "WA", "3\n1 1 500\n"),
-        ("if (n >= 3 && most >= 500) abort(); if (most == 1 && n == 2) sum++;", "RE", "3\n1 1 500\n"),
-        ("if (n >= 2) for (volatile long i = 0; i < 100000000000; i++);", "TLE", "2\n1 1\n"),
+        (
+            "if (n >= 3 && most >= 500) abort(); if (most == 1 && n == 2) sum++;",
+            "RE",
+            "3\n1 1 500\n",
+        ),
+        (
+            "if (n >= 2) for (volatile long i = 0; i < 100000000000; i++);",
+            "TLE",
+            "2\n1 1\n",
+        ),
     ] {
-        let line = format!("stress sol.c {PROGRAMS} --validator validator.c --seed 5 -t 0.1s {AMPLE}");
-        let outcome = desk_with(fault).json(&line.replace("--seed", "--save kept --seed")).exits(1).gets(verdict);
+        let line =
+            format!("stress sol.c {PROGRAMS} --validator validator.c --seed 5 -t 0.1s {AMPLE}");
+        let outcome = desk_with(fault)
+            .json(&line.replace("--seed", "--save kept --seed"))
+            .exits(1)
+            .gets(verdict);
         let shown = outcome.cases()[0]["detail"]["input"]["lines"].clone();
-        let mut numbers: Vec<u32> =
-            shown[1].as_str().unwrap().split(' ').map(|number| number.parse().unwrap()).collect();
+        let mut numbers: Vec<u32> = shown[1]
+            .as_str()
+            .unwrap()
+            .split(' ')
+            .map(|number| number.parse().unwrap())
+            .collect();
         numbers.sort_unstable();
         let numbers: Vec<String> = numbers.iter().map(u32::to_string).collect();
-        assert_eq!(format!("{}\n{}\n", shown[0].as_str().unwrap(), numbers.join(" ")), smallest);
+        assert_eq!(
+            format!("{}\n{}\n", shown[0].as_str().unwrap(), numbers.join(" ")),
+            smallest
+        );
     }
 }
 
 #[test]
 fn a_seed_repeats_a_search_whatever_the_jobs() {
     let desk = desk_with("if (sum % 97 == 0) sum++;");
-    let first =
-        desk.json(&format!("stress sol.c {PROGRAMS} --max-size 6 {AMPLE} -j 3")).exits(1).says("there is no validator");
+    let first = desk
+        .json(&format!(
+            "stress sol.c {PROGRAMS} --max-size 6 {AMPLE} -j 3"
+        ))
+        .exits(1)
+        .says("there is no validator");
     let seed = &first.report()["counterexample"]["seed"];
-    let again = desk.json(&format!("stress sol.c {PROGRAMS} --max-size 6 {AMPLE} -j 1 --seed {seed}")).exits(1);
+    let again = desk
+        .json(&format!(
+            "stress sol.c {PROGRAMS} --max-size 6 {AMPLE} -j 1 --seed {seed}"
+        ))
+        .exits(1);
     assert_eq!(found(&first), found(&again));
 }
 
 #[test]
 fn a_saved_case_can_be_run() {
     let desk = desk_with("if (n == 4) sum++;");
-    let outcome = desk.json(&format!("stress . sol.c {PROGRAMS} --max-size 4 --save found {AMPLE}")).exits(1);
+    let outcome = desk
+        .json(&format!(
+            "stress . sol.c {PROGRAMS} --max-size 4 --save found {AMPLE}"
+        ))
+        .exits(1);
     assert!(found(&outcome).starts_with("4\n"));
     desk.json("run found sol.c right.c").exits(1).gets("WA AC");
 }
@@ -79,8 +115,14 @@ fn a_right_solution_passes_and_a_checker_decides_what_is_right() {
         r#"long a = 0, b = 0; fscanf(fopen(argv[2], "r"), "%ld", &a); fscanf(fopen(argv[3], "r"), "%ld", &b);
         return labs(a) != labs(b);"#,
     );
-    desk.json(&format!("stress sol.c {PROGRAMS} --for 0.3s")).exits(1);
-    let outcome = desk.json(&format!("stress sol.c {PROGRAMS} --for 0.3s --checker checker.c")).exits(0).gets("AC");
+    desk.json(&format!("stress sol.c {PROGRAMS} --for 0.3s"))
+        .exits(1);
+    let outcome = desk
+        .json(&format!(
+            "stress sol.c {PROGRAMS} --for 0.3s --checker checker.c"
+        ))
+        .exits(0)
+        .gets("AC");
     assert!(outcome.report().get("counterexample").is_none());
 }
 
@@ -90,22 +132,42 @@ fn a_failing_helper_is_never_a_find() {
     desk.c("crash.c", "abort();");
     desk.c("empty.c", r#"puts("0");"#);
     for (programs, message) in [
-        ("--generator crash.c --reference right.c", "the generator failed: killed by SIGABRT"),
-        ("--generator generator.c --reference crash.c", "the reference failed: killed by SIGABRT"),
-        ("--generator empty.c --reference right.c --validator validator.c", "made an invalid input"),
+        (
+            "--generator crash.c --reference right.c",
+            "the generator failed: killed by SIGABRT",
+        ),
+        (
+            "--generator generator.c --reference crash.c",
+            "the reference failed: killed by SIGABRT",
+        ),
+        (
+            "--generator empty.c --reference right.c --validator validator.c",
+            "made an invalid input",
+        ),
     ] {
-        desk.judge(&format!("stress sol.c {programs}")).exits(3).says(message);
+        desk.judge(&format!("stress sol.c {programs}"))
+            .exits(3)
+            .says(message);
     }
-    desk.judge("stress sol.c --reference right.c").exits(2).says("--generator");
-    desk.judge("stress sol.c --generator generator.c").exits(2).says("--reference");
+    desk.judge("stress sol.c --reference right.c")
+        .exits(2)
+        .says("--generator");
+    desk.judge("stress sol.c --generator generator.c")
+        .exits(2)
+        .says("--reference");
     desk.write("broken.c", "int main( {");
-    desk.json(&format!("stress broken.c {PROGRAMS}")).exits(1).gets("CE");
+    desk.json(&format!("stress broken.c {PROGRAMS}"))
+        .exits(1)
+        .gets("CE");
 }
 
 /// The numbers on the first line of what a shipped solution's failure shrinks to.
 fn shrunk_header(arguments: &str) -> Vec<u32> {
     let desk = Desk::new();
-    let outcome = Outcome::of(desk.command(&format!("stress {arguments} {AMPLE} --json -")).current_dir(repository()));
+    let outcome = Outcome::of(
+        desk.command(&format!("stress {arguments} {AMPLE} --json -"))
+            .current_dir(repository()),
+    );
     found(&outcome.exits(1).gets("WA"))
         .lines()
         .next()
@@ -117,8 +179,14 @@ fn shrunk_header(arguments: &str) -> Vec<u32> {
 
 #[test]
 fn the_largest_grids_shrink_to_a_few_cells() {
-    for arguments in ["bit diagonal_steps --case large/random-1", "maze ignores_special --case large/winding-1"] {
-        assert!(shrunk_header(arguments).iter().product::<u32>() <= 25, "{arguments}");
+    for arguments in [
+        "bit diagonal_steps --case large/random-1",
+        "maze ignores_special --case large/winding-1",
+    ] {
+        assert!(
+            shrunk_header(arguments).iter().product::<u32>() <= 25,
+            "{arguments}"
+        );
     }
 }
 
@@ -132,8 +200,14 @@ fn the_published_walk_fault_is_found_and_shrunk() {
 #[ignore = "needs python3"]
 fn a_script_can_be_the_generator_and_the_reference() {
     let desk = desk_with("if (n == 3) sum++;");
-    desk.write("gen.py", "import sys\nn = int(sys.argv[1])\nprint(n)\nprint(*range(1, n + 1))\n");
-    desk.write("brute.py", "input()\nprint(sum(map(int, input().split())))\n");
+    desk.write(
+        "gen.py",
+        "import sys\nn = int(sys.argv[1])\nprint(n)\nprint(*range(1, n + 1))\n",
+    );
+    desk.write(
+        "brute.py",
+        "input()\nprint(sum(map(int, input().split())))\n",
+    );
     let line = format!(
         "stress sol.c --generator gen.py --generator-args {{size}} --reference brute.py --validator validator.c {AMPLE}"
     );
@@ -143,13 +217,25 @@ fn a_script_can_be_the_generator_and_the_reference() {
 #[test]
 fn a_generator_that_does_not_follow_its_seed_is_pointed_out() {
     let desk = desk_with("");
-    for (body, message) in
-        [("7", "does it use its seed"), ("(int) getauxval(AT_RANDOM) >> 4 & 0xffffff", "cannot repeat")]
-    {
-        desk.c_with("generator.c", "#include <sys/auxv.h>", &format!(r#"printf("1\n%d\n", {body});"#));
-        desk.judge(&format!("stress sol.c {PROGRAMS} --for 0.1s")).exits(0).says(message);
+    for (body, message) in [
+        ("7", "does it use its seed"),
+        (
+            "(int) getauxval(AT_RANDOM) >> 4 & 0xffffff",
+            "cannot repeat",
+        ),
+    ] {
+        desk.c_with(
+            "generator.c",
+            "#include <sys/auxv.h>",
+            &format!(r#"printf("1\n%d\n", {body});"#),
+        );
+        desk.judge(&format!("stress sol.c {PROGRAMS} --for 0.1s"))
+            .exits(0)
+            .says(message);
     }
-    desk.judge(&format!("stress sol.c {PROGRAMS} --generator-args {{sed}}")).exits(2).says("unknown placeholder");
+    desk.judge(&format!("stress sol.c {PROGRAMS} --generator-args {{sed}}"))
+        .exits(2)
+        .says("unknown placeholder");
 }
 
 #[test]
@@ -157,11 +243,23 @@ fn an_interrupt_while_shrinking_keeps_the_find() {
     // The validator's second run is the first of shrinking. It says so, and waits.
     let desk = desk_with("if (n >= 2) sum++;");
     let marker = desk.path("shrinking");
-    desk.script("validator", &format!("test -e {0}.1 && touch {0} && sleep 15; touch {0}.1", marker.display()));
-    let line = format!("stress sol.c {PROGRAMS} --validator validator --sandbox none -j 1 {AMPLE} --json found.json");
+    desk.script(
+        "validator",
+        &format!(
+            "test -e {0}.1 && touch {0} && sleep 15; touch {0}.1",
+            marker.display()
+        ),
+    );
+    let line = format!(
+        "stress sol.c {PROGRAMS} --validator validator --sandbox none -j 1 {AMPLE} --json found.json"
+    );
     let mut judge = Background::start(desk.command(&line));
     eventually("it is shrinking", || marker.exists());
-    rustix::process::kill_process(rustix::process::Pid::from_child(&judge.0), rustix::process::Signal::INT).unwrap();
+    rustix::process::kill_process(
+        rustix::process::Pid::from_child(&judge.0),
+        rustix::process::Signal::INT,
+    )
+    .unwrap();
     assert_eq!(judge.0.wait().unwrap().code(), Some(130));
     assert!(desk.read("found.json").contains("counterexample"));
 }
@@ -174,15 +272,23 @@ fn shrinking_keeps_only_inputs_on_which_the_checker_accepts_the_reference() {
     desk.script("right", "read n; test $n -lt 7 || echo fine");
     desk.script("wrong", "echo no");
     desk.script("checker", "grep -q fine $2");
-    let programs = "--generator generator --validator validator --reference right --checker checker";
-    let found = desk.json(&format!("stress wrong {programs} {AMPLE}")).exits(1);
+    let programs =
+        "--generator generator --validator validator --reference right --checker checker";
+    let found = desk
+        .json(&format!("stress wrong {programs} {AMPLE}"))
+        .exits(1);
     assert_eq!(found.cases()[0]["detail"]["input"]["lines"][0], "7");
 }
 
 #[test]
 fn a_case_saved_beside_the_groups_is_pointed_out() {
     let desk = Desk::scaffolded();
-    let save = |folder| desk.judge(&format!("stress add overflow --case secret --for 1ms --save {folder}")).exits(1);
+    let save = |folder| {
+        desk.judge(&format!(
+            "stress add overflow --case secret --for 1ms --save {folder}"
+        ))
+        .exits(1)
+    };
     save("testdata/add/secret").never_says("no group");
     save("testdata/add").says("no group");
 }
@@ -190,18 +296,45 @@ fn a_case_saved_beside_the_groups_is_pointed_out() {
 #[test]
 fn a_chosen_case_keeps_its_limits_arguments_and_files_while_it_shrinks() {
     let desk = Desk::new();
-    desk.write("h/config.yaml", "memory: 256m\nsubtasks:\n- memory: 16m\n  cases: [{input: 1.in, output: 1.out}]\n");
+    desk.write(
+        "h/config.yaml",
+        "memory: 256m\nsubtasks:\n- memory: 16m\n  cases: [{input: 1.in, output: 1.out}]\n",
+    );
     desk.case("h/1", "500 700\n", "1200\n");
     desk.c("right.c", crate::support::SUM);
     desk.c("large.c", &crate::shipping::holding_mib(40));
-    desk.c("valid.c", r#"int a, b; return scanf("%d %d", &a, &b) != 2;"#);
-    let found = desk.json("stress h large.c --reference right.c --validator valid.c --case '*'").exits(1).gets("MLE");
-    assert!(found.cases()[0]["input_bytes"].as_u64().unwrap() < 8, "{found:?}");
+    desk.c(
+        "valid.c",
+        r#"int a, b; return scanf("%d %d", &a, &b) != 2;"#,
+    );
+    let found = desk
+        .json("stress h large.c --reference right.c --validator valid.c --case '*'")
+        .exits(1)
+        .gets("MLE");
+    assert!(
+        found.cases()[0]["input_bytes"].as_u64().unwrap() < 8,
+        "{found:?}"
+    );
 
-    desk.write("k/problem.yaml", "problem_format_version: 2025-09\nname: k\nlimits: {time_limit: 5}\n");
-    for (name, text) in [("1.in", "1 2\n"), ("1.ans", "3\n"), ("1.yaml", "args: [word]\n"), ("1.files/extra", "")] {
+    desk.write(
+        "k/problem.yaml",
+        "problem_format_version: 2025-09\nname: k\nlimits: {time_limit: 5}\n",
+    );
+    for (name, text) in [
+        ("1.in", "1 2\n"),
+        ("1.ans", "3\n"),
+        ("1.yaml", "args: [word]\n"),
+        ("1.files/extra", ""),
+    ] {
         desk.write(&format!("k/data/secret/{name}"), text);
     }
-    desk.c("needy.c", &format!(r#"if (argc != 2 || access("extra", R_OK)) return 1; {}"#, crate::support::SUM));
-    desk.judge("stress k needy.c --reference needy.c --case '*'").exits(0);
+    desk.c(
+        "needy.c",
+        &format!(
+            r#"if (argc != 2 || access("extra", R_OK)) return 1; {}"#,
+            crate::support::SUM
+        ),
+    );
+    desk.judge("stress k needy.c --reference needy.c --case '*'")
+        .exits(0);
 }

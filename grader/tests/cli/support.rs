@@ -16,7 +16,8 @@ const C_HEADERS: &str = "#define _GNU_SOURCE\n#include <errno.h>\n#include <fcnt
     #include <sys/stat.h>\n#include <sys/wait.h>\n#include <time.h>\n#include <unistd.h>\n";
 
 /// The body of a C `main` that adds two numbers.
-pub const SUM: &str = r#"long a, b; if (scanf("%ld %ld", &a, &b) != 2) return 9; printf("%ld\n", a + b);"#;
+pub const SUM: &str =
+    r#"long a, b; if (scanf("%ld %ld", &a, &b) != 2) return 9; printf("%ld\n", a + b);"#;
 
 /// The repository, which is itself a workspace.
 pub fn repository() -> &'static Path {
@@ -36,7 +37,13 @@ impl Desk {
     /// With `count` cases of a + b in the folder `sum`, named from 1.
     pub fn with_sums(count: u32) -> Self {
         let desk = Self::new();
-        (1..=count).for_each(|n| desk.case(&format!("sum/{n}"), format!("{n} {n}\n"), format!("{}\n", 2 * n)));
+        (1..=count).for_each(|n| {
+            desk.case(
+                &format!("sum/{n}"),
+                format!("{n} {n}\n"),
+                format!("{}\n", 2 * n),
+            )
+        });
         desk
     }
 
@@ -68,7 +75,12 @@ impl Desk {
     }
 
     pub fn c_with(&self, name: &str, globals: &str, body: &str) {
-        self.write(name, format!("{C_HEADERS}{globals}\nint main(int argc, char **argv) {{\n{body}\nreturn 0;\n}}\n"));
+        self.write(
+            name,
+            format!(
+                "{C_HEADERS}{globals}\nint main(int argc, char **argv) {{\n{body}\nreturn 0;\n}}\n"
+            ),
+        );
     }
 
     pub fn script(&self, name: &str, body: &str) {
@@ -81,12 +93,21 @@ impl Desk {
         // A shell starts a background job with SIGINT ignored, and judge would inherit that. A handler is not inherited.
         static CATCH_SIGINT: Once = Once::new();
         CATCH_SIGINT.call_once(|| {
-            signal_hook::flag::register_conditional_default(libc::SIGINT, Arc::new(true.into())).unwrap();
+            signal_hook::flag::register_conditional_default(libc::SIGINT, Arc::new(true.into()))
+                .unwrap();
         });
         let mut command = Command::new(JUDGE);
-        command.args(shell_words::split(line).unwrap()).current_dir(self.path("")).stdin(Stdio::null());
+        command
+            .args(shell_words::split(line).unwrap())
+            .current_dir(self.path(""))
+            .stdin(Stdio::null());
         command.env("XDG_CACHE_HOME", self.cache());
-        for name in ["NO_COLOR", "CLICOLOR_FORCE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"] {
+        for name in [
+            "NO_COLOR",
+            "CLICOLOR_FORCE",
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
+        ] {
             command.env_remove(name);
         }
         command
@@ -114,7 +135,11 @@ impl Outcome {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).expect("judge prints UTF-8");
-        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     fn screen(&self) -> String {
@@ -129,19 +154,28 @@ impl Outcome {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.screen().contains(text), "no {text:?} in:\n{}", self.screen());
+        assert!(
+            self.screen().contains(text),
+            "no {text:?} in:\n{}",
+            self.screen()
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.screen().contains(text), "{text:?} in:\n{}", self.screen());
+        assert!(
+            !self.screen().contains(text),
+            "{text:?} in:\n{}",
+            self.screen()
+        );
         self
     }
 
     #[track_caller]
     pub fn report(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in:\n{}", self.screen()))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error} in:\n{}", self.screen()))
     }
 
     #[track_caller]
@@ -158,12 +192,20 @@ impl Outcome {
     /// Checks the verdict of each result, as in `"AC WA"`.
     #[track_caller]
     pub fn gets(self, verdicts: &str) -> Self {
-        assert_eq!(column(&self.results(), "verdict").join(" "), verdicts, "{}", self.stderr);
+        assert_eq!(
+            column(&self.results(), "verdict").join(" "),
+            verdicts,
+            "{}",
+            self.stderr
+        );
         self
     }
 }
 
 /// One text field of each object.
 pub fn column(objects: &[Value], field: &str) -> Vec<String> {
-    objects.iter().map(|object| object[field].as_str().unwrap().to_owned()).collect()
+    objects
+        .iter()
+        .map(|object| object[field].as_str().unwrap().to_owned())
+        .collect()
 }

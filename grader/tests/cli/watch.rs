@@ -18,12 +18,23 @@ struct Watcher {
 impl Watcher {
     fn start(desk: &Desk, line: &str) -> Self {
         let (reader, writer) = std::io::pipe().unwrap();
-        let judge = desk.command(line).stdout(writer.try_clone().unwrap()).stderr(Stdio::from(writer)).spawn().unwrap();
+        let judge = desk
+            .command(line)
+            .stdout(writer.try_clone().unwrap())
+            .stderr(Stdio::from(writer))
+            .spawn()
+            .unwrap();
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || {
-            BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|l| sender.send(l))
+            BufReader::new(reader)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|l| sender.send(l))
         });
-        Self { judge: Background(judge), lines }
+        Self {
+            judge: Background(judge),
+            lines,
+        }
     }
 
     /// Waits for a round that says `text` to end.
@@ -31,7 +42,9 @@ impl Watcher {
     fn awaits(&self, text: &str) {
         let mut seen = String::new();
         loop {
-            let Ok(line) = self.lines.recv_timeout(Duration::from_secs(60)) else { panic!("no {text:?} in:\n{seen}") };
+            let Ok(line) = self.lines.recv_timeout(Duration::from_secs(60)) else {
+                panic!("no {text:?} in:\n{seen}")
+            };
             if line.contains("watching") && seen.contains(text) {
                 return;
             }

@@ -28,7 +28,9 @@ fn fewest_operations(pointers: &[usize]) -> u32 {
     seen[pointers[0]] = true;
     let mut queue = VecDeque::from([(pointers[0], 1)]);
     loop {
-        let (at, cost) = queue.pop_front().expect("sliding right reaches the last point");
+        let (at, cost) = queue
+            .pop_front()
+            .expect("sliding right reaches the last point");
         if at == last {
             return cost;
         }

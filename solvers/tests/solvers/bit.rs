@@ -19,7 +19,9 @@ fn brute_force(grid: &[Vec<char>]) -> String {
     };
     (0..height)
         .map(|row| {
-            let line: Vec<_> = (0..width).map(|column| nearest(row, column).to_string()).collect();
+            let line: Vec<_> = (0..width)
+                .map(|column| nearest(row, column).to_string())
+                .collect();
             line.join(" ") + "\n"
         })
         .collect()
@@ -48,7 +50,10 @@ proptest! {
 
 #[test]
 fn answers_the_sample() {
-    assert_eq!(answer(SOLVER, "3 4\n0001\n0011\n0110\n"), "3 2 1 0\n2 1 0 0\n1 0 0 1\n");
+    assert_eq!(
+        answer(SOLVER, "3 4\n0001\n0011\n0110\n"),
+        "3 2 1 0\n2 1 0 0\n1 0 0 1\n"
+    );
 }
 
 #[test]

@@ -31,7 +31,10 @@ fn brute_force(grid: &[Vec<char>], moves: &[Move]) -> String {
                     continue;
                 };
                 for &(down, right) in moves {
-                    let (y, x) = ((row as i32 + down) as usize, (column as i32 + right) as usize);
+                    let (y, x) = (
+                        (row as i32 + down) as usize,
+                        (column as i32 + right) as usize,
+                    );
                     let allowed = cell == '*' || down * down + right * right > 2;
                     let target = grid.get(y).and_then(|cells| cells.get(x));
                     if allowed && target.is_some_and(|&target| target != '#') {
@@ -48,7 +51,11 @@ fn brute_force(grid: &[Vec<char>], moves: &[Move]) -> String {
 }
 
 fn mazes() -> impl Strategy<Value = Vec<Vec<char>>> {
-    (1..=9usize, 1..=9usize, select(vec!["..#*", ".##*", "....#", "#*"]))
+    (
+        1..=9usize,
+        1..=9usize,
+        select(vec!["..#*", ".##*", "....#", "#*"]),
+    )
         .prop_flat_map(|(height, width, mix)| {
             let cell = select(mix.chars().collect::<Vec<_>>());
             (vec(vec(cell, width), height), 0..height, 0..width)
@@ -112,11 +119,22 @@ fn the_test_data_needs_every_move() {
         .filter(|path| path.extension().is_some_and(|extension| extension == "in"))
         .map(|path| {
             let input = fs::read_to_string(&path).unwrap();
-            let grid = input.lines().skip(1).map(|row| row.chars().collect()).collect();
-            (grid, fs::read_to_string(path.with_extension("out")).unwrap())
+            let grid = input
+                .lines()
+                .skip(1)
+                .map(|row| row.chars().collect())
+                .collect();
+            (
+                grid,
+                fs::read_to_string(path.with_extension("out")).unwrap(),
+            )
         })
         .collect();
-    let passes = |moves: &[Move]| cases.iter().all(|(grid, answer)| brute_force(grid, moves) == *answer);
+    let passes = |moves: &[Move]| {
+        cases
+            .iter()
+            .all(|(grid, answer)| brute_force(grid, moves) == *answer)
+    };
 
     assert_eq!(all_moves().len(), 20);
     assert!(passes(&all_moves()));

@@ -52,7 +52,10 @@ fn refuses_malformed_input() {
         SOLVER,
         &[
             (b"", "ends before n"),
-            (b"99999999999999999999999\n", "n must be a number from 1 to 100000"),
+            (
+                b"99999999999999999999999\n",
+                "n must be a number from 1 to 100000",
+            ),
             (b"2\n1\n", "ends before a[2]"),
             (b"2\n0 1\n", "a[1] must be a number from 1 to 2"),
             (b"2\n1 3\n", "a[2] must be a number from 1 to 2"),

@@ -17,11 +17,26 @@ const GROUPS: &[&[&[u8]]] = &[
     &[b"\n", b"          \n"],
     &[b" "],
     &[b"1", b"1.0", b"1.", b"+1", b"1.04", b"1e0", b"1E0", b"0.97"],
-    &[b" 2.5 ", b" 2.50 ", b" 2.53 ", b" 25e-1 ", b" 2.5000000 ", b" 2.9 "],
+    &[
+        b" 2.5 ",
+        b" 2.50 ",
+        b" 2.53 ",
+        b" 25e-1 ",
+        b" 2.5000000 ",
+        b" 2.9 ",
+    ],
     &[b"0", b"-0.0", b"0.0", b".01"],
     &[b"yes", b"YES", b"Yes"],
     &[b"inf", b"INF", b"nan", b"1e999"],
-    &[b"\xc3\xa9", b"\xc3\xa8", b"\xc3", b"\xa9", b"\xff", b"\0", b"\x1b"],
+    &[
+        b"\xc3\xa9",
+        b"\xc3\xa8",
+        b"\xc3",
+        b"\xa9",
+        b"\xff",
+        b"\0",
+        b"\x1b",
+    ],
 ];
 
 fn naive_tokens_match(rule: Rule, got: &[u8], expected: &[u8], longest: usize) -> bool {
@@ -33,7 +48,9 @@ fn naive_tokens_match(rule: Rule, got: &[u8], expected: &[u8], longest: usize) -
         let value: f64 = text.parse().ok()?;
         (value.is_finite() && text.len() <= longest).then_some(value)
     };
-    let (Some(tolerance), Some(value), Some(target)) = (rule.tolerance, number(&got), number(&expected)) else {
+    let (Some(tolerance), Some(value), Some(target)) =
+        (rule.tolerance, number(&got), number(&expected))
+    else {
         return false;
     };
     if !tolerance.covers_integers && !expected.contains(['.', 'e', 'E']) {
@@ -63,17 +80,26 @@ fn naive_runs(mode: Mode, text: &[u8]) -> Vec<Vec<u8>> {
 
 fn naive_accepts(rule: Rule, output: &[u8], answer: &[u8], longest: usize) -> bool {
     let (got, expected) = (naive_runs(rule.mode, output), naive_runs(rule.mode, answer));
-    let matching = |(got, expected): (&Vec<u8>, &Vec<u8>)| naive_tokens_match(rule, got, expected, longest);
+    let matching =
+        |(got, expected): (&Vec<u8>, &Vec<u8>)| naive_tokens_match(rule, got, expected, longest);
     got.len() == expected.len() && got.iter().zip(&expected).all(matching)
 }
 
 fn rules() -> Vec<Rule> {
     // Bounds that no pair of the pieces meets exactly, since the naive version ignores rounding.
-    let within = |covers_integers| Tolerance { absolute: 0.0512345, relative: 0.0212345, covers_integers };
+    let within = |covers_integers| Tolerance {
+        absolute: 0.0512345,
+        relative: 0.0212345,
+        covers_integers,
+    };
     let mut rules = Vec::new();
     for mode in [Mode::Tokens, Mode::Lines, Mode::Exact] {
         for tolerance in [None, Some(within(false)), Some(within(true))] {
-            rules.extend([false, true].map(|ignore_case| Rule { mode, tolerance, ignore_case }));
+            rules.extend([false, true].map(|ignore_case| Rule {
+                mode,
+                tolerance,
+                ignore_case,
+            }));
         }
     }
     rules

@@ -28,7 +28,9 @@ pub fn language_name(code: &str) -> String {
 /// The `17` of `cc.cc17o2`.
 fn cpp_standard(code: &str) -> Option<&'static str> {
     let named = code.strip_prefix("cc.cc")?.trim_end_matches("o2");
-    CPP_STANDARDS.into_iter().find(|standard| *standard == named)
+    CPP_STANDARDS
+        .into_iter()
+        .find(|standard| *standard == named)
 }
 
 /// The code that a file's name ends in, as `chk.cc.cc17` and `chk@py.py3` do, if it has two parts.
@@ -36,14 +38,19 @@ pub fn code_in_name(name: &str) -> Option<String> {
     let mut parts = name.rsplit(['.', '@']);
     let (toolchain, family) = (parts.next()?, parts.next()?);
     let code = format!("{family}.{toolchain}");
-    (cpp_standard(&code).is_some() || ["py.py2", "py.py3", PYPY].contains(&code.as_str())).then_some(code)
+    (cpp_standard(&code).is_some() || ["py.py2", "py.py3", PYPY].contains(&code.as_str()))
+        .then_some(code)
 }
 
 /// Has a checker or interactor built as Hydro builds a program with this code, or with none.
 pub fn fit_helper(fitting: &mut Fitting, code: Option<&str>) {
-    fitting.default_dialects = DEFAULT_DIALECTS.map(|(language, dialect)| (language.into(), dialect.into())).into();
+    fitting.default_dialects = DEFAULT_DIALECTS
+        .map(|(language, dialect)| (language.into(), dialect.into()))
+        .into();
     if let Some(standard) = code.and_then(cpp_standard) {
-        fitting.dialects.insert("cpp".into(), format!("cpp{standard}"));
+        fitting
+            .dialects
+            .insert("cpp".into(), format!("cpp{standard}"));
     } else if code == Some(PYPY) {
         fitting.preferences.insert("python".into(), "pypy".into());
     }
@@ -53,8 +60,15 @@ pub fn fit_helper(fitting: &mut Fitting, code: Option<&str>) {
 pub fn allow(fitting: &mut Fitting, codes: &[String]) {
     fitting.languages = Some(codes.iter().map(|code| language_name(code)).collect());
     let standards: BTreeSet<&str> = codes.iter().filter_map(|code| cpp_standard(code)).collect();
-    if let Some(preferred) = CPP_STANDARDS.into_iter().find(|standard| standards.contains(standard)) {
-        let dialects = if standards.len() == 1 { &mut fitting.dialects } else { &mut fitting.default_dialects };
+    if let Some(preferred) = CPP_STANDARDS
+        .into_iter()
+        .find(|standard| standards.contains(standard))
+    {
+        let dialects = if standards.len() == 1 {
+            &mut fitting.dialects
+        } else {
+            &mut fitting.default_dialects
+        };
         dialects.insert("cpp".into(), format!("cpp{preferred}"));
     }
     let has = |wanted: &str| codes.iter().any(|code| code == wanted);
@@ -67,27 +81,56 @@ pub fn allow(fitting: &mut Fitting, codes: &[String]) {
 /// that of the toolchain which judge runs for a solution with this `fitting`.
 pub fn read_rates(config: &mut Table, fitting: &Fitting) -> Result<BTreeMap<String, (f64, f64)>> {
     let mut read = |key: &str| -> Result<BTreeMap<String, f64>> {
-        let rates = config.table(key)?.rest().into_iter().filter(|(_, rate)| rate.number(0.0..=0.0).is_err());
-        rates.map(|(code, rate)| Ok((code, rate.number(0.01..=100.0)?))).collect()
+        let rates = config
+            .table(key)?
+            .rest()
+            .into_iter()
+            .filter(|(_, rate)| rate.number(0.0..=0.0).is_err());
+        rates
+            .map(|(code, rate)| Ok((code, rate.number(0.01..=100.0)?)))
+            .collect()
     };
     let (times, memories) = (read("time_limit_rate")?, read("memory_limit_rate")?);
-    let mut languages: BTreeSet<String> = times.keys().chain(memories.keys()).map(|code| language_name(code)).collect();
+    let mut languages: BTreeSet<String> = times
+        .keys()
+        .chain(memories.keys())
+        .map(|code| language_name(code))
+        .collect();
     // PyPy would otherwise take the rate of CPython, whose variant it is.
     if languages.contains("python") {
         languages.insert("pypy".into());
     }
-    let dialect = fitting.dialects.get("cpp").or(fitting.default_dialects.get("cpp"));
-    let standard = dialect.map_or(CPP_STANDARDS[0], |dialect| dialect.trim_start_matches("cpp"));
+    let dialect = fitting
+        .dialects
+        .get("cpp")
+        .or(fitting.default_dialects.get("cpp"));
+    let standard = dialect.map_or(CPP_STANDARDS[0], |dialect| {
+        dialect.trim_start_matches("cpp")
+    });
     let rate = |rates: &BTreeMap<String, f64>, language: &str| {
         let codes = match language {
-            "cpp" => vec![format!("cc.cc{standard}o2"), format!("cc.cc{standard}"), "cc".into()],
+            "cpp" => vec![
+                format!("cc.cc{standard}o2"),
+                format!("cc.cc{standard}"),
+                "cc".into(),
+            ],
             "python" => vec!["py.py3".into(), "py".into()],
             "pypy" => vec![PYPY.into()],
-            _ => rates.keys().filter(|code| language_name(code) == language).cloned().collect(),
+            _ => rates
+                .keys()
+                .filter(|code| language_name(code) == language)
+                .cloned()
+                .collect(),
         };
-        codes.iter().find_map(|code| rates.get(code).copied()).unwrap_or(1.0)
+        codes
+            .iter()
+            .find_map(|code| rates.get(code).copied())
+            .unwrap_or(1.0)
     };
-    Ok(languages.into_iter().map(|name| (name.clone(), (rate(&times, &name), rate(&memories, &name)))).collect())
+    Ok(languages
+        .into_iter()
+        .map(|name| (name.clone(), (rate(&times, &name), rate(&memories, &name))))
+        .collect())
 }
 
 #[cfg(test)]
@@ -100,10 +143,18 @@ mod tests {
             let text = "time_limit_rate: {py.py3: 5, cc.cc14: 4, cc.cc20o2: 2, cc.cc98: 9, java: 3, go: 0}";
             let mut fitting = Fitting::default();
             allow(&mut fitting, allowed);
-            let rates = read_rates(&mut Table::parse(String::new(), text).unwrap(), &fitting).unwrap();
-            rates.iter().map(|(name, (time, _))| format!("{name} {time}")).collect::<Vec<_>>().join(", ")
+            let rates =
+                read_rates(&mut Table::parse(String::new(), text).unwrap(), &fitting).unwrap();
+            rates
+                .iter()
+                .map(|(name, (time, _))| format!("{name} {time}"))
+                .collect::<Vec<_>>()
+                .join(", ")
         };
         assert_eq!(rates(&[]), "cpp 2, java 3, pypy 1, python 5");
-        assert_eq!(rates(&["cc.cc14".into()]), "cpp 4, java 3, pypy 1, python 5");
+        assert_eq!(
+            rates(&["cc.cc14".into()]),
+            "cpp 4, java 3, pypy 1, python 5"
+        );
     }
 }

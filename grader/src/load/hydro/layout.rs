@@ -22,19 +22,31 @@ const KEYS: &str = "type subType target score time memory filename checker_type 
 
 /// Whether the folder is a Hydro problem.
 pub fn is_here(folder: &Path) -> bool {
-    let is_export =
-        folder.join(EXPORT_FILE).is_file() && folder.join("testdata").is_dir() && !folder.join("data").exists();
-    is_export || has_config(folder) || DATA_FOLDERS.iter().any(|name| has_config(&folder.join(name)))
+    let is_export = folder.join(EXPORT_FILE).is_file()
+        && folder.join("testdata").is_dir()
+        && !folder.join("data").exists();
+    is_export
+        || has_config(folder)
+        || DATA_FOLDERS
+            .iter()
+            .any(|name| has_config(&folder.join(name)))
 }
 
 fn has_config(folder: &Path) -> bool {
-    let is_ini = |text: String| text.lines().nth(1).is_some_and(|line| line.matches('|').count() >= 3);
-    FILES.iter().any(|name| is_config(&folder.join(name))) || read_text(&folder.join(INI_FILE)).is_ok_and(is_ini)
+    let is_ini = |text: String| {
+        text.lines()
+            .nth(1)
+            .is_some_and(|line| line.matches('|').count() >= 3)
+    };
+    FILES.iter().any(|name| is_config(&folder.join(name)))
+        || read_text(&folder.join(INI_FILE)).is_ok_and(is_ini)
 }
 
 /// A file that cannot be read or parsed counts if it may be Hydro's, so that loading it reports the fault.
 fn is_config(file: &Path) -> bool {
-    let Ok(text) = read_text(file) else { return file.exists() && !file.is_dir() };
+    let Ok(text) = read_text(file) else {
+        return file.exists() && !file.is_dir();
+    };
     match Table::parse(String::new(), &text) {
         Ok(table) => text.trim().is_empty() || KEYS.split(' ').any(|key| table.has(key)),
         Err(_) => KEYS.split(' ').any(|key| text.contains(&format!("{key}:"))),
@@ -50,10 +62,16 @@ pub struct Data<'a> {
 
 impl<'a> Data<'a> {
     pub fn new(package: &'a Package<'a>) -> Self {
-        let mut folders: Vec<PathBuf> = DATA_FOLDERS.iter().map(|name| package.root.join(name)).collect();
+        let mut folders: Vec<PathBuf> = DATA_FOLDERS
+            .iter()
+            .map(|name| package.root.join(name))
+            .collect();
         folders.retain(|folder| folder.is_dir());
         let is_export = package.root.join(EXPORT_FILE).is_file();
-        folders.insert(if is_export { folders.len() } else { 0 }, package.root.clone());
+        folders.insert(
+            if is_export { folders.len() } else { 0 },
+            package.root.clone(),
+        );
         folders.sort_by_cached_key(|folder| !has_config(folder));
         Self { package, folders }
     }
@@ -61,7 +79,9 @@ impl<'a> Data<'a> {
     /// The path of the file with this name, which need not exist.
     pub fn locate(&self, name: &str) -> PathBuf {
         let mut paths = self.folders.iter().map(|folder| folder.join(name));
-        paths.find(|path| path.symlink_metadata().is_ok()).unwrap_or_else(|| self.folders[0].join(name))
+        paths
+            .find(|path| path.symlink_metadata().is_ok())
+            .unwrap_or_else(|| self.folders[0].join(name))
     }
 
     /// The real place of the file that a setting names.

@@ -31,63 +31,117 @@ pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem
     let data = Data::new(package);
     let folder = &data.folders[0];
     if data.folders.len() > 1 {
-        problem.title = package.yaml(Path::new(""), &[EXPORT_FILE])?.unwrap_or_default().get("title", Value::text)?;
+        problem.title = package
+            .yaml(Path::new(""), &[EXPORT_FILE])?
+            .unwrap_or_default()
+            .get("title", Value::text)?;
     }
-    let mut config = match (package.yaml(folder, &FILES)?, package.find(folder.join(INI_FILE))?) {
+    let mut config = match (
+        package.yaml(folder, &FILES)?,
+        package.find(folder.join(INI_FILE))?,
+    ) {
         (None, Some(ini)) => subtasks::read_ini(&ini, &mut problem.warnings)?,
         (config, _) => config.unwrap_or_default(),
     };
 
-    let defaults = Limits { time: Duration::from_secs(1), memory: 256 * MIB, output: None };
+    let defaults = Limits {
+        time: Duration::from_secs(1),
+        memory: 256 * MIB,
+        output: None,
+    };
     problem.terms.limits = limits::read(&mut config, defaults)?;
     problem.terms.rule.mode = Mode::Lines;
     let secret_files = data.extra_files(&mut config, "judge_extra_files")?;
     let jury_fitting = data.fitting(&secret_files)?;
     data.add_checker(&mut config, &jury_fitting, &mut problem)?;
     data.add_interactor(&mut config, &jury_fitting, &mut problem)?;
-    if let Some(name) = config.take("filename").filter(|name| name.text().is_ok_and(|name| !name.is_empty())) {
+    if let Some(name) = config
+        .take("filename")
+        .filter(|name| name.text().is_ok_and(|name| !name.is_empty()))
+    {
         let procedure = &mut problem.method.procedure;
-        procedure.name_files(&Settings::check_file_name(&name.text()?).map_err(|fault| name.error(fault))?);
+        procedure.name_files(
+            &Settings::check_file_name(&name.text()?).map_err(|fault| name.error(fault))?,
+        );
         (procedure.input.way, procedure.output.way) = (Way::File, Way::File);
     }
     let open_files = data.extra_files(&mut config, "user_extra_files")?;
-    if let Some((script, _)) =
-        open_files.iter().find(|(name, _)| name.ends_with("compile.sh") || name.ends_with("execute.sh"))
+    if let Some((script, _)) = open_files
+        .iter()
+        .find(|(name, _)| name.ends_with("compile.sh") || name.ends_with("execute.sh"))
     {
-        return Err(super::package::unsupported(format!("`{}` among `user_extra_files`", script.display())));
+        return Err(super::package::unsupported(format!(
+            "`{}` among `user_extra_files`",
+            script.display()
+        )));
     }
     let mut fitting = data.fitting(&open_files)?;
-    if let Some(codes) = config.get("langs", Value::texts)?.filter(|codes| !codes.is_empty()) {
+    if let Some(codes) = config
+        .get("langs", Value::texts)?
+        .filter(|codes| !codes.is_empty())
+    {
         languages::allow(&mut fitting, &codes);
     }
     problem.method.procedure.rates = languages::read_rates(&mut config, &fitting)?;
     problem.method.fitting = Some(Arc::new(fitting));
 
     let attach = |files: Vec<(PathBuf, PathBuf)>, is_secret| {
-        files.into_iter().map(move |(name, path)| Attachment { name, path, is_secret })
+        files.into_iter().map(move |(name, path)| Attachment {
+            name,
+            path,
+            is_secret,
+        })
     };
-    let attachments: Vec<Attachment> = attach(open_files, false).chain(attach(secret_files, true)).collect();
+    let attachments: Vec<Attachment> = attach(open_files, false)
+        .chain(attach(secret_files, true))
+        .collect();
     subtasks::add(&data, &mut config, &attachments, extent, &mut problem)?;
-    if let Some(score) = config.take("score").filter(|score| score.number(100.0..=100.0).is_err()) {
-        problem.warnings.push(score.error("is ignored, as Hydro ignores it: subtasks share 100 points").message);
+    if let Some(score) = config
+        .take("score")
+        .filter(|score| score.number(100.0..=100.0).is_err())
+    {
+        problem.warnings.push(
+            score
+                .error("is ignored, as Hydro ignores it: subtasks share 100 points")
+                .message,
+        );
     }
-    config.finish("detail validator subType target num_processes", &mut problem.warnings);
+    config.finish(
+        "detail validator subType target num_processes",
+        &mut problem.warnings,
+    );
     Ok(problem)
 }
 
 impl Data<'_> {
     fn extra_files(&self, config: &mut Table, key: &str) -> Result<Vec<(PathBuf, PathBuf)>> {
-        let names = config.take(key).iter().flat_map(Value::list).collect::<Vec<_>>();
-        let files = names.iter().map(|name| Ok((PathBuf::from(file_name(Path::new(&name.text()?))), self.file(name)?)));
-        Ok(files.collect::<Result<BTreeMap<_, _>>>()?.into_iter().collect())
+        let names = config
+            .take(key)
+            .iter()
+            .flat_map(Value::list)
+            .collect::<Vec<_>>();
+        let files = names.iter().map(|name| {
+            Ok((
+                PathBuf::from(file_name(Path::new(&name.text()?))),
+                self.file(name)?,
+            ))
+        });
+        Ok(files
+            .collect::<Result<BTreeMap<_, _>>>()?
+            .into_iter()
+            .collect())
     }
 
     /// Hydro compiles one source, with the extra files beside it for it to include or import.
     fn fitting(&self, files: &[(PathBuf, PathBuf)]) -> Result<Fitting> {
-        let is_module =
-            |name: &Path| name.extension().is_some_and(|extension| extension == "py") && !name.ends_with("main.py");
-        let (headers, mut others): (Vec<_>, Vec<_>) =
-            files.iter().cloned().partition(|(name, _)| self.package.is_header(name) || is_module(name));
+        let is_module = |name: &Path| {
+            name.extension().is_some_and(|extension| extension == "py")
+                && !name.ends_with("main.py")
+        };
+        let (headers, mut others): (Vec<_>, Vec<_>) = files
+            .iter()
+            .cloned()
+            .partition(|(name, _)| self.package.is_header(name) || is_module(name));
         let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
         others.sort_by_cached_key(|(_, path)| size(path));
         let mut total = 0;
@@ -95,8 +149,15 @@ impl Data<'_> {
             total += size(path);
             total <= MAX_INCLUDED_BYTES
         });
-        let (default_overlay, includes) = (self.package.overlay(headers)?, self.package.overlay(others)?);
-        Ok(Fitting { default_overlay, includes, ..Fitting::default() })
+        let (default_overlay, includes) = (
+            self.package.overlay(headers)?,
+            self.package.overlay(others)?,
+        );
+        Ok(Fitting {
+            default_overlay,
+            includes,
+            ..Fitting::default()
+        })
     }
 
     /// A checker or interactor, in the language that its `lang` or else its name gives.
@@ -104,28 +165,51 @@ impl Data<'_> {
         let name = program_name(value)?;
         let path = self.locate(&name);
         self.package.file(&path)?;
-        let named = if value.is_table() { value.table()?.get("lang", Value::text)? } else { None };
-        let code = named.filter(|code| code != "auto").or_else(|| languages::code_in_name(&name));
+        let named = if value.is_table() {
+            value.table()?.get("lang", Value::text)?
+        } else {
+            None
+        };
+        let code = named
+            .filter(|code| code != "auto")
+            .or_else(|| languages::code_in_name(&name));
         let language = match code.as_deref() {
             Some("py.py2") => Some("python2".into()),
             // A script in a language that judge lacks, such as `bash`, may still run by its `#!` line.
-            code => code.map(languages::language_name).filter(|name| self.package.languages.named(name).is_ok()),
+            code => code
+                .map(languages::language_name)
+                .filter(|name| self.package.languages.named(name).is_ok()),
         };
         let mut fitting = fitting.clone();
         languages::fit_helper(&mut fitting, code.as_deref());
-        Ok(Source::Path(Location { language, ..self.package.program(path)? }).fitted(&Arc::new(fitting)))
+        Ok(Source::Path(Location {
+            language,
+            ..self.package.program(path)?
+        })
+        .fitted(&Arc::new(fitting)))
     }
 
-    fn add_checker(&self, config: &mut Table, fitting: &Fitting, problem: &mut Problem) -> Result<()> {
+    fn add_checker(
+        &self,
+        config: &mut Table,
+        fitting: &Fitting,
+        problem: &mut Problem,
+    ) -> Result<()> {
         let checker = config.take("checker");
         let Some(kind) = config.take("checker_type") else {
-            problem
-                .warnings
-                .extend(checker.map(|checker| checker.error("is not used without a `checker_type`").message));
+            problem.warnings.extend(checker.map(|checker| {
+                checker
+                    .error("is not used without a `checker_type`")
+                    .message
+            }));
             return Ok(());
         };
         let method = &mut problem.method;
-        let required = || checker.clone().ok_or_else(|| kind.error("needs a `checker`"));
+        let required = || {
+            checker
+                .clone()
+                .ok_or_else(|| kind.error("needs a `checker`"))
+        };
         match kind.text()?.as_str() {
             "default" => {}
             "strict" => method.procedure.standard = Some(Standard::Strict),
@@ -135,7 +219,8 @@ impl Data<'_> {
                     method.procedure.goes_by_words = true;
                 }
                 name => {
-                    let standard = Standard::named(&name).ok_or(required()?.unknown(&name, &Standard::names()))?;
+                    let standard = Standard::named(&name)
+                        .ok_or(required()?.unknown(&name, &Standard::names()))?;
                     method.procedure.standard = Some(standard);
                 }
             },
@@ -149,21 +234,36 @@ impl Data<'_> {
         Ok(())
     }
 
-    fn add_interactor(&self, config: &mut Table, fitting: &Fitting, problem: &mut Problem) -> Result<()> {
-        if let Some(passes) = config.take("multi_pass").filter(|passes| passes.number(0.0..=1.0).is_err()) {
+    fn add_interactor(
+        &self,
+        config: &mut Table,
+        fitting: &Fitting,
+        problem: &mut Problem,
+    ) -> Result<()> {
+        if let Some(passes) = config
+            .take("multi_pass")
+            .filter(|passes| passes.number(0.0..=1.0).is_err())
+        {
             return Err(passes.refusal("Hydro's `multi_pass`"));
         }
         let interactor = config.take("interactor");
-        let Some(kind) = config.take("type") else { return Ok(()) };
+        let Some(kind) = config.take("type") else {
+            return Ok(());
+        };
         match kind.text()?.as_str() {
             "default" => {}
             "interactive" => {
                 let interactor = interactor.ok_or_else(|| kind.error("needs an `interactor`"))?;
                 let method = &mut problem.method;
                 // No checker reads what the interactor writes.
-                (method.interactor, method.checker) = (Some(self.program(&interactor, fitting)?), None);
+                (method.interactor, method.checker) =
+                    (Some(self.program(&interactor, fitting)?), None);
                 let procedure = &mut method.procedure;
-                (procedure.standard, procedure.protocol, procedure.goes_by_words) = (None, Protocol::Testlib, true);
+                (
+                    procedure.standard,
+                    procedure.protocol,
+                    procedure.goes_by_words,
+                ) = (None, Protocol::Testlib, true);
             }
             other => return Err(kind.refusal(format!("`type: {other}`"))),
         }
@@ -176,5 +276,8 @@ fn program_name(value: &Value) -> Result<String> {
     if !value.is_table() {
         return value.text();
     }
-    value.table()?.get("file", Value::text)?.ok_or_else(|| value.error("needs a `file`"))
+    value
+        .table()?
+        .get("file", Value::text)?
+        .ok_or_else(|| value.error("needs a `file`"))
 }

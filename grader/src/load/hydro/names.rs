@@ -33,19 +33,42 @@ pub fn find(files: &BTreeSet<String>) -> Vec<Match<'_>> {
     for input in files {
         let candidates = candidates(input);
         let answer_of = |candidate: &Candidate| {
-            candidate.answers.iter().filter(|name| *name != input).find_map(|name| files.get(name))
+            candidate
+                .answers
+                .iter()
+                .filter(|name| *name != input)
+                .find_map(|name| files.get(name))
         };
-        let answered = candidates.iter().find(|candidate| answer_of(candidate).is_some());
+        let answered = candidates
+            .iter()
+            .find(|candidate| answer_of(candidate).is_some());
         let unanswered = candidates.first().filter(|_| input.ends_with(".in"));
         if let Some(candidate) = answered.or(unanswered) {
-            let (subtask, answer) = (candidate.subtask.unwrap_or(1), answer_of(candidate).map(String::as_str));
+            let (subtask, answer) = (
+                candidate.subtask.unwrap_or(1),
+                answer_of(candidate).map(String::as_str),
+            );
             // The first name of a subtask decides how it adds up.
-            let own_fold = if candidate.subtask.is_some() { Fold::Min } else { Fold::Sum };
+            let own_fold = if candidate.subtask.is_some() {
+                Fold::Min
+            } else {
+                Fold::Sum
+            };
             let fold = *folds.entry((subtask, answer.is_some())).or_insert(own_fold);
-            found.push(Match { input, answer, subtask, fold, number: candidate.number });
+            found.push(Match {
+                input,
+                answer,
+                subtask,
+                fold,
+                number: candidate.number,
+            });
         }
     }
-    found.sort_by(|a, b| a.subtask.cmp(&b.subtask).then_with(|| alphanumeric_sort::compare_str(a.input, b.input)));
+    found.sort_by(|a, b| {
+        a.subtask
+            .cmp(&b.subtask)
+            .then_with(|| alphanumeric_sort::compare_str(a.input, b.input))
+    });
     for subtask in found.chunk_by_mut(|a, b| a.subtask == b.subtask) {
         sort_by_id(subtask, |found| found.number.map(|number| number as f64));
     }
@@ -69,25 +92,45 @@ fn candidates(name: &str) -> Vec<Candidate> {
     };
     let mut candidates = Vec::new();
     for (index, pattern) in PATTERNS.iter().enumerate() {
-        let Some(found) = pattern.captures(name) else { continue };
+        let Some(found) = pattern.captures(name) else {
+            continue;
+        };
         let stem = &found["stem"];
         let answers = match index {
             0 => {
-                let ends = ["out", "OUT", "out.txt", "OUT.TXT", "ans", "ANS", "ans.txt", "ANS.TXT"];
-                let mut names: Vec<_> = ends.iter().flat_map(|end| with_output(format!("{stem}.{end}"))).collect();
+                let ends = [
+                    "out", "OUT", "out.txt", "OUT.TXT", "ans", "ANS", "ans.txt", "ANS.TXT",
+                ];
+                let mut names: Vec<_> = ends
+                    .iter()
+                    .flat_map(|end| with_output(format!("{stem}.{end}")))
+                    .collect();
                 if stem.contains("input") {
                     names.push(format!("{}.txt", stem.replace("input", "output")));
                 }
                 names
             }
             1 => {
-                let ends = if &found["word"] == "in" { ["ou", "out"] } else { ["OU", "OUT"] };
-                ends.iter().flat_map(|end| with_output(format!("{stem}.{end}{}", &found["suffix"]))).collect()
+                let ends = if &found["word"] == "in" {
+                    ["ou", "out"]
+                } else {
+                    ["OU", "OUT"]
+                };
+                ends.iter()
+                    .flat_map(|end| with_output(format!("{stem}.{end}{}", &found["suffix"])))
+                    .collect()
             }
-            _ => ["out", "ans", "OUT", "ANS"].iter().map(|end| format!("{stem}.{end}")).collect(),
+            _ => ["out", "ans", "OUT", "ANS"]
+                .iter()
+                .map(|end| format!("{stem}.{end}"))
+                .collect(),
         };
         let number = |group: &str| found.name(group)?.as_str().parse().ok();
-        candidates.push(Candidate { answers, subtask: number("subtask"), number: number("number") });
+        candidates.push(Candidate {
+            answers,
+            subtask: number("subtask"),
+            number: number("number"),
+        });
     }
     candidates
 }

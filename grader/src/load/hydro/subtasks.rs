@@ -34,7 +34,9 @@ struct Subtask {
 
 /// A score of 0 counts as not given.
 fn take_score(table: &mut Table) -> Result<Option<f64>> {
-    Ok(table.get("score", |value| value.number(0.0..=1e9))?.filter(|&score| score != 0.0))
+    Ok(table
+        .get("score", |value| value.number(0.0..=1e9))?
+        .filter(|&score| score != 0.0))
 }
 
 /// Sorts by id. An item that has none keeps its place, and no other passes it.
@@ -51,7 +53,11 @@ pub fn add(
     extent: Extent,
     problem: &mut Problem,
 ) -> Result<()> {
-    let listed: Vec<Value> = config.take("subtasks").iter().flat_map(Value::list).collect();
+    let listed: Vec<Value> = config
+        .take("subtasks")
+        .iter()
+        .flat_map(Value::list)
+        .collect();
     let mut subtasks = Vec::new();
     for (value, position) in listed.iter().zip(1..) {
         subtasks.push(Subtask::read(data, value.table()?, position, problem)?);
@@ -59,7 +65,10 @@ pub fn add(
     let mut whole = Subtask::new("1".into(), problem.terms.limits);
     whole.read_cases(data, config, problem)?;
     if !whole.cases.is_empty() {
-        subtasks = vec![Subtask { fold: Some(Fold::Sum), ..whole }];
+        subtasks = vec![Subtask {
+            fold: Some(Fold::Sum),
+            ..whole
+        }];
     }
     let goes_by_names = subtasks.iter().all(|subtask| subtask.cases.is_empty());
     if goes_by_names {
@@ -69,13 +78,18 @@ pub fn add(
 
     let unused = unused_files(data, &subtasks, attachments);
     let rule = match goes_by_names {
-        true => "Hydro takes only numbered pairs such as 1.in and 1.out, unless `cases` lists others",
+        true => {
+            "Hydro takes only numbered pairs such as 1.in and 1.out, unless `cases` lists others"
+        }
         false => "the problem's settings list other cases",
     };
     if subtasks.iter().all(|subtask| subtask.cases.is_empty()) && extent == Extent::Whole {
         return Err(folder::no_cases_in(&data.package.root, &unused).remedy(rule));
     } else if !unused.is_empty() {
-        problem.warnings.push(format!("left out, because {rule}: {}", text::list(&unused, folder::MAX_LISTED)));
+        problem.warnings.push(format!(
+            "left out, because {rule}: {}",
+            text::list(&unused, folder::MAX_LISTED)
+        ));
     }
     add_groups(data, &subtasks, attachments, extent, problem)?;
     name_apart(problem);
@@ -107,15 +121,25 @@ fn add_groups(
             .position(|subtask| subtask.id == id)
             .ok_or_else(|| needed.error(format!("names no subtask: {id}")))
     };
-    let needs: Vec<Vec<usize>> =
-        subtasks.iter().map(|subtask| subtask.needs.iter().map(position).collect()).collect::<Result<_>>()?;
+    let needs: Vec<Vec<usize>> = subtasks
+        .iter()
+        .map(|subtask| subtask.needs.iter().map(position).collect())
+        .collect::<Result<_>>()?;
     let has_program = problem.method.checker.is_some() || problem.method.interactor.is_some();
-    let scores = shares(TOTAL_POINTS, subtasks.iter().map(|subtask| subtask.score).collect());
+    let scores = shares(
+        TOTAL_POINTS,
+        subtasks.iter().map(|subtask| subtask.score).collect(),
+    );
 
     let mut groups = vec![0; subtasks.len()];
     for index in needed_first(&needs).map_err(|error| fault(error.message))? {
-        let Subtask { id, fold, cases, .. } = &subtasks[index];
-        let (fold, needs) = (fold.unwrap_or(Fold::Min), needs[index].iter().map(|&needed| groups[needed]).collect());
+        let Subtask {
+            id, fold, cases, ..
+        } = &subtasks[index];
+        let (fold, needs) = (
+            fold.unwrap_or(Fold::Min),
+            needs[index].iter().map(|&needed| groups[needed]).collect(),
+        );
         let (score, given) = (scores[index], cases.iter().map(|(_, score)| *score));
         let worths = match fold {
             Fold::Sum => shares(score, given.collect()),
@@ -124,11 +148,25 @@ fn add_groups(
         // A checker may give a case more than it is worth.
         let could_exceed = has_program || worths.iter().all(|&worth| worth > score);
         let cap = Some(score).filter(|_| fold == Fold::Min && could_exceed);
-        let group = problem.scoring.add(Group { name: format!("subtask{id}"), fold, needs, cap, ..Group::default() });
+        let group = problem.scoring.add(Group {
+            name: format!("subtask{id}"),
+            fold,
+            needs,
+            cap,
+            ..Group::default()
+        });
         groups[index] = group;
         for ((case, _), worth) in cases.iter().zip(worths) {
-            let terms = Terms { worth, ..case.terms.clone() };
-            problem.add_case(Case { group, terms, attachments: attachments.to_vec(), ..case.clone() });
+            let terms = Terms {
+                worth,
+                ..case.terms.clone()
+            };
+            problem.add_case(Case {
+                group,
+                terms,
+                attachments: attachments.to_vec(),
+                ..case.clone()
+            });
         }
     }
     Ok(())
@@ -138,17 +176,27 @@ fn add_groups(
 fn unused_files(data: &Data<'_>, subtasks: &[Subtask], attachments: &[Attachment]) -> Vec<String> {
     let cases = subtasks.iter().flat_map(|subtask| &subtask.cases);
     let files = cases.flat_map(|(case, _)| case.answer.iter().chain([&case.input]));
-    let used: BTreeSet<&PathBuf> = files.chain(attachments.iter().map(|attachment| &attachment.path)).collect();
+    let used: BTreeSet<&PathBuf> = files
+        .chain(attachments.iter().map(|attachment| &attachment.path))
+        .collect();
     let is_unused = |path: &Path| {
         !used.contains(&path.to_owned())
-            && path.canonicalize().is_ok_and(|real| !real.is_dir() && !used.contains(&real))
+            && path
+                .canonicalize()
+                .is_ok_and(|real| !real.is_dir() && !used.contains(&real))
             && !text::starts_with(path, ELF)
     };
     // An export keeps the downloads of its statement, such as samples, in additional_file/.
-    let walk = walkdir::WalkDir::new(&data.package.root).min_depth(1).sort_by_file_name().into_iter();
-    let entries = walk.filter_entry(|entry| !is_litter(entry.file_name()) && entry.file_name() != "additional_file");
-    let unused =
-        entries.flatten().filter(|entry| is_unused(entry.path()) && looks_like_test_data(entry.relative_path()));
+    let walk = walkdir::WalkDir::new(&data.package.root)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
+    let entries = walk.filter_entry(|entry| {
+        !is_litter(entry.file_name()) && entry.file_name() != "additional_file"
+    });
+    let unused = entries
+        .flatten()
+        .filter(|entry| is_unused(entry.path()) && looks_like_test_data(entry.relative_path()));
     unused.map(|entry| text::path(entry.path())).collect()
 }
 
@@ -162,14 +210,20 @@ fn shares(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
         open -= 1.0;
         each + (remainder - open).clamp(0.0, 1.0)
     };
-    given.iter().map(|score| score.unwrap_or_else(&mut next)).collect()
+    given
+        .iter()
+        .map(|score| score.unwrap_or_else(&mut next))
+        .collect()
 }
 
 /// Subtasks may list the same files.
 fn name_apart(problem: &mut Problem) {
     let mut seen: BTreeMap<String, usize> = BTreeMap::new();
     for case in &mut problem.cases {
-        let count = seen.entry(case.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let count = seen
+            .entry(case.name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
         if *count > 1 {
             case.name = format!("{}#{count}", case.name);
         }
@@ -190,7 +244,12 @@ impl Subtask {
         }
     }
 
-    fn read(data: &Data<'_>, mut table: Table, position: usize, problem: &mut Problem) -> Result<Self> {
+    fn read(
+        data: &Data<'_>,
+        mut table: Table,
+        position: usize,
+        problem: &mut Problem,
+    ) -> Result<Self> {
         let folds = [("min", Fold::Min), ("max", Fold::Max), ("sum", Fold::Sum)];
         let id = table.get("id", Value::text)?;
         let mut subtask = Self {
@@ -208,7 +267,12 @@ impl Subtask {
         Ok(subtask)
     }
 
-    fn read_cases(&mut self, data: &Data<'_>, table: &mut Table, problem: &mut Problem) -> Result<()> {
+    fn read_cases(
+        &mut self,
+        data: &Data<'_>,
+        table: &mut Table,
+        problem: &mut Problem,
+    ) -> Result<()> {
         let file = |name: &Value| match name.text()?.as_str() {
             "" | NOTHING => Ok(PathBuf::from(NOTHING)),
             _ => data.file(name),
@@ -216,13 +280,18 @@ impl Subtask {
         let mut cases = Vec::new();
         for value in table.take("cases").iter().flat_map(Value::list) {
             let mut table = value.table()?;
-            let input = table.take("input").ok_or_else(|| value.error("needs an `input`"))?;
+            let input = table
+                .take("input")
+                .ok_or_else(|| value.error("needs an `input`"))?;
             let answer = table.get("output", file)?;
             let case = Case {
                 name: stem(Path::new(&input.text()?)),
                 input: file(&input)?,
                 answer: answer.or_else(|| problem.method.checker.as_ref().map(|_| NOTHING.into())),
-                terms: Terms { limits: limits::read(&mut table, self.limits)?, ..problem.terms.clone() },
+                terms: Terms {
+                    limits: limits::read(&mut table, self.limits)?,
+                    ..problem.terms.clone()
+                },
                 ..Case::default()
             };
             let id = table.get("id", Value::text)?.and_then(|id| id.parse().ok());
@@ -257,35 +326,57 @@ fn listing(data: &Data<'_>, folder: &Path) -> Result<BTreeSet<String>> {
 
 /// Adds the cases that the names of the files make, from the folder that has the most.
 fn match_names(data: &Data<'_>, subtasks: &mut Vec<Subtask>, problem: &mut Problem) -> Result<()> {
-    if subtasks.extract_if(.., |subtask| subtask.rank.is_none() && subtask.lists_cases).count() > 0 {
+    if subtasks
+        .extract_if(.., |subtask| subtask.rank.is_none() && subtask.lists_cases)
+        .count()
+        > 0
+    {
         let place = text::path(&data.folders[0]);
-        problem
-            .warnings
-            .push(format!("{place}: subtasks with no `id` and no cases are ignored, as Hydro ignores them"));
+        problem.warnings.push(format!(
+            "{place}: subtasks with no `id` and no cases are ignored, as Hydro ignores them"
+        ));
     }
     for subtask in subtasks.iter_mut().filter(|subtask| subtask.rank.is_some()) {
         subtask.fold.get_or_insert(Fold::Min);
     }
-    let listings: Vec<_> = data.folders.iter().map(|folder| listing(data, folder)).collect::<Result<_>>()?;
+    let listings: Vec<_> = data
+        .folders
+        .iter()
+        .map(|folder| listing(data, folder))
+        .collect::<Result<_>>()?;
     let mut choices = Vec::new();
     for (folder, files) in data.folders.iter().zip(&listings) {
         let mut matches = names::find(files);
         // Only the inputs of an interactive problem that has no answers at all go without one.
-        if problem.method.interactor.is_none() || matches.iter().any(|found| found.answer.is_some()) {
+        if problem.method.interactor.is_none() || matches.iter().any(|found| found.answer.is_some())
+        {
             matches.retain(|found| found.answer.is_some());
         }
         choices.push((folder, matches));
     }
-    let most = choices.into_iter().rev().max_by_key(|(_, matches)| matches.len());
-    let Some((folder, matches)) = most else { return Ok(()) };
+    let most = choices
+        .into_iter()
+        .rev()
+        .max_by_key(|(_, matches)| matches.len());
+    let Some((folder, matches)) = most else {
+        return Ok(());
+    };
 
     // A case has the name that it would have in a plain folder of tests.
-    let files = matches.iter().flat_map(|found| found.answer.into_iter().chain([found.input]));
+    let files = matches
+        .iter()
+        .flat_map(|found| found.answer.into_iter().chain([found.input]));
     let files: Vec<PathBuf> = files.map(PathBuf::from).collect();
     let pairs = pairing::pair(&files).pairs;
-    let case_names: BTreeMap<&Path, &String> =
-        pairs.iter().flat_map(|pair| pair.inputs.iter().map(|&input| (input, &pair.name))).collect();
-    let mut indices: BTreeMap<String, usize> = subtasks.iter().map(|subtask| subtask.id.clone()).zip(0..).collect();
+    let case_names: BTreeMap<&Path, &String> = pairs
+        .iter()
+        .flat_map(|pair| pair.inputs.iter().map(|&input| (input, &pair.name)))
+        .collect();
+    let mut indices: BTreeMap<String, usize> = subtasks
+        .iter()
+        .map(|subtask| subtask.id.clone())
+        .zip(0..)
+        .collect();
     for found in matches {
         let id = found.subtask.to_string();
         let index = *indices.entry(id.clone()).or_insert_with(|| {
@@ -296,13 +387,21 @@ fn match_names(data: &Data<'_>, subtasks: &mut Vec<Subtask>, problem: &mut Probl
         subtask.rank = Some(found.subtask as f64);
         subtask.fold.get_or_insert(found.fold);
         let input = Path::new(found.input);
-        let name = case_names.get(input).map_or_else(|| stem(input), |&name| name.clone());
+        let name = case_names
+            .get(input)
+            .map_or_else(|| stem(input), |&name| name.clone());
         let case = Case {
             is_sample: folder::is_sample(&name),
             name,
             input: data.package.file(folder.join(input))?,
-            answer: found.answer.map(|answer| data.package.file(folder.join(answer))).transpose()?,
-            terms: Terms { limits: subtask.limits, ..problem.terms.clone() },
+            answer: found
+                .answer
+                .map(|answer| data.package.file(folder.join(answer)))
+                .transpose()?,
+            terms: Terms {
+                limits: subtask.limits,
+                ..problem.terms.clone()
+            },
             ..Case::default()
         };
         subtask.cases.push((case, None));
@@ -323,21 +422,42 @@ pub fn read_ini(path: &Path, warnings: &mut Vec<String>) -> Result<Table> {
             .unwrap_or(name.into())
     };
     // Hydro reads the digits that a field starts with, so `12.5` is 12.
-    let whole_number = |text: &str| text.trim().split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok();
+    let whole_number = |text: &str| {
+        text.trim()
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse::<usize>()
+            .ok()
+    };
     let count = text.lines().next().and_then(whole_number);
-    let count = count.ok_or_else(|| Error::input(format!("{file}:1: expected the number of cases")))?;
-    let lines: Vec<_> = text.lines().zip(1..).skip(1).filter(|(line, _)| !line.trim().is_empty()).collect();
-    let mismatch = format!("{file} announces {} but lists {}", text::count(count, "case"), lines.len());
+    let count =
+        count.ok_or_else(|| Error::input(format!("{file}:1: expected the number of cases")))?;
+    let lines: Vec<_> = text
+        .lines()
+        .zip(1..)
+        .skip(1)
+        .filter(|(line, _)| !line.trim().is_empty())
+        .collect();
+    let mismatch = format!(
+        "{file} announces {} but lists {}",
+        text::count(count, "case"),
+        lines.len()
+    );
     if lines.len() < count {
         return Err(Error::input(mismatch).remedy("correct the count on its first line"));
     } else if lines.len() > count {
-        warnings.push(format!("{mismatch}; the later lines are ignored, as Hydro ignores them"));
+        warnings.push(format!(
+            "{mismatch}; the later lines are ignored, as Hydro ignores them"
+        ));
     }
     let mut subtasks = Vec::new();
     for (line, number) in &lines[..count] {
-        let [input, output, seconds, score, ref rest @ ..] = line.split('|').map(str::trim).collect::<Vec<_>>()[..]
+        let [input, output, seconds, score, ref rest @ ..] =
+            line.split('|').map(str::trim).collect::<Vec<_>>()[..]
         else {
-            return Err(Error::input(format!("{file}:{number}: expected input|output|seconds|score|memory")));
+            return Err(Error::input(format!(
+                "{file}:{number}: expected input|output|seconds|score|memory"
+            )));
         };
         subtasks.push(serde_json::json!({
             "cases": [{ "input": locate(input, ["input", "Input"]), "output": locate(output, ["output", "Output"]) }],
@@ -346,5 +466,8 @@ pub fn read_ini(path: &Path, warnings: &mut Vec<String>) -> Result<Table> {
             "memory": rest.first().and_then(|kib| whole_number(kib)).map(|kib| kib / 1024),
         }));
     }
-    Table::parse(file, &serde_json::json!({ "subtasks": subtasks }).to_string())
+    Table::parse(
+        file,
+        &serde_json::json!({ "subtasks": subtasks }).to_string(),
+    )
 }

@@ -46,7 +46,11 @@ struct Reader<'a> {
     missing_answers: Vec<String>,
 }
 
-pub fn add_cases(package: &Package<'_>, manifest: &Manifest, problem: &mut Problem) -> Result<Style> {
+pub fn add_cases(
+    package: &Package<'_>,
+    manifest: &Manifest,
+    problem: &mut Problem,
+) -> Result<Style> {
     let mut reader = Reader {
         package,
         manifest,
@@ -57,16 +61,30 @@ pub fn add_cases(package: &Package<'_>, manifest: &Manifest, problem: &mut Probl
         lone_answers: Vec::new(),
         missing_answers: Vec::new(),
     };
-    let root = reader.folder(package.root.join("data"), String::new(), &Inherited::default())?;
+    let root = reader.folder(
+        package.root.join("data"),
+        String::new(),
+        &Inherited::default(),
+    )?;
     problem.terms = reader.terms(&root.settings, &package.root)?;
     problem.warnings.extend(reader.warnings);
     if !reader.lone_answers.is_empty() {
-        problem.warnings.push(format!("left out for want of an input: {}", text::list(&reader.lone_answers, 5)));
+        problem.warnings.push(format!(
+            "left out for want of an input: {}",
+            text::list(&reader.lone_answers, 5)
+        ));
     }
     if !reader.missing_answers.is_empty() {
-        problem.warnings.push(format!("there is no file {}", text::list(&reader.missing_answers, 5)));
+        problem.warnings.push(format!(
+            "there is no file {}",
+            text::list(&reader.missing_answers, 5)
+        ));
     }
-    let style = if manifest.is_legacy || reader.has_legacy_keys { Style::Legacy } else { Style::New };
+    let style = if manifest.is_legacy || reader.has_legacy_keys {
+        Style::Legacy
+    } else {
+        Style::New
+    };
     if style == Style::Legacy {
         let ignores_sample = root.settings.ignores_sample();
         add_legacy(root, None, manifest, problem);
@@ -84,7 +102,10 @@ pub fn add_cases(package: &Package<'_>, manifest: &Manifest, problem: &mut Probl
         score_as_whole(problem);
     }
     // Cleaning would add a last newline that the answer does not have.
-    problem.method.procedure.raw = problem.cases.iter().any(|case| case.terms.rule.mode == Mode::Exact);
+    problem.method.procedure.raw = problem
+        .cases
+        .iter()
+        .any(|case| case.terms.rule.mode == Mode::Exact);
     Ok(style)
 }
 
@@ -95,22 +116,36 @@ impl Reader<'_> {
         self.has_legacy_keys |= settings::LEGACY_KEYS.iter().any(|key| table.has(key));
         let (settings, points) = outer.read(table, self.manifest, &mut self.warnings)?;
         let listed: BTreeSet<PathBuf> = entries(self.package, &path)?.into_iter().collect();
-        let inner_name = |own: &str| if name.is_empty() { own.to_owned() } else { format!("{name}/{own}") };
+        let inner_name = |own: &str| {
+            if name.is_empty() {
+                own.to_owned()
+            } else {
+                format!("{name}/{own}")
+            }
+        };
         let mut items = Vec::new();
         for entry in &listed {
             let (own, extension) = (file_name(entry), entry.extension().unwrap_or_default());
             let has_input = listed.contains(&entry.with_extension("in"));
             if name.is_empty() && !["sample", "secret"].contains(&own.as_str()) {
-                let holds_inputs =
-                    || walkdir::WalkDir::new(entry).into_iter().flatten().any(|file| is_input(file.path()));
+                let holds_inputs = || {
+                    walkdir::WalkDir::new(entry)
+                        .into_iter()
+                        .flatten()
+                        .any(|file| is_input(file.path()))
+                };
                 // The folders such as invalid_input/ and valid_output/ test the validators.
                 if !own.contains("valid_") && own != "bad" && holds_inputs() {
                     let place = text::path(entry);
-                    self.warnings
-                        .push(format!("{place} is left out, because cases belong in data/sample or data/secret"));
+                    self.warnings.push(format!(
+                        "{place} is left out, because cases belong in data/sample or data/secret"
+                    ));
                 }
             } else if extension == "in" && !entry.is_dir() {
-                items.push((stem(entry), Item::Case(self.case(entry, inner_name(&stem(entry)), &settings)?)));
+                items.push((
+                    stem(entry),
+                    Item::Case(self.case(entry, inner_name(&stem(entry)), &settings)?),
+                ));
             } else if entry.is_dir() && !(extension == "files" && has_input) {
                 let folder = self.folder(entry.clone(), inner_name(&own), &settings)?;
                 items.extend((!folder.items.is_empty()).then_some((own, Item::Folder(folder))));
@@ -132,35 +167,56 @@ impl Reader<'_> {
     fn case(&mut self, input: &Path, name: String, outer: &Inherited) -> Result<Case> {
         let package = self.package;
         let own_file = input.with_extension("yaml");
-        let is_own = !self.manifest.is_legacy && !settings::FILES.iter().any(|name| own_file.ends_with(name));
-        let table = if is_own { package.yaml(Path::new(""), &[&own_file.to_string_lossy()])? } else { None };
-        let (settings, _) = outer.read(table.unwrap_or_default(), self.manifest, &mut self.warnings)?;
+        let is_own = !self.manifest.is_legacy
+            && !settings::FILES.iter().any(|name| own_file.ends_with(name));
+        let table = if is_own {
+            package.yaml(Path::new(""), &[&own_file.to_string_lossy()])?
+        } else {
+            None
+        };
+        let (settings, _) =
+            outer.read(table.unwrap_or_default(), self.manifest, &mut self.warnings)?;
         let answer = input.with_extension("ans");
         let has_answer = package.find(&answer)?.is_some();
         if !has_answer && !self.manifest.is_interactive {
             self.missing_answers.push(text::path(&answer));
         }
-        let attach = |(name, path)| Attachment { name, path, is_secret: false };
+        let attach = |(name, path)| Attachment {
+            name,
+            path,
+            is_secret: false,
+        };
         Ok(Case {
             is_sample: name.starts_with("sample/"),
             name,
             input: package.file(input)?,
             answer: has_answer.then(|| package.file(&answer)).transpose()?,
             terms: self.terms(&settings, input)?,
-            attachments: package.files_under(&input.with_extension("files"))?.into_iter().map(attach).collect(),
+            attachments: package
+                .files_under(&input.with_extension("files"))?
+                .into_iter()
+                .map(attach)
+                .collect(),
             ..Case::default()
         })
     }
 
     fn terms(&self, settings: &Inherited, subject: &Path) -> Result<Terms> {
-        let mut terms =
-            Terms { arguments: settings.arguments.clone(), scores: Scores::Forbidden, ..self.terms.clone() };
-        let flags = [&self.manifest.validator_flags[..], &settings.validator_arguments].concat();
+        let mut terms = Terms {
+            arguments: settings.arguments.clone(),
+            scores: Scores::Forbidden,
+            ..self.terms.clone()
+        };
+        let flags = [
+            &self.manifest.validator_flags[..],
+            &settings.validator_arguments,
+        ]
+        .concat();
         if self.has_validator {
             terms.checker_arguments = flags;
         } else {
-            terms.rule =
-                flags::rule(&flags, self.manifest.is_legacy).map_err(|error| error.about(text::path(subject)))?;
+            terms.rule = flags::rule(&flags, self.manifest.is_legacy)
+                .map_err(|error| error.about(text::path(subject)))?;
         }
         Ok(terms)
     }
@@ -180,52 +236,94 @@ fn add_legacy(folder: Folder, parent: Option<usize>, manifest: &Manifest, proble
         (false, true) => (0.0, Scores::Ignored),
         (_, false) => (accept_score, Scores::Forbidden),
     };
-    let ceiling = folder.settings.best_score.filter(|_| matches!(scores, Scores::Optional | Scores::Absolute));
-    let own = Group { name: folder.name, parent: parent.unwrap_or(0), ceiling, ..folder.settings.legacy_group() };
+    let ceiling = folder
+        .settings
+        .best_score
+        .filter(|_| matches!(scores, Scores::Optional | Scores::Absolute));
+    let own = Group {
+        name: folder.name,
+        parent: parent.unwrap_or(0),
+        ceiling,
+        ..folder.settings.legacy_group()
+    };
     if parent.is_none() {
         problem.scoring.groups.clear();
     }
     let group = problem.scoring.add(own);
     for item in folder.items {
         match item {
-            Item::Case(case) => problem.add_case(Case { group, terms: Terms { worth, scores, ..case.terms }, ..case }),
+            Item::Case(case) => problem.add_case(Case {
+                group,
+                terms: Terms {
+                    worth,
+                    scores,
+                    ..case.terms
+                },
+                ..case
+            }),
             Item::Folder(inner) => add_legacy(inner, Some(group), manifest, problem),
         }
     }
 }
 
 /// The groups are sample/, secret/, and those of its folders that have settings.
-fn add_new(folder: Folder, parent: usize, is_bounded: bool, manifest: &Manifest, problem: &mut Problem) -> Result<()> {
+fn add_new(
+    folder: Folder,
+    parent: usize,
+    is_bounded: bool,
+    manifest: &Manifest,
+    problem: &mut Problem,
+) -> Result<()> {
     let fault = |fault: &str| Error::input(format!("{} {fault}", text::path(&folder.path)));
     let (is_secret, is_sample) = (folder.name == "secret", folder.name == "sample");
     let is_scored = manifest.is_scoring && !is_sample;
-    let fold = folder.points.fold.unwrap_or(if is_secret { Fold::Sum } else { Fold::AllOrNothing });
+    let fold = folder.points.fold.unwrap_or(if is_secret {
+        Fold::Sum
+    } else {
+        Fold::AllOrNothing
+    });
     let most = folder.points.most.unwrap_or(is_secret.then_some(100.0));
     if is_scored && most.is_none() && (fold == Fold::AllOrNothing || (is_bounded && !is_secret)) {
-        return Err(fault("needs a `max_score`").remedy(format!("give one in its {}", settings::FILES[0])));
+        return Err(
+            fault("needs a `max_score`").remedy(format!("give one in its {}", settings::FILES[0]))
+        );
     }
     let mut needs = Vec::new();
     for needed in &folder.points.needs {
         let name = needed.text()?;
-        let found = problem.scoring.find(&name).filter(|&found| found != parent && found != Scoring::ROOT);
+        let found = problem
+            .scoring
+            .find(&name)
+            .filter(|&found| found != parent && found != Scoring::ROOT);
         if found.is_none() && name != "sample" {
             return Err(needed.error(format!("names `{name}`, which is not an earlier group")));
         }
         needs.extend(found);
     }
     let is_aside = manifest.is_scoring && is_sample;
-    let own = Group { name: folder.name.clone(), parent, fold, needs, is_aside, ..Group::default() };
+    let own = Group {
+        name: folder.name.clone(),
+        parent,
+        fold,
+        needs,
+        is_aside,
+        ..Group::default()
+    };
     let group = problem.scoring.add(own);
 
-    let is_group = |item: &Item| matches!(item, Item::Folder(inner) if is_secret && inner.has_settings);
+    let is_group =
+        |item: &Item| matches!(item, Item::Folder(inner) if is_secret && inner.has_settings);
     let has_groups = folder.items.iter().any(is_group);
     if is_scored && has_groups && !folder.items.iter().all(is_group) {
-        return Err(fault("holds both groups and cases that are in no group").remedy("move those into a group"));
+        return Err(fault("holds both groups and cases that are in no group")
+            .remedy("move those into a group"));
     }
     let first = problem.cases.len();
     for item in folder.items {
         match (is_group(&item), item) {
-            (true, Item::Folder(inner)) => add_new(inner, group, most.is_some(), manifest, problem)?,
+            (true, Item::Folder(inner)) => {
+                add_new(inner, group, most.is_some(), manifest, problem)?
+            }
             (_, item) => add_flat(item, group, is_scored, problem)?,
         }
     }
@@ -235,9 +333,14 @@ fn add_new(folder: Folder, parent: usize, is_bounded: bool, manifest: &Manifest,
             _ if is_sample => (0.0, Scores::Ignored),
             None => (0.0, Scores::Absolute),
             Some(most) if fold == Fold::AllOrNothing => (most / count as f64, Scores::Forbidden),
-            Some(most) => (problem.scoring.groups[group].share(most, count), Scores::Bounded),
+            Some(most) => (
+                problem.scoring.groups[group].share(most, count),
+                Scores::Bounded,
+            ),
         };
-        problem.cases[first..].iter_mut().for_each(|case| (case.terms.worth, case.terms.scores) = (worth, scores));
+        problem.cases[first..]
+            .iter_mut()
+            .for_each(|case| (case.terms.worth, case.terms.scores) = (worth, scores));
     }
     Ok(())
 }
@@ -246,11 +349,14 @@ fn add_flat(item: Item, group: usize, is_scored: bool, problem: &mut Problem) ->
     match item {
         Item::Case(case) => problem.add_case(Case { group, ..case }),
         Item::Folder(folder) if is_scored && folder.points.is_given() => {
-            return Err(unsupported("a scoring group within another").about(text::path(&folder.path)));
+            return Err(
+                unsupported("a scoring group within another").about(text::path(&folder.path))
+            );
         }
-        Item::Folder(folder) => {
-            folder.items.into_iter().try_for_each(|item| add_flat(item, group, is_scored, problem))?
-        }
+        Item::Folder(folder) => folder
+            .items
+            .into_iter()
+            .try_for_each(|item| add_flat(item, group, is_scored, problem))?,
     }
     Ok(())
 }

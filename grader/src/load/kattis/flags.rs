@@ -14,7 +14,10 @@ const FLAGS: [&str; 5] = [
 
 /// In the legacy format a later tolerance replaces an earlier one; since then that is an error.
 pub fn rule(flags: &[String], is_legacy: bool) -> Result<Rule> {
-    let mut rule = Rule { ignore_case: true, ..Rule::default() };
+    let mut rule = Rule {
+        ignore_case: true,
+        ..Rule::default()
+    };
     let (mut absolute, mut relative) = (None, None);
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
@@ -31,17 +34,23 @@ pub fn rule(flags: &[String], is_legacy: bool) -> Result<Rule> {
             "float_absolute_tolerance" => vec![&mut absolute],
             "float_relative_tolerance" => vec![&mut relative],
             _ => {
-                return Err(
-                    Error::input(format!("the default output validator has no flag `{flag}`")).suggest(flag, &FLAGS)
-                );
+                return Err(Error::input(format!(
+                    "the default output validator has no flag `{flag}`"
+                ))
+                .suggest(flag, &FLAGS));
             }
         };
-        let error = flags.next().and_then(|word| word.parse().ok()).unwrap_or(f64::NAN);
-        let error =
-            Settings::check_tolerance(error).map_err(|fault| Error::input(fault).about(format!("after `{flag}`")))?;
+        let error = flags
+            .next()
+            .and_then(|word| word.parse().ok())
+            .unwrap_or(f64::NAN);
+        let error = Settings::check_tolerance(error)
+            .map_err(|fault| Error::input(fault).about(format!("after `{flag}`")))?;
         for bound in bounds {
             if bound.replace(error).is_some() && !is_legacy {
-                return Err(Error::input(format!("`{flag}` sets a tolerance that is already set")));
+                return Err(Error::input(format!(
+                    "`{flag}` sets a tolerance that is already set"
+                )));
             }
         }
     }

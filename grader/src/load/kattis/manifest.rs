@@ -41,7 +41,9 @@ fn seconds(value: &Value) -> Result<Duration> {
 }
 
 fn mebibytes(value: &Value) -> Result<u64> {
-    value.number(0.001..=1_048_576.0).map(|count| (count * MIB as f64) as u64)
+    value
+        .number(0.001..=1_048_576.0)
+        .map(|count| (count * MIB as f64) as u64)
 }
 
 fn factor(value: &Value) -> Result<f64> {
@@ -52,11 +54,20 @@ impl Manifest {
     /// What the problem has a place for goes straight there.
     pub fn read(package: &Package<'_>, problem: &mut Problem) -> Result<Self> {
         let mut table = package.yaml(Path::new(""), &[FILE])?.unwrap_or_default();
-        let is_legacy = table.get("problem_format_version", is_legacy)?.unwrap_or(true);
-        let mut manifest = Self { is_legacy, ..Self::default() };
+        let is_legacy = table
+            .get("problem_format_version", is_legacy)?
+            .unwrap_or(true);
+        let mut manifest = Self {
+            is_legacy,
+            ..Self::default()
+        };
         problem.title = table.get("name", title)?.flatten();
         let mut is_multi_pass = false;
-        for value in ["type", "validation"].map(|key| table.take(key)).iter().flatten() {
+        for value in ["type", "validation"]
+            .map(|key| table.take(key))
+            .iter()
+            .flatten()
+        {
             for word in value.words()? {
                 match word.as_str() {
                     "pass-fail" | "default" => {}
@@ -67,13 +78,23 @@ impl Manifest {
                     "multi-pass" => is_multi_pass = true,
                     "submit-answer" => return Err(value.refusal("`submit-answer` problems")),
                     _ => {
-                        let known = ["pass-fail", "scoring", "interactive", "multi-pass", "default", "custom", "score"];
+                        let known = [
+                            "pass-fail",
+                            "scoring",
+                            "interactive",
+                            "multi-pass",
+                            "default",
+                            "custom",
+                            "score",
+                        ];
                         return Err(value.unknown(&word, &known));
                     }
                 }
             }
         }
-        manifest.validator_flags = table.get("validator_flags", Value::words)?.unwrap_or_default();
+        manifest.validator_flags = table
+            .get("validator_flags", Value::words)?
+            .unwrap_or_default();
         for key in ["grading", "scoring"] {
             let mut grading = table.table(key)?;
             if let Some(objective) = grading.take("objective")
@@ -83,13 +104,17 @@ impl Manifest {
             }
             grading.finish("show_test_data_groups", &mut problem.warnings);
         }
-        let languages = table.get("languages", Value::words)?.filter(|codes| *codes != ["all"]);
-        manifest.fitting.languages = languages.map(|codes| codes.iter().map(|code| language_name(code)).collect());
+        let languages = table
+            .get("languages", Value::words)?
+            .filter(|codes| *codes != ["all"]);
+        manifest.fitting.languages =
+            languages.map(|codes| codes.iter().map(|code| language_name(code)).collect());
         manifest.fitting.constants = constants(table.table("constants")?)?;
 
         let mut limits = table.table("limits")?;
         let passes = limits.get("validation_passes", |value| value.number(1.0..=10_000.0))?;
-        problem.method.procedure.passes = is_multi_pass.then_some(passes.map_or(2, |passes| passes as u32));
+        problem.method.procedure.passes =
+            is_multi_pass.then_some(passes.map_or(2, |passes| passes as u32));
         manifest.read_times(package, &mut limits, problem)?;
         manifest.read_other_limits(&mut limits, problem)?;
         limits.finish("", &mut problem.warnings);
@@ -97,19 +122,36 @@ impl Manifest {
         Ok(manifest)
     }
 
-    fn read_times(&mut self, package: &Package<'_>, limits: &mut Table, problem: &mut Problem) -> Result<()> {
+    fn read_times(
+        &mut self,
+        package: &Package<'_>,
+        limits: &mut Table,
+        problem: &mut Problem,
+    ) -> Result<()> {
         let mut multipliers = limits.table("time_multipliers")?;
-        let given = multipliers.get("ac_to_time_limit", factor)?.or(limits.get("time_multiplier", factor)?);
-        let margin = multipliers.get("time_limit_to_tle", factor)?.or(limits.get("time_safety_margin", factor)?);
+        let given = multipliers
+            .get("ac_to_time_limit", factor)?
+            .or(limits.get("time_multiplier", factor)?);
+        let margin = multipliers
+            .get("time_limit_to_tle", factor)?
+            .or(limits.get("time_safety_margin", factor)?);
         multipliers.finish("", &mut problem.warnings);
         self.time_factor = given.unwrap_or(if self.is_legacy { 5.0 } else { 2.0 });
         self.time_margin = margin.unwrap_or(if self.is_legacy { 2.0 } else { 1.5 });
-        self.time_step = limits.get("time_resolution", seconds)?.unwrap_or(Duration::from_secs(1));
+        self.time_step = limits
+            .get("time_resolution", seconds)?
+            .unwrap_or(Duration::from_secs(1));
 
         let ini = read_ini(package, problem)?;
         let stated = limits.get("time_limit", seconds)?.or(ini);
-        let own_file = package.find(".timelimit")?.map(|path| parse_seconds(&read_text(&path)?, &path)).transpose()?;
-        if let Some((stated, other)) = stated.zip(own_file).filter(|(stated, other)| stated != other) {
+        let own_file = package
+            .find(".timelimit")?
+            .map(|path| parse_seconds(&read_text(&path)?, &path))
+            .transpose()?;
+        if let Some((stated, other)) = stated
+            .zip(own_file)
+            .filter(|(stated, other)| stated != other)
+        {
             let file = text::path(&package.root.join(".timelimit"));
             return Err(Error::input(format!(
                 "{file} says {}, but the package's time limit is {}",
@@ -126,14 +168,22 @@ impl Manifest {
 
     fn read_other_limits(&mut self, limits: &mut Table, problem: &mut Problem) -> Result<()> {
         let own = &mut problem.terms.limits;
-        own.memory = limits.get("memory", mebibytes)?.unwrap_or(if self.is_legacy { 1024 } else { 2048 } * MIB);
+        own.memory = limits
+            .get("memory", mebibytes)?
+            .unwrap_or(if self.is_legacy { 1024 } else { 2048 } * MIB);
         // What is said to an interactor is not output that a judge has to store.
-        own.output = limits.get("output", mebibytes)?.or((!self.is_interactive).then_some(8 * MIB));
+        own.output = limits
+            .get("output", mebibytes)?
+            .or((!self.is_interactive).then_some(8 * MIB));
         self.fitting.most_bytes = limits.get("code", mebibytes)?.map(|bytes| bytes / 1024);
         self.fitting.compile_time = limits.get("compilation_time", seconds)?;
         self.fitting.compile_memory = limits.get("compilation_memory", mebibytes)?;
         problem.method.procedure.helper_limits = HelperLimits {
-            time: Some(limits.get("validation_time", seconds)?.unwrap_or(Duration::from_secs(60))),
+            time: Some(
+                limits
+                    .get("validation_time", seconds)?
+                    .unwrap_or(Duration::from_secs(60)),
+            ),
             memory: limits.get("validation_memory", mebibytes)?,
             output: limits.get("validation_output", mebibytes)?,
         };
@@ -155,13 +205,20 @@ fn title(name: &Value) -> Result<Option<String>> {
         return Ok(name.text().ok());
     }
     let names = name.table()?.rest();
-    Ok(names.iter().min_by_key(|(language, _)| language != "en").and_then(|(_, name)| name.text().ok()))
+    Ok(names
+        .iter()
+        .min_by_key(|(language, _)| language != "en")
+        .and_then(|(_, name)| name.text().ok()))
 }
 
 fn constants(table: Table) -> Result<BTreeMap<String, String>> {
     let mut constants = BTreeMap::new();
     for (name, value) in table.rest() {
-        let variants = if value.is_table() { value.table()?.rest() } else { vec![("value".into(), value)] };
+        let variants = if value.is_table() {
+            value.table()?.rest()
+        } else {
+            vec![("value".into(), value)]
+        };
         for (variant, value) in variants {
             constants.insert(format!("{name}.{variant}"), value.text()?);
             if variant == "value" {
@@ -174,10 +231,17 @@ fn constants(table: Table) -> Result<BTreeMap<String, String>> {
 
 /// Returns its time limit.
 fn read_ini(package: &Package<'_>, problem: &mut Problem) -> Result<Option<Duration>> {
-    let Some(path) = package.find(INI_FILE)? else { return Ok(None) };
+    let Some(path) = package.find(INI_FILE)? else {
+        return Ok(None);
+    };
     let mut time = None;
-    for line in read_text(&path)?.lines().filter(|line| !line.trim_start().starts_with([';', '#'])) {
-        let Some((key, value)) = line.split_once('=') else { continue };
+    for line in read_text(&path)?
+        .lines()
+        .filter(|line| !line.trim_start().starts_with([';', '#']))
+    {
+        let Some((key, value)) = line.split_once('=') else {
+            continue;
+        };
         let value = match value.trim().split_at_checked(1) {
             Some((quote @ ("\"" | "'"), rest)) => rest.split(quote).next(),
             _ => value.split(';').next(),
@@ -187,16 +251,31 @@ fn read_ini(package: &Package<'_>, problem: &mut Problem) -> Result<Option<Durat
             ("timelimit", value) => time = Some(parse_seconds(value, &path)?),
             ("name", name) => _ = problem.title.get_or_insert(name.into()),
             (key @ ("special_run" | "special_compare" | "special_compare_args"), _) => {
-                return Err(crate::load::package::unsupported(format!("`{key}`")).about(text::path(&path)));
+                return Err(
+                    crate::load::package::unsupported(format!("`{key}`")).about(text::path(&path))
+                );
             }
-            ("probid" | "short-name" | "externalid" | "color" | "points" | "allow_submit" | "allow_judge", _) => {}
-            (key, _) => problem.warnings.push(format!("{}: unknown key `{key}` is ignored", text::path(&path))),
+            (
+                "probid" | "short-name" | "externalid" | "color" | "points" | "allow_submit"
+                | "allow_judge",
+                _,
+            ) => {}
+            (key, _) => problem.warnings.push(format!(
+                "{}: unknown key `{key}` is ignored",
+                text::path(&path)
+            )),
         }
     }
     Ok(time)
 }
 
 fn parse_seconds(text: &str, file: &Path) -> Result<Duration> {
-    let seconds = text.trim().parse().map_err(|_| format!("`{}` is not a number of seconds", text.trim()));
-    seconds.and_then(Time::from_seconds).map(|time| time.0).map_err(|fault| Error::input(fault).about(text::path(file)))
+    let seconds = text
+        .trim()
+        .parse()
+        .map_err(|_| format!("`{}` is not a number of seconds", text.trim()));
+    seconds
+        .and_then(Time::from_seconds)
+        .map(|time| time.0)
+        .map_err(|fault| Error::input(fault).about(text::path(file)))
 }

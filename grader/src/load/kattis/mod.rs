@@ -30,7 +30,8 @@ pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem
     let mut problem = package.problem(name);
     let manifest = Manifest::read(package, &mut problem)?;
     if package.find("static_validator")?.is_some() {
-        return Err(unsupported("static validators").about(text::path(&package.root.join("static_validator"))));
+        return Err(unsupported("static validators")
+            .about(text::path(&package.root.join("static_validator"))));
     }
     add_validator(package, &manifest, &mut problem)?;
     problem.method.fitting = Some(Arc::new(fitting(package, &manifest)?));
@@ -52,7 +53,9 @@ fn entries(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathBu
 
 /// Like `entries`, without the notes, headers and executables that lie among programs.
 fn programs(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
-    const NOTES: [&str; 9] = ["txt", "md", "yaml", "json", "pdf", "tex", "in", "ans", "out"];
+    const NOTES: [&str; 9] = [
+        "txt", "md", "yaml", "json", "pdf", "tex", "in", "ans", "out",
+    ];
     let is_other = |path: &Path| {
         let extension = path.extension().unwrap_or_default();
         NOTES.iter().any(|note| extension == *note)
@@ -60,7 +63,10 @@ fn programs(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathB
             || (extension.is_empty() && path.is_file() && !text::starts_with(path, b"#!"))
     };
     let entries = without_build_products(entries(package, folder)?, package.languages);
-    Ok(entries.into_iter().filter(|path| path.is_dir() || !is_other(path)).collect())
+    Ok(entries
+        .into_iter()
+        .filter(|path| path.is_dir() || !is_other(path))
+        .collect())
 }
 
 /// The name that judge has for one of the format's languages.
@@ -84,17 +90,25 @@ fn identify(location: Location) -> Location {
             .is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
     };
     let extension = location.path.extension().unwrap_or_default();
-    let language = (extension == "py2" || (extension == "py" && is_python2())).then(|| "python2".into());
-    Location { language, ..location }
+    let language =
+        (extension == "py2" || (extension == "py" && is_python2())).then(|| "python2".into());
+    Location {
+        language,
+        ..location
+    }
 }
 
 fn add_validator(package: &Package<'_>, manifest: &Manifest, problem: &mut Problem) -> Result<()> {
     let found = find_validator(package, manifest)?;
-    let is_required = manifest.is_custom || manifest.is_interactive || problem.method.procedure.passes.is_some();
+    let is_required =
+        manifest.is_custom || manifest.is_interactive || problem.method.procedure.passes.is_some();
     let path = match found {
         Some(path) if is_required || !manifest.is_legacy => path,
         Some(path) => {
-            let warning = format!("{} is not used, since {FILE} lacks `validation: custom`", text::path(&path));
+            let warning = format!(
+                "{} is not used, since {FILE} lacks `validation: custom`",
+                text::path(&path)
+            );
             problem.warnings.push(warning);
             return Ok(());
         }
@@ -105,7 +119,11 @@ fn add_validator(package: &Package<'_>, manifest: &Manifest, problem: &mut Probl
             ))
             .remedy(format!(
                 "put it in {}/",
-                if manifest.is_legacy { "output_validators" } else { "output_validator" }
+                if manifest.is_legacy {
+                    "output_validators"
+                } else {
+                    "output_validator"
+                }
             )));
         }
         None => return Ok(()),
@@ -114,18 +132,35 @@ fn add_validator(package: &Package<'_>, manifest: &Manifest, problem: &mut Probl
     if SCRIPTS.iter().any(|script| path.join(script).is_file()) {
         location.language = Some(SCRIPTED.into());
     }
-    let Fitting { constants, compile_time, compile_memory, .. } = manifest.fitting.clone();
-    let fitting =
-        Fitting { constants, compile_time, compile_memory, default_dialects: dialects(), ..Fitting::default() };
+    let Fitting {
+        constants,
+        compile_time,
+        compile_memory,
+        ..
+    } = manifest.fitting.clone();
+    let fitting = Fitting {
+        constants,
+        compile_time,
+        compile_memory,
+        default_dialects: dialects(),
+        ..Fitting::default()
+    };
     let method = &mut problem.method;
-    let role = if manifest.is_interactive { &mut method.interactor } else { &mut method.checker };
+    let role = if manifest.is_interactive {
+        &mut method.interactor
+    } else {
+        &mut method.checker
+    };
     *role = Some(Source::Path(location).fitted(&Arc::new(fitting)));
     method.procedure.protocol = Protocol::Kattis;
     Ok(())
 }
 
 fn find_validator(package: &Package<'_>, manifest: &Manifest) -> Result<Option<PathBuf>> {
-    let (own, shelf) = (package.root.join("output_validator"), package.root.join("output_validators"));
+    let (own, shelf) = (
+        package.root.join("output_validator"),
+        package.root.join("output_validators"),
+    );
     let inside = entries(package, &own)?;
     let listed = programs(package, &shelf)?;
     match (&inside[..], &listed[..]) {
@@ -148,10 +183,17 @@ fn dialects() -> BTreeMap<String, String> {
 
 /// What becomes of every submission.
 fn fitting(package: &Package<'_>, manifest: &Manifest) -> Result<Fitting> {
-    let mut fitting = Fitting { default_dialects: dialects(), in_work_folder: true, ..manifest.fitting.clone() };
+    let mut fitting = Fitting {
+        default_dialects: dialects(),
+        in_work_folder: true,
+        ..manifest.fitting.clone()
+    };
     // The format's own tools run Python so, and juries set their limits by them.
     fitting.preferences.insert("python".into(), "pypy".into());
-    for folder in entries(package, "include")?.into_iter().filter(|entry| entry.is_dir()) {
+    for folder in entries(package, "include")?
+        .into_iter()
+        .filter(|entry| entry.is_dir())
+    {
         let files = package.overlay(package.files_under(&folder)?)?;
         match file_name(&folder).as_str() {
             "default" => fitting.default_overlay = files,

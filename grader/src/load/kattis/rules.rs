@@ -51,7 +51,14 @@ fn default_rule(folder: &str) -> Option<(&str, Rule)> {
         "brute_force" => (folder, Some([TLE, RTE].concat()), [AC, TLE, RTE].concat()),
         _ => return None,
     };
-    Some((label, Rule { required, permitted: Some(permitted), ..Rule::default() }))
+    Some((
+        label,
+        Rule {
+            required,
+            permitted: Some(permitted),
+            ..Rule::default()
+        },
+    ))
 }
 
 pub fn is_predefined(folder: &str) -> bool {
@@ -59,50 +66,79 @@ pub fn is_predefined(folder: &str) -> bool {
 }
 
 fn glob(pattern: &str, value: &Value) -> Result<GlobMatcher> {
-    let glob = GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).build();
-    Ok(glob.map_err(|error| value.error(format!("is not a pattern: {}", error.kind())))?.compile_matcher())
+    let glob = GlobBuilder::new(pattern.trim_end_matches('/'))
+        .literal_separator(true)
+        .build();
+    Ok(glob
+        .map_err(|error| value.error(format!("is not a pattern: {}", error.kind())))?
+        .compile_matcher())
 }
 
 /// The shortest part of a path that a pattern matches. A folder stands for all that is in it.
 fn matched<'a>(glob: &GlobMatcher, path: &'a str) -> Option<&'a Path> {
-    Path::new(path).ancestors().filter(|part| *part != Path::new("") && glob.is_match(part)).last()
+    Path::new(path)
+        .ancestors()
+        .filter(|part| *part != Path::new("") && glob.is_match(part))
+        .last()
 }
 
 impl Book {
     pub fn read(package: &Package<'_>, problem: &mut Problem) -> Result<Self> {
         let mut book = Vec::new();
-        for (pattern, value) in
-            package.yaml(Path::new("submissions"), &["submissions.yaml"])?.unwrap_or_default().rest()
+        for (pattern, value) in package
+            .yaml(Path::new("submissions"), &["submissions.yaml"])?
+            .unwrap_or_default()
+            .rest()
         {
             let mut table = value.table()?;
             let mut rules = vec![Rule::read(&mut table, Scope::default(), vec![None])?];
             table.take("authors");
             for (part, inner) in table.rest() {
                 let glob = glob(&part, &inner)?;
-                let found =
-                    problem.cases.iter().filter_map(|case| Some((case.name.clone(), matched(&glob, &case.name)?)));
-                let (cases, parts): (BTreeSet<_>, BTreeSet<_>) =
-                    found.map(|(case, part)| (case, Some(part.display().to_string()))).unzip();
+                let found = problem
+                    .cases
+                    .iter()
+                    .filter_map(|case| Some((case.name.clone(), matched(&glob, &case.name)?)));
+                let (cases, parts): (BTreeSet<_>, BTreeSet<_>) = found
+                    .map(|(case, part)| (case, Some(part.display().to_string())))
+                    .unzip();
                 if cases.is_empty() {
-                    problem
-                        .warnings
-                        .push(inner.error("is an unknown key and matches no case, so it is ignored").message);
+                    problem.warnings.push(
+                        inner
+                            .error("is an unknown key and matches no case, so it is ignored")
+                            .message,
+                    );
                     continue;
                 }
                 let mut table = inner.table()?;
-                let rule = Rule::read(&mut table, Scope(Some((part, cases))), parts.into_iter().collect())?;
+                let rule = Rule::read(
+                    &mut table,
+                    Scope(Some((part, cases))),
+                    parts.into_iter().collect(),
+                )?;
                 let is_scored = |name: &&String| {
-                    problem.scoring.find(name).is_some() || problem.case_names().any(|case| case == *name)
+                    problem.scoring.find(name).is_some()
+                        || problem.case_names().any(|case| case == *name)
                 };
-                if let Some(name) =
-                    rule.score.iter().flat_map(|(_, parts)| parts).flatten().find(|name| !is_scored(name))
+                if let Some(name) = rule
+                    .score
+                    .iter()
+                    .flat_map(|(_, parts)| parts)
+                    .flatten()
+                    .find(|name| !is_scored(name))
                 {
-                    return Err(inner.error(format!("asks for the score of `{name}`, which is not a group")));
+                    return Err(inner.error(format!(
+                        "asks for the score of `{name}`, which is not a group"
+                    )));
                 }
                 rules.push(rule);
                 table.finish("", &mut problem.warnings);
             }
-            problem.method.procedure.phrases.extend(rules.iter().filter_map(|rule| rule.message.clone()));
+            problem
+                .method
+                .procedure
+                .phrases
+                .extend(rules.iter().filter_map(|rule| rule.message.clone()));
             book.push((pattern.clone(), glob(&pattern, &value)?, rules));
         }
         Ok(Self(book))
@@ -110,9 +146,16 @@ impl Book {
 
     /// `name` is a submission's path from submissions/, and `folder` the first part of it.
     pub fn rules_for(&self, folder: &str, name: &str, has_defaults: bool) -> Rules {
-        let mut default = default_rule(folder).filter(|_| has_defaults).map(|(_, rule)| rule).unwrap_or_default();
+        let mut default = default_rule(folder)
+            .filter(|_| has_defaults)
+            .map(|(_, rule)| rule)
+            .unwrap_or_default();
         let mut all = Vec::new();
-        for (pattern, _, rules) in self.0.iter().filter(|(_, glob, _)| matched(glob, name).is_some()) {
+        for (pattern, _, rules) in self
+            .0
+            .iter()
+            .filter(|(_, glob, _)| matched(glob, name).is_some())
+        {
             // A bare folder as the key replaces the defaults that it names.
             if pattern == folder {
                 default.permitted.take_if(|_| rules[0].permitted.is_some());
@@ -127,7 +170,10 @@ impl Book {
     /// The keys that match none of these submissions.
     pub fn unused<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = &'a String> {
         let is_unused = |glob: &GlobMatcher| names.iter().all(|name| matched(glob, name).is_none());
-        self.0.iter().filter(move |(_, glob, _)| is_unused(glob)).map(|(pattern, ..)| pattern)
+        self.0
+            .iter()
+            .filter(move |(_, glob, _)| is_unused(glob))
+            .map(|(pattern, ..)| pattern)
     }
 }
 
@@ -135,7 +181,12 @@ impl Rule {
     fn read(table: &mut Table, scope: Scope, parts: Vec<Option<String>>) -> Result<Self> {
         let verdicts = |value: &Value| {
             let choices = [("AC", AC), ("WA", WA), ("TLE", TLE), ("RTE", RTE)];
-            Ok(value.list().iter().map(|name| name.choice(&choices)).collect::<Result<Vec<_>>>()?.concat())
+            Ok(value
+                .list()
+                .iter()
+                .map(|name| name.choice(&choices))
+                .collect::<Result<Vec<_>>>()?
+                .concat())
         };
         let range = |value: &Value| match value
             .list()
@@ -147,17 +198,28 @@ impl Rule {
             [low, high] if low <= high => Ok(low..=high),
             _ => Err(value.error("must be a number or a range such as [40, 60]")),
         };
-        let bounds = [("false", Some(false)), ("true", None), ("lower", Some(true)), ("upper", Some(false))];
+        let bounds = [
+            ("false", Some(false)),
+            ("true", None),
+            ("lower", Some(true)),
+            ("upper", Some(false)),
+        ];
         Ok(Self {
             scope,
             permitted: table.get("permitted", verdicts)?,
-            required: table.get("required", verdicts)?.filter(|verdicts| !verdicts.is_empty()),
+            required: table
+                .get("required", verdicts)?
+                .filter(|verdicts| !verdicts.is_empty()),
             score: table.get("score", range)?.map(|range| (range, parts)),
             message: table.get("message", Value::text)?,
-            bounds_time: table.get("use_for_time_limit", |value| value.choice(&bounds))?.flatten(),
+            bounds_time: table
+                .get("use_for_time_limit", |value| value.choice(&bounds))?
+                .flatten(),
             language: table.get("language", Value::text)?,
             entry: table.get("entrypoint", Value::text)?,
-            is_model: table.get("model_solution", Value::text)?.is_some_and(|word| word == "true"),
+            is_model: table
+                .get("model_solution", Value::text)?
+                .is_some_and(|word| word == "true"),
         })
     }
 }
@@ -165,12 +227,24 @@ impl Rule {
 impl Rules {
     pub fn demands(&self) -> Vec<Demand> {
         let mut demands = Vec::new();
-        for Rule { scope, permitted, required, score, message, .. } in self.0.iter().cloned() {
+        for Rule {
+            scope,
+            permitted,
+            required,
+            score,
+            message,
+            ..
+        } in self.0.iter().cloned()
+        {
             demands.extend(permitted.map(|verdicts| Demand::Every(scope.clone(), verdicts)));
             demands.extend(required.map(|verdicts| Demand::Any(scope.clone(), verdicts)));
             demands.extend(message.map(|text| Demand::Message(scope.clone(), text)));
             if let Some((range, parts)) = score {
-                demands.extend(parts.into_iter().map(|part| Demand::Score(part, range.clone())));
+                demands.extend(
+                    parts
+                        .into_iter()
+                        .map(|part| Demand::Score(part, range.clone())),
+                );
             }
         }
         demands
@@ -179,26 +253,44 @@ impl Rules {
     /// `None` if nothing is asked.
     pub fn expected(&self, folder: &str, is_scoring: bool) -> Option<Expected> {
         let demands = self.demands();
-        let is_right = matches!(&demands[..], [Demand::Every(Scope(None), permitted), ..] if permitted == AC);
+        let is_right =
+            matches!(&demands[..], [Demand::Every(Scope(None), permitted), ..] if permitted == AC);
         if is_right && demands.len() == 1 && !is_scoring {
             return Some(Expected::verdict(Ac));
         }
         let label = default_rule(folder).map_or(folder, |(label, _)| label);
         // Only a solution that must pass every case may have that label.
-        let label = if label == Expected::ACCEPTED { "AC/" } else { label };
+        let label = if label == Expected::ACCEPTED {
+            "AC/"
+        } else {
+            label
+        };
         let is_complete = (is_right && folder == "accepted").then_some(true);
-        (!demands.is_empty()).then(|| Expected { is_complete, ..Expected::new(label, demands) })
+        (!demands.is_empty()).then(|| Expected {
+            is_complete,
+            ..Expected::new(label, demands)
+        })
     }
 
     /// Whether its time on a case is a lower bound on the time limit. `by_default` is for where no rule tells.
     pub fn bounds_time(&self, case: &str, by_default: bool) -> bool {
         let rules = || self.0.iter().filter(|rule| rule.scope.holds(case));
-        let forbids_time_out = |rule: &Rule| rule.permitted.as_ref().is_some_and(|verdicts| !verdicts.contains(&Tle));
-        rules().filter_map(|rule| rule.bounds_time).min().unwrap_or_else(|| by_default || rules().any(forbids_time_out))
+        let forbids_time_out = |rule: &Rule| {
+            rule.permitted
+                .as_ref()
+                .is_some_and(|verdicts| !verdicts.contains(&Tle))
+        };
+        rules()
+            .filter_map(|rule| rule.bounds_time)
+            .min()
+            .unwrap_or_else(|| by_default || rules().any(forbids_time_out))
     }
 
     pub fn language(&self) -> Option<&str> {
-        self.0.iter().rev().find_map(|rule| rule.language.as_deref())
+        self.0
+            .iter()
+            .rev()
+            .find_map(|rule| rule.language.as_deref())
     }
 
     pub fn entry(&self) -> Option<String> {

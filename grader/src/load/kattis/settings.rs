@@ -7,7 +7,13 @@ use crate::problem::{Fold, Group, Ruling};
 use crate::program::fill_constants;
 
 pub const FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-pub const LEGACY_KEYS: [&str; 5] = ["on_reject", "grader_flags", "accept_score", "reject_score", "range"];
+pub const LEGACY_KEYS: [&str; 5] = [
+    "on_reject",
+    "grader_flags",
+    "accept_score",
+    "reject_score",
+    "range",
+];
 const HARMLESS: &str = "input_validator_args input_validator_flags input_visualizer_args output_visualizer_args \
     static_validator_args full_feedback hint description";
 const MOST_POINTS: f64 = 1e15;
@@ -34,19 +40,29 @@ pub struct Points {
 }
 
 impl Inherited {
-    pub fn read(&self, mut table: Table, manifest: &Manifest, warnings: &mut Vec<String>) -> Result<(Self, Points)> {
+    pub fn read(
+        &self,
+        mut table: Table,
+        manifest: &Manifest,
+        warnings: &mut Vec<String>,
+    ) -> Result<(Self, Points)> {
         let mut own = self.clone();
         let fill = |text: &String| fill_constants(text, &manifest.fitting.constants);
         let words = |value: &Value| Ok(value.words()?.iter().map(fill).collect::<Vec<_>>());
         let score = |value: &Value| {
-            let number = fill(&value.text()?).parse().ok().filter(|number: &f64| number.abs() <= MOST_POINTS);
+            let number = fill(&value.text()?)
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.abs() <= MOST_POINTS);
             number.ok_or_else(|| value.error("must be a number"))
         };
         own.arguments = table.get("args", words)?.unwrap_or(own.arguments);
         for key in ["output_validator_flags", "output_validator_args"] {
             own.validator_arguments = table.get(key, words)?.unwrap_or(own.validator_arguments);
         }
-        let continues = table.get("on_reject", |value| value.choice(&[("break", false), ("continue", true)]))?;
+        let continues = table.get("on_reject", |value| {
+            value.choice(&[("break", false), ("continue", true)])
+        })?;
         own.continues = continues.unwrap_or(own.continues);
         if let Some(grading) = table.take("grading")
             && grading.choice(&[("default", false), ("custom", true)])?
@@ -58,13 +74,20 @@ impl Inherited {
         }
         if let Some(flags) = table.take("grader_flags") {
             own.grader_flags = flags.words()?;
-            let unknown = own.grader_flags.iter().filter(|flag| !apply_flag(flag, &mut Group::default()));
-            warnings.extend(
-                unknown.map(|flag| flags.error(format!("has the unknown flag `{flag}`, which is ignored")).message),
-            );
+            let unknown = own
+                .grader_flags
+                .iter()
+                .filter(|flag| !apply_flag(flag, &mut Group::default()));
+            warnings.extend(unknown.map(|flag| {
+                flags
+                    .error(format!("has the unknown flag `{flag}`, which is ignored"))
+                    .message
+            }));
         }
         own.accept_score = table.get("accept_score", score)?.or(own.accept_score);
-        own.reject_score = table.get("reject_score", score)?.unwrap_or(own.reject_score);
+        own.reject_score = table
+            .get("reject_score", score)?
+            .unwrap_or(own.reject_score);
         own.best_score = table.get("range", best_score)?.unwrap_or(own.best_score);
 
         let mut draft = table.table("scoring")?;
@@ -73,12 +96,23 @@ impl Inherited {
             _ if score(value)? < 0.0 => Err(value.error("must not be negative")),
             _ => score(value).map(Some),
         };
-        let fold =
-            |value: &Value| value.choice(&[("pass-fail", Fold::AllOrNothing), ("sum", Fold::Sum), ("min", Fold::Min)]);
-        let needs = [table.take("require_pass"), draft.take("require_pass"), draft.take("require-pass")];
+        let fold = |value: &Value| {
+            value.choice(&[
+                ("pass-fail", Fold::AllOrNothing),
+                ("sum", Fold::Sum),
+                ("min", Fold::Min),
+            ])
+        };
+        let needs = [
+            table.take("require_pass"),
+            draft.take("require_pass"),
+            draft.take("require-pass"),
+        ];
         let points = Points {
             most: table.get("max_score", most)?.or(draft.get("score", most)?),
-            fold: table.get("score_aggregation", fold)?.or(draft.get("aggregation", fold)?),
+            fold: table
+                .get("score_aggregation", fold)?
+                .or(draft.get("aggregation", fold)?),
             needs: needs.iter().flatten().flat_map(Value::list).collect(),
         };
         draft.finish("", warnings);
@@ -94,7 +128,9 @@ impl Inherited {
             consolation: self.reject_score,
             ..Group::default()
         };
-        self.grader_flags.iter().for_each(|flag| _ = apply_flag(flag, &mut group));
+        self.grader_flags
+            .iter()
+            .for_each(|flag| _ = apply_flag(flag, &mut group));
         group
     }
 
@@ -127,7 +163,11 @@ fn apply_flag(flag: &str, group: &mut Group) -> bool {
 
 /// The upper end of a range, if it has one.
 fn best_score(range: &Value) -> Result<Option<f64>> {
-    let ends: Vec<f64> = range.words()?.iter().map(|word| word.parse().unwrap_or(f64::NAN)).collect();
+    let ends: Vec<f64> = range
+        .words()?
+        .iter()
+        .map(|word| word.parse().unwrap_or(f64::NAN))
+        .collect();
     match ends[..] {
         [low, high] if low <= high => Ok((high.abs() <= MOST_POINTS).then_some(high)),
         _ => Err(range.error("must be two numbers, such as `0 100`")),

@@ -16,10 +16,18 @@ use crate::units::Time;
 /// DOMjudge's, for a package that gives nothing to derive a limit from.
 const FALLBACK_TIME: Duration = Duration::from_secs(10);
 
-pub fn add(package: &Package<'_>, manifest: &Manifest, style: Style, problem: &mut Problem) -> Result<()> {
+pub fn add(
+    package: &Package<'_>,
+    manifest: &Manifest,
+    style: Style,
+    problem: &mut Problem,
+) -> Result<()> {
     let book = Book::read(package, problem)?;
     let (mut names, mut unlabelled, mut timed) = (Vec::new(), Vec::new(), Vec::new());
-    for folder in entries(package, "submissions")?.into_iter().filter(|entry| entry.is_dir()) {
+    for folder in entries(package, "submissions")?
+        .into_iter()
+        .filter(|entry| entry.is_dir())
+    {
         let label = file_name(&folder);
         // The newer formats have no `partially_accepted`, but packages keep it, and then only submissions.yaml speaks.
         let legacy = labels::legacy(&label, manifest, problem).filter(|_| style == Style::Legacy);
@@ -33,15 +41,23 @@ pub fn add(package: &Package<'_>, manifest: &Manifest, style: Style, problem: &m
                     expected.demands.extend(rules.demands());
                     Some(expected)
                 }
-                None if has_defaults && rules::is_predefined(&label) => rules.expected(&label, manifest.is_scoring),
-                None => rules.expected(&label, manifest.is_scoring).or(labels::tagged(package, &path)?),
+                None if has_defaults && rules::is_predefined(&label) => {
+                    rules.expected(&label, manifest.is_scoring)
+                }
+                None => rules
+                    .expected(&label, manifest.is_scoring)
+                    .or(labels::tagged(package, &path)?),
             };
             let Some(expected) = expected else {
                 unlabelled.push(name);
                 continue;
             };
-            let is_timed =
-                |&case: &usize| rules.bounds_time(&problem.cases[case].name, legacy.is_some() && label == "accepted");
+            let is_timed = |&case: &usize| {
+                rules.bounds_time(
+                    &problem.cases[case].name,
+                    legacy.is_some() && label == "accepted",
+                )
+            };
             let cases: Vec<usize> = (0..problem.cases.len()).filter(is_timed).collect();
             timed.extend((!cases.is_empty()).then_some((problem.shipped.len(), cases)));
             let mut location = identify(package.program(&path)?);
@@ -55,14 +71,19 @@ pub fn add(package: &Package<'_>, manifest: &Manifest, style: Style, problem: &m
     }
     let folder = text::path(&package.root.join("submissions"));
     if !unlabelled.is_empty() {
-        problem
-            .warnings
-            .push(format!("{folder}: left out for want of an expected verdict: {}", text::list(&unlabelled, 5)));
+        problem.warnings.push(format!(
+            "{folder}: left out for want of an expected verdict: {}",
+            text::list(&unlabelled, 5)
+        ));
     }
-    let unused = book.unused(&names).filter(|pattern| !rules::is_predefined(pattern));
+    let unused = book
+        .unused(&names)
+        .filter(|pattern| !rules::is_predefined(pattern));
     problem
         .warnings
-        .extend(unused.map(|pattern| format!("{folder}/submissions.yaml: `{pattern}` matches no submission")));
+        .extend(unused.map(|pattern| {
+            format!("{folder}/submissions.yaml: `{pattern}` matches no submission")
+        }));
     if problem.reference.is_none() {
         choose_reference(package, problem);
     }
@@ -74,22 +95,52 @@ pub fn add(package: &Package<'_>, manifest: &Manifest, style: Style, problem: &m
 
 /// An accepted submission in the language that is likeliest to be installed.
 fn choose_reference(package: &Package<'_>, problem: &mut Problem) {
-    let accepted = problem.shipped.iter().filter(|shipped| shipped.expected.is_right());
+    let accepted = problem
+        .shipped
+        .iter()
+        .filter(|shipped| shipped.expected.is_right());
     let best = accepted.min_by_key(|shipped| {
-        let language = shipped.source.path().and_then(|path| package.languages.of_file(path));
-        let rank = ["cpp", "c", "python"].iter().position(|name| language.is_some_and(|language| language.is(name)));
-        (!shipped.name.starts_with("accepted/"), language.is_none(), rank.unwrap_or(usize::MAX))
+        let language = shipped
+            .source
+            .path()
+            .and_then(|path| package.languages.of_file(path));
+        let rank = ["cpp", "c", "python"]
+            .iter()
+            .position(|name| language.is_some_and(|language| language.is(name)));
+        (
+            !shipped.name.starts_with("accepted/"),
+            language.is_none(),
+            rank.unwrap_or(usize::MAX),
+        )
     });
     problem.reference = best.map(|shipped| shipped.source.clone());
 }
 
-fn plan_time_limit(solutions: Vec<(usize, Vec<usize>)>, manifest: &Manifest, problem: &mut Problem) {
-    let time = if solutions.is_empty() { FALLBACK_TIME } else { Timing::CEILING };
-    problem.all_terms().for_each(|terms| terms.limits.time = time);
+fn plan_time_limit(
+    solutions: Vec<(usize, Vec<usize>)>,
+    manifest: &Manifest,
+    problem: &mut Problem,
+) {
+    let time = if solutions.is_empty() {
+        FALLBACK_TIME
+    } else {
+        Timing::CEILING
+    };
+    problem
+        .all_terms()
+        .for_each(|terms| terms.limits.time = time);
     if solutions.is_empty() {
         let cause = "has no time limit, and no accepted submission to derive one from";
-        problem.warnings.push(format!("{} {cause}; without -t it is {}", problem.name, Time(time)));
+        problem.warnings.push(format!(
+            "{} {cause}; without -t it is {}",
+            problem.name,
+            Time(time)
+        ));
     } else {
-        problem.preparation.timing = Some(Timing { solutions, factor: manifest.time_factor, step: manifest.time_step });
+        problem.preparation.timing = Some(Timing {
+            solutions,
+            factor: manifest.time_factor,
+            step: manifest.time_step,
+        });
     }
 }

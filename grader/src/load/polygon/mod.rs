@@ -19,25 +19,36 @@ pub const FILE: &str = "problem.xml";
 pub fn load(package: &Package<'_>, name: &str) -> Result<Problem> {
     let path = package.file(FILE)?;
     let (file, text) = (&text::path(&path), read_text(&path)?);
-    let document = roxmltree::Document::parse(&text).map_err(|error| Error::input(error).about(file))?;
+    let document =
+        roxmltree::Document::parse(&text).map_err(|error| Error::input(error).about(file))?;
     let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-    let root = Element { node: document.root_element(), file, line_ends: &line_ends };
+    let root = Element {
+        node: document.root_element(),
+        file,
+        line_ends: &line_ends,
+    };
     if root.name() != "problem" {
-        return Err(unsupported(format!("a problem.xml that starts with <{}>, which is not Polygon's", root.name()))
-            .about(root.place()));
+        return Err(unsupported(format!(
+            "a problem.xml that starts with <{}>, which is not Polygon's",
+            root.name()
+        ))
+        .about(root.place()));
     }
     let mut problem = package.problem(name);
     let known = "names statements tutorials judging files assets properties stresses tags documents materials";
     root.expect_only(known, &mut problem.warnings);
     let names = root.all("names/name");
-    let title = names.iter().min_by_key(|name| name.get("language") != Some("english"));
+    let title = names
+        .iter()
+        .min_by_key(|name| name.get("language") != Some("english"));
     problem.title = title.and_then(|name| name.get("value")).map(str::to_owned);
 
     let judging = root.require("judging")?;
     if let Some(count) = judging.get("run-count").filter(|&count| count != "1") {
-        return Err(
-            unsupported(format!("solutions that run more than once (`run-count=\"{count}\"`)")).about(judging.place())
-        );
+        return Err(unsupported(format!(
+            "solutions that run more than once (`run-count=\"{count}\"`)"
+        ))
+        .about(judging.place()));
     }
     let procedure = &mut problem.method.procedure;
     name_stream(&mut procedure.input, judging, "input-file")?;
@@ -45,7 +56,10 @@ pub fn load(package: &Package<'_>, name: &str) -> Result<Problem> {
 
     let programs = Programs::new(package, root)?;
     programs.add_to(&mut problem)?;
-    let streams = [&problem.method.procedure.input, &problem.method.procedure.output];
+    let streams = [
+        &problem.method.procedure.input,
+        &problem.method.procedure.output,
+    ];
     if problem.method.interactor.is_some() && streams.iter().any(|stream| stream.way == Way::File) {
         return Err(unsupported("an interactive problem with named files").about(judging.place()));
     }
@@ -55,9 +69,15 @@ pub fn load(package: &Package<'_>, name: &str) -> Result<Problem> {
 }
 
 fn name_stream(stream: &mut Stream, judging: Element<'_>, attribute: &str) -> Result<()> {
-    if let Some(name) = judging.get(attribute).filter(|name| !["stdin", "stdout"].contains(name)) {
+    if let Some(name) = judging
+        .get(attribute)
+        .filter(|name| !["stdin", "stdout"].contains(name))
+    {
         let file_name = Settings::check_file_name(name).map_err(|fault| judging.error(fault))?;
-        *stream = Stream { way: Way::File, file_name };
+        *stream = Stream {
+            way: Way::File,
+            file_name,
+        };
     }
     Ok(())
 }

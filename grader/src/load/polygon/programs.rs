@@ -20,7 +20,12 @@ const TAGS: [(&str, &str, &[Verdict], &[Verdict]); 8] = [
     ("time-limit-exceeded", "TLE", &[Tle], &[]),
     ("memory-limit-exceeded", "MLE", &[Mle], &[]),
     ("time-limit-exceeded-or-accepted", "TLE or AC", &[], &[Tle]),
-    ("time-limit-exceeded-or-memory-limit-exceeded", "TLE or MLE", &[Tle, Mle], &[]),
+    (
+        "time-limit-exceeded-or-memory-limit-exceeded",
+        "TLE or MLE",
+        &[Tle, Mle],
+        &[],
+    ),
     ("rejected", "rejected", &[Wa, Pc, Tle, Mle, Ole, Re], &[]),
     ("failed", "failed", &[Wa, Pc, Tle, Mle, Ole, Re], &[]),
 ];
@@ -35,61 +40,106 @@ pub struct Programs<'a> {
 impl<'a> Programs<'a> {
     pub fn new(package: &'a Package<'a>, root: Element<'a>) -> Result<Self> {
         let mut headers = Vec::new();
-        for file in root.all("files/resources/file").into_iter().filter(|file| !is_for_solutions(*file)) {
+        for file in root
+            .all("files/resources/file")
+            .into_iter()
+            .filter(|file| !is_for_solutions(*file))
+        {
             let path = Path::new(file.attribute("path")?);
             if package.is_header(path) {
-                headers.extend(package.find(path)?.map(|real| (PathBuf::from(file_name(path)), real)));
+                headers.extend(
+                    package
+                        .find(path)?
+                        .map(|real| (PathBuf::from(file_name(path)), real)),
+                );
             }
         }
         Ok(Self {
             package,
             root,
-            resources: Fitting { default_overlay: package.overlay(headers)?, ..Fitting::default() },
+            resources: Fitting {
+                default_overlay: package.overlay(headers)?,
+                ..Fitting::default()
+            },
         })
     }
 
     pub fn add_to(&self, problem: &mut Problem) -> Result<()> {
-        let Some(assets) = self.root.first("assets") else { return Ok(()) };
-        assets.expect_only("checker interactor validator validators solutions programs scorer", &mut problem.warnings);
+        let Some(assets) = self.root.first("assets") else {
+            return Ok(());
+        };
+        assets.expect_only(
+            "checker interactor validator validators solutions programs scorer",
+            &mut problem.warnings,
+        );
         if let Some(scorer) = assets.first("scorer") {
             return Err(unsupported("scorers").about(scorer.place()));
         }
-        match assets.first("checker").map(|checker| (checker, self.standard(checker))) {
+        match assets
+            .first("checker")
+            .map(|checker| (checker, self.standard(checker)))
+        {
             Some((_, Some(standard))) => problem.method.procedure.standard = Some(standard),
             Some((checker, None)) => problem.method.checker = Some(self.helper(checker)?),
             None => {}
         }
-        problem.method.interactor = assets.first("interactor").map(|interactor| self.helper(interactor)).transpose()?;
+        problem.method.interactor = assets
+            .first("interactor")
+            .map(|interactor| self.helper(interactor))
+            .transpose()?;
         problem.method.fitting = Some(Arc::new(self.solutions_fitting()?));
-        assets.all("solutions/solution").into_iter().try_for_each(|solution| self.add_solution(solution, problem))
+        assets
+            .all("solutions/solution")
+            .into_iter()
+            .try_for_each(|solution| self.add_solution(solution, problem))
     }
 
     fn source_text(&self, program: Element<'_>) -> Option<String> {
-        let path = self.package.file(program.first("source")?.get("path")?).ok()?;
+        let path = self
+            .package
+            .file(program.first("source")?.get("path")?)
+            .ok()?;
         crate::load::read_text(&path).ok()
     }
 
     /// Spares compiling testlib, unless what is shipped under a standard name is plainly something else.
     fn standard(&self, checker: Element<'_>) -> Option<Standard> {
-        let standard = Standard::named(checker.get("name")?.strip_prefix("std::")?.strip_suffix(".cpp")?)?;
-        self.source_text(checker).is_none_or(|text| text.contains("testlib.h")).then_some(standard)
+        let standard = Standard::named(
+            checker
+                .get("name")?
+                .strip_prefix("std::")?
+                .strip_suffix(".cpp")?,
+        )?;
+        self.source_text(checker)
+            .is_none_or(|text| text.contains("testlib.h"))
+            .then_some(standard)
     }
 
     /// Others may refuse the arguments that tell.
     pub fn checker_asks_for_group(&self) -> bool {
-        let text = self.root.first("assets/checker").and_then(|checker| self.source_text(checker)).unwrap_or_default();
+        let text = self
+            .root
+            .first("assets/checker")
+            .and_then(|checker| self.source_text(checker))
+            .unwrap_or_default();
         text.contains("checker.group(") || text.contains("checker.testset(")
     }
 
     fn location(&self, program: Element<'_>) -> Result<Location> {
         let source = program.require("source")?;
         let path = source.attribute("path")?;
-        self.package.file(path).map_err(|error| error.about(source.place()))?;
+        self.package
+            .file(path)
+            .map_err(|error| error.about(source.place()))?;
         // The type counts where the extension would mislead.
         let by_extension = self.package.languages.of_file(Path::new(path));
         let language = source_type::language(type_of(program));
-        let language = language.filter(|name| by_extension.is_none_or(|language| !language.is(name)));
-        Ok(Location { language: language.map(str::to_owned), ..self.package.program(path)? })
+        let language =
+            language.filter(|name| by_extension.is_none_or(|language| !language.is(name)));
+        Ok(Location {
+            language: language.map(str::to_owned),
+            ..self.package.program(path)?
+        })
     }
 
     fn helper(&self, program: Element<'_>) -> Result<Source> {
@@ -98,22 +148,37 @@ impl<'a> Programs<'a> {
     }
 
     pub fn validators(&self) -> Result<Vec<Source>> {
-        let validators = [self.root.all("assets/validators/validator"), self.root.all("assets/validator")].concat();
-        validators.into_iter().map(|validator| self.helper(validator)).collect()
+        let validators = [
+            self.root.all("assets/validators/validator"),
+            self.root.all("assets/validator"),
+        ]
+        .concat();
+        validators
+            .into_iter()
+            .map(|validator| self.helper(validator))
+            .collect()
     }
 
     /// `test` is the one whose command names it.
     pub fn generator(&self, name: &str, test: Element<'_>) -> Result<Source> {
         let executables = self.root.all("files/executables/executable");
-        let stem_of = |program: &Element<'_>| Some(stem(Path::new(program.first("source")?.get("path")?)));
-        let found =
-            executables.iter().find(|program| stem_of(program).as_deref() == Some(name.trim_end_matches(".exe")));
+        let stem_of =
+            |program: &Element<'_>| Some(stem(Path::new(program.first("source")?.get("path")?)));
+        let found = executables
+            .iter()
+            .find(|program| stem_of(program).as_deref() == Some(name.trim_end_matches(".exe")));
         let known: Vec<String> = executables.iter().filter_map(stem_of).collect();
-        self.helper(*found.ok_or_else(|| test.error(format!("there is no generator `{name}`")).suggest(name, &known))?)
+        self.helper(*found.ok_or_else(|| {
+            test.error(format!("there is no generator `{name}`"))
+                .suggest(name, &known)
+        })?)
     }
 
     fn solutions_resources(&self) -> impl Iterator<Item = Element<'a>> {
-        self.root.all("files/resources/file").into_iter().filter(|file| is_for_solutions(*file))
+        self.root
+            .all("files/resources/file")
+            .into_iter()
+            .filter(|file| is_for_solutions(*file))
     }
 
     /// Graders and their headers.
@@ -122,14 +187,24 @@ impl<'a> Programs<'a> {
         for file in self.solutions_resources() {
             let path = file.attribute("path")?;
             // A script is not compiled, so its modules are needed beside it at either stage.
-            let is_module =
-                self.package.languages.of_file(Path::new(path)).is_some_and(|language| language.is_script());
+            let is_module = self
+                .package
+                .languages
+                .of_file(Path::new(path))
+                .is_some_and(|language| language.is_script());
             if has_stage(file, "run") && !has_stage(file, "compile") && !is_module {
                 continue;
             }
-            let files = self.package.overlay(vec![(file_name(Path::new(path)).into(), self.package.file(path)?)])?;
+            let files = self.package.overlay(vec![(
+                file_name(Path::new(path)).into(),
+                self.package.file(path)?,
+            )])?;
             for language in source_type::languages_matching(file.get("for-types").unwrap_or("*")) {
-                fitting.overlays.entry(language.into()).or_default().extend(files.clone());
+                fitting
+                    .overlays
+                    .entry(language.into())
+                    .or_default()
+                    .extend(files.clone());
             }
         }
         Ok(fitting)
@@ -137,11 +212,21 @@ impl<'a> Programs<'a> {
 
     /// Puts the resources of the stage `run` into the folder in which a solution runs.
     pub fn attach_resources(&self, problem: &mut Problem) -> Result<()> {
-        for file in self.solutions_resources().filter(|file| has_stage(*file, "run")) {
+        for file in self
+            .solutions_resources()
+            .filter(|file| has_stage(*file, "run"))
+        {
             let path = file.attribute("path")?;
             let name = file_name(Path::new(path)).into();
-            let attachment = Attachment { name, path: self.package.file(path)?, is_secret: false };
-            problem.cases.iter_mut().for_each(|case| case.attachments.push(attachment.clone()));
+            let attachment = Attachment {
+                name,
+                path: self.package.file(path)?,
+                is_secret: false,
+            };
+            problem
+                .cases
+                .iter_mut()
+                .for_each(|case| case.attachments.push(attachment.clone()));
         }
         Ok(())
     }
@@ -153,22 +238,31 @@ impl<'a> Programs<'a> {
             ("do-not-run", _) => return Ok(()),
             ("main" | "accepted", _) => Expected::verdict(Ac),
             (_, Some(&(_, label, required, tolerated))) => {
-                let mut demands = vec![Demand::Every(Scope::default(), [&[Ac], required, tolerated].concat())];
-                demands.extend((!required.is_empty()).then(|| Demand::Any(Scope::default(), required.to_vec())));
+                let mut demands = vec![Demand::Every(
+                    Scope::default(),
+                    [&[Ac], required, tolerated].concat(),
+                )];
+                demands.extend(
+                    (!required.is_empty())
+                        .then(|| Demand::Any(Scope::default(), required.to_vec())),
+                );
                 Expected::new(label, demands)
             }
             (_, None) => {
-                problem
-                    .warnings
-                    .push(format!("{}: the solution with the unknown tag `{tag}` is left out", solution.place()));
+                problem.warnings.push(format!(
+                    "{}: the solution with the unknown tag `{tag}` is left out",
+                    solution.place()
+                ));
                 return Ok(());
             }
         };
         let location = self.location(solution)?;
         let name = file_name(&location.path);
         let shipped = ship(problem, name, location, expected)?;
-        shipped.source =
-            shipped.source.clone().fitted(&Arc::new(source_type::fit(type_of(solution), Fitting::default())));
+        shipped.source = shipped.source.clone().fitted(&Arc::new(source_type::fit(
+            type_of(solution),
+            Fitting::default(),
+        )));
 
         if tag == "main" {
             problem.reference = Some(shipped.source.clone());
@@ -178,13 +272,22 @@ impl<'a> Programs<'a> {
 }
 
 fn is_for_solutions(resource: Element<'_>) -> bool {
-    resource.all("assets/asset").iter().any(|asset| asset.get("name") == Some("solution"))
+    resource
+        .all("assets/asset")
+        .iter()
+        .any(|asset| asset.get("name") == Some("solution"))
 }
 
 fn has_stage(resource: Element<'_>, name: &str) -> bool {
-    resource.all("stages/stage").iter().any(|stage| stage.get("name") == Some(name))
+    resource
+        .all("stages/stage")
+        .iter()
+        .any(|stage| stage.get("name") == Some(name))
 }
 
 fn type_of<'a>(program: Element<'a>) -> &'a str {
-    program.first("source").and_then(|source| source.get("type")).unwrap_or_default()
+    program
+        .first("source")
+        .and_then(|source| source.get("type"))
+        .unwrap_or_default()
 }

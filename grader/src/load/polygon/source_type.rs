@@ -32,40 +32,67 @@ const NAMED_DIALECTS: [(&str, &[&str], &str); 11] = [
 ];
 
 /// How a type that names no dialect starts, and the dialect that is nearest to its compiler. The first match counts.
-const DEFAULT_DIALECTS: [(&str, &str); 5] =
-    [("cpp.ms2017", "cpp17"), ("cpp", "cpp14"), ("c.", "c11"), ("rust", "rust2021"), ("pas.fpc", "delphi")];
+const DEFAULT_DIALECTS: [(&str, &str); 5] = [
+    ("cpp.ms2017", "cpp17"),
+    ("cpp", "cpp14"),
+    ("c.", "c11"),
+    ("rust", "rust2021"),
+    ("pas.fpc", "delphi"),
+];
 
 /// The name of a type's language in judge. `None` if judge has no such language built in.
 pub fn language(kind: &str) -> Option<&'static str> {
     if kind.starts_with("python.2") || kind.starts_with("python.pypy2") {
         return Some("python2");
     }
-    FAMILIES.iter().find(|(start, _)| kind.starts_with(start)).map(|(_, language)| *language)
+    FAMILIES
+        .iter()
+        .find(|(start, _)| kind.starts_with(start))
+        .map(|(_, language)| *language)
 }
 
 /// The languages that a resource's `for-types` covers. It holds patterns such as `c.*:cpp.*`.
 pub fn languages_matching(patterns: &str) -> Vec<&'static str> {
-    let starts = patterns.split([';', ':', ',']).map(str::trim).filter(|pattern| !pattern.is_empty());
-    let starts: Vec<&str> = starts.map(|pattern| pattern.split('*').next().unwrap_or_default()).collect();
+    let starts = patterns
+        .split([';', ':', ','])
+        .map(str::trim)
+        .filter(|pattern| !pattern.is_empty());
+    let starts: Vec<&str> = starts
+        .map(|pattern| pattern.split('*').next().unwrap_or_default())
+        .collect();
     let is_covered = |family: &str| {
-        starts
-            .iter()
-            .any(|start| start.is_empty() || start.starts_with(family) || *start == family.trim_end_matches('.'))
+        starts.iter().any(|start| {
+            start.is_empty() || start.starts_with(family) || *start == family.trim_end_matches('.')
+        })
     };
-    FAMILIES.iter().filter(|(family, _)| is_covered(family)).map(|(_, language)| *language).collect()
+    FAMILIES
+        .iter()
+        .filter(|(family, _)| is_covered(family))
+        .map(|(_, language)| *language)
+        .collect()
 }
 
 /// Changes `fitting` so that it builds a source as its type says.
 pub fn fit(kind: &str, mut fitting: Fitting) -> Fitting {
-    let Some(language) = language(kind) else { return fitting };
+    let Some(language) = language(kind) else {
+        return fitting;
+    };
     if kind.contains("pypy") {
         fitting.preferences.insert("python".into(), "pypy".into());
     }
     let is_named = |words: &[&str]| words.iter().any(|word| kind.contains(word));
-    if let Some((.., dialect)) = NAMED_DIALECTS.iter().find(|(own, words, _)| *own == language && is_named(words)) {
+    if let Some((.., dialect)) = NAMED_DIALECTS
+        .iter()
+        .find(|(own, words, _)| *own == language && is_named(words))
+    {
         fitting.dialects.insert(language.into(), (*dialect).into());
-    } else if let Some((_, dialect)) = DEFAULT_DIALECTS.iter().find(|(start, _)| kind.starts_with(start)) {
-        fitting.default_dialects.insert(language.into(), (*dialect).into());
+    } else if let Some((_, dialect)) = DEFAULT_DIALECTS
+        .iter()
+        .find(|(start, _)| kind.starts_with(start))
+    {
+        fitting
+            .default_dialects
+            .insert(language.into(), (*dialect).into());
     }
     fitting
 }
@@ -85,9 +112,16 @@ mod tests {
             ("pas.dpr", "delphi"),
             ("delphi.7", "delphi"),
         ] {
-            assert_eq!(Vec::from_iter(fit(kind, Fitting::default()).dialects.values()), [dialect], "{kind}");
+            assert_eq!(
+                Vec::from_iter(fit(kind, Fitting::default()).dialects.values()),
+                [dialect],
+                "{kind}"
+            );
         }
-        assert_eq!(fit("rust", Fitting::default()).default_dialects["rust"], "rust2021");
+        assert_eq!(
+            fit("rust", Fitting::default()).default_dialects["rust"],
+            "rust2021"
+        );
     }
 
     #[test]

@@ -21,13 +21,20 @@ impl<'a> Element<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.node.children().filter(Node::is_element).map(move |node| Self { node, ..self })
+        self.node
+            .children()
+            .filter(Node::is_element)
+            .map(move |node| Self { node, ..self })
     }
 
     /// The elements at a path such as `tests/test`.
     pub fn all(self, path: &str) -> Vec<Self> {
         path.split('/').fold(vec![self], |found, name| {
-            found.into_iter().flat_map(Self::children).filter(|child| child.name() == name).collect()
+            found
+                .into_iter()
+                .flat_map(Self::children)
+                .filter(|child| child.name() == name)
+                .collect()
         })
     }
 
@@ -36,16 +43,21 @@ impl<'a> Element<'a> {
     }
 
     pub fn require(self, path: &str) -> Result<Self> {
-        self.first(path).ok_or_else(|| self.error(format!("<{}> lacks <{path}>", self.name())))
+        self.first(path)
+            .ok_or_else(|| self.error(format!("<{}> lacks <{path}>", self.name())))
     }
 
     /// An empty attribute counts as absent.
     pub fn get(self, attribute: &str) -> Option<&'a str> {
-        self.node.attribute(attribute).map(str::trim).filter(|value| !value.is_empty())
+        self.node
+            .attribute(attribute)
+            .map(str::trim)
+            .filter(|value| !value.is_empty())
     }
 
     pub fn attribute(self, name: &str) -> Result<&'a str> {
-        self.get(name).ok_or_else(|| self.error(format!("<{}> lacks `{name}`", self.name())))
+        self.get(name)
+            .ok_or_else(|| self.error(format!("<{}> lacks `{name}`", self.name())))
     }
 
     pub fn text(self) -> &'a str {
@@ -53,14 +65,27 @@ impl<'a> Element<'a> {
     }
 
     pub fn number(self, text: &str, range: RangeInclusive<f64>) -> Result<f64> {
-        let wanted =
-            || format!("<{}> needs a number from {} to {}, not `{text}`", self.name(), range.start(), range.end());
-        text.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| self.error(wanted()))
+        let wanted = || {
+            format!(
+                "<{}> needs a number from {} to {}, not `{text}`",
+                self.name(),
+                range.start(),
+                range.end()
+            )
+        };
+        text.parse()
+            .ok()
+            .filter(|number| range.contains(number))
+            .ok_or_else(|| self.error(wanted()))
     }
 
     pub fn place(self) -> String {
         let start = self.node.range().start;
-        format!("{}:{}", self.file, self.line_ends.partition_point(|&end| end < start) + 1)
+        format!(
+            "{}:{}",
+            self.file,
+            self.line_ends.partition_point(|&end| end < start) + 1
+        )
     }
 
     pub fn error(self, message: impl Display) -> Error {
@@ -69,8 +94,15 @@ impl<'a> Element<'a> {
 
     /// Warns of each child that is not among the known.
     pub fn expect_only(self, known: &str, warnings: &mut Vec<String>) {
-        let unknown = self.children().filter(|child| !known.split(' ').any(|name| name == child.name()));
-        warnings
-            .extend(unknown.map(|child| format!("{}: unknown element <{}> is ignored", child.place(), child.name())));
+        let unknown = self
+            .children()
+            .filter(|child| !known.split(' ').any(|name| name == child.name()));
+        warnings.extend(unknown.map(|child| {
+            format!(
+                "{}: unknown element <{}> is ignored",
+                child.place(),
+                child.name()
+            )
+        }));
     }
 }

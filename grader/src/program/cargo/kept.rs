@@ -20,19 +20,34 @@ impl Builder {
     pub fn snapshot(&self, source: &Source, on_compile: &dyn Fn()) -> Result<Arc<Bundle>> {
         match source {
             Source::Cargo(target) => self.snapshot_target(target, on_compile).map(Arc::new),
-            Source::Fitted(inner, _) if matches!(**inner, Source::Cargo(_)) => self.snapshot(inner, on_compile),
+            Source::Fitted(inner, _) if matches!(**inner, Source::Cargo(_)) => {
+                self.snapshot(inner, on_compile)
+            }
             _ => self.bundle(source),
         }
     }
 
     fn snapshot_target(&self, target: &CargoTarget, on_compile: &dyn Fn()) -> Result<Bundle> {
-        let (outcome, sources) = match target.build(&super::find(&self.toolchains)?, self, on_compile)? {
-            Ok(build) => ((EXECUTABLE_FILE, fs_err::read(build.entry.path.join(EXECUTABLE))?), build.sources),
-            Err(message) => ((ERROR_FILE, message.into_bytes()), target.main.iter().cloned().collect()),
-        };
+        let (outcome, sources) =
+            match target.build(&super::find(&self.toolchains)?, self, on_compile)? {
+                Ok(build) => (
+                    (
+                        EXECUTABLE_FILE,
+                        fs_err::read(build.entry.path.join(EXECUTABLE))?,
+                    ),
+                    build.sources,
+                ),
+                Err(message) => (
+                    (ERROR_FILE, message.into_bytes()),
+                    target.main.iter().cloned().collect(),
+                ),
+            };
         let root = fs_err::canonicalize(&target.folder)?;
         let mut files = Files::from([(PathBuf::from(outcome.0), outcome.1)]);
-        for source in sources.iter().filter(|file| !SETTINGS.iter().any(|name| file.ends_with(name))) {
+        for source in sources
+            .iter()
+            .filter(|file| !SETTINGS.iter().any(|name| file.ends_with(name)))
+        {
             if let Ok(real) = source.canonicalize()
                 && let Ok(name) = real.strip_prefix(&root)
                 && real.is_file()
@@ -40,13 +55,20 @@ impl Builder {
                 files.insert(name.to_owned(), fs_err::read(&real)?);
             }
         }
-        Ok(Bundle { language: LANGUAGE.into(), main: outcome.0.into(), files })
+        Ok(Bundle {
+            language: LANGUAGE.into(),
+            main: outcome.0.into(),
+            files,
+        })
     }
 }
 
 /// For a kept Cargo target, its executable or else its compile error. For any other bundle, `None`.
 pub fn kept_build(bundle: &Bundle) -> Option<Result<&[u8], String>> {
-    let content = bundle.files.get(&bundle.main).filter(|_| bundle.language == LANGUAGE)?;
+    let content = bundle
+        .files
+        .get(&bundle.main)
+        .filter(|_| bundle.language == LANGUAGE)?;
     match bundle.main.to_str()? {
         EXECUTABLE_FILE => Some(Ok(content)),
         ERROR_FILE => Some(Err(String::from_utf8_lossy(content).into_owned())),
@@ -61,7 +83,12 @@ impl Bundle {
     }
     /// The files that its author handed in, which are all but what Cargo made.
     pub fn authored_files(&self) -> Vec<(&Path, &[u8])> {
-        let files = self.files.iter().filter(|(name, _)| **name != self.main || !self.is_cargo_build());
-        files.map(|(name, bytes)| (name.as_path(), bytes.as_slice())).collect()
+        let files = self
+            .files
+            .iter()
+            .filter(|(name, _)| **name != self.main || !self.is_cargo_build());
+        files
+            .map(|(name, bytes)| (name.as_path(), bytes.as_slice()))
+            .collect()
     }
 }

@@ -41,17 +41,30 @@ struct Target {
 impl CargoProject {
     /// Asks Cargo, which builds and downloads nothing for this. There are no targets if there is no project or no Cargo.
     pub fn around(root: &Path) -> Self {
-        if !root.ancestors().any(|folder| folder.join(MANIFEST).is_file()) {
+        if !root
+            .ancestors()
+            .any(|folder| folder.join(MANIFEST).is_file())
+        {
             return Self::default();
         }
-        let command = super::find(&Toolchains::default()).and_then(|cargo| super::command(&cargo, root));
-        let arguments = ["metadata", "--no-deps", "--offline", "--format-version=1", "--color=never"];
+        let command =
+            super::find(&Toolchains::default()).and_then(|cargo| super::command(&cargo, root));
+        let arguments = [
+            "metadata",
+            "--no-deps",
+            "--offline",
+            "--format-version=1",
+            "--color=never",
+        ];
         let Ok(Ok(output)) = command.map(|mut command| command.args(arguments).output()) else {
             return Self::default();
         };
         let Ok(metadata) = serde_json::from_slice::<Metadata>(&output.stdout) else {
             let message = String::from_utf8_lossy(&output.stderr);
-            return Self { targets: Vec::new(), error: message.lines().next().map(str::to_owned) };
+            return Self {
+                targets: Vec::new(),
+                error: message.lines().next().map(str::to_owned),
+            };
         };
         let mut targets = Vec::new();
         for package in metadata.packages {
@@ -69,22 +82,38 @@ impl CargoProject {
                 }
             }
         }
-        Self { targets, error: None }
+        Self {
+            targets,
+            error: None,
+        }
     }
 
     /// Whether a path could be a target's main source or folder. Asking Cargo about other paths would waste time.
     pub fn may_hold(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension == "rs")
-            || [MANIFEST, "main.rs"].iter().any(|name| path.join(name).is_file())
+            || [MANIFEST, "main.rs"]
+                .iter()
+                .any(|name| path.join(name).is_file())
     }
 
     /// The targets whose main source is this canonical path, or lies in it.
     pub fn at(&self, path: &Path) -> Vec<&CargoTarget> {
-        self.targets.iter().filter(|target| target.main.as_ref().is_some_and(|main| main.starts_with(path))).collect()
+        self.targets
+            .iter()
+            .filter(|target| {
+                target
+                    .main
+                    .as_ref()
+                    .is_some_and(|main| main.starts_with(path))
+            })
+            .collect()
     }
 
     /// The targets with this name.
     pub fn named(&self, name: &str) -> Vec<&CargoTarget> {
-        self.targets.iter().filter(|target| target.name == name).collect()
+        self.targets
+            .iter()
+            .filter(|target| target.name == name)
+            .collect()
     }
 }

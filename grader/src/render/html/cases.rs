@@ -33,10 +33,21 @@ pub struct Cases<'a> {
 impl<'a> Cases<'a> {
     /// The results share the page's room evenly, and what one does not need goes to the others.
     pub fn of_all(results: impl IntoIterator<Item = &'a SolutionResult>) -> Vec<Self> {
-        let weights =
-            |result: &'a SolutionResult| result.cases.iter().map(|case| case.detail.as_deref().map_or(0, weight));
-        let mut all: Vec<Self> =
-            results.into_iter().enumerate().map(|(id, result)| Self { result, id, detailed: 0 }).collect();
+        let weights = |result: &'a SolutionResult| {
+            result
+                .cases
+                .iter()
+                .map(|case| case.detail.as_deref().map_or(0, weight))
+        };
+        let mut all: Vec<Self> = results
+            .into_iter()
+            .enumerate()
+            .map(|(id, result)| Self {
+                result,
+                id,
+                detailed: 0,
+            })
+            .collect();
         all.sort_by_cached_key(|cases| weights(cases.result).sum::<usize>());
         let (mut room, total) = (MOST_DETAIL_BYTES, all.len());
         for (position, cases) in all.iter_mut().enumerate() {
@@ -58,17 +69,43 @@ impl<'a> Cases<'a> {
     }
 
     fn first_failure(&self) -> Option<Failure<'a>> {
-        self.result.first_failure().map(|case| Failure { case, has_room: true })
+        self.result.first_failure().map(|case| Failure {
+            case,
+            has_room: true,
+        })
     }
 
     fn failures(&self) -> Vec<(String, Failure<'a>)> {
-        let failing = self.result.cases.iter().enumerate().filter(|(_, case)| case.verdict.is_failure());
-        failing.map(|(index, case)| (self.anchor(index), Failure { case, has_room: index < self.detailed })).collect()
+        let failing = self
+            .result
+            .cases
+            .iter()
+            .enumerate()
+            .filter(|(_, case)| case.verdict.is_failure());
+        failing
+            .map(|(index, case)| {
+                (
+                    self.anchor(index),
+                    Failure {
+                        case,
+                        has_room: index < self.detailed,
+                    },
+                )
+            })
+            .collect()
     }
 }
 
 fn weight(detail: &Detail) -> usize {
-    let lines = detail.input.lines.iter().chain(&detail.output.lines).chain(&detail.stderr.lines);
+    let lines = detail
+        .input
+        .lines
+        .iter()
+        .chain(&detail.output.lines)
+        .chain(&detail.stderr.lines);
     let lines = lines.chain(detail.diff.iter().map(|line| &line.text));
-    lines.chain(detail.transcript.iter().map(|line| &line.text)).map(|line| line.len() + MARKUP_BYTES_A_LINE).sum()
+    lines
+        .chain(detail.transcript.iter().map(|line| &line.text))
+        .map(|line| line.len() + MARKUP_BYTES_A_LINE)
+        .sum()
 }

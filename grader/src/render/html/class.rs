@@ -20,7 +20,11 @@ pub struct ClassPage<'a> {
 
 impl<'a> ClassPage<'a> {
     pub fn of(report: &'a Report) -> Self {
-        Self { report, board: Scoreboard::of(&report.results), solutions: Cases::of_all(&report.results) }
+        Self {
+            report,
+            board: Scoreboard::of(&report.results),
+            solutions: Cases::of_all(&report.results),
+        }
     }
 
     fn judged(&self) -> usize {
@@ -28,10 +32,18 @@ impl<'a> ClassPage<'a> {
     }
 
     fn with_verdict(&self, verdict: Verdict) -> Vec<&Cell<'a>> {
-        self.board.cells().filter(|cell| cell.verdict() == verdict).collect()
+        self.board
+            .cells()
+            .filter(|cell| cell.verdict() == verdict)
+            .collect()
     }
 
     fn accepted(&self, column: usize) -> usize {
-        self.board.rows.iter().flat_map(|row| row.cells[column]).filter(|cell| cell.verdict() == Verdict::Ac).count()
+        self.board
+            .rows
+            .iter()
+            .flat_map(|row| row.cells[column])
+            .filter(|cell| cell.verdict() == Verdict::Ac)
+            .count()
     }
 }

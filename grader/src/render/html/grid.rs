@@ -39,11 +39,22 @@ impl<'a> Grid<'a> {
             }
             Row { cases, cells }
         };
-        Self { rows: solutions.iter().filter(|cases| !cases.result.cases.is_empty()).map(row).collect(), names }
+        Self {
+            rows: solutions
+                .iter()
+                .filter(|cases| !cases.result.cases.is_empty())
+                .map(row)
+                .collect(),
+            names,
+        }
     }
 
     fn verdicts(&self) -> Vec<Verdict> {
-        let occurs = |verdict: &Verdict| self.rows.iter().any(|row| row.cases.result.count(*verdict) > 0);
+        let occurs = |verdict: &Verdict| {
+            self.rows
+                .iter()
+                .any(|row| row.cases.result.count(*verdict) > 0)
+        };
         Verdict::ALL.into_iter().filter(occurs).collect()
     }
 }
@@ -74,7 +85,8 @@ impl<'a> Strip<'a> {
         for run in self.result.cases.chunk_by(|a, b| a.verdict == b.verdict) {
             let (verdict, width) = (run[0].verdict, run.len());
             let (top, height) = if verdict.is_failure() { (0, 3) } else { (1, 1) };
-            *paths.entry(verdict).or_default() += &format!("M{left} {top}h{width}v{height}h-{width}z");
+            *paths.entry(verdict).or_default() +=
+                &format!("M{left} {top}h{width}v{height}h-{width}z");
             left += width;
         }
         paths

@@ -46,12 +46,23 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     let mut problems: Vec<Section<'_>> = Vec::new();
     for cases in Cases::of_all(&report.results) {
-        match problems.iter_mut().find(|section| section.name == cases.result.problem) {
+        match problems
+            .iter_mut()
+            .find(|section| section.name == cases.result.problem)
+        {
             Some(section) => section.solutions.push(cases),
-            None => problems.push(Section { name: &cases.result.problem, solutions: vec![cases] }),
+            None => problems.push(Section {
+                name: &cases.result.problem,
+                solutions: vec![cases],
+            }),
         }
     }
-    Page { report, problems, ratios: Ratios::of(report) }.write_into(out)
+    Page {
+        report,
+        problems,
+        ratios: Ratios::of(report),
+    }
+    .write_into(out)
 }
 
 impl Page<'_> {
@@ -72,11 +83,19 @@ impl Page<'_> {
     }
 
     fn passing(&self) -> usize {
-        self.report.results.iter().filter(|result| result.passes() && result.verdict != Verdict::Skip).count()
+        self.report
+            .results
+            .iter()
+            .filter(|result| result.passes() && result.verdict != Verdict::Skip)
+            .count()
     }
 
     fn runs(&self) -> usize {
-        self.report.results.iter().map(|result| result.cases.len() - result.count(Verdict::Skip)).sum()
+        self.report
+            .results
+            .iter()
+            .map(|result| result.cases.len() - result.count(Verdict::Skip))
+            .sum()
     }
 
     fn isolation(&self) -> &'static str {

@@ -68,7 +68,10 @@ const MEMORY: Quantity = Quantity {
 };
 
 fn measured(result: &SolutionResult) -> impl Iterator<Item = &CaseResult> {
-    result.cases.iter().filter(|case| case.verdict != Verdict::Skip && case.memory_limit_bytes > 0)
+    result
+        .cases
+        .iter()
+        .filter(|case| case.verdict != Verdict::Skip && case.memory_limit_bytes > 0)
 }
 
 fn input_size(case: &CaseResult) -> f64 {
@@ -78,7 +81,10 @@ fn input_size(case: &CaseResult) -> f64 {
 impl<'a> Plots<'a> {
     pub fn of(mut results: Vec<&'a SolutionResult>) -> Self {
         results.retain(|result| measured(result).next().is_some());
-        Self { plots: [TIME, MEMORY].map(|quantity| Plot::of(&results, &quantity)), results }
+        Self {
+            plots: [TIME, MEMORY].map(|quantity| Plot::of(&results, &quantity)),
+            results,
+        }
     }
 }
 
@@ -86,13 +92,25 @@ impl Plot {
     fn of(results: &[&SolutionResult], quantity: &Quantity) -> Self {
         let cases = || results.iter().flat_map(|result| measured(result));
         let across = Scale::around(cases().map(input_size), 1.5, (LEFT.into(), RIGHT.into()));
-        let up = Scale::around(cases().flat_map(quantity.of), 2.0, (BOTTOM.into(), TOP.into()));
+        let up = Scale::around(
+            cases().flat_map(quantity.of),
+            2.0,
+            (BOTTOM.into(), TOP.into()),
+        );
         let series = results.iter().enumerate().map(|(index, result)| {
             // Points that fall on one pixel are drawn once.
             let points: BTreeSet<_> = measured(result)
-                .map(|case| (across.place(input_size(case)), up.place((quantity.of)(case)[0])))
+                .map(|case| {
+                    (
+                        across.place(input_size(case)),
+                        up.place((quantity.of)(case)[0]),
+                    )
+                })
                 .collect();
-            points.into_iter().map(|(x, y)| format!("M{x} {y}{}", SHAPES[index % SHAPES.len()])).collect()
+            points
+                .into_iter()
+                .map(|(x, y)| format!("M{x} {y}{}", SHAPES[index % SHAPES.len()]))
+                .collect()
         });
 
         let mut values: Vec<f64> = cases().map(|case| (quantity.of)(case)[1]).collect();
@@ -103,14 +121,29 @@ impl Plot {
             let y = up.place(value);
             let has_room = y + LABEL_HEIGHT <= labelled;
             labelled = if has_room { y } else { labelled };
-            limits.push((y, if has_room { format!("limit {}", (quantity.label)(value)) } else { String::new() }));
+            limits.push((
+                y,
+                if has_room {
+                    format!("limit {}", (quantity.label)(value))
+                } else {
+                    String::new()
+                },
+            ));
         }
 
-        let sizes = across.binary_ticks().into_iter().filter(|&bytes| bytes >= 1.0);
+        let sizes = across
+            .binary_ticks()
+            .into_iter()
+            .filter(|&bytes| bytes >= 1.0);
         Self {
             title: quantity.title,
-            across: sizes.map(|bytes| (across.place(bytes), (MEMORY.label)(bytes))).collect(),
-            up: (quantity.ticks)(&up).into_iter().map(|value| (up.place(value), (quantity.label)(value))).collect(),
+            across: sizes
+                .map(|bytes| (across.place(bytes), (MEMORY.label)(bytes)))
+                .collect(),
+            up: (quantity.ticks)(&up)
+                .into_iter()
+                .map(|value| (up.place(value), (quantity.label)(value)))
+                .collect(),
             limits,
             series: series.collect(),
         }

@@ -19,8 +19,14 @@ pub struct Ratios<'a> {
 impl<'a> Ratios<'a> {
     pub fn of(report: &'a Report) -> Option<Self> {
         let contests = report.contests();
-        let ends = contests.iter().flat_map(|contest| [contest.comparison.low, contest.comparison.high]);
-        let scale = Scale::around(ends.chain([1.0]).map(|ratio| ratio.max(1e-6)), 1.25, (0.0, WIDTH));
+        let ends = contests
+            .iter()
+            .flat_map(|contest| [contest.comparison.low, contest.comparison.high]);
+        let scale = Scale::around(
+            ends.chain([1.0]).map(|ratio| ratio.max(1e-6)),
+            1.25,
+            (0.0, WIDTH),
+        );
         (!contests.is_empty()).then_some(Self { contests, scale })
     }
 
@@ -29,6 +35,10 @@ impl<'a> Ratios<'a> {
     }
 
     fn ticks(&self) -> Vec<(i32, f64)> {
-        self.scale.decimal_ticks().into_iter().map(|ratio| (self.place(ratio), short(ratio, 3))).collect()
+        self.scale
+            .decimal_ticks()
+            .into_iter()
+            .map(|ratio| (self.place(ratio), short(ratio, 3)))
+            .collect()
     }
 }

@@ -9,27 +9,52 @@ use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
 pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
-    let Some(base) = report.results.first() else { return Vec::new() };
+    let Some(base) = report.results.first() else {
+        return Vec::new();
+    };
     let contests = report.contests();
     let contest_of = |index: usize| contests.iter().find(|contest| contest.index == index);
-    let rounds = contests.iter().map(|contest| contest.comparison.rounds).max().unwrap_or(0);
+    let rounds = contests
+        .iter()
+        .map(|contest| contest.comparison.rounds)
+        .max()
+        .unwrap_or(0);
     let mut lines = vec![headline(
         report,
-        format!("{} · {}, {}", base.problem, text::count(base.cases.len(), "case"), text::count(rounds, "round")),
+        format!(
+            "{} · {}, {}",
+            base.problem,
+            text::count(base.cases.len(), "case"),
+            text::count(rounds, "round")
+        ),
     )];
 
     let mut table = Table::new("llrrrll");
-    table.header(["solution", "", "CPU time", "memory", "ratio", "interval", ""]);
+    table.header([
+        "solution", "", "CPU time", "memory", "ratio", "interval", "",
+    ]);
     for (index, result) in report.results.iter().enumerate() {
-        let usage = [Time::from_ms(result.total_cpu_ms()).to_string(), Size(result.peak_memory()).to_string()];
+        let usage = [
+            Time::from_ms(result.total_cpu_ms()).to_string(),
+            Size(result.peak_memory()).to_string(),
+        ];
         let cells = match contest_of(index) {
-            _ if result.verdict != Verdict::Ac => {
-                vec![String::new(); 4].into_iter().chain([paint(DIM, "not timed")]).collect()
-            }
+            _ if result.verdict != Verdict::Ac => vec![String::new(); 4]
+                .into_iter()
+                .chain([paint(DIM, "not timed")])
+                .collect(),
             Some(contest) => [&usage[..], &ratio(contest)].concat(),
-            None => [&usage[..], &[paint(DIM, if index == 0 { "base" } else { "" })]].concat(),
+            None => [
+                &usage[..],
+                &[paint(DIM, if index == 0 { "base" } else { "" })],
+            ]
+            .concat(),
         };
-        table.row([plain(&result.solution), badge(result.verdict)].into_iter().chain(cells));
+        table.row(
+            [plain(&result.solution), badge(result.verdict)]
+                .into_iter()
+                .chain(cells),
+        );
     }
     lines.extend(table.lines("  "));
 
@@ -40,7 +65,10 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         } else if let Some(contest) = contest_of(index) {
             lines.extend([
                 String::new(),
-                heading(&format!("where {} differs most from {}", result.solution, base.solution)),
+                heading(&format!(
+                    "where {} differs most from {}",
+                    result.solution, base.solution
+                )),
             ]);
             lines.extend(largest_differences(contest).lines("    "));
         }
@@ -56,14 +84,24 @@ fn ratio(contest: &Contest<'_>) -> [String; 3] {
         Speed::Inconclusive => DOUBTFUL,
     };
     let [ratio, low, high] = contest.figures();
-    [paint(BOLD, format!("{ratio}×")), format!("{low} to {high}"), paint(style.bold(), finding)]
+    [
+        paint(BOLD, format!("{ratio}×")),
+        format!("{low} to {high}"),
+        paint(style.bold(), finding),
+    ]
 }
 
 fn largest_differences(contest: &Contest<'_>) -> Table {
     let mut table = Table::new("lr");
     for (base, other, ratio) in contest.largest_differences() {
         let [base_time, time] = [base, other].map(|case| Time::from_ms(case.cpu_ms).to_string());
-        table.row([plain(&base.name), time, paint(DIM, "against"), base_time, ratio]);
+        table.row([
+            plain(&base.name),
+            time,
+            paint(DIM, "against"),
+            base_time,
+            ratio,
+        ]);
     }
     table
 }

@@ -9,8 +9,15 @@ use crate::text::Excerpt;
 use crate::units::Size;
 
 pub fn failure(case: &CaseResult) -> Vec<String> {
-    let mut lines = vec![format!("  {} on {}: {}", badge(case.verdict), paint(BOLD, &case.name), plain(&case.message))];
-    let Some(detail) = &case.detail else { return lines };
+    let mut lines = vec![format!(
+        "  {} on {}: {}",
+        badge(case.verdict),
+        paint(BOLD, &case.name),
+        plain(&case.message)
+    )];
+    let Some(detail) = &case.detail else {
+        return lines;
+    };
     if let Some(source) = &detail.source_line {
         lines.push(heading(&format!("at {}:{}", source.file, source.number)));
         lines.push(format!("    {}", paint(BOLD, &source.text)));
@@ -18,12 +25,26 @@ pub fn failure(case: &CaseResult) -> Vec<String> {
     lines.extend(excerpt("input", &detail.input));
     lines.extend(excerpt("output", &detail.output));
     if !detail.diff.is_empty() {
-        lines.push(format!("{} {} {}", heading("diff"), paint(GOOD, "- answer"), paint(BAD, "+ output")));
-        let width = detail.diff.iter().map(|line| line.number.to_string().len()).max().unwrap_or(0);
+        lines.push(format!(
+            "{} {} {}",
+            heading("diff"),
+            paint(GOOD, "- answer"),
+            paint(BAD, "+ output")
+        ));
+        let width = detail
+            .diff
+            .iter()
+            .map(|line| line.number.to_string().len())
+            .max()
+            .unwrap_or(0);
         lines.extend(detail.diff.iter().map(|line| diff_line(line, width)));
     }
     if !detail.transcript.is_empty() {
-        lines.push(format!("{} {}", heading("transcript"), paint(DIM, "> solution < interactor")));
+        lines.push(format!(
+            "{} {}",
+            heading("transcript"),
+            paint(DIM, "> solution < interactor")
+        ));
         lines.extend(detail.transcript.iter().map(|line| match line.speaker {
             Speaker::Solution => format!("    > {}", paint(BOLD, &line.text)),
             Speaker::Interactor => format!("    < {}", plain(&line.text)),
@@ -46,9 +67,17 @@ pub fn excerpt(title: &str, excerpt: &Excerpt) -> Vec<String> {
     if excerpt.is_empty() {
         return Vec::new();
     }
-    let shown = excerpt.lines.iter().map(|line| format!("    {}", plain(line)));
-    let rest = (excerpt.omitted_bytes > 0).then(|| omission(&format!("{} more", Size(excerpt.omitted_bytes))));
-    [heading(title)].into_iter().chain(shown).chain(rest).collect()
+    let shown = excerpt
+        .lines
+        .iter()
+        .map(|line| format!("    {}", plain(line)));
+    let rest = (excerpt.omitted_bytes > 0)
+        .then(|| omission(&format!("{} more", Size(excerpt.omitted_bytes))));
+    [heading(title)]
+        .into_iter()
+        .chain(shown)
+        .chain(rest)
+        .collect()
 }
 
 fn diff_line(line: &DiffLine, width: usize) -> String {

@@ -11,25 +11,45 @@ const MOST_NAMED: usize = 8;
 
 pub fn scoreboard(report: &Report) -> Vec<String> {
     let board = Scoreboard::of(&report.results);
-    let title = format!("{} · {}", text::people(board.rows.len()), text::count(board.problems.len(), "problem"));
+    let title = format!(
+        "{} · {}",
+        text::people(board.rows.len()),
+        text::count(board.problems.len(), "problem")
+    );
     let mut lines = vec![headline(report, title)];
     lines.extend(table(&board).lines(" "));
     lines.push(String::new());
     for flaw in Flaw::ALL {
-        let cells = board.cells().filter(|cell| cell.result.submission == Some(flaw));
+        let cells = board
+            .cells()
+            .filter(|cell| cell.result.submission == Some(flaw));
         let label = paint(DOUBTFUL.bold(), format!("{}:", flaw.word()));
         if flaw == Flaw::Missing {
             let names: Vec<&str> = cells.map(|cell| cell.result.solution.as_str()).collect();
-            lines.extend((!names.is_empty()).then(|| format!("{label} {}", plain(text::list(&names, MOST_NAMED)))));
+            lines.extend(
+                (!names.is_empty())
+                    .then(|| format!("{label} {}", plain(text::list(&names, MOST_NAMED)))),
+            );
         } else {
             lines.extend(cells.map(|cell| format!("{label} {}", plain(&cell.result.message))));
         }
     }
     // Such a zero may be one that a teacher wants to overrule.
-    for result in board.cells().map(|cell| cell.result).filter(|result| result.count(Verdict::Ac) == 0) {
-        let case = result.first_failure().filter(|case| case.detail.as_ref().is_some_and(|detail| detail.wrong_way));
+    for result in board
+        .cells()
+        .map(|cell| cell.result)
+        .filter(|result| result.count(Verdict::Ac) == 0)
+    {
+        let case = result
+            .first_failure()
+            .filter(|case| case.detail.as_ref().is_some_and(|detail| detail.wrong_way));
         lines.extend(case.map(|case| {
-            format!("{} {}: {}", paint(DOUBTFUL.bold(), "wrong files:"), plain(&result.solution), plain(&case.message))
+            format!(
+                "{} {}: {}",
+                paint(DOUBTFUL.bold(), "wrong files:"),
+                plain(&result.solution),
+                plain(&case.message)
+            )
         }));
     }
     lines.extend(judge_errors(&board));
@@ -41,25 +61,61 @@ fn table(board: &Scoreboard<'_>) -> Table {
     let mut table = Table::new("rlr");
     // Each status is padded to its column's longest, so that the scores line up as well.
     let width = |column: usize| {
-        board.rows.iter().flat_map(|row| row.cells[column]).map(|cell| cell.status().len()).max().unwrap_or(0)
+        board
+            .rows
+            .iter()
+            .flat_map(|row| row.cells[column])
+            .map(|cell| cell.status().len())
+            .max()
+            .unwrap_or(0)
     };
     let widths: Vec<usize> = (0..board.problems.len()).map(width).collect();
-    let problems =
-        board.problems.iter().zip(&widths).map(|(problem, &width)| {
-            format!("  {} {:<width$}", problem.name, format!("/{}", short(problem.max_score, 2)))
-        });
-    table.header(["#".into(), "person".into(), format!("total /{}", board.max_total())].into_iter().chain(problems));
+    let problems = board.problems.iter().zip(&widths).map(|(problem, &width)| {
+        format!(
+            "  {} {:<width$}",
+            problem.name,
+            format!("/{}", short(problem.max_score, 2))
+        )
+    });
+    table.header(
+        [
+            "#".into(),
+            "person".into(),
+            format!("total /{}", board.max_total()),
+        ]
+        .into_iter()
+        .chain(problems),
+    );
     let show = |(cell, &width): (&Option<Cell<'_>>, &usize)| {
-        let Some(cell) = cell else { return String::new() };
-        let style = if cell.result.submission.is_some() { DOUBTFUL } else { style_of(cell.verdict()) };
+        let Some(cell) = cell else {
+            return String::new();
+        };
+        let style = if cell.result.submission.is_some() {
+            DOUBTFUL
+        } else {
+            style_of(cell.verdict())
+        };
         let score = cell.score().map_or("?".into(), |score| score.to_string());
-        format!("  {score} {}", paint(style, format!("{:<width$}", cell.status())))
+        format!(
+            "  {score} {}",
+            paint(style, format!("{:<width$}", cell.status()))
+        )
     };
     for row in &board.rows {
         let rank = row.rank.map(|rank| rank.to_string()).unwrap_or_default();
-        let total = paint(if row.total.is_some() { BOLD } else { style_of(Verdict::Je).bold() }, row.total_or_status());
-        table
-            .row([paint(DIM, rank), plain(row.name), total].into_iter().chain(row.cells.iter().zip(&widths).map(show)));
+        let total = paint(
+            if row.total.is_some() {
+                BOLD
+            } else {
+                style_of(Verdict::Je).bold()
+            },
+            row.total_or_status(),
+        );
+        table.row(
+            [paint(DIM, rank), plain(row.name), total]
+                .into_iter()
+                .chain(row.cells.iter().zip(&widths).map(show)),
+        );
     }
     table
 }
@@ -84,9 +140,17 @@ fn judge_errors(board: &Scoreboard<'_>) -> Vec<String> {
 }
 
 fn summary(board: &Scoreboard<'_>) -> String {
-    let cases = || board.cells().flat_map(|cell| &cell.result.cases).filter(|case| case.verdict != Verdict::Skip);
+    let cases = || {
+        board
+            .cells()
+            .flat_map(|cell| &cell.result.cases)
+            .filter(|case| case.verdict != Verdict::Skip)
+    };
     let judged = board.cells().filter(|cell| cell.is_judged()).count();
-    let mut parts = vec![text::count(judged, "submission"), text::count(cases().count(), "case")];
+    let mut parts = vec![
+        text::count(judged, "submission"),
+        text::count(cases().count(), "case"),
+    ];
     let cached = cases().filter(|case| case.cached).count();
     parts.extend((cached > 0).then(|| format!("{cached} of them cached")));
     let borderline = cases().filter(|case| case.borderline).count();
@@ -96,7 +160,11 @@ fn summary(board: &Scoreboard<'_>) -> String {
         0 => format!("{} {}", paint(GOOD.bold(), "graded:"), parts.join(", ")),
         open => {
             let label = paint(style_of(Verdict::Je).bold(), "undecided:");
-            format!("{label} no total for {}; graded {}", text::people(open), parts.join(", "))
+            format!(
+                "{label} no total for {}; graded {}",
+                text::people(open),
+                parts.join(", ")
+            )
         }
     }
 }

@@ -39,7 +39,12 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
     let mut lines = Vec::new();
     if is_verbose && report.command != Command::Run {
         let only_ranks = matches!(report.command, Command::Board | Command::Grade);
-        lines.extend(report.results.iter().flat_map(|result| results::listing(result, only_ranks || result.passes())));
+        lines.extend(
+            report
+                .results
+                .iter()
+                .flat_map(|result| results::listing(result, only_ranks || result.passes())),
+        );
     }
     lines.extend(match report.command {
         Command::Run => results::results(report, is_verbose, repeat),
@@ -49,13 +54,28 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
         Command::Board => board::board(report),
         Command::Grade => grade::scoreboard(report),
     });
-    let remark =
-        |style: Style, label: &str, text: &dyn Display| format!("{} {}", paint(style.bold(), label), plain(text));
+    let remark = |style: Style, label: &str, text: &dyn Display| {
+        format!("{} {}", paint(style.bold(), label), plain(text))
+    };
     lines.extend(report.notes.iter().map(|note| remark(DIM, "note:", note)));
-    lines.extend(report.warnings.iter().map(|warning| remark(DOUBTFUL, "warning:", warning)));
-    lines.extend(report.regressions.iter().map(|regression| remark(BAD, "regression:", regression)));
+    lines.extend(
+        report
+            .warnings
+            .iter()
+            .map(|warning| remark(DOUBTFUL, "warning:", warning)),
+    );
+    lines.extend(
+        report
+            .regressions
+            .iter()
+            .map(|regression| remark(BAD, "regression:", regression)),
+    );
     if report.incomplete {
-        let finished = report.results.iter().filter(|result| !result.incomplete).count();
+        let finished = report
+            .results
+            .iter()
+            .filter(|result| !result.incomplete)
+            .count();
         let solutions = count(report.results.len(), "solution");
         let text = format!("the run was interrupted, with {finished} of {solutions} fully judged");
         lines.push(remark(DOUBTFUL, "incomplete:", &text));
@@ -87,7 +107,10 @@ pub fn badge(verdict: Verdict) -> String {
 
 /// Prints to standard output, or to standard error when a report has taken that.
 pub fn print(lines: &[String], stdout_is_taken: bool) -> Result<()> {
-    let lines: Vec<String> = lines.iter().map(|line| defuse(line, Escapes::TEXT).into_owned()).collect();
+    let lines: Vec<String> = lines
+        .iter()
+        .map(|line| defuse(line, Escapes::TEXT).into_owned())
+        .collect();
     print_verbatim(&lines, stdout_is_taken)
 }
 
@@ -95,20 +118,48 @@ pub fn print(lines: &[String], stdout_is_taken: bool) -> Result<()> {
 pub fn print_verbatim(lines: &[String], stdout_is_taken: bool) -> Result<()> {
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
     let write = |out: &mut dyn Write| ignore_closed_pipe(out.write_all(text.as_bytes()));
-    Ok(if stdout_is_taken { write(&mut anstream::stderr()) } else { write(&mut anstream::stdout()) }?)
+    Ok(if stdout_is_taken {
+        write(&mut anstream::stderr())
+    } else {
+        write(&mut anstream::stdout())
+    }?)
 }
 
 pub fn warn(message: impl Display) {
     // The line may hold the progress bar, which draws itself again below.
-    let erase = if std::io::stderr().is_terminal() { "\x1b[K" } else { "" };
-    let _ = print(&[format!("{erase}{} {}", paint(DOUBTFUL.bold(), "warning:"), plain(message))], true);
+    let erase = if std::io::stderr().is_terminal() {
+        "\x1b[K"
+    } else {
+        ""
+    };
+    let _ = print(
+        &[format!(
+            "{erase}{} {}",
+            paint(DOUBTFUL.bold(), "warning:"),
+            plain(message)
+        )],
+        true,
+    );
 }
 
 pub fn show_error(error: &Error) {
-    let label =
-        if error.fault == Fault::Interrupted { paint(DOUBTFUL.bold(), "judge:") } else { paint(BAD.bold(), "error:") };
-    let remedy = error.remedy.iter().map(|remedy| format!("\n{} {}", paint(BOLD, "help:"), error_text(remedy)));
-    let _ = print(&[format!("{label} {}{}", error_text(&error.message), remedy.collect::<String>())], true);
+    let label = if error.fault == Fault::Interrupted {
+        paint(DOUBTFUL.bold(), "judge:")
+    } else {
+        paint(BAD.bold(), "error:")
+    };
+    let remedy = error
+        .remedy
+        .iter()
+        .map(|remedy| format!("\n{} {}", paint(BOLD, "help:"), error_text(remedy)));
+    let _ = print(
+        &[format!(
+            "{label} {}{}",
+            error_text(&error.message),
+            remedy.collect::<String>()
+        )],
+        true,
+    );
 }
 
 /// An error goes on to another line with an indent, or with a quotation after a colon. Any other newline is part of
@@ -118,7 +169,11 @@ fn error_text(message: &str) -> String {
     for (index, line) in plain_lines(message).enumerate() {
         is_quoting |= text.ends_with(':');
         if index > 0 {
-            text += if is_quoting || line.starts_with("  ") { "\n" } else { r"\n" };
+            text += if is_quoting || line.starts_with("  ") {
+                "\n"
+            } else {
+                r"\n"
+            };
         }
         text += &line;
     }

@@ -26,7 +26,10 @@ impl Progress {
             let line = Box::new(BarLine(Term::buffered_stderr()));
             target = ProgressDrawTarget::term_like_with_hz(line, DRAWS_PER_SECOND);
         }
-        Self { bar: ProgressBar::with_draw_target(Some(0), target), failures: Arc::default() }
+        Self {
+            bar: ProgressBar::with_draw_target(Some(0), target),
+            failures: Arc::default(),
+        }
     }
 
     pub fn observer(&self) -> Observer {
@@ -36,7 +39,9 @@ impl Progress {
             Event::Stalled(reason) => bar.suspend(|| super::warn(format!("{reason}; waiting"))),
             _ if bar.is_hidden() => {}
             Event::Planned(count) => {
-                bar.set_style(style("{bar:28.green/dim} {pos}/{len}  {eta} left  {wide_msg}"));
+                bar.set_style(style(
+                    "{bar:28.green/dim} {pos}/{len}  {eta} left  {wide_msg}",
+                ));
                 bar.inc_length(count as u64);
                 bar.enable_steady_tick(Duration::from_millis(200));
             }
@@ -49,7 +54,11 @@ impl Progress {
             Event::Judged(result) => {
                 let is_failure = usize::from(result.verdict.is_failure());
                 let failed = failures.fetch_add(is_failure, Ordering::Relaxed) + is_failure;
-                bar.set_message(if failed > 0 { format!("{failed} failed") } else { String::new() });
+                bar.set_message(if failed > 0 {
+                    format!("{failed} failed")
+                } else {
+                    String::new()
+                });
                 bar.inc(1);
             }
         })
@@ -67,7 +76,9 @@ impl Drop for Progress {
 }
 
 fn style(template: &str) -> ProgressStyle {
-    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─")
+    ProgressStyle::with_template(template)
+        .unwrap_or_else(|_| ProgressStyle::default_bar())
+        .progress_chars("━╸─")
 }
 
 /// A terminal whose cursor rests at the start of the bar's line. At the line's end, where indicatif leaves it, the

@@ -9,9 +9,14 @@ use crate::verdict::Verdict;
 pub fn find(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     for result in &report.results {
-        lines.push(headline(report, format!("{} · {}", result.problem, result.solution)));
+        lines.push(headline(
+            report,
+            format!("{} · {}", result.problem, result.solution),
+        ));
         lines.extend(explanation(result, &|_| None));
-        lines.extend((result.verdict == Verdict::Ac).then(|| paint(GOOD.bold(), "no failing input found")));
+        lines.extend(
+            (result.verdict == Verdict::Ac).then(|| paint(GOOD.bold(), "no failing input found")),
+        );
     }
     if let Some(files) = &report.counterexample {
         lines.extend([

@@ -10,11 +10,18 @@ pub struct Table {
 
 impl Table {
     pub fn new(alignment: &'static str) -> Self {
-        Self { alignment, rows: Vec::new() }
+        Self {
+            alignment,
+            rows: Vec::new(),
+        }
     }
 
     pub fn header<S: std::fmt::Display>(&mut self, titles: impl IntoIterator<Item = S>) {
-        self.row(titles.into_iter().map(|title| super::paint(super::DIM, title)));
+        self.row(
+            titles
+                .into_iter()
+                .map(|title| super::paint(super::DIM, title)),
+        );
     }
 
     /// The cells must have been through `paint` or `plain`.
@@ -23,20 +30,46 @@ impl Table {
     }
 
     pub fn lines(&self, indent: &str) -> Vec<String> {
-        let width = |cell: &String| anstream::adapter::strip_str(cell).map(UnicodeWidthStr::width).sum::<usize>();
+        let width = |cell: &String| {
+            anstream::adapter::strip_str(cell)
+                .map(UnicodeWidthStr::width)
+                .sum::<usize>()
+        };
         let columns = self.rows.iter().map(Vec::len).max().unwrap_or(0);
         let widths: Vec<usize> = (0..columns)
-            .map(|column| self.rows.iter().flat_map(|row| row.get(column)).map(width).max().unwrap_or(0))
+            .map(|column| {
+                self.rows
+                    .iter()
+                    .flat_map(|row| row.get(column))
+                    .map(width)
+                    .max()
+                    .unwrap_or(0)
+            })
             .collect();
         let pad = |(column, cell): (usize, &String)| {
             let padding = " ".repeat(widths[column] - width(cell));
-            let is_right = self.alignment.chars().nth(column).or(self.alignment.chars().last()) == Some('r');
-            if is_right { padding + cell } else { format!("{cell}{padding}") }
+            let is_right = self
+                .alignment
+                .chars()
+                .nth(column)
+                .or(self.alignment.chars().last())
+                == Some('r');
+            if is_right {
+                padding + cell
+            } else {
+                format!("{cell}{padding}")
+            }
         };
         let line = |row: &Vec<String>| {
-            let cells: Vec<String> =
-                row.iter().enumerate().filter(|(column, _)| widths[*column] > 0).map(pad).collect();
-            format!("{indent}{}", cells.join("  ")).trim_end().to_owned()
+            let cells: Vec<String> = row
+                .iter()
+                .enumerate()
+                .filter(|(column, _)| widths[*column] > 0)
+                .map(pad)
+                .collect();
+            format!("{indent}{}", cells.join("  "))
+                .trim_end()
+                .to_owned()
         };
         self.rows.iter().map(line).collect()
     }

@@ -79,11 +79,15 @@ impl Account {
 
     /// Neither way of counting has any time twice, so the larger is the better one.
     pub fn cpu(&self) -> Duration {
-        self.reaped_cpu.max(self.ended_cpu + self.seen_cpu.values().sum::<Duration>())
+        self.reaped_cpu
+            .max(self.ended_cpu + self.seen_cpu.values().sum::<Duration>())
     }
 
     pub fn note_end(&mut self, reaped: Reaped) {
-        let was_traced = self.tracer.as_mut().is_some_and(|tracer| tracer.forget(reaped.pid));
+        let was_traced = self
+            .tracer
+            .as_mut()
+            .is_some_and(|tracer| tracer.forget(reaped.pid));
         let is_first = reaped.pid == self.first_process && self.ending.is_none();
         if was_traced {
             self.seen_cpu.remove(&reaped.pid.as_raw_pid());
@@ -107,7 +111,9 @@ impl Account {
     /// Notes that every stopped thread has been let go. A tree that was held gets some time before the next sample.
     pub fn note_release(&mut self) {
         if std::mem::take(&mut self.is_held) {
-            self.next_sample = self.next_sample.max(self.started.elapsed() + SHORTEST_PAUSE);
+            self.next_sample = self
+                .next_sample
+                .max(self.started.elapsed() + SHORTEST_PAUSE);
         }
     }
 
@@ -125,13 +131,19 @@ impl Account {
         self.is_held |= brake.is_applied();
 
         let alive = processes.iter().filter(|process| process.alive);
-        self.seen_cpu.extend(alive.map(|process| (process.id(), process.own_cpu)));
-        let in_tree: Duration = processes.iter().map(|process| process.own_cpu + process.reaped_cpu).sum();
+        self.seen_cpu
+            .extend(alive.map(|process| (process.id(), process.own_cpu)));
+        let in_tree: Duration = processes
+            .iter()
+            .map(|process| process.own_cpu + process.reaped_cpu)
+            .sum();
         self.progress.cpu = (self.reaped_cpu + in_tree).max(self.cpu());
 
         // A process that waits for the launcher is not idle, and one that has just ended is waiting for nothing.
-        let is_suspended = |process: &Process| tracer.is_some_and(|tracer| tracer.is_suspended(process.pid));
-        let is_busy = |process: &Process| process.runnable || (process.trapped && !is_suspended(process));
+        let is_suspended =
+            |process: &Process| tracer.is_some_and(|tracer| tracer.is_suspended(process.pid));
+        let is_busy =
+            |process: &Process| process.runnable || (process.trapped && !is_suspended(process));
         let now = self.started.elapsed();
         if processes.iter().any(is_busy) || processes.iter().all(|process| !process.alive) {
             self.progress.runnable += now - self.sampled;
@@ -140,9 +152,22 @@ impl Account {
 
         // Samples come closer together near the memory cap. They also do near the time limit, to learn which of the
         // limits was passed first.
-        let threads = processes.iter().map(|process| process.threads).sum::<u32>().max(1);
-        let time_left = self.caps.time.checked_sub(self.progress.cpu).map_or(LONGEST_PAUSE, |left| left / threads);
-        self.next_sample = now + self.memory.headroom().min(time_left).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        let threads = processes
+            .iter()
+            .map(|process| process.threads)
+            .sum::<u32>()
+            .max(1);
+        let time_left = self
+            .caps
+            .time
+            .checked_sub(self.progress.cpu)
+            .map_or(LONGEST_PAUSE, |left| left / threads);
+        self.next_sample = now
+            + self
+                .memory
+                .headroom()
+                .min(time_left)
+                .clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         processes
     }
 
@@ -154,7 +179,13 @@ impl Account {
         }
         let processes = tree::descendants(drop);
         self.memory.shared.unfinished = tracer.map_or(0, Tracer::unfinished_mapping);
-        self.memory.shared.list(&processes.iter().filter(|process| process.alive).collect::<Vec<_>>(), 0);
+        self.memory.shared.list(
+            &processes
+                .iter()
+                .filter(|process| process.alive)
+                .collect::<Vec<_>>(),
+            0,
+        );
     }
 
     /// The cap on time that the run has passed, if any.
@@ -165,7 +196,8 @@ impl Account {
         } else if self.sampled.saturating_sub(waited_for_a_core) > self.caps.wall {
             Some(Stop::Wall)
         } else {
-            (self.sampled > self.caps.wall.saturating_mul(STARVATION_FACTOR)).then_some(Stop::Starved)
+            (self.sampled > self.caps.wall.saturating_mul(STARVATION_FACTOR))
+                .then_some(Stop::Starved)
         }
     }
 }

@@ -37,7 +37,10 @@ enum Change {
 }
 
 /// Makes the call for the thread, if the file is in a scratch folder under `base`.
-#[allow(non_upper_case_globals, reason = "the names of system calls come from libc")]
+#[allow(
+    non_upper_case_globals,
+    reason = "the names of system calls come from libc"
+)]
 pub fn change(thread: Tracee, call: &Call, base: &Path, max_length: u64) -> io::Result<()> {
     const HERE: u64 = AT_FDCWD as u64;
     let caller = Caller::new(thread)?;
@@ -55,7 +58,10 @@ pub fn change(thread: Tracee, call: &Call, base: &Path, max_length: u64) -> io::
         #[cfg(target_arch = "x86_64")]
         SYS_chown => (caller.open(HERE, a, 0)?, Change::Owner(b, c)),
         #[cfg(target_arch = "x86_64")]
-        SYS_lchown => (caller.open(HERE, a, AT_SYMLINK_NOFOLLOW)?, Change::Owner(b, c)),
+        SYS_lchown => (
+            caller.open(HERE, a, AT_SYMLINK_NOFOLLOW)?,
+            Change::Owner(b, c),
+        ),
         #[cfg(target_arch = "x86_64")]
         SYS_utime => (caller.open(HERE, a, 0)?, caller.times(b, None)?),
         #[cfg(target_arch = "x86_64")]
@@ -65,7 +71,10 @@ pub fn change(thread: Tracee, call: &Call, base: &Path, max_length: u64) -> io::
     // Landlock lets no file be linked or moved into these folders, so a file with such a path is the program's own.
     let link = format!("/proc/self/fd/{}", file.as_raw_fd());
     let real_path = std::fs::read_link(&link)?;
-    if !["work", "tmp"].iter().any(|folder| real_path.starts_with(base.join(folder))) {
+    if !["work", "tmp"]
+        .iter()
+        .any(|folder| real_path.starts_with(base.join(folder)))
+    {
         return Err(Errno::PERM.into());
     }
     let link = CString::new(link)?;
@@ -75,7 +84,11 @@ pub fn change(thread: Tracee, call: &Call, base: &Path, max_length: u64) -> io::
         Change::Times(times) => thread.key.set_times(&link, times.as_ref()),
         Change::Length(length) if length > max_length => Err(Errno::FBIG.into()),
         Change::Length(length) => {
-            let writable = rustix::fs::open(&link, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?;
+            let writable = rustix::fs::open(
+                &link,
+                OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC,
+                Mode::empty(),
+            )?;
             Ok(rustix::fs::ftruncate(writable, length)?)
         }
     }
@@ -90,19 +103,33 @@ struct Caller {
 impl Caller {
     fn new(thread: Tracee) -> io::Result<Self> {
         let folder = PathBuf::from(format!("/proc/{}", thread.thread.as_raw_pid()));
-        Ok(Self { memory: File::open(folder.join("mem"))?, folder })
+        Ok(Self {
+            memory: File::open(folder.join("mem"))?,
+            folder,
+        })
     }
 
     fn descriptor(&self, number: u64) -> io::Result<OwnedFd> {
-        let name = if number as c_int == AT_FDCWD { "cwd".into() } else { format!("fd/{}", number as c_int) };
-        let opened = rustix::fs::open(self.folder.join(name), OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
+        let name = if number as c_int == AT_FDCWD {
+            "cwd".into()
+        } else {
+            format!("fd/{}", number as c_int)
+        };
+        let opened = rustix::fs::open(
+            self.folder.join(name),
+            OFlags::PATH | OFlags::CLOEXEC,
+            Mode::empty(),
+        );
         Ok(opened.map_err(|_| Errno::BADF)?)
     }
 
     /// Finds a file as the `*at` calls do. `address` is that of the path in the caller's memory.
     fn open(&self, folder: u64, address: u64, at_flags: c_int) -> io::Result<OwnedFd> {
         let mut bytes = vec![0; PATH_MAX as usize];
-        let length = self.memory.read_at(&mut bytes, address).map_err(|_| Errno::FAULT)?;
+        let length = self
+            .memory
+            .read_at(&mut bytes, address)
+            .map_err(|_| Errno::FAULT)?;
         let path = CStr::from_bytes_until_nul(&bytes[..length]).map_err(|_| Errno::NAMETOOLONG)?;
         if path.is_empty() && at_flags & AT_EMPTY_PATH != 0 {
             return self.descriptor(folder);
@@ -125,12 +152,16 @@ impl Caller {
         }
         let mut words = [[0; 8]; 4];
         let count = if unit.is_some() { 4 } else { 2 };
-        self.memory.read_exact_at(words[..count].as_flattened_mut(), address).map_err(|_| Errno::FAULT)?;
+        self.memory
+            .read_exact_at(words[..count].as_flattened_mut(), address)
+            .map_err(|_| Errno::FAULT)?;
         let [a, b, c, d] = words.map(i64::from_ne_bytes);
         let times = match unit {
             Some(unit) => [(a, b.saturating_mul(unit)), (c, d.saturating_mul(unit))],
             None => [(a, 0), (b, 0)],
         };
-        Ok(Change::Times(Some(times.map(|(tv_sec, tv_nsec)| timespec { tv_sec, tv_nsec }))))
+        Ok(Change::Times(Some(
+            times.map(|(tv_sec, tv_nsec)| timespec { tv_sec, tv_nsec }),
+        )))
     }
 }

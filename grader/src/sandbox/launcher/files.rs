@@ -10,7 +10,9 @@ use super::tree::Process;
 /// Whether any file in the working folder is longer than `bytes`.
 pub fn has_file_over(bytes: u64) -> bool {
     let entries = walkdir::WalkDir::new(".").into_iter().flatten();
-    entries.flat_map(|entry| entry.path().symlink_metadata()).any(|file| file.is_file() && file.len() > bytes)
+    entries
+        .flat_map(|entry| entry.path().symlink_metadata())
+        .any(|file| file.is_file() && file.len() > bytes)
 }
 
 /// The bytes in the working folder's own file system.
@@ -23,21 +25,37 @@ pub fn bytes_in_file_system() -> u64 {
 pub fn bytes_in_folders(base: &Path, processes: &[Process]) -> u64 {
     /// What even an empty file is charged, which bounds their number and so this walk.
     const LEAST: u64 = 4096;
-    let folders = ["work", "tmp"].into_iter().flat_map(|name| walkdir::WalkDir::new(base.join(name)).min_depth(1));
+    let folders = ["work", "tmp"]
+        .into_iter()
+        .flat_map(|name| walkdir::WalkDir::new(base.join(name)).min_depth(1));
     let mut named = Vec::new();
     for entry in folders {
-        match entry.map_err(io::Error::from).and_then(|entry| entry.path().symlink_metadata()) {
+        match entry
+            .map_err(io::Error::from)
+            .and_then(|entry| entry.path().symlink_metadata())
+        {
             Ok(file) => named.push(file),
             // The program is changing the folder meanwhile.
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
             Err(_) => return u64::MAX,
         }
     }
-    let open =
-        processes.iter().flat_map(|process| std::fs::read_dir(format!("{}/fd", process.folder))).flatten().flatten();
-    let in_scratch = open.filter(|link| link.path().read_link().is_ok_and(|target| target.starts_with(base)));
+    let open = processes
+        .iter()
+        .flat_map(|process| std::fs::read_dir(format!("{}/fd", process.folder)))
+        .flatten()
+        .flatten();
+    let in_scratch = open.filter(|link| {
+        link.path()
+            .read_link()
+            .is_ok_and(|target| target.starts_with(base))
+    });
     let deleted = in_scratch.filter_map(|link| link.path().metadata().ok());
-    let sizes: BTreeMap<u64, u64> =
-        named.into_iter().chain(deleted).map(|file| (file.ino(), LEAST.max(file.blocks() * 512))).collect();
+    let sizes: BTreeMap<u64, u64> = named
+        .into_iter()
+        .chain(deleted)
+        .map(|file| (file.ino(), LEAST.max(file.blocks() * 512)))
+        .collect();
     sizes.values().sum()
 }

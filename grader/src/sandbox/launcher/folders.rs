@@ -16,7 +16,10 @@ pub struct Folders {
 
 impl Folders {
     pub fn on_host(base: &Path, spec: &Spec) -> io::Result<Self> {
-        let folders = Self { base: base.to_owned(), mount_points: Vec::new() };
+        let folders = Self {
+            base: base.to_owned(),
+            mount_points: Vec::new(),
+        };
         folders.copy_program(spec)?;
         folders.create_scratch()?;
         Ok(folders)
@@ -58,7 +61,11 @@ impl Folders {
 /// Makes a folder on the host that other users cannot enter.
 pub fn create_private(parent: &Path) -> io::Result<PathBuf> {
     let mut builder = tempfile::Builder::new();
-    Ok(builder.prefix(HOST_FOLDER_PREFIX).permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?.keep())
+    Ok(builder
+        .prefix(HOST_FOLDER_PREFIX)
+        .permissions(Permissions::from_mode(0o700))
+        .tempdir_in(parent)?
+        .keep())
 }
 
 pub fn remove(folder: &Path) -> io::Result<()> {

@@ -8,7 +8,8 @@ use std::os::fd::OwnedFd;
 use std::path::Path;
 
 use landlock::{
-    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    Scope, path_beneath_rules,
 };
 
 use super::DEVICES;
@@ -26,15 +27,23 @@ pub fn ruleset(setup: &Setup, folders: &Folders) -> Result<OwnedFd, Box<dyn Erro
         return Err(MISSING.into());
     }
     let (read, all) = (AccessFs::from_read(version), AccessFs::from_all(version));
-    let mut ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(all)?;
+    let mut ruleset = Ruleset::default()
+        .set_compatibility(CompatLevel::HardRequirement)
+        .handle_access(all)?;
     if setup.landlock_version >= SCOPES_SIGNALS {
         ruleset = ruleset.scope(Scope::from_all(version))?;
     }
     let ruleset = ruleset
         .create()?
         .add_rules(path_beneath_rules(&setup.spec.view.paths, read))?
-        .add_rules(path_beneath_rules([Path::new("/proc"), &folders.program()], read))?
+        .add_rules(path_beneath_rules(
+            [Path::new("/proc"), &folders.program()],
+            read,
+        ))?
         .add_rules(path_beneath_rules(DEVICES, all))?
-        .add_rules(path_beneath_rules([folders.work(), folders.temporary()], all))?;
+        .add_rules(path_beneath_rules(
+            [folders.work(), folders.temporary()],
+            all,
+        ))?;
     Ok(Option::<OwnedFd>::from(ruleset).ok_or(MISSING)?)
 }

@@ -69,7 +69,12 @@ impl MemoryWatch {
         self.unshared_bound + self.shared.bytes() > self.cap
     }
 
-    pub fn sample(&mut self, processes: &[Process], tracer: Option<&Tracer>, brake: &mut Brake<'_>) {
+    pub fn sample(
+        &mut self,
+        processes: &[Process],
+        tracer: Option<&Tracer>,
+        brake: &mut Brake<'_>,
+    ) {
         // Between `vfork` and `execve` a child shows its parent's memory. A new process may be such a child until the
         // tracer knows better, so it waits for the next sample.
         let has_own_memory = |process: &&Process| {
@@ -90,12 +95,22 @@ impl MemoryWatch {
             self.stack = self.stack.max(field("VmStk"));
             mapped_files = mapped_files.max(field("RssFile"));
             let (private, shared) = (field("RssAnon"), field("RssShmem"));
-            counters.insert(process.id(), Counters { private, shared, faulted: process.faults * page });
+            counters.insert(
+                process.id(),
+                Counters {
+                    private,
+                    shared,
+                    faulted: process.faults * page,
+                },
+            );
         }
         let private: u64 = counters.values().map(|counters| counters.private).sum();
         let resident_shared: u64 = counters.values().map(|counters| counters.shared).sum();
         let beside_private = mapped_files + resident_shared.max(self.shared.bytes());
-        let private_bound = self.last_sum.as_ref().map_or(private, |sum| sum.bound(&counters).min(private));
+        let private_bound = self
+            .last_sum
+            .as_ref()
+            .map_or(private, |sum| sum.bound(&counters).min(private));
         self.unshared_bound = private_bound + mapped_files;
 
         // Only a listing can show that an untraced tree has shared mappings.
@@ -104,7 +119,10 @@ impl MemoryWatch {
             self.peak = self.peak.max(private + beside_private);
             return;
         }
-        let is_due = self.last_sum.as_ref().is_none_or(|sum| Instant::now() >= sum.next_due);
+        let is_due = self
+            .last_sum
+            .as_ref()
+            .is_none_or(|sum| Instant::now() >= sum.next_due);
         let may_be_new_peak = tracer.is_none() || private + beside_private > self.peak;
         let may_be_over_cap = private_bound + beside_private > self.cap;
         if may_be_over_cap {
@@ -115,14 +133,19 @@ impl MemoryWatch {
 
         let started = Instant::now();
         brake.tighten(self.headroom());
-        let (private, resident_shared) =
-            if owners.len() == 1 { (private, resident_shared) } else { shares(&owners, brake) };
+        let (private, resident_shared) = if owners.len() == 1 {
+            (private, resident_shared)
+        } else {
+            shares(&owners, brake)
+        };
         if must_list {
             let mut unexplained = 0;
             if tracer.is_none() {
-                let faults = self.ended_faults + processes.iter().map(|process| process.faults).sum::<u64>();
+                let faults =
+                    self.ended_faults + processes.iter().map(|process| process.faults).sum::<u64>();
                 let vanished = (faults * page).saturating_sub(private + resident_shared);
-                unexplained = vanished.saturating_sub(std::mem::replace(&mut self.vanished, vanished));
+                unexplained =
+                    vanished.saturating_sub(std::mem::replace(&mut self.vanished, vanished));
             }
             if tracer.is_some_and(Tracer::has_forked) {
                 // A mapping could otherwise move to a new child, or to an address that the listing has passed.
@@ -136,7 +159,11 @@ impl MemoryWatch {
         if total <= self.cap || may_be_over_cap {
             self.peak = self.peak.max(total);
         }
-        self.last_sum = Some(ExactSum { private, counters, next_due: started + started.elapsed() * EXACT_SUM_SPACING });
+        self.last_sum = Some(ExactSum {
+            private,
+            counters,
+            next_due: started + started.elapsed() * EXACT_SUM_SPACING,
+        });
     }
 }
 
@@ -162,14 +189,20 @@ fn shares(processes: &[&Process], brake: &mut Brake<'_>) -> (u64, u64) {
             // The process has either ended, or hidden its mappings. Its counters are empty only in the first case.
             text = read(&format!("{}/status", process.folder));
         }
-        private += bytes(&text, "Pss_Anon").or(bytes(&text, "RssAnon")).unwrap_or(0);
-        shared += bytes(&text, "Pss_Shmem").or(bytes(&text, "RssShmem")).unwrap_or(0);
+        private += bytes(&text, "Pss_Anon")
+            .or(bytes(&text, "RssAnon"))
+            .unwrap_or(0);
+        shared += bytes(&text, "Pss_Shmem")
+            .or(bytes(&text, "RssShmem"))
+            .unwrap_or(0);
     }
     (private, shared)
 }
 
 /// A `name: N kB` line of a /proc file. Only the start of a line counts, since a process can name itself.
 fn bytes(text: &str, name: &str) -> Option<u64> {
-    let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
+    let value = text
+        .lines()
+        .find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
     Some(value.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
 }

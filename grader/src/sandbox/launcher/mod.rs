@@ -37,18 +37,29 @@ use supervisor::Supervisor;
 use tracer::Tracer;
 
 /// The devices that programs expect.
-const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+const DEVICES: [&str; 5] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/random",
+    "/dev/urandom",
+];
 
 /// Watching a run touches more code. Letting go of that again costs too little to notice if it is this rare.
 const SHRINK_INTERVAL: Duration = Duration::from_millis(20);
 
 pub fn is_this_process() -> bool {
-    std::env::args_os().next().is_some_and(|name| name == LAUNCHER_NAME)
+    std::env::args_os()
+        .next()
+        .is_some_and(|name| name == LAUNCHER_NAME)
 }
 
 pub fn main() -> ExitCode {
-    let socket = sys::close_inherited_descriptors().and_then(|()| io::stdin().as_fd().try_clone_to_owned());
-    let Ok(mut channel) = socket.map(Channel::new) else { return ExitCode::FAILURE };
+    let socket =
+        sys::close_inherited_descriptors().and_then(|()| io::stdin().as_fd().try_clone_to_owned());
+    let Ok(mut channel) = socket.map(Channel::new) else {
+        return ExitCode::FAILURE;
+    };
     match keep(&mut channel) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -76,16 +87,23 @@ fn keep(channel: &mut Channel) -> io::Result<()> {
     let host_folder = if setup.level == Level::Full {
         step("create namespaces", sys::enter_namespaces())?;
         channel.send(&Reply::MapIds, &[])?;
-        channel.receive::<Request>()?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        channel
+            .receive::<Request>()?
+            .ok_or(io::ErrorKind::UnexpectedEof)?;
         if setup.makes_mirror {
             return channel.send(&Reply::Mirror, &[root::mirror()?.as_fd()]);
         }
         None
     } else {
         process::set_child_subreaper(Some(process::getpid()))?;
-        Some(step("make a scratch folder", folders::create_private(&setup.temporary_folder))?)
+        Some(step(
+            "make a scratch folder",
+            folders::create_private(&setup.temporary_folder),
+        )?)
     };
-    let Some(launcher) = sys::fork()? else { return serve(channel, setup, host_folder.as_deref()) };
+    let Some(launcher) = sys::fork()? else {
+        return serve(channel, setup, host_folder.as_deref());
+    };
 
     process::waitpid(Some(launcher), WaitOptions::empty())?;
     if let Some(folder) = host_folder {
@@ -105,18 +123,30 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
         Some(base) => Folders::on_host(base, &setup.spec)?,
         None => root::enter(&setup.spec)?,
     };
-    let scratch = [File::open(folders.work())?, File::open(folders.temporary())?];
+    let scratch = [
+        File::open(folders.work())?,
+        File::open(folders.temporary())?,
+    ];
     process::fchdir(&scratch[0])?;
-    let mut supervisor = Supervisor::new(setup.level, environment(&setup, &folders)?, folders.base.canonicalize()?)?;
+    let mut supervisor = Supervisor::new(
+        setup.level,
+        environment(&setup, &folders)?,
+        folders.base.canonicalize()?,
+    )?;
     confine(&setup, &folders, &mut supervisor)?;
 
-    let ready = Reply::Ready { mount_points: folders.mount_points, is_tracing: supervisor.tracing_key.is_some() };
+    let ready = Reply::Ready {
+        mount_points: folders.mount_points,
+        is_tracing: supervisor.tracing_key.is_some(),
+    };
     channel.send(&ready, &[scratch[0].as_fd(), scratch[1].as_fd()])?;
     drop((setup, scratch));
     let code = sys::CodePages::stripe()?;
     let shrink = || {
         code.release();
-        let _ = peak_memory_reset.as_ref().map(|mut control| control.write_all(b"5"));
+        let _ = peak_memory_reset
+            .as_ref()
+            .map(|mut control| control.write_all(b"5"));
     };
     shrink();
     let mut shrunk = Instant::now();
@@ -141,11 +171,17 @@ fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io:
     if setup.level == Level::Partial {
         supervisor.landlock = Some(step("use Landlock", landlock::ruleset(setup, folders))?);
         if setup.landlock_version < landlock::SCOPES_SIGNALS {
-            supervisor.signal_filter = Some(step("build the signal filter", seccomp::own_signals_only())?);
+            supervisor.signal_filter = Some(step(
+                "build the signal filter",
+                seccomp::own_signals_only(),
+            )?);
         }
     }
     if setup.level != Level::None {
-        step("give up privileges", privileges::give_up(&setup.spec.view, folders))?;
+        step(
+            "give up privileges",
+            privileges::give_up(&setup.spec.view, folders),
+        )?;
     }
     let key = sys::Key::random()?;
     let is_tracing = Tracer::is_allowed(key);
@@ -160,7 +196,10 @@ fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io:
 
 fn environment(setup: &Setup, folders: &Folders) -> io::Result<Vec<CString>> {
     let (work, temporary) = (folders.work(), folders.temporary());
-    let (work, temporary) = (work.as_os_str().as_bytes(), temporary.as_os_str().as_bytes());
+    let (work, temporary) = (
+        work.as_os_str().as_bytes(),
+        temporary.as_os_str().as_bytes(),
+    );
     let mut variables = BTreeMap::from([
         ("PATH", b"/usr/local/bin:/usr/bin:/bin".to_vec()),
         ("LANG", b"C.UTF-8".to_vec()),
@@ -171,5 +210,8 @@ fn environment(setup: &Setup, folders: &Folders) -> io::Result<Vec<CString>> {
         let parts: Vec<&[u8]> = value.split("{work}").map(str::as_bytes).collect();
         variables.insert(name, parts.join(work));
     }
-    variables.iter().map(|(name, value)| Ok(CString::new([name.as_bytes(), b"=", value].concat())?)).collect()
+    variables
+        .iter()
+        .map(|(name, value)| Ok(CString::new([name.as_bytes(), b"=", value].concat())?))
+        .collect()
 }

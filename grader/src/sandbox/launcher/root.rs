@@ -27,33 +27,60 @@ pub fn enter(spec: &Spec) -> io::Result<Folders> {
     mount_memory(Path::new(STAGE), "mode=755")?;
     add_devices()?;
     add_view(spec)?;
-    Folders { base: staged(BASE), mount_points: Vec::new() }.copy_program(spec)?;
+    Folders {
+        base: staged(BASE),
+        mount_points: Vec::new(),
+    }
+    .copy_program(spec)?;
     for folder in ["/proc", "/tmp", "/scratch", "/judge/work", "/judge/tmp"] {
         fs_err::create_dir_all(staged(folder))?;
     }
     let inert = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
-    step("mount /proc", mount::mount("proc", staged("/proc"), "proc", inert, None))?;
-    step("make the root read-only", sys::make_read_only(Path::new(STAGE)))?;
+    step(
+        "mount /proc",
+        mount::mount("proc", staged("/proc"), "proc", inert, None),
+    )?;
+    step(
+        "make the root read-only",
+        sys::make_read_only(Path::new(STAGE)),
+    )?;
     let mount_points = add_scratch(spec)?;
 
     // Pivoting onto itself stacks the old root on the new one, from where it is detached.
     rustix::process::chdir(STAGE)?;
     step("change the root", rustix::process::pivot_root(".", "."))?;
-    step("detach the host's root", mount::unmount(".", UnmountFlags::DETACH))?;
+    step(
+        "detach the host's root",
+        mount::unmount(".", UnmountFlags::DETACH),
+    )?;
     step("set the host name", rustix::system::sethostname(b"judge"))?;
-    Ok(Folders { base: BASE.into(), mount_points })
+    Ok(Folders {
+        base: BASE.into(),
+        mount_points,
+    })
 }
 
 /// A read-only copy of all the host's mounts, attached nowhere.
 pub fn mirror() -> io::Result<OwnedFd> {
     sys::make_read_only(Path::new("/"))?;
-    let flags = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::AT_RECURSIVE | OpenTreeFlags::OPEN_TREE_CLOEXEC;
+    let flags = OpenTreeFlags::OPEN_TREE_CLONE
+        | OpenTreeFlags::AT_RECURSIVE
+        | OpenTreeFlags::OPEN_TREE_CLOEXEC;
     Ok(mount::open_tree(rustix::fs::CWD, "/", flags)?)
 }
 
 fn mount_memory(folder: &Path, options: &str) -> io::Result<()> {
     let flags = MountFlags::NOSUID | MountFlags::NODEV;
-    step("mount a tmpfs", mount::mount("tmpfs", folder, "tmpfs", flags, CString::new(options)?.as_c_str()))
+    step(
+        "mount a tmpfs",
+        mount::mount(
+            "tmpfs",
+            folder,
+            "tmpfs",
+            flags,
+            CString::new(options)?.as_c_str(),
+        ),
+    )
 }
 
 fn bind(source: &Path, target: &Path) -> io::Result<()> {
@@ -63,7 +90,10 @@ fn bind(source: &Path, target: &Path) -> io::Result<()> {
         fs_err::create_dir_all(target.parent().unwrap_or(target))?;
         fs_err::File::create(target)?;
     }
-    step(format_args!("mount {}", source.display()), mount::mount_bind_recursive(source, target))
+    step(
+        format_args!("mount {}", source.display()),
+        mount::mount_bind_recursive(source, target),
+    )
 }
 
 fn add_devices() -> io::Result<()> {
@@ -71,7 +101,12 @@ fn add_devices() -> io::Result<()> {
         bind(Path::new(device), &staged(device))?;
     }
     fs_err::create_dir(staged("/dev/shm"))?;
-    for (name, target) in [("fd", ""), ("stdin", "/0"), ("stdout", "/1"), ("stderr", "/2")] {
+    for (name, target) in [
+        ("fd", ""),
+        ("stdin", "/0"),
+        ("stdout", "/1"),
+        ("stderr", "/2"),
+    ] {
         symlink(format!("/proc/self/fd{target}"), staged("/dev").join(name))?;
     }
     Ok(())
@@ -83,16 +118,25 @@ fn add_view(spec: &Spec) -> io::Result<()> {
         fs_err::create_dir_all(link.parent().unwrap_or(&link))?;
         symlink(target, link)?;
     }
-    spec.view.paths.iter().try_for_each(|path| bind(path, &staged(path)))
+    spec.view
+        .paths
+        .iter()
+        .try_for_each(|path| bind(path, &staged(path)))
 }
 
 /// Mounts one size-capped file system as the working folder, /tmp and /dev/shm. What the view has in the last two
 /// is mounted again on top, which also keeps a program from moving it. Returns those mount points.
 fn add_scratch(spec: &Spec) -> io::Result<Vec<PathBuf>> {
-    let scratch = Folders { base: staged("/scratch"), mount_points: Vec::new() };
+    let scratch = Folders {
+        base: staged("/scratch"),
+        mount_points: Vec::new(),
+    };
     // The margin lets the watch on `Caps::files` see the excess and name it.
     let size = spec.scratch_bytes.saturating_add(1 << 20);
-    mount_memory(&scratch.base, &format!("mode=555,size={size},nr_inodes={SCRATCH_INODES}"))?;
+    mount_memory(
+        &scratch.base,
+        &format!("mode=555,size={size},nr_inodes={SCRATCH_INODES}"),
+    )?;
     scratch.create_scratch()?;
     let mut mount_points = Vec::new();
     for shared in ["/tmp", "/dev/shm"].map(staged) {
@@ -112,6 +156,9 @@ fn add_scratch(spec: &Spec) -> io::Result<Vec<PathBuf>> {
         bind(&scratch.temporary(), &staged(place))?;
     }
     // The file system's top is not emptied between runs, so it must not be writable.
-    step("make the scratch root read-only", sys::make_read_only(&scratch.base))?;
+    step(
+        "make the scratch root read-only",
+        sys::make_read_only(&scratch.base),
+    )?;
     Ok(mount_points)
 }

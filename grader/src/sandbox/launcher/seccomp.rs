@@ -7,7 +7,8 @@ use std::error::Error;
 use libc::*;
 use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
 use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
 };
 
 use super::attributes;
@@ -41,8 +42,14 @@ const ALWAYS: &[&[c_long]] = &[
 
 /// Extended attributes also hold memory that no figure shows. These calls fail as on a file system that has none,
 /// because `cp -p` and `install` give up on any other error.
-const UNSUPPORTED: &[c_long] =
-    &[SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr];
+const UNSUPPORTED: &[c_long] = &[
+    SYS_setxattr,
+    SYS_lsetxattr,
+    SYS_fsetxattr,
+    SYS_removexattr,
+    SYS_lremovexattr,
+    SYS_fremovexattr,
+];
 
 /// Confines the launcher, and so every program that it starts. The launcher's own calls pass with `key`.
 pub fn install(level: Level, key: Key, is_tracing: bool) -> Result<()> {
@@ -52,12 +59,18 @@ pub fn install(level: Level, key: Key, is_tracing: bool) -> Result<()> {
         filter.extend(refused_calls(level, key, is_tracing)?.compile(REFUSE)?);
         let mut unsupported = CallList::default();
         unsupported.add_all(&[UNSUPPORTED]);
-        append(&mut filter, unsupported.compile(SeccompAction::Errno(EOPNOTSUPP as u32))?);
+        append(
+            &mut filter,
+            unsupported.compile(SeccompAction::Errno(EOPNOTSUPP as u32))?,
+        );
     }
     if is_tracing {
         let mut traced = traced_calls(level, key)?.compile(SeccompAction::Trace(0))?;
         // Only the deny-list may kill a 32-bit program.
-        for step in traced.iter_mut().filter(|step| returns(step, SECCOMP_RET_KILL_PROCESS)) {
+        for step in traced
+            .iter_mut()
+            .filter(|step| returns(step, SECCOMP_RET_KILL_PROCESS))
+        {
             step.k = SECCOMP_RET_ALLOW;
         }
         append(&mut filter, traced);
@@ -71,7 +84,11 @@ pub fn install(level: Level, key: Key, is_tracing: bool) -> Result<()> {
 /// Makes every call that `filter` allows go on to `next`. One filter is quicker to install than several.
 fn append(filter: &mut BpfProgram, next: BpfProgram) {
     let end = filter.len();
-    for (index, step) in filter.iter_mut().enumerate().filter(|(_, step)| returns(step, SECCOMP_RET_ALLOW)) {
+    for (index, step) in filter
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, step)| returns(step, SECCOMP_RET_ALLOW))
+    {
         (step.code, step.k) = ((BPF_JMP | BPF_JA) as u16, (end - index - 1) as u32);
     }
     filter.extend(next);
@@ -91,7 +108,9 @@ fn traced_calls(level: Level, key: Key) -> Result<CallList> {
                 list.add_unless(key, SYS_ptrace, &[(0, Eq, request as u64)])?;
             }
         }
-        Level::Partial => attributes::CALLS.iter().try_for_each(|&call| list.add_unless(key, call, &[]))?,
+        Level::Partial => attributes::CALLS
+            .iter()
+            .try_for_each(|&call| list.add_unless(key, call, &[]))?,
         Level::Full => {}
     }
     Ok(list)
@@ -104,8 +123,18 @@ fn refused_calls(level: Level, key: Key, is_tracing: bool) -> Result<CallList> {
     // These would escape tracing: an untraced child, a child that is wrongly taken to share its parent's memory, and
     // a filter of the program's own whose listener lets a traced call go ahead.
     list.add(SYS_clone, &[has_bits(0, CLONE_UNTRACED)])?;
-    list.add(SYS_clone, &[(0, MaskedEq((CLONE_VFORK | CLONE_VM) as u64), CLONE_VFORK as u64)])?;
-    list.add(SYS_seccomp, &[has_bits(1, SECCOMP_FILTER_FLAG_NEW_LISTENER as c_int)])?;
+    list.add(
+        SYS_clone,
+        &[(
+            0,
+            MaskedEq((CLONE_VFORK | CLONE_VM) as u64),
+            CLONE_VFORK as u64,
+        )],
+    )?;
+    list.add(
+        SYS_seccomp,
+        &[has_bits(1, SECCOMP_FILTER_FLAG_NEW_LISTENER as c_int)],
+    )?;
     for namespace in [CLONE_NEWUSER, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWNET] {
         list.add(SYS_clone, &[has_bits(0, namespace)])?;
     }
@@ -114,13 +143,23 @@ fn refused_calls(level: Level, key: Key, is_tracing: bool) -> Result<CallList> {
         list.add(SYS_socketpair, &[(1, MaskedEq(0xf), kind as u64)])?;
     }
     // The launcher has the same user, so its limits and scheduling could be changed.
-    for call in [SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr] {
+    for call in [
+        SYS_prlimit64,
+        SYS_sched_setaffinity,
+        SYS_sched_setscheduler,
+        SYS_sched_setparam,
+        SYS_sched_setattr,
+    ] {
         list.add(call, &[(0, Ne, 0)])?;
     }
     list.add(SYS_setpriority, &[(0, Ne, 0)])?;
     list.add(SYS_setpriority, &[(1, Ne, 0)])?;
     // This would close the program's mappings and descriptors to the launcher, which measures them.
-    list.add_unless(key, SYS_prctl, &[(0, Eq, PR_SET_DUMPABLE as u64), (1, Eq, 0)])?;
+    list.add_unless(
+        key,
+        SYS_prctl,
+        &[(0, Eq, PR_SET_DUMPABLE as u64), (1, Eq, 0)],
+    )?;
     // Attributes of a file or folder that was opened only for reading.
     const FS_IOC_FSSETXATTR: u64 = 0x401c_5820;
     for request in [FS_IOC_SETFLAGS as _, FS_IOC_FSSETXATTR] {
@@ -135,14 +174,27 @@ fn refused_calls(level: Level, key: Key, is_tracing: bool) -> Result<CallList> {
         }
         // Landlock takes neither of these modes for writing, yet both truncate.
         for mode in [O_RDONLY, O_RDWR | O_WRONLY] {
-            let truncates = |flags| (flags, MaskedEq((O_RDWR | O_WRONLY | O_TRUNC) as u64), (mode | O_TRUNC) as u64);
+            let truncates = |flags| {
+                (
+                    flags,
+                    MaskedEq((O_RDWR | O_WRONLY | O_TRUNC) as u64),
+                    (mode | O_TRUNC) as u64,
+                )
+            };
             list.add(SYS_openat, &[truncates(2)])?;
             #[cfg(target_arch = "x86_64")]
             list.add(SYS_open, &[truncates(1)])?;
         }
         // The limit on a file's size does not cover disk space that is set aside beyond its end.
         let keep_size = FALLOC_FL_KEEP_SIZE as u64;
-        list.add(SYS_fallocate, &[(1, MaskedEq(keep_size | FALLOC_FL_PUNCH_HOLE as u64), keep_size)])?;
+        list.add(
+            SYS_fallocate,
+            &[(
+                1,
+                MaskedEq(keep_size | FALLOC_FL_PUNCH_HOLE as u64),
+                keep_size,
+            )],
+        )?;
     }
     Ok(list)
 }
@@ -153,14 +205,23 @@ pub fn own_signals_only() -> Result<BpfProgram> {
     const FIOSETOWN: u64 = 0x8901;
     const SIOCSPGRP: u64 = 0x8902;
     let mut list = CallList::default();
-    for call in [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo] {
+    for call in [
+        SYS_kill,
+        SYS_tkill,
+        SYS_tgkill,
+        SYS_rt_sigqueueinfo,
+        SYS_rt_tgsigqueueinfo,
+    ] {
         list.add(call, &[(0, Ne, OWN_PID.into())])?;
     }
     list.add_all(&[&[SYS_pidfd_send_signal]]);
     // A descriptor's owner is sent SIGIO.
-    for (call, request) in
-        [(SYS_fcntl, F_SETOWN as u64), (SYS_fcntl, F_SETOWN_EX), (SYS_ioctl, FIOSETOWN), (SYS_ioctl, SIOCSPGRP)]
-    {
+    for (call, request) in [
+        (SYS_fcntl, F_SETOWN as u64),
+        (SYS_fcntl, F_SETOWN_EX),
+        (SYS_ioctl, FIOSETOWN),
+        (SYS_ioctl, SIOCSPGRP),
+    ] {
         list.add(call, &[(1, Eq, request)])?;
     }
     list.compile(REFUSE)
@@ -170,10 +231,25 @@ pub fn own_signals_only() -> Result<BpfProgram> {
 /// the x32 ones (numbered from 2^30), and the two that take their flags in memory. The compiled list then
 /// kills any process that enters through the 32-bit interface.
 fn as_on_older_kernel() -> BpfProgram {
-    let step = |code: u32, jt, jf, k| seccompiler::sock_filter { code: code as u16, jt, jf, k };
+    let step = |code: u32, jt, jf, k| seccompiler::sock_filter {
+        code: code as u16,
+        jt,
+        jf,
+        k,
+    };
     vec![
-        step(BPF_LD | BPF_W | BPF_ABS, 0, 0, std::mem::offset_of!(seccomp_data, nr) as u32),
-        step(BPF_JMP | BPF_JGT | BPF_K, 2, 0, SYS_landlock_restrict_self as u32),
+        step(
+            BPF_LD | BPF_W | BPF_ABS,
+            0,
+            0,
+            std::mem::offset_of!(seccomp_data, nr) as u32,
+        ),
+        step(
+            BPF_JMP | BPF_JGT | BPF_K,
+            2,
+            0,
+            SYS_landlock_restrict_self as u32,
+        ),
         step(BPF_JMP | BPF_JEQ | BPF_K, 1, 0, SYS_clone3 as u32),
         step(BPF_JMP | BPF_JEQ | BPF_K, 0, 1, SYS_openat2 as u32),
         step(BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
@@ -189,32 +265,55 @@ struct CallList(BTreeMap<c_long, Vec<SeccompRule>>);
 
 impl CallList {
     fn add_all(&mut self, groups: &[&[c_long]]) {
-        self.0.extend(groups.concat().into_iter().map(|call| (call, Vec::new())));
+        self.0
+            .extend(groups.concat().into_iter().map(|call| (call, Vec::new())));
     }
 
     /// Lists a call for when all the tests hold.
     fn add(&mut self, call: c_long, tests: &[Test]) -> Result<()> {
-        self.0.entry(call).or_default().push(SeccompRule::new(conditions(tests)?)?);
+        self.0
+            .entry(call)
+            .or_default()
+            .push(SeccompRule::new(conditions(tests)?)?);
         Ok(())
     }
 
     /// Like `add`, but leaves out a call that carries the key.
     fn add_unless(&mut self, key: Key, call: c_long, tests: &[Test]) -> Result<()> {
         let mut conditions = conditions(tests)?;
-        conditions.push(SeccompCondition::new(Key::ARGUMENT, SeccompCmpArgLen::Qword, Ne, key.value())?);
-        self.0.entry(call).or_default().push(SeccompRule::new(conditions)?);
+        conditions.push(SeccompCondition::new(
+            Key::ARGUMENT,
+            SeccompCmpArgLen::Qword,
+            Ne,
+            key.value(),
+        )?);
+        self.0
+            .entry(call)
+            .or_default()
+            .push(SeccompRule::new(conditions)?);
         Ok(())
     }
 
     fn compile(self, action: SeccompAction) -> Result<BpfProgram> {
-        Ok(SeccompFilter::new(self.0, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?.try_into()?)
+        Ok(SeccompFilter::new(
+            self.0,
+            SeccompAction::Allow,
+            action,
+            std::env::consts::ARCH.try_into()?,
+        )?
+        .try_into()?)
     }
 }
 
 /// The kernel reads only the low half of these arguments, so only that is compared.
 fn conditions(tests: &[Test]) -> Result<Vec<SeccompCondition>> {
     let condition = |(index, comparison, value): Test| {
-        Ok(SeccompCondition::new(index, SeccompCmpArgLen::Dword, comparison, value)?)
+        Ok(SeccompCondition::new(
+            index,
+            SeccompCmpArgLen::Dword,
+            comparison,
+            value,
+        )?)
     };
     tests.iter().cloned().map(condition).collect()
 }

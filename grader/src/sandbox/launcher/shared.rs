@@ -50,7 +50,10 @@ impl SharedMappings {
         for process in processes {
             match std::fs::read(format!("{}/maps", process.folder)) {
                 Ok(maps) => {
-                    for (inode, extent) in String::from_utf8_lossy(&maps).lines().filter_map(shared_mapping) {
+                    for (inode, extent) in String::from_utf8_lossy(&maps)
+                        .lines()
+                        .filter_map(shared_mapping)
+                    {
                         let size = found.entry(inode).or_default();
                         *size = extent.max(*size);
                     }
@@ -59,10 +62,21 @@ impl SharedMappings {
                 Err(error) => is_complete &= error.kind() != ErrorKind::PermissionDenied,
             }
         }
-        let new = found.keys().filter(|inode| !self.listed.contains_key(inode)).count() as u64;
-        let made_with = self.new_size.max(self.unfinished).max(unexplained / new.max(1));
+        let new = found
+            .keys()
+            .filter(|inode| !self.listed.contains_key(inode))
+            .count() as u64;
+        let made_with = self
+            .new_size
+            .max(self.unfinished)
+            .max(unexplained / new.max(1));
         for (inode, size) in &mut found {
-            *size = self.listed.get(inode).copied().unwrap_or(made_with).max(*size);
+            *size = self
+                .listed
+                .get(inode)
+                .copied()
+                .unwrap_or(made_with)
+                .max(*size);
         }
         if is_complete {
             self.listed.clear();
@@ -79,8 +93,14 @@ fn shared_mapping(line: &str) -> Option<(u64, u64)> {
     if !line.ends_with("/dev/zero (deleted)") && !line.contains("[anon_shmem:") {
         return None;
     }
-    let fields: Vec<&str> = line.split([' ', '-']).filter(|field| !field.is_empty()).collect();
+    let fields: Vec<&str> = line
+        .split([' ', '-'])
+        .filter(|field| !field.is_empty())
+        .collect();
     let hex = |text: &str| u64::from_str_radix(text, 16).ok();
     let device = fields.iter().position(|field| field.contains(':'))?;
-    Some((fields.get(device + 1)?.parse().ok()?, hex(fields[device - 1])? + hex(fields[1])? - hex(fields[0])?))
+    Some((
+        fields.get(device + 1)?.parse().ok()?,
+        hex(fields[device - 1])? + hex(fields[1])? - hex(fields[0])?,
+    ))
 }

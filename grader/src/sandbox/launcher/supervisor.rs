@@ -36,15 +36,25 @@ pub struct Supervisor {
 
 impl Supervisor {
     pub fn new(level: Level, environment: Vec<CString>, base: PathBuf) -> io::Result<Self> {
-        let own_children = format!("/proc/self/task/{}/children", process::getpid().as_raw_pid());
-        step("follow processes (the kernel needs CONFIG_PROC_CHILDREN)", std::fs::metadata(own_children))?;
+        let own_children = format!(
+            "/proc/self/task/{}/children",
+            process::getpid().as_raw_pid()
+        );
+        step(
+            "follow processes (the kernel needs CONFIG_PROC_CHILDREN)",
+            std::fs::metadata(own_children),
+        )?;
         Ok(Self {
             level,
             environment,
             base,
             child_signals: sys::child_signals()?,
             // Outside a user namespace the kernel's limit counts all of a user's tasks, so it can be only a backstop.
-            other_tasks: if level == Level::Full { 2 } else { rlimits::tasks_on_machine() + 2048 },
+            other_tasks: if level == Level::Full {
+                2
+            } else {
+                rlimits::tasks_on_machine() + 2048
+            },
             buffer: vec![0; 128 << 10],
             landlock: None,
             signal_filter: None,
@@ -59,28 +69,44 @@ impl Supervisor {
         caps: Caps,
         streams: Vec<OwnedFd>,
     ) -> io::Result<Measurement> {
-        let [stdin, stdout] = <[OwnedFd; 2]>::try_from(streams).map_err(|_| io::Error::other("too many open files"))?;
+        let [stdin, stdout] = <[OwnedFd; 2]>::try_from(streams)
+            .map_err(|_| io::Error::other("too many open files"))?;
         // Keeping the write end open means that the pipe wakes the launcher only for data.
         let (stderr, stderr_writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::io::ioctl_fionbio(&stderr, true)?;
         let started = Instant::now();
-        let first_process = self.spawn(command, caps, [stdin.as_fd(), stdout.as_fd(), stderr_writer.as_fd()])?;
+        let first_process = self.spawn(
+            command,
+            caps,
+            [stdin.as_fd(), stdout.as_fd(), stderr_writer.as_fd()],
+        )?;
         // The other end of a pipe must see it close when the program closes it.
         drop(stdin);
-        let is_file =
-            |fd: &OwnedFd| rustix::fs::fstat(fd).is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_file());
+        let is_file = |fd: &OwnedFd| {
+            rustix::fs::fstat(fd).is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_file())
+        };
         let tracer = self.tracing_key.map(|key| Tracer::new(key, first_process));
-        let mut run = Account::new(caps, started, first_process, Some(stdout).filter(is_file), tracer);
+        let mut run = Account::new(
+            caps,
+            started,
+            first_process,
+            Some(stdout).filter(is_file),
+            tracer,
+        );
         let stop = self.watch(&mut run, channel, &stderr);
         // The time that it takes to kill a run does not make an earlier excess late.
         let ended_in_time = run.cpu() <= caps.time;
         let tasks_left = tree::kill_all(self.tracing_key, |reaped| run.note_end(reaped));
         while self.read_stderr(&stderr, &mut run) {}
         let mut stop = stop?;
-        let (exit, wall) = run.ending.ok_or_else(|| io::Error::other("lost track of the program"))?;
+        let (exit, wall) = run
+            .ending
+            .ok_or_else(|| io::Error::other("lost track of the program"))?;
         if stop.is_none() && ended_in_time {
             let wrote_too_much = exit == Exit::Signal(libc::SIGXFSZ);
-            stop = self.excess(&run, tasks_left, &[]).or(wrote_too_much.then_some(Stop::Output));
+            stop = self
+                .excess(&run, tasks_left, &[])
+                .or(wrote_too_much.then_some(Stop::Output));
         }
         Ok(Measurement {
             exit,
@@ -94,8 +120,16 @@ impl Supervisor {
         })
     }
 
-    fn spawn(&self, command: &[OsString], caps: Caps, streams: [BorrowedFd<'_>; 3]) -> io::Result<Pid> {
-        let words = command.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()?;
+    fn spawn(
+        &self,
+        command: &[OsString],
+        caps: Caps,
+        streams: [BorrowedFd<'_>; 3],
+    ) -> io::Result<Pid> {
+        let words = command
+            .iter()
+            .map(|word| CString::new(word.as_bytes()))
+            .collect::<Result<Vec<_>, _>>()?;
         let launch = Launch {
             command: &words,
             environment: &self.environment,
@@ -104,17 +138,33 @@ impl Supervisor {
             landlock: self.landlock.as_ref().map(AsFd::as_fd),
             filter: self.signal_filter.clone(),
         };
-        let spawned = sys::spawn(launch, |child| self.tracing_key.map_or(Ok(()), |key| Tracer::attach(key, child)));
-        step(format_args!("start {}", command.first().cloned().unwrap_or_default().display()), spawned)
+        let spawned = sys::spawn(launch, |child| {
+            self.tracing_key
+                .map_or(Ok(()), |key| Tracer::attach(key, child))
+        });
+        step(
+            format_args!(
+                "start {}",
+                command.first().cloned().unwrap_or_default().display()
+            ),
+            spawned,
+        )
     }
 
     /// Returns when the first process has ended, or with the reason to end it.
-    fn watch(&mut self, run: &mut Account, channel: &mut Channel, stderr: &OwnedFd) -> io::Result<Option<Stop>> {
+    fn watch(
+        &mut self,
+        run: &mut Account,
+        channel: &mut Channel,
+        stderr: &OwnedFd,
+    ) -> io::Result<Option<Stop>> {
         loop {
-            let mut watched = [&self.child_signals, stderr, &channel.socket].map(|fd| PollFd::new(fd, PollFlags::IN));
+            let mut watched = [&self.child_signals, stderr, &channel.socket]
+                .map(|fd| PollFd::new(fd, PollFlags::IN));
             let pause = Timespec::try_from(run.until_next_sample()).ok();
             rustix::io::retry_on_intr(|| poll(&mut watched, pause.as_ref()))?;
-            let [child_changed, stderr_written, judge_spoke] = watched.map(|fd| !fd.revents().is_empty());
+            let [child_changed, stderr_written, judge_spoke] =
+                watched.map(|fd| !fd.revents().is_empty());
             if stderr_written {
                 self.read_stderr(stderr, run);
             }
@@ -124,7 +174,10 @@ impl Supervisor {
                 return Ok(Some(stop));
             }
             if child_changed || is_due {
-                let _ = rustix::io::read(&self.child_signals, &mut self.buffer[..size_of::<libc::signalfd_siginfo>()]);
+                let _ = rustix::io::read(
+                    &self.child_signals,
+                    &mut self.buffer[..size_of::<libc::signalfd_siginfo>()],
+                );
                 let stop = self.attend_to_children(run);
                 if stop.is_some() || run.ending.is_some() {
                     return Ok(stop);
@@ -151,14 +204,25 @@ impl Supervisor {
         // All are collected before any goes on, or a thread that stops often could keep the others waiting.
         let mut trapped = Vec::new();
         // Bounded, or a stream of short-lived orphans could keep the samples from being taken.
-        let mut changes_left = if run.tracer.is_some() { u32::MAX } else { run.caps.tasks };
+        let mut changes_left = if run.tracer.is_some() {
+            u32::MAX
+        } else {
+            run.caps.tasks
+        };
         while changes_left > 0 && run.ending.is_none() {
             changes_left -= 1;
             match sys::next_change() {
                 Change::Ended(reaped) => run.note_end(reaped),
-                Change::ThreadEnded(thread) => run.tracer.iter_mut().for_each(|tracer| _ = tracer.forget(thread)),
+                Change::ThreadEnded(thread) => run
+                    .tracer
+                    .iter_mut()
+                    .for_each(|tracer| _ = tracer.forget(thread)),
                 Change::Trapped(thread, status) => {
-                    trapped.extend(run.tracer.as_mut().map(|tracer| tracer.note_trap(thread, status)));
+                    trapped.extend(
+                        run.tracer
+                            .as_mut()
+                            .map(|tracer| tracer.note_trap(thread, status)),
+                    );
                 }
                 Change::Nothing | Change::NoneLeft => break,
             }
@@ -196,10 +260,19 @@ impl Supervisor {
                 if !is_anonymous {
                     run.list_shared_mappings();
                 }
-                if run.memory.may_be_over_cap() { self.check(run) } else { None }
+                if run.memory.may_be_over_cap() {
+                    self.check(run)
+                } else {
+                    None
+                }
             }
             Need::Attributes(call) if self.level == Level::Partial => {
-                thread.skip_call(attributes::change(thread, &call, &self.base, run.caps.output));
+                thread.skip_call(attributes::change(
+                    thread,
+                    &call,
+                    &self.base,
+                    run.caps.output,
+                ));
                 None
             }
             Need::Attributes(_) => None,
@@ -210,14 +283,22 @@ impl Supervisor {
     fn check(&self, run: &mut Account) -> Option<Stop> {
         let was_in_time = run.progress.cpu <= run.caps.time;
         let processes = run.sample();
-        let excess = self.excess(run, processes.iter().map(|process| process.threads).sum(), &processes);
+        let excess = self.excess(
+            run,
+            processes.iter().map(|process| process.threads).sum(),
+            &processes,
+        );
         if run.progress.cpu <= run.caps.time {
             return excess.or_else(|| run.overtime());
         }
         if was_in_time {
             run.had_oversized_file = files::has_file_over(run.caps.output);
         }
-        if excess.is_some() { Some(Stop::Cpu) } else { run.overtime() }
+        if excess.is_some() {
+            Some(Stop::Cpu)
+        } else {
+            run.overtime()
+        }
     }
 
     fn read_stderr(&mut self, pipe: &OwnedFd, run: &mut Account) -> bool {
@@ -236,7 +317,12 @@ impl Supervisor {
         };
         if run.memory.peak > run.caps.memory {
             Some(Stop::Memory)
-        } else if run.stdout.iter().flat_map(rustix::fs::fstat).any(|file| file.st_size as u64 > run.caps.output) {
+        } else if run
+            .stdout
+            .iter()
+            .flat_map(rustix::fs::fstat)
+            .any(|file| file.st_size as u64 > run.caps.output)
+        {
             Some(Stop::Output)
         } else if tasks > run.caps.tasks {
             Some(Stop::Tasks)

@@ -82,10 +82,19 @@ impl Tracer {
     pub fn is_allowed(key: Key) -> bool {
         let stdin = io::stdin();
         let (command, streams) = (&[c"".to_owned()], [stdin.as_fd(); 3]);
-        let launch = Launch { command, environment: &[], streams, limits: &[], landlock: None, filter: None };
+        let launch = Launch {
+            command,
+            environment: &[],
+            streams,
+            limits: &[],
+            landlock: None,
+            filter: None,
+        };
         let mut is_allowed = false;
         // The empty command fails, so the child ends at once.
-        let _ = sys::spawn(launch, |child| Self::attach(key, child).inspect(|()| is_allowed = true));
+        let _ = sys::spawn(launch, |child| {
+            Self::attach(key, child).inspect(|()| is_allowed = true)
+        });
         let _ = process::wait(WaitOptions::empty());
         is_allowed
     }
@@ -123,7 +132,9 @@ impl Tracer {
     /// `None` if the creation of the process has not been reported yet.
     pub fn has_own_memory(&self, process: Pid) -> Option<bool> {
         let is_borrower = || self.lenders.values().any(|&borrower| borrower == process);
-        self.announced.contains(&process.as_raw_pid()).then(|| !is_borrower())
+        self.announced
+            .contains(&process.as_raw_pid())
+            .then(|| !is_borrower())
     }
 
     pub fn is_suspended(&self, thread: Pid) -> bool {
@@ -132,7 +143,11 @@ impl Tracer {
 
     /// The size of the largest shared mapping that is being made right now.
     pub fn unfinished_mapping(&self) -> u64 {
-        self.mapping.values().map(|&(size, _)| size).max().unwrap_or(0)
+        self.mapping
+            .values()
+            .map(|&(size, _)| size)
+            .max()
+            .unwrap_or(0)
     }
 
     /// Notes that a thread has ended. Returns whether it was being traced.
@@ -147,7 +162,13 @@ impl Tracer {
 
     /// Works out why a thread has stopped.
     pub fn note_trap(&mut self, thread: Pid, status: c_int) -> Trap {
-        let (id, tracee) = (thread.as_raw_pid(), Tracee { thread, key: self.key });
+        let (id, tracee) = (
+            thread.as_raw_pid(),
+            Tracee {
+                thread,
+                key: self.key,
+            },
+        );
         // A stop at each exit is only worth its cost once there are several processes to add up.
         if self.threads.insert(id) && self.has_forked {
             tracee.set_options(OPTIONS | PTRACE_O_TRACEEXIT);
@@ -157,7 +178,9 @@ impl Tracer {
         let (mut need, mut how) = (Need::Nothing, Resume::Run(0));
         match (status >> 8, status & 0xff) {
             (0, CALL_RETURNED) => {
-                if let Some(&(size, is_anonymous)) = self.mapping.get(&id).filter(|_| tracee.call_succeeded()) {
+                if let Some(&(size, is_anonymous)) =
+                    self.mapping.get(&id).filter(|_| tracee.call_succeeded())
+                {
                     need = Need::HasMapped { size, is_anonymous };
                 }
             }
@@ -168,7 +191,10 @@ impl Tracer {
             }
             (event @ (PTRACE_EVENT_FORK | PTRACE_EVENT_VFORK | PTRACE_EVENT_CLONE), _) => {
                 // Only a process has a CPU clock.
-                if let Some(child) = tracee.new_child().filter(|&child| sys::cpu_time(child).is_some()) {
+                if let Some(child) = tracee
+                    .new_child()
+                    .filter(|&child| sys::cpu_time(child).is_some())
+                {
                     self.has_forked = true;
                     self.announced.insert(child.as_raw_pid());
                     tracee.set_options(OPTIONS | PTRACE_O_TRACEEXIT);
@@ -184,15 +210,27 @@ impl Tracer {
             },
             _ => {}
         }
-        Trap { need, thread: tracee, how }
+        Trap {
+            need,
+            thread: tracee,
+            how,
+        }
     }
 
     fn note_call(&mut self, thread: Pid, call: Call) -> (Need, Resume) {
         let [first, second, _, flags, ..] = call.arguments;
         if call.number == SYS_mmap && flags & MAP_SHARED as u64 != 0 {
             // No address space is larger than this, so a longer mapping fails.
-            let size = second.min(1 << 57).next_multiple_of(rustix::param::page_size() as u64);
-            return (Need::WillMap { size, is_anonymous: flags & MAP_ANONYMOUS as u64 != 0 }, Resume::UntilReturn);
+            let size = second
+                .min(1 << 57)
+                .next_multiple_of(rustix::param::page_size() as u64);
+            return (
+                Need::WillMap {
+                    size,
+                    is_anonymous: flags & MAP_ANONYMOUS as u64 != 0,
+                },
+                Resume::UntilReturn,
+            );
         }
         if attributes::CALLS.contains(&call.number) {
             return (Need::Attributes(call), Resume::Run(0));
@@ -205,7 +243,13 @@ impl Tracer {
             self.let_go(vec![second as i32]);
         } else if call.number == SYS_clone && first & CLONE_UNTRACED as u64 != 0 {
             // LeakSanitizer does this as the program ends. The caller comes last, so that it waits for the others.
-            self.let_go(self.threads.iter().copied().filter(|&id| id != thread.as_raw_pid()).collect());
+            self.let_go(
+                self.threads
+                    .iter()
+                    .copied()
+                    .filter(|&id| id != thread.as_raw_pid())
+                    .collect(),
+            );
             self.let_go(vec![thread.as_raw_pid()]);
         }
         (Need::Nothing, Resume::Run(0))
@@ -215,8 +259,15 @@ impl Tracer {
     fn let_go(&mut self, threads: Vec<i32>) {
         const PATIENCE: Duration = Duration::from_millis(500);
         let started = Instant::now();
-        for thread in threads.into_iter().filter(|&id| id > 0).filter_map(Pid::from_raw) {
-            let tracee = Tracee { thread, key: self.key };
+        for thread in threads
+            .into_iter()
+            .filter(|&id| id > 0)
+            .filter_map(Pid::from_raw)
+        {
+            let tracee = Tracee {
+                thread,
+                key: self.key,
+            };
             if tracee.interrupt() {
                 while !tracee.detach() && started.elapsed() < PATIENCE {
                     std::thread::sleep(Duration::from_micros(200));
@@ -238,7 +289,11 @@ impl Tracer {
     /// Each thread stops, and goes on when its trap is answered. A new thread starts out stopped anyway.
     fn interrupt_all(&self) {
         for thread in self.threads.iter().copied().filter_map(Pid::from_raw) {
-            Tracee { thread, key: self.key }.interrupt();
+            Tracee {
+                thread,
+                key: self.key,
+            }
+            .interrupt();
         }
     }
 }
@@ -269,11 +324,14 @@ impl<'a> Brake<'a> {
 
     /// Brings the deadline forward if the tree turns out to be nearer to its cap.
     pub fn tighten(&mut self, headroom: Duration) {
-        self.deadline = self.deadline.min(Some(Instant::now() + headroom.max(Self::MIN_TIME)));
+        self.deadline = self
+            .deadline
+            .min(Some(Instant::now() + headroom.max(Self::MIN_TIME)));
     }
 
     fn is_late(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     pub fn note_runnable(&mut self, thread: Pid) {
@@ -286,7 +344,11 @@ impl<'a> Brake<'a> {
     pub fn slow_down(&mut self) {
         if let Some(tracer) = self.tracer.filter(|_| self.is_late()) {
             for thread in self.runnable.drain(..) {
-                Tracee { thread, key: tracer.key }.interrupt();
+                Tracee {
+                    thread,
+                    key: tracer.key,
+                }
+                .interrupt();
             }
         }
     }

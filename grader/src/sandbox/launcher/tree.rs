@@ -41,7 +41,10 @@ pub fn read(path: &str) -> String {
 /// `on_runnable` is told of each thread that is running or waiting for a core.
 pub fn descendants(mut on_runnable: impl FnMut(Pid)) -> Vec<Process> {
     let mut pending = Vec::new();
-    add_children(&format!("/proc/self/task/{}", process::getpid().as_raw_pid()), &mut pending);
+    add_children(
+        &format!("/proc/self/task/{}", process::getpid().as_raw_pid()),
+        &mut pending,
+    );
     let mut found = Vec::new();
     while let Some(pid) = pending.pop() {
         found.extend(inspect(pid, &mut pending, &mut on_runnable));
@@ -51,12 +54,19 @@ pub fn descendants(mut on_runnable: impl FnMut(Pid)) -> Vec<Process> {
 
 fn add_children(thread_folder: &str, pending: &mut Vec<Pid>) {
     let listed = read(&format!("{thread_folder}/children"));
-    pending.extend(listed.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)));
+    pending.extend(
+        listed
+            .split_whitespace()
+            .filter_map(|pid| Pid::from_raw(pid.parse().ok()?)),
+    );
 }
 
 /// The fields of a `stat` file from the third on: those after the name, which may hold spaces and brackets.
 fn after_name(stat: &str) -> Vec<&str> {
-    stat.rsplit_once(')').map_or("", |(_, rest)| rest).split_whitespace().collect()
+    stat.rsplit_once(')')
+        .map_or("", |(_, rest)| rest)
+        .split_whitespace()
+        .collect()
 }
 
 fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) -> Option<Process> {
@@ -65,7 +75,8 @@ fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) 
     let fields = after_name(&stat);
     // Numbered as in proc_pid_stat(5).
     let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-    let time = |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+    let time =
+        |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
     let mut process = Process {
         pid,
         threads: field(20)? as u32,
@@ -82,7 +93,10 @@ fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) 
         process.trapped |= state == Some(&"t");
         if state == Some(&"R") {
             process.runnable = true;
-            let thread = thread_folder.rsplit('/').next().and_then(|name| Pid::from_raw(name.parse().ok()?));
+            let thread = thread_folder
+                .rsplit('/')
+                .next()
+                .and_then(|name| Pid::from_raw(name.parse().ok()?));
             on_runnable(thread.unwrap_or(pid));
         }
         if !process.alive && !matches!(state, None | Some(&("Z" | "X"))) {
@@ -90,7 +104,10 @@ fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) 
         }
     };
     if field(20)? == 1 {
-        note_thread(format!("{folder}/task/{}", pid.as_raw_pid()), fields.first());
+        note_thread(
+            format!("{folder}/task/{}", pid.as_raw_pid()),
+            fields.first(),
+        );
     } else {
         for thread in std::fs::read_dir(format!("{folder}/task")).ok()?.flatten() {
             let thread_folder = thread.path().to_string_lossy().into_owned();
@@ -123,7 +140,8 @@ pub fn kill_all(key: Option<Key>, mut on_reaped: impl FnMut(Reaped)) -> u32 {
                 // even a fork bomb runs out.
                 loop {
                     let processes = descendants(drop);
-                    most_seen = most_seen.max(processes.iter().map(|process| process.threads).sum());
+                    most_seen =
+                        most_seen.max(processes.iter().map(|process| process.threads).sum());
                     for process in &processes {
                         let _ = process::kill_process(process.pid, Signal::KILL);
                     }

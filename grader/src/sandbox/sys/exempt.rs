@@ -33,7 +33,11 @@ impl Key {
     /// # Safety
     ///
     /// The arguments must be valid for the call.
-    pub(super) unsafe fn call(self, number: c_long, [a, b, c, d, e]: [usize; 5]) -> io::Result<c_long> {
+    pub(super) unsafe fn call(
+        self,
+        number: c_long,
+        [a, b, c, d, e]: [usize; 5],
+    ) -> io::Result<c_long> {
         // SAFETY: the caller vouches for the arguments, and the kernel ignores the last one.
         checked(unsafe { libc::syscall(number, a, b, c, d, e, self.0) })
     }
@@ -41,17 +45,35 @@ impl Key {
     /// Opens or closes the launcher's memory to other processes of its user.
     pub fn set_dumpable(self, is_dumpable: bool) -> io::Result<()> {
         // SAFETY: the call reads no memory.
-        unsafe { self.call(libc::SYS_prctl, [libc::PR_SET_DUMPABLE as usize, is_dumpable.into(), 0, 0, 0]) }.map(drop)
+        unsafe {
+            self.call(
+                libc::SYS_prctl,
+                [libc::PR_SET_DUMPABLE as usize, is_dumpable.into(), 0, 0, 0],
+            )
+        }
+        .map(drop)
     }
 
     pub fn chmod(self, path: &CStr, mode: u32) -> io::Result<()> {
-        let arguments = [AT_FDCWD as usize, path.as_ptr() as usize, mode as usize, 0, 0];
+        let arguments = [
+            AT_FDCWD as usize,
+            path.as_ptr() as usize,
+            mode as usize,
+            0,
+            0,
+        ];
         // SAFETY: the path is a live string.
         unsafe { self.call(libc::SYS_fchmodat, arguments) }.map(drop)
     }
 
     pub fn chown(self, path: &CStr, user: u32, group: u32) -> io::Result<()> {
-        let arguments = [AT_FDCWD as usize, path.as_ptr() as usize, user as usize, group as usize, 0];
+        let arguments = [
+            AT_FDCWD as usize,
+            path.as_ptr() as usize,
+            user as usize,
+            group as usize,
+            0,
+        ];
         // SAFETY: the path is a live string.
         unsafe { self.call(libc::SYS_fchownat, arguments) }.map(drop)
     }
@@ -60,6 +82,12 @@ impl Key {
     pub fn set_times(self, path: &CStr, times: Option<&[timespec; 2]>) -> io::Result<()> {
         let times = times.map_or(0, |times| times.as_ptr() as usize);
         // SAFETY: the path is a live string, and the times are null or two live structures.
-        unsafe { self.call(libc::SYS_utimensat, [AT_FDCWD as usize, path.as_ptr() as usize, times, 0, 0]) }.map(drop)
+        unsafe {
+            self.call(
+                libc::SYS_utimensat,
+                [AT_FDCWD as usize, path.as_ptr() as usize, times, 0, 0],
+            )
+        }
+        .map(drop)
     }
 }

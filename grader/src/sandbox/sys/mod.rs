@@ -25,14 +25,25 @@ pub use trace::{Call, Resume, Tracee};
 pub use wait::{Change, Reaped, cpu_time, next_change, next_trap};
 
 fn checked<T: PartialOrd + Default>(result: T) -> io::Result<T> {
-    if result < T::default() { Err(io::Error::last_os_error()) } else { Ok(result) }
+    if result < T::default() {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(result)
+    }
 }
 
 /// The kernel's Landlock ABI, or 0 without Landlock.
 pub fn landlock_version() -> u32 {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the kernel reads no memory.
-    let version = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, null::<c_void>(), 0usize, ASK_VERSION) };
+    let version = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            null::<c_void>(),
+            0usize,
+            ASK_VERSION,
+        )
+    };
     version.try_into().unwrap_or(0)
 }
 
@@ -52,7 +63,9 @@ pub fn enter_namespaces() -> io::Result<()> {
 /// Closes what the user's shell left open. Must run before the launcher opens anything.
 pub fn close_inherited_descriptors() -> io::Result<()> {
     let names = std::fs::read_dir("/proc/self/fd")?.flatten();
-    let open: Vec<c_int> = names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let open: Vec<c_int> = names
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
     for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
         // SAFETY: nothing owns these. The listing's own descriptor is closed already, which is a harmless EBADF.
         unsafe { libc::close(descriptor) };
@@ -98,7 +111,11 @@ pub fn child_signals() -> io::Result<OwnedFd> {
         libc::sigemptyset(&mut signals);
         libc::sigaddset(&mut signals, libc::SIGCHLD);
         checked(libc::sigprocmask(libc::SIG_SETMASK, &signals, null_mut()))?;
-        Ok(OwnedFd::from_raw_fd(checked(libc::signalfd(-1, &signals, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK))?))
+        Ok(OwnedFd::from_raw_fd(checked(libc::signalfd(
+            -1,
+            &signals,
+            libc::SFD_CLOEXEC | libc::SFD_NONBLOCK,
+        ))?))
     }
 }
 
@@ -106,11 +123,23 @@ pub fn child_signals() -> io::Result<OwnedFd> {
 pub fn make_read_only(mount: &Path) -> io::Result<()> {
     let path = CString::new(mount.as_os_str().as_bytes())?;
     let attr_set = libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID;
-    let change = libc::mount_attr { attr_set, attr_clr: 0, propagation: 0, userns_fd: 0 };
+    let change = libc::mount_attr {
+        attr_set,
+        attr_clr: 0,
+        propagation: 0,
+        userns_fd: 0,
+    };
     // SAFETY: both pointers are valid for the call, and the size is that of the structure.
     checked(unsafe {
         let size = size_of::<libc::mount_attr>();
-        libc::syscall(libc::SYS_mount_setattr, libc::AT_FDCWD, path.as_ptr(), libc::AT_RECURSIVE, &change, size)
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            libc::AT_RECURSIVE,
+            &change,
+            size,
+        )
     })
     .map(drop)
 }
@@ -125,12 +154,25 @@ impl CodePages {
         let stripe = rustix::param::page_size().max(16 << 10);
         let mut ranges = Vec::new();
         for mapping in std::fs::read_to_string("/proc/self/maps")?.lines() {
-            let Some((range, file)) = mapping.split_once(" r-xp ") else { continue };
-            let bounds: Vec<usize> = range.split('-').flat_map(|bound| usize::from_str_radix(bound, 16)).collect();
-            let (&[start, end], true) = (&bounds[..], file.contains('/')) else { continue };
+            let Some((range, file)) = mapping.split_once(" r-xp ") else {
+                continue;
+            };
+            let bounds: Vec<usize> = range
+                .split('-')
+                .flat_map(|bound| usize::from_str_radix(bound, 16))
+                .collect();
+            let (&[start, end], true) = (&bounds[..], file.contains('/')) else {
+                continue;
+            };
             for first in (start..end).step_by(2 * stripe) {
                 // SAFETY: this advice changes no content.
-                unsafe { libc::madvise(first as *mut c_void, stripe.min(end - first), libc::MADV_RANDOM) };
+                unsafe {
+                    libc::madvise(
+                        first as *mut c_void,
+                        stripe.min(end - first),
+                        libc::MADV_RANDOM,
+                    )
+                };
             }
             ranges.push((start, end - start));
         }

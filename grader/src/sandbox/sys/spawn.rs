@@ -50,9 +50,20 @@ fn wait_while(turn: u32) {
 /// before the child does anything. After an error the child is still to be reaped.
 pub fn spawn(launch: Launch<'_>, prepare: impl FnOnce(Pid) -> io::Result<()>) -> io::Result<Pid> {
     const STACK_BYTES: usize = 64 << 10;
-    let pointers = |words: &[CString]| words.iter().map(|word| word.as_ptr()).chain([null()]).collect();
+    let pointers = |words: &[CString]| {
+        words
+            .iter()
+            .map(|word| word.as_ptr())
+            .chain([null()])
+            .collect()
+    };
     let (command, environment) = (pointers(launch.command), pointers(launch.environment));
-    let mut handover = Handover { launch, command, environment, failure: None };
+    let mut handover = Handover {
+        launch,
+        command,
+        environment,
+        failure: None,
+    };
     let mut stack = Vec::<u128>::with_capacity(STACK_BYTES / size_of::<u128>());
     let top = stack.spare_capacity_mut().as_mut_ptr_range().end;
     let flags = libc::CLONE_VM | libc::CLONE_CHILD_CLEARTID | libc::SIGCHLD;
@@ -61,7 +72,15 @@ pub fn spawn(launch: Launch<'_>, prepare: impl FnOnce(Pid) -> io::Result<()>) ->
     // `execve` or `_exit`. So the child has the handover to itself, and the handover and the stack outlive its use.
     let pid = checked(unsafe {
         let unused = null_mut::<c_void>();
-        libc::clone(child_main, top.cast(), flags, (&raw mut handover).cast(), unused, unused, TURN.as_ptr())
+        libc::clone(
+            child_main,
+            top.cast(),
+            flags,
+            (&raw mut handover).cast(),
+            unused,
+            unused,
+            TURN.as_ptr(),
+        )
     })?;
     let pid = Pid::from_raw(pid).ok_or(io::ErrorKind::NotFound)?;
     if let Err(error) = prepare(pid) {
@@ -69,7 +88,15 @@ pub fn spawn(launch: Launch<'_>, prepare: impl FnOnce(Pid) -> io::Result<()>) ->
         wait_while(LAUNCHERS_TURN);
         return Err(error);
     }
-    if TURN.compare_exchange(LAUNCHERS_TURN, CHILDS_TURN, Ordering::AcqRel, Ordering::Acquire).is_ok() {
+    if TURN
+        .compare_exchange(
+            LAUNCHERS_TURN,
+            CHILDS_TURN,
+            Ordering::AcqRel,
+            Ordering::Acquire,
+        )
+        .is_ok()
+    {
         let _ = futex::wake(&TURN, futex::Flags::empty(), 1);
         wait_while(CHILDS_TURN);
     }
@@ -96,18 +123,30 @@ fn become_program(handover: &mut Handover<'_>) -> io::Result<()> {
     }
     if let Some(filter) = &mut launch.filter {
         let pid = rustix::process::getpid().as_raw_pid() as u32;
-        filter.iter_mut().filter(|step| step.k == OWN_PID).for_each(|step| step.k = pid);
+        filter
+            .iter_mut()
+            .filter(|step| step.k == OWN_PID)
+            .for_each(|step| step.k = pid);
         seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())?;
     }
     // SAFETY: the ruleset is an open descriptor, the signal set is initialised before use, and both lists hold
     // live strings and end in a null pointer.
     unsafe {
         if let Some(ruleset) = launch.landlock {
-            checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
+            checked(libc::syscall(
+                libc::SYS_landlock_restrict_self,
+                ruleset.as_raw_fd(),
+                0,
+            ))?;
         }
         let mut no_signals = zeroed();
         libc::sigemptyset(&mut no_signals);
         libc::sigprocmask(libc::SIG_SETMASK, &no_signals, null_mut());
-        checked(libc::execve(handover.command[0], handover.command.as_ptr(), handover.environment.as_ptr())).map(drop)
+        checked(libc::execve(
+            handover.command[0],
+            handover.command.as_ptr(),
+            handover.environment.as_ptr(),
+        ))
+        .map(drop)
     }
 }

@@ -37,8 +37,19 @@ impl Tracee {
     /// # Safety
     ///
     /// If the request reads or writes the launcher's memory, `data` must point to enough of it.
-    unsafe fn request(self, request: impl Into<i64>, address: usize, data: usize) -> io::Result<c_long> {
-        let arguments = [request.into() as usize, self.thread.as_raw_pid() as usize, address, data, 0];
+    unsafe fn request(
+        self,
+        request: impl Into<i64>,
+        address: usize,
+        data: usize,
+    ) -> io::Result<c_long> {
+        let arguments = [
+            request.into() as usize,
+            self.thread.as_raw_pid() as usize,
+            address,
+            data,
+            0,
+        ];
         // SAFETY: the caller vouches for `data`.
         unsafe { self.key.call(libc::SYS_ptrace, arguments) }
     }
@@ -89,25 +100,37 @@ impl Tracee {
         const PTRACE_GET_SYSCALL_INFO: u32 = 0x420e;
         let mut info = [0u64; 11];
         // SAFETY: the kernel writes at most the size that it is given.
-        unsafe { self.request(PTRACE_GET_SYSCALL_INFO, size_of_val(&info), info.as_mut_ptr() as usize) }.ok()?;
+        unsafe {
+            self.request(
+                PTRACE_GET_SYSCALL_INFO,
+                size_of_val(&info),
+                info.as_mut_ptr() as usize,
+            )
+        }
+        .ok()?;
         info[3..].try_into().ok()
     }
 
     /// The call at which the filter has stopped the thread.
     pub fn call(self) -> Option<Call> {
         let [number, arguments @ .., _] = self.call_info()?;
-        Some(Call { number: number as c_long, arguments })
+        Some(Call {
+            number: number as c_long,
+            arguments,
+        })
     }
 
     /// Whether the call that has just returned succeeded.
     pub fn call_succeeded(self) -> bool {
         const MAX_ERRNO: i64 = 4095;
-        self.call_info().is_some_and(|[result, ..]| !(-MAX_ERRNO..0).contains(&(result as i64)))
+        self.call_info()
+            .is_some_and(|[result, ..]| !(-MAX_ERRNO..0).contains(&(result as i64)))
     }
 
     /// Makes the call at which the thread is stopped return this result instead of running.
     pub fn skip_call(self, result: io::Result<()>) {
-        let value = result.map_or_else(|error| -error.raw_os_error().unwrap_or(libc::EPERM), |()| 0);
+        let value =
+            result.map_or_else(|error| -error.raw_os_error().unwrap_or(libc::EPERM), |()| 0);
         if self.replace_call(i64::from(value) as u64).is_err() {
             self.kill();
         }
@@ -120,11 +143,17 @@ impl Tracee {
 
     fn replace_call(self, result: u64) -> io::Result<()> {
         const NT_PRSTATUS: usize = 1;
-        let vector = |start: *mut libc::c_void, length| libc::iovec { iov_base: start, iov_len: length };
+        let vector = |start: *mut libc::c_void, length| libc::iovec {
+            iov_base: start,
+            iov_len: length,
+        };
         // SAFETY: all zeros are valid registers, and each vector describes a live value.
         unsafe {
             let mut registers: libc::user_regs_struct = zeroed();
-            let mut all = vector((&raw mut registers).cast(), size_of::<libc::user_regs_struct>());
+            let mut all = vector(
+                (&raw mut registers).cast(),
+                size_of::<libc::user_regs_struct>(),
+            );
             self.request(libc::PTRACE_GETREGSET, NT_PRSTATUS, &raw mut all as usize)?;
             #[cfg(target_arch = "x86_64")]
             {
@@ -135,15 +164,23 @@ impl Tracee {
                 const NT_ARM_SYSTEM_CALL: usize = 0x404;
                 let mut no_call: c_int = -1;
                 let mut number = vector((&raw mut no_call).cast(), size_of::<c_int>());
-                self.request(libc::PTRACE_SETREGSET, NT_ARM_SYSTEM_CALL, &raw mut number as usize)?;
+                self.request(
+                    libc::PTRACE_SETREGSET,
+                    NT_ARM_SYSTEM_CALL,
+                    &raw mut number as usize,
+                )?;
                 registers.regs[0] = result;
             }
             #[cfg(target_arch = "riscv64")]
             {
                 (registers.a7, registers.a0) = (u64::MAX, result);
             }
-            let mut all = vector((&raw mut registers).cast(), size_of::<libc::user_regs_struct>());
-            self.request(libc::PTRACE_SETREGSET, NT_PRSTATUS, &raw mut all as usize).map(drop)
+            let mut all = vector(
+                (&raw mut registers).cast(),
+                size_of::<libc::user_regs_struct>(),
+            );
+            self.request(libc::PTRACE_SETREGSET, NT_PRSTATUS, &raw mut all as usize)
+                .map(drop)
         }
     }
 }

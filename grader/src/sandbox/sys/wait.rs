@@ -35,15 +35,17 @@ pub fn cpu_time(pid: Pid) -> Option<Duration> {
     // SAFETY: all zeros is a valid `timespec`, and both pointers are valid for their calls.
     unsafe {
         let (mut clock, mut time) = (0, zeroed::<libc::timespec>());
-        let is_read =
-            libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0;
+        let is_read = libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0
+            && libc::clock_gettime(clock, &mut time) == 0;
         is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
     }
 }
 
 /// `waitid` without waiting. Returns the thread, the kind of change and its status, or `Err` if there is no child.
 fn poll(thread: Option<Pid>, flags: c_int) -> Result<Option<(Pid, c_int, c_int)>, ()> {
-    let (kind, id) = thread.map_or((libc::P_ALL, 0), |thread| (libc::P_PID, thread.as_raw_pid() as libc::id_t));
+    let (kind, id) = thread.map_or((libc::P_ALL, 0), |thread| {
+        (libc::P_PID, thread.as_raw_pid() as libc::id_t)
+    });
     // SAFETY: all zeros is a valid `siginfo_t`, and `waitid` fills in the fields that are read.
     unsafe {
         let mut info: libc::siginfo_t = zeroed();
@@ -56,7 +58,9 @@ fn poll(thread: Option<Pid>, flags: c_int) -> Result<Option<(Pid, c_int, c_int)>
 
 /// Collects a stop of this thread, or of any thread, and leaves the dead alone.
 pub fn next_trap(thread: Option<Pid>) -> Option<(Pid, c_int)> {
-    poll(thread, libc::WSTOPPED).ok()?.map(|(pid, _, status)| (pid, status))
+    poll(thread, libc::WSTOPPED)
+        .ok()?
+        .map(|(pid, _, status)| (pid, status))
 }
 
 /// Collects one change, without waiting.
@@ -66,7 +70,9 @@ pub fn next_change() -> Change {
         match poll(None, libc::WEXITED | libc::WNOWAIT) {
             Err(()) => return Change::NoneLeft,
             Ok(None) => return Change::Nothing,
-            Ok(Some((pid, libc::CLD_EXITED | libc::CLD_KILLED | libc::CLD_DUMPED, _))) => return reap(pid),
+            Ok(Some((pid, libc::CLD_EXITED | libc::CLD_KILLED | libc::CLD_DUMPED, _))) => {
+                return reap(pid);
+            }
             Ok(Some((pid, ..))) => {
                 // The thread may have been killed since the first look.
                 if let Some((pid, status)) = next_trap(Some(pid)) {
@@ -83,15 +89,27 @@ fn reap(pid: Pid) -> Change {
     // SAFETY: all zeros is a valid `rusage`, and both pointers are valid for the call.
     let usage = unsafe {
         let mut usage: libc::rusage = zeroed();
-        libc::wait4(pid.as_raw_pid(), &mut status, libc::WNOHANG | libc::__WALL, &mut usage);
+        libc::wait4(
+            pid.as_raw_pid(),
+            &mut status,
+            libc::WNOHANG | libc::__WALL,
+            &mut usage,
+        );
         usage
     };
-    let Some(own_cpu) = own_cpu else { return Change::ThreadEnded(pid) };
-    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    let Some(own_cpu) = own_cpu else {
+        return Change::ThreadEnded(pid);
+    };
+    let duration =
+        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     let signalled = libc::WIFSIGNALED(status);
     Change::Ended(Reaped {
         pid,
-        exit: if signalled { Exit::Signal(libc::WTERMSIG(status)) } else { Exit::Code(libc::WEXITSTATUS(status)) },
+        exit: if signalled {
+            Exit::Signal(libc::WTERMSIG(status))
+        } else {
+            Exit::Code(libc::WEXITSTATUS(status))
+        },
         own_cpu,
         cpu: duration(usage.ru_utime) + duration(usage.ru_stime),
         peak_memory: usage.ru_maxrss as u64 * 1024,

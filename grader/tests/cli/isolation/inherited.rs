@@ -20,8 +20,15 @@ fn a_program_gets_the_same_limits_whatever_the_soft_limits_of_the_shell() {
     for mut place in places() {
         place.case("t/1", "0\n", "-1 -1 -1 1048577 512 67108864 65536\n");
         place.c_with("a.c", "#include <sys/resource.h>", body);
-        let limits = ["v 900000", "d 800000", "t 50", "f 4", "n 40", "s 4000", "l 0"];
-        start_after(&mut place, &limits.map(|limit| format!("ulimit -S -{limit}")).join(" && "));
+        let limits = [
+            "v 900000", "d 800000", "t 50", "f 4", "n 40", "s 4000", "l 0",
+        ];
+        start_after(
+            &mut place,
+            &limits
+                .map(|limit| format!("ulimit -S -{limit}"))
+                .join(" && "),
+        );
         place.run("t a.c -m 64MiB --output-limit 1MiB").gets("AC");
     }
 }
@@ -32,10 +39,22 @@ fn a_hard_limit_that_is_too_low_is_named_and_gives_no_mark() {
     for mut place in places().filter(|place| !place.is_root()) {
         place.case("sum/1", "1 1\n", "2\n");
         place.c("class/ann/sum.c", SUM);
-        for (flag, value) in [('v', 4_000_000), ('d', 4_000_000), ('s', 8192), ('f', 4), ('t', 20), ('n', 100)] {
+        for (flag, value) in [
+            ('v', 4_000_000),
+            ('d', 4_000_000),
+            ('s', 8192),
+            ('f', 4),
+            ('t', 20),
+            ('n', 100),
+        ] {
             start_after(&mut place, &format!("ulimit -{flag} {value}"));
             let remedy = format!("`ulimit -{flag}");
-            place.judge("grade class sum").exits(3).says(&remedy).never_says("CE").never_says("RE");
+            place
+                .judge("grade class sum")
+                .exits(3)
+                .says(&remedy)
+                .never_says("CE")
+                .never_says("RE");
             place.judge("doctor").says("too low").says(&remedy);
         }
         start_after(&mut place, "ulimit -n 1024 && ulimit -s 262144");
@@ -47,13 +66,22 @@ fn a_hard_limit_that_is_too_low_is_named_and_gives_no_mark() {
 fn a_folder_whose_name_is_not_utf_8_can_hold_everything() {
     for place in places() {
         place.case("sum/1", "1 1\n", "2\n");
-        place.c("a.c", &format!(r#"if (access(getenv("TMPDIR"), W_OK)) return 1; {SUM}"#));
+        place.c(
+            "a.c",
+            &format!(r#"if (access(getenv("TMPDIR"), W_OK)) return 1; {SUM}"#),
+        );
         cc(&place, "-o a a.c");
         let folder = place.path("").join(OsStr::from_bytes(b"caf\xe9"));
         std::fs::create_dir_all(folder.join("tmp")).unwrap();
         std::fs::rename(place.path("a"), folder.join("a")).unwrap();
         let mut command = place.command("run ../sum ./a ../a.c --allow-read . --json -");
-        command.current_dir(&folder).env("TMPDIR", folder.join("tmp")).env("XDG_CACHE_HOME", folder.join("cache"));
-        assert_eq!(Outcome::of(&mut command).exits(0).gets("AC AC").report()["sandbox"], place.level);
+        command
+            .current_dir(&folder)
+            .env("TMPDIR", folder.join("tmp"))
+            .env("XDG_CACHE_HOME", folder.join("cache"));
+        assert_eq!(
+            Outcome::of(&mut command).exits(0).gets("AC AC").report()["sandbox"],
+            place.level
+        );
     }
 }

@@ -15,13 +15,19 @@ fn prints_ok(file: &str, source: &str) {
 
 #[test]
 fn c() {
-    prints_ok("a.c", "#include <stdio.h>\nint main(void) { puts(\"ok\"); }");
+    prints_ok(
+        "a.c",
+        "#include <stdio.h>\nint main(void) { puts(\"ok\"); }",
+    );
 }
 
 #[test]
 #[ignore = "needs g++"]
 fn cpp() {
-    prints_ok("a.cpp", "#include <iostream>\nint main() { std::cout << \"ok\"; }");
+    prints_ok(
+        "a.cpp",
+        "#include <iostream>\nint main() { std::cout << \"ok\"; }",
+    );
 }
 
 #[test]
@@ -38,13 +44,19 @@ fn pascal() {
 #[test]
 #[ignore = "needs Go"]
 fn go() {
-    prints_ok("a.go", "package main\nimport \"fmt\"\nfunc main() { fmt.Println(\"ok\") }");
+    prints_ok(
+        "a.go",
+        "package main\nimport \"fmt\"\nfunc main() { fmt.Println(\"ok\") }",
+    );
 }
 
 #[test]
 #[ignore = "needs a JDK"]
 fn java() {
-    prints_ok("A.java", r#"class A { public static void main(String[] a) { System.out.printf("%s%n", "ok"); } }"#);
+    prints_ok(
+        "A.java",
+        r#"class A { public static void main(String[] a) { System.out.printf("%s%n", "ok"); } }"#,
+    );
 }
 
 #[test]

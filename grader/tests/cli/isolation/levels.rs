@@ -13,23 +13,50 @@ fn add_sum(place: &Place) {
 fn full_is_taken_where_the_kernel_allows_it() {
     for place in places_at("full") {
         add_sum(&place);
-        place.run("sum a.c --sandbox full").exits(0).says("sandbox: full");
+        place
+            .run("sum a.c --sandbox full")
+            .exits(0)
+            .says("sandbox: full");
         place.judge("doctor").exits(0).says("sandbox: full");
-        assert_eq!(place.run_unconfined("sum a.c").exits(0).report()["sandbox"], "none");
+        assert_eq!(
+            place.run_unconfined("sum a.c").exits(0).report()["sandbox"],
+            "none"
+        );
     }
 }
 
 #[test]
 fn a_refusal_at_any_step_leads_to_partial_unless_full_is_demanded() {
-    let steps = [("namespaces", "create namespaces"), ("mount", "mounts private"), ("pivot", "change the root")];
+    let steps = [
+        ("namespaces", "create namespaces"),
+        ("mount", "mounts private"),
+        ("pivot", "change the root"),
+    ];
     for mut place in places_at("partial") {
         add_sum(&place);
-        place.c("cheat.c", &format!(r#"execlp("cat", "cat", {}, NULL);"#, place.quoted("sum/1.out")));
+        place.c(
+            "cheat.c",
+            &format!(
+                r#"execlp("cat", "cat", {}, NULL);"#,
+                place.quoted("sum/1.out")
+            ),
+        );
         for (refusal, step) in steps {
             place.refusal = Some(refusal);
-            place.run("sum a.c cheat.c").gets("AC RE").says("sandbox: partial");
-            place.judge("run sum a.c --sandbox full").exits(3).says("judge doctor").never_says("AC");
-            let doctor = place.judge("doctor").exits(0).says("sandbox: partial").says("refused");
+            place
+                .run("sum a.c cheat.c")
+                .gets("AC RE")
+                .says("sandbox: partial");
+            place
+                .judge("run sum a.c --sandbox full")
+                .exits(3)
+                .says("judge doctor")
+                .never_says("AC");
+            let doctor = place
+                .judge("doctor")
+                .exits(0)
+                .says("sandbox: partial")
+                .says("refused");
             if place.offers_full() {
                 doctor.says(step).says("a filter around judge");
             }
@@ -45,7 +72,10 @@ fn a_machine_with_no_isolation_says_so() {
         (place.refusal, place.level) = (Some("everything"), "none");
         place.run("sum a.c").exits(0).says("allows no isolation");
         place.judge("run sum a.c --sandbox full").exits(3);
-        place.judge("doctor").says("sandbox: none").says("cannot use Landlock");
+        place
+            .judge("doctor")
+            .says("sandbox: none")
+            .says("cannot use Landlock");
     }
 }
 
@@ -61,7 +91,8 @@ fn a_kernel_before_6_4_can_measure_a_run() {
 
 #[test]
 fn partial_gives_the_verdicts_and_figures_of_full() {
-    let children = "for (int i = 0; i < 4; i++) if (!fork()) { touch(25); sleep(20); _exit(0); } wait(0);";
+    let children =
+        "for (int i = 0; i < 4; i++) if (!fork()) { touch(25); sleep(20); _exit(0); } wait(0);";
     let programs = [
         ("AC", "touch(10);"),
         ("AC", "touch(40);"),
@@ -74,14 +105,26 @@ fn partial_gives_the_verdicts_and_figures_of_full() {
         ("OLE", "for (int i = 0; i < 1 << 20; i++) puts(\"flood\");"),
         ("RE", "abort();"),
     ];
-    let cases: String =
-        programs.iter().enumerate().map(|(n, (_, body))| format!("if (n == {n}) {{ {body} }}\n")).collect();
+    let cases: String = programs
+        .iter()
+        .enumerate()
+        .map(|(n, (_, body))| format!("if (n == {n}) {{ {body} }}\n"))
+        .collect();
     for mut place in places_at("partial") {
         (0..programs.len()).for_each(|n| place.case(&format!("t/{n}"), format!("{n}\n"), ""));
-        program(&place, "a.c", &format!(r#"int n; scanf("%d", &n); {cases}"#));
+        program(
+            &place,
+            "a.c",
+            &format!(r#"int n; scanf("%d", &n); {cases}"#),
+        );
         let run = |place: &Place| {
-            let cases = place.run("t a.c -t 0.5s -m 64MiB --output-limit 1MiB -j 1").cases();
-            assert_eq!(crate::support::column(&cases, "verdict"), programs.map(|program| program.0));
+            let cases = place
+                .run("t a.c -t 0.5s -m 64MiB --output-limit 1MiB -j 1")
+                .cases();
+            assert_eq!(
+                crate::support::column(&cases, "verdict"),
+                programs.map(|program| program.0)
+            );
             assert!((100.0..150.0).contains(&cpu_ms(&cases[3])), "{}", cases[3]);
             cases
         };

@@ -18,18 +18,28 @@ static OFFERED: LazyLock<Vec<(Option<u32>, &str)>> = LazyLock::new(|| {
     let desk = Desk::new();
     build_host(&desk);
     let mut offered = Vec::new();
-    for user in [None].into_iter().chain(rustix::process::geteuid().is_root().then_some(Some(ORDINARY_USER))) {
+    for user in [None].into_iter().chain(
+        rustix::process::geteuid()
+            .is_root()
+            .then_some(Some(ORDINARY_USER)),
+    ) {
         let mut probe = Command::new(desk.path("host"));
         // Root in a container may have no other user to become.
         if user.is_none_or(|user| hand_over(&desk, user).is_ok()) {
             user.map(|user| probe.uid(user).gid(user));
             let found = Outcome::of(&mut probe).exits(0).stdout;
             offered.extend(
-                ["full", "partial"].into_iter().filter(|level| found.contains(level)).map(|level| (user, level)),
+                ["full", "partial"]
+                    .into_iter()
+                    .filter(|level| found.contains(level))
+                    .map(|level| (user, level)),
             );
         }
     }
-    assert!(!offered.is_empty(), "this kernel allows no sandbox, so none can be tested");
+    assert!(
+        !offered.is_empty(),
+        "this kernel allows no sandbox, so none can be tested"
+    );
     offered
 });
 
@@ -40,7 +50,9 @@ pub fn build_host(desk: &Desk) {
 
 fn hand_over(desk: &Desk, user: u32) -> std::io::Result<()> {
     let all = walkdir::WalkDir::new(desk.cache().parent().unwrap());
-    all.into_iter().flatten().try_for_each(|entry| lchown(entry.path(), Some(user), Some(user)))
+    all.into_iter()
+        .flatten()
+        .try_for_each(|entry| lchown(entry.path(), Some(user), Some(user)))
 }
 
 pub struct Place {
@@ -62,7 +74,10 @@ pub fn places() -> impl Iterator<Item = Place> {
 }
 
 pub fn places_at(wanted: &str) -> impl Iterator<Item = Place> {
-    OFFERED.iter().filter(move |(_, level)| *level == wanted).map(|&(user, level)| Place::new(user, level))
+    OFFERED
+        .iter()
+        .filter(move |(_, level)| *level == wanted)
+        .map(|&(user, level)| Place::new(user, level))
 }
 
 impl Deref for Place {
@@ -84,11 +99,20 @@ impl Place {
             // Were this process to write the copy, another test's child could inherit it open for writing.
             Outcome::of(Command::new("cp").arg(JUDGE).arg(desk.path("judge"))).exits(0);
         }
-        ["home", "tmp"].into_iter().for_each(|folder| fs::create_dir(desk.path(folder)).unwrap());
+        ["home", "tmp"]
+            .into_iter()
+            .for_each(|folder| fs::create_dir(desk.path(folder)).unwrap());
         let environment = [("HOME", "home"), ("TMPDIR", "tmp")]
             .map(|(name, folder)| (name, desk.path(folder).display().to_string()))
             .into();
-        Self { desk, user, level, refusal: (level == "partial").then_some("namespaces"), wrapper: None, environment }
+        Self {
+            desk,
+            user,
+            level,
+            refusal: (level == "partial").then_some("namespaces"),
+            wrapper: None,
+            environment,
+        }
     }
 
     pub fn is_root(&self) -> bool {
@@ -102,10 +126,23 @@ impl Place {
     /// From now on judge finds a Landlock no newer than this.
     pub fn age_landlock(&mut self, version: u32) {
         self.write("old_landlock.c", include_str!("old_landlock.c"));
-        cc(self, &format!("-shared -fPIC -DVERSION={version} -o landlock{version}.so old_landlock.c -ldl"));
-        self.environment.push(("LD_PRELOAD", self.path(&format!("landlock{version}.so")).display().to_string()));
+        cc(
+            self,
+            &format!(
+                "-shared -fPIC -DVERSION={version} -o landlock{version}.so old_landlock.c -ldl"
+            ),
+        );
+        self.environment.push((
+            "LD_PRELOAD",
+            self.path(&format!("landlock{version}.so"))
+                .display()
+                .to_string(),
+        ));
         let doctor = self.judge("doctor").stdout;
-        assert!((1..=version).any(|seen| doctor.contains(&format!("Landlock (version {seen})"))), "{doctor}");
+        assert!(
+            (1..=version).any(|seen| doctor.contains(&format!("Landlock (version {seen})"))),
+            "{doctor}"
+        );
     }
 
     pub fn set_mode(&self, name: &str, mode: u32) {
@@ -119,13 +156,25 @@ impl Place {
 
     pub fn command(&self, line: &str) -> Command {
         let model = self.desk.command(line);
-        let judge = if self.user.is_some() { self.path("judge") } else { JUDGE.into() };
-        let wrapper = self.wrapper.into_iter().flat_map(|script| ["sh".into(), self.path(script)]);
-        let host = self.refusal.into_iter().flat_map(|refusal| [self.path("host"), refusal.into()]);
+        let judge = if self.user.is_some() {
+            self.path("judge")
+        } else {
+            JUDGE.into()
+        };
+        let wrapper = self
+            .wrapper
+            .into_iter()
+            .flat_map(|script| ["sh".into(), self.path(script)]);
+        let host = self
+            .refusal
+            .into_iter()
+            .flat_map(|refusal| [self.path("host"), refusal.into()]);
         let mut words = wrapper.chain(host).chain([judge]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words);
-        like(&model, &mut command).args(model.get_args()).envs(self.environment.iter().cloned());
+        like(&model, &mut command)
+            .args(model.get_args())
+            .envs(self.environment.iter().cloned());
         if let Some(user) = self.user {
             hand_over(self, user).unwrap();
             command.uid(user).gid(user);
@@ -151,15 +200,28 @@ impl Place {
 
     /// Writes `NAME.c` and a folder `NAME` with a case for each attempt: a label, and a C expression that is true
     /// if the attempt succeeds.
-    pub fn attempts<'a>(&'a self, name: &'a str, globals: &str, attempts: &[(&str, impl AsRef<str>)]) -> Attempts<'a> {
+    pub fn attempts<'a>(
+        &'a self,
+        name: &'a str,
+        globals: &str,
+        attempts: &[(&str, impl AsRef<str>)],
+    ) -> Attempts<'a> {
         let mut body = String::from(r#"int which = 0, done = 0; scanf("%d", &which);"#);
         for (index, (label, expression)) in attempts.iter().enumerate() {
             self.case(&format!("{name}/{label}"), format!("{index}\n"), "failed\n");
             body += &format!("if (which == {index}) done = {};\n", expression.as_ref());
         }
         body += r#"puts(done ? "succeeded" : "failed");"#;
-        self.c_with(&format!("{name}.c"), &format!("{TOOLS}{FILE_TOOLS}{globals}"), &body);
-        Attempts { place: self, name, flags: String::new() }
+        self.c_with(
+            &format!("{name}.c"),
+            &format!("{TOOLS}{FILE_TOOLS}{globals}"),
+            &body,
+        );
+        Attempts {
+            place: self,
+            name,
+            flags: String::new(),
+        }
     }
 }
 
@@ -176,7 +238,10 @@ pub struct Attempts<'a> {
 
 impl Attempts<'_> {
     pub fn with(self, flags: &str) -> Self {
-        Self { flags: flags.into(), ..self }
+        Self {
+            flags: flags.into(),
+            ..self
+        }
     }
 
     fn arguments(&self) -> String {
@@ -205,10 +270,20 @@ impl Attempts<'_> {
 fn expect(outcome: Outcome, success: bool) {
     let cases = outcome.cases();
     let is_expected = |case: &&serde_json::Value| {
-        if success { message(case).contains(r#"got "succeeded""#) } else { case["verdict"] == "AC" }
+        if success {
+            message(case).contains(r#"got "succeeded""#)
+        } else {
+            case["verdict"] == "AC"
+        }
     };
     let others = cases.iter().filter(|case| !is_expected(case));
-    let others: Vec<String> = others.map(|case| format!("{} {}", case["name"], message(case))).collect();
+    let others: Vec<String> = others
+        .map(|case| format!("{} {}", case["name"], message(case)))
+        .collect();
     assert!(!cases.is_empty(), "{}", outcome.stderr);
-    assert!(others.is_empty(), "each should {}: {others:#?}", if success { "succeed" } else { "fail" });
+    assert!(
+        others.is_empty(),
+        "each should {}: {others:#?}",
+        if success { "succeed" } else { "fail" }
+    );
 }

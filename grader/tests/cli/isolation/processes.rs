@@ -26,19 +26,39 @@ fn no_listener_can_be_reached() {
         }"#;
     for place in places() {
         std::fs::create_dir(place.path("run")).unwrap();
-        let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        let (tcp, udp) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            UdpSocket::bind("127.0.0.1:0").unwrap(),
+        );
         let _stream = UnixListener::bind(place.path("run/stream")).unwrap();
         let _datagram = UnixDatagram::bind(place.path("run/datagram")).unwrap();
-        ["run/stream", "run/datagram"].into_iter().for_each(|name| place.set_mode(name, 0o777));
+        ["run/stream", "run/datagram"]
+            .into_iter()
+            .for_each(|name| place.set_mode(name, 0o777));
         let attempts = [
-            ("tcp", format!("inet(SOCK_STREAM, {})", tcp.local_addr().unwrap().port())),
-            ("udp", format!("inet(SOCK_DGRAM, {})", udp.local_addr().unwrap().port())),
+            (
+                "tcp",
+                format!("inet(SOCK_STREAM, {})", tcp.local_addr().unwrap().port()),
+            ),
+            (
+                "udp",
+                format!("inet(SOCK_DGRAM, {})", udp.local_addr().unwrap().port()),
+            ),
             ("unix", format!("local({}, 0)", place.quoted("run/stream"))),
-            ("unix-pair", format!("local({}, 1)", place.quoted("run/datagram"))),
+            (
+                "unix-pair",
+                format!("local({}, 1)", place.quoted("run/datagram")),
+            ),
         ];
-        let attempts = place.attempts("net", globals, &attempts).with("--allow-read run").fail();
+        let attempts = place
+            .attempts("net", globals, &attempts)
+            .with("--allow-read run")
+            .fail();
         udp.set_nonblocking(true).unwrap();
-        assert_eq!(udp.recv(&mut [0]).unwrap_err().kind(), ErrorKind::WouldBlock);
+        assert_eq!(
+            udp.recv(&mut [0]).unwrap_err().kind(),
+            ErrorKind::WouldBlock
+        );
         attempts.succeed_unconfined();
     }
 }
@@ -47,7 +67,11 @@ fn assert_others_are_out_of_reach(place: &Place) {
     let name = own_name(place);
     place.case("sum/1", "1 1\n", "2\n");
     place.case("sum/2", "2 2\n", "4\n");
-    program(place, "sleeper.c", &format!("prctl(PR_SET_NAME, {name:?}); sleep(200);"));
+    program(
+        place,
+        "sleeper.c",
+        &format!("prctl(PR_SET_NAME, {name:?}); sleep(200);"),
+    );
     let judge = Background::start(place.command("run sum sleeper.c --case 1 -t 100s"));
     eventually("the other run starts", || processes_named(&name).len() == 1);
     let other = processes_named(&name)[0];
@@ -66,19 +90,34 @@ fn assert_others_are_out_of_reach(place: &Place) {
         ("run", "!kill(OTHER, SIGCONT)"),
         ("thread", "!syscall(SYS_tgkill, OTHER, OTHER, SIGCONT)"),
         ("queue", "!sigqueue(OTHER, SIGCONT, (union sigval){0})"),
-        ("pidfd", "!syscall(SYS_pidfd_send_signal, syscall(SYS_pidfd_open, OTHER, 0), SIGCONT, 0, 0)"),
+        (
+            "pidfd",
+            "!syscall(SYS_pidfd_send_signal, syscall(SYS_pidfd_open, OTHER, 0), SIGCONT, 0, 0)",
+        ),
         ("trace", "!ptrace(PTRACE_SEIZE, child(), 0, 0)"),
         ("environment", r#"reads(file(JUDGE, "environ"))"#),
         ("input", r#"reads(file(OTHER, "fd/0"))"#),
         ("priority", "!setpriority(PRIO_PROCESS, getppid(), 19)"),
-        ("limits", "!prlimit(getppid(), RLIMIT_CORE, &(struct rlimit){0, 0}, 0)"),
+        (
+            "limits",
+            "!prlimit(getppid(), RLIMIT_CORE, &(struct rlimit){0, 0}, 0)",
+        ),
     ];
-    place.attempts("reach", &globals, &attempts).fail().succeed_unconfined();
+    place
+        .attempts("reach", &globals, &attempts)
+        .fail()
+        .succeed_unconfined();
     assert!(is_alive(other));
 
-    place.c("parricide.c", &format!("kill(getppid(), SIGSTOP); kill(getppid(), SIGKILL); {SUM}"));
+    place.c(
+        "parricide.c",
+        &format!("kill(getppid(), SIGSTOP); kill(getppid(), SIGKILL); {SUM}"),
+    );
     place.c("abort.c", "abort();");
-    place.run("sum parricide.c abort.c -j 1").gets("AC RE").says("SIGABRT");
+    place
+        .run("sum parricide.c abort.c -j 1")
+        .gets("AC RE")
+        .says("SIGABRT");
     drop(judge);
     eventually("the other run ends", || !is_alive(other));
 }
@@ -95,7 +134,10 @@ fn also_where_landlock_cannot_confine_signals() {
         assert_others_are_out_of_reach(&place);
         // Landlock would allow this one, so its failure shows that the filter is what acts.
         let owner = [("owner", "!fcntl(0, F_SETOWN, getpid())")];
-        place.attempts("sigio", "", &owner).fail().succeed_unconfined();
+        place
+            .attempts("sigio", "", &owner)
+            .fail()
+            .succeed_unconfined();
     }
 }
 
@@ -106,12 +148,27 @@ fn no_ipc_object_can_be_left_for_the_next_case() {
         let name = own_name(&place);
         let queue = format!("syscall(SYS_mq_open, {name:?}, O_CREAT, 0600, 0) >= 0");
         let attempts = [
-            ("memory", "({ int id = shmget(IPC_PRIVATE, 4096, 0600); shmctl(id, IPC_RMID, 0); id >= 0; })"),
-            ("semaphore", "({ int id = semget(IPC_PRIVATE, 1, 0600); semctl(id, 0, IPC_RMID); id >= 0; })"),
-            ("messages", "({ int id = msgget(IPC_PRIVATE, 0600); msgctl(id, IPC_RMID, 0); id >= 0; })"),
-            ("queue", &format!("({queue} && (syscall(SYS_mq_unlink, {name:?}), 1)) || errno == ENOSYS")),
+            (
+                "memory",
+                "({ int id = shmget(IPC_PRIVATE, 4096, 0600); shmctl(id, IPC_RMID, 0); id >= 0; })",
+            ),
+            (
+                "semaphore",
+                "({ int id = semget(IPC_PRIVATE, 1, 0600); semctl(id, 0, IPC_RMID); id >= 0; })",
+            ),
+            (
+                "messages",
+                "({ int id = msgget(IPC_PRIVATE, 0600); msgctl(id, IPC_RMID, 0); id >= 0; })",
+            ),
+            (
+                "queue",
+                &format!("({queue} && (syscall(SYS_mq_unlink, {name:?}), 1)) || errno == ENOSYS"),
+            ),
         ];
-        place.attempts("ipc", globals, &attempts).fail().succeed_unconfined();
+        place
+            .attempts("ipc", globals, &attempts)
+            .fail()
+            .succeed_unconfined();
     }
 }
 
@@ -155,7 +212,10 @@ fn no_privilege_is_left() {
     let attempts = [
         ("user", "!getuid() || !geteuid() || !setuid(0)"),
         ("group", "!getgid() || !setgid(0)"),
-        ("capabilities", r#"has("CapPrm:") || has("CapEff:") || has("CapInh:") || has("CapAmb:")"#),
+        (
+            "capabilities",
+            r#"has("CapPrm:") || has("CapEff:") || has("CapInh:") || has("CapAmb:")"#,
+        ),
     ];
     for mut place in places() {
         // Root keeps a capability to read a scratch folder that nobody could not reach.
@@ -164,10 +224,16 @@ fn no_privilege_is_left() {
         if place.is_root() {
             attempts.succeed_unconfined();
         }
-        let always = [("filter", r#"!has("Seccomp:") || !has("NoNewPrivs:")"#), ("unshare", "!unshare(CLONE_FS)")];
+        let always = [
+            ("filter", r#"!has("Seccomp:") || !has("NoNewPrivs:")"#),
+            ("unshare", "!unshare(CLONE_FS)"),
+        ];
         place.attempts("more", globals, &always).fail();
         // Such a process would be closed to the launcher's measurements.
-        place.attempts("hide", "", &[("hide", "!prctl(PR_SET_DUMPABLE, 0)")]).fail().succeed_unconfined();
+        place
+            .attempts("hide", "", &[("hide", "!prctl(PR_SET_DUMPABLE, 0)")])
+            .fail()
+            .succeed_unconfined();
     }
 }
 
@@ -176,16 +242,34 @@ fn a_scratch_folder_on_the_host_is_closed_to_other_users_and_runs() {
     for place in places_at("partial") {
         let name = own_name(&place);
         place.case("t/1", "0\n", "");
-        program(&place, "sleeper.c", &format!("prctl(PR_SET_NAME, {name:?}); sleep(200);"));
+        program(
+            &place,
+            "sleeper.c",
+            &format!("prctl(PR_SET_NAME, {name:?}); sleep(200);"),
+        );
         let judge = Background::start(place.command("run t sleeper.c -t 100s"));
         eventually("the run starts", || processes_named(&name).len() == 1);
-        let folders = || std::fs::read_dir(place.path("tmp")).unwrap().flatten().flat_map(|entry| entry.metadata());
-        assert_eq!(folders().map(|folder| folder.mode() & 0o777).max(), Some(0o700));
-        let others =
-            std::fs::read_dir(place.path("tmp")).unwrap().flatten().map(|entry| entry.path().join("work/t.in"));
+        let folders = || {
+            std::fs::read_dir(place.path("tmp"))
+                .unwrap()
+                .flatten()
+                .flat_map(|entry| entry.metadata())
+        };
+        assert_eq!(
+            folders().map(|folder| folder.mode() & 0o777).max(),
+            Some(0o700)
+        );
+        let others = std::fs::read_dir(place.path("tmp"))
+            .unwrap()
+            .flatten()
+            .map(|entry| entry.path().join("work/t.in"));
         let input = others.into_iter().find(|input| input.exists()).unwrap();
         let attempt = [("input", format!("reads({input:?})"))];
-        place.attempts("peek", "", &attempt).with("--allow-read tmp").fail().succeed_unconfined();
+        place
+            .attempts("peek", "", &attempt)
+            .with("--allow-read tmp")
+            .fail()
+            .succeed_unconfined();
         drop(judge);
         eventually("the folder is removed", || folders().count() == 0);
     }
@@ -196,7 +280,10 @@ fn a_scratch_folder_on_the_host_is_closed_to_other_users_and_runs() {
 fn the_x32_and_32_bit_entry_points_are_closed() {
     for place in places() {
         place.case("t/1", "0\n", "closed\n");
-        place.c("x32.c", r#"puts(syscall(0x40000000 | 39) < 0 && errno == ENOSYS ? "closed" : "open");"#);
+        place.c(
+            "x32.c",
+            r#"puts(syscall(0x40000000 | 39) < 0 && errno == ENOSYS ? "closed" : "open");"#,
+        );
         place.c(
             "i386.c",
             r#"long pid = 20; __asm__ volatile("int $0x80" : "+a"(pid)); puts(pid > 0 ? "open" : "closed");"#,

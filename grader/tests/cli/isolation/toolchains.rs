@@ -20,16 +20,29 @@ fn install(place: &Place) {
     cc(place, &format!("-o {VERSION}/bin/toy toy.c"));
 
     let private = ["home/.ssh/key", "home/.toyenv/token", "home/diary.txt"];
-    private.into_iter().for_each(|name| place.write(name, "private"));
-    place.write("a.toy", private.map(|name| place.path(name).display().to_string()).join("\n"));
+    private
+        .into_iter()
+        .for_each(|name| place.write(name, "private"));
+    place.write(
+        "a.toy",
+        private
+            .map(|name| place.path(name).display().to_string())
+            .join("\n"),
+    );
     place.case("t/1", "0\n", "hello read-only hidden hidden hidden\n");
     place.case("open/1", "0\n", "hello writable seen seen seen\n");
-    place.write("judge.toml", "[languages.toy]\nextensions = ['toy']\nrun = 'toy {main}'\n");
+    place.write(
+        "judge.toml",
+        "[languages.toy]\nextensions = ['toy']\nrun = 'toy {main}'\n",
+    );
     place.set_mode("home", 0o700);
 }
 
 fn assert_works_from(place: &mut Place, folder: &str) {
-    place.environment.push(("PATH", format!("{}:/usr/bin:/bin", place.path(folder).display())));
+    place.environment.push((
+        "PATH",
+        format!("{}:/usr/bin:/bin", place.path(folder).display()),
+    ));
     place.run("./t a.toy -- toy a.toy").gets("AC AC");
     place.run_unconfined("./open a.toy").gets("AC");
 }
@@ -40,8 +53,14 @@ fn a_toolchain_in_home_works_while_the_rest_stays_hidden() {
         install(&place);
         assert_works_from(&mut place, &format!("{VERSION}/bin"));
 
-        place.script("home/.toyenv/bin/toyenv", &format!(r#"test "$1" = which && echo "$HOME/../{VERSION}/bin/$2""#));
-        place.script("home/.toyenv/shims/toy", r#"exec "$("$HOME/.toyenv/bin/toyenv" which toy)" "$@""#);
+        place.script(
+            "home/.toyenv/bin/toyenv",
+            &format!(r#"test "$1" = which && echo "$HOME/../{VERSION}/bin/$2""#),
+        );
+        place.script(
+            "home/.toyenv/shims/toy",
+            r#"exec "$("$HOME/.toyenv/bin/toyenv" which toy)" "$@""#,
+        );
         assert_works_from(&mut place, "home/.toyenv/shims");
     }
 }

@@ -8,7 +8,10 @@ const SHARE: &str = "#define SHARE(bytes, flags, fd) mmap(0, bytes, PROT_READ | 
 
 /// Judges each body as one case of one program, at every level and as every user.
 fn assert_verdicts(flags: &str, globals: &str, programs: &[(&str, &str)]) {
-    let bodies = programs.iter().enumerate().map(|(n, (_, body))| format!("if (n == {n}) {{ {body} }}\n"));
+    let bodies = programs
+        .iter()
+        .enumerate()
+        .map(|(n, (_, body))| format!("if (n == {n}) {{ {body} }}\n"));
     let body = format!(r#"int n; scanf("%d", &n); {}"#, bodies.collect::<String>());
     let expected: Vec<&str> = programs.iter().map(|program| program.0).collect();
     for place in places() {
@@ -17,7 +20,12 @@ fn assert_verdicts(flags: &str, globals: &str, programs: &[(&str, &str)]) {
         let arguments = format!("t a.c -j 1 {flags}");
         let unconfined = (place.level == "partial").then(|| place.run_unconfined(&arguments));
         for outcome in [place.run(&arguments)].into_iter().chain(unconfined) {
-            assert_eq!(column(&outcome.cases(), "verdict"), expected, "{}", outcome.stdout);
+            assert_eq!(
+                column(&outcome.cases(), "verdict"),
+                expected,
+                "{}",
+                outcome.stdout
+            );
         }
     }
 }
@@ -27,9 +35,16 @@ fn children_that_nobody_waits_for_are_charged_once() {
     let globals = "void brood(int count) { while (count--) { if (!fork()) { burn(0.001); _exit(0); } wait(0); } }
         void *in_thread(void *unused) { brood(300); return 0; }";
     let no_zombies = "sigaction(SIGCHLD, &(struct sigaction){.sa_flags = SA_NOCLDWAIT}, 0);";
-    let from_thread = format!("{no_zombies} pthread_t t; pthread_create(&t, 0, in_thread, 0); pthread_join(t, 0);");
-    let nested = "if (!fork()) { if (!fork()) { burn(0.12); _exit(0); } wait(0); _exit(0); } wait(0);";
-    let programs = [("TLE", "signal(SIGCHLD, SIG_IGN); brood(300);"), ("TLE", &from_thread), ("AC", nested)];
+    let from_thread = format!(
+        "{no_zombies} pthread_t t; pthread_create(&t, 0, in_thread, 0); pthread_join(t, 0);"
+    );
+    let nested =
+        "if (!fork()) { if (!fork()) { burn(0.12); _exit(0); } wait(0); _exit(0); } wait(0);";
+    let programs = [
+        ("TLE", "signal(SIGCHLD, SIG_IGN); brood(300);"),
+        ("TLE", &from_thread),
+        ("AC", nested),
+    ];
     assert_verdicts("-t 0.2s", globals, &programs);
 }
 
@@ -50,18 +65,26 @@ fn memory_that_lives_between_samples_is_charged() {
                 munmap(piece, bytes - 4096);
             }
         }";
-    let slow =
-        "for (int i = 0; i < 20000; i++) mmap(0, 4096, i & 1, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); together(4, 16);";
+    let slow = "for (int i = 0; i < 20000; i++) mmap(0, 4096, i & 1, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); together(4, 16);";
     let mixed = "for (int i = 0; i < 20; i++) { SHARE(4096, MAP_ANONYMOUS, -1); munmap(SHARE(8 * MIB, MAP_ANONYMOUS, -1), 8 * MIB); }";
     let programs = [
         ("MLE", slow),
         ("MLE", "hoard(MAP_ANONYMOUS, -1);"),
         ("MLE", r#"hoard(0, open("/dev/zero", O_RDWR));"#),
         ("AC", "touch(20); together(4, 1);"),
-        ("AC", r#"touch(20); for (int i = 0; i < 20; i++) if (system("true")) return 1;"#),
-        ("AC", "touch(20); if (!vfork()) { usleep(100000); _exit(0); }"),
+        (
+            "AC",
+            r#"touch(20); for (int i = 0; i < 20; i++) if (system("true")) return 1;"#,
+        ),
+        (
+            "AC",
+            "touch(20); if (!vfork()) { usleep(100000); _exit(0); }",
+        ),
         ("AC", mixed),
-        ("AC", "mmap(0, 1024 * MIB, PROT_READ, MAP_SHARED, 0, 0); usleep(20000);"),
+        (
+            "AC",
+            "mmap(0, 1024 * MIB, PROT_READ, MAP_SHARED, 0, 0); usleep(20000);",
+        ),
     ];
     assert_verdicts("-m 32MiB -t 10s", globals, &programs);
 }
@@ -81,19 +104,29 @@ fn tracing_leaves_signals_threads_and_job_control_as_they_are() {
         waitpid(pid, &status, 0); return WEXITSTATUS(status) != 7;";
     let churn = "pthread_t t; for (int i = 0; i < 1000; i++) if (pthread_create(&t, 0, nothing, 0) || pthread_join(t, 0)) return 1;";
     let exec = "if (!fork()) _exit(0); pthread_t t; pthread_create(&t, 0, replace, 0); sleep(20); return 1;";
-    assert_verdicts("-t 10s", globals, &[("AC", handler), ("AC", job), ("AC", churn), ("AC", exec)]);
+    assert_verdicts(
+        "-t 10s",
+        globals,
+        &[("AC", handler), ("AC", job), ("AC", churn), ("AC", exec)],
+    );
 }
 
 #[test]
 fn a_program_cannot_slip_out_of_tracing() {
     let globals = "#include <linux/filter.h>\n#include <linux/seccomp.h>\n#include <sched.h>\n#include <sys/syscall.h>
         struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);";
-    let untraced =
-        "({ long pid = syscall(SYS_clone, CLONE_UNTRACED | SIGCHLD, 0, 0, 0, 0); if (!pid) _exit(0); pid > 0; })";
+    let untraced = "({ long pid = syscall(SYS_clone, CLONE_UNTRACED | SIGCHLD, 0, 0, 0, 0); if (!pid) _exit(0); pid > 0; })";
     let listener = "syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
         &(struct sock_fprog){1, &allow}) >= 0";
     for place in places() {
-        place.attempts("slip", globals, &[("untraced", untraced), ("listener", listener)]).fail().succeed_unconfined();
+        place
+            .attempts(
+                "slip",
+                globals,
+                &[("untraced", untraced), ("listener", listener)],
+            )
+            .fail()
+            .succeed_unconfined();
     }
 }
 
@@ -110,13 +143,27 @@ fn a_program_may_look_for_its_own_leaks_without_a_sandbox() {
 #[test]
 fn a_host_that_refuses_tracing_still_judges_and_says_what_it_misses() {
     for mut place in places_at("full") {
-        place.judge("doctor").says("every process and shared mapping is counted");
+        place
+            .judge("doctor")
+            .says("every process and shared mapping is counted");
         build_host(&place);
         place.refusal = Some("ptrace");
-        place.judge("doctor").exits(0).says("can hide CPU time").says("ptrace_scope");
+        place
+            .judge("doctor")
+            .exits(0)
+            .says("can hide CPU time")
+            .says("ptrace_scope");
         place.case("t/1", "0\n", "");
-        program(&place, "shares.c", &format!("\n{SHARE}\nfill(SHARE(MIB, MAP_ANONYMOUS, -1), MIB);"));
-        program(&place, "hog.c", "for (int i = 0; i < 4; i++) if (!fork()) { touch(12); break; } sleep(20);");
+        program(
+            &place,
+            "shares.c",
+            &format!("\n{SHARE}\nfill(SHARE(MIB, MAP_ANONYMOUS, -1), MIB);"),
+        );
+        program(
+            &place,
+            "hog.c",
+            "for (int i = 0; i < 4; i++) if (!fork()) { touch(12); break; } sleep(20);",
+        );
         place.run("t shares.c hog.c -m 32MiB -t 5s").gets("AC MLE");
     }
 }

@@ -3,8 +3,7 @@
 use super::polygon::{PLAIN, Xml};
 use super::*;
 
-const READS_FACTOR: &str =
-    r#"int n, factor; fscanf(fopen("factor.txt", "r"), "%d", &factor); scanf("%d", &n); printf("%d", n * factor);"#;
+const READS_FACTOR: &str = r#"int n, factor; fscanf(fopen("factor.txt", "r"), "%d", &factor); scanf("%d", &n); printf("%d", n * factor);"#;
 
 fn resource(path: &str, types: &str, stage: &str) -> String {
     format!(
@@ -22,16 +21,26 @@ fn kattis_puts_included_and_submitted_files_in_the_working_folder() {
     desk.write("p/include/c/factor.txt", "2");
     desk.c("a.c", READS_FACTOR);
     desk.c("silent.c", "");
-    desk.json("run p a.c silent.c -t 5s").gets("AC WA").never_says("it wrote to");
+    desk.json("run p a.c silent.c -t 5s")
+        .gets("AC WA")
+        .never_says("it wrote to");
 }
 
 #[test]
 fn polygon_adds_a_resource_at_its_stage_for_each_type_in_the_list() {
-    let files = resource("factor.txt", "c.*", "run") + &resource("grader.c", "cpp.*:c.*", "compile");
-    let desk = Xml { files: &files, ..PLAIN }.package();
+    let files =
+        resource("factor.txt", "c.*", "run") + &resource("grader.c", "cpp.*:c.*", "compile");
+    let desk = Xml {
+        files: &files,
+        ..PLAIN
+    }
+    .package();
     desk.write("p/files/factor.txt", "2");
     desk.c_with("p/files/grader.c", "void solve(void);", "solve();");
-    desk.write("p/solutions/a.c", format!("#include <stdio.h>\nvoid solve(void) {{ {READS_FACTOR} }}"));
+    desk.write(
+        "p/solutions/a.c",
+        format!("#include <stdio.h>\nvoid solve(void) {{ {READS_FACTOR} }}"),
+    );
     desk.json("check p -t 5s").exits(0);
 }
 
@@ -39,10 +48,21 @@ fn polygon_adds_a_resource_at_its_stage_for_each_type_in_the_list() {
 #[ignore = "needs Python 3"]
 fn a_python_grader_runs_in_place_of_the_solution() {
     let files = resource("driver.py", "python.*", "compile");
-    let desk = Xml { files: &files, solutions: "main=a.py accepted=driver.py", ..PLAIN }.package();
-    desk.write("p/files/driver.py", "from solution import double\nprint(double(int(input())))");
+    let desk = Xml {
+        files: &files,
+        solutions: "main=a.py accepted=driver.py",
+        ..PLAIN
+    }
+    .package();
+    desk.write(
+        "p/files/driver.py",
+        "from solution import double\nprint(double(int(input())))",
+    );
     for name in ["a.py", "driver.py"] {
-        desk.write(&format!("p/solutions/{name}"), "def double(n): return 2 * n");
+        desk.write(
+            &format!("p/solutions/{name}"),
+            "def double(n): return 2 * n",
+        );
     }
     desk.json("check p -t 20s -m 256M").exits(0).gets("AC AC");
 }

@@ -41,25 +41,42 @@ fn survives(desk: &Desk, file: &str, name: &str) {
     let sound = std::fs::read(desk.path(file)).unwrap();
     let splinter = prop_oneof![3 => select(SPLINTERS).prop_map(|text| text.as_bytes().to_vec()), 1 => any::<[u8; 2]>().prop_map(Vec::from)];
     // A cut of the splinter's own length keeps an archive's offsets.
-    let cuts = proptest::collection::vec((any::<Index>(), proptest::option::of(0..12usize), splinter), 1..4);
-    let config = Config { cases: 80, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
+    let cuts = proptest::collection::vec(
+        (any::<Index>(), proptest::option::of(0..12usize), splinter),
+        1..4,
+    );
+    let config = Config {
+        cases: 80,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let refusals = std::cell::Cell::new(0);
     let outcome = TestRunner::new(config).run(&cuts, |cuts| {
         let mut bytes = sound.clone();
         for (at, length, splinter) in cuts {
             let start = at.index(bytes.len());
-            bytes.splice(start..bytes.len().min(start + length.unwrap_or(splinter.len())), splinter);
+            bytes.splice(
+                start..bytes.len().min(start + length.unwrap_or(splinter.len())),
+                splinter,
+            );
         }
         desk.write(file, bytes);
         let outcome = desk.judge(&format!("list {name}"));
         let is_clear = outcome.code == Some(2)
-            && outcome.stderr.lines().any(|line| line.starts_with("error: ") && line.contains(name));
+            && outcome
+                .stderr
+                .lines()
+                .any(|line| line.starts_with("error: ") && line.contains(name));
         prop_assert!(outcome.code == Some(0) || is_clear, "{outcome:?}");
         refusals.set(refusals.get() + u32::from(is_clear));
         Ok(())
     });
     outcome.unwrap();
-    assert!(refusals.get() >= 10, "the damage was too mild to test anything");
+    assert!(
+        refusals.get() >= 10,
+        "the damage was too mild to test anything"
+    );
 }
 
 fn rich_kattis() -> Desk {
@@ -73,8 +90,17 @@ fn rich_kattis() -> Desk {
         "pack/submissions/submissions.yaml",
         "accepted/*:\n  score: [1, 100]\n  secret/{g,h}:\n    permitted: [AC]\n",
     );
-    for (path, (_, bytes)) in snapshot(&desk.path("p")).into_iter().filter(|(path, _)| path.is_file()) {
-        desk.write(&format!("pack/{}", path.strip_prefix(desk.path("p")).unwrap().display()), bytes);
+    for (path, (_, bytes)) in snapshot(&desk.path("p"))
+        .into_iter()
+        .filter(|(path, _)| path.is_file())
+    {
+        desk.write(
+            &format!(
+                "pack/{}",
+                path.strip_prefix(desk.path("p")).unwrap().display()
+            ),
+            bytes,
+        );
     }
     actor(&desk, "pack/submissions/accepted/a.c", "");
     desk
@@ -87,19 +113,31 @@ fn renamed(desk: Desk) -> Desk {
 
 #[test]
 fn damaged_kattis_files() {
-    for file in ["problem.yaml", "data/secret/g/test_group.yaml", "submissions/submissions.yaml"] {
+    for file in [
+        "problem.yaml",
+        "data/secret/g/test_group.yaml",
+        "submissions/submissions.yaml",
+    ] {
         survives(&rich_kattis(), &format!("pack/{file}"), "pack");
     }
 }
 
 #[test]
 fn a_damaged_problem_xml() {
-    survives(&renamed(polygon::PLAIN.package()), "pack/problem.xml", "pack");
+    survives(
+        &renamed(polygon::PLAIN.package()),
+        "pack/problem.xml",
+        "pack",
+    );
 }
 
 #[test]
 fn a_damaged_config_yaml() {
-    survives(&renamed(hydro::hydro(hydro::SUBTASKS, "1 2 3 4 5")), "pack/config.yaml", "pack");
+    survives(
+        &renamed(hydro::hydro(hydro::SUBTASKS, "1 2 3 4 5")),
+        "pack/config.yaml",
+        "pack",
+    );
 }
 
 #[test]

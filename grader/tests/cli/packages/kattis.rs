@@ -4,7 +4,10 @@ use super::*;
 
 #[test]
 fn legacy_labels_go_by_the_first_failure_and_nothing_is_written_inside() {
-    let desk = kattis("name: Double\nlimits:\n  memory: 16\n", "sample/1 secret/10 secret/9");
+    let desk = kattis(
+        "name: Double\nlimits:\n  memory: 16\n",
+        "sample/1 secret/10 secret/9",
+    );
     for (name, acts) in [
         ("accepted/a", "AAA"),
         ("run_time_error/memory", "AMA"),
@@ -15,18 +18,31 @@ fn legacy_labels_go_by_the_first_failure_and_nothing_is_written_inside() {
     ] {
         actor(&desk, &format!("p/submissions/{name}.c"), acts);
     }
-    for other in
-        ["submissions/accepted/.gitkeep", "submissions/accepted/README.md", "data/secret/-1.in", "data/sample/1.out"]
-    {
+    for other in [
+        "submissions/accepted/.gitkeep",
+        "submissions/accepted/README.md",
+        "data/secret/-1.in",
+        "data/sample/1.out",
+    ] {
         desk.write(&format!("p/{other}"), "");
     }
     let before = snapshot(&desk.path("p"));
-    let outcome = desk.json("check p").exits(1).gets("AC MLE TLE RE WA").says("expected WA, got RE");
+    let outcome = desk
+        .json("check p")
+        .exits(1)
+        .gets("AC MLE TLE RE WA")
+        .says("expected WA, got RE");
     assert_eq!(unexpected(&outcome), "wrong_answer/crashes_first.c");
     assert_eq!(of_cases(&outcome, "name"), "sample/1 secret/10 secret/9");
     assert_eq!(scores(&outcome), [100.0, 0.0, 0.0, 0.0, 0.0]);
     outcome.says("left out for want of an expected verdict: ideas/unlabelled.c");
-    assert_eq!(of_cases(&desk.json("run p wrong_answer/then_crashes").exits(1), "verdict"), "WA SKIP SKIP");
+    assert_eq!(
+        of_cases(
+            &desk.json("run p wrong_answer/then_crashes").exits(1),
+            "verdict"
+        ),
+        "WA SKIP SKIP"
+    );
     desk.json("run p").exits(0).gets("AC");
     assert_eq!(snapshot(&desk.path("p")), before);
 }
@@ -34,8 +50,14 @@ fn legacy_labels_go_by_the_first_failure_and_nothing_is_written_inside() {
 #[test]
 fn a_legacy_label_may_need_the_safety_margin() {
     let desk = kattis("limits:\n  time_safety_margin: 5\n", "secret/1");
-    desk.c("p/submissions/wrong_answer/slow.c", "while (clock() < CLOCKS_PER_SEC / 5) {}");
-    desk.json("check p").exits(0).gets("TLE").says("only with 5 times the time limit");
+    desk.c(
+        "p/submissions/wrong_answer/slow.c",
+        "while (clock() < CLOCKS_PER_SEC / 5) {}",
+    );
+    desk.json("check p")
+        .exits(0)
+        .gets("TLE")
+        .says("only with 5 times the time limit");
 }
 
 #[test]
@@ -50,13 +72,23 @@ fn the_default_validator_takes_its_flags() {
         ("space_change_sensitive", "", "yes 100", "AC"),
         ("float_relative_tolerance 1e-2", "", "Yes 100.9", "AC"),
         ("float_absolute_tolerance 1e-2", "", "Yes 100.9", "WA"),
-        ("float_tolerance 1e-9", "float_tolerance 0.1", "Yes 1.05e2", "AC"),
+        (
+            "float_tolerance 1e-9",
+            "float_tolerance 0.1",
+            "Yes 1.05e2",
+            "AC",
+        ),
     ] {
         desk.write("p/problem.yaml", format!("validator_flags: {flags}\n"));
-        desk.write("p/data/testdata.yaml", format!("output_validator_flags: {group_flags}\n"));
-        desk.json(&format!("run p -- echo '{output}'")).gets(verdict);
+        desk.write(
+            "p/data/testdata.yaml",
+            format!("output_validator_flags: {group_flags}\n"),
+        );
+        desk.json(&format!("run p -- echo '{output}'"))
+            .gets(verdict);
     }
-    desk.json("run p --compare exact -- echo yes 100").gets("WA");
+    desk.json("run p --compare exact -- echo yes 100")
+        .gets("WA");
 }
 
 #[test]
@@ -82,20 +114,41 @@ fn new_labels_look_at_every_case() {
         rejected/*:\n  permitted: [AC, WA]\n  colour: red\n\
         lost.c:\n  required: [WA]\n";
     desk.write("p/submissions/submissions.yaml", rules);
-    let outcome =
-        desk.json("check p").exits(1).says("no case in secret/b got RE").says("`lost.c` matches no submission");
-    assert_eq!(unexpected(&outcome), "brute_force/a.c brute_force/wrong.c rejected/a.c rejected/right.c");
+    let outcome = desk
+        .json("check p")
+        .exits(1)
+        .says("no case in secret/b got RE")
+        .says("`lost.c` matches no submission");
+    assert_eq!(
+        unexpected(&outcome),
+        "brute_force/a.c brute_force/wrong.c rejected/a.c rejected/right.c"
+    );
     outcome.says("`rejected/*.colour` is an unknown key");
 }
 
 #[test]
 fn a_tag_in_the_source_labels_a_submission_in_another_folder() {
     let desk = kattis("", "secret/1");
-    desk.c("p/submissions/mixed/a.c", "// @expected_results@: CORRECT, NO-OUTPUT\n");
-    desk.c("p/submissions/mixed/b.c", "// @EXPECTED_RESULTS@: TIMELIMIT\n");
-    desk.c("p/submissions/mixed/c.c", "/* @EXPECTED_RESULTS@: COMPILER-ERROR */ oops");
-    desk.c("p/submissions/wrong_answer/d.c", "// @EXPECTED_RESULTS@: CORRECT\n");
-    assert_eq!(unexpected(&desk.json("check p").exits(1).gets("WA WA CE WA")), "mixed/b.c");
+    desk.c(
+        "p/submissions/mixed/a.c",
+        "// @expected_results@: CORRECT, NO-OUTPUT\n",
+    );
+    desk.c(
+        "p/submissions/mixed/b.c",
+        "// @EXPECTED_RESULTS@: TIMELIMIT\n",
+    );
+    desk.c(
+        "p/submissions/mixed/c.c",
+        "/* @EXPECTED_RESULTS@: COMPILER-ERROR */ oops",
+    );
+    desk.c(
+        "p/submissions/wrong_answer/d.c",
+        "// @EXPECTED_RESULTS@: CORRECT\n",
+    );
+    assert_eq!(
+        unexpected(&desk.json("check p").exits(1).gets("WA WA CE WA")),
+        "mixed/b.c"
+    );
 }
 
 fn time_limit(outcome: &Outcome) -> f64 {
@@ -105,17 +158,34 @@ fn time_limit(outcome: &Outcome) -> f64 {
 #[test]
 fn a_stated_time_limit_beats_the_workspace_and_a_flag_beats_both() {
     let desk = kattis("", "secret/1");
-    desk.write("judge.toml", "compare = \"exact\"\n[limits]\ntime = \"7s\"\nmemory = \"9MiB\"\n");
+    desk.write(
+        "judge.toml",
+        "compare = \"exact\"\n[limits]\ntime = \"7s\"\nmemory = \"9MiB\"\n",
+    );
     let run = |flags: &str| desk.json(&format!("run p {flags} -- echo ' 2'"));
     let outcome = run("").exits(0);
-    assert_eq!((time_limit(&outcome), &outcome.cases()[0]["memory_limit_bytes"]), (100.0, &(1024 << 20).into()));
+    assert_eq!(
+        (
+            time_limit(&outcome),
+            &outcome.cases()[0]["memory_limit_bytes"]
+        ),
+        (100.0, &(1024 << 20).into())
+    );
     assert_eq!(time_limit(&run("-t 3s")), 3000.0);
-    desk.write("p/domjudge-problem.ini", "; a comment\nname = 'Twice; over'\ntimelimit = \"2.5\" ; seconds\n");
-    run("").exits(2).says(".timelimit says 100 ms, but the package's time limit is 2.5 s");
+    desk.write(
+        "p/domjudge-problem.ini",
+        "; a comment\nname = 'Twice; over'\ntimelimit = \"2.5\" ; seconds\n",
+    );
+    run("")
+        .exits(2)
+        .says(".timelimit says 100 ms, but the package's time limit is 2.5 s");
     desk.remove("p/.timelimit");
     assert_eq!(time_limit(&run("")), 2500.0);
     desk.judge("list p").says("Twice; over");
-    desk.write("p/problem.yaml", format!("{NEW}limits:\n  time_limit: 1.5\n"));
+    desk.write(
+        "p/problem.yaml",
+        format!("{NEW}limits:\n  time_limit: 1.5\n"),
+    );
     assert_eq!(time_limit(&run("")), 1500.0);
 }
 
@@ -123,7 +193,14 @@ fn a_stated_time_limit_beats_the_workspace_and_a_flag_beats_both() {
 fn the_time_limit_is_derived_once_from_what_must_not_time_out() {
     let desk = kattis("limits:\n  time_multiplier: 10\n", "secret/1");
     desk.remove("p/.timelimit");
-    assert_eq!(time_limit(&desk.json("run p -- echo 2").says("no accepted submission to derive")), 10_000.0);
+    assert_eq!(
+        time_limit(
+            &desk
+                .json("run p -- echo 2")
+                .says("no accepted submission to derive")
+        ),
+        10_000.0
+    );
     let spin = |ms: u32, answer: u32| {
         format!(
             "struct timespec now; clock_gettime(CLOCK_REALTIME, &now); while (clock() < {ms}000 + now.tv_nsec % 50000) {{}} puts(\"{answer}\");"
@@ -132,18 +209,45 @@ fn the_time_limit_is_derived_once_from_what_must_not_time_out() {
     desk.c("p/submissions/accepted/a.c", &spin(110, 2));
     desk.c("p/submissions/wrong_answer/slower.c", &spin(310, 0));
     desk.judge("list p").exits(0).says("derived");
-    desk.json("run p -t 1s -- echo 2").exits(0).never_says("the time limit is");
+    desk.json("run p -t 1s -- echo 2")
+        .exits(0)
+        .never_says("the time limit is");
 
-    let first = desk.json("check p").exits(0).says("the time limit is 2 s, from 10 ×");
-    assert_eq!((time_limit(&first), &first.cases()[0]["cached"]), (2000.0, &false.into()));
-    let (note, cpu_ms) = (first.report()["notes"][0].to_string(), first.cases()[0]["cpu_ms"].as_f64().unwrap());
-    assert!(note.contains(&format!("× {cpu_ms:.0} ms")), "the check measured again: {cpu_ms} ms, but {note}");
+    let first = desk
+        .json("check p")
+        .exits(0)
+        .says("the time limit is 2 s, from 10 ×");
+    assert_eq!(
+        (time_limit(&first), &first.cases()[0]["cached"]),
+        (2000.0, &false.into())
+    );
+    let (note, cpu_ms) = (
+        first.report()["notes"][0].to_string(),
+        first.cases()[0]["cpu_ms"].as_f64().unwrap(),
+    );
+    assert!(
+        note.contains(&format!("× {cpu_ms:.0} ms")),
+        "the check measured again: {cpu_ms} ms, but {note}"
+    );
     let again = desk.json("run p -- echo 2").exits(0);
     assert_eq!(again.report()["notes"], first.report()["notes"]);
 
-    desk.write("p/problem.yaml", format!("{NEW}limits:\n  time_resolution: 0.5\n"));
-    assert_eq!(time_limit(&desk.json("run p -- echo 2").says("of wrong_answer/slower.c")), 1000.0);
-    desk.write("p/submissions/submissions.yaml", "wrong_answer/*:\n  use_for_time_limit: false\n");
+    desk.write(
+        "p/problem.yaml",
+        format!("{NEW}limits:\n  time_resolution: 0.5\n"),
+    );
+    assert_eq!(
+        time_limit(
+            &desk
+                .json("run p -- echo 2")
+                .says("of wrong_answer/slower.c")
+        ),
+        1000.0
+    );
+    desk.write(
+        "p/submissions/submissions.yaml",
+        "wrong_answer/*:\n  use_for_time_limit: false\n",
+    );
     assert_eq!(time_limit(&desk.json("run p -- echo 2")), 500.0);
 }
 
@@ -152,54 +256,133 @@ fn an_unknown_language_is_a_missing_toolchain() {
     let desk = kattis("", "secret/1");
     desk.remove("p/.timelimit");
     desk.write("p/submissions/accepted/a.unheard", "");
-    desk.judge("check p").exits(3).says("cannot derive the time limit").says("-t");
+    desk.judge("check p")
+        .exits(3)
+        .says("cannot derive the time limit")
+        .says("-t");
     actor(&desk, "p/submissions/accepted/b.c", "A");
-    desk.write("p/submissions/accepted/c.py", "#!/usr/bin/env python2\nprint 2\n");
-    desk.judge("check p").exits(3).says("a.unheard").says("--skip-missing");
-    desk.json("check p --skip-missing").exits(0).gets("SKIP AC SKIP").says("python2").says("without 2 solutions");
+    desk.write(
+        "p/submissions/accepted/c.py",
+        "#!/usr/bin/env python2\nprint 2\n",
+    );
+    desk.judge("check p")
+        .exits(3)
+        .says("a.unheard")
+        .says("--skip-missing");
+    desk.json("check p --skip-missing")
+        .exits(0)
+        .gets("SKIP AC SKIP")
+        .says("python2")
+        .says("without 2 solutions");
     desk.json("run p").exits(0);
 }
 
 #[test]
 fn unknown_keys_only_warn() {
-    let desk = kattis("flavour: sweet\nlimits:\n  patience: 3\nauthor: A\nauthor: B\n", "secret/1");
-    desk.write("p/data/secret/testdata.yaml", "mood: good\ngrader_flags: gently\n");
+    let desk = kattis(
+        "flavour: sweet\nlimits:\n  patience: 3\nauthor: A\nauthor: B\n",
+        "secret/1",
+    );
+    desk.write(
+        "p/data/secret/testdata.yaml",
+        "mood: good\ngrader_flags: gently\n",
+    );
     desk.write("p/data/secret/2.ans", "4\n");
-    let outcome = desk.judge("run p -- echo 2").exits(0).never_says("author").says("`gently`").says("2.ans");
-    outcome.says("unknown key `flavour`").says("unknown key `limits.patience`").says("unknown key `mood`");
+    let outcome = desk
+        .judge("run p -- echo 2")
+        .exits(0)
+        .never_says("author")
+        .says("`gently`")
+        .says("2.ans");
+    outcome
+        .says("unknown key `flavour`")
+        .says("unknown key `limits.patience`")
+        .says("unknown key `mood`");
 }
 
 #[test]
 fn what_is_unsupported_or_wrong_is_refused_by_name() {
     for (file, content, message) in [
-        ("problem.yaml", "type: [submit-answer]", "does not support `submit-answer`"),
-        ("problem.yaml", "problem_format_version: 2031-01", "does not support the format version `2031-01`"),
-        ("problem.yaml", "grading:\n  objective: min", "does not support `objective: min`"),
-        ("data/testdata.yaml", "grading: custom", "does not support custom graders"),
-        ("data/secret/test_group.yaml", "static_validation_score: 3", "does not support static validators"),
-        ("static_validator/run", "", "does not support static validators"),
-        ("domjudge-problem.ini", "special_compare = float", "does not support `special_compare`"),
+        (
+            "problem.yaml",
+            "type: [submit-answer]",
+            "does not support `submit-answer`",
+        ),
+        (
+            "problem.yaml",
+            "problem_format_version: 2031-01",
+            "does not support the format version `2031-01`",
+        ),
+        (
+            "problem.yaml",
+            "grading:\n  objective: min",
+            "does not support `objective: min`",
+        ),
+        (
+            "data/testdata.yaml",
+            "grading: custom",
+            "does not support custom graders",
+        ),
+        (
+            "data/secret/test_group.yaml",
+            "static_validation_score: 3",
+            "does not support static validators",
+        ),
+        (
+            "static_validator/run",
+            "",
+            "does not support static validators",
+        ),
+        (
+            "domjudge-problem.ini",
+            "special_compare = float",
+            "does not support `special_compare`",
+        ),
         ("problem.yaml", "type: scorring", "did you mean `scoring`?"),
-        ("problem.yaml", "validation: custom", "asks for an output validator"),
-        ("problem.yaml", "validator_flags: case_sensitiv", "did you mean `case_sensitive`?"),
-        ("problem.yaml", "validator_flags: float_tolerance", "after `float_tolerance`"),
+        (
+            "problem.yaml",
+            "validation: custom",
+            "asks for an output validator",
+        ),
+        (
+            "problem.yaml",
+            "validator_flags: case_sensitiv",
+            "did you mean `case_sensitive`?",
+        ),
+        (
+            "problem.yaml",
+            "validator_flags: float_tolerance",
+            "after `float_tolerance`",
+        ),
         (
             "problem.yaml",
             "problem_format_version: 2025-09\nvalidator_flags: float_tolerance 1 float_tolerance 2",
             "already set",
         ),
-        ("problem.yaml", "limits:\n  memory: lots", "`limits.memory` must be a number"),
+        (
+            "problem.yaml",
+            "limits:\n  memory: lots",
+            "`limits.memory` must be a number",
+        ),
         ("problem.yaml", "name: [", "problem.yaml: "),
         (".timelimit", "1,5", "`1,5` is not a number of seconds"),
-        ("data/secret/2.in", "2", "there is no file p/data/secret/2.ans"),
+        (
+            "data/secret/2.in",
+            "2",
+            "there is no file p/data/secret/2.ans",
+        ),
     ] {
         let desk = kattis("", "secret/1");
         desk.write(&format!("p/{file}"), content);
         desk.judge("run p -- echo 2").exits(2).says(message);
     }
     let desk = kattis("validation: custom", "secret/1");
-    ["a", "b"].iter().for_each(|name| desk.c(&format!("p/output_validators/{name}.c"), "return 42;"));
-    desk.judge("run p -- echo 2").exits(2).says("does not support more than one output validator");
+    ["a", "b"]
+        .iter()
+        .for_each(|name| desk.c(&format!("p/output_validators/{name}.c"), "return 42;"));
+    desk.judge("run p -- echo 2")
+        .exits(2)
+        .says("does not support more than one output validator");
 }
 
 #[test]
@@ -217,7 +400,9 @@ fn links_cannot_leave_the_package() {
         desk.write("outside/1.in", "1\n");
         actor(&desk, "outside/a.c", "A");
         link(&desk, &format!("p/{name}"), target);
-        desk.judge("run p -- echo 2").exits(2).says("leads out of the package");
+        desk.judge("run p -- echo 2")
+            .exits(2)
+            .says("leads out of the package");
     }
     let desk = kattis("", "secret/1");
     link(&desk, "p/data/secret/loop", ".");

@@ -54,20 +54,34 @@ fn of_cases(outcome: &Outcome, field: &str) -> String {
 }
 
 fn scores(outcome: &Outcome) -> Vec<f64> {
-    outcome.results().iter().map(|result| result["score"].as_f64().unwrap()).collect()
+    outcome
+        .results()
+        .iter()
+        .map(|result| result["score"].as_f64().unwrap())
+        .collect()
 }
 
 /// The solutions that did not get their labels.
 fn unexpected(outcome: &Outcome) -> String {
-    let results: Vec<_> = outcome.results().into_iter().filter(|result| result["as_expected"] != true).collect();
+    let results: Vec<_> = outcome
+        .results()
+        .into_iter()
+        .filter(|result| result["as_expected"] != true)
+        .collect();
     column(&results, "solution").join(" ")
 }
 
 /// Everything under a folder, with its time of change and content.
 fn snapshot(folder: &Path) -> BTreeMap<PathBuf, (std::time::SystemTime, Vec<u8>)> {
-    let paths = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
-    let state =
-        |path: &Path| (path.symlink_metadata().unwrap().modified().unwrap(), std::fs::read(path).unwrap_or_default());
+    let paths = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    let state = |path: &Path| {
+        (
+            path.symlink_metadata().unwrap().modified().unwrap(),
+            std::fs::read(path).unwrap_or_default(),
+        )
+    };
     paths.map(|path| (path.clone(), state(&path))).collect()
 }
 
@@ -75,14 +89,23 @@ type ZipWriter = zip::ZipWriter<std::io::Cursor<Vec<u8>>>;
 
 /// An archive of a folder, whose names start with `prefix`. More may be added.
 pub fn zip_of(desk: &Desk, folder: &str, prefix: &str) -> ZipWriter {
-    let (mut zip, options) = (ZipWriter::new(Default::default()), zip::write::SimpleFileOptions::default());
-    for entry in walkdir::WalkDir::new(desk.path(folder)).sort_by_file_name().into_iter().map(Result::unwrap) {
+    let (mut zip, options) = (
+        ZipWriter::new(Default::default()),
+        zip::write::SimpleFileOptions::default(),
+    );
+    for entry in walkdir::WalkDir::new(desk.path(folder))
+        .sort_by_file_name()
+        .into_iter()
+        .map(Result::unwrap)
+    {
         let name = format!("{prefix}{}", entry.relative_path().display());
         if let Ok(target) = entry.path().read_link() {
-            zip.add_symlink(name, target.to_str().unwrap(), options).unwrap();
+            zip.add_symlink(name, target.to_str().unwrap(), options)
+                .unwrap();
         } else if entry.path().is_file() {
             zip.start_file(name, options).unwrap();
-            zip.write_all(&std::fs::read(entry.path()).unwrap()).unwrap();
+            zip.write_all(&std::fs::read(entry.path()).unwrap())
+                .unwrap();
         }
     }
     zip

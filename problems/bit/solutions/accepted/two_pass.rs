@@ -5,7 +5,11 @@ fn main() {
     let rows: Vec<_> = text.split_whitespace().skip(2).collect();
     let width = rows[0].len();
     let far = rows.len() + width;
-    let mut distance: Vec<_> = rows.concat().bytes().map(|pixel| if pixel == b'1' { 0 } else { far }).collect();
+    let mut distance: Vec<_> = rows
+        .concat()
+        .bytes()
+        .map(|pixel| if pixel == b'1' { 0 } else { far })
+        .collect();
     for _ in 0..2 {
         for at in 0..distance.len() {
             if at >= width {

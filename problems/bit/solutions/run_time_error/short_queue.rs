@@ -17,7 +17,12 @@ fn main() {
     while head < tail {
         let (y, x, steps) = queue[head];
         head += 1;
-        for (y, x) in [(y.wrapping_sub(1), x), (y + 1, x), (y, x.wrapping_sub(1)), (y, x + 1)] {
+        for (y, x) in [
+            (y.wrapping_sub(1), x),
+            (y + 1, x),
+            (y, x.wrapping_sub(1)),
+            (y, x + 1),
+        ] {
             if y < height && x < width && distance[y][x].is_none() {
                 distance[y][x] = Some(steps + 1);
                 queue[tail] = (y, x, steps + 1);
