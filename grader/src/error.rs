@@ -8,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Whose fault it is, which decides the exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum ErrorKind {
     /// Bad usage, configuration or test data.
     Input,
     /// A compiler or interpreter is not installed.
@@ -24,49 +24,49 @@ pub enum Fault {
 
 #[derive(Clone, Debug)]
 pub struct Error {
-    pub fault: Fault,
+    pub kind: ErrorKind,
     pub message: String,
-    pub remedy: Option<String>,
+    pub help: Option<String>,
 }
 
 impl Error {
-    pub fn new(fault: Fault, message: impl Display) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
         Self {
-            fault,
+            kind,
             message: message.to_string(),
-            remedy: None,
+            help: None,
         }
     }
 
     pub fn input(message: impl Display) -> Self {
-        Self::new(Fault::Input, message)
+        Self::new(ErrorKind::Input, message)
     }
 
     pub fn judge(message: impl Display) -> Self {
-        Self::new(Fault::Judge, message)
+        Self::new(ErrorKind::Judge, message)
     }
 
     pub fn storage(cause: impl Display) -> Self {
         Self::new(
-            Fault::Storage,
+            ErrorKind::Storage,
             format!("cannot write to the cache: {cause}"),
         )
-        .remedy("free some space or set XDG_CACHE_HOME, and run again; finished work is kept")
+        .help("free some space or set XDG_CACHE_HOME, and run again; finished work is kept")
     }
 
     pub fn interrupted() -> Self {
-        Self::new(Fault::Interrupted, "interrupted")
+        Self::new(ErrorKind::Interrupted, "interrupted")
     }
 
-    pub fn remedy(self, remedy: impl Display) -> Self {
+    pub fn help(self, help: impl Display) -> Self {
         Self {
-            remedy: Some(remedy.to_string()),
+            help: Some(help.to_string()),
             ..self
         }
     }
 
     /// Says what was being worked on.
-    pub fn about(self, subject: impl Display) -> Self {
+    pub fn context(self, subject: impl Display) -> Self {
         Self {
             message: format!("{subject}: {}", self.message),
             ..self
@@ -75,14 +75,14 @@ impl Error {
 
     /// Offers the known name that is nearest to a mistyped one, or else lists the known names.
     pub fn suggest<S: AsRef<str>>(self, typed: &str, known: &[S]) -> Self {
-        const MOST_LISTED: usize = 20;
+        const MAX_LISTED: usize = 20;
         let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
         match nearest(typed, &known) {
             _ if known.is_empty() => self,
-            Some(name) => self.remedy(format!("did you mean `{name}`?")),
-            None => self.remedy(format!(
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self.help(format!(
                 "choose from: {}",
-                crate::text::list(&known, MOST_LISTED)
+                crate::text::list(&known, MAX_LISTED)
             )),
         }
     }
@@ -100,7 +100,7 @@ impl Error {
             &typed.file_name().unwrap_or_default().to_string_lossy(),
             &Vec::from_iter(names.iter().map(String::as_str)),
         ) {
-            Some(name) => self.remedy(format!(
+            Some(name) => self.help(format!(
                 "did you mean `{}`?",
                 typed.with_file_name(name).display()
             )),
@@ -122,9 +122,9 @@ fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
 impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.message)?;
-        self.remedy
+        self.help
             .iter()
-            .try_for_each(|remedy| write!(formatter, "; {remedy}"))
+            .try_for_each(|help| write!(formatter, "; {help}"))
     }
 }
 
@@ -136,12 +136,12 @@ impl From<io::Error> for Error {
         );
         if is_full {
             let is_limited = error.kind() == io::ErrorKind::FileTooLarge;
-            let remedy = if is_limited {
+            let help = if is_limited {
                 "raise `ulimit -f`, and run again"
             } else {
                 "free some space, and run again"
             };
-            Self::new(Fault::Storage, error).remedy(remedy)
+            Self::new(ErrorKind::Storage, error).help(help)
         } else {
             Self::judge(error)
         }

@@ -20,8 +20,9 @@ pub fn has_content(path: &Path) -> bool {
 /// Finds a path that cannot be written before any time is spent on judging.
 pub fn prepare(path: &Path) -> Result<()> {
     if path.is_dir() {
-        return Err(Error::input(format!("{} is a folder", path.display()))
-            .remedy("name the file to write"));
+        return Err(
+            Error::input(format!("{} is a folder", path.display())).help("name the file to write")
+        );
     }
     if is_stream(path) {
         return Ok(());

@@ -8,7 +8,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use crate::cache::Digest;
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::program::Bundle;
 use crate::report::SolutionResult;
 use crate::text;
@@ -46,7 +46,7 @@ pub struct Store {
     path: PathBuf,
 }
 
-pub struct Kept {
+pub struct StoredSubmission {
     pub name: String,
     pub submitted: String,
     pub source_digest: String,
@@ -57,7 +57,7 @@ pub struct Kept {
 
 /// What to do when a name is taken by another source.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Clash {
+pub enum OnNameConflict {
     Refuse,
     Replace,
     /// Take `NAME-2`, or the next that is free.
@@ -89,7 +89,7 @@ impl Store {
             .recursive(true)
             .mode(0o700)
             .create(&folder);
-        made.map_err(|error| Error::from(error).about(text::path(&folder)))?;
+        made.map_err(|error| Error::from(error).context(text::path(&folder)))?;
         let path = root.join(FOLDER).join(FILE);
         let connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
         let mut store = Self { connection, path };
@@ -144,7 +144,7 @@ impl Store {
                     "{shown} is from a newer judge: its schema is version {version}, and this one knows {}",
                     migrations.len()
                 );
-                return Ok(Err(Error::input(message).remedy("upgrade judge; the file was left as it is")));
+                return Ok(Err(Error::input(message).help("upgrade judge; the file was left as it is")));
             }
             let health: String = database.pragma_query_value(None, "quick_check", |row| row.get(0))?;
             if health != "ok" {
@@ -160,7 +160,7 @@ impl Store {
     }
 
     /// Returns the name that it was kept under. The same source under the same name only renews the result.
-    pub fn keep(&mut self, entry: &Entry<'_>, clash: Clash) -> Result<String> {
+    pub fn keep(&mut self, entry: &Entry<'_>, on_conflict: OnNameConflict) -> Result<String> {
         if let Some(path) = entry.bundle.and_then(stray_path) {
             let path = text::plain(path.display());
             return Err(Error::input(format!(
@@ -178,15 +178,15 @@ impl Store {
                 let query = "SELECT source_digest FROM submissions WHERE problem = ? AND name = ?";
                 match (
                     database.query_row(query, [entry.problem, &name], |row| row.get::<_, String>(0)).optional()?,
-                    clash,
+                    on_conflict,
                 ) {
                     (Some(held), _) if held == source_digest => {
                         database.execute(RENEW, [&tests_digest, &result, entry.problem, &name, &source_digest])?;
                         return Ok(Ok(name));
                     }
-                    (None, _) | (_, Clash::Replace) => break,
-                    (_, Clash::Number) => name = format!("{}-{number}", entry.name),
-                    (_, Clash::Refuse) => return Ok(Err(name_taken(&name))),
+                    (None, _) | (_, OnNameConflict::Replace) => break,
+                    (_, OnNameConflict::Number) => name = format!("{}-{number}", entry.name),
+                    (_, OnNameConflict::Refuse) => return Ok(Err(name_taken(&name))),
                 }
             }
             database.execute("DELETE FROM submissions WHERE problem = ? AND name = ?", [entry.problem, &name])?;
@@ -232,7 +232,7 @@ impl Store {
     }
 
     /// Oldest first. An entry whose result cannot be read is listed as stale, with no verdict.
-    pub fn list(&self, problem: &str) -> Result<Vec<Kept>> {
+    pub fn list(&self, problem: &str) -> Result<Vec<StoredSubmission>> {
         self.attempt(|database| {
             let query = "SELECT name, submitted, source_digest, tests_digest, CAST(result AS BLOB)
                          FROM submissions WHERE problem = ? ORDER BY id";
@@ -252,7 +252,7 @@ impl Store {
                             )
                         }
                     };
-                Ok(Kept {
+                Ok(StoredSubmission {
                     name: row.get(0)?,
                     submitted: row.get(1)?,
                     source_digest: row.get(2)?,
@@ -285,7 +285,7 @@ impl Store {
             return Err(Error::input(format!(
                 "{file} is damaged: `{name}` has the file `{path}`, which is not in its folder"
             ))
-            .remedy("remove that submission with `judge board PROBLEM --remove NAME`"));
+            .help("remove that submission with `judge board PROBLEM --remove NAME`"));
         }
         Ok(bundle)
     }
@@ -307,12 +307,12 @@ fn stray_path(bundle: &Bundle) -> Option<&PathBuf> {
 
 pub fn name_taken(name: &str) -> Error {
     Error::input(format!("another source is already kept as `{name}`"))
-        .remedy("choose another --name, or give --replace")
+        .help("choose another --name, or give --replace")
 }
 
 fn damaged(shown: &str, reason: &str) -> Error {
     Error::input(format!("{shown} is damaged: {reason}"))
-        .remedy("it was left as it is; restore it from a backup, or move it away to start afresh")
+        .help("it was left as it is; restore it from a backup, or move it away to start afresh")
 }
 
 fn explain(path: &Path, error: &rusqlite::Error) -> Error {
@@ -321,7 +321,7 @@ fn explain(path: &Path, error: &rusqlite::Error) -> Error {
         None | Some(DatabaseCorrupt | NotADatabase | Unknown) => {
             damaged(&text::path(path), &error.to_string())
         }
-        Some(_) => Error::new(Fault::Judge, error).about(text::path(path)),
+        Some(_) => Error::new(ErrorKind::Judge, error).context(text::path(path)),
     }
 }
 
@@ -348,7 +348,7 @@ mod tests {
             tests_digest: &digest,
             result,
         };
-        store.keep(&entry, Clash::Refuse).unwrap();
+        store.keep(&entry, OnNameConflict::Refuse).unwrap();
 
         assert!(
             store

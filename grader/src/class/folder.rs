@@ -3,12 +3,12 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use super::{MOST_NAMED, Submission, names, spelling};
+use super::{MAX_NAMED, Submission, names, spelling};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 use crate::litter::is_litter;
 use crate::program::{ELF, Languages, Location};
-use crate::report::Flaw;
+use crate::report::SubmissionIssue;
 use crate::text;
 
 /// How many levels down misplaced files are looked for.
@@ -18,7 +18,7 @@ pub struct Folder<'a> {
     person: &'a str,
     path: &'a Path,
     /// Canonical.
-    fence: PathBuf,
+    import_root: PathBuf,
     languages: &'a Languages,
     /// From the folder: all but the folders that could be listed.
     files: Vec<PathBuf>,
@@ -28,11 +28,11 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub fn read(person: &'a str, path: &'a Path, languages: &'a Languages) -> Result<Self> {
-        let fence = fs_err::canonicalize(path)?;
+        let import_root = fs_err::canonicalize(path)?;
         fs_err::read_dir(path)?;
         let (mut files, mut closed) = (Vec::new(), Vec::new());
-        let inside = |file: &Path| file.strip_prefix(&fence).unwrap_or(file).to_owned();
-        let walk = walkdir::WalkDir::new(&fence)
+        let inside = |file: &Path| file.strip_prefix(&import_root).unwrap_or(file).to_owned();
+        let walk = walkdir::WalkDir::new(&import_root)
             .min_depth(1)
             .max_depth(DEEPEST)
             .sort_by_file_name()
@@ -52,7 +52,7 @@ impl<'a> Folder<'a> {
         Ok(Self {
             person,
             path,
-            fence,
+            import_root,
             languages,
             files,
             closed,
@@ -111,7 +111,7 @@ impl<'a> Folder<'a> {
                     "{} differ, and only one may be handed in",
                     self.list(&written)
                 );
-                return Ok(Submission::Flawed(Flaw::Duplicate, message));
+                return Ok(Submission::Unusable(SubmissionIssue::Duplicate, message));
             }
             warnings.push(format!(
                 "duplicate: {} are the same, so {name} is judged",
@@ -129,7 +129,7 @@ impl<'a> Folder<'a> {
         Ok(Submission::Source(
             name,
             Location {
-                fence: Some(self.fence.clone()),
+                import_root: Some(self.import_root.clone()),
                 ..Location::at(&self.path.join(chosen))
             },
         ))
@@ -149,14 +149,14 @@ impl<'a> Folder<'a> {
             } else {
                 format!("; there is also {}", self.list(near))
             };
-            return Submission::Flawed(
-                Flaw::Empty,
+            return Submission::Unusable(
+                SubmissionIssue::Empty,
                 format!("there is no code in {}{others}", self.list(blank)),
             );
         }
         if !near.is_empty() {
-            return Submission::Flawed(
-                Flaw::Misnamed,
+            return Submission::Unusable(
+                SubmissionIssue::Misnamed,
                 format!("found {}, but no {wanted}", self.list(near)),
             );
         }
@@ -176,7 +176,10 @@ impl<'a> Folder<'a> {
         } else {
             format!("; there is {}", self.list(&strays))
         };
-        Submission::Flawed(Flaw::Missing, format!("there is no {wanted}{others}"))
+        Submission::Unusable(
+            SubmissionIssue::Missing,
+            format!("there is no {wanted}{others}"),
+        )
     }
 
     fn is_source(&self, file: &Path) -> bool {
@@ -190,7 +193,7 @@ impl<'a> Folder<'a> {
             Err(_) if path.is_symlink() => return Ok(Some("a broken link")),
             real => real?,
         };
-        Ok(if !real.starts_with(&self.fence) {
+        Ok(if !real.starts_with(&self.import_root) {
             Some("a link out of the person's folder")
         } else if path.is_symlink() && !self.is_source(&real) {
             Some("a link to no source")
@@ -206,18 +209,17 @@ impl<'a> Folder<'a> {
     }
 
     fn list(&self, files: &[&Path]) -> String {
-        let describe = |(index, file): (usize, &&Path)| match (index < MOST_NAMED)
-            .then(|| self.defect(file))
-        {
-            Some(Ok(Some(defect))) => format!("{} ({defect})", self.show(file)),
-            Some(_) if !self.is_source(file) => {
-                format!("{} (in no language that judge knows)", self.show(file))
-            }
-            _ => self.show(file),
-        };
+        let describe =
+            |(index, file): (usize, &&Path)| match (index < MAX_NAMED).then(|| self.defect(file)) {
+                Some(Ok(Some(defect))) => format!("{} ({defect})", self.show(file)),
+                Some(_) if !self.is_source(file) => {
+                    format!("{} (in no language that judge knows)", self.show(file))
+                }
+                _ => self.show(file),
+            };
         text::list(
             &files.iter().enumerate().map(describe).collect::<Vec<_>>(),
-            MOST_NAMED,
+            MAX_NAMED,
         )
     }
 }

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::program::{Languages, Location};
-use crate::report::Flaw;
+use crate::report::SubmissionIssue;
 use crate::{load, text};
 use folder::Folder;
 
-const MOST_NAMED: usize = 6;
+const MAX_NAMED: usize = 6;
 
 pub struct Class {
     pub people: Vec<Person>,
@@ -30,7 +30,7 @@ pub struct Person {
 pub enum Submission {
     /// With its path from the class's folder.
     Source(String, Location),
-    Flawed(Flaw, String),
+    Unusable(SubmissionIssue, String),
     /// The judge cannot tell what was handed in.
     Unreadable(String),
 }
@@ -41,7 +41,7 @@ impl Class {
             "give a folder that holds a folder for each person, as in DIR/ann/maze.cpp";
         if !root.is_dir() {
             return Err(
-                Error::input(format!("there is no folder {}", text::path(root))).remedy(LAYOUT),
+                Error::input(format!("there is no folder {}", text::path(root))).help(LAYOUT),
             );
         }
         let names = distinct_names(problems)?;
@@ -83,8 +83,7 @@ impl Class {
         }
         if class.people.is_empty() {
             return Err(
-                Error::input(format!("{} holds no person's folder", text::path(root)))
-                    .remedy(LAYOUT),
+                Error::input(format!("{} holds no person's folder", text::path(root))).help(LAYOUT),
             );
         }
         for (index, problem) in problems.iter().enumerate() {
@@ -108,14 +107,14 @@ impl Class {
         for names in spellings.values().filter(|names| names.len() > 1) {
             class.warnings.push(format!(
                 "{} differ only in letter case, and are graded apart",
-                text::list(names, MOST_NAMED)
+                text::list(names, MAX_NAMED)
             ));
         }
         if !loose.is_empty() {
             let loose: Vec<String> = loose.iter().map(|path| text::path(path)).collect();
             class.warnings.push(format!(
                 "in no person's folder, so not graded: {}",
-                text::list(&loose, MOST_NAMED)
+                text::list(&loose, MAX_NAMED)
             ));
         }
         Ok(class)
@@ -131,7 +130,7 @@ fn distinct_names(problems: &[Problem]) -> Result<Vec<String>> {
             return Err(Error::input(format!(
                 "two problems are named `{name}`, so one file would answer both"
             ))
-            .remedy("name each problem once, or rename one's folder"));
+            .help("name each problem once, or rename one's folder"));
         }
         names.push(name);
     }

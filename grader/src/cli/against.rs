@@ -6,14 +6,14 @@ use clap::Args;
 
 use super::plan::{Entry, Plan};
 use super::session::Session;
-use super::solutions::{self, Named};
+use super::solutions::{self, NamedSolution};
 use crate::cache::Cache;
-use crate::engine::{Engine, Manner};
+use crate::engine::{Engine, JudgeOptions};
 use crate::error::Result;
 use crate::gate::baseline::{self, Inventory};
 use crate::gate::revision::Snapshot;
 use crate::gate::trial::{Outcome, Trial};
-use crate::load::{Extent, Loader, Workspace};
+use crate::load::{LoadMode, Loader, Workspace};
 use crate::problem::{Problem, REFERENCE, Settings};
 use crate::program::Source;
 use crate::report::Report;
@@ -67,7 +67,7 @@ impl Against {
         session: &Session,
         engine: &Engine,
         plan: &Plan,
-        manner: Manner,
+        options: JudgeOptions,
         report: &mut Report,
     ) -> Result<()> {
         let revision = self.against.as_deref().unwrap_or_default();
@@ -92,10 +92,13 @@ impl Against {
         {
             then.add(&name, [], []);
         }
-        for entries in plan.entries.chunk_by(|a, b| Arc::ptr_eq(&a.task, &b.task)) {
-            let problem = &entries[0].task.problem;
+        for entries in plan
+            .entries
+            .chunk_by(|a, b| Arc::ptr_eq(&a.prepared, &b.prepared))
+        {
+            let problem = &entries[0].prepared.problem;
             let old = old_problem(snapshot, problem, &engine.builder.cache)
-                .map_err(|error| error.about(format!("at {revision}")))?;
+                .map_err(|error| error.context(format!("at {revision}")))?;
             if let Some(old) = &old {
                 then.add(
                     &problem.name,
@@ -104,7 +107,7 @@ impl Against {
                 );
             }
             for Entry {
-                task,
+                prepared,
                 solution,
                 expected,
             } in entries
@@ -114,7 +117,7 @@ impl Against {
                     .and_then(|old| forerunner(solution, problem, old))
                 {
                     Some(old) => {
-                        old_plan.add(task, old, expected.clone());
+                        old_plan.add(prepared, old, expected.clone());
                         indices.push(position);
                     }
                     None => report.notes.push(format!(
@@ -128,7 +131,7 @@ impl Against {
         report
             .warnings
             .extend(plan.inventory().losses(&then, revision, plan.is_whole));
-        let old_results = old_plan.judge(engine, manner, None)?;
+        let old_results = old_plan.judge(engine, options, None)?;
         let (trial, mut unchanged) = (
             Trial {
                 threshold: self.threshold,
@@ -158,7 +161,7 @@ impl Against {
             if result.verdict != Verdict::Ac {
                 continue;
             } else if old_result.verdict != Verdict::Ac {
-                report.warnings.push(untimed(old_result.complaint()));
+                report.warnings.push(untimed(old_result.failure_summary()));
                 continue;
             }
             let (old, new) = (old_entry.job(engine)?, plan.entries[index].job(engine)?);
@@ -197,7 +200,7 @@ fn old_problem(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Result<
         workspace,
         cache,
         flags,
-        extent: Extent::Programs,
+        load_mode: LoadMode::Programs,
     };
     let old = loader.load(
         &if loader.workspace.problem_names()?.contains(&problem.name) {
@@ -210,7 +213,7 @@ fn old_problem(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Result<
 }
 
 /// What a solution was: the one of its name, or for the reference under any name the old reference.
-fn forerunner(solution: &Named, problem: &Problem, old: &Problem) -> Option<Named> {
+fn forerunner(solution: &NamedSolution, problem: &Problem, old: &Problem) -> Option<NamedSolution> {
     let reference = problem.reference.as_ref().and_then(Source::path);
     let is_reference = solution.name == REFERENCE
         || reference.is_some_and(|path| solution.source.path() == Some(path));
@@ -218,6 +221,6 @@ fn forerunner(solution: &Named, problem: &Problem, old: &Problem) -> Option<Name
         .shipped
         .iter()
         .find(|shipped| shipped.name == solution.name)
-        .map(Named::of);
+        .map(NamedSolution::of);
     namesake.or_else(|| solutions::reference(old).ok().filter(|_| is_reference))
 }

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Rules};
+use super::flags::{ExecutionArgs, JudgingArgs};
 use super::outputs::Outputs;
 use super::ranking::Ranking;
 use super::session::Session;
@@ -35,9 +35,9 @@ pub struct Board {
     #[arg(long, value_name = "NAME")]
     remove: Option<String>,
     #[command(flatten)]
-    rules: Rules,
+    judging: JudgingArgs,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -45,8 +45,8 @@ pub struct Board {
 impl Board {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let session = Session::open(&self.machine)?;
-        let mut ranking = Ranking::open(&session, &self.problem, &self.rules)?;
+        let session = Session::open(&self.execution)?;
+        let mut ranking = Ranking::open(&session, &self.problem, &self.judging)?;
         if let Some(name) = &self.show {
             return print_source(&ranking.source(name)?).map(|()| Status::Passed);
         }
@@ -73,12 +73,12 @@ impl Board {
         }
         report
             .notes
-            .extend(self.rules.caveat().filter(|_| self.rejudge));
+            .extend(self.judging.caveat().filter(|_| self.rejudge));
         report.warnings.extend(undecided.iter().map(|result| {
             format!(
                 "{} keeps its old result: {}",
                 result.solution,
-                result.complaint()
+                result.failure_summary()
             )
         }));
         let status = session.deliver(&self.outputs, &report, &|_, _| None)?;

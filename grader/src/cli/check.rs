@@ -4,17 +4,17 @@ use clap::Args;
 
 use super::Status;
 use super::against::Against;
-use super::flags::{Gate, Machine, Rules, Selection};
+use super::flags::{ExecutionArgs, Gate, JudgingArgs, Selection};
 use super::outputs::Outputs;
 use super::plan::Plan;
 use super::session::Session;
-use super::solutions::{self, Named};
-use super::worker::Elsewhere;
-use crate::engine::{Manner, Reuse, Task};
-use crate::error::{Error, Fault, Result};
+use super::solutions::{self, NamedSolution};
+use super::worker::ClusterArgs;
+use crate::engine::{CachePolicy, JudgeOptions, PreparedProblem};
+use crate::error::{Error, ErrorKind, Result};
 use crate::gate::warnings;
 use crate::generate;
-use crate::problem::{Expected, Problem, Shipped};
+use crate::problem::{Expected, Problem, ShippedSolution};
 use crate::report::Command;
 use crate::verdict::Verdict;
 
@@ -40,21 +40,21 @@ pub struct Check {
     #[command(flatten)]
     gate: Gate,
     #[command(flatten)]
-    rules: Rules,
+    judging: JudgingArgs,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
     #[command(flatten)]
-    elsewhere: Elsewhere,
+    cluster: ClusterArgs,
     #[command(flatten)]
     outputs: Outputs,
 }
 
 /// The reference and every shipped solution. A reference that is also shipped runs once.
-fn solutions_of(problem: &Problem) -> Vec<(Named, Expected)> {
-    let is_shipped = |reference: &Named| {
-        let same = |shipped: &&Shipped| {
+fn solutions_of(problem: &Problem) -> Vec<(NamedSolution, Expected)> {
+    let is_shipped = |reference: &NamedSolution| {
+        let same = |shipped: &&ShippedSolution| {
             shipped
                 .source
                 .path()
@@ -72,7 +72,7 @@ fn solutions_of(problem: &Problem) -> Vec<(Named, Expected)> {
     let shipped = problem
         .shipped
         .iter()
-        .map(|shipped| (Named::of(shipped), shipped.expected.clone()));
+        .map(|shipped| (NamedSolution::of(shipped), shipped.expected.clone()));
     reference
         .map(|reference| (reference, Expected::verdict(Verdict::Ac)))
         .into_iter()
@@ -84,10 +84,10 @@ impl Check {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
         self.outputs.spare(self.gate.baseline.as_deref())?;
-        let mut session = Session::open(&self.machine)?;
-        session.remote = self.elsewhere.join(&self.machine)?;
+        let mut session = Session::open(&self.execution)?;
+        session.remote = self.cluster.join(&self.execution)?;
         session.measures_afresh = self.no_cache;
-        let problems = session.load(&self.problems, &self.rules, &self.selection)?;
+        let problems = session.load(&self.problems, &self.judging, &self.selection)?;
         let engine = session.engine(session.builder(&problems)?)?;
         let stale: Vec<String> = problems
             .iter()
@@ -99,26 +99,30 @@ impl Check {
             is_whole,
             ..Plan::default()
         };
-        for task in problems.into_iter().map(Task::new) {
-            let solutions = solutions_of(&task.problem);
+        for prepared in problems.into_iter().map(PreparedProblem::new) {
+            let solutions = solutions_of(&prepared.problem);
             if solutions.is_empty() {
-                return Err(Error::input(format!("{} ships no solutions, so there is nothing to check", task.problem.name))
-                    .remedy("put them in solutions/accepted/ and the like, beside problem.toml, or where the package's format has them; to judge one of your own, use `judge run`"));
+                return Err(Error::input(format!("{} ships no solutions, so there is nothing to check", prepared.problem.name))
+                    .help("put them in solutions/accepted/ and the like, beside problem.toml, or where the package's format has them; to judge one of your own, use `judge run`"));
             }
             solutions
                 .into_iter()
-                .for_each(|(solution, expected)| plan.add(&task, solution, Some(expected)));
+                .for_each(|(solution, expected)| plan.add(&prepared, solution, Some(expected)));
         }
         let snapshot = self
             .against
-            .snapshot(&plan.entries[0].task.problem, &engine.builder.cache)?;
+            .snapshot(&plan.entries[0].prepared.problem, &engine.builder.cache)?;
         let mut report = plan
-            .report(Command::Check, &session, &engine, self.manner(), &self.gate)
-            .map_err(|error| match error.fault {
-                Fault::MissingToolchain => Error {
-                    remedy: error
-                        .remedy
-                        .map(|remedy| remedy + ", or give --skip-missing"),
+            .report(
+                Command::Check,
+                &session,
+                &engine,
+                self.options(),
+                &self.gate,
+            )
+            .map_err(|error| match error.kind {
+                ErrorKind::MissingToolchain => Error {
+                    help: error.help.map(|help| help + ", or give --skip-missing"),
                     ..error
                 },
                 _ => error,
@@ -131,7 +135,7 @@ impl Check {
                 &session,
                 &engine,
                 &plan,
-                self.manner(),
+                self.options(),
                 &mut report,
             );
             report.incomplete |= crate::interrupt::tolerate(held)?.is_none();
@@ -141,16 +145,16 @@ impl Check {
         })
     }
 
-    fn manner(&self) -> Manner {
-        let reuse = if self.no_cache {
-            Reuse::Renew
+    fn options(&self) -> JudgeOptions {
+        let cache_policy = if self.no_cache {
+            CachePolicy::WriteOnly
         } else {
-            Reuse::Results
+            CachePolicy::ReadWrite
         };
-        Manner {
+        JudgeOptions {
             fail_fast: self.selection.fail_fast,
-            overrun: warnings::SLOW_MARGIN,
-            reuse,
+            kill_time_factor: warnings::SLOW_MARGIN,
+            cache_policy,
         }
     }
 }

@@ -3,12 +3,12 @@
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Rules, Selection};
+use super::flags::{ExecutionArgs, JudgingArgs, Selection};
 use super::outputs::Outputs;
 use super::plan::Plan;
 use super::session::Session;
 use super::solutions;
-use crate::engine::{Engine, Job, Laps, Manner, Task};
+use crate::engine::{Engine, Job, JudgeOptions, PreparedProblem, Timings};
 use crate::error::{Error, Result};
 use crate::report::{Command, Comparison, SolutionResult, Speed};
 use crate::statistics::Estimate;
@@ -40,11 +40,11 @@ pub struct Compare {
     #[arg(long = "for", value_name = "TIME", default_value = "3s")]
     budget: Time,
     #[command(flatten)]
-    rules: Rules,
+    judging: JudgingArgs,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -52,29 +52,30 @@ pub struct Compare {
 impl Compare {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let session = Session::open(&self.machine)?;
-        let problem = session.load_one(&self.problem, &self.rules, &self.selection)?;
+        let session = Session::open(&self.execution)?;
+        let problem = session.load_one(&self.problem, &self.judging, &self.selection)?;
         let engine = session.engine(session.builder(std::slice::from_ref(&problem))?)?;
-        let (task, mut plan) = (Task::new(problem), Plan::default());
+        let (prepared, mut plan) = (PreparedProblem::new(problem), Plan::default());
         if self.solutions.len() == 1 {
             let lonely = |_| {
-                Error::input("there is nothing to compare it with").remedy("name a second solution")
+                Error::input("there is nothing to compare it with").help("name a second solution")
             };
             plan.add(
-                &task,
-                solutions::reference(&task.problem).map_err(lonely)?,
+                &prepared,
+                solutions::reference(&prepared.problem).map_err(lonely)?,
                 None,
             );
         }
-        for solution in solutions::find_all(&session.workspace, &task.problem, &self.solutions)? {
-            plan.add(&task, solution, None);
+        for solution in solutions::find_all(&session.workspace, &prepared.problem, &self.solutions)?
+        {
+            plan.add(&prepared, solution, None);
         }
 
         let mut results = plan.judge(
             &engine,
-            Manner {
+            JudgeOptions {
                 fail_fast: self.selection.fail_fast,
-                ..Manner::default()
+                ..JudgeOptions::default()
             },
             None,
         )?;
@@ -116,15 +117,15 @@ impl Compare {
             .iter()
             .map(|&index| plan.entries[index].job(engine))
             .collect::<Result<_>>()?;
-        let estimate = |base: &Laps, other: &Laps| {
+        let estimate = |base: &Timings, other: &Timings| {
             Estimate::of(
                 &base.total_ms,
                 &other.total_ms,
                 RISK / (jobs.len() - 1) as f64,
             )
         };
-        let laps = engine.race(&Vec::from_iter(&jobs), |laps| {
-            let [base, others @ ..] = laps else { return };
+        let timings = engine.benchmark(&Vec::from_iter(&jobs), |timings| {
+            let [base, others @ ..] = timings else { return };
             for other in others.iter_mut().filter(|other| !other.is_retired) {
                 let estimate = estimate(base, other);
                 let is_open = finding(estimate.widened(LAYOUT_BIAS)) == Speed::Inconclusive;
@@ -137,16 +138,16 @@ impl Compare {
                         || other.spent + base.spent / (jobs.len() - 1) as u32 >= self.budget.0);
             }
         })?;
-        for ((&index, laps), job) in passing.iter().zip(&laps).zip(&jobs) {
-            results[index] = plan.entries[index].complete(laps.result(job));
+        for ((&index, timings), job) in passing.iter().zip(&timings).zip(&jobs) {
+            results[index] = plan.entries[index].complete(timings.result(job));
         }
-        let compared = laps
+        let compared = timings
             .iter()
             .zip(&jobs)
             .skip(1)
-            .filter(|(other, _)| !other.has_failed && !laps[0].has_failed);
-        let compare = |(other, job): (&Laps, &Job)| {
-            let estimate = estimate(&laps[0], other).widened(LAYOUT_BIAS);
+            .filter(|(other, _)| !other.has_failed && !timings[0].has_failed);
+        let compare = |(other, job): (&Timings, &Job)| {
+            let estimate = estimate(&timings[0], other).widened(LAYOUT_BIAS);
             let [ratio, low, high] =
                 [estimate.ratio, estimate.low, estimate.high].map(|figure| short(figure, 6));
             Comparison {

@@ -3,14 +3,14 @@
 use clap::Args;
 
 use super::Status;
-use super::flags::Machine;
+use super::flags::ExecutionArgs;
 use super::session::Session;
 use crate::cache::Cache;
-use crate::engine::{Isolation, Policy, default_compiler_caps};
+use crate::engine::{Isolation, SandboxPolicy, default_compiler_limits};
 use crate::error::Result;
 use crate::problem::Limits;
 use crate::render::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, Table, paint, plain};
-use crate::sandbox::{self, Level};
+use crate::sandbox::{self, IsolationLevel};
 use crate::units::Size;
 
 /// Show what this machine supports, and what to change
@@ -27,14 +27,14 @@ const SWITCHES: [(&str, &str, &str); 3] = [
 
 impl Doctor {
     pub fn execute(&self) -> Result<Status> {
-        let isolation = Isolation::new(Policy::Auto);
+        let isolation = Isolation::new(SandboxPolicy::Auto);
         let level = isolation.level()?;
         let mut lines = vec![format!("{} {level}", paint(BOLD, "sandbox:"))];
         lines.extend(levels().lines("  "));
         lines.push(paint(BOLD, "limits:"));
         lines.extend(limits(isolation.can_trace()?).lines("  "));
 
-        let session = Session::open(&Machine::default())?;
+        let session = Session::open(&ExecutionArgs::default())?;
         let builder = session.builder(&[])?;
         let mut languages = Table::new("l");
         for language in builder.languages.iter() {
@@ -46,7 +46,7 @@ impl Doctor {
                         .map(|tool| tool.path.display().to_string())
                         .unwrap_or_default(),
                 ),
-                Err(error) => (paint(DOUBTFUL, "missing"), error.remedy.unwrap_or_default()),
+                Err(error) => (paint(DOUBTFUL, "missing"), error.help.unwrap_or_default()),
             };
             languages.row([plain(&language.name), mark, plain(note)]);
         }
@@ -80,16 +80,16 @@ fn levels() -> Table {
     );
     for (level, means) in [
         (
-            Level::Full,
+            IsolationLevel::Full,
             "namespaces, a private root, seccomp and limits",
         ),
-        (Level::Partial, &landlock),
+        (IsolationLevel::Partial, &landlock),
     ] {
         match Isolation::probe(level) {
             Ok(()) => table.row([level.to_string(), paint(GOOD, "works"), means.into()]),
             Err(error) => {
                 table.row([level.to_string(), paint(BAD, "refused"), plain(error)]);
-                table.row([String::new(), String::new(), remedy(level)]);
+                table.row([String::new(), String::new(), help(level)]);
             }
         }
     }
@@ -106,16 +106,16 @@ fn limits(can_trace: bool) -> Table {
         ]);
     } else {
         let loss = "a program can hide CPU time and memory in short-lived children, and `partial` refuses chmod";
-        let remedy = "allow ptrace: set kernel.yama.ptrace_scope to 0 or 1, and run judge outside any debugger";
+        let help = "allow ptrace: set kernel.yama.ptrace_scope to 0 or 1, and run judge outside any debugger";
         table.row(["tracing".into(), paint(BAD, "refused"), loss.into()]);
-        table.row([String::new(), String::new(), remedy.into()]);
+        table.row([String::new(), String::new(), help.into()]);
     }
     // A compiler needs more of everything than a solution does, except stack.
-    let caps = sandbox::Caps {
+    let resources = sandbox::ResourceLimits {
         min_stack: Limits::default().memory,
-        ..default_compiler_caps()
+        ..default_compiler_limits()
     };
-    let shortfalls = sandbox::rlimits::shortfalls(&caps);
+    let shortfalls = sandbox::rlimits::shortfalls(&resources);
     if shortfalls.is_empty() {
         table.row([
             "ulimit".into(),
@@ -133,12 +133,12 @@ fn limits(can_trace: bool) -> Table {
     table
 }
 
-fn remedy(level: Level) -> String {
+fn help(level: IsolationLevel) -> String {
     let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
     let is_closed = |(name, closed, _): &(&str, &str, &str)| {
         read(&format!("/proc/sys/{}", name.replace('.', "/"))).trim() == *closed
     };
-    if level == Level::Partial {
+    if level == IsolationLevel::Partial {
         "it needs Linux 5.13 or later with `landlock` in the `lsm=` boot option, and in a container Docker 23 or later"
             .into()
     } else if let Some((name, _, open)) = SWITCHES.into_iter().find(is_closed) {

@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::de::value::{Error as ValueError, StringDeserializer};
 
 use crate::compare::Mode;
-use crate::engine::Policy;
+use crate::engine::SandboxPolicy;
 use crate::gate::shard::Share;
-use crate::problem::{Protocol, Settings, Way};
+use crate::problem::{IoMode, Protocol, Settings};
 use crate::units::{Size, Time};
 
 /// Takes the same words as the TOML files.
@@ -36,13 +36,13 @@ fn jobs(text: &str) -> Result<NonZeroUsize, String> {
 /// How programs are run.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Running")]
-pub struct Machine {
+pub struct ExecutionArgs {
     /// Programs to run at once [default: one a core]
     #[arg(short, long, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
     /// `auto` takes the best isolation that this machine allows; `full` fails rather than take less
-    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = one_of::<Policy>(&["auto", "full", "none"]))]
-    pub sandbox: Policy,
+    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = one_of::<SandboxPolicy>(&["auto", "full", "none"]))]
+    pub sandbox: SandboxPolicy,
     /// Let programs read this file or folder; test data in it stays hidden
     #[arg(long, value_name = "PATH")]
     pub allow_read: Vec<PathBuf>,
@@ -54,7 +54,7 @@ pub struct Machine {
 /// How solutions are judged. These beat problem.toml, which beats judge.toml.
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Judging")]
-pub struct Rules {
+pub struct JudgingArgs {
     /// CPU time for each case, such as 1.5s or 500ms [default: 2s]
     #[arg(short, long, value_name = "TIME")]
     time_limit: Option<Time>,
@@ -86,8 +86,8 @@ pub struct Rules {
     #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms"]))]
     protocol: Option<Protocol>,
     /// Standard streams, the files STEM.in and STEM.out, or either [default: auto]
-    #[arg(long, value_name = "WAY", value_parser = one_of::<Way>(&["auto", "stdio", "file"]))]
-    io: Option<Way>,
+    #[arg(long, value_name = "WAY", value_parser = one_of::<IoMode>(&["auto", "stdio", "file"]))]
+    io: Option<IoMode>,
     /// The STEM of those files, or both names, as in input.txt,output.txt [default: the problem's name]
     #[arg(long, value_name = "STEM", value_parser = Settings::check_io_name)]
     io_name: Option<String>,
@@ -99,7 +99,7 @@ pub struct Rules {
     pub skip_unanswered: bool,
 }
 
-impl Rules {
+impl JudgingArgs {
     /// For a command that keeps its results.
     pub fn caveat(&self) -> Option<String> {
         (Self { lang: None, ..self.clone() } != Self::default()).then(|| {
@@ -128,7 +128,7 @@ impl Rules {
 
 /// The flags that say how to judge, as words for another command line.
 pub fn judging_words() -> Vec<String> {
-    let command = Machine::augment_args(Rules::augment_args(clap::Command::new("")));
+    let command = ExecutionArgs::augment_args(JudgingArgs::augment_args(clap::Command::new("")));
     let command = command.arg(
         clap::Arg::new("debug")
             .long("debug")

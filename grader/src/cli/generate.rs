@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Rules};
+use super::flags::{ExecutionArgs, JudgingArgs};
 use super::session::Session;
-use crate::engine::Task;
+use crate::engine::PreparedProblem;
 use crate::error::{Error, Result};
-use crate::generate::{self, Survey};
-use crate::load::Extent;
+use crate::generate::{self, GenerationPlan};
+use crate::load::LoadMode;
 use crate::render::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, GOOD, paint, plain};
 use crate::text;
 
@@ -28,43 +28,48 @@ pub struct Generate {
     #[arg(long)]
     pub check: bool,
     #[command(flatten)]
-    pub machine: Machine,
+    pub execution: ExecutionArgs,
 }
 
 impl Generate {
     pub fn execute(&self) -> Result<Status> {
-        let session = Session::open(&self.machine)?;
-        let mut problems = session.load_as(Extent::Programs, &self.problems, &Rules::default())?;
+        let session = Session::open(&self.execution)?;
+        let mut problems =
+            session.load_as(LoadMode::Programs, &self.problems, &JudgingArgs::default())?;
         let engine = session.engine(session.builder(&problems)?)?;
-        problems
-            .retain(|problem| !self.problems.is_empty() || problem.making.data_folder.is_some());
-        let tasks: Vec<_> = problems.into_iter().map(Task::new).collect();
-        let surveys: Vec<Survey> = tasks
+        problems.retain(|problem| {
+            !self.problems.is_empty() || problem.generator_settings.data_folder.is_some()
+        });
+        let prepared_problems: Vec<_> = problems.into_iter().map(PreparedProblem::new).collect();
+        let surveys: Vec<GenerationPlan> = prepared_problems
             .iter()
-            .map(|task| generate::survey(&engine, task))
+            .map(|prepared| generate::survey(&engine, prepared))
             .collect::<Result<_>>()?;
         session.end_progress();
         if !self.check {
-            tasks.iter().zip(&surveys).try_for_each(|(task, survey)| {
-                ensure_writable(survey).map_err(|error| error.about(&task.problem.name))
-            })?;
-            surveys.iter().try_for_each(Survey::apply)?;
+            prepared_problems
+                .iter()
+                .zip(&surveys)
+                .try_for_each(|(prepared, survey)| {
+                    ensure_writable(survey).map_err(|error| error.context(&prepared.problem.name))
+                })?;
+            surveys.iter().try_for_each(GenerationPlan::apply)?;
         }
         let (mut lines, mut status) = (Vec::new(), Status::Passed);
-        for (task, survey) in tasks.iter().zip(&surveys) {
+        for (prepared, survey) in prepared_problems.iter().zip(&surveys) {
             let others = if survey.others > 0 {
                 format!(" and {} of your own", survey.others)
             } else {
                 String::new()
             };
-            let validity = if task.problem.making.validator.is_some() {
+            let validity = if prepared.problem.generator_settings.validator.is_some() {
                 ""
             } else {
                 ", not validated for want of a validator"
             };
             let head = format!(
                 "{}: {}{others}{validity}",
-                paint(BOLD, &task.problem.name),
+                paint(BOLD, &prepared.problem.name),
                 text::count(survey.generated, "generated case")
             );
             let mut warnings = survey.doubts.clone();
@@ -85,7 +90,7 @@ impl Generate {
                 ));
                 lines.extend(faults.iter().map(|fault| format!("  {}", plain(fault))));
                 warnings.extend(
-                    generate::staleness(&task.problem, &engine.builder)
+                    generate::staleness(&prepared.problem, &engine.builder)
                         .filter(|_| faults.is_empty()),
                 );
             } else {
@@ -127,7 +132,7 @@ fn listed<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
     )
 }
 
-fn faults(survey: &Survey) -> Vec<String> {
+fn faults(survey: &GenerationPlan) -> Vec<String> {
     let stale: Vec<&PathBuf> = survey
         .updates
         .iter()
@@ -142,17 +147,17 @@ fn faults(survey: &Survey) -> Vec<String> {
         .collect()
 }
 
-fn ensure_writable(survey: &Survey) -> Result<()> {
+fn ensure_writable(survey: &GenerationPlan) -> Result<()> {
     if !survey.invalid.is_empty() {
         return Err(Error::input(survey.invalid.join("\n  "))
-            .remedy("nothing was written; mend the case, the generator or the validator"));
+            .help("nothing was written; mend the case, the generator or the validator"));
     }
     if !survey.foreign.is_empty() {
         return Err(Error::input(format!(
             "a line of [cases] would overwrite {}, which judge did not generate as it is now",
             listed(&survey.foreign)
         ))
-        .remedy("nothing was written; to keep the files remove or rename the line, and else delete them"));
+        .help("nothing was written; to keep the files remove or rename the line, and else delete them"));
     }
     Ok(())
 }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Rules, Selection};
+use super::flags::{ExecutionArgs, JudgingArgs, Selection};
 use super::outputs::Outputs;
 use super::plan::Plan;
 use super::session::Session;
-use super::solutions::Named;
-use super::worker::Elsewhere;
+use super::solutions::NamedSolution;
+use super::worker::ClusterArgs;
 use crate::class::{Class, Submission};
-use crate::engine::{Engine, Manner, Reuse, Task};
+use crate::engine::{CachePolicy, Engine, JudgeOptions, PreparedProblem};
 use crate::error::Result;
 use crate::program::{Builder, Source};
 use crate::render::html::Feedback;
@@ -43,13 +43,13 @@ pub struct Grade {
     #[arg(long)]
     no_cache: bool,
     #[command(flatten)]
-    rules: Rules,
+    judging: JudgingArgs,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
     #[command(flatten)]
-    elsewhere: Elsewhere,
+    cluster: ClusterArgs,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -57,10 +57,10 @@ pub struct Grade {
 impl Grade {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let mut session = Session::open(&self.machine)?;
-        session.remote = self.elsewhere.join(&self.machine)?;
+        let mut session = Session::open(&self.execution)?;
+        session.remote = self.cluster.join(&self.execution)?;
         session.require_isolation()?;
-        let problems = session.load(&self.problems, &self.rules, &self.selection)?;
+        let problems = session.load(&self.problems, &self.judging, &self.selection)?;
         let class = Class::discover(&self.class, &problems, &session.workspace.languages)?;
         let feedback = self
             .feedback
@@ -71,17 +71,18 @@ impl Grade {
             reuses_failures: !self.no_cache,
             ..session.builder(&problems)?
         };
-        builder.secrets.hide_folder(&self.class);
+        builder.hidden.hide_folder(&self.class);
         class
             .people
             .iter()
-            .for_each(|person| builder.secrets.hide_folder(&person.folder));
+            .for_each(|person| builder.hidden.hide_folder(&person.folder));
         let engine = session.engine(builder)?;
-        let tasks: Vec<Arc<Task>> = problems.into_iter().map(Task::new).collect();
+        let prepared_problems: Vec<Arc<PreparedProblem>> =
+            problems.into_iter().map(PreparedProblem::new).collect();
         let mut report = session.report(
             Command::Grade,
             &engine,
-            self.judge(&engine, &class, &tasks)?,
+            self.judge(&engine, &class, &prepared_problems)?,
         )?;
         report.warnings.extend(class.warnings.iter().cloned());
         report.warnings.extend(
@@ -90,7 +91,7 @@ impl Grade {
                 .and_then(|feedback| feedback.leftovers(&class.people)),
         );
         session.end_progress();
-        let problems = Vec::from_iter(tasks.iter().map(|task| &task.problem));
+        let problems = Vec::from_iter(prepared_problems.iter().map(|prepared| &prepared.problem));
         let pages = || {
             feedback.map_or(Ok(()), |feedback| {
                 feedback.write(&report.results, &problems)
@@ -104,7 +105,7 @@ impl Grade {
         &self,
         engine: &Engine,
         class: &Class,
-        tasks: &[Arc<Task>],
+        prepared_problems: &[Arc<PreparedProblem>],
     ) -> Result<Vec<SolutionResult>> {
         let everything = || {
             let people = class.people.iter();
@@ -112,7 +113,7 @@ impl Grade {
                 person
                     .submissions
                     .iter()
-                    .zip(tasks)
+                    .zip(prepared_problems)
                     .map(move |work| (person, work))
             })
         };
@@ -120,11 +121,11 @@ impl Grade {
             outlasts_bad_sources: true,
             ..Plan::default()
         };
-        for (_, (submission, task)) in everything() {
+        for (_, (submission, prepared)) in everything() {
             if let Submission::Source(name, location) = submission {
                 plan.add(
-                    task,
-                    Named {
+                    prepared,
+                    NamedSolution {
                         name: name.clone(),
                         source: Source::Path(location.clone()),
                     },
@@ -132,30 +133,32 @@ impl Grade {
                 );
             }
         }
-        let reuse = if self.no_cache {
-            Reuse::Renew
+        let cache_policy = if self.no_cache {
+            CachePolicy::WriteOnly
         } else {
-            Reuse::Results
+            CachePolicy::ReadWrite
         };
-        let manner = Manner {
+        let options = JudgeOptions {
             fail_fast: self.selection.fail_fast,
-            reuse,
-            ..Manner::default()
+            cache_policy,
+            ..JudgeOptions::default()
         };
         let mut judged = plan
-            .judge_until_interrupted(engine, manner, None)?
+            .judge_until_interrupted(engine, options, None)?
             .into_iter();
-        let results = everything().filter_map(|(person, (submission, task))| {
+        let results = everything().filter_map(|(person, (submission, prepared))| {
             let unjudged = |verdict, submission, message: &String| SolutionResult {
-                solution: format!("{}/{}", person.name, task.problem.name),
+                solution: format!("{}/{}", person.name, prepared.problem.name),
                 verdict,
                 submission,
                 message: message.clone(),
-                ..SolutionResult::unjudged(&task.problem)
+                ..SolutionResult::unjudged(&prepared.problem)
             };
             let result = match submission {
                 Submission::Source(..) => judged.next()?,
-                Submission::Flawed(flaw, message) => unjudged(Verdict::Skip, Some(*flaw), message),
+                Submission::Unusable(issue, message) => {
+                    unjudged(Verdict::Skip, Some(*issue), message)
+                }
                 Submission::Unreadable(message) => unjudged(Verdict::Je, None, message),
             };
             Some(SolutionResult {

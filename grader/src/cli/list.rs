@@ -3,10 +3,10 @@
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Rules};
+use super::flags::{ExecutionArgs, JudgingArgs};
 use super::session::Session;
 use crate::error::Result;
-use crate::load::Extent;
+use crate::load::LoadMode;
 use crate::problem::Problem;
 use crate::render::terminal::{self, BOLD, DIM, Table, paint, plain};
 use crate::text;
@@ -26,15 +26,15 @@ pub struct List {
 
 impl List {
     pub fn execute(&self) -> Result<Status> {
-        let session = Session::open(&Machine::default())?;
-        let problems = session.read(Extent::Whole, &self.problems, &Rules::default())?;
+        let session = Session::open(&ExecutionArgs::default())?;
+        let problems = session.read(LoadMode::Whole, &self.problems, &JudgingArgs::default())?;
         let mut table = Table::new("lrrrrl");
         table.header(["problem", "cases", "time", "memory", "solutions", "title"]);
         for problem in &problems {
             let limits = problem
                 .cases
                 .first()
-                .map_or(problem.terms.limits, |case| case.terms.limits);
+                .map_or(problem.settings.limits, |case| case.settings.limits);
             let figures = [
                 problem.cases.len().to_string(),
                 if problem.preparation.timing.is_some() {

@@ -27,7 +27,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Fault, Result};
+use crate::error::{ErrorKind, Result};
 use crate::interrupt;
 use crate::render::{github, terminal};
 use crate::report::Report;
@@ -105,12 +105,13 @@ pub fn main() -> ExitCode {
         Ok(status) => status as u8,
         Err(error) => {
             terminal::show_error(&error);
-            match error.fault {
-                Fault::Input => Status::BadInput as u8,
-                Fault::Judge | Fault::MissingToolchain | Fault::Storage | Fault::Machine => {
-                    Status::Undecided as u8
-                }
-                Fault::Interrupted => interrupt::EXIT_CODE,
+            match error.kind {
+                ErrorKind::Input => Status::BadInput as u8,
+                ErrorKind::Judge
+                | ErrorKind::MissingToolchain
+                | ErrorKind::Storage
+                | ErrorKind::Machine => Status::Undecided as u8,
+                ErrorKind::Interrupted => interrupt::EXIT_CODE,
             }
         }
     })

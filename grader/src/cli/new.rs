@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::Status;
-use super::flags::Machine;
+use super::flags::ExecutionArgs;
 use super::generate::Generate;
 use super::session::Session;
 use crate::error::{Error, Result};
@@ -36,7 +36,7 @@ pub struct New {
     #[arg(value_parser = name)]
     name: String,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
 }
 
 fn name(text: &str) -> Result<String, &'static str> {
@@ -51,7 +51,7 @@ fn name(text: &str) -> Result<String, &'static str> {
 
 impl New {
     pub fn execute(&self) -> Result<Status> {
-        let workspace = Session::open(&self.machine)?.workspace;
+        let workspace = Session::open(&self.execution)?.workspace;
         let folder = workspace.problems.join(&self.name);
         if let Some(taken) = [&folder, &workspace.testdata.join(&self.name)]
             .into_iter()
@@ -59,7 +59,7 @@ impl New {
         {
             return Err(
                 Error::input(format!("{} exists already", text::path(taken)))
-                    .remedy("choose another name"),
+                    .help("choose another name"),
             );
         }
         let settings = workspace
@@ -79,7 +79,7 @@ impl New {
         let status = Generate {
             problems: vec![self.name.clone()],
             check: false,
-            machine: self.machine.clone(),
+            execution: self.execution.clone(),
         }
         .execute()?;
         terminal::print(&[format!("next: judge check {}", self.name)], false).map(|()| status)

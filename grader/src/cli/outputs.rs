@@ -148,7 +148,7 @@ impl Outputs {
                 "--{flag} would overwrite {}, which is no such report",
                 path.display()
             ))
-            .remedy(format!(
+            .help(format!(
                 "--{flag} takes the path to write, or `-` for standard output"
             )));
         }
@@ -164,7 +164,7 @@ impl Outputs {
                 .any(|(path, _)| path.canonicalize().ok() == baseline)
         {
             return Err(Error::input("a report would overwrite the baseline")
-                .remedy("write it elsewhere, and move it there once it has passed"));
+                .help("write it elsewhere, and move it there once it has passed"));
         }
         Ok(())
     }
@@ -222,6 +222,6 @@ impl Outputs {
             &screen,
             self.wanted().any(|(path, _)| output::is_stdout(path)),
         )
-        .map_err(|error| error.about("cannot show the results"))
+        .map_err(|error| error.context("cannot show the results"))
     }
 }

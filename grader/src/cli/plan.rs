@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::flags::Gate;
 use super::session::Session;
-use super::solutions::{self, Named};
-use crate::engine::{Engine, Job, Manner, Task};
-use crate::error::{Error, Fault, Result};
+use super::solutions::{self, NamedSolution};
+use crate::engine::{Engine, Job, JudgeOptions, PreparedProblem};
+use crate::error::{Error, ErrorKind, Result};
 use crate::gate::baseline::{self, Inventory};
 use crate::gate::shard::Share;
 use crate::problem::Expected;
@@ -17,8 +17,8 @@ use crate::verdict::Verdict;
 use crate::{interrupt, text};
 
 pub struct Entry {
-    pub task: Arc<Task>,
-    pub solution: Named,
+    pub prepared: Arc<PreparedProblem>,
+    pub solution: NamedSolution,
     pub expected: Option<Expected>,
 }
 
@@ -36,11 +36,15 @@ pub struct Plan {
 impl Entry {
     pub fn job(&self, engine: &Engine) -> Result<Job> {
         Ok(Job {
-            task: self.task.clone(),
+            prepared: self.prepared.clone(),
             name: self.solution.name.clone(),
-            recipe: engine
-                .builder
-                .resolve(&self.task.problem.method.fit(&self.solution.source))?,
+            build_plan: engine.builder.resolve(
+                &self
+                    .prepared
+                    .problem
+                    .task
+                    .apply_overrides(&self.solution.source),
+            )?,
         })
     }
 
@@ -55,7 +59,7 @@ impl Entry {
                 .map(|expected| expected.label.clone());
         } else if let Some(expected) = &self.expected {
             let shortfall = expected
-                .shortfall(&self.task.problem, &result)
+                .shortfall(&self.prepared.problem, &result)
                 .filter(|_| result.verdict != Verdict::Skip);
             (result.expected, result.as_expected) = (
                 Some(expected.label.clone()),
@@ -63,7 +67,7 @@ impl Entry {
             );
             if result.message.is_empty() {
                 result.message = shortfall
-                    .or_else(|| expected.remark(&self.task.problem, &result))
+                    .or_else(|| expected.remark(&self.prepared.problem, &result))
                     .unwrap_or_default();
             }
         }
@@ -74,14 +78,14 @@ impl Entry {
     fn needs_every_case(&self) -> bool {
         self.expected
             .as_ref()
-            .is_some_and(|expected| expected.looks_past_failure(&self.task.problem.scoring))
+            .is_some_and(|expected| expected.looks_past_failure(&self.prepared.problem.scoring))
     }
 
     /// Where a label allows extra time, a solution that missed it by a time-out is judged once more.
     fn with_grace(
         &self,
         engine: &Engine,
-        manner: Manner,
+        options: JudgeOptions,
         result: SolutionResult,
     ) -> Result<SolutionResult> {
         let is_wanted = result.as_expected == Some(false) && result.count(Verdict::Tle) > 0;
@@ -93,20 +97,20 @@ impl Entry {
         else {
             return Ok(result);
         };
-        let mut cases = self.task.problem.cases.clone();
+        let mut cases = self.prepared.problem.cases.clone();
         cases
             .iter_mut()
-            .for_each(|case| case.terms.limits.time = case.terms.limits.time.mul_f64(grace));
+            .for_each(|case| case.settings.limits.time = case.settings.limits.time.mul_f64(grace));
         let job = Job {
-            task: self.task.with_cases(cases),
+            prepared: self.prepared.with_cases(cases),
             ..self.job(engine)?
         };
-        let manner = Manner {
-            fail_fast: manner.fail_fast && !self.needs_every_case(),
-            overrun: 1.0,
-            ..manner
+        let options = JudgeOptions {
+            fail_fast: options.fail_fast && !self.needs_every_case(),
+            kill_time_factor: 1.0,
+            ..options
         };
-        let again = self.complete(engine.judge_until_interrupted(&[job], manner)?.remove(0));
+        let again = self.complete(engine.judge_until_interrupted(&[job], options)?.remove(0));
         if again.incomplete {
             let message = format!(
                 "The run was interrupted before it was tried with {grace} times the time limit."
@@ -130,9 +134,14 @@ impl Entry {
 }
 
 impl Plan {
-    pub fn add(&mut self, task: &Arc<Task>, solution: Named, expected: Option<Expected>) {
+    pub fn add(
+        &mut self,
+        prepared: &Arc<PreparedProblem>,
+        solution: NamedSolution,
+        expected: Option<Expected>,
+    ) {
         self.entries.push(Entry {
-            task: task.clone(),
+            prepared: prepared.clone(),
             solution,
             expected,
         });
@@ -142,10 +151,10 @@ impl Plan {
     pub fn judge(
         &mut self,
         engine: &Engine,
-        manner: Manner,
+        options: JudgeOptions,
         share: Option<Share>,
     ) -> Result<Vec<SolutionResult>> {
-        let results = self.judge_until_interrupted(engine, manner, share)?;
+        let results = self.judge_until_interrupted(engine, options, share)?;
         interrupt::check().map(|()| results)
     }
 
@@ -153,40 +162,40 @@ impl Plan {
     pub fn judge_until_interrupted(
         &mut self,
         engine: &Engine,
-        manner: Manner,
+        options: JudgeOptions,
         share: Option<Share>,
     ) -> Result<Vec<SolutionResult>> {
         // Those that may stop at a failure, and those that may not.
         let (mut jobs, mut planned) = ([Vec::new(), Vec::new()], Vec::new());
-        let batch_of = |entry: &Entry| usize::from(manner.fail_fast && entry.needs_every_case());
+        let batch_of = |entry: &Entry| usize::from(options.fail_fast && entry.needs_every_case());
         for (position, entry) in std::mem::take(&mut self.entries).into_iter().enumerate() {
             let may_split = entry.expected.as_ref().is_none_or(Expected::must_pass_all);
-            let Some(task) = share.map_or_else(
-                || Some(entry.task.clone()),
-                |share| share.part_of(&entry.task, position, may_split),
+            let Some(prepared) = share.map_or_else(
+                || Some(entry.prepared.clone()),
+                |share| share.part_of(&entry.prepared, position, may_split),
             ) else {
                 continue;
             };
-            let entry = Entry { task, ..entry };
+            let entry = Entry { prepared, ..entry };
             planned.push(match entry.job(engine) {
                 Ok(job) => {
                     jobs[batch_of(&entry)].push(job);
                     None
                 }
-                Err(error) if error.fault == Fault::MissingToolchain && self.skips_missing => {
+                Err(error) if error.kind == ErrorKind::MissingToolchain && self.skips_missing => {
                     Some(SolutionResult {
                         message: error.to_string(),
-                        ..SolutionResult::unjudged(&entry.task.problem)
+                        ..SolutionResult::unjudged(&entry.prepared.problem)
                     })
                 }
                 Err(error)
                     if self.outlasts_bad_sources
-                        && !matches!(error.fault, Fault::Storage | Fault::Interrupted) =>
+                        && !matches!(error.kind, ErrorKind::Storage | ErrorKind::Interrupted) =>
                 {
                     Some(SolutionResult {
                         verdict: Verdict::Je,
                         message: error.to_string(),
-                        ..SolutionResult::unjudged(&entry.task.problem)
+                        ..SolutionResult::unjudged(&entry.prepared.problem)
                     })
                 }
                 Err(error) => return Err(error),
@@ -195,7 +204,7 @@ impl Plan {
         }
         let mut judged = [
             engine
-                .judge_until_interrupted(&jobs[0], manner)?
+                .judge_until_interrupted(&jobs[0], options)?
                 .into_iter(),
             Vec::new().into_iter(),
         ];
@@ -203,9 +212,9 @@ impl Plan {
             judged[1] = engine
                 .judge_until_interrupted(
                     &jobs[1],
-                    Manner {
+                    JudgeOptions {
                         fail_fast: false,
-                        ..manner
+                        ..options
                     },
                 )?
                 .into_iter();
@@ -214,7 +223,7 @@ impl Plan {
             let result = skipped
                 .or_else(|| judged[batch_of(entry)].next())
                 .unwrap_or_default();
-            entry.with_grace(engine, manner, entry.complete(result))
+            entry.with_grace(engine, options, entry.complete(result))
         };
         let results: Vec<SolutionResult> = self
             .entries
@@ -237,13 +246,13 @@ impl Plan {
         command: Command,
         session: &Session,
         engine: &Engine,
-        manner: Manner,
+        options: JudgeOptions,
         gate: &Gate,
     ) -> Result<Report> {
         let baseline = gate.baseline.as_deref().map(read_baseline).transpose()?;
         let all = self.entries.iter().map(|entry| {
             (
-                &entry.task.problem,
+                &entry.prepared.problem,
                 &*entry.solution.name,
                 &entry.solution.source,
             )
@@ -253,7 +262,7 @@ impl Plan {
             .map(|share| share.describe(all, &engine.builder))
             .transpose()?;
         let baseline = baseline.map(|baseline| (baseline, self.inventory()));
-        let results = self.judge_until_interrupted(engine, manner, gate.shard)?;
+        let results = self.judge_until_interrupted(engine, options, gate.shard)?;
         let mut report = Report {
             shard,
             ..session.report(command, engine, results)?
@@ -266,10 +275,13 @@ impl Plan {
 
     pub fn inventory(&self) -> Inventory {
         let mut inventory = Inventory::default();
-        for Entry { task, solution, .. } in &self.entries {
+        for Entry {
+            prepared, solution, ..
+        } in &self.entries
+        {
             inventory.add(
-                &task.problem.name,
-                task.problem.case_names(),
+                &prepared.problem.name,
+                prepared.problem.case_names(),
                 [solution.name.as_str()],
             );
         }
@@ -278,7 +290,7 @@ impl Plan {
 
     pub fn repeat_command(&self, index: usize, case: &CaseResult) -> Option<String> {
         self.entries.get(index).map(|entry| {
-            solutions::repeat_command(&entry.task.problem, &entry.solution, &case.name)
+            solutions::repeat_command(&entry.prepared.problem, &entry.solution, &case.name)
         })
     }
 }
@@ -290,7 +302,7 @@ fn read_baseline(path: &Path) -> Result<Report> {
             "the baseline {} is incomplete: its run was interrupted",
             text::path(path)
         ))
-        .remedy("write it again with --json, and let that run finish"));
+        .help("write it again with --json, and let that run finish"));
     }
     Ok(baseline)
 }

@@ -2,43 +2,46 @@
 
 use std::sync::Arc;
 
-use super::flags::{Rules, Selection};
+use super::flags::{JudgingArgs, Selection};
 use super::plan::Plan;
 use super::session::Session;
-use super::solutions::{self, Named};
+use super::solutions::{self, NamedSolution};
 use crate::cache::Digest;
-use crate::engine::{Engine, Manner, Task};
-use crate::error::{Error, Fault, Result};
+use crate::engine::{Engine, JudgeOptions, PreparedProblem};
+use crate::error::{Error, ErrorKind, Result};
 use crate::problem::REFERENCE;
 use crate::program::{Bundle, Source};
 use crate::render::terminal;
 use crate::report::{SolutionResult, Standing};
-use crate::store::{Clash, Entry, Kept, Store};
+use crate::store::{Entry, OnNameConflict, Store, StoredSubmission};
 use crate::verdict::Verdict;
 
 pub struct Ranking {
     pub store: Store,
     pub engine: Engine,
-    pub task: Arc<Task>,
+    pub prepared: Arc<PreparedProblem>,
     /// The problem's name in the store.
     pub key: String,
     tests_digest: Digest,
 }
 
 impl Ranking {
-    pub fn open(session: &Session, problem: &str, rules: &Rules) -> Result<Self> {
+    pub fn open(session: &Session, problem: &str, judging: &JudgingArgs) -> Result<Self> {
         let rootless = |error: Error| {
-            error.remedy("submissions are kept beside it; an empty file will do: touch judge.toml")
+            error.help("submissions are kept beside it; an empty file will do: touch judge.toml")
         };
         let root = session.workspace.require_root().map_err(rootless)?;
-        let problem = session.load_one(problem, rules, &Selection::default())?;
+        let problem = session.load_one(problem, judging, &Selection::default())?;
         let engine = session.engine(session.builder(std::slice::from_ref(&problem))?)?;
-        let (key, task) = (session.workspace.key_of(&problem), Task::new(problem));
+        let (key, prepared) = (
+            session.workspace.key_of(&problem),
+            PreparedProblem::new(problem),
+        );
         Ok(Self {
             store: Store::open(root)?,
-            tests_digest: task.digest(&engine.builder)?,
+            tests_digest: prepared.digest(&engine.builder)?,
             engine,
-            task,
+            prepared,
             key,
         })
     }
@@ -64,7 +67,7 @@ impl Ranking {
         }
         Err(Error::input(format!(
             "no submission to {} is kept as `{name}`",
-            self.task.problem.name
+            self.prepared.problem.name
         ))
         .suggest(name, &kept))
     }
@@ -74,7 +77,7 @@ impl Ranking {
         name: &str,
         bundle: &Bundle,
         result: &SolutionResult,
-        clash: Clash,
+        on_conflict: OnNameConflict,
     ) -> Result<String> {
         let (source_digest, tests_digest) = (&bundle.digest()?, &self.tests_digest);
         self.store.keep(
@@ -86,7 +89,7 @@ impl Ranking {
                 tests_digest,
                 result,
             },
-            clash,
+            on_conflict,
         )
     }
 
@@ -103,8 +106,8 @@ impl Ranking {
             if let Some(bundle) = self.store.source(&self.key, &kept.name)? {
                 digests.push(bundle.digest()?);
                 plan.add(
-                    &self.task,
-                    Named {
+                    &self.prepared,
+                    NamedSolution {
                         name: kept.name,
                         source: Source::Bundle(Arc::new(bundle)),
                     },
@@ -114,7 +117,7 @@ impl Ranking {
         }
         let mut undecided = Vec::new();
         for (result, source_digest) in plan
-            .judge(&self.engine, Manner::default(), None)?
+            .judge(&self.engine, JudgeOptions::default(), None)?
             .into_iter()
             .zip(&digests)
         {
@@ -137,11 +140,11 @@ impl Ranking {
 
     /// The reference is always ranked as it is today, so it is judged again whenever it or the tests have changed.
     fn refresh_reference(&mut self, is_forced: bool) -> Result<()> {
-        let Ok(reference) = solutions::reference(&self.task.problem) else {
+        let Ok(reference) = solutions::reference(&self.prepared.problem) else {
             return self.store.remove(&self.key, REFERENCE);
         };
         let mut plan = Plan::default();
-        plan.add(&self.task, reference, None);
+        plan.add(&self.prepared, reference, None);
         let source_digest = &self.engine.digest_of(&plan.entries[0].job(&self.engine)?)?;
         let current = (
             REFERENCE.to_owned(),
@@ -155,9 +158,9 @@ impl Ranking {
                 .into_iter()
                 .any(|kept| (kept.name, kept.source_digest, kept.tests_digest) == current)
         {
-            let result = &plan.judge(&self.engine, Manner::default(), None)?[0];
+            let result = &plan.judge(&self.engine, JudgeOptions::default(), None)?[0];
             if result.has_judge_error() {
-                return Err(Error::judge(result.complaint()));
+                return Err(Error::judge(result.failure_summary()));
             }
             let tests_digest = &self.tests_digest;
             self.store.keep(
@@ -169,7 +172,7 @@ impl Ranking {
                     tests_digest,
                     result,
                 },
-                Clash::Replace,
+                OnNameConflict::Replace,
             )?;
         }
         Ok(())
@@ -178,7 +181,7 @@ impl Ranking {
     /// Best first: by score, then accepted before not, then by CPU time, then by age.
     pub fn standings(&mut self, rejudges_reference: bool) -> Result<Vec<SolutionResult>> {
         match self.refresh_reference(rejudges_reference) {
-            Err(error) if matches!(error.fault, Fault::MissingToolchain | Fault::Judge) => {
+            Err(error) if matches!(error.kind, ErrorKind::MissingToolchain | ErrorKind::Judge) => {
                 terminal::warn(format!(
                     "the reference could not be judged, so it is not ranked: {error}"
                 ));
@@ -200,7 +203,7 @@ impl Ranking {
                 .partial_cmp(&order(&b.result))
                 .unwrap_or(std::cmp::Ordering::Equal)
         });
-        let place = |(index, kept): (usize, Kept)| {
+        let place = |(index, kept): (usize, StoredSubmission)| {
             let submitted = (kept.name != REFERENCE).then_some(kept.submitted);
             let standing = Standing {
                 rank: index + 1,

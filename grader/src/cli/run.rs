@@ -2,13 +2,13 @@
 
 use clap::Args;
 
-use super::flags::{Gate, Machine, Rules, Selection};
+use super::flags::{ExecutionArgs, Gate, JudgingArgs, Selection};
 use super::outputs::Outputs;
 use super::plan::Plan;
 use super::session::Session;
-use super::solutions::{self, Named};
+use super::solutions::{self, NamedSolution};
 use super::{Status, watch};
-use crate::engine::{Manner, Task};
+use crate::engine::{JudgeOptions, PreparedProblem};
 use crate::error::{Error, Result};
 use crate::load::Workspace;
 use crate::problem::Problem;
@@ -41,11 +41,11 @@ pub struct Run {
     #[command(flatten)]
     gate: Gate,
     #[command(flatten)]
-    rules: Rules,
+    judging: JudgingArgs,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -54,7 +54,7 @@ impl Run {
     pub fn execute(&self) -> Result<Status> {
         if self.problem.is_none() && !self.command.is_empty() {
             return Err(Error::input("a command needs a problem to run on")
-                .remedy("judge run FOLDER -- COMMAND"));
+                .help("judge run FOLDER -- COMMAND"));
         }
         self.outputs.prepare()?;
         self.outputs.spare(self.gate.baseline.as_deref())?;
@@ -66,8 +66,8 @@ impl Run {
     }
 
     fn once(&self, mut watched: Option<&mut watch::Watched>) -> Result<Status> {
-        let session = Session::open(&self.machine)?;
-        let mut problems = session.load(self.problem.as_slice(), &self.rules, &self.selection)?;
+        let session = Session::open(&self.execution)?;
+        let mut problems = session.load(self.problem.as_slice(), &self.judging, &self.selection)?;
         if self.debug {
             problems.iter_mut().for_each(Problem::relax_limits);
         }
@@ -79,30 +79,30 @@ impl Run {
             is_whole: self.problem.is_none() && self.selection.cases.is_empty(),
             ..Plan::default()
         };
-        for task in problems.into_iter().map(Task::new) {
-            for solution in self.solutions_of(&session.workspace, &task.problem)? {
+        for prepared in problems.into_iter().map(PreparedProblem::new) {
+            for solution in self.solutions_of(&session.workspace, &prepared.problem)? {
                 if let Some(watched) = &mut watched {
                     watched.add(
                         &session.workspace,
-                        &task.problem,
+                        &prepared.problem,
                         &solution.source,
                         &engine.builder,
                     );
                 }
-                plan.add(&task, solution, None);
+                plan.add(&prepared, solution, None);
             }
         }
-        let manner = Manner {
+        let options = JudgeOptions {
             fail_fast: self.selection.fail_fast,
-            ..Manner::default()
+            ..JudgeOptions::default()
         };
-        let report = plan.report(Command::Run, &session, &engine, manner, &self.gate)?;
+        let report = plan.report(Command::Run, &session, &engine, options, &self.gate)?;
         session.deliver(&self.outputs, &report, &|index, case| {
             plan.repeat_command(index, case)
         })
     }
 
-    fn solutions_of(&self, workspace: &Workspace, problem: &Problem) -> Result<Vec<Named>> {
+    fn solutions_of(&self, workspace: &Workspace, problem: &Problem) -> Result<Vec<NamedSolution>> {
         let mut named = solutions::find_all(workspace, problem, &self.solutions)?;
         if !self.command.is_empty() {
             named.push(solutions::command(&self.command));

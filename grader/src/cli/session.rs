@@ -4,23 +4,23 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
 use super::Status;
-use super::flags::{Machine, Rules, Selection};
+use super::flags::{ExecutionArgs, JudgingArgs, Selection};
 use super::outputs::Outputs;
 use crate::cache::Cache;
-use crate::engine::{Engine, Isolation, Measured, Policy, Remote, lock};
+use crate::engine::{Engine, Isolation, Measured, Remote, SandboxPolicy, lock};
 use crate::error::{Error, Result};
-use crate::load::{Extent, Loader, Workspace, unanswered};
+use crate::load::{LoadMode, Loader, Workspace, unanswered};
 use crate::problem::Problem;
 use crate::program::{Builder, Libraries};
 use crate::render::terminal::{self, Progress, Repeat};
 use crate::report::{Command, Report, SolutionResult};
-use crate::sandbox::{Level, Secrets};
+use crate::sandbox::{HiddenPaths, IsolationLevel};
 
 pub struct Session {
     pub workspace: Workspace,
     cache: Arc<Cache>,
     progress: Progress,
-    machine: Machine,
+    execution: ExecutionArgs,
     measured: Measured,
     pub remote: Option<Arc<dyn Remote>>,
     /// Whether a derived time limit is measured again.
@@ -31,15 +31,15 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(machine: &Machine) -> Result<Self> {
+    pub fn open(execution: &ExecutionArgs) -> Result<Self> {
         let current = std::env::current_dir()
-            .map_err(|error| Error::input(error).about("the current folder"))?;
+            .map_err(|error| Error::input(error).context("the current folder"))?;
         let workspace = Workspace::around(&current)?;
         Ok(Self {
             cache: Arc::new(Cache::new(workspace.cache_limit)),
             workspace,
             progress: Progress::new(),
-            machine: machine.clone(),
+            execution: execution.clone(),
             measured: Measured::default(),
             remote: None,
             measures_afresh: false,
@@ -52,11 +52,11 @@ impl Session {
     pub fn load(
         &self,
         names: &[String],
-        rules: &Rules,
+        judging: &JudgingArgs,
         selection: &Selection,
     ) -> Result<Vec<Problem>> {
-        let mut problems = self.read(Extent::Whole, names, rules)?;
-        unanswered::set_aside(&mut problems, &selection.cases, rules.skip_unanswered)?
+        let mut problems = self.read(LoadMode::Whole, names, judging)?;
+        unanswered::set_aside(&mut problems, &selection.cases, judging.skip_unanswered)?
             .iter()
             .for_each(terminal::warn);
         let mut problems = self.prepare(problems)?;
@@ -64,8 +64,13 @@ impl Session {
         Ok(problems)
     }
 
-    pub fn load_as(&self, extent: Extent, names: &[String], rules: &Rules) -> Result<Vec<Problem>> {
-        self.prepare(self.read(extent, names, rules)?)
+    pub fn load_as(
+        &self,
+        load_mode: LoadMode,
+        names: &[String],
+        judging: &JudgingArgs,
+    ) -> Result<Vec<Problem>> {
+        self.prepare(self.read(load_mode, names, judging)?)
     }
 
     fn prepare(&self, mut problems: Vec<Problem>) -> Result<Vec<Problem>> {
@@ -80,7 +85,7 @@ impl Session {
                 let name = problem.name.clone();
                 let notes = engine
                     .prepare(problem, self.measures_afresh)
-                    .map_err(|error| error.about(&name))?;
+                    .map_err(|error| error.context(&name))?;
                 lock(&self.notes).extend(notes.into_iter().map(|note| format!("{name}: {note}")));
             }
         }
@@ -88,8 +93,13 @@ impl Session {
     }
 
     /// The problems as their files describe them. Nothing is run, so they may not be ready for judging.
-    pub fn read(&self, extent: Extent, names: &[String], rules: &Rules) -> Result<Vec<Problem>> {
-        let flags = &rules.settings();
+    pub fn read(
+        &self,
+        load_mode: LoadMode,
+        names: &[String],
+        judging: &JudgingArgs,
+    ) -> Result<Vec<Problem>> {
+        let flags = &judging.settings();
         flags
             .language
             .iter()
@@ -98,7 +108,7 @@ impl Session {
             workspace: &self.workspace,
             cache: &self.cache,
             flags,
-            extent,
+            load_mode,
         };
         let problems = loader.load_all(names)?;
         problems
@@ -108,23 +118,28 @@ impl Session {
         Ok(problems)
     }
 
-    pub fn load_one(&self, name: &str, rules: &Rules, selection: &Selection) -> Result<Problem> {
-        Self::only(name, self.load(&[name.to_owned()], rules, selection)?)
+    pub fn load_one(
+        &self,
+        name: &str,
+        judging: &JudgingArgs,
+        selection: &Selection,
+    ) -> Result<Problem> {
+        Self::only(name, self.load(&[name.to_owned()], judging, selection)?)
     }
 
     pub fn only(name: &str, problems: Vec<Problem>) -> Result<Problem> {
         let [problem] = problems.try_into().map_err(|_| {
-            Error::input(format!("`{name}` holds several problems")).remedy("name one of them")
+            Error::input(format!("`{name}` holds several problems")).help("name one of them")
         })?;
         Ok(problem)
     }
 
     /// A builder whose programs can see neither the problems' files nor the user's.
     pub fn builder(&self, problems: &[Problem]) -> Result<Builder> {
-        let mut secrets = Secrets::default();
+        let mut hidden = HiddenPaths::default();
         problems
             .iter()
-            .for_each(|problem| secrets.absorb(&problem.secrets));
+            .for_each(|problem| hidden.absorb(&problem.hidden));
         let workspace = &self.workspace;
         let own = workspace.root.iter().flat_map(|root| {
             [
@@ -136,41 +151,41 @@ impl Session {
             ]
         });
         for folder in own.chain(std::env::home_dir()).chain(Cache::location()) {
-            secrets.hide_folder(&folder);
+            hidden.hide_folder(&folder);
         }
         // A run from within /usr/src, say, must not show the user's other files; one from /usr itself needs it.
         let current = std::env::current_dir()?;
-        secrets.folders.extend(
+        hidden.folders.extend(
             ["/usr/src", "/usr/local/src"]
                 .map(Into::into)
                 .into_iter()
                 .filter(|folder: &std::path::PathBuf| current.starts_with(folder)),
         );
-        let included = [&self.machine.include[..], &workspace.include].concat();
+        let included = [&self.execution.include[..], &workspace.include].concat();
 
         Ok(Builder {
             limits: workspace.compiler,
             languages: workspace.languages.clone(),
             cache: self.cache.clone(),
-            secrets,
-            libraries: Libraries::new(&self.machine.allow_read, &included)?,
+            hidden,
+            libraries: Libraries::new(&self.execution.allow_read, &included)?,
             debug: false,
             reuses_failures: false,
             toolchains: Default::default(),
             gathered: Default::default(),
-            elsewhere: self.remote.as_ref().map(|remote| remote.languages()),
+            remote_languages: self.remote.as_ref().map(|remote| remote.languages()),
         })
     }
 
     pub fn engine(&self, builder: Builder) -> Result<Engine> {
         let jobs = self
-            .machine
+            .execution
             .jobs
             .or_else(|| std::thread::available_parallelism().ok())
             .unwrap_or(NonZeroUsize::MIN);
         let mut engine = Engine::new(
             jobs,
-            self.machine.sandbox,
+            self.execution.sandbox,
             builder,
             self.progress.observer(),
         )?;
@@ -181,8 +196,8 @@ impl Session {
 
     /// For commands that run other people's code. It holds for what loading a package runs on this machine, too.
     pub fn require_isolation(&mut self) -> Result<()> {
-        self.trusts_programs = self.machine.sandbox == Policy::None;
-        let here = || Isolation::new(self.machine.sandbox).level();
+        self.trusts_programs = self.execution.sandbox == SandboxPolicy::None;
+        let here = || Isolation::new(self.execution.sandbox).level();
         self.ensure_isolated(
             self.remote
                 .as_ref()
@@ -190,14 +205,14 @@ impl Session {
         )
     }
 
-    fn ensure_isolated(&self, level: Level) -> Result<()> {
-        if self.trusts_programs || level > Level::None {
+    fn ensure_isolated(&self, level: IsolationLevel) -> Result<()> {
+        if self.trusts_programs || level > IsolationLevel::None {
             return Ok(());
         }
         Err(Error::judge(
             "there is no sandbox, so other people's programs would run with your rights",
         )
-        .remedy(
+        .help(
             "`judge doctor` says what to change; to trust them all the same, give --sandbox none",
         ))
     }
@@ -213,7 +228,7 @@ impl Session {
         let mut report = Report::new(command, level, results);
         report.notes.clone_from(&lock(&self.notes));
         report.notes.extend(build_notes(engine, &report.results));
-        if level == Level::None && self.machine.sandbox == Policy::Auto {
+        if level == IsolationLevel::None && self.execution.sandbox == SandboxPolicy::Auto {
             report
                 .warnings
                 .push("this machine allows no isolation, so programs ran with your rights; see `judge doctor`".into());

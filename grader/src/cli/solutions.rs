@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::load::Workspace;
-use crate::problem::{Problem, REFERENCE, Shipped};
+use crate::problem::{Problem, REFERENCE, ShippedSolution};
 use crate::program::{CargoProject, CargoTarget, Source};
 use crate::render::terminal;
 use crate::store::Store;
@@ -12,13 +12,13 @@ use crate::text;
 
 /// A solution with the name that reports give it, which also names it on a command line.
 #[derive(Clone)]
-pub struct Named {
+pub struct NamedSolution {
     pub name: String,
     pub source: Source,
 }
 
-impl Named {
-    pub fn of(shipped: &Shipped) -> Self {
+impl NamedSolution {
+    pub fn of(shipped: &ShippedSolution) -> Self {
         Self {
             name: shipped.name.clone(),
             source: shipped.source.clone(),
@@ -26,21 +26,21 @@ impl Named {
     }
 }
 
-pub fn reference(problem: &Problem) -> Result<Named> {
+pub fn reference(problem: &Problem) -> Result<NamedSolution> {
     let source = problem.reference.clone().ok_or_else(|| {
-        Error::input(format!("{} has no reference solution", problem.name)).remedy(format!(
+        Error::input(format!("{} has no reference solution", problem.name)).help(format!(
             "name a solution: judge run {} sol.cpp",
             shell_words::quote(&problem.address)
         ))
     })?;
-    Ok(Named {
+    Ok(NamedSolution {
         name: REFERENCE.into(),
         source,
     })
 }
 
-pub fn command(words: &[String]) -> Named {
-    Named {
+pub fn command(words: &[String]) -> NamedSolution {
+    NamedSolution {
         name: shell_words::join(words),
         source: Source::Command(words.to_vec()),
     }
@@ -48,12 +48,16 @@ pub fn command(words: &[String]) -> Named {
 
 /// The solutions that a command judges. `--lang` applies to those of its own family. If there are none, or if a file's
 /// extension tells nothing, the file is taken to be in that language.
-pub fn find_all(workspace: &Workspace, problem: &Problem, typed: &[String]) -> Result<Vec<Named>> {
-    let mut found: Vec<Named> = typed
+pub fn find_all(
+    workspace: &Workspace,
+    problem: &Problem,
+    typed: &[String],
+) -> Result<Vec<NamedSolution>> {
+    let mut found: Vec<NamedSolution> = typed
         .iter()
         .map(|typed| find(workspace, problem, typed))
         .collect::<Result<_>>()?;
-    let Some(name) = &problem.method.language else {
+    let Some(name) = &problem.task.language else {
         return Ok(found);
     };
     let wanted = workspace.languages.named(name)?;
@@ -80,18 +84,18 @@ pub fn find_all(workspace: &Workspace, problem: &Problem, typed: &[String]) -> R
 }
 
 /// Like `find_all`, for a command that judges one solution.
-pub fn find_one(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<Named> {
+pub fn find_one(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<NamedSolution> {
     Ok(find_all(workspace, problem, &[typed.to_owned()])?.remove(0))
 }
 
 /// Tries in order: the reference, a path, a kept submission, a shipped solution by its whole name, its file's name
 /// or its stem, and a target of the workspace's Cargo project.
-pub fn find(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<Named> {
+pub fn find(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<NamedSolution> {
     if typed == REFERENCE && (problem.reference.is_some() || !Path::new(typed).exists()) {
         return reference(problem);
     }
     if Path::new(typed).exists() {
-        return Ok(Named {
+        return Ok(NamedSolution {
             name: typed.into(),
             source: source_at(workspace, problem, Path::new(typed))?,
         });
@@ -129,7 +133,7 @@ pub fn find(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<Nam
                 text::path(main)
             ));
         }
-        return Ok(Named {
+        return Ok(NamedSolution {
             name: typed.into(),
             source: Source::Bundle(bundle.into()),
         });
@@ -142,11 +146,11 @@ pub fn find(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<Nam
         .filter(|shipped| !typed.is_empty() && is_meant(Path::new(&shipped.name)))
         .collect();
     match meant[..] {
-        [shipped] => Ok(Named::of(shipped)),
+        [shipped] => Ok(NamedSolution::of(shipped)),
         [] => {
             let project = cargo_project(workspace);
             if let Some(source) = only_target(typed, &project.named(typed))? {
-                return Ok(Named {
+                return Ok(NamedSolution {
                     name: typed.into(),
                     source,
                 });
@@ -165,7 +169,7 @@ pub fn find(workspace: &Workspace, problem: &Problem, typed: &str) -> Result<Nam
             let names: Vec<&String> = meant.iter().map(|shipped| &shipped.name).collect();
             Err(
                 Error::input(format!("`{typed}` could be {}", text::list(&names, 8)))
-                    .remedy("give the whole name"),
+                    .help("give the whole name"),
             )
         }
     }
@@ -204,7 +208,7 @@ fn only_target(typed: &str, targets: &[&CargoTarget]) -> Result<Option<Source>> 
         "`{typed}` could be the Cargo targets {}",
         text::list(&sources, 8)
     ))
-    .remedy("give the path of one source"))
+    .help("give the path of one source"))
 }
 
 /// The program at a path. It is a Cargo target if the workspace's project has one there.
@@ -213,12 +217,12 @@ fn source_at(workspace: &Workspace, problem: &Problem, path: &Path) -> Result<So
     // A shipped solution is built as `judge check` builds it, and a package's grader cannot be added to a Cargo target.
     let is_shipped = real
         .ancestors()
-        .any(|path| problem.secrets.programs.contains(path));
+        .any(|path| problem.hidden.programs.contains(path));
     let has_grader = problem
-        .method
-        .fitting
+        .task
+        .overrides
         .as_ref()
-        .is_some_and(|fitting| fitting.overlays.contains_key("rust"));
+        .is_some_and(|overrides| overrides.overlays.contains_key("rust"));
     if CargoProject::may_hold(&real) && !is_shipped && !has_grader {
         let project = cargo_project(workspace);
         if let Some(target) = only_target(&text::path(path), &project.at(&real))? {
@@ -233,7 +237,7 @@ fn unknown(problem: &Problem, mut known: Vec<String>, typed: &str) -> Error {
     let typed_path = Path::new(typed);
     if (problem.shipped.is_empty() && known.is_empty()) || typed.starts_with(['.', '/']) {
         return error
-            .remedy(
+            .help(
                 "give a source file, a folder of sources or an executable; a command goes after `--` in `judge run`",
             )
             .suggest_beside(typed_path);
@@ -260,7 +264,7 @@ fn unknown(problem: &Problem, mut known: Vec<String>, typed: &str) -> Error {
 }
 
 /// The command that judges one case of a solution again, with the flags that this one was given.
-pub fn repeat_command(problem: &Problem, solution: &Named, case: &str) -> String {
+pub fn repeat_command(problem: &Problem, solution: &NamedSolution, case: &str) -> String {
     let mut words: Vec<String> = vec!["judge".into(), "run".into(), problem.address.clone()];
     let command = match &solution.source {
         Source::Command(command) => [&["--".into()], &command[..]].concat(),

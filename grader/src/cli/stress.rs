@@ -8,16 +8,16 @@ use std::time::Instant;
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Rules};
+use super::flags::{ExecutionArgs, JudgingArgs};
 use super::outputs::Outputs;
 use super::session::Session;
-use super::solutions::{self, Named};
+use super::solutions::{self, NamedSolution};
 use crate::cache::Digest;
-use crate::engine::{Engine, Input, Task};
+use crate::engine::{Engine, Input, PreparedProblem};
 use crate::error::{Error, Result};
-use crate::load::Extent;
+use crate::load::LoadMode;
 use crate::output;
-use crate::problem::{Case, Problem, Terms};
+use crate::problem::{Case, CaseSettings, Problem};
 use crate::program::{Builder, Source};
 use crate::report::{CaseResult, Command, Counterexample, Report, SolutionResult};
 use crate::stress::{self, Find, Generator};
@@ -74,9 +74,9 @@ pub struct Stress {
     #[arg(long)]
     debug: bool,
     #[command(flatten)]
-    rules: Rules,
+    judging: JudgingArgs,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -87,23 +87,23 @@ impl Stress {
         self.save
             .iter()
             .try_for_each(|folder| output::prepare_folder(folder))?;
-        let session = Session::open(&self.machine)?;
-        let task = Task::new(self.problem(&session)?);
+        let session = Session::open(&self.execution)?;
+        let prepared = PreparedProblem::new(self.problem(&session)?);
         let engine = session.engine(Builder {
             debug: self.debug,
-            ..session.builder(std::slice::from_ref(&task.problem))?
+            ..session.builder(std::slice::from_ref(&prepared.problem))?
         })?;
-        let solution = solutions::find_one(&session.workspace, &task.problem, &self.solution)?;
+        let solution = solutions::find_one(&session.workspace, &prepared.problem, &self.solution)?;
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(1..1_000_000_000));
         let result = SolutionResult {
-            problem: task.problem.name.clone(),
+            problem: prepared.problem.name.clone(),
             solution: solution.name.clone(),
             max_score: 100.0,
             ..SolutionResult::default()
         };
         let (mut notes, mut counterexample) = (Vec::new(), None);
 
-        let result = match self.assemble(&session, &engine, &task, &solution, seed)? {
+        let result = match self.assemble(&session, &engine, &prepared, &solution, seed)? {
             Err(message) => SolutionResult {
                 verdict: Verdict::Ce,
                 message,
@@ -133,7 +133,7 @@ impl Stress {
             ..session.report(Command::Stress, &engine, vec![result])?
         };
         report.notes.extend(notes);
-        if report.counterexample.is_some() && self.saves_beside_groups(&task.problem) {
+        if report.counterexample.is_some() && self.saves_beside_groups(&prepared.problem) {
             report
                 .warnings
                 .push("the case was saved in no group; move it into a group's folder".into());
@@ -145,21 +145,26 @@ impl Stress {
     fn saves_beside_groups(&self, problem: &Problem) -> bool {
         let real = |folder: &Option<PathBuf>| folder.as_ref()?.canonicalize().ok();
         problem.scoring.groups.len() > 1
-            && real(&self.save).is_some_and(|save| real(&problem.making.data_folder) == Some(save))
+            && real(&self.save)
+                .is_some_and(|save| real(&problem.generator_settings.data_folder) == Some(save))
     }
 
     fn problem(&self, session: &Session) -> Result<Problem> {
         let mut problem = match &self.problem {
             Some(name) => Session::only(
                 name,
-                session.load_as(Extent::Programs, std::slice::from_ref(name), &self.rules)?,
+                session.load_as(
+                    LoadMode::Programs,
+                    std::slice::from_ref(name),
+                    &self.judging,
+                )?,
             )?,
             None if self.generator.is_none() => {
                 return Err(Error::input(format!(
                     "`{}` was taken for the solution, and there is no problem or generator",
                     self.solution
                 ))
-                .remedy(
+                .help(
                     "write `judge stress PROBLEM SOLUTION`, or give --generator and --reference",
                 ));
             }
@@ -169,8 +174,8 @@ impl Stress {
                     .unwrap_or_default()
                     .to_string_lossy();
                 let mut problem = Problem::new(&stem, &std::env::current_dir()?);
-                problem.secrets = Default::default();
-                [&session.workspace.defaults, &self.rules.settings()]
+                problem.hidden = Default::default();
+                [&session.workspace.defaults, &self.judging.settings()]
                     .into_iter()
                     .try_for_each(|settings| settings.apply_to(&mut problem))?;
                 problem
@@ -185,24 +190,24 @@ impl Stress {
         if self.debug {
             problem.relax_limits();
         }
-        let making = &mut problem.making;
+        let generator_settings = &mut problem.generator_settings;
         if let Some(generator) = &self.generator {
             (
-                making.generator,
-                making.stress_arguments,
-                making.stress_size,
+                generator_settings.generator,
+                generator_settings.stress_arguments,
+                generator_settings.stress_size,
             ) = (Some(existing(generator)?), None, None);
         }
-        making.validator = self
+        generator_settings.validator = self
             .validator
             .as_ref()
             .map(existing)
             .transpose()?
-            .or(making.validator.take());
+            .or(generator_settings.validator.take());
         if let Some(words) = &self.generator_args {
-            making.stress_arguments = Some(
+            generator_settings.stress_arguments = Some(
                 shell_words::split(words)
-                    .map_err(|error| Error::input(error).about("--generator-args"))?,
+                    .map_err(|error| Error::input(error).context("--generator-args"))?,
             );
         }
         let is_misspelt = |word: &&String| {
@@ -210,15 +215,20 @@ impl Stress {
                 .replace("{size}", "")
                 .contains(['{', '}'])
         };
-        if let Some(word) = making.stress_arguments.iter().flatten().find(is_misspelt) {
+        if let Some(word) = generator_settings
+            .stress_arguments
+            .iter()
+            .flatten()
+            .find(is_misspelt)
+        {
             return Err(Error::input(format!(
                 "the generator's argument `{word}` has an unknown placeholder"
             ))
-            .remedy("there are {seed} and {size}"));
+            .help("there are {seed} and {size}"));
         }
-        if making.generator.is_none() && self.case.is_none() {
+        if generator_settings.generator.is_none() && self.case.is_none() {
             return Err(Error::input("there is no generator to make inputs")
-                .remedy("give --generator FILE, a program that prints an input from the arguments SEED and SIZE"));
+                .help("give --generator FILE, a program that prints an input from the arguments SEED and SIZE"));
         }
         Ok(problem)
     }
@@ -228,45 +238,50 @@ impl Stress {
         &self,
         session: &Session,
         engine: &'a Engine,
-        task: &'a Task,
-        solution: &Named,
+        prepared: &'a PreparedProblem,
+        solution: &NamedSolution,
         seed: u64,
     ) -> Result<Result<stress::Stress<'a>, String>> {
-        let (problem, making) = (&task.problem, &task.problem.making);
-        let reference =
-            match &self.reference {
-                Some(typed) => Some(solutions::find(&session.workspace, problem, typed)?),
-                None if problem.method.interactor.is_some() => None,
-                None => Some(solutions::reference(problem).map_err(|error| {
-                    error.remedy("give --reference FILE, such as a brute force")
-                })?),
-            };
-        let recipe = engine
+        let (problem, generator_settings) =
+            (&prepared.problem, &prepared.problem.generator_settings);
+        let reference = match &self.reference {
+            Some(typed) => Some(solutions::find(&session.workspace, problem, typed)?),
+            None if problem.task.interactor.is_some() => None,
+            None => Some(
+                solutions::reference(problem)
+                    .map_err(|error| error.help("give --reference FILE, such as a brute force"))?,
+            ),
+        };
+        let build_plan = engine
             .builder
-            .resolve(&problem.method.fit(&solution.source))?;
-        let reference = reference.map(|named| problem.method.fit(&named.source));
+            .resolve(&problem.task.apply_overrides(&solution.source))?;
+        let reference = reference.map(|named| problem.task.apply_overrides(&named.source));
         let helpers = [
             ("reference", reference.as_ref()),
-            ("validator", making.validator.as_ref()),
-            ("generator", making.generator.as_ref()),
+            ("validator", generator_settings.validator.as_ref()),
+            ("generator", generator_settings.generator.as_ref()),
         ];
         let mut helpers = engine.build_helpers(&helpers)?.into_iter();
         let [reference, validator, generator] = std::array::from_fn(|_| helpers.next().flatten());
         let generator = generator.map(|program| Generator {
             program,
-            arguments: making
+            arguments: generator_settings
                 .stress_arguments
                 .clone()
                 .unwrap_or_else(|| DEFAULT_ARGUMENTS.map(String::from).to_vec()),
-            largest_size: self.max_size.or(making.stress_size).unwrap_or(DEFAULT_SIZE),
+            largest_size: self
+                .max_size
+                .or(generator_settings.stress_size)
+                .unwrap_or(DEFAULT_SIZE),
         });
-        let built = engine.on_one_slot(|slot| {
-            task.jury(slot)
-                .and_then(|_| slot.build(&solution.name, &recipe))
+        let built = engine.on_one_worker(|worker| {
+            prepared
+                .jury(worker)
+                .and_then(|_| worker.build(&solution.name, &build_plan))
         })?;
         Ok(built.map(|solution| stress::Stress {
             engine,
-            task,
+            prepared,
             solution,
             reference,
             validator,
@@ -277,7 +292,7 @@ impl Stress {
     }
 
     fn find(&self, stress: &stress::Stress<'_>, notes: &mut Vec<String>) -> Result<Option<Find>> {
-        let problem = &stress.task.problem;
+        let problem = &stress.prepared.problem;
         if let Some(generator) = stress.generator.as_ref().filter(|_| self.case.is_none()) {
             let started = Instant::now();
             let (tried, find) = stress.search(generator)?;
@@ -301,12 +316,12 @@ impl Stress {
         let mut selected = vec![problem.clone()];
         Problem::select(&mut selected, self.case.as_slice())?;
         let cases = &selected[0].cases;
-        let found = stress.engine.first(0..cases.len(), |slot, index| {
+        let found = stress.engine.first(0..cases.len(), |worker, index| {
             let file = fs_err::File::open(&cases[index].input).map_err(Error::input)?;
-            let input = Input::of_file(file.file(), problem.method.procedure.raw)?;
+            let input = Input::of_file(file.file(), problem.task.rules.raw)?;
             stress
-                .try_input(slot, input.under(Some(cases[index].clone().into())))
-                .map_err(|error| error.about(&cases[index].name))
+                .try_input(worker, input.under(Some(cases[index].clone().into())))
+                .map_err(|error| error.context(&cases[index].name))
         })?;
         notes.push(found.as_ref().map_or_else(
             || {
@@ -340,11 +355,11 @@ impl Stress {
             Time(started.elapsed())
         ));
         let own_terms = |case: &Case| {
-            let terms = &stress.task.problem.terms;
-            Terms {
-                worth: terms.worth,
-                ..case.terms.clone()
-            } != *terms
+            let settings = &stress.prepared.problem.settings;
+            CaseSettings {
+                max_score: settings.max_score,
+                ..case.settings.clone()
+            } != *settings
                 || !case.attachments.is_empty()
         };
         if let Some(case) = find.input.case.as_deref().filter(|case| own_terms(case)) {

@@ -5,18 +5,18 @@ use std::path::Path;
 use clap::Args;
 
 use super::Status;
-use super::flags::{Machine, Rules};
+use super::flags::{ExecutionArgs, JudgingArgs};
 use super::outputs::Outputs;
 use super::plan::Plan;
 use super::ranking::Ranking;
 use super::session::Session;
-use super::solutions::{self, Named};
-use crate::engine::{Event, Manner};
+use super::solutions::{self, NamedSolution};
+use crate::engine::{Event, JudgeOptions};
 use crate::error::Result;
 use crate::problem::REFERENCE;
 use crate::program::Source;
 use crate::report::Command;
-use crate::store::{self, Clash};
+use crate::store::{self, OnNameConflict};
 
 /// Judge a solution, keep it, and show its rank
 #[derive(Args)]
@@ -35,9 +35,9 @@ pub struct Submit {
     #[arg(long)]
     replace: bool,
     #[command(flatten)]
-    rules: Rules,
+    judging: JudgingArgs,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -55,9 +55,9 @@ fn name(text: &str) -> Result<String, &'static str> {
 impl Submit {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let session = Session::open(&self.machine)?;
-        let mut ranking = Ranking::open(&session, &self.problem, &self.rules)?;
-        let (workspace, problem) = (&session.workspace, &ranking.task.problem);
+        let session = Session::open(&self.execution)?;
+        let mut ranking = Ranking::open(&session, &self.problem, &self.judging)?;
+        let (workspace, problem) = (&session.workspace, &ranking.prepared.problem);
         // A second `judge submit maze alt` means today's source, and not what the first one kept under that name.
         let is_kept = ranking
             .store
@@ -69,7 +69,7 @@ impl Submit {
             None
         };
         let solution = match target {
-            Some(source) => Named {
+            Some(source) => NamedSolution {
                 name: self.solution.clone(),
                 source,
             },
@@ -81,10 +81,10 @@ impl Submit {
                 .engine
                 .tell(Event::Doing(&format!("compiling {}", solution.name)))
         };
-        let bundle = ranking.engine.builder.snapshot(
-            &problem.method.in_named_language(&solution.source),
-            &announce,
-        )?;
+        let bundle = ranking
+            .engine
+            .builder
+            .snapshot(&problem.task.in_named_language(&solution.source), &announce)?;
         let stem = match &solution.source {
             Source::Cargo(target) => target.name.clone(),
             _ => Path::new(&solution.name)
@@ -99,12 +99,12 @@ impl Submit {
             .clone()
             .or_else(|| name(&stem).ok())
             .unwrap_or_else(|| "submission".into());
-        let clash = match (self.replace, &self.name) {
-            (true, _) => Clash::Replace,
-            (false, Some(_)) => Clash::Refuse,
-            (false, None) => Clash::Number,
+        let on_conflict = match (self.replace, &self.name) {
+            (true, _) => OnNameConflict::Replace,
+            (false, Some(_)) => OnNameConflict::Refuse,
+            (false, None) => OnNameConflict::Number,
         };
-        if clash == Clash::Refuse
+        if on_conflict == OnNameConflict::Refuse
             && ranking
                 .store
                 .source(&ranking.key, &wanted)?
@@ -115,21 +115,21 @@ impl Submit {
 
         let mut plan = Plan::default();
         plan.add(
-            &ranking.task,
-            Named {
+            &ranking.prepared,
+            NamedSolution {
                 source: Source::Bundle(bundle.clone()),
                 ..solution
             },
             None,
         );
         let mut result = plan
-            .judge(&ranking.engine, Manner::default(), None)?
+            .judge(&ranking.engine, JudgeOptions::default(), None)?
             .remove(0);
         let mut notes = Vec::new();
         if result.has_judge_error() {
             notes.push("not kept, since the judge could not decide".into());
         } else {
-            result.solution = ranking.keep(&wanted, &bundle, &result, clash)?;
+            result.solution = ranking.keep(&wanted, &bundle, &result, on_conflict)?;
             let standings = ranking.standings(false)?;
             result.standing = standings
                 .iter()
@@ -144,7 +144,7 @@ impl Submit {
                 result.solution,
                 rank.collect::<String>()
             ));
-            notes.extend(self.rules.caveat());
+            notes.extend(self.judging.caveat());
         }
         let mut report = session.report(Command::Run, &ranking.engine, vec![result])?;
         report.notes.extend(notes);

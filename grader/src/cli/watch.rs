@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Status;
-use crate::error::{Fault, Result};
+use crate::error::{ErrorKind, Result};
 use crate::interrupt;
 use crate::load::Workspace;
 use crate::problem::Problem;
@@ -17,7 +17,7 @@ use crate::program::{Builder, Source};
 use crate::render::terminal::{self, DIM, paint};
 
 const PAUSE: Duration = Duration::from_millis(100);
-const MOST_NEWCOMERS: usize = 10_000;
+const MAX_NEWCOMERS: usize = 10_000;
 
 /// What judge itself may write into a watched folder.
 const REPORTS: [&str; 4] = ["json", "xml", "html", "csv"];
@@ -49,25 +49,25 @@ impl Watched {
     ) {
         let programs = [
             Some(solution),
-            problem.method.checker.as_ref(),
-            problem.method.interactor.as_ref(),
+            problem.task.checker.as_ref(),
+            problem.task.interactor.as_ref(),
         ];
         let sources: Vec<PathBuf> = programs
             .into_iter()
             .flatten()
             .flat_map(|source| builder.files_of(source))
             .collect();
-        let files = sources.iter().chain(&problem.secrets.files);
+        let files = sources.iter().chain(&problem.hidden.files);
         // New cases, groups and headers show in the folders.
         let folders = files
             .clone()
             .flat_map(|file| file.parent())
             .map(Path::to_owned);
-        let folders = folders.chain(problem.secrets.folders.iter().cloned());
+        let folders = folders.chain(problem.hidden.folders.iter().cloned());
         let settings = workspace.root.iter().map(|root| root.join(Workspace::FILE));
         let settings = settings.chain(
             problem
-                .secrets
+                .hidden
                 .folders
                 .iter()
                 .map(|folder| folder.join("problem.toml")),
@@ -96,7 +96,7 @@ impl Watched {
             .iter()
             .flat_map(walkdir::WalkDir::new)
             .flatten()
-            .take(MOST_NEWCOMERS)
+            .take(MAX_NEWCOMERS)
         {
             self.newcomers
                 .entry(entry.into_path())
@@ -127,7 +127,7 @@ pub fn repeat(run: impl Fn(&mut Watched) -> Result<Status>) -> Result<Status> {
     let mut watched = Watched::default();
     loop {
         match run(&mut watched) {
-            Err(error) if error.fault == Fault::Interrupted || watched.needed.is_empty() => {
+            Err(error) if error.kind == ErrorKind::Interrupted || watched.needed.is_empty() => {
                 return Err(error);
             }
             Err(error) => terminal::show_error(&error),

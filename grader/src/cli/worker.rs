@@ -5,10 +5,10 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::Status;
-use super::flags::Machine;
-use crate::engine::{Policy, Remote};
+use super::flags::ExecutionArgs;
+use crate::engine::{Remote, SandboxPolicy};
 use crate::error::{Error, Result};
-use crate::sandbox::Level;
+use crate::sandbox::IsolationLevel;
 
 /// Judge for other machines
 #[derive(Args)]
@@ -24,27 +24,27 @@ pub struct Worker {
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
-    machine: Machine,
+    execution: ExecutionArgs,
 }
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Running")]
-pub struct Elsewhere {
+pub struct ClusterArgs {
     /// Have the workers of this NATS server do the judging
     #[arg(long, value_name = "URL", conflicts_with = "allow_read")]
     nats: Option<String>,
 }
 
-impl Elsewhere {
-    pub fn join(&self, machine: &Machine) -> Result<Option<Arc<dyn Remote>>> {
+impl ClusterArgs {
+    pub fn join(&self, execution: &ExecutionArgs) -> Result<Option<Arc<dyn Remote>>> {
         let remote = self.nats.as_deref().map(support::join).transpose()?;
-        if machine.sandbox == Policy::Full
+        if execution.sandbox == SandboxPolicy::Full
             && remote
                 .as_ref()
-                .is_some_and(|remote| remote.level() < Level::Full)
+                .is_some_and(|remote| remote.level() < IsolationLevel::Full)
         {
             return Err(Error::judge("a worker has less than the full sandbox")
-                .remedy("start every worker with --sandbox full"));
+                .help("start every worker with --sandbox full"));
         }
         Ok(remote)
     }
@@ -60,13 +60,13 @@ impl Worker {
             .name
             .clone()
             .unwrap_or_else(|| format!("{host}-{}", std::process::id()));
-        support::serve(&self.nats, name, &self.machine)
+        support::serve(&self.nats, name, &self.execution)
     }
 }
 
 #[cfg(feature = "cluster")]
 mod support {
-    use super::{Arc, Machine, Remote, Result, Status};
+    use super::{Arc, ExecutionArgs, Remote, Result, Status};
     use crate::cli::session::Session;
     use crate::cluster::{Cluster, Server, Worker};
     use crate::program::Builder;
@@ -76,8 +76,8 @@ mod support {
         Ok(Arc::new(Cluster::join(Server::connect(url)?)?))
     }
 
-    pub fn serve(url: &str, name: String, machine: &Machine) -> Result<Status> {
-        let (mut session, server) = (Session::open(machine)?, Server::connect(url)?);
+    pub fn serve(url: &str, name: String, execution: &ExecutionArgs) -> Result<Status> {
+        let (mut session, server) = (Session::open(execution)?, Server::connect(url)?);
         session.end_progress();
         let engine = session.engine(Builder {
             reuses_failures: true,
@@ -86,10 +86,10 @@ mod support {
         session.require_isolation()?;
         let log = |line: &str| drop(terminal::print(&[terminal::plain(line)], false));
         let mut worker = Worker::new(&server, &engine, name, &log)?;
-        let (presence, jobs) = (&worker.presence, crate::text::count(engine.jobs(), "job"));
+        let (info, jobs) = (&worker.info, crate::text::count(engine.jobs(), "job"));
         log(&format!(
             "{} serves {} with {jobs}, sandbox: {}",
-            presence.name, server.address, presence.sandbox
+            info.name, server.address, info.sandbox
         ));
         match worker.serve()? {}
     }
@@ -97,18 +97,18 @@ mod support {
 
 #[cfg(not(feature = "cluster"))]
 mod support {
-    use super::{Arc, Error, Machine, Remote, Result, Status};
+    use super::{Arc, Error, ExecutionArgs, Remote, Result, Status};
 
     fn missing() -> Error {
         Error::input("this judge was built without support for --nats")
-            .remedy("install it again with: cargo install --features cluster")
+            .help("install it again with: cargo install --features cluster")
     }
 
     pub fn join(_url: &str) -> Result<Arc<dyn Remote>> {
         Err(missing())
     }
 
-    pub fn serve(_url: &str, _name: String, _machine: &Machine) -> Result<Status> {
+    pub fn serve(_url: &str, _name: String, _machine: &ExecutionArgs) -> Result<Status> {
         Err(missing())
     }
 }

@@ -8,24 +8,24 @@ use std::time::{Duration, Instant};
 use super::order::{Outcome, Packer};
 use super::run::{Run, no_worker};
 use super::server::{Server, VERSION};
-use crate::engine::{Engine, Event, Job, Manner, Remote, lock};
-use crate::error::{Fault, Result};
+use crate::engine::{Engine, Event, Job, JudgeOptions, Remote, lock};
+use crate::error::{ErrorKind, Result};
 use crate::interrupt;
-use crate::report::{SolutionResult, Tally};
-use crate::sandbox::Level;
+use crate::report::{ResultCollector, SolutionResult};
+use crate::sandbox::IsolationLevel;
 use crate::verdict::Verdict;
 
 /// Jobs are cut into about this many orders, so that many workers can share a few large jobs.
 const ORDERS_WANTED: usize = 32;
 /// Keeps an order and its outcome well inside a message.
-const MOST_CASES: usize = 100;
+const MAX_CASES: usize = 100;
 
 pub struct Cluster {
     server: Server,
     /// What some worker of our version can run.
     toolchains: BTreeSet<String>,
     /// The least isolation of any worker.
-    level: Mutex<Level>,
+    level: Mutex<IsolationLevel>,
 }
 
 impl Cluster {
@@ -54,7 +54,7 @@ impl Cluster {
 }
 
 impl Remote for Cluster {
-    fn level(&self) -> Level {
+    fn level(&self) -> IsolationLevel {
         *lock(&self.level)
     }
 
@@ -62,36 +62,49 @@ impl Remote for Cluster {
         self.toolchains.clone()
     }
 
-    fn judge(&self, engine: &Engine, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>> {
+    fn judge(
+        &self,
+        engine: &Engine,
+        jobs: &[Job],
+        options: JudgeOptions,
+    ) -> Result<Vec<SolutionResult>> {
         let (mut packer, mut orders) = (Packer::new(engine), Vec::new());
         // For each job, its orders' numbers, or its result if it needs none.
         let mut plans: Vec<Result<Range<usize>, SolutionResult>> = Vec::new();
         let ranges_of = |job: &Job| {
             ranges(
-                job.task.problem.cases.len(),
+                job.prepared.problem.cases.len(),
                 ORDERS_WANTED.div_ceil(jobs.len()),
             )
         };
         for job in jobs {
-            let problem = &job.task.problem;
+            let problem = &job.prepared.problem;
             let ranges = ranges_of(job);
-            let packed = interrupt::check().and_then(|()| packer.pack(job, &ranges, manner));
+            let packed = interrupt::check().and_then(|()| packer.pack(job, &ranges, options));
             plans.push(match packed {
-                _ if interrupt::check().is_err() => Err(Tally::new(problem, false).finish_early()),
+                _ if interrupt::check().is_err() => {
+                    Err(ResultCollector::new(problem, false).finish_early())
+                }
                 Ok(Ok(packed)) => {
                     engine.tell(Event::Planned(problem.cases.len()));
                     orders.extend(packed);
                     Ok(orders.len() - ranges.len()..orders.len())
                 }
                 Ok(Err(message)) => Err(SolutionResult::stopped(problem, Verdict::Ce, message)),
-                Err(error) if matches!(error.fault, Fault::Judge | Fault::MissingToolchain) => Err(
-                    SolutionResult::stopped(problem, Verdict::Je, error.to_string()),
-                ),
+                Err(error)
+                    if matches!(error.kind, ErrorKind::Judge | ErrorKind::MissingToolchain) =>
+                {
+                    Err(SolutionResult::stopped(
+                        problem,
+                        Verdict::Je,
+                        error.to_string(),
+                    ))
+                }
                 Err(error) => return Err(error),
             });
         }
         let mut outcomes =
-            Run::new(&self.server, engine, &orders, &packer.contents, manner)?.complete()?;
+            Run::new(&self.server, engine, &orders, &packer.contents, options)?.complete()?;
         let mut level = lock(&self.level);
         *level = outcomes
             .values()
@@ -108,7 +121,7 @@ impl Remote for Cluster {
                         parts
                             .filter_map(|(number, range)| Some((range, outcomes.remove(&number)?)))
                             .collect(),
-                        manner,
+                        options,
                     )
                 },
             );
@@ -122,7 +135,7 @@ impl Remote for Cluster {
 }
 
 fn ranges(cases: usize, parts: usize) -> Vec<Range<usize>> {
-    let size = cases.div_ceil(parts).clamp(1, MOST_CASES);
+    let size = cases.div_ceil(parts).clamp(1, MAX_CASES);
     (0..cases)
         .step_by(size)
         .map(|start| start..cases.min(start + size))
@@ -130,8 +143,8 @@ fn ranges(cases: usize, parts: usize) -> Vec<Range<usize>> {
 }
 
 /// Scores a job's parts exactly as a local run would score its cases. Each part comes with the cases that it is for.
-fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, manner: Manner) -> SolutionResult {
-    let problem = &job.task.problem;
+fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, options: JudgeOptions) -> SolutionResult {
+    let problem = &job.prepared.problem;
     let unjudged = parts
         .iter()
         .map(|(_, part)| &part.result)
@@ -143,18 +156,18 @@ fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, manner: Manner) -> Solut
         .first()
         .map(|(_, part)| part.result.notes.clone())
         .unwrap_or_default();
-    let mut tally = Tally::new(problem, manner.fail_fast);
+    let mut collector = ResultCollector::new(problem, options.fail_fast);
     for (range, part) in parts {
         if part.result.cases.len() != range.len() {
             let message = "a worker answered for other cases than it was sent".into();
             return SolutionResult::stopped(problem, Verdict::Je, message);
         }
         for (index, result) in range.zip(part.result.cases) {
-            tally.record(index, result.named_for(&problem.cases[index]));
+            collector.record(index, result.named_for(&problem.cases[index]));
         }
     }
     SolutionResult {
         notes,
-        ..tally.finish_early()
+        ..collector.finish_early()
     }
 }

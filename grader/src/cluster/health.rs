@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::order::executable_tag;
-use super::server::Presence;
+use super::server::WorkerInfo;
 use crate::engine::{Engine, lock};
 use crate::error::Result;
 use crate::interrupt;
@@ -18,18 +18,18 @@ pub struct Health<'a> {
     engine: &'a Engine,
     log: &'a dyn Fn(&str),
     /// It lists only the toolchains that work.
-    presence: Arc<Mutex<Presence>>,
+    info: Arc<Mutex<WorkerInfo>>,
     withdrawn: BTreeSet<String>,
     checked: Instant,
 }
 
 impl<'a> Health<'a> {
     /// At first, all the toolchains of `presence` are taken to work.
-    pub fn new(engine: &'a Engine, log: &'a dyn Fn(&str), presence: Arc<Mutex<Presence>>) -> Self {
+    pub fn new(engine: &'a Engine, log: &'a dyn Fn(&str), info: Arc<Mutex<WorkerInfo>>) -> Self {
         Self {
             engine,
             log,
-            presence,
+            info,
             withdrawn: BTreeSet::new(),
             checked: Instant::now(),
         }
@@ -37,8 +37,8 @@ impl<'a> Health<'a> {
 
     /// Whether the worker has all these toolchains, and none is withdrawn.
     pub fn offers(&self, tags: &[String]) -> bool {
-        let presence = lock(&self.presence);
-        tags.iter().all(|tag| presence.toolchains.contains(tag))
+        let info = lock(&self.info);
+        tags.iter().all(|tag| info.toolchains.contains(tag))
     }
 
     /// Tries these toolchains, and withdraws each that fails. Returns whether they all work.
@@ -50,9 +50,7 @@ impl<'a> Health<'a> {
                 (self.log)(&format!(
                     "{fault}; such orders go to other workers until that is mended"
                 ));
-                lock(&self.presence)
-                    .toolchains
-                    .retain(|offered| offered != tag);
+                lock(&self.info).toolchains.retain(|offered| offered != tag);
                 self.withdrawn.insert(tag.clone());
                 self.checked = Instant::now();
             }
@@ -69,7 +67,7 @@ impl<'a> Health<'a> {
             if self.fault_of(&tag)?.is_none() {
                 (self.log)("a toolchain works again, so its orders are taken again");
                 self.withdrawn.remove(&tag);
-                lock(&self.presence).toolchains.push(tag);
+                lock(&self.info).toolchains.push(tag);
             }
         }
         self.checked = Instant::now();

@@ -8,27 +8,29 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Digest;
-use crate::engine::{Engine, Job, Manner, Task};
+use crate::engine::{Engine, Job, JudgeOptions, PreparedProblem};
 use crate::error::{Error, Result};
-use crate::problem::{Attachment, Case, Method, Problem, Procedure, Scoring, Settings, Terms};
-use crate::program::{Builder, Bundle, CompilerLimits, Language, Recipe, Source};
+use crate::problem::{
+    Attachment, Case, CaseSettings, Problem, Scoring, Settings, TaskDefinition, TaskRules,
+};
+use crate::program::{BuildPlan, Builder, Bundle, CompilerLimits, Language, Source};
 use crate::report::SolutionResult;
-use crate::sandbox::Level;
+use crate::sandbox::IsolationLevel;
 
 #[derive(Serialize, Deserialize)]
 pub struct Order {
-    solution: Parcel,
-    checker: Option<Parcel>,
-    interactor: Option<Parcel>,
-    procedure: Procedure,
+    solution: PackedProgram,
+    checker: Option<PackedProgram>,
+    interactor: Option<PackedProgram>,
+    rules: TaskRules,
     scoring: Scoring,
     cases: Vec<OrderedCase>,
-    pub manner: Manner,
+    pub options: JudgeOptions,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
-    pub sandbox: Level,
+    pub sandbox: IsolationLevel,
     pub result: SolutionResult,
 }
 
@@ -40,12 +42,12 @@ struct OrderedCase {
     attachments: Vec<(PathBuf, bool, Digest)>,
     is_sample: bool,
     group: usize,
-    terms: Terms,
+    settings: CaseSettings,
 }
 
 /// A program in transit.
 #[derive(Clone, Serialize, Deserialize)]
-enum Parcel {
+enum PackedProgram {
     Sources {
         name: String,
         row: Box<Language>,
@@ -70,9 +72,9 @@ impl Order {
 
     /// The tags of what a worker must have, in order.
     pub fn toolchains(&self) -> Vec<String> {
-        let tag = |parcel: &Parcel| match parcel {
-            Parcel::Sources { name, row, .. } => named(row, name).tag(),
-            Parcel::Executable(_) => executable_tag(),
+        let tag = |parcel: &PackedProgram| match parcel {
+            PackedProgram::Sources { name, row, .. } => named(row, name).tag(),
+            PackedProgram::Executable(_) => executable_tag(),
         };
         let mut tags: Vec<String> = [&self.solution]
             .into_iter()
@@ -115,45 +117,51 @@ impl<'a> Packer<'a> {
         &mut self,
         job: &Job,
         ranges: &[Range<usize>],
-        manner: Manner,
+        options: JudgeOptions,
     ) -> Result<Result<Vec<Order>, String>> {
-        let problem = &job.task.problem;
-        let solution = match self.parcel(&job.name, &job.recipe)? {
+        let problem = &job.prepared.problem;
+        let solution = match self.parcel(&job.name, &job.build_plan)? {
             Ok(parcel) => parcel,
             Err(message) => return Ok(Err(message)),
         };
         let (checker, interactor) = (
-            self.helper("checker", &problem.method.checker)?,
-            self.helper("interactor", &problem.method.interactor)?,
+            self.helper("checker", &problem.task.checker)?,
+            self.helper("interactor", &problem.task.interactor)?,
         );
         let mut order = |range: &Range<usize>| {
             Ok(Order {
                 solution: solution.clone(),
                 checker: checker.clone(),
                 interactor: interactor.clone(),
-                procedure: problem.method.procedure.clone(),
+                rules: problem.task.rules.clone(),
                 scoring: problem.scoring.clone(),
                 cases: problem.cases[range.clone()]
                     .iter()
                     .map(|case| self.case(case))
                     .collect::<Result<_>>()?,
-                manner,
+                options,
             })
         };
         ranges.iter().map(&mut order).collect::<Result<_>>().map(Ok)
     }
 
-    fn helper(&mut self, role: &str, source: &Option<Source>) -> Result<Option<Parcel>> {
+    fn helper(&mut self, role: &str, source: &Option<Source>) -> Result<Option<PackedProgram>> {
         let Some(source) = source else {
             return Ok(None);
         };
-        let recipe = self.engine.builder.resolve_helper(role, source)?;
-        self.parcel(role, &recipe)?.map(Some).map_err(Error::judge)
+        let build_plan = self.engine.builder.resolve_helper(role, source)?;
+        self.parcel(role, &build_plan)?
+            .map(Some)
+            .map_err(Error::judge)
     }
 
-    fn parcel(&mut self, name: &str, recipe: &Recipe) -> Result<Result<Parcel, String>> {
-        match recipe {
-            Recipe::Sources {
+    fn parcel(
+        &mut self,
+        name: &str,
+        build_plan: &BuildPlan,
+    ) -> Result<Result<PackedProgram, String>> {
+        match build_plan {
+            BuildPlan::Sources {
                 bundle,
                 language,
                 limits,
@@ -173,7 +181,7 @@ impl<'a> Packer<'a> {
                     .map(|(path, bytes)| (path.clone(), note(bytes)))
                     .collect();
                 let (name, row) = (language.name.clone(), Box::new(Language::clone(language)));
-                Ok(Ok(Parcel::Sources {
+                Ok(Ok(PackedProgram::Sources {
                     name,
                     row,
                     main: bundle.main.clone(),
@@ -183,13 +191,16 @@ impl<'a> Packer<'a> {
                 }))
             }
             // A Cargo target is built here, where its project is.
-            _ => match self.engine.on_one_slot(|slot| slot.build(name, recipe))? {
+            _ => match self
+                .engine
+                .on_one_worker(|worker| worker.build(name, build_plan))?
+            {
                 Err(message) => Ok(Err(message)),
                 Ok(program) => {
                     let file = program.spec.files.values().next().ok_or_else(|| {
                         Error::input("a command cannot be sent to another machine")
                     })?;
-                    let parcel = Parcel::Executable(self.file(file)?);
+                    let parcel = PackedProgram::Executable(self.file(file)?);
                     self.built.push(program);
                     Ok(Ok(parcel))
                 }
@@ -210,7 +221,7 @@ impl<'a> Packer<'a> {
                 .transpose()?,
             is_sample: case.is_sample,
             group: case.group,
-            terms: case.terms.clone(),
+            settings: case.settings.clone(),
         })
     }
 
@@ -233,7 +244,7 @@ pub type Fetch<'a> = &'a mut dyn FnMut(&Digest) -> Result<PathBuf>;
 impl Order {
     /// The order comes from elsewhere, so no name in it may reach outside a sandbox.
     pub fn unpack(self, builder: &Builder, fetch: Fetch<'_>) -> Result<Job> {
-        for stream in [&self.procedure.input, &self.procedure.output] {
+        for stream in [&self.rules.input, &self.rules.output] {
             Settings::check_file_name(&stream.file_name).map_err(Error::judge)?;
         }
         if self.cases.is_empty()
@@ -245,23 +256,23 @@ impl Order {
                 "the order's cases and groups do not fit together",
             ));
         }
-        let mut helper = |parcel: Option<Parcel>| {
+        let mut helper = |parcel: Option<PackedProgram>| {
             parcel
                 .map(|parcel| {
                     parcel
                         .unpack(builder, fetch)
-                        .map(|recipe| Source::Resolved(recipe.into()))
+                        .map(|build_plan| Source::Resolved(build_plan.into()))
                 })
                 .transpose()
         };
-        let method = Method {
+        let task = TaskDefinition {
             checker: helper(self.checker)?,
             interactor: helper(self.interactor)?,
-            procedure: self.procedure,
-            ..Method::default()
+            rules: self.rules,
+            ..TaskDefinition::default()
         };
         let mut problem = Problem {
-            method,
+            task,
             scoring: self.scoring,
             ..Problem::default()
         };
@@ -271,7 +282,7 @@ impl Order {
             attachments,
             is_sample,
             group,
-            terms,
+            settings,
         } in self.cases
         {
             let attach = |(name, is_secret, digest): (PathBuf, bool, Digest)| {
@@ -293,23 +304,23 @@ impl Order {
                 attachments,
                 is_sample,
                 group,
-                terms,
+                settings,
             });
         }
         Ok(Job {
-            recipe: self.solution.unpack(builder, fetch)?,
-            task: Task::new(problem),
+            build_plan: self.solution.unpack(builder, fetch)?,
+            prepared: PreparedProblem::new(problem),
             name: "the solution".into(),
         })
     }
 }
 
-impl Parcel {
-    fn unpack(self, builder: &Builder, fetch: Fetch<'_>) -> Result<Recipe> {
+impl PackedProgram {
+    fn unpack(self, builder: &Builder, fetch: Fetch<'_>) -> Result<BuildPlan> {
         let (name, row, main, files, limits, in_work_folder) = match self {
             // Whatever a `#!` line names is looked for only inside the sandbox.
             Self::Executable(digest) => {
-                return Ok(Recipe::Executable {
+                return Ok(BuildPlan::Executable {
                     path: fetch(&digest)?,
                     interpreter: None,
                     entry: None,
@@ -332,10 +343,10 @@ impl Parcel {
             files: files.into_iter().map(read).collect::<Result<_>>()?,
         };
         // The tools are found by this worker's own row. The order's row gives only their arguments.
-        let mut recipe = builder.resolve(&Source::Bundle(bundle.into()))?;
+        let mut build_plan = builder.resolve(&Source::Bundle(bundle.into()))?;
         let row = named(&row, &name);
-        match &mut recipe {
-            Recipe::Sources {
+        match &mut build_plan {
+            BuildPlan::Sources {
                 language,
                 limits: own_limits,
                 in_work_folder: own_place,
@@ -349,7 +360,7 @@ impl Parcel {
                 )));
             }
         }
-        Ok(recipe)
+        Ok(build_plan)
     }
 }
 

@@ -10,13 +10,13 @@ use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::order::{Content, Order, Outcome};
-use super::server::{self, Presence, Server, VERSION, trouble};
+use super::server::{self, Server, VERSION, WorkerInfo, trouble};
 use super::worker::SILENCE_ALLOWED;
 use crate::cache::Digest;
-use crate::engine::{Engine, Event, Manner, Reuse};
-use crate::error::{Error, Fault, Result};
+use crate::engine::{CachePolicy, Engine, Event, JudgeOptions};
+use crate::error::{Error, ErrorKind, Result};
 use crate::report::SolutionResult;
-use crate::sandbox::Level;
+use crate::sandbox::IsolationLevel;
 use crate::verdict::Verdict;
 use crate::{interrupt, text};
 
@@ -51,9 +51,9 @@ impl<'a> Run<'a> {
         engine: &'a Engine,
         orders: &'a [Order],
         contents: &'a BTreeMap<Digest, Content>,
-        manner: Manner,
+        options: JudgeOptions,
     ) -> Result<Self> {
-        let afresh = (manner.reuse != Reuse::Results).then(|| fastrand::u64(..));
+        let afresh = (options.cache_policy != CachePolicy::ReadWrite).then(|| fastrand::u64(..));
         let id = Digest::of(&(
             VERSION,
             afresh,
@@ -84,12 +84,12 @@ impl<'a> Run<'a> {
         while !self.orders.is_empty()
             && let Err(error) = server.wait_for(self.attempt())
         {
-            if error.fault != Fault::Judge {
+            if error.kind != ErrorKind::Judge {
                 return Err(error);
             } else if std::mem::replace(&mut is_overdue, self.last_contact.elapsed() > OUTAGE)
                 && is_overdue
             {
-                return Err(error.remedy(
+                return Err(error.help(
                     "finished work is kept on the server; run the same command again to go on",
                 ));
             }
@@ -181,13 +181,14 @@ impl<'a> Run<'a> {
     /// Fails while some order has no worker. If that lasts although workers answer, those orders get a judge error,
     /// so that the other results are not held back.
     async fn ensure_workers(&mut self) -> Result<()> {
-        let is_served = |tags: &Vec<String>, present: &[Presence]| {
+        let is_served = |tags: &Vec<String>, present: &[WorkerInfo]| {
             present.iter().any(|worker| {
                 worker.version == VERSION && tags.iter().all(|tag| worker.toolchains.contains(tag))
             })
         };
         let queues = self.queues();
-        let are_served = |present: &[Presence]| queues.iter().all(|tags| is_served(tags, present));
+        let are_served =
+            |present: &[WorkerInfo]| queues.iter().all(|tags| is_served(tags, present));
         let present = self
             .server
             .roll_call(server::SLOW_ANSWER, are_served)
@@ -291,7 +292,7 @@ impl<'a> Run<'a> {
             if payload.len() > self.server.largest_payload() {
                 return Err(
                     Error::input("an order is larger than the server's messages")
-                        .remedy("raise its max_payload"),
+                        .help("raise its max_payload"),
                 );
             }
             let _room = self.room_for(payload.len()).await?;
@@ -341,12 +342,12 @@ fn undecided(message: String) -> Outcome {
         ..SolutionResult::default()
     };
     Outcome {
-        sandbox: Level::Full,
+        sandbox: IsolationLevel::Full,
         result,
     }
 }
 
-pub fn no_worker(server: &Server, present: &[Presence]) -> Error {
+pub fn no_worker(server: &Server, present: &[WorkerInfo]) -> Error {
     let others: Vec<String> = present
         .iter()
         .filter(|worker| worker.version != VERSION)
@@ -364,7 +365,7 @@ pub fn no_worker(server: &Server, present: &[Presence]) -> Error {
             server.address
         )),
     };
-    error.remedy(format!(
+    error.help(format!(
         "start one with: judge worker --nats {}",
         server.address
     ))

@@ -16,7 +16,7 @@ use tokio::runtime::Runtime;
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 use crate::interrupt;
-use crate::sandbox::Level;
+use crate::sandbox::IsolationLevel;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const ORDERS: &str = "JUDGE_ORDERS";
@@ -33,10 +33,10 @@ pub const SLOW_ANSWER: Duration = Duration::from_secs(15);
 
 /// A worker's answer to the roll call. Every version must keep these fields.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Presence {
+pub struct WorkerInfo {
     pub name: String,
     pub version: String,
-    pub sandbox: Level,
+    pub sandbox: IsolationLevel,
     /// The tags of what it can run.
     pub toolchains: Vec<String>,
 }
@@ -78,7 +78,7 @@ pub fn bucket_name(run: impl Display) -> String {
 
 /// A failure that may pass, such as while the server restarts.
 pub fn trouble(error: impl Display) -> Error {
-    Error::judge(error).about("NATS")
+    Error::judge(error).context("NATS")
 }
 
 impl Server {
@@ -87,7 +87,7 @@ impl Server {
         // The URL may hold a password, so no message repeats it.
         let invalid = |_| {
             Error::input("--nats is not a NATS address")
-                .remedy("write one like nats://host:4222, with any special character of a password percent-encoded")
+                .help("write one like nats://host:4222, with any special character of a password percent-encoded")
         };
         let given: ServerAddr = url.parse().map_err(invalid)?;
         let host = if given.host().contains(':') {
@@ -106,8 +106,8 @@ impl Server {
                 connecting.await.map_err(Error::judge).and_then(|client| client.map_err(Error::judge)).map_err(
                     |error| {
                         error
-                            .about(format!("cannot connect to {address}"))
-                            .remedy("start a server with `nats-server -js`, and check the address and credentials")
+                            .context(format!("cannot connect to {address}"))
+                            .help("start a server with `nats-server -js`, and check the address and credentials")
                     },
                 )?;
             let mut jetstream = jetstream::new(client.clone());
@@ -122,8 +122,8 @@ impl Server {
         };
         let unusable = |error: Error| {
             error
-                .about(&server.address)
-                .remedy("the server needs JetStream: start it with `nats-server -js`")
+                .context(&server.address)
+                .help("the server needs JetStream: start it with `nats-server -js`")
         };
         let opened = server
             .runtime
@@ -237,8 +237,8 @@ impl Server {
     pub async fn roll_call(
         &self,
         patience: Duration,
-        is_enough: impl Fn(&[Presence]) -> bool,
-    ) -> Result<Vec<Presence>> {
+        is_enough: impl Fn(&[WorkerInfo]) -> bool,
+    ) -> Result<Vec<WorkerInfo>> {
         let inbox = self.client.new_inbox();
         let mut answers = self
             .client
@@ -255,7 +255,7 @@ impl Server {
             && answer.status != Some(StatusCode::NO_RESPONDERS)
         {
             deadline = deadline.min(tokio::time::Instant::now() + patience);
-            present.extend(serde_json::from_slice::<Presence>(&answer.payload));
+            present.extend(serde_json::from_slice::<WorkerInfo>(&answer.payload));
         }
         Ok(present)
     }
@@ -290,7 +290,7 @@ async fn options(url: &ServerAddr) -> Result<ConnectOptions> {
         options = options
             .credentials_file(file)
             .await
-            .map_err(|error| Error::input(error).about("NATS_CREDS"))?;
+            .map_err(|error| Error::input(error).context("NATS_CREDS"))?;
     }
     if let Some(file) = variable("NATS_CA") {
         options = options.add_root_certificates(file.into()).require_tls(true);

@@ -13,10 +13,10 @@ use futures_util::{StreamExt, TryStreamExt};
 
 use super::health::Health;
 use super::order::{Order, Outcome, executable_tag};
-use super::server::{self, Presence, Server, VERSION, trouble};
+use super::server::{self, Server, VERSION, WorkerInfo, trouble};
 use crate::cache::{Digest, Entry};
-use crate::engine::{Engine, Job, Manner, lock};
-use crate::error::{Error, Fault, Result};
+use crate::engine::{Engine, Job, JudgeOptions, lock};
+use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt;
 use crate::report::SolutionResult;
 use crate::verdict::Verdict;
@@ -25,7 +25,7 @@ use crate::verdict::Verdict;
 pub const SILENCE_ALLOWED: Duration = Duration::from_secs(6);
 const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
 /// An order that has been lost with this many workers is taken to be what kills them.
-const MOST_TRIES: i64 = 3;
+const MAX_TRIES: i64 = 3;
 /// The header that counts how often an order was handed back by a worker whose machine had failed.
 const HAND_BACKS: &str = "Judge-Hand-Backs";
 /// This ends an order that keeps meeting machines which recover and fail again.
@@ -39,7 +39,7 @@ const BLOB: &str = "content";
 pub struct Worker<'a> {
     server: &'a Server,
     engine: &'a Engine,
-    pub presence: Presence,
+    pub info: WorkerInfo,
     health: Health<'a>,
     log: &'a dyn Fn(&str),
     /// In the order in which they are asked next.
@@ -79,16 +79,13 @@ impl<'a> Worker<'a> {
             .map(|language| language.tag())
             .chain([executable_tag()])
             .collect();
-        let presence = Presence {
+        let info = WorkerInfo {
             name,
             version: VERSION.into(),
             sandbox: engine.level()?,
             toolchains,
         };
-        let (client, current) = (
-            server.client.clone(),
-            Arc::new(Mutex::new(presence.clone())),
-        );
+        let (client, current) = (server.client.clone(), Arc::new(Mutex::new(info.clone())));
         let health = Health::new(engine, log, current.clone());
         let mut calls = server
             .runtime
@@ -106,7 +103,7 @@ impl<'a> Worker<'a> {
         Ok(Self {
             server,
             engine,
-            presence,
+            info,
             health,
             log,
             queues: VecDeque::new(),
@@ -125,7 +122,7 @@ impl<'a> Worker<'a> {
                     interrupt::wait(Vec::new(), Some(rest))?;
                     rest = LONGEST_REST.min(rest * 2);
                 }
-                Err(error) if error.fault == Fault::Judge => {
+                Err(error) if error.kind == ErrorKind::Judge => {
                     if std::mem::replace(&mut last_trouble, error.message) != last_trouble {
                         (self.log)(&format!("{last_trouble}; trying again"));
                     }
@@ -232,9 +229,7 @@ impl<'a> Worker<'a> {
         let is_ours = |name: &String| {
             let tags = server::toolchains_of(name);
             server::queue_name(&tags) == *name
-                && tags
-                    .iter()
-                    .all(|tag| self.presence.toolchains.contains(tag))
+                && tags.iter().all(|tag| self.info.toolchains.contains(tag))
         };
         for name in names.into_iter().filter(is_ours) {
             if !self
@@ -252,14 +247,15 @@ impl<'a> Worker<'a> {
 
     fn work(&mut self, taken: &[Taken]) -> Result<()> {
         let server = self.server;
-        let (mut files, mut batch): (_, Vec<(&Taken, Manner, Job)>) = (BTreeMap::new(), Vec::new());
+        let (mut files, mut batch): (_, Vec<(&Taken, JudgeOptions, Job)>) =
+            (BTreeMap::new(), Vec::new());
         for order in taken {
             if !server.wait_for(self.is_wanted(order))? {
                 server.wait_for(async { order.message.ack().await.map_err(trouble) })?;
                 continue;
             }
             match self.open(order, &mut files)? {
-                Ok((manner, job)) => batch.push((order, manner, job)),
+                Ok((options, job)) => batch.push((order, options, job)),
                 Err(message) => self.settle(
                     order,
                     SolutionResult {
@@ -365,10 +361,10 @@ impl<'a> Worker<'a> {
         &self,
         taken: &Taken,
         files: &mut BTreeMap<Digest, Entry>,
-    ) -> Result<Result<(Manner, Job), String>> {
-        if taken.tries > MOST_TRIES {
+    ) -> Result<Result<(JudgeOptions, Job), String>> {
+        if taken.tries > MAX_TRIES {
             return Ok(Err(format!(
-                "gave up: {MOST_TRIES} workers died or lost touch while judging this"
+                "gave up: {MAX_TRIES} workers died or lost touch while judging this"
             )));
         }
         let mut passing_trouble = None;
@@ -376,22 +372,22 @@ impl<'a> Worker<'a> {
             if !files.contains_key(digest) {
                 let entry = self.download(&taken.run, digest).inspect_err(|error| {
                     passing_trouble =
-                        Some(error.clone()).filter(|error| error.fault != Fault::Input)
+                        Some(error.clone()).filter(|error| error.kind != ErrorKind::Input)
                 })?;
                 files.insert(digest.clone(), entry);
             }
             Ok(files[digest].path.join(BLOB))
         };
         let order = serde_json::from_slice::<Order>(&taken.message.payload)
-            .map_err(|error| Error::judge(error).about("the order cannot be read"));
+            .map_err(|error| Error::judge(error).context("the order cannot be read"));
         let opened = order.and_then(|order| {
             Ok((
-                order.manner,
+                order.options,
                 order.unpack(&self.engine.builder, &mut fetch)?,
             ))
         });
         passing_trouble.map_or_else(
-            || Ok(opened.map_err(|error| format!("{}: {error}", self.presence.name))),
+            || Ok(opened.map_err(|error| format!("{}: {error}", self.info.name))),
             Err,
         )
     }
@@ -423,7 +419,7 @@ impl<'a> Worker<'a> {
             .cases
             .iter_mut()
             .filter(|case| case.verdict != Verdict::Skip)
-            .for_each(|case| case.worker = Some(self.presence.name.clone()));
+            .for_each(|case| case.worker = Some(self.info.name.clone()));
         let summary = format!(
             "{} · order {} of run {} · {}",
             result.verdict,
@@ -432,7 +428,7 @@ impl<'a> Worker<'a> {
             crate::text::count(result.cases.len(), "case")
         );
         let mut outcome = Outcome {
-            sandbox: self.presence.sandbox,
+            sandbox: self.info.sandbox,
             result,
         };
         let mut payload = serde_json::to_vec(&outcome).map_err(Error::judge)?;

@@ -5,18 +5,18 @@ use std::io::{ErrorKind, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::checker::Examiner;
+use super::checker::CheckerRun;
 use super::data::{self, CaseData};
-use super::decide::{self, Bounds, Finding};
-use super::slot::{self, Lease, Slot};
-use super::task::Jury;
+use super::decide::{self, CheckResult, VerdictLimits};
+use super::prepared::Jury;
+use super::worker::{self, PooledSandbox, WorkerThread};
 use super::{hints, interact};
 use crate::compare::{self, Objection, Standard};
 use crate::error::Result;
-use crate::problem::{Terms, Way};
+use crate::problem::{CaseSettings, IoMode};
 use crate::program::{Program, missing_import_help};
 use crate::report::{CaseResult, Detail, Printed, Transcript};
-use crate::sandbox::{Caps, Measurement, Stop, memory_file, read_start};
+use crate::sandbox::{KillReason, ResourceLimits, RunResult, memory_file, read_start};
 use crate::text::Excerpt;
 use crate::units::milliseconds;
 use crate::verdict::Verdict;
@@ -26,18 +26,18 @@ const SHOWN_WHOLE: u64 = 200;
 
 /// One unit of work.
 #[derive(Clone, Copy)]
-pub struct Unit<'a> {
+pub struct CaseRun<'a> {
     pub program: &'a Arc<Program>,
     pub jury: &'a Jury,
-    pub terms: &'a Terms,
+    pub settings: &'a CaseSettings,
     pub data: &'a CaseData,
     /// How many time limits a run may go on for before it is stopped.
-    pub overrun: f64,
+    pub kill_time_factor: f64,
 }
 
 /// Whether the machine or the other jobs may have cost a run its verdict.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Doubt {
+pub enum Uncertainty {
     None,
     NearMiss,
     /// It was stopped at the time limit, so nothing is known of how near it came.
@@ -46,17 +46,17 @@ pub enum Doubt {
     Killed,
 }
 
-pub(super) struct Attempt {
-    pub run: Measurement,
-    pub finding: Finding,
+pub(super) struct PassResult {
+    pub run: RunResult,
+    pub check_result: CheckResult,
     pub transcript: Transcript,
     /// In a conversation, the transcript has it.
     pub output: Option<File>,
 }
 
-impl Unit<'_> {
-    pub fn bounds(&self) -> Bounds<'_> {
-        let mut rates = self.jury.procedure.rates.iter();
+impl CaseRun<'_> {
+    pub fn limits(&self) -> VerdictLimits<'_> {
+        let mut rates = self.jury.rules.rates.iter();
         let rate = rates.find(|(name, _)| {
             self.program
                 .language
@@ -65,82 +65,86 @@ impl Unit<'_> {
         });
         let (time_rate, memory_rate) = rate.map_or((1.0, 1.0), |(_, rate)| *rate);
         let limits = decide::scaled(
-            self.terms.limits,
+            self.settings.limits,
             self.program.time_multiplier() * time_rate,
             memory_rate,
         );
         // The CPU time of children that were waited for is sampled in clock ticks.
-        let cpu = limits.time.mul_f64(self.overrun) + Duration::from_millis(10);
+        let cpu = limits.time.mul_f64(self.kill_time_factor) + Duration::from_millis(10);
         let own_bytes: usize = self
             .program
             .work_files()
             .map(|(_, content)| content.len())
             .sum();
-        let caps = slot::caps(
+        let resources = worker::resource_limits(
             cpu,
             limits.wall(),
             limits.memory,
             limits.output_for(self.data.answer_bytes),
             self.data.input_bytes + self.data.attached_bytes() + own_bytes as u64,
         );
-        Bounds {
+        VerdictLimits {
             time: limits.time,
-            caps: Caps {
+            resources: ResourceLimits {
                 time: limits.time,
                 min_stack: limits.memory,
-                ..caps
+                ..resources
             },
             language: self.program.language.as_deref(),
         }
     }
 
     /// A sandbox for the solution, with the case's attachments.
-    pub fn lease<'s>(&self, slot: &Slot<'s>, caps: Caps) -> Result<Lease<'s>> {
-        let lease = slot.lease(self.program, caps)?;
-        self.data.attach(&lease.scratch, false)?;
+    pub fn acquire<'s>(
+        &self,
+        worker: &WorkerThread<'s>,
+        resources: ResourceLimits,
+    ) -> Result<PooledSandbox<'s>> {
+        let sandbox = worker.acquire(self.program, resources)?;
+        self.data.attach(&sandbox.scratch, false)?;
         for (name, content) in self.program.work_files() {
-            match lease.scratch.create(name) {
+            match sandbox.scratch.create(name) {
                 // A file of the case takes the place of the program's own.
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 file => file?.write_all(content)?,
             }
         }
-        Ok(lease)
+        Ok(sandbox)
     }
 
     /// The result has no name yet.
-    pub fn judge(&self, slot: &Slot<'_>) -> Result<(CaseResult, Doubt)> {
-        let bounds = self.bounds();
-        let mut lease = self.lease(slot, bounds.caps)?;
-        let Attempt {
+    pub fn judge(&self, worker: &WorkerThread<'_>) -> Result<(CaseResult, Uncertainty)> {
+        let limits = self.limits();
+        let mut sandbox = self.acquire(worker, limits.resources)?;
+        let PassResult {
             run,
-            finding,
+            check_result,
             transcript,
             output,
         } = match (
-            self.in_passes(slot, &mut lease, &bounds)?,
+            self.in_passes(worker, &mut sandbox, &limits)?,
             &self.jury.interactor,
         ) {
             (Some(attempt), _) => attempt,
-            (None, Some(interactor)) => self.converse(slot, &mut lease, interactor, &bounds)?,
-            (None, None) => self.attempt(slot, &mut lease, &bounds)?,
+            (None, Some(interactor)) => self.converse(worker, &mut sandbox, interactor, &limits)?,
+            (None, None) => self.attempt(worker, &mut sandbox, &limits)?,
         };
         self.program.ensure_unchanged()?;
-        let finding = match finding.verdict {
-            Verdict::Wa => hints::thread_out_of_memory(&run, &bounds).unwrap_or(finding),
-            _ => finding,
+        let check_result = match check_result.verdict {
+            Verdict::Wa => hints::thread_out_of_memory(&run, &limits).unwrap_or(check_result),
+            _ => check_result,
         };
-        if finding.verdict.is_failure() && run.stop.is_none() {
-            slot.engine.isolation.ensure_room(&lease.scratch, 1)?;
+        if check_result.verdict.is_failure() && run.kill_reason.is_none() {
+            worker.engine.isolation.ensure_room(&sandbox.scratch, 1)?;
         }
-        let doubt = match finding.verdict {
-            Verdict::Tle if decide::is_near_miss(&run, &bounds) => Doubt::NearMiss,
-            Verdict::Tle if run.stop == Some(Stop::Cpu) => Doubt::Stopped,
-            _ => Doubt::None,
+        let uncertainty = match check_result.verdict {
+            Verdict::Tle if decide::is_near_miss(&run, &limits) => Uncertainty::NearMiss,
+            Verdict::Tle if run.kill_reason == Some(KillReason::Cpu) => Uncertainty::Stopped,
+            _ => Uncertainty::None,
         };
-        let detail = finding.verdict.is_failure().then(|| -> Result<_> {
+        let detail = check_result.verdict.is_failure().then(|| -> Result<_> {
             let was_checked =
-                self.jury.checker.is_some() && decide::failure(&run, &bounds).is_none();
+                self.jury.checker.is_some() && decide::failure(&run, &limits).is_none();
             Ok(Box::new(Detail {
                 input: excerpt(&self.data.input)?,
                 output: output
@@ -149,8 +153,8 @@ impl Unit<'_> {
                     .map(excerpt)
                     .transpose()?
                     .unwrap_or_default(),
-                diff: finding.diff,
-                wrong_way: finding.is_wrong_way,
+                diff: check_result.diff,
+                wrong_way: check_result.is_wrong_way,
                 stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
                 transcript: transcript.lines(),
                 source_line: hints::failing_line(self.program, &run).filter(|_| !run.succeeded()),
@@ -161,129 +165,136 @@ impl Unit<'_> {
                     .transpose()?,
             }))
         });
-        let cause = (finding.verdict == Verdict::Re)
+        let cause = (check_result.verdict == Verdict::Re)
             .then(|| hints::cause(&run))
             .flatten();
         let mut message = cause.map_or_else(
-            || finding.message.clone(),
-            |cause| format!("{cause}; {}", finding.message),
+            || check_result.message.clone(),
+            |cause| format!("{cause}; {}", check_result.message),
         );
-        if finding.verdict == Verdict::Re
+        if check_result.verdict == Verdict::Re
             && let Some(help) = missing_import_help(&run.stderr.text())
         {
             message += &format!("; {help}");
         }
         let result = CaseResult {
-            verdict: finding.verdict,
+            verdict: check_result.verdict,
             cpu_ms: milliseconds(run.cpu),
             wall_ms: milliseconds(run.wall),
             memory_bytes: run.memory,
             message,
-            score: finding.score,
-            time_limit_ms: milliseconds(bounds.time),
-            memory_limit_bytes: bounds.caps.memory,
+            score: check_result.score,
+            time_limit_ms: milliseconds(limits.time),
+            memory_limit_bytes: limits.resources.memory,
             input_bytes: self.data.input_bytes,
-            borderline: bounds.is_borderline(&run),
+            borderline: limits.is_borderline(&run),
             detail: detail.transpose()?,
             ..CaseResult::default()
         };
-        Ok((result, doubt))
+        Ok((result, uncertainty))
     }
 
     /// Runs the program on the input. Returns the measurement, its standard output, and the output that counts.
-    pub fn produce(&self, lease: &mut Lease<'_>) -> Result<(Measurement, File, File)> {
-        let (input, output) = (&self.jury.procedure.input, &self.jury.procedure.output);
-        match input.way {
-            Way::Stdio => {}
-            Way::Auto if self.data.input_bytes > data::LARGEST_COPY => {
-                lease.scratch.link_to_stdin(&input.file_name)?
+    pub fn produce(&self, sandbox: &mut PooledSandbox<'_>) -> Result<(RunResult, File, File)> {
+        let (input, output) = (&self.jury.rules.input, &self.jury.rules.output);
+        match input.mode {
+            IoMode::Stdio => {}
+            IoMode::Auto if self.data.input_bytes > data::LARGEST_COPY => {
+                sandbox.scratch.link_to_stdin(&input.file_name)?
             }
-            Way::Auto | Way::File => data::copy(
+            IoMode::Auto | IoMode::File => data::copy(
                 &self.data.input,
-                &lease.scratch.create(&input.file_name)?,
+                &sandbox.scratch.create(&input.file_name)?,
                 true,
             )?,
         }
-        let stdin = if input.way == Way::File {
+        let stdin = if input.mode == IoMode::File {
             &memory_file()?
         } else {
             self.data.stdin()?
         };
-        let (mut run, stdout) = lease.run(&self.terms.arguments, stdin)?;
-        let counted = match (output.way, lease.scratch.open(&output.file_name)) {
-            (Way::Auto | Way::File, Some(file)) => file,
-            (Way::File, None) => memory_file()?,
+        let (mut run, stdout) = sandbox.run(&self.settings.arguments, stdin)?;
+        let counted = match (output.mode, sandbox.scratch.open(&output.file_name)) {
+            (IoMode::Auto | IoMode::File, Some(file)) => file,
+            (IoMode::File, None) => memory_file()?,
             _ => stdout.try_clone()?,
         };
-        let was_in_time = run.stop.is_none() && run.cpu <= lease.caps.time;
-        if (was_in_time || run.had_oversized_file) && counted.metadata()?.len() > lease.caps.output
+        let was_in_time = run.kill_reason.is_none() && run.cpu <= sandbox.resources.time;
+        if (was_in_time || run.had_oversized_file)
+            && counted.metadata()?.len() > sandbox.resources.output
         {
-            run.stop = Some(Stop::Output);
+            run.kill_reason = Some(KillReason::Output);
         }
         Ok((run, stdout, counted))
     }
 
     fn attempt(
         &self,
-        slot: &Slot<'_>,
-        lease: &mut Lease<'_>,
-        bounds: &Bounds<'_>,
-    ) -> Result<Attempt> {
-        let (run, stdout, output) = self.produce(lease)?;
-        let mut finding =
-            decide::failure(&run, bounds).map_or_else(|| self.examine(slot, &output), Ok)?;
-        if matches!(finding.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle)
-            && let Some(hint) = hints::wrong_way(
-                &self.jury.procedure,
-                self.program,
-                self.data,
-                &lease.scratch,
-                &stdout,
-                &output,
-            )
-        {
-            finding.message += &format!("; {hint}");
-            finding.is_wrong_way = true;
+        worker: &WorkerThread<'_>,
+        sandbox: &mut PooledSandbox<'_>,
+        limits: &VerdictLimits<'_>,
+    ) -> Result<PassResult> {
+        let (run, stdout, output) = self.produce(sandbox)?;
+        let mut check_result =
+            decide::failure(&run, limits).map_or_else(|| self.examine(worker, &output), Ok)?;
+        if matches!(
+            check_result.verdict,
+            Verdict::Wa | Verdict::Re | Verdict::Tle
+        ) && let Some(hint) = hints::wrong_way(
+            &self.jury.rules,
+            self.program,
+            self.data,
+            &sandbox.scratch,
+            &stdout,
+            &output,
+        ) {
+            check_result.message += &format!("; {hint}");
+            check_result.is_wrong_way = true;
         }
-        Ok(Attempt {
+        Ok(PassResult {
             run,
-            finding,
+            check_result,
             transcript: Transcript::default(),
             output: Some(output),
         })
     }
 
-    fn examine(&self, slot: &Slot<'_>, output: &File) -> Result<Finding> {
+    fn examine(&self, worker: &WorkerThread<'_>, output: &File) -> Result<CheckResult> {
         if let Some(checker) = &self.jury.checker {
-            return self.check(slot, checker, output);
+            return self.check(worker, checker, output);
         }
-        if let Some(standard) = self.jury.procedure.standard {
+        if let Some(standard) = self.jury.rules.standard {
             return self.examine_by(standard, output);
         }
         Ok(
-            match compare::compare(self.terms.rule, output, &self.data.answer, self.data.is_raw)? {
-                None => Finding::accepted(self.terms.worth),
-                Some(mismatch) => Finding {
+            match compare::compare(
+                self.settings.rule,
+                output,
+                &self.data.answer,
+                self.data.is_raw,
+            )? {
+                None => CheckResult::accepted(self.settings.max_score),
+                Some(mismatch) => CheckResult {
                     diff: mismatch.diff,
-                    ..Finding::new(Verdict::Wa, mismatch.message)
+                    ..CheckResult::new(Verdict::Wa, mismatch.message)
                 },
             },
         )
     }
 
-    fn examine_by(&self, standard: Standard, output: &File) -> Result<Finding> {
+    fn examine_by(&self, standard: Standard, output: &File) -> Result<CheckResult> {
         let (answer, is_raw) = (&self.data.answer, self.data.is_raw);
         Ok(match standard.check(output, answer, is_raw)? {
-            None => Finding::accepted(self.terms.worth),
-            Some(Objection::ToAnswer(fault)) => Finding::new(
+            None => CheckResult::accepted(self.settings.max_score),
+            Some(Objection::ToAnswer(fault)) => CheckResult::new(
                 Verdict::Je,
                 format!("the answer does not suit the checker: {fault}"),
             ),
             Some(Objection::ToOutput(fault)) => {
                 let mismatch = compare::compare(standard.nearest_rule(), output, answer, is_raw)?;
-                Finding {
+                CheckResult {
                     diff: mismatch.map(|mismatch| mismatch.diff).unwrap_or_default(),
-                    ..Finding::new(Verdict::Wa, fault)
+                    ..CheckResult::new(Verdict::Wa, fault)
                 }
             }
         })
@@ -291,24 +302,27 @@ impl Unit<'_> {
 
     fn converse<'s>(
         &'s self,
-        slot: &Slot<'s>,
-        lease: &mut Lease<'s>,
+        worker: &WorkerThread<'s>,
+        sandbox: &mut PooledSandbox<'s>,
         interactor: &'s Arc<Program>,
-        bounds: &Bounds<'_>,
-    ) -> Result<Attempt> {
-        let mut examiner = Examiner::seat(
-            slot,
+        limits: &VerdictLimits<'_>,
+    ) -> Result<PassResult> {
+        let mut checker_run = CheckerRun::new(
+            worker,
             ("interactor", interactor),
-            &self.jury.procedure,
-            self.terms,
+            &self.jury.rules,
+            self.settings,
             self.data,
         )?;
-        let mut attempt = interact::interact(lease, &self.terms.arguments, &mut examiner, bounds)?;
-        if attempt.finding.verdict == Verdict::Ac
-            && (self.jury.checker.is_some() || self.jury.procedure.standard.is_some())
+        let mut attempt =
+            interact::interact(sandbox, &self.settings.arguments, &mut checker_run, limits)?;
+        if attempt.check_result.verdict == Verdict::Ac
+            && (self.jury.checker.is_some() || self.jury.rules.standard.is_some())
         {
-            attempt.finding =
-                self.examine(slot, &examiner.handover().map_or_else(memory_file, Ok)?)?;
+            attempt.check_result = self.examine(
+                worker,
+                &checker_run.handover().map_or_else(memory_file, Ok)?,
+            )?;
         }
         Ok(attempt)
     }
@@ -324,9 +338,9 @@ fn excerpt(file: &File) -> Result<Excerpt> {
     ))
 }
 
-fn printed(output: Option<&File>, run: &Measurement) -> Result<Printed> {
+fn printed(output: Option<&File>, run: &RunResult) -> Result<Printed> {
     let (start, size) = output
-        .map(|file| read_start(file, Printed::MOST_BYTES))
+        .map(|file| read_start(file, Printed::MAX_BYTES))
         .transpose()?
         .unwrap_or_default();
     Ok(Printed {

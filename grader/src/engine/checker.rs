@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use super::conventions::{rejection_in_words, rejection_on_stdout, says_ok};
 use super::data::{self, CaseData};
-use super::decide::{self, Bounds, Finding};
+use super::decide::{self, CheckResult, VerdictLimits};
 use super::points::{kattis_rejection, kattis_score, read_cms, read_testlib, read_words};
-use super::slot::{self, Lease, Slot};
+use super::worker::{self, PooledSandbox, WorkerThread};
 use crate::error::Result;
-use crate::problem::{Procedure, Protocol, Terms};
+use crate::problem::{CaseSettings, Protocol, TaskRules};
 use crate::program::Program;
-use crate::sandbox::{Exit, Measurement, read_start};
+use crate::sandbox::{Exit, RunResult, read_start};
 use crate::text;
 use crate::units::MIB;
 use crate::verdict::Verdict;
@@ -30,7 +30,7 @@ const NEXT_INPUT: &str = "feedback/nextpass.in";
 
 /// What a checker made of an output.
 pub struct Examination {
-    pub finding: Finding,
+    pub check_result: CheckResult,
     pub has_exited_with_zero: bool,
     /// Whether a limit or a signal ended it.
     pub was_cut_short: bool,
@@ -40,49 +40,49 @@ pub struct Examination {
 }
 
 /// A checker or interactor in its sandbox, with one case's files.
-pub struct Examiner<'a> {
-    pub lease: Lease<'a>,
+pub struct CheckerRun<'a> {
+    pub sandbox: PooledSandbox<'a>,
     role: &'static str,
     program: &'a Program,
-    procedure: &'a Procedure,
-    terms: &'a Terms,
+    rules: &'a TaskRules,
+    settings: &'a CaseSettings,
 }
 
-impl<'a> Examiner<'a> {
-    pub fn seat(
-        slot: &Slot<'a>,
+impl<'a> CheckerRun<'a> {
+    pub fn new(
+        worker: &WorkerThread<'a>,
         (role, program): (&'static str, &'a Arc<Program>),
-        procedure: &'a Procedure,
-        terms: &'a Terms,
+        rules: &'a TaskRules,
+        settings: &'a CaseSettings,
         data: &CaseData,
     ) -> Result<Self> {
-        let limits = procedure.helper_limits;
-        let time = limits.time.unwrap_or(TIME.max(terms.limits.time * 2));
+        let limits = rules.helper_limits;
+        let time = limits.time.unwrap_or(TIME.max(settings.limits.time * 2));
         let given =
-            data.input_bytes + data.answer_bytes + terms.limits.output_for(data.answer_bytes);
+            data.input_bytes + data.answer_bytes + settings.limits.output_for(data.answer_bytes);
         let (memory, output) = (
             limits.memory.unwrap_or(MEMORY),
             limits.output.unwrap_or(OUTPUT),
         );
-        let lease = slot.lease(
+        let sandbox = worker.acquire(
             program,
-            slot::caps(time, time, memory, output, given + data.attached_bytes()),
+            worker::resource_limits(time, time, memory, output, given + data.attached_bytes()),
         )?;
-        data.attach(&lease.scratch, true)?;
-        data::copy(&data.input, &lease.scratch.create(INPUT)?, true)?;
-        data::copy(&data.answer, &lease.scratch.create(ANSWER)?, data.is_raw)?;
-        lease.scratch.create_folder(FEEDBACK)?;
+        data.attach(&sandbox.scratch, true)?;
+        data::copy(&data.input, &sandbox.scratch.create(INPUT)?, true)?;
+        data::copy(&data.answer, &sandbox.scratch.create(ANSWER)?, data.is_raw)?;
+        sandbox.scratch.create_folder(FEEDBACK)?;
         Ok(Self {
-            lease,
+            sandbox,
             role,
             program,
-            procedure,
-            terms,
+            rules,
+            settings,
         })
     }
 
     pub fn arguments(&self) -> Vec<String> {
-        let files = match self.procedure.protocol {
+        let files = match self.rules.protocol {
             Protocol::Testlib => [INPUT, OUTPUT_FILE, ANSWER],
             Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
             Protocol::Cms => [INPUT, ANSWER, OUTPUT_FILE],
@@ -90,29 +90,30 @@ impl<'a> Examiner<'a> {
         files
             .into_iter()
             .map(String::from)
-            .chain(self.terms.checker_arguments.iter().cloned())
+            .chain(self.settings.checker_arguments.iter().cloned())
             .collect()
     }
 
     /// Has a checker examine a solution's output.
     pub fn examine(&mut self, output: &File) -> Result<Examination> {
-        let stdin = match self.procedure.protocol {
+        let stdin = match self.rules.protocol {
             Protocol::Testlib | Protocol::Cms => {
-                data::copy(output, &self.lease.scratch.create(OUTPUT_FILE)?, true)?;
+                data::copy(output, &self.sandbox.scratch.create(OUTPUT_FILE)?, true)?;
                 crate::sandbox::memory_file()?
             }
             Protocol::Kattis => data::private_copy(output, true)?,
         };
-        let (run, stdout) = self.lease.run(&self.arguments(), &stdin)?;
+        let (run, stdout) = self.sandbox.run(&self.arguments(), &stdin)?;
         let stdout = String::from_utf8_lossy(&read_start(&stdout, 4096)?.0).into_owned();
-        let mut finding = self.read(&run, &stdout);
-        if finding.message.is_empty() && finding.verdict != Verdict::Ac {
-            finding.message = one_line(stdout.as_bytes());
+        let mut check_result = self.read(&run, &stdout);
+        if check_result.message.is_empty() && check_result.verdict != Verdict::Ac {
+            check_result.message = one_line(stdout.as_bytes());
         }
         Ok(Examination {
-            finding: self.with_message(finding),
+            check_result: self.with_message(check_result),
             has_exited_with_zero: run.succeeded(),
-            was_cut_short: run.stop.is_some() || matches!(run.exit, Exit::Signal(libc::SIGKILL)),
+            was_cut_short: run.kill_reason.is_some()
+                || matches!(run.exit, Exit::Signal(libc::SIGKILL)),
             stdout,
             stderr: run.stderr.text().to_string(),
         })
@@ -120,12 +121,12 @@ impl<'a> Examiner<'a> {
 
     /// What a testlib interactor wrote for the checker.
     pub fn handover(&self) -> Option<File> {
-        self.lease.scratch.open(OUTPUT_FILE)
+        self.sandbox.scratch.open(OUTPUT_FILE)
     }
 
     /// The input of another pass, if it left one. That becomes its own input too.
     pub fn take_next_input(&self) -> Result<Option<File>> {
-        let scratch = &self.lease.scratch;
+        let scratch = &self.sandbox.scratch;
         let Some(input) = scratch.take(NEXT_INPUT)? else {
             return Ok(None);
         };
@@ -134,41 +135,47 @@ impl<'a> Examiner<'a> {
         Ok(Some(input))
     }
 
-    pub fn with_message(&self, finding: Finding) -> Finding {
-        let is_unexplained = finding.message.is_empty() && finding.verdict != Verdict::Ac;
+    pub fn with_message(&self, check_result: CheckResult) -> CheckResult {
+        let is_unexplained = check_result.message.is_empty() && check_result.verdict != Verdict::Ac;
         let message = if is_unexplained {
             format!("the {} gave no reason", self.role)
         } else {
-            finding.message
+            check_result.message
         };
-        Finding { message, ..finding }
+        CheckResult {
+            message,
+            ..check_result
+        }
     }
 
     /// What an interactor found. Its standard output went to the solution.
-    pub fn finding(&self, run: &Measurement) -> Finding {
+    pub fn check_result(&self, run: &RunResult) -> CheckResult {
         self.read(run, "")
     }
 
-    fn read(&self, run: &Measurement, stdout: &str) -> Finding {
+    fn read(&self, run: &RunResult, stdout: &str) -> CheckResult {
         let (said, stderr) = (one_line(&run.stderr.start), run.stderr.text());
-        let quoting = |finding: Finding| Finding {
+        let quoting = |check_result: CheckResult| CheckResult {
             message: said.clone(),
-            ..finding
+            ..check_result
         };
-        let reading = match (run.stop, run.exit) {
-            (None, Exit::Code(code)) => match self.procedure.protocol {
+        let reading = match (run.kill_reason, run.exit) {
+            (None, Exit::Code(code)) => match self.rules.protocol {
                 Protocol::Kattis => self.read_kattis(code, &said),
-                Protocol::Cms => read_cms(code, stdout, &said, self.terms),
-                Protocol::Testlib if self.procedure.goes_by_words => {
-                    read_words(code, &stderr, &said, self.terms)
+                Protocol::Cms => read_cms(code, stdout, &said, self.settings),
+                Protocol::Testlib if self.rules.verdict_from_message => {
+                    read_words(code, &stderr, &said, self.settings)
                 }
                 Protocol::Testlib => self.read_exit_code(code, stdout, &stderr).map(quoting),
             },
             _ => {
-                let bounds = Bounds::of_helper(self.lease.caps, self.program.language.as_deref());
+                let limits = VerdictLimits::of_helper(
+                    self.sandbox.resources,
+                    self.program.language.as_deref(),
+                );
                 Err(format!(
                     "failed: {}",
-                    decide::failure(run, &bounds).unwrap_or_default().message
+                    decide::failure(run, &limits).unwrap_or_default().message
                 ))
             }
         };
@@ -183,27 +190,30 @@ impl<'a> Examiner<'a> {
             } else {
                 format!("; it said: {said}")
             };
-            Finding::new(Verdict::Je, format!("the {} {fault}{quote}", self.role))
+            CheckResult::new(Verdict::Je, format!("the {} {fault}{quote}", self.role))
         })
     }
 
     /// Reads a testlib result. Exit code 0 does not accept if the program's words say otherwise.
-    fn read_exit_code(&self, code: i32, stdout: &str, stderr: &str) -> Result<Finding, String> {
-        let finding = read_testlib(code, stderr, self.terms)?;
+    fn read_exit_code(&self, code: i32, stdout: &str, stderr: &str) -> Result<CheckResult, String> {
+        let check_result = read_testlib(code, stderr, self.settings)?;
         if code == 0
-            && finding.verdict == Verdict::Ac
+            && check_result.verdict == Verdict::Ac
             && !says_ok(stderr)
             && let Some(fault) = rejection_on_stdout(stdout).or_else(|| rejection_in_words(stderr))
         {
             return Err(fault);
         }
-        Ok(finding)
+        Ok(check_result)
     }
 
-    fn read_kattis(&self, code: i32, said: &str) -> Result<Finding, String> {
+    fn read_kattis(&self, code: i32, said: &str) -> Result<CheckResult, String> {
         let feedback = |name: &str| {
-            let (start, _) =
-                read_start(&self.lease.scratch.open(format!("{FEEDBACK}{name}"))?, 4096).ok()?;
+            let (start, _) = read_start(
+                &self.sandbox.scratch.open(format!("{FEEDBACK}{name}"))?,
+                4096,
+            )
+            .ok()?;
             Some(one_line(&start))
         };
         let number = |name: &str| {
@@ -221,19 +231,19 @@ impl<'a> Examiner<'a> {
             .find(|text| !text.is_empty());
         let scores = [number("score.txt"), number("score_multiplier.txt")];
         let goes_on =
-            self.procedure.passes.is_some() && self.lease.scratch.open(NEXT_INPUT).is_some();
-        let finding = match code {
+            self.rules.passes.is_some() && self.sandbox.scratch.open(NEXT_INPUT).is_some();
+        let check_result = match code {
             43 => {
                 let [score, _] = scores;
-                Finding {
+                CheckResult {
                     message: said.into(),
-                    ..kattis_rejection(score.unwrap_or(None), self.terms)?
+                    ..kattis_rejection(score.unwrap_or(None), self.settings)?
                 }
             }
-            42 if goes_on => Finding::accepted(0.0),
+            42 if goes_on => CheckResult::accepted(0.0),
             42 => {
                 let [score, multiplier] = scores;
-                kattis_score(score?, multiplier?, self.terms)?
+                kattis_score(score?, multiplier?, self.settings)?
             }
             _ => {
                 let reason = feedback("judgeerror.txt")
@@ -250,23 +260,23 @@ impl<'a> Examiner<'a> {
                 ));
             }
         };
-        Ok(Finding {
-            message: self.with_phrases(message.unwrap_or(finding.message)),
-            ..finding
+        Ok(CheckResult {
+            message: self.with_phrases(message.unwrap_or(check_result.message)),
+            ..check_result
         })
     }
 
     /// Puts back what a problem looks for in the judge's message, if shortening it lost that.
     fn with_phrases(&self, mut message: String) -> String {
         let file = self
-            .procedure
+            .rules
             .phrases
             .first()
-            .and_then(|_| self.lease.scratch.open("feedback/judgemessage.txt"));
+            .and_then(|_| self.sandbox.scratch.open("feedback/judgemessage.txt"));
         let (whole, _) = file
             .and_then(|file| read_start(&file, 8 << 20).ok())
             .unwrap_or_default();
-        for phrase in &self.procedure.phrases {
+        for phrase in &self.rules.phrases {
             if !message.contains(phrase)
                 && memchr::memmem::find(&whole, phrase.as_bytes()).is_some()
             {

@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::decide::{self, Bounds};
-use super::{Event, Slot, lock, retry, slot};
-use crate::error::{Error, Fault, Result};
+use super::decide::{self, VerdictLimits};
+use super::{Event, WorkerThread, lock, retry, worker};
+use crate::error::{Error, ErrorKind, Result};
 use crate::program::{
-    Built, CompileFailure, Compiler, CompilerLimits, Program, Recipe, reports_a_kill,
+    BuildPlan, Built, CompileFailure, Compiler, CompilerLimits, Program, reports_a_kill,
 };
-use crate::sandbox::{Exit, Level, Scratch, memory_file, read_start};
+use crate::sandbox::{Exit, IsolationLevel, ScratchFolder, memory_file, read_start};
 use crate::text::Excerpt;
 use crate::units::MIB;
 
@@ -26,25 +26,25 @@ const OUTPUT: u64 = 256 * MIB;
 const MAX_TRIES: usize = 3;
 
 /// The caps of a compiler for which no limits are set.
-pub fn default_compiler_caps() -> crate::sandbox::Caps {
-    slot::caps(TIME, TIME + IDLE, MEMORY, OUTPUT, OUTPUT)
+pub fn default_compiler_limits() -> crate::sandbox::ResourceLimits {
+    worker::resource_limits(TIME, TIME + IDLE, MEMORY, OUTPUT, OUTPUT)
 }
 
-impl Slot<'_> {
+impl WorkerThread<'_> {
     /// `name` is for the user to see while it compiles.
-    pub fn build(&self, name: &str, recipe: &Recipe) -> Result<Built> {
-        let limits = if let Recipe::Sources { limits, .. } = recipe {
+    pub fn build(&self, name: &str, build_plan: &BuildPlan) -> Result<Built> {
+        let limits = if let BuildPlan::Sources { limits, .. } = build_plan {
             *limits
         } else {
             self.engine.builder.limits
         };
         let compilation = Compilation {
-            slot: self,
+            worker: self,
             name,
             limits,
             was_announced: false.into(),
         };
-        let built = self.engine.builder.build(recipe, &compilation);
+        let built = self.engine.builder.build(build_plan, &compilation);
         if compilation.was_announced.get() {
             self.engine.tell(Event::Doing(""));
         }
@@ -61,7 +61,7 @@ impl Slot<'_> {
 }
 
 struct Compilation<'a> {
-    slot: &'a Slot<'a>,
+    worker: &'a WorkerThread<'a>,
     name: &'a str,
     limits: CompilerLimits,
     was_announced: Cell<bool>,
@@ -70,20 +70,20 @@ struct Compilation<'a> {
 impl Compiler for Compilation<'_> {
     fn announce(&self) {
         self.was_announced.set(true);
-        self.slot
+        self.worker
             .engine
             .tell(Event::Doing(&format!("compiling {}", self.name)));
     }
 
-    fn level(&self) -> Result<Level> {
-        self.slot.engine.isolation.level()
+    fn level(&self) -> Result<IsolationLevel> {
+        self.worker.engine.isolation.level()
     }
 
     fn compile(
         &self,
         compiler: &Arc<Program>,
         sources: &BTreeMap<PathBuf, &[u8]>,
-        collect: &mut dyn FnMut(&Scratch) -> Result<()>,
+        collect: &mut dyn FnMut(&ScratchFolder) -> Result<()>,
     ) -> Result<Option<CompileFailure>> {
         let mut tries = 0;
         loop {
@@ -91,7 +91,7 @@ impl Compiler for Compilation<'_> {
             let (failure, was_killed) = match self.compile_once(compiler, sources, collect) {
                 Ok(Some(failure)) => failure,
                 Ok(None) => return Ok(None),
-                Err(error) if error.fault == Fault::Judge && tries < MAX_TRIES => continue,
+                Err(error) if error.kind == ErrorKind::Judge && tries < MAX_TRIES => continue,
                 Err(error) => return Err(error),
             };
             if was_killed && tries == MAX_TRIES {
@@ -99,7 +99,7 @@ impl Compiler for Compilation<'_> {
                     "the compiler was killed {tries} times: {}",
                     failure.message.replace('\n', "; ")
                 ))
-                .remedy("the machine may be short of memory; try fewer --jobs"));
+                .help("the machine may be short of memory; try fewer --jobs"));
             }
             // Not every compiler says that its helper was killed, but a real error nearly always names a source.
             let names_a_source =
@@ -119,28 +119,29 @@ impl Compilation<'_> {
         &self,
         compiler: &Arc<Program>,
         sources: &BTreeMap<PathBuf, &[u8]>,
-        collect: &mut dyn FnMut(&Scratch) -> Result<()>,
+        collect: &mut dyn FnMut(&ScratchFolder) -> Result<()>,
     ) -> Result<Option<(CompileFailure, bool)>> {
         let limits = self.limits;
         let time = limits.time.map_or(TIME, |time| time.0);
         let memory = limits.memory.map_or(MEMORY, |size| size.0);
-        let caps = slot::caps(time, time + IDLE, memory, OUTPUT, OUTPUT);
-        let mut lease = self.slot.lease(compiler, caps)?;
+        let resources = worker::resource_limits(time, time + IDLE, memory, OUTPUT, OUTPUT);
+        let mut sandbox = self.worker.acquire(compiler, resources)?;
         for (name, bytes) in sources {
-            lease.scratch.create(name)?.write_all(bytes)?;
+            sandbox.scratch.create(name)?.write_all(bytes)?;
         }
-        let (run, stdout) = lease.run(&[], &memory_file()?)?;
-        let Some(failure) = decide::failure(&run, &Bounds::of_helper(caps, None)) else {
-            return collect(&lease.scratch).map(|()| None);
+        let (run, stdout) = sandbox.run(&[], &memory_file()?)?;
+        let Some(failure) = decide::failure(&run, &VerdictLimits::of_helper(resources, None))
+        else {
+            return collect(&sandbox.scratch).map(|()| None);
         };
         let (mut printed, stdout_bytes) = read_start(&stdout, 16 << 10)?;
         printed.extend(&run.stderr.start);
         // A compiler that runs out of room removes what it wrote, so the disk need not be quite full now.
         if memchr::memmem::find(&printed, b"No space left on device").is_some() {
-            self.slot
+            self.worker
                 .engine
                 .isolation
-                .ensure_room(&lease.scratch, OUTPUT)?;
+                .ensure_room(&sandbox.scratch, OUTPUT)?;
         }
         let excerpt = Excerpt::new(&printed, stdout_bytes + run.stderr.total, 40, 200);
         let mut lines = excerpt.lines;
@@ -153,17 +154,17 @@ impl Compilation<'_> {
         // A shell or a wrapper exits with 126 or 127 when it cannot start the real compiler.
         let lacks_a_part =
             |line: &String| line.contains("fatal error: cannot execute") && !line.starts_with(' ');
-        if run.stop.is_none()
+        if run.kill_reason.is_none()
             && (matches!(run.exit, Exit::Code(126 | 127)) || lines.iter().any(lacks_a_part))
         {
             return Err(Error::judge(format!(
                 "the compiler could not be started:\n  {}",
                 lines.join("\n  ")
             ))
-            .remedy("repair its installation; `judge doctor` shows which one is used"));
+            .help("repair its installation; `judge doctor` shows which one is used"));
         }
 
-        let is_certain = run.stop.is_none() && matches!(run.exit, Exit::Code(_));
+        let is_certain = run.kill_reason.is_none() && matches!(run.exit, Exit::Code(_));
         if !is_certain || lines.is_empty() {
             lines.insert(0, format!("the compiler failed: {}", failure.message));
         }
@@ -173,7 +174,7 @@ impl Compilation<'_> {
             String::from_utf8_lossy(&run.stderr.end)
         );
         let was_killed =
-            retry::was_killed(&run) || (run.stop.is_none() && reports_a_kill(&all_printed));
+            retry::was_killed(&run) || (run.kill_reason.is_none() && reports_a_kill(&all_printed));
         Ok(Some((
             CompileFailure {
                 message: lines.join("\n"),

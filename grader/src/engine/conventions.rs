@@ -10,11 +10,11 @@ use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
 
-use super::case::Unit;
-use super::checker::{Examination, Examiner};
+use super::case::CaseRun;
+use super::checker::{CheckerRun, Examination};
 use super::data::{self, CaseData};
-use super::decide::Finding;
-use super::slot::Slot;
+use super::decide::CheckResult;
+use super::worker::WorkerThread;
 use crate::compare::{self, Rule};
 use crate::error::Result;
 use crate::problem::Protocol;
@@ -177,44 +177,44 @@ fn nonsense(answer: &File, token: &str) -> Result<File> {
     Ok(file)
 }
 
-impl Unit<'_> {
+impl CaseRun<'_> {
     /// Has the checker examine an output, and makes sure that it means what the protocol takes it to mean.
     pub(super) fn check(
         &self,
-        slot: &Slot<'_>,
+        worker: &WorkerThread<'_>,
         checker: &Arc<Program>,
         output: &File,
-    ) -> Result<Finding> {
+    ) -> Result<CheckResult> {
         let examine = |data: &CaseData, output: &File| {
-            Examiner::seat(
-                slot,
+            CheckerRun::new(
+                worker,
                 ("checker", checker),
-                &self.jury.procedure,
-                self.terms,
+                &self.jury.rules,
+                self.settings,
                 data,
             )?
             .examine(output)
         };
         let examination = examine(self.data, output)?;
-        let procedure = &self.jury.procedure;
-        if procedure.protocol != Protocol::Testlib
-            || procedure.goes_by_words
+        let rules = &self.jury.rules;
+        if rules.protocol != Protocol::Testlib
+            || rules.verdict_from_message
             || says_ok(&examination.stderr)
         {
-            return Ok(examination.finding);
+            return Ok(examination.check_result);
         }
         let code = || code_of(checker);
-        let fault = match examination.finding.verdict {
+        let fault = match examination.check_result.verdict {
             Verdict::Ac => self.doubt_acceptance(checker, output, &examination, examine)?,
             // A checker that fails to find its files rejects everything, or crashes.
             Verdict::Wa | Verdict::Je => match convention_in(&code()) {
-                None if examination.finding.verdict == Verdict::Wa
+                None if examination.check_result.verdict == Verdict::Wa
                     && reads_output_last(&code()) =>
                 {
                     Some(SWAPPED.into())
                 }
                 Some(fault)
-                    if examine(self.data, &self.answer()?)?.finding.verdict != Verdict::Ac =>
+                    if examine(self.data, &self.answer()?)?.check_result.verdict != Verdict::Ac =>
                 {
                     Some(fault)
                 }
@@ -222,8 +222,8 @@ impl Unit<'_> {
             },
             _ => None,
         };
-        Ok(fault.map_or(examination.finding, |fault| {
-            Finding::new(Verdict::Je, format!("the checker {fault}"))
+        Ok(fault.map_or(examination.check_result, |fault| {
+            CheckResult::new(Verdict::Je, format!("the checker {fault}"))
         }))
     }
 
@@ -271,8 +271,9 @@ impl Unit<'_> {
                 reactions.push(reaction);
                 let mut swapped = CaseData::new(self.data.input.try_clone()?, nonsense, true)?;
                 swapped.attachments.clone_from(&self.data.attachments);
-                rejects_as_answer &= examine(&swapped, &answer)?.finding.verdict != Verdict::Ac;
-            } else if reaction.finding.verdict == Verdict::Je {
+                rejects_as_answer &=
+                    examine(&swapped, &answer)?.check_result.verdict != Verdict::Ac;
+            } else if reaction.check_result.verdict == Verdict::Je {
                 // A crash does not show how the checker reports a wrong output.
                 rejects_as_answer = false;
             } else {

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::Isolation;
 use crate::error::{Error, Result};
 use crate::problem::{Attachment, Case};
-use crate::sandbox::{Scratch, memory_file, sealed};
+use crate::sandbox::{ScratchFolder, memory_file, sealed};
 use crate::text::{self, FromStart};
 
 /// A larger input is copied only where it must be.
@@ -89,7 +89,7 @@ impl CaseData {
     }
 
     /// Copies the secret attachments, or else the others.
-    pub fn attach(&self, scratch: &Scratch, secret: bool) -> Result<()> {
+    pub fn attach(&self, scratch: &ScratchFolder, secret: bool) -> Result<()> {
         for attachment in self
             .attachments
             .iter()

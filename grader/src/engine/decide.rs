@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::compare::DiffLine;
 use crate::problem::Limits;
 use crate::program::Language;
-use crate::sandbox::{Caps, Exit, Measurement, Stop};
+use crate::sandbox::{Exit, KillReason, ResourceLimits, RunResult};
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
@@ -14,7 +14,7 @@ pub const BORDERLINE: f64 = 0.9;
 
 /// What a comparison, checker or interactor found, or what went wrong before one could look.
 #[derive(Clone, Debug, Default)]
-pub struct Finding {
+pub struct CheckResult {
     pub verdict: Verdict,
     pub score: f64,
     pub message: String,
@@ -23,7 +23,7 @@ pub struct Finding {
     pub is_wrong_way: bool,
 }
 
-impl Finding {
+impl CheckResult {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self {
             verdict,
@@ -43,51 +43,53 @@ impl Finding {
 
 /// The limits of one run. A run is stopped somewhat after its time limit, to learn how near it came.
 #[derive(Clone, Copy)]
-pub struct Bounds<'a> {
+pub struct VerdictLimits<'a> {
     pub time: Duration,
-    pub caps: Caps,
+    pub resources: ResourceLimits,
     pub language: Option<&'a Language>,
 }
 
-impl<'a> Bounds<'a> {
+impl<'a> VerdictLimits<'a> {
     /// For a compiler, checker or other helper, which is stopped at its limit.
-    pub fn of_helper(caps: Caps, language: Option<&'a Language>) -> Self {
+    pub fn of_helper(resources: ResourceLimits, language: Option<&'a Language>) -> Self {
         Self {
-            time: caps.cpu,
-            caps,
+            time: resources.cpu,
+            resources,
             language,
         }
     }
 
-    pub fn is_borderline(&self, run: &Measurement) -> bool {
+    pub fn is_borderline(&self, run: &RunResult) -> bool {
         run.succeeded() && run.cpu >= self.time.mul_f64(BORDERLINE)
     }
 }
 
 /// The verdict of a run that did not end well. Only if there is none does its output matter.
-pub fn failure(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
-    let Bounds { time, caps, .. } = bounds;
-    let (verdict, message) = match run.stop {
-        Some(Stop::Memory) => (Verdict::Mle, too_much_memory(run, caps.memory)),
-        Some(Stop::Output) => (
+pub fn failure(run: &RunResult, limits: &VerdictLimits<'_>) -> Option<CheckResult> {
+    let VerdictLimits {
+        time, resources, ..
+    } = limits;
+    let (verdict, message) = match run.kill_reason {
+        Some(KillReason::Memory) => (Verdict::Mle, too_much_memory(run, resources.memory)),
+        Some(KillReason::Output) => (
             Verdict::Ole,
-            format!("wrote more than the limit of {}", Size(caps.output)),
+            format!("wrote more than the limit of {}", Size(resources.output)),
         ),
-        Some(Stop::Files) => (
+        Some(KillReason::Files) => (
             Verdict::Ole,
             format!(
                 "filled its scratch folder, which holds {}",
-                Size(caps.files)
+                Size(resources.files)
             ),
         ),
-        Some(Stop::Tasks) => (
+        Some(KillReason::Tasks) => (
             Verdict::Re,
             format!(
                 "went past the process limit of {} processes and threads",
-                caps.tasks
+                resources.tasks
             ),
         ),
-        Some(Stop::Cpu) => (
+        Some(KillReason::Cpu) => (
             Verdict::Tle,
             format!(
                 "still running after {} of CPU time; the limit is {}",
@@ -103,7 +105,7 @@ pub fn failure(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
                 Time(*time)
             ),
         ),
-        Some(Stop::Wall | Stop::Asked) => {
+        Some(KillReason::Wall | KillReason::Asked) => {
             let (wall, cpu) = (Time(run.wall), Time(run.cpu));
             (
                 Verdict::Tle,
@@ -112,7 +114,7 @@ pub fn failure(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
                 ),
             )
         }
-        Some(Stop::Starved) => (
+        Some(KillReason::Starved) => (
             Verdict::Tle,
             format!(
                 "got only {} of CPU time in {}; the machine may be overloaded",
@@ -121,12 +123,12 @@ pub fn failure(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
             ),
         ),
         None if run.exit == Exit::Code(0) => return None,
-        None => crash(run, bounds),
+        None => crash(run, limits),
     };
-    Some(Finding::new(verdict, message))
+    Some(CheckResult::new(verdict, message))
 }
 
-fn too_much_memory(run: &Measurement, limit: u64) -> String {
+fn too_much_memory(run: &RunResult, limit: u64) -> String {
     let cause = if overflowed_stack(run, limit) {
         "; the stack took most of it, so look for runaway recursion"
     } else {
@@ -140,16 +142,16 @@ fn too_much_memory(run: &Measurement, limit: u64) -> String {
 }
 
 /// The stack can fill between two samples, so a fault at the very limit counts too.
-fn overflowed_stack(run: &Measurement, limit: u64) -> bool {
+fn overflowed_stack(run: &RunResult, limit: u64) -> bool {
     let faulted = run.exit == Exit::Signal(libc::SIGSEGV);
     run.stack > limit / 2 || (faulted && run.memory > limit / 10 * 9)
 }
 
-fn crash(run: &Measurement, bounds: &Bounds<'_>) -> (Verdict, String) {
-    let (stderr, limit) = (run.stderr.text(), bounds.caps.memory);
+fn crash(run: &RunResult, limits: &VerdictLimits<'_>) -> (Verdict, String) {
+    let (stderr, limit) = (run.stderr.text(), limits.resources.memory);
     // With no language to ask, what the C++ and Rust libraries say when an allocation is refused.
     let native = ["std::bad_alloc", "memory allocation of "].map(String::from);
-    let signs = bounds.language.map_or(&native[..], Language::out_of_memory);
+    let signs = limits.language.map_or(&native[..], Language::out_of_memory);
     if let Some(sign) = signs.iter().find(|sign| stderr.contains(*sign)) {
         let what = if sign.to_lowercase().contains("stack") {
             "stack"
@@ -204,8 +206,9 @@ fn describe_signal(signal: i32) -> String {
 }
 
 /// Whether the run might have passed with the machine to itself: it only just missed, or was starved.
-pub fn is_near_miss(run: &Measurement, bounds: &Bounds<'_>) -> bool {
-    run.stop == Some(Stop::Starved) || (run.stop.is_none() && run.cpu > bounds.time)
+pub fn is_near_miss(run: &RunResult, limits: &VerdictLimits<'_>) -> bool {
+    run.kill_reason == Some(KillReason::Starved)
+        || (run.kill_reason.is_none() && run.cpu > limits.time)
 }
 
 /// The limits of a case for a program whose language gets more time, or more memory.
@@ -220,14 +223,14 @@ pub fn scaled(limits: Limits, time: f64, memory: f64) -> Limits {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::slot::caps;
+    use crate::engine::worker::resource_limits;
 
     #[test]
     fn priorities() {
         let second = Duration::from_secs(1);
-        let bounds = Bounds {
+        let limits = VerdictLimits {
             time: second,
-            caps: caps(second * 2, second * 3, 64 << 20, 1 << 20, 0),
+            resources: resource_limits(second * 2, second * 3, 64 << 20, 1 << 20, 0),
             language: None,
         };
         let (clean, crashed, killed) = (
@@ -235,23 +238,28 @@ mod tests {
             Exit::Signal(libc::SIGSEGV),
             Exit::Signal(libc::SIGKILL),
         );
-        for (exit, stop, cpu_ms, expected) in [
+        for (exit, kill_reason, cpu_ms, expected) in [
             (clean, None, 1000, None),
             (clean, None, 1001, Some(Verdict::Tle)),
             (Exit::Code(1), None, 5, Some(Verdict::Re)),
             (crashed, None, 5, Some(Verdict::Re)),
             (crashed, None, 1100, Some(Verdict::Tle)),
-            (clean, Some(Stop::Memory), 5, Some(Verdict::Mle)),
-            (crashed, Some(Stop::Memory), 1100, Some(Verdict::Mle)),
-            (Exit::Code(1), Some(Stop::Output), 5, Some(Verdict::Ole)),
-            (killed, Some(Stop::Files), 5, Some(Verdict::Ole)),
-            (killed, Some(Stop::Wall), 5, Some(Verdict::Tle)),
-            (killed, Some(Stop::Tasks), 5, Some(Verdict::Re)),
+            (clean, Some(KillReason::Memory), 5, Some(Verdict::Mle)),
+            (crashed, Some(KillReason::Memory), 1100, Some(Verdict::Mle)),
+            (
+                Exit::Code(1),
+                Some(KillReason::Output),
+                5,
+                Some(Verdict::Ole),
+            ),
+            (killed, Some(KillReason::Files), 5, Some(Verdict::Ole)),
+            (killed, Some(KillReason::Wall), 5, Some(Verdict::Tle)),
+            (killed, Some(KillReason::Tasks), 5, Some(Verdict::Re)),
         ] {
             let cpu = Duration::from_millis(cpu_ms);
-            let run = Measurement {
+            let run = RunResult {
                 exit,
-                stop,
+                kill_reason,
                 cpu,
                 wall: cpu,
                 memory: 1 << 20,
@@ -260,7 +268,7 @@ mod tests {
                 stderr: Default::default(),
             };
             assert_eq!(
-                failure(&run, &bounds).map(|finding| finding.verdict),
+                failure(&run, &limits).map(|check_result| check_result.verdict),
                 expected,
                 "{run:?}"
             );

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Engine, Input, Slot, Task, data};
+use super::{Engine, Input, PreparedProblem, WorkerThread, data};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
-use crate::problem::{Generation, Order, Problem};
+use crate::problem::{Generation, GeneratorRun, Problem};
 use crate::program::{Program, Source};
 
 fn input_name(case: usize) -> String {
@@ -29,12 +29,11 @@ impl Engine {
         problem: &mut Problem,
         generation: &Generation,
     ) -> Result<()> {
-        let task = Task::new(problem.clone());
+        let prepared = PreparedProblem::new(problem.clone());
         let key = self.generation_key(problem, generation)?;
-        let entry = self
-            .builder
-            .cache
-            .find_or_make("tests", &key, |folder| self.make(&task, generation, folder))?;
+        let entry = self.builder.cache.find_or_make("tests", &key, |folder| {
+            self.make(&prepared, generation, folder)
+        })?;
         for case in generation.generated() {
             problem.cases[case].input = entry.path.join(input_name(case));
         }
@@ -45,8 +44,8 @@ impl Engine {
             .cases
             .iter()
             .flat_map(|case| case.answer.iter().chain([&case.input]));
-        problem.secrets.files.extend(files.cloned());
-        problem.secrets.hide_folder(&entry.path);
+        problem.hidden.files.extend(files.cloned());
+        problem.hidden.hide_folder(&entry.path);
         problem.preparation.entries.push(Arc::new(entry));
         Ok(())
     }
@@ -54,7 +53,7 @@ impl Engine {
     fn generation_key(&self, problem: &Problem, generation: &Generation) -> Result<Digest> {
         let Generation {
             generators,
-            orders,
+            runs,
             validators,
             validator_arguments,
             solution,
@@ -64,7 +63,7 @@ impl Engine {
             .iter()
             .chain(validators)
             .chain(solution)
-            .chain(&problem.method.interactor);
+            .chain(&problem.task.interactor);
         let programs: Vec<Digest> = sources
             .map(|source| self.builder.bundle(source)?.digest())
             .collect::<Result<_>>()?;
@@ -78,15 +77,20 @@ impl Engine {
             .collect::<Result<_>>()?;
         Digest::of(&(
             programs,
-            orders,
+            runs,
             inputs,
             validator_arguments,
             unanswered,
-            &problem.method.procedure,
+            &problem.task.rules,
         ))
     }
 
-    fn make(&self, task: &Task, generation: &Generation, folder: &Path) -> Result<()> {
+    fn make(
+        &self,
+        prepared: &PreparedProblem,
+        generation: &Generation,
+        folder: &Path,
+    ) -> Result<()> {
         let with_role = |role: &'static str, sources: &'_ [Source]| {
             Vec::from_iter(sources.iter().map(|source| (role, source.clone())))
         };
@@ -95,30 +99,31 @@ impl Engine {
             with_role("validator", &generation.validators),
             with_role("main solution", generation.solution.as_slice()),
         ];
-        let programs = self.map(&sources.concat(), |slot, (role, source)| {
-            slot.build_helper(role, source)
+        let programs = self.map(&sources.concat(), |worker, (role, source)| {
+            worker.build_helper(role, source)
         })?;
         let (generators, rest) = programs.split_at(generation.generators.len());
         let (validators, solution) = rest.split_at(generation.validators.len());
         self.tell(super::Event::Doing(&format!(
             "generating the tests of {}",
-            task.problem.name
+            prepared.problem.name
         )));
 
-        self.map(&generation.orders, |slot, order| {
+        self.map(&generation.runs, |worker, order| {
             let first = order
                 .cases
                 .first()
-                .map(|(case, _)| &task.problem.cases[*case].name);
-            slot.fulfil(task, &generators[order.generator], order, folder)
+                .map(|(case, _)| &prepared.problem.cases[*case].name);
+            worker
+                .fulfil(prepared, &generators[order.generator], order, folder)
                 .map_err(|error| {
-                    error.about(format!("test {}", first.cloned().unwrap_or_default()))
+                    error.context(format!("test {}", first.cloned().unwrap_or_default()))
                 })
         })?;
         self.map(
-            &Vec::from_iter(0..task.problem.cases.len()),
-            |slot, &index| {
-                let case = &task.problem.cases[index];
+            &Vec::from_iter(0..prepared.problem.cases.len()),
+            |worker, &index| {
+                let case = &prepared.problem.cases[index];
                 let is_generated = generation.generated().any(|made| made == index);
                 let path = if is_generated {
                     folder.join(input_name(index))
@@ -127,11 +132,11 @@ impl Engine {
                 };
                 let input = Input::of_file(
                     fs_err::File::open(path)?.file(),
-                    task.problem.method.procedure.raw,
+                    prepared.problem.task.rules.raw,
                 )?;
                 let finish = || {
                     for validator in validators {
-                        if let Some(reason) = slot.validate_with(
+                        if let Some(reason) = worker.validate_with(
                             validator,
                             &input,
                             &generation.validator_arguments[index],
@@ -146,25 +151,25 @@ impl Engine {
                         .filter(|_| generation.unanswered.contains(&index))
                     {
                         Some(solution) => store(
-                            &slot.answer(task, solution, &input)?,
+                            &worker.answer(prepared, solution, &input)?,
                             &folder.join(answer_name(index)),
                         ),
                         None => Ok(()),
                     }
                 };
-                finish().map_err(|error| error.about(format!("test {}", case.name)))
+                finish().map_err(|error| error.context(format!("test {}", case.name)))
             },
         )?;
         Ok(())
     }
 }
 
-impl Slot<'_> {
+impl WorkerThread<'_> {
     fn fulfil(
         &self,
-        task: &Task,
+        prepared: &PreparedProblem,
         generator: &Arc<Program>,
-        order: &Order,
+        order: &GeneratorRun,
         folder: &Path,
     ) -> Result<()> {
         self.generate_into(generator, &order.arguments, |stdout, scratch| {
@@ -177,7 +182,7 @@ impl Slot<'_> {
                         })?
                     }
                 };
-                let input = Input::of_file(&file, task.problem.method.procedure.raw)?;
+                let input = Input::of_file(&file, prepared.problem.task.rules.raw)?;
                 store(input.file(), &folder.join(input_name(*case)))?;
             }
             Ok(())

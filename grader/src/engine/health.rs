@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Engine, retry, slot};
+use super::{Engine, retry, worker};
 use crate::error::{Error, Result};
 use crate::program::{Language, Program, Source};
 use crate::sandbox::{Exit, memory_file};
@@ -19,20 +19,24 @@ impl Engine {
             .map(|language| self.builder.tools_of(language))
             .transpose()?
             .unwrap_or_default();
-        self.on_one_slot(|slot| {
-            let caps = slot::caps(TIME, TIME, MEMORY, OUTPUT, 0);
+        self.on_one_worker(|worker| {
+            let resources = worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0);
             self.isolation.ensure_room(
-                &slot.lease(&Program::default().into(), caps)?.scratch,
+                &worker
+                    .acquire(&Program::default().into(), resources)?
+                    .scratch,
                 OUTPUT,
             )?;
             for tool in tools.iter().flatten() {
                 let path = tool.path.display().to_string();
                 fs_err::metadata(&tool.path)?;
-                let recipe = self
+                let build_plan = self
                     .builder
                     .resolve(&Source::Command(vec![path.clone(), "--version".into()]))?;
-                let program = slot.build(&path, &recipe)?.map_err(Error::judge)?;
-                let (run, _) = slot.lease(&program, caps)?.run(&[], &memory_file()?)?;
+                let program = worker.build(&path, &build_plan)?.map_err(Error::judge)?;
+                let (run, _) = worker
+                    .acquire(&program, resources)?
+                    .run(&[], &memory_file()?)?;
                 // Not every tool knows `--version`. These two codes mean that a script or a loader found no program.
                 if retry::was_killed(&run) || matches!(run.exit, Exit::Code(126 | 127)) {
                     return Err(Error::judge(format!("{path} does not start")));

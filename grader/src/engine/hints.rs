@@ -9,47 +9,47 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::data::CaseData;
-use super::decide::{Bounds, Finding};
-use crate::problem::{Procedure, Way};
+use super::decide::{CheckResult, VerdictLimits};
+use crate::problem::{IoMode, TaskRules};
 use crate::program::Program;
 use crate::report::SourceLine;
-use crate::sandbox::{Measurement, Scratch};
+use crate::sandbox::{RunResult, ScratchFolder};
 use crate::text;
 use crate::units::Size;
 use crate::verdict::Verdict;
 
 /// Notices a solution that used the wrong file, or a file where it should not, or none where it should.
 pub fn wrong_way(
-    procedure: &Procedure,
+    rules: &TaskRules,
     program: &Program,
     data: &CaseData,
-    scratch: &Scratch,
+    scratch: &ScratchFolder,
     stdout: &File,
     output: &File,
 ) -> Option<String> {
-    let (input_name, output_name) = (&procedure.input.file_name, &procedure.output.file_name);
-    let place = |way, stream: &str, name: &str| match way {
-        Way::Auto => format!("{stream} or {name}"),
-        Way::Stdio => format!("{stream} only"),
-        Way::File => format!("{name} only"),
+    let (input_name, output_name) = (&rules.input.file_name, &rules.output.file_name);
+    let place = |mode, stream: &str, name: &str| match mode {
+        IoMode::Auto => format!("{stream} or {name}"),
+        IoMode::Stdio => format!("{stream} only"),
+        IoMode::File => format!("{name} only"),
     };
     let is_empty = |file: &File| file.metadata().is_ok_and(|file| file.len() == 0);
     let mut hints = Vec::new();
 
     let written = is_empty(output)
-        .then(|| stray_output(procedure, program, data, scratch))
+        .then(|| stray_output(rules, program, data, scratch))
         .flatten();
     let mentioned = program.mentioned_inputs();
     let may_have_read_stdin = (&data.input)
         .stream_position()
         .is_ok_and(|offset| offset > 0)
-        || (procedure.input.way != Way::File && (data.input_bytes == 0 || reopens_stdin(program)));
-    let may_have_read_file = procedure.input.way != Way::Stdio && mentioned.contains(input_name);
+        || (rules.input.mode != IoMode::File && (data.input_bytes == 0 || reopens_stdin(program)));
+    let may_have_read_file = rules.input.mode != IoMode::Stdio && mentioned.contains(input_name);
     let read = mentioned
         .first()
         .filter(|_| !may_have_read_stdin && !may_have_read_file);
     let input_place = place(
-        procedure.input.way,
+        rules.input.mode,
         "on standard input",
         &format!("in {input_name}"),
     );
@@ -57,15 +57,15 @@ pub fn wrong_way(
         hints.push(format!(
             "it seems to read {name}, but the input is {input_place}"
         ));
-    } else if procedure.input.way == Way::File && !may_have_read_file && is_empty(output) {
+    } else if rules.input.mode == IoMode::File && !may_have_read_file && is_empty(output) {
         hints.push(format!("the input is {input_place}"));
     }
     let printed = (is_empty(output) && !is_empty(stdout)).then_some("standard output");
     if let Some(name) = written.as_deref().or(printed) {
-        let expected = if procedure.output.way == Way::Auto && printed.is_some() {
+        let expected = if rules.output.mode == IoMode::Auto && printed.is_some() {
             format!("{output_name}, which it also made")
         } else {
-            place(procedure.output.way, "standard output", output_name)
+            place(rules.output.mode, "standard output", output_name)
         };
         hints.push(format!(
             "it wrote to {name}, but the output is read from {expected}"
@@ -76,15 +76,15 @@ pub fn wrong_way(
         .and_then(|name| name.strip_suffix(".in"))
         .or_else(|| written.as_deref()?.strip_suffix(".out"));
     let other_stem = stem.filter(|stem| format!("{stem}.in") != *input_name && !stem.contains('/'));
-    let remedy = match other_stem {
-        Some(stem) if procedure.input.way != Way::Stdio => {
+    let help = match other_stem {
+        Some(stem) if rules.input.mode != IoMode::Stdio => {
             format!("give --io-name {}", shell_words::quote(stem))
         }
         _ => match read
             .zip(written.as_ref())
             .filter(|(read, written)| !read.contains('/') && !written.contains('/'))
         {
-            Some((read, written)) if procedure.input.way != Way::Stdio => {
+            Some((read, written)) if rules.input.mode != IoMode::Stdio => {
                 format!(
                     "give --io-name {}",
                     shell_words::quote(&format!("{read},{written}"))
@@ -93,15 +93,15 @@ pub fn wrong_way(
             _ => "see --io and --io-name".into(),
         },
     };
-    (!hints.is_empty()).then(|| format!("{} ({remedy})", hints.join("; ")))
+    (!hints.is_empty()).then(|| format!("{} ({help})", hints.join("; ")))
 }
 
 /// A file that the solution made and that does not count as its output.
 fn stray_output(
-    procedure: &Procedure,
+    rules: &TaskRules,
     program: &Program,
     data: &CaseData,
-    scratch: &Scratch,
+    scratch: &ScratchFolder,
 ) -> Option<String> {
     let attached = data.attachments.iter().map(|attachment| &attachment.name);
     let given: BTreeSet<&PathBuf> = program
@@ -109,11 +109,11 @@ fn stray_output(
         .map(|(name, _)| name)
         .chain(attached)
         .collect();
-    let (input, output) = (&procedure.input, &procedure.output);
+    let (input, output) = (&rules.input, &rules.output);
     let is_stray = |name: &PathBuf| {
         !given.contains(name)
             && *name != Path::new(&input.file_name)
-            && (output.way == Way::Stdio || *name != Path::new(&output.file_name))
+            && (output.mode == IoMode::Stdio || *name != Path::new(&output.file_name))
     };
     scratch
         .files()
@@ -132,7 +132,7 @@ fn reopens_stdin(program: &Program) -> bool {
 }
 
 /// The line of the program's own source that a sanitizer or a stack trace points at.
-pub fn failing_line(program: &Program, run: &Measurement) -> Option<SourceLine> {
+pub fn failing_line(program: &Program, run: &RunResult) -> Option<SourceLine> {
     // `a.cpp:12`, Python's `a.py", line 12` and Pascal's `line 12 of a.pas`.
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"([^"(/\n]+?\.[\w+]+)(?::|", line )(\d+)|line (\d+) of (?:.*/)?(.+)"#)
@@ -181,12 +181,12 @@ pub fn failing_line(program: &Program, run: &Measurement) -> Option<SourceLine> 
 
 /// Java and Python exit with 0 when a thread other than the main one dies. If it died for lack of memory, that
 /// explains a rejected output.
-pub fn thread_out_of_memory(run: &Measurement, bounds: &Bounds<'_>) -> Option<Finding> {
+pub fn thread_out_of_memory(run: &RunResult, limits: &VerdictLimits<'_>) -> Option<CheckResult> {
     let stderr = run.stderr.text();
     // Java uses the second wording when it has no memory left even for the first.
     let is_uncaught = stderr.contains("Exception in thread")
         || stderr.contains("from the UncaughtExceptionHandler");
-    let sign = bounds
+    let sign = limits
         .language?
         .out_of_memory()
         .iter()
@@ -198,14 +198,14 @@ pub fn thread_out_of_memory(run: &Measurement, bounds: &Bounds<'_>) -> Option<Fi
     };
     let message = format!(
         "a thread ran out of {what} under the limit of {} ({})",
-        Size(bounds.caps.memory),
+        Size(limits.resources.memory),
         sign.trim()
     );
-    Some(Finding::new(Verdict::Mle, message))
+    Some(CheckResult::new(Verdict::Mle, message))
 }
 
 /// What a run-time said of a crash. It is often far down a trace, beyond the part of standard error that is shown.
-pub fn cause(run: &Measurement) -> Option<String> {
+pub fn cause(run: &RunResult) -> Option<String> {
     static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
         let causes = [
             r"(Assertion .* failed)",

@@ -11,21 +11,21 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
-use super::case::Attempt;
-use super::checker::Examiner;
-use super::decide::{self, Bounds, Finding};
-use super::slot::Lease;
+use super::case::PassResult;
+use super::checker::CheckerRun;
+use super::decide::{self, CheckResult, VerdictLimits};
+use super::worker::PooledSandbox;
 use crate::error::Result;
 use crate::interrupt;
 use crate::report::{Speaker, Transcript};
-use crate::sandbox::{Measurement, Stop};
+use crate::sandbox::{KillReason, RunResult};
 use crate::verdict::Verdict;
 
 /// How long a silence lasts before the two sides are asked what they are doing.
 const PATIENCE: Duration = Duration::from_millis(50);
 const CHUNK: usize = 64 << 10;
 /// As much as other judges' pipes hold, so that both sides may write a lot before they read.
-const MOST_PENDING: usize = 1 << 20;
+const MAX_PENDING: usize = 1 << 20;
 /// How long an interactor may leave a failed solution's last words unread before it is told of the end.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -65,7 +65,7 @@ impl Relay {
     fn source_with_room(&self) -> Option<&OwnedFd> {
         self.source
             .as_ref()
-            .filter(|_| self.pending.len() < MOST_PENDING)
+            .filter(|_| self.pending.len() < MAX_PENDING)
     }
 
     fn interest(&self) -> impl Iterator<Item = PollFd<'_>> {
@@ -123,15 +123,15 @@ impl Relay {
 }
 
 struct Conversation<'a, 's> {
-    solution: &'a mut Lease<'s>,
-    interactor: &'a mut Examiner<'s>,
-    bounds: &'a Bounds<'a>,
+    solution: &'a mut PooledSandbox<'s>,
+    interactor: &'a mut CheckerRun<'s>,
+    limits: &'a VerdictLimits<'a>,
     questions: Relay,
     replies: Relay,
-    run: Option<Measurement>,
-    finding: Option<Finding>,
+    run: Option<RunResult>,
+    check_result: Option<CheckResult>,
     /// Why the judge stopped the solution.
-    stop: Option<Stop>,
+    kill_reason: Option<KillReason>,
     /// Whether the judge ended the interactor's input before it had decided.
     was_told_of_end: bool,
     /// Whether it did not even end when its input did.
@@ -141,29 +141,29 @@ struct Conversation<'a, 's> {
 }
 
 pub(super) fn interact<'s>(
-    solution: &mut Lease<'s>,
+    solution: &mut PooledSandbox<'s>,
     arguments: &[String],
-    interactor: &mut Examiner<'s>,
-    bounds: &Bounds<'_>,
-) -> Result<Attempt> {
+    interactor: &mut CheckerRun<'s>,
+    limits: &VerdictLimits<'_>,
+) -> Result<PassResult> {
     let (questions, solution_out, interactor_in) = Relay::new(Speaker::Solution)?;
     let (replies, interactor_out, solution_in) = Relay::new(Speaker::Interactor)?;
     // Each side spends most of its time waiting for the other, so the launchers' wall limits are only a backstop.
-    let backstop = bounds.caps.wall * 10 + interactor.lease.caps.wall;
-    (solution.caps.wall, interactor.lease.caps.wall) = (backstop, backstop * 2);
+    let backstop = limits.resources.wall * 10 + interactor.sandbox.resources.wall;
+    (solution.resources.wall, interactor.sandbox.resources.wall) = (backstop, backstop * 2);
     interactor
-        .lease
+        .sandbox
         .launch(&interactor.arguments(), interactor_in, interactor_out)?;
     solution.launch(arguments, solution_in, solution_out)?;
     let conversation = Conversation {
         solution,
         interactor,
-        bounds,
+        limits,
         questions,
         replies,
         run: None,
-        finding: None,
-        stop: None,
+        check_result: None,
+        kill_reason: None,
         was_told_of_end: false,
         has_hung: false,
         silence: Duration::ZERO,
@@ -173,15 +173,15 @@ pub(super) fn interact<'s>(
 }
 
 impl Conversation<'_, '_> {
-    fn hold(mut self) -> Result<Attempt> {
+    fn hold(mut self) -> Result<PassResult> {
         let (mut buffer, mut transcript) = (vec![0; CHUNK], Transcript::default());
         loop {
-            if let (Some(run), Some(finding)) = (&self.run, &self.finding) {
+            if let (Some(run), Some(check_result)) = (&self.run, &self.check_result) {
                 // The last words of either side may still be in their pipes.
                 self.questions.pump(&mut buffer, &mut transcript);
                 self.replies.pump(&mut buffer, &mut transcript);
-                return Ok(Attempt {
-                    finding: self.blame(run, finding),
+                return Ok(PassResult {
+                    check_result: self.blame(run, check_result),
                     run: run.clone(),
                     transcript,
                     output: None,
@@ -206,7 +206,10 @@ impl Conversation<'_, '_> {
     fn wait(&mut self) -> Result<[bool; 3]> {
         let ends = [
             (self.solution.end_signal(), self.run.is_none()),
-            (self.interactor.lease.end_signal(), self.finding.is_none()),
+            (
+                self.interactor.sandbox.end_signal(),
+                self.check_result.is_none(),
+            ),
         ];
         let mut watched: Vec<_> = ends
             .into_iter()
@@ -230,20 +233,23 @@ impl Conversation<'_, '_> {
             .unwrap_or_default();
         Ok([
             ready[0] && self.run.is_none(),
-            ready[1] && self.finding.is_none(),
+            ready[1] && self.check_result.is_none(),
             ready[2..].contains(&true),
         ])
     }
 
     fn end_solution(&mut self) -> Result<()> {
         let run = self.solution.finish()?;
-        let asked_for = self
-            .stop
-            .filter(|stop| *stop != Stop::Output || run.cpu <= self.bounds.time);
-        self.run = Some(Measurement {
-            stop: asked_for
-                .filter(|_| run.stop.is_none_or(|stop| stop == Stop::Asked))
-                .or(run.stop),
+        let asked_for = self.kill_reason.filter(|kill_reason| {
+            *kill_reason != KillReason::Output || run.cpu <= self.limits.time
+        });
+        self.run = Some(RunResult {
+            kill_reason: asked_for
+                .filter(|_| {
+                    run.kill_reason
+                        .is_none_or(|kill_reason| kill_reason == KillReason::Asked)
+                })
+                .or(run.kill_reason),
             ..run
         });
         (self.replies.sink, self.silence) = (None, Duration::ZERO);
@@ -251,26 +257,30 @@ impl Conversation<'_, '_> {
     }
 
     fn end_interactor(&mut self) -> Result<()> {
-        let run = self.interactor.lease.finish()?;
-        let finding = match run.stop {
-            Some(Stop::Asked) if self.replies.total > self.bounds.caps.output => Finding::new(
-                Verdict::Wa,
-                "the solution ended while the interactor was still writing",
-            ),
-            Some(Stop::Asked) => {
+        let run = self.interactor.sandbox.finish()?;
+        let check_result = match run.kill_reason {
+            Some(KillReason::Asked) if self.replies.total > self.limits.resources.output => {
+                CheckResult::new(
+                    Verdict::Wa,
+                    "the solution ended while the interactor was still writing",
+                )
+            }
+            Some(KillReason::Asked) => {
                 self.has_hung = true;
-                Finding::new(
+                CheckResult::new(
                     Verdict::Je,
                     "the interactor hung: it did not end when its input did",
                 )
             }
-            _ => self.interactor.with_message(self.interactor.finding(&run)),
+            _ => self
+                .interactor
+                .with_message(self.interactor.check_result(&run)),
         };
         self.questions.sink = None;
-        if matches!(finding.verdict, Verdict::Wa | Verdict::Je) && self.run.is_none() {
+        if matches!(check_result.verdict, Verdict::Wa | Verdict::Je) && self.run.is_none() {
             self.solution.stop()?;
         }
-        self.finding = Some(finding);
+        self.check_result = Some(check_result);
         Ok(())
     }
 
@@ -282,18 +292,18 @@ impl Conversation<'_, '_> {
             && self
                 .run
                 .as_ref()
-                .is_some_and(|run| decide::failure(run, self.bounds).is_none())
+                .is_some_and(|run| decide::failure(run, self.limits).is_none())
         {
             self.tell_of_end();
         }
-        if self.questions.total > self.bounds.caps.output {
-            self.stop_solution(Stop::Output)?;
+        if self.questions.total > self.limits.resources.output {
+            self.stop_solution(KillReason::Output)?;
         }
         if self.run.is_some()
-            && self.finding.is_none()
-            && self.replies.total > self.bounds.caps.output
+            && self.check_result.is_none()
+            && self.replies.total > self.limits.resources.output
         {
-            self.interactor.lease.stop()?;
+            self.interactor.sandbox.stop()?;
         }
         Ok(())
     }
@@ -302,13 +312,13 @@ impl Conversation<'_, '_> {
         self.was_told_of_end |= self.questions.sink.take().is_some();
     }
 
-    fn stop_solution(&mut self, reason: Stop) -> Result<()> {
-        if self.stop.is_none() {
-            self.stop = Some(reason);
+    fn stop_solution(&mut self, reason: KillReason) -> Result<()> {
+        if self.kill_reason.is_none() {
+            self.kill_reason = Some(reason);
             self.run
                 .iter_mut()
-                .filter(|run| run.cpu <= self.bounds.time)
-                .for_each(|run| run.stop = Some(reason));
+                .filter(|run| run.cpu <= self.limits.time)
+                .for_each(|run| run.kill_reason = Some(reason));
             self.solution.stop()?;
         }
         Ok(())
@@ -316,8 +326,8 @@ impl Conversation<'_, '_> {
 
     fn look_into_silence(&mut self) -> Result<()> {
         let before = self.interactor_busy;
-        if self.finding.is_none() {
-            let Some(progress) = self.interactor.lease.peek()? else {
+        if self.check_result.is_none() {
+            let Some(progress) = self.interactor.sandbox.peek()? else {
                 return self.end_interactor();
             };
             self.interactor_busy = Some(progress.runnable);
@@ -330,9 +340,9 @@ impl Conversation<'_, '_> {
             if self
                 .silence
                 .saturating_sub(not_its_fault + progress.runnable.saturating_sub(progress.cpu))
-                > self.bounds.caps.wall
+                > self.limits.resources.wall
             {
-                self.stop_solution(Stop::Wall)?;
+                self.stop_solution(KillReason::Wall)?;
             }
             return Ok(());
         }
@@ -340,27 +350,30 @@ impl Conversation<'_, '_> {
         let is_waiting = before == self.interactor_busy && self.questions.is_heard();
         if self.questions.sink.is_some() && (is_waiting || idle > GRACE) {
             self.tell_of_end();
-        } else if idle > self.interactor.lease.caps.cpu {
-            self.interactor.lease.stop()?;
+        } else if idle > self.interactor.sandbox.resources.cpu {
+            self.interactor.sandbox.stop()?;
         }
         Ok(())
     }
 
-    fn blame(&self, run: &Measurement, finding: &Finding) -> Finding {
-        let has_rejected = matches!(finding.verdict, Verdict::Wa | Verdict::Je);
+    fn blame(&self, run: &RunResult, check_result: &CheckResult) -> CheckResult {
+        let has_rejected = matches!(check_result.verdict, Verdict::Wa | Verdict::Je);
         // The solution was stopped, or had ended, only after its time limit, so what it last said came too late.
-        let was_late = run.cpu > self.bounds.time && matches!(run.stop, None | Some(Stop::Asked));
-        match decide::failure(run, self.bounds) {
-            Some(failure) if was_late && finding.verdict == Verdict::Wa => failure,
-            Some(_) if self.has_hung && run.stop == Some(Stop::Wall) => finding.clone(),
+        let was_late =
+            run.cpu > self.limits.time && matches!(run.kill_reason, None | Some(KillReason::Asked));
+        match decide::failure(run, self.limits) {
+            Some(failure) if was_late && check_result.verdict == Verdict::Wa => failure,
+            Some(_) if self.has_hung && run.kill_reason == Some(KillReason::Wall) => {
+                check_result.clone()
+            }
             // An interactor that chokes on the end of input which a failed solution left is not to blame.
             Some(mut failure) if !has_rejected || self.was_told_of_end => {
-                if run.stop == Some(Stop::Wall) {
+                if run.kill_reason == Some(KillReason::Wall) {
                     failure.message += "; each side was waiting for the other, so flush the output after every query";
                 }
                 failure
             }
-            _ => finding.clone(),
+            _ => check_result.clone(),
         }
     }
 }

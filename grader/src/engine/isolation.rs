@@ -3,12 +3,12 @@
 use std::sync::{Mutex, OnceLock};
 
 use super::lock;
-use crate::error::{Error, Fault, Result};
-use crate::sandbox::{Level, Mirror, Sandbox, Scratch, Spec};
+use crate::error::{Error, ErrorKind, Result};
+use crate::sandbox::{IsolationLevel, Mirror, Sandbox, SandboxSpec, ScratchFolder};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Policy {
+pub enum SandboxPolicy {
     /// The best level that works.
     #[default]
     Auto,
@@ -17,15 +17,15 @@ pub enum Policy {
 }
 
 pub struct Isolation {
-    policy: Policy,
-    level: OnceLock<Level>,
+    policy: SandboxPolicy,
+    level: OnceLock<IsolationLevel>,
     /// Held while the level is being settled.
     settling: Mutex<()>,
     mirror: OnceLock<Option<Mirror>>,
 }
 
 impl Isolation {
-    pub fn new(policy: Policy) -> Self {
+    pub fn new(policy: SandboxPolicy) -> Self {
         Self {
             policy,
             level: OnceLock::new(),
@@ -35,16 +35,16 @@ impl Isolation {
     }
 
     /// Whether a level works here at all, or why not.
-    pub fn probe(level: Level) -> Result<()> {
-        Sandbox::create(level, Spec::default()).map(drop)
+    pub fn probe(level: IsolationLevel) -> Result<()> {
+        Sandbox::create(level, SandboxSpec::default()).map(drop)
     }
 
     /// Whether the host lets a launcher trace its programs.
     pub fn can_trace(&self) -> Result<bool> {
-        Ok(Sandbox::create(self.level()?, Spec::default())?.is_tracing)
+        Ok(Sandbox::create(self.level()?, SandboxSpec::default())?.is_tracing)
     }
 
-    pub fn level(&self) -> Result<Level> {
+    pub fn level(&self) -> Result<IsolationLevel> {
         let _settling = lock(&self.settling);
         if let Some(&level) = self.level.get() {
             return Ok(level);
@@ -53,20 +53,21 @@ impl Isolation {
         for &level in self.candidates() {
             match Self::probe(level) {
                 Ok(()) => return Ok(*self.level.get_or_init(|| level)),
-                Err(error) if error.fault == Fault::Interrupted => return Err(error),
+                Err(error) if error.kind == ErrorKind::Interrupted => return Err(error),
                 Err(error) => {
-                    refusal = error.about(format!("the sandbox level `{level}` does not work here"))
+                    refusal =
+                        error.context(format!("the sandbox level `{level}` does not work here"))
                 }
             }
         }
-        Err(refusal.remedy("`judge doctor` says what to change"))
+        Err(refusal.help("`judge doctor` says what to change"))
     }
 
     /// Where there is one, it is made on first use.
     pub fn mirror(&self) -> Option<&Mirror> {
         self.mirror
             .get_or_init(|| {
-                (self.level().ok()? == Level::Full)
+                (self.level().ok()? == IsolationLevel::Full)
                     .then(Sandbox::mirror)?
                     .ok()
             })
@@ -74,12 +75,12 @@ impl Isolation {
     }
 
     /// Below the full level programs write to the host's disk, and a failure for want of room there is not theirs.
-    pub fn ensure_room(&self, scratch: &Scratch, bytes: u64) -> Result<()> {
-        if self.level()? == Level::Full || scratch.free_bytes()? >= bytes {
+    pub fn ensure_room(&self, scratch: &ScratchFolder, bytes: u64) -> Result<()> {
+        if self.level()? == IsolationLevel::Full || scratch.free_bytes()? >= bytes {
             return Ok(());
         }
         Err(Error::judge("the disk of the temporary folder is full")
-            .remedy("free some space or set TMPDIR"))
+            .help("free some space or set TMPDIR"))
     }
 
     fn is_settled(&self) -> bool {
@@ -88,7 +89,7 @@ impl Isolation {
 
     /// Where the best level works, the first real sandbox settles it and no probe is paid for. A lower level is
     /// taken only after a probe, so that a program's own files can never be what lowers it.
-    pub fn create(&self, spec: Spec) -> Result<Sandbox> {
+    pub fn create(&self, spec: SandboxSpec) -> Result<Sandbox> {
         let best = self.candidates()[0];
         if !self.is_settled()
             && let Ok(sandbox) = Sandbox::create(best, spec.clone())
@@ -100,11 +101,15 @@ impl Isolation {
         Sandbox::create(self.level()?, spec)
     }
 
-    fn candidates(&self) -> &'static [Level] {
+    fn candidates(&self) -> &'static [IsolationLevel] {
         match self.policy {
-            Policy::Auto => &[Level::Full, Level::Partial, Level::None],
-            Policy::Full => &[Level::Full],
-            Policy::None => &[Level::None],
+            SandboxPolicy::Auto => &[
+                IsolationLevel::Full,
+                IsolationLevel::Partial,
+                IsolationLevel::None,
+            ],
+            SandboxPolicy::Full => &[IsolationLevel::Full],
+            SandboxPolicy::None => &[IsolationLevel::None],
         }
     }
 }

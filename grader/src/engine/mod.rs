@@ -3,47 +3,47 @@
 
 mod appraisal;
 mod batch;
+mod benchmark;
 mod case;
 mod checker;
 mod compile;
 mod conventions;
 mod data;
 mod decide;
-mod forge;
 mod generation;
 #[cfg(feature = "cluster")]
 mod health;
 mod hints;
 mod interact;
 mod isolation;
-mod memo;
 mod parallel;
 mod passes;
 mod points;
 mod prepare;
-mod race;
+mod prepared;
+mod result_cache;
 mod retry;
-mod slot;
-mod task;
 mod timing;
+mod tools;
+mod worker;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use batch::{Job, Manner, Reuse};
-pub use compile::default_compiler_caps;
-pub use forge::Input;
-pub use isolation::{Isolation, Policy};
-pub use race::Laps;
-pub use slot::Slot;
-pub use task::Task;
+pub use batch::{CachePolicy, Job, JudgeOptions};
+pub use benchmark::Timings;
+pub use compile::default_compiler_limits;
+pub use isolation::{Isolation, SandboxPolicy};
+pub use prepared::PreparedProblem;
 pub use timing::Measured;
+pub use tools::Input;
+pub use worker::WorkerThread;
 
 use crate::error::{Error, Result};
 use crate::program::Builder;
 use crate::report::{CaseResult, SolutionResult};
-use crate::sandbox::Level;
+use crate::sandbox::IsolationLevel;
 
 pub enum Event<'a> {
     /// This many more cases are to be judged.
@@ -61,16 +61,21 @@ pub type Observer = Box<dyn Fn(Event<'_>) + Send + Sync>;
 /// Other machines, which take the place of the slots for [`Engine::judge`].
 pub trait Remote: Send + Sync {
     /// Does what [`Engine::judge_until_interrupted`] does.
-    fn judge(&self, engine: &Engine, jobs: &[Job], manner: Manner) -> Result<Vec<SolutionResult>>;
+    fn judge(
+        &self,
+        engine: &Engine,
+        jobs: &[Job],
+        options: JudgeOptions,
+    ) -> Result<Vec<SolutionResult>>;
     /// The least isolation of any of them.
-    fn level(&self) -> Level;
+    fn level(&self) -> IsolationLevel;
     /// The tags of the languages that some of them have.
     fn languages(&self) -> BTreeSet<String>;
 }
 
 pub struct Engine {
     /// The warm sandboxes of each thread of the pool. They go before the builder, whose cache they use.
-    warm: Vec<Mutex<slot::Warm>>,
+    warm: Vec<Mutex<worker::SandboxPool>>,
     pool: rayon::ThreadPool,
     pub builder: Builder,
     pub isolation: Isolation,
@@ -84,7 +89,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(
         jobs: NonZeroUsize,
-        policy: Policy,
+        policy: SandboxPolicy,
         builder: Builder,
         observer: Observer,
     ) -> Result<Self> {
@@ -104,7 +109,7 @@ impl Engine {
     }
 
     /// The isolation that solutions get.
-    pub fn level(&self) -> Result<Level> {
+    pub fn level(&self) -> Result<IsolationLevel> {
         self.remote
             .as_ref()
             .map_or_else(|| self.isolation.level(), |remote| Ok(remote.level()))
@@ -115,22 +120,22 @@ impl Engine {
     }
 
     /// Calls `work` on every slot at once. Not from within a slot.
-    pub fn on_every_slot<T: Send>(
+    pub fn on_every_worker<T: Send>(
         &self,
-        work: impl Fn(&Slot<'_>) -> Result<T> + Sync,
+        work: impl Fn(&WorkerThread<'_>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         self.pool
-            .broadcast(|thread| work(&Slot::new(self, &self.warm[thread.index()])))
+            .broadcast(|thread| work(&WorkerThread::new(self, &self.warm[thread.index()])))
             .into_iter()
             .collect()
     }
 
-    pub fn on_one_slot<T: Send>(
+    pub fn on_one_worker<T: Send>(
         &self,
-        work: impl FnOnce(&Slot<'_>) -> Result<T> + Send,
+        work: impl FnOnce(&WorkerThread<'_>) -> Result<T> + Send,
     ) -> Result<T> {
         self.pool.install(|| {
-            work(&Slot::new(
+            work(&WorkerThread::new(
                 self,
                 &self.warm[self.pool.current_thread_index().unwrap_or(0)],
             ))

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::{Engine, Slot};
+use super::{Engine, WorkerThread};
 use crate::error::Result;
 
 impl Engine {
@@ -10,10 +10,10 @@ impl Engine {
     pub fn map<I: Sync, T: Send>(
         &self,
         items: &[I],
-        work: impl Fn(&Slot<'_>, &I) -> Result<T> + Sync,
+        work: impl Fn(&WorkerThread<'_>, &I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let done = self.until(0..items.len(), |slot, index| {
-            let outcome = work(slot, &items[index]);
+        let done = self.until(0..items.len(), |worker, index| {
+            let outcome = work(worker, &items[index]);
             (outcome.is_err(), Some(outcome))
         })?;
         done.into_iter().map(|(_, outcome)| outcome).collect()
@@ -23,10 +23,10 @@ impl Engine {
     pub fn first<T: Send>(
         &self,
         numbers: std::ops::Range<usize>,
-        test: impl Fn(&Slot<'_>, usize) -> Result<Option<T>> + Sync,
+        test: impl Fn(&WorkerThread<'_>, usize) -> Result<Option<T>> + Sync,
     ) -> Result<Option<(usize, T)>> {
-        let found = self.until(numbers, |slot, number| {
-            let outcome = test(slot, number).transpose();
+        let found = self.until(numbers, |worker, number| {
+            let outcome = test(worker, number).transpose();
             (outcome.is_some(), outcome)
         })?;
         found
@@ -40,13 +40,13 @@ impl Engine {
     fn until<T: Send>(
         &self,
         numbers: std::ops::Range<usize>,
-        work: impl Fn(&Slot<'_>, usize) -> (bool, Option<T>) + Sync,
+        work: impl Fn(&WorkerThread<'_>, usize) -> (bool, Option<T>) + Sync,
     ) -> Result<Vec<(usize, T)>> {
         let (next, end) = (
             AtomicUsize::new(numbers.start),
             AtomicUsize::new(numbers.end),
         );
-        let by_slot = self.on_every_slot(|slot| {
+        let by_slot = self.on_every_worker(|worker| {
             let mut kept = Vec::new();
             loop {
                 crate::interrupt::check()?;
@@ -54,7 +54,7 @@ impl Engine {
                 if number >= end.load(Ordering::Relaxed) {
                     return Ok(kept);
                 }
-                let (is_last, outcome) = work(slot, number);
+                let (is_last, outcome) = work(worker, number);
                 if is_last {
                     end.fetch_min(number, Ordering::Relaxed);
                 }

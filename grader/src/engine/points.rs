@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::decide::Finding;
-use crate::problem::{Scores, Terms};
+use super::decide::CheckResult;
+use crate::problem::{CaseSettings, CheckerScoring};
 use crate::units::short;
 use crate::verdict::Verdict;
 
@@ -26,29 +26,29 @@ const CRASH_SIGNS: &[&str] = &[
 pub fn kattis_score(
     score: Option<f64>,
     multiplier: Option<f64>,
-    terms: &Terms,
-) -> Result<Finding, String> {
-    let worth = terms.worth;
-    let share = match (terms.scores, score, multiplier) {
-        (Scores::OnRejection, ..) => 1.0,
+    settings: &CaseSettings,
+) -> Result<CheckResult, String> {
+    let max_score = settings.max_score;
+    let share = match (settings.scores, score, multiplier) {
+        (CheckerScoring::OnRejection, ..) => 1.0,
         (_, Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
-        (Scores::Absolute | Scores::Optional, Some(score), _) => {
-            return finite(score).map(Finding::accepted);
+        (CheckerScoring::Absolute | CheckerScoring::Optional, Some(score), _) => {
+            return finite(score).map(CheckResult::accepted);
         }
-        (Scores::Absolute, None, _) => {
+        (CheckerScoring::Absolute, None, _) => {
             return Err("accepted the output but wrote no score.txt".into());
         }
-        (Scores::Ignored, ..) | (_, None, None) => 1.0,
-        (Scores::Forbidden, ..) => {
+        (CheckerScoring::Ignored, ..) | (_, None, None) => 1.0,
+        (CheckerScoring::Forbidden, ..) => {
             return Err("gave a score for a case that only passes or fails".into());
         }
-        (_, Some(score), _) if !(0.0..=worth + 1e-6).contains(&score) => {
+        (_, Some(score), _) if !(0.0..=max_score + 1e-6).contains(&score) => {
             return Err(format!(
                 "gave a score of {score} for a case worth {}",
-                short(worth, 6)
+                short(max_score, 6)
             ));
         }
-        (_, Some(score), _) if worth > 0.0 => score / worth,
+        (_, Some(score), _) if max_score > 0.0 => score / max_score,
         (_, Some(_), _) => 1.0,
         (_, _, Some(share)) if (0.0..=1.0).contains(&share) => share,
         (_, _, Some(share)) => {
@@ -57,31 +57,42 @@ pub fn kattis_score(
             ));
         }
     };
-    let finding = partial(share, worth);
-    let is_forgiven = terms.scores == Scores::Bounded && finding.verdict == Verdict::Wa;
+    let check_result = partial(share, max_score);
+    let is_forgiven =
+        settings.scores == CheckerScoring::Bounded && check_result.verdict == Verdict::Wa;
     Ok(if is_forgiven {
-        Finding {
+        CheckResult {
             verdict: Verdict::Pc,
-            ..finding
+            ..check_result
         }
     } else {
-        finding
+        check_result
     })
 }
 
 /// The finding on a rejected answer, from the number in score.txt.
-pub fn kattis_rejection(score: Option<f64>, terms: &Terms) -> Result<Finding, String> {
+pub fn kattis_rejection(
+    score: Option<f64>,
+    settings: &CaseSettings,
+) -> Result<CheckResult, String> {
     Ok(match score {
-        Some(score) if terms.scores == Scores::OnRejection && score > 0.0 => Finding {
-            score: finite(score)?,
-            ..Finding::new(Verdict::Pc, "")
-        },
-        _ => Finding::new(Verdict::Wa, ""),
+        Some(score) if settings.scores == CheckerScoring::OnRejection && score > 0.0 => {
+            CheckResult {
+                score: finite(score)?,
+                ..CheckResult::new(Verdict::Pc, "")
+            }
+        }
+        _ => CheckResult::new(Verdict::Wa, ""),
     })
 }
 
 /// Reads the result of a CMS checker, which prints a share of the points and always exits with 0.
-pub fn read_cms(code: i32, stdout: &str, said: &str, terms: &Terms) -> Result<Finding, String> {
+pub fn read_cms(
+    code: i32,
+    stdout: &str,
+    said: &str,
+    settings: &CaseSettings,
+) -> Result<CheckResult, String> {
     if code != 0 {
         return Err(format!(
             "exited with code {code}, where the CMS protocol knows only 0"
@@ -101,15 +112,20 @@ pub fn read_cms(code: i32, stdout: &str, said: &str, terms: &Terms) -> Result<Fi
         "translate:partial" => "the output is partly correct",
         other => other,
     };
-    Ok(Finding {
+    Ok(CheckResult {
         message: message.into(),
-        ..partial(share, terms.worth)
+        ..partial(share, settings.max_score)
     })
 }
 
 /// Reads a testlib message as Hydro does. Its first words decide, and a share is rounded down to whole points.
 /// `score(N)` and `status(N)` at the start of a line of the remaining text replace the points and the verdict.
-pub fn read_words(code: i32, stderr: &str, said: &str, terms: &Terms) -> Result<Finding, String> {
+pub fn read_words(
+    code: i32,
+    stderr: &str,
+    said: &str,
+    settings: &CaseSettings,
+) -> Result<CheckResult, String> {
     static OVERRIDE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^\s*(status|score)\((\d+)\)\s*(.*)$").expect("the pattern is valid")
     });
@@ -152,9 +168,9 @@ pub fn read_words(code: i32, stderr: &str, said: &str, terms: &Terms) -> Result<
         (Verdict::Wa, 0.0, stderr)
     };
     let mut score = if verdict == Verdict::Ac {
-        terms.worth
+        settings.max_score
     } else {
-        (terms.worth * share).floor()
+        (settings.max_score * share).floor()
     };
     let mut has_share = share > 0.0;
     while let Some(found) = OVERRIDE.captures(rest) {
@@ -176,15 +192,19 @@ pub fn read_words(code: i32, stderr: &str, said: &str, terms: &Terms) -> Result<
     if verdict != Verdict::Ac && (score > 0.0 || (has_share && verdict == Verdict::Wa)) {
         verdict = Verdict::Pc;
     }
-    Ok(Finding {
+    Ok(CheckResult {
         score: finite(score)?,
-        ..Finding::new(verdict, message)
+        ..CheckResult::new(verdict, message)
     })
 }
 
 /// Partial results reuse the other exit codes, so the message is read first.
-pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, String> {
-    let worth = terms.worth;
+pub fn read_testlib(
+    code: i32,
+    stderr: &str,
+    settings: &CaseSettings,
+) -> Result<CheckResult, String> {
+    let max_score = settings.max_score;
     // A checker's own logging may come before its result.
     let line_after = |start: &str| {
         stderr
@@ -201,7 +221,7 @@ pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, S
     let share = |number: f64, full: f64| {
         let is_valid = (0.0..=full).contains(&number);
         is_valid
-            .then(|| partial(number / full, worth))
+            .then(|| partial(number / full, max_score))
             .ok_or(format!(
                 "gave {number} points, which is neither a fraction nor a percentage"
             ))
@@ -215,17 +235,19 @@ pub fn read_testlib(code: i32, stderr: &str, terms: &Terms) -> Result<Finding, S
         return share(percent, 100.0);
     }
     match code {
-        0 => Ok(Finding::accepted(worth)),
+        0 => Ok(CheckResult::accepted(max_score)),
         1 | 2 if !is_verdict && has_crashed(stderr) => Err("crashed".into()),
-        1 | 2 | 4 | 8 => Ok(Finding::new(Verdict::Wa, "")),
+        1 | 2 | 4 | 8 => Ok(CheckResult::new(Verdict::Wa, "")),
         3 => Err("reported a failure of its own".into()),
         7 => {
             let points = number_after("points ")
                 .ok_or("exited with code 7 but did not start a line with `points NUMBER`")?;
-            match terms.scores {
-                Scores::Points if points >= worth => finite(points).map(Finding::accepted),
-                Scores::Points => share(points, worth),
-                Scores::Percent => share(points, 100.0),
+            match settings.scores {
+                CheckerScoring::Points if points >= max_score => {
+                    finite(points).map(CheckResult::accepted)
+                }
+                CheckerScoring::Points => share(points, max_score),
+                CheckerScoring::Percent => share(points, 100.0),
                 _ => share(points, if points > 1.0 { 100.0 } else { 1.0 }),
             }
         }
@@ -250,16 +272,16 @@ fn finite(score: f64) -> Result<f64, String> {
     }
 }
 
-fn partial(share: f64, worth: f64) -> Finding {
+fn partial(share: f64, max_score: f64) -> CheckResult {
     let verdict = match share {
         ..=0.0 => Verdict::Wa,
         ..0.999_999_999 => Verdict::Pc,
-        _ => return Finding::accepted(worth),
+        _ => return CheckResult::accepted(max_score),
     };
-    Finding {
+    CheckResult {
         verdict,
-        score: share * worth,
+        score: share * max_score,
         message: format!("{}% of the points", short(share * 100.0, 2)),
-        ..Finding::default()
+        ..CheckResult::default()
     }
 }

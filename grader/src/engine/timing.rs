@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::lock;
-use super::{Engine, Job, Manner, Task};
+use super::{Engine, Job, JudgeOptions, PreparedProblem};
 use crate::cache::{self, Digest};
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::problem::{Problem, Timing};
 use crate::report::{CaseResult, SolutionResult};
 use crate::text;
@@ -35,8 +35,8 @@ impl Engine {
         afresh: bool,
     ) -> Result<String> {
         let (jobs, left_out) = self.timed_jobs(problem, timing)?;
-        let programs = self.map(&jobs, |slot, job| job.digest(slot))?;
-        let whole = Task::new(problem.clone()).digest(&self.builder)?;
+        let programs = self.map(&jobs, |worker, job| job.digest(worker))?;
+        let whole = PreparedProblem::new(problem.clone()).digest(&self.builder)?;
         let scopes: Vec<_> = timing.solutions.iter().map(|(_, cases)| cases).collect();
         let entry = self.builder.cache.find_or_make(
             "timing",
@@ -50,7 +50,7 @@ impl Engine {
         let (slowest, results) = match kept.filter(|_| !afresh) {
             Some(slowest) => (slowest, Vec::new()),
             None => {
-                let results = self.judge(&jobs, Manner::default())?;
+                let results = self.judge(&jobs, JudgeOptions::default())?;
                 let slowest = slowest_run(&results)?;
                 let mut file =
                     tempfile::NamedTempFile::new_in(&entry.path).map_err(Error::storage)?;
@@ -63,8 +63,8 @@ impl Engine {
         let (time, solution): Slowest = slowest;
         let limit = timing.limit_for(time);
         problem
-            .all_terms()
-            .for_each(|terms| terms.limits.time = limit);
+            .all_case_settings()
+            .for_each(|settings| settings.limits.time = limit);
         let still_valid = results
             .into_iter()
             .map(|result| under_limit(result.cases, limit));
@@ -89,31 +89,34 @@ impl Engine {
 
     /// Also returns how many lack their toolchain.
     fn timed_jobs(&self, problem: &Problem, timing: &Timing) -> Result<(Vec<Job>, usize)> {
-        let task = Task::new(problem.clone());
+        let prepared = PreparedProblem::new(problem.clone());
         let (mut jobs, mut missing) = (Vec::new(), Vec::new());
         for (index, cases) in &timing.solutions {
             let shipped = &problem.shipped[*index];
-            let task = task.with_cases(
+            let prepared = prepared.with_cases(
                 cases
                     .iter()
                     .map(|&case| problem.cases[case].clone())
                     .collect(),
             );
-            match self.builder.resolve(&problem.method.fit(&shipped.source)) {
-                Ok(recipe) => jobs.push(Job {
-                    task,
+            match self
+                .builder
+                .resolve(&problem.task.apply_overrides(&shipped.source))
+            {
+                Ok(build_plan) => jobs.push(Job {
+                    prepared,
                     name: shipped.name.clone(),
-                    recipe,
+                    build_plan,
                 }),
-                Err(error) if error.fault == Fault::MissingToolchain => missing.push(error),
+                Err(error) if error.kind == ErrorKind::MissingToolchain => missing.push(error),
                 Err(error) => return Err(error),
             }
         }
         match missing.first().filter(|_| jobs.is_empty()) {
             Some(error) => Err(error
                 .clone()
-                .about("cannot derive the time limit")
-                .remedy("give one with -t")),
+                .context("cannot derive the time limit")
+                .help("give one with -t")),
             None => Ok((jobs, missing.len())),
         }
     }
@@ -125,7 +128,7 @@ fn slowest_run(results: &[SolutionResult]) -> Result<Slowest> {
         let cause = if result.cases.is_empty() {
             result.message.clone()
         } else {
-            result.complaint()
+            result.failure_summary()
         };
         return Err(Error::judge(format!(
             "cannot derive the time limit from {}: {cause}",
@@ -146,13 +149,13 @@ fn slowest_run(results: &[SolutionResult]) -> Result<Slowest> {
     runs.max().ok_or_else(|| {
         let causes: Vec<String> = results
             .iter()
-            .map(|result| format!("{}: {}", result.solution, result.complaint()))
+            .map(|result| format!("{}: {}", result.solution, result.failure_summary()))
             .collect();
         Error::judge(format!(
             "cannot derive the time limit, since no solution ran: {}",
             text::list(&causes, 2)
         ))
-        .remedy("give one with -t")
+        .help("give one with -t")
     })
 }
 

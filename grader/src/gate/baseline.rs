@@ -7,7 +7,7 @@ use crate::text;
 use crate::units::short;
 use crate::verdict::Verdict;
 
-const MOST_NAMED: usize = 8;
+const MAX_NAMED: usize = 8;
 
 /// What each problem has, whether or not a run takes it.
 #[derive(Default)]
@@ -128,7 +128,7 @@ pub fn worse(before: Option<&SolutionResult>, now: &SolutionResult) -> Option<Re
             .iter()
             .all(|case| old.contains_key(case.name.as_str()));
     let message = if now.must_pass_all() && !failing.is_empty() {
-        format!("now fails {}", text::list(&failing, MOST_NAMED))
+        format!("now fails {}", text::list(&failing, MAX_NAMED))
     } else if before.passes() || (now.verdict == Verdict::Ce && before.verdict != Verdict::Ce) {
         format!("went from {} to {}", before.verdict, now.verdict)
     } else if now.must_pass_all()

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::problem::{Demand, Expected, Problem, Scope, Scoring};
+use crate::problem::{Expected, Problem, Requirement, Scope, Scoring};
 use crate::report::{CaseResult, SolutionResult};
 use crate::units::short;
 use crate::verdict::Verdict;
@@ -29,53 +29,59 @@ impl Expected {
         };
         // A selection says nothing about the cases that it leaves out.
         let is_whole = problem.unselected.is_empty();
-        self.demands.iter().find_map(|demand| match demand {
-            Demand::Verdict(wanted) => {
-                (!wanted.contains(&result.verdict)).then(|| mismatch(result.verdict))
-            }
-            _ if result.cases.is_empty() => Some(mismatch(result.verdict)),
-            Demand::Ruling(wanted) => {
-                let (ruling, _) = problem
-                    .scoring
-                    .totals(CaseResult::marks(problem, &result.cases))[Scoring::ROOT];
-                (!wanted.contains(&ruling)).then(|| mismatch(ruling))
-            }
-            Demand::Every(scope, permitted) => {
-                let case = cases(scope)
-                    .into_iter()
-                    .filter(has_run)
-                    .find(|case| !permitted.contains(&case.verdict))?;
-                Some(format!(
-                    "{} on {}; only {} is permitted",
-                    mismatch(case.verdict),
-                    case.name,
-                    either(permitted)
-                ))
-            }
-            Demand::Any(scope, _) | Demand::Message(scope, _) if cases(scope).is_empty() => None,
-            Demand::Any(scope, required) => (!cases(scope)
-                .iter()
-                .any(|case| required.contains(&case.verdict)))
-            .then(|| {
-                format!(
-                    "expected {}, but no case{} got {}",
-                    self.label,
-                    scope.place(),
-                    either(required)
-                )
-            }),
-            Demand::Message(scope, text) => {
-                (!cases(scope).iter().any(|case| case.message.contains(text))).then(|| {
+        self.requirements
+            .iter()
+            .find_map(|requirement| match requirement {
+                Requirement::Verdict(wanted) => {
+                    (!wanted.contains(&result.verdict)).then(|| mismatch(result.verdict))
+                }
+                _ if result.cases.is_empty() => Some(mismatch(result.verdict)),
+                Requirement::GroupVerdict(wanted) => {
+                    let (verdict_aggregation, _) = problem
+                        .scoring
+                        .totals(CaseResult::case_scores(problem, &result.cases))[Scoring::ROOT];
+                    (!wanted.contains(&verdict_aggregation)).then(|| mismatch(verdict_aggregation))
+                }
+                Requirement::Every(scope, permitted) => {
+                    let case = cases(scope)
+                        .into_iter()
+                        .filter(has_run)
+                        .find(|case| !permitted.contains(&case.verdict))?;
+                    Some(format!(
+                        "{} on {}; only {} is permitted",
+                        mismatch(case.verdict),
+                        case.name,
+                        either(permitted)
+                    ))
+                }
+                Requirement::Any(scope, _) | Requirement::Message(scope, _)
+                    if cases(scope).is_empty() =>
+                {
+                    None
+                }
+                Requirement::Any(scope, required) => (!cases(scope)
+                    .iter()
+                    .any(|case| required.contains(&case.verdict)))
+                .then(|| {
                     format!(
-                        "expected the message `{text}` on some case{}",
-                        scope.place()
+                        "expected {}, but no case{} got {}",
+                        self.label,
+                        scope.place(),
+                        either(required)
                     )
-                })
-            }
-            Demand::Score(part, range) => {
-                score_shortfall(part.as_deref(), range, result).filter(|_| is_whole)
-            }
-        })
+                }),
+                Requirement::Message(scope, text) => {
+                    (!cases(scope).iter().any(|case| case.message.contains(text))).then(|| {
+                        format!(
+                            "expected the message `{text}` on some case{}",
+                            scope.place()
+                        )
+                    })
+                }
+                Requirement::Score(part, range) => {
+                    score_shortfall(part.as_deref(), range, result).filter(|_| is_whole)
+                }
+            })
     }
 
     /// What is odd about a result that does meet the demands.

@@ -6,7 +6,9 @@ use super::shard::Share;
 use super::warnings;
 use crate::error::{Error, Result};
 use crate::problem::{Case, Problem};
-use crate::report::{CaseResult, Command, Flaw, Outline, Report, Shard, SolutionResult, Tally};
+use crate::report::{
+    CaseResult, Command, Outline, Report, ResultCollector, Shard, SolutionResult, SubmissionIssue,
+};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -30,7 +32,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
             return Err(Error::input(format!(
                 "{name} cannot be merged: its ratios or ranks hold only among its own results"
             ))
-            .remedy("give it alone"));
+            .help("give it alone"));
         }
         let plan = |report: &Report| {
             report.shard.clone().map(|shard| Shard {
@@ -41,7 +43,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
         };
         if plan(&report) != plan(&merged) || report.command != merged.command {
             return Err(Error::input(format!("{first_name} and {name} are not parts of one run"))
-                .remedy("merge reports of one command; shards must come from the same test data, programs and N"));
+                .help("merge reports of one command; shards must come from the same test data, programs and N"));
         }
         if let Some(twin) = report
             .shard
@@ -72,7 +74,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
             return Err(Error::input(format!(
                 "{name} cannot be merged: a report holds only one counterexample"
             ))
-            .remedy("give each report of `judge stress` that found one alone"));
+            .help("give each report of `judge stress` that found one alone"));
         }
         merged.absorb(report);
     }
@@ -97,7 +99,7 @@ fn check_shard(name: &str, report: &Report) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::input(fault).remedy("run that shard again"))
+    Err(Error::input(fault).help("run that shard again"))
 }
 
 /// Removes each result without a mark for which another report has a better one, so that no format shows it.
@@ -116,7 +118,7 @@ fn drop_superseded(report: &mut Report) {
             report.results.push(result);
         } else if index > best
             && precedence > result.precedence()
-            && result.submission != Some(Flaw::Missing)
+            && result.submission != Some(SubmissionIssue::Missing)
         {
             let warning = format!(
                 "{} keeps its earlier result, since the later one has no mark",
@@ -124,7 +126,7 @@ fn drop_superseded(report: &mut Report) {
             );
             report
                 .warnings
-                .push(format!("{warning}: {}", result.complaint()));
+                .push(format!("{warning}: {}", result.failure_summary()));
         }
     }
     report.incomplete = report.results.iter().any(|result| result.incomplete);
@@ -140,7 +142,7 @@ fn ensure_all_seen(shard: &Shard, seen: &BTreeMap<usize, String>) -> Result<()> 
             "the report of shard {} is missing",
             text::list(&missing, 10)
         ))
-        .remedy("a lost shard may hold a failure, so give them all"));
+        .help("a lost shard may hold a failure, so give them all"));
     }
     Ok(())
 }
@@ -182,13 +184,13 @@ fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> 
         scoring: outline.scoring.clone(),
         ..Problem::default()
     };
-    for (name, group, worth) in &outline.cases {
+    for (name, group, max_score) in &outline.cases {
         let mut case = Case {
             name: name.clone(),
             group: *group,
             ..Case::default()
         };
-        case.terms.worth = *worth;
+        case.settings.max_score = *max_score;
         problem.cases.push(case);
     }
     if !problem
@@ -202,10 +204,10 @@ fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> 
         .flat_map(|part| &part.cases)
         .map(|case| (&case.name, case))
         .collect();
-    let mut tally = Tally::new(&problem, false);
+    let mut collector = ResultCollector::new(&problem, false);
     for (index, case) in problem.cases.iter().enumerate() {
         if let Some(&result) = results.get(&case.name) {
-            tally.record(index, result.clone());
+            collector.record(index, result.clone());
         }
     }
     // A compile error goes before a judge error, and that before a missing toolchain.
@@ -229,7 +231,7 @@ fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> 
                 Verdict::Skip
             };
             let message = "its shard could not run the solution".into();
-            let mut whole = tally.finish_with_gaps(&CaseResult {
+            let mut whole = collector.finish_with_gaps(&CaseResult {
                 verdict,
                 message,
                 ..CaseResult::default()
@@ -247,7 +249,7 @@ fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> 
             return None;
         }
         None => {
-            let whole = tally.finish();
+            let whole = collector.finish();
             // Its message is that of the part with the same verdict.
             (
                 *parts

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::cache::{Cache, Digest, Entry};
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// A revision's files, in the cache.
 pub struct Snapshot {
@@ -19,15 +19,18 @@ fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<String
         .stdin(Stdio::null())
         .envs(index.map(|index| ("GIT_INDEX_FILE", index)));
     let missing = |error| {
-        Error::new(Fault::MissingToolchain, format!("cannot run git: {error}"))
-            .remedy("--against needs git")
+        Error::new(
+            ErrorKind::MissingToolchain,
+            format!("cannot run git: {error}"),
+        )
+        .help("--against needs git")
     };
     let output = git.output().map_err(missing)?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
     if output.status.success() {
         Ok(text(&output.stdout))
     } else {
-        Err(Error::input(text(&output.stderr)).about("git"))
+        Err(Error::input(text(&output.stderr)).context("git"))
     }
 }
 
@@ -47,9 +50,8 @@ impl Snapshot {
             None,
         )
         .map_err(|_| {
-            Error::input(format!("git knows no revision `{revision}`")).remedy(
-                "`git branch --all` lists the branches; a shallow clone must fetch it first",
-            )
+            Error::input(format!("git knows no revision `{revision}`"))
+                .help("`git branch --all` lists the branches; a shallow clone must fetch it first")
         })?;
         let entry = cache.find_or_make("revision", &Digest::of(&tree)?, |draft| {
             let index = draft.join("index");

@@ -8,9 +8,9 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::cache::Digest;
-use crate::engine::Task;
+use crate::engine::PreparedProblem;
 use crate::error::Result;
-use crate::problem::{Case, Method, Problem};
+use crate::problem::{Case, Problem, TaskDefinition};
 use crate::program::{Builder, Source};
 use crate::report::{Outline, Shard};
 
@@ -49,15 +49,15 @@ impl Share {
         builder: &Builder,
     ) -> Result<Shard> {
         let (mut solutions, mut problems) = (Vec::new(), BTreeMap::new());
-        let (mut content, mut rules) = (Vec::new(), Vec::new());
+        let (mut content, mut all_rules) = (Vec::new(), Vec::new());
         for (problem, solution, source) in all {
             solutions.push((problem.name.clone(), solution.to_owned()));
-            let Method {
+            let TaskDefinition {
                 checker,
                 interactor,
-                procedure,
+                rules,
                 ..
-            } = &problem.method;
+            } = &problem.task;
             let is_first = !problems.contains_key(&problem.name);
             let programs = checker
                 .iter()
@@ -77,7 +77,7 @@ impl Share {
             let cases = problem
                 .cases
                 .iter()
-                .map(|case| (case.name.clone(), case.group, case.terms.worth))
+                .map(|case| (case.name.clone(), case.group, case.settings.max_score))
                 .collect();
             problems.insert(
                 problem.name.clone(),
@@ -93,14 +93,14 @@ impl Share {
             {
                 content.push(Digest::of_file(file)?);
             }
-            rules.push((
-                procedure,
-                Vec::from_iter(problem.cases.iter().map(|case| &case.terms)),
+            all_rules.push((
+                rules,
+                Vec::from_iter(problem.cases.iter().map(|case| &case.settings)),
             ));
         }
         let (content, rules) = (
             Digest::of(&content)?.to_string(),
-            Digest::of(&rules)?.to_string(),
+            Digest::of(&all_rules)?.to_string(),
         );
         Ok(Shard {
             index: self.index,
@@ -113,18 +113,23 @@ impl Share {
     }
 
     /// This shard's part of the problem, for the solution at `position` among all.
-    pub fn part_of(self, task: &Arc<Task>, position: usize, may_split: bool) -> Option<Arc<Task>> {
+    pub fn part_of(
+        self,
+        prepared: &Arc<PreparedProblem>,
+        position: usize,
+        may_split: bool,
+    ) -> Option<Arc<PreparedProblem>> {
         let is_ours = |number: usize| (number + position) % self.count + 1 == self.index;
         if !may_split {
-            return is_ours(0).then(|| task.clone());
+            return is_ours(0).then(|| prepared.clone());
         }
-        let ours = task
+        let ours = prepared
             .problem
             .cases
             .iter()
             .enumerate()
             .filter(|(number, _)| is_ours(*number));
         let cases: Vec<Case> = ours.map(|(_, case)| case.clone()).collect();
-        (!cases.is_empty()).then(|| task.with_cases(cases))
+        (!cases.is_empty()).then(|| prepared.with_cases(cases))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::engine::{Engine, Job, Laps};
+use crate::engine::{Engine, Job, Timings};
 use crate::error::{Error, Result};
 use crate::report::Regression;
 use crate::statistics::{Estimate, median};
@@ -35,14 +35,14 @@ impl Trial {
     pub fn run(&self, engine: &Engine, old: &Job, new: &Job) -> Result<Outcome> {
         let (started, limit) = (Instant::now(), 1.0 + self.threshold);
         let floors = [
-            FLOOR_MS + FLOOR_MS_A_CASE * new.task.problem.cases.len() as f64,
+            FLOOR_MS + FLOOR_MS_A_CASE * new.prepared.problem.cases.len() as f64,
             FLOOR_BYTES,
         ];
         // For time and for memory: the estimate, and both medians.
-        let figures = |laps: &[Laps]| {
+        let figures = |timings: &[Timings]| {
             [
-                [&laps[0].total_ms, &laps[1].total_ms],
-                [&laps[0].peak_bytes, &laps[1].peak_bytes],
+                [&timings[0].total_ms, &timings[1].total_ms],
+                [&timings[0].peak_bytes, &timings[1].peak_bytes],
             ]
             .map(|[old, new]| {
                 (
@@ -53,36 +53,40 @@ impl Trial {
             })
         };
         // `Some(true)` is surely worse, and `Some(false)` surely not.
-        let findings = |laps: &[Laps]| -> Vec<Option<bool>> {
+        let findings = |timings: &[Timings]| -> Vec<Option<bool>> {
             let decide = |((estimate, old, _), floor): ((Estimate, f64, f64), f64)| {
                 let allowed = limit.max(1.0 + floor / old.max(1e-9));
                 (estimate.is_bounded && (estimate.low > allowed || estimate.high <= allowed))
                     .then_some(estimate.low > allowed)
             };
-            figures(laps).into_iter().zip(floors).map(decide).collect()
+            figures(timings)
+                .into_iter()
+                .zip(floors)
+                .map(decide)
+                .collect()
         };
-        let laps = engine.race(&[old, new], |laps| {
+        let timings = engine.benchmark(&[old, new], |timings| {
             let (findings, is_out_of_time) = (
-                findings(laps),
-                figures(laps)[0].0.is_bounded && started.elapsed() > self.budget,
+                findings(timings),
+                figures(timings)[0].0.is_bounded && started.elapsed() > self.budget,
             );
-            laps[0].is_retired |=
+            timings[0].is_retired |=
                 findings.contains(&Some(true)) || !findings.contains(&None) || is_out_of_time;
         })?;
 
-        let result = laps[1].result(new);
+        let result = timings[1].result(new);
         if result.has_judge_error() {
-            return Err(Error::judge(result.complaint()).about(result.title()));
-        } else if laps[0].has_failed {
-            return Ok(Outcome::Untimed(laps[0].result(old).complaint()));
-        } else if laps[1].has_failed {
+            return Err(Error::judge(result.failure_summary()).context(result.title()));
+        } else if timings[0].has_failed {
+            return Ok(Outcome::Untimed(timings[0].result(old).failure_summary()));
+        } else if timings[1].has_failed {
             let case = result.first_failure().map_or("", |case| &case.name);
             return Ok(Outcome::Worse(Regression::of(
                 &result,
                 format!("passed {case} once, then got {} on it", result.verdict),
             )));
         }
-        let [(time, old_ms, new_ms), (memory, old_bytes, new_bytes)] = figures(&laps);
+        let [(time, old_ms, new_ms), (memory, old_bytes, new_bytes)] = figures(&timings);
         let show = |estimate: Estimate| {
             format!(
                 "{:.2}× ({:.2} to {:.2})",
@@ -101,7 +105,7 @@ impl Trial {
             Size(old_bytes as u64),
             Size(new_bytes as u64)
         );
-        Ok(match findings(&laps)[..] {
+        Ok(match findings(&timings)[..] {
             [Some(true), _] => {
                 Outcome::Worse(Regression::of(&result, format!("is slower: {time}")))
             }

@@ -16,7 +16,7 @@ use record::{RECORD, Record, generators, origin};
 use tempfile::TempDir;
 
 use crate::cache::Digest;
-use crate::engine::{Engine, Event, Input, Slot, Task};
+use crate::engine::{Engine, Event, Input, PreparedProblem, WorkerThread};
 use crate::error::{Error, Result};
 use crate::output;
 use crate::problem::{Case, CaseLine};
@@ -25,7 +25,7 @@ use crate::report::CaseResult;
 use crate::text::{self, FromStart};
 
 /// What was found for one problem. Nothing is written until `apply`.
-pub struct Survey {
+pub struct GenerationPlan {
     folder: PathBuf,
     /// Holds the new files meanwhile.
     _drafts: TempDir,
@@ -57,7 +57,7 @@ struct Examined {
 }
 
 struct Surveyor<'a> {
-    task: &'a Task,
+    prepared: &'a PreparedProblem,
     folder: &'a Path,
     drafts: &'a Path,
     generators: BTreeMap<Option<&'a Path>, Arc<Program>>,
@@ -65,23 +65,28 @@ struct Surveyor<'a> {
     reference: Option<Arc<Program>>,
 }
 
-pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
-    let (problem, making) = (&task.problem, &task.problem.making);
-    let folder = making.data_folder.clone().ok_or_else(|| {
+pub fn survey(engine: &Engine, prepared: &PreparedProblem) -> Result<GenerationPlan> {
+    let (problem, generator_settings) = (&prepared.problem, &prepared.problem.generator_settings);
+    let folder = generator_settings.data_folder.clone().ok_or_else(|| {
         Error::input(format!(
             "{} has no problem.toml, so there is nothing to generate it from",
             problem.name
         ))
-        .remedy("`judge new NAME` makes one to start from")
+        .help("`judge new NAME` makes one to start from")
     })?;
     let Record {
         origin: recorded_origin,
         cases: recorded,
     } = Record::read(&folder)?;
-    let has_line = |name: &str| making.lines.iter().any(|line| line.name == name);
+    let has_line = |name: &str| {
+        generator_settings
+            .lines
+            .iter()
+            .any(|line| line.name == name)
+    };
     let is_leftover = |case: &&Case| {
         recorded.get(&case.name).is_some_and(|digest| {
-            stored_digest(&case.input, task).is_some_and(|now| now.to_string() == *digest)
+            stored_digest(&case.input, prepared).is_some_and(|now| now.to_string() == *digest)
         })
     };
     let (leftovers, others): (Vec<&Case>, Vec<&Case>) = problem
@@ -89,7 +94,7 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
         .iter()
         .filter(|case| !has_line(&case.name))
         .partition(is_leftover);
-    let subjects: Vec<Subject<'_>> = making
+    let subjects: Vec<Subject<'_>> = generator_settings
         .lines
         .iter()
         .map(Subject::Line)
@@ -97,13 +102,14 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
         .collect();
 
     let drafts = crate::cache::private_folder("judge-gen-", &std::env::temp_dir())?;
-    let needs_answers = problem.method.interactor.is_none()
-        && (!making.lines.is_empty() || others.iter().any(|case| case.answer.is_none()));
-    let surveyor = Surveyor::prepare(engine, task, &folder, drafts.path(), needs_answers)?;
+    let needs_answers = problem.task.interactor.is_none()
+        && (!generator_settings.lines.is_empty()
+            || others.iter().any(|case| case.answer.is_none()));
+    let surveyor = Surveyor::prepare(engine, prepared, &folder, drafts.path(), needs_answers)?;
     engine.tell(Event::Planned(subjects.len()));
-    let examined = engine.map(&subjects, |slot, subject| {
+    let examined = engine.map(&subjects, |worker, subject| {
         surveyor
-            .examine(slot, subject)
+            .examine(worker, subject)
             .inspect(|_| engine.tell(Event::Judged(&CaseResult::default())))
     })?;
 
@@ -112,11 +118,11 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
         let first = *first_with.entry(&case.digest).or_insert(&case.name);
         (first != case.name).then(|| format!("{} has the same input as {first}", case.name))
     });
-    let generated = &examined[..making.lines.len()];
-    let origin = origin(making, &engine.builder)?.map(|digest| digest.to_string());
+    let generated = &examined[..generator_settings.lines.len()];
+    let origin = origin(generator_settings, &engine.builder)?.map(|digest| digest.to_string());
     let is_as_recorded =
         |case: &Examined, digest: &Digest| recorded.get(&case.name) == Some(&digest.to_string());
-    let is_foreign = |(case, path): &(&Examined, &PathBuf)| match stored_digest(path, task) {
+    let is_foreign = |(case, path): &(&Examined, &PathBuf)| match stored_digest(path, prepared) {
         // An answer follows its input, whoever wrote it.
         Some(_) if path.extension().is_some_and(|end| end == "out") => {
             !recorded.contains_key(&case.name)
@@ -149,7 +155,7 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
     let lines = generated
         .iter()
         .map(|case| format!("{} {}", case.digest, case.name));
-    Ok(Survey {
+    Ok(GenerationPlan {
         duplicates: duplicates.collect(),
         invalid: examined
             .iter()
@@ -184,7 +190,7 @@ pub fn survey(engine: &Engine, task: &Task) -> Result<Survey> {
     })
 }
 
-impl Survey {
+impl GenerationPlan {
     /// The record goes last: if this is cut short, each input is then either as recorded or up to date.
     pub fn apply(&self) -> Result<()> {
         self.leftovers.iter().try_for_each(fs_err::remove_file)?;
@@ -204,40 +210,41 @@ fn file_of(folder: &Path, name: &str, extension: &str) -> PathBuf {
 }
 
 /// Of the file as judging would read it, so that a checkout with CRLF line ends is not out of date.
-fn digest(file: &File, task: &Task) -> Result<Digest> {
-    if task.problem.method.procedure.raw {
+fn digest(file: &File, prepared: &PreparedProblem) -> Result<Digest> {
+    if prepared.problem.task.rules.raw {
         Digest::of_reader(FromStart::new(file))
     } else {
         Digest::of_reader(text::cleaned(FromStart::new(file)))
     }
 }
 
-fn stored_digest(path: &Path, task: &Task) -> Option<Digest> {
-    digest(&File::open(path).ok()?, task).ok()
+fn stored_digest(path: &Path, prepared: &PreparedProblem) -> Option<Digest> {
+    digest(&File::open(path).ok()?, prepared).ok()
 }
 
 impl<'a> Surveyor<'a> {
     fn prepare(
         engine: &Engine,
-        task: &'a Task,
+        prepared: &'a PreparedProblem,
         folder: &'a Path,
         drafts: &'a Path,
         needs_answers: bool,
     ) -> Result<Self> {
-        let (problem, making) = (&task.problem, &task.problem.making);
+        let (problem, generator_settings) =
+            (&prepared.problem, &prepared.problem.generator_settings);
         let unanswerable = || {
             Error::input(format!(
                 "{} has no reference to write its answers",
                 problem.name
             ))
-            .remedy("set `reference` in problem.toml")
+            .help("set `reference` in problem.toml")
         };
         let reference = needs_answers
             .then(|| problem.reference.as_ref().ok_or_else(unanswerable))
             .transpose()?;
-        let generators = generators(making);
+        let generators = generators(generator_settings);
         let roles = [
-            ("validator", making.validator.as_ref()),
+            ("validator", generator_settings.validator.as_ref()),
             ("reference", reference),
         ];
         let wanted: Vec<_> = roles
@@ -251,7 +258,7 @@ impl<'a> Surveyor<'a> {
         let mut built = engine.build_helpers(&wanted)?.into_iter();
         let (validator, reference) = (built.next().flatten(), built.next().flatten());
         Ok(Self {
-            task,
+            prepared,
             folder,
             drafts,
             generators: generators.into_keys().zip(built.flatten()).collect(),
@@ -260,22 +267,22 @@ impl<'a> Surveyor<'a> {
         })
     }
 
-    fn examine(&self, slot: &Slot<'_>, subject: &Subject<'_>) -> Result<Examined> {
+    fn examine(&self, worker: &WorkerThread<'_>, subject: &Subject<'_>) -> Result<Examined> {
         let (Subject::Line(CaseLine { name, .. }) | Subject::Other(Case { name, .. })) = subject;
-        self.examine_named(slot, subject, name)
-            .map_err(|error| error.about(format!("{}: {name}", self.task.problem.name)))
+        self.examine_named(worker, subject, name)
+            .map_err(|error| error.context(format!("{}: {name}", self.prepared.problem.name)))
     }
 
     fn examine_named(
         &self,
-        slot: &Slot<'_>,
+        worker: &WorkerThread<'_>,
         subject: &Subject<'_>,
         name: &str,
     ) -> Result<Examined> {
         let (input, answer_path) = match subject {
             Subject::Line(line) => (
-                slot.generate(
-                    self.task,
+                worker.generate(
+                    self.prepared,
                     &self.generators[&line.generator.path()],
                     &line.arguments,
                 )?,
@@ -284,7 +291,7 @@ impl<'a> Surveyor<'a> {
             Subject::Other(case) => {
                 let file = fs_err::File::open(&case.input).map_err(Error::input)?;
                 (
-                    Input::of_file(file.file(), self.task.problem.method.procedure.raw)?,
+                    Input::of_file(file.file(), self.prepared.problem.task.rules.raw)?,
                     case.answer
                         .is_none()
                         .then(|| file_of(self.folder, name, "out")),
@@ -295,7 +302,7 @@ impl<'a> Surveyor<'a> {
         let fault = self
             .validator
             .as_ref()
-            .map(|validator| slot.validate(validator, &input, group))
+            .map(|validator| worker.validate(validator, &input, group))
             .transpose()?
             .flatten();
         let mut updates = Vec::new();
@@ -304,12 +311,13 @@ impl<'a> Surveyor<'a> {
                 updates.extend(self.draft(input.file(), file_of(self.folder, name, "in"))?);
             }
             if let (Some(reference), Some(path)) = (&self.reference, answer_path) {
-                updates.extend(self.draft(&slot.answer(self.task, reference, &input)?, path)?);
+                updates
+                    .extend(self.draft(&worker.answer(self.prepared, reference, &input)?, path)?);
             }
         }
         Ok(Examined {
             name: name.to_owned(),
-            digest: digest(input.file(), self.task)?,
+            digest: digest(input.file(), self.prepared)?,
             fault,
             updates,
         })
@@ -317,7 +325,7 @@ impl<'a> Surveyor<'a> {
 
     /// Sets new content aside if it is not what `path` holds.
     fn draft(&self, content: &File, path: PathBuf) -> Result<Option<(PathBuf, PathBuf)>> {
-        if stored_digest(&path, self.task) == Some(digest(content, self.task)?) {
+        if stored_digest(&path, self.prepared) == Some(digest(content, self.prepared)?) {
             return Ok(None);
         }
         let (mut file, draft) = tempfile::NamedTempFile::new_in(self.drafts)?

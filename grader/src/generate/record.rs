@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::cache::Digest;
 use crate::error::{Error, Result};
-use crate::problem::{Making, Problem};
+use crate::problem::{GeneratorSettings, Problem};
 use crate::program::{Builder, Source};
 use crate::text;
 
@@ -27,7 +27,7 @@ impl Record {
         if let Ok(file) = File::open(&path) {
             text::cleaned(file)
                 .read_to_string(&mut text)
-                .map_err(|error| Error::input(error).about(text::path(&path)))?;
+                .map_err(|error| Error::input(error).context(text::path(&path)))?;
         }
         let cases = text.lines().filter_map(|line| line.split_once(' '));
         Ok(Self {
@@ -44,26 +44,26 @@ impl Record {
 }
 
 /// A hash of all that the generated inputs follow from, if there are any.
-pub fn origin(making: &Making, builder: &Builder) -> Result<Option<Digest>> {
+pub fn origin(generator_settings: &GeneratorSettings, builder: &Builder) -> Result<Option<Digest>> {
     let digest = |(path, source)| Ok((path, builder.bundle(source)?.digest()?));
-    let generators: BTreeMap<_, _> = generators(making)
+    let generators: BTreeMap<_, _> = generators(generator_settings)
         .into_iter()
         .map(digest)
         .collect::<Result<_>>()?;
-    let lines = making.lines.iter().map(|line| {
+    let lines = generator_settings.lines.iter().map(|line| {
         (
             &line.name,
             &generators[&line.generator.path()],
             &line.arguments,
         )
     });
-    (!making.lines.is_empty())
+    (!generator_settings.lines.is_empty())
         .then(|| Digest::of(&Vec::from_iter(lines)))
         .transpose()
 }
 
-pub fn generators(making: &Making) -> BTreeMap<Option<&Path>, &Source> {
-    making
+pub fn generators(generator_settings: &GeneratorSettings) -> BTreeMap<Option<&Path>, &Source> {
+    generator_settings
         .lines
         .iter()
         .map(|line| (line.generator.path(), &line.generator))
@@ -72,10 +72,10 @@ pub fn generators(making: &Making) -> BTreeMap<Option<&Path>, &Source> {
 
 /// A warning if the data may be out of date, as far as that can be told without running anything.
 pub fn staleness(problem: &Problem, builder: &Builder) -> Option<String> {
-    let recorded = Record::read(problem.making.data_folder.as_ref()?)
+    let recorded = Record::read(problem.generator_settings.data_folder.as_ref()?)
         .ok()?
         .origin?;
-    let now = origin(&problem.making, builder)
+    let now = origin(&problem.generator_settings, builder)
         .ok()?
         .map(|digest| digest.to_string());
     (now != Some(recorded)).then(|| {

@@ -7,15 +7,15 @@ use std::path::{Component, Path, PathBuf};
 use zip::ZipArchive;
 
 use crate::cache::{Cache, Digest, Entry};
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text;
 use crate::units::Size;
 
 const KIND: &str = "archive";
-const MOST_ENTRIES: usize = 100_000;
-const MOST_BYTES: u64 = 8 << 30;
-const MOST_DEPTH: usize = 40;
-const MOST_LINK_BYTES: u64 = 4096;
+const MAX_ENTRIES: usize = 100_000;
+const MAX_BYTES: u64 = 8 << 30;
+const MAX_DEPTH: usize = 40;
+const MAX_LINK_BYTES: u64 = 4096;
 /// The folder of the entry that holds the files, so that nothing else of the cache is ever beside a package.
 const FOLDER: &str = "files";
 
@@ -33,7 +33,7 @@ fn open(path: &Path) -> Result<Archive> {
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::input(format!("cannot be unpacked: {cause}"))
-        .remedy("get the archive again, or unpack it yourself")
+        .help("get the archive again, or unpack it yourself")
 }
 
 /// Whether a file near its top has one of these names. `None` if it cannot be read.
@@ -64,17 +64,17 @@ pub fn unpack(path: &Path, cache: &Cache) -> Result<(Entry, PathBuf)> {
     let digest = Digest::of_file(path).map_err(Error::input)?;
     let entry = cache
         .find_or_make(KIND, &digest, fill)
-        .map_err(|error| error.about(text::path(path)))?;
+        .map_err(|error| error.context(text::path(path)))?;
     let folder = entry.path.join(FOLDER);
     Ok((entry, folder))
 }
 
 fn extract(archive: &mut Archive, root: &Path) -> Result<()> {
     let too_large =
-        |what: String| Error::input(what).remedy("unpack it yourself, and name the folder");
-    if archive.len() > MOST_ENTRIES {
+        |what: String| Error::input(what).help("unpack it yourself, and name the folder");
+    if archive.len() > MAX_ENTRIES {
         return Err(too_large(format!(
-            "an archive may hold at most {MOST_ENTRIES} files"
+            "an archive may hold at most {MAX_ENTRIES} files"
         )));
     }
     let sizes = (0..archive.len()).map(|index| {
@@ -85,11 +85,11 @@ fn extract(archive: &mut Archive, root: &Path) -> Result<()> {
     if sizes
         .sum::<zip::result::ZipResult<u128>>()
         .map_err(damaged)?
-        > u128::from(MOST_BYTES)
+        > u128::from(MAX_BYTES)
     {
         return Err(too_large(format!(
             "an archive may unpack to at most {}",
-            Size(MOST_BYTES)
+            Size(MAX_BYTES)
         )));
     }
     fs_err::create_dir(root).map_err(Error::storage)?;
@@ -103,7 +103,7 @@ fn extract(archive: &mut Archive, root: &Path) -> Result<()> {
             std::fs::create_dir_all(&path)
         } else if file.is_symlink() {
             let mut target = String::new();
-            file.take(MOST_LINK_BYTES)
+            file.take(MAX_LINK_BYTES)
                 .read_to_string(&mut target)
                 .map_err(damaged)?;
             links.push((name.clone(), path.clone(), target));
@@ -144,9 +144,9 @@ fn enclosed(name: &str) -> Result<&Path> {
             "the name `{name}` leads out of the archive"
         )));
     }
-    if path.components().count() > MOST_DEPTH {
+    if path.components().count() > MAX_DEPTH {
         return Err(Error::input(format!(
-            "an archive's folders may be at most {MOST_DEPTH} deep"
+            "an archive's folders may be at most {MAX_DEPTH} deep"
         )));
     }
     Ok(path)
@@ -167,7 +167,7 @@ fn write(content: &mut impl Read, size: u64, path: &Path) -> io::Result<()> {
 
 fn failure(name: &str, error: io::Error) -> Error {
     let error = Error::from(error);
-    if error.fault == Fault::Storage {
+    if error.kind == ErrorKind::Storage {
         Error::storage(error)
     } else {
         damaged(format!("`{name}`: {error}"))

@@ -39,9 +39,9 @@ impl TomlFile {
                 }
                 _ if message.ends_with("expected a sequence") => self
                     .error(span, message)
-                    .remedy("a list goes in square brackets, as in [\"a\"], and a group is written [[group]]"),
+                    .help("a list goes in square brackets, as in [\"a\"], and a group is written [[group]]"),
                 _ => match lookalike(self.line_at(&span).1) {
-                    Some(remedy) => self.error(span, message).remedy(remedy),
+                    Some(help) => self.error(span, message).help(help),
                     None => self.error(span, message),
                 },
             }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::pairing::{self, Pair};
 use super::role_words::looks_like_test_data;
-use super::{Extent, canonical, is_litter};
+use super::{LoadMode, canonical, is_litter};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
 use crate::problem::{Case, Group, Problem, Scoring};
@@ -12,18 +12,18 @@ use crate::program::ELF;
 use crate::text;
 
 /// Far above any real problem, and soon reached when a home folder is named by mistake.
-const MOST_FILES: usize = 500_000;
+const MAX_FILES: usize = 500_000;
 
 /// The most unused files that one message names.
 pub const MAX_LISTED: usize = 20;
 
 /// Adds the cases in natural order.
-pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result<()> {
+pub fn add_cases(problem: &mut Problem, folder: &Path, load_mode: LoadMode) -> Result<()> {
     let no_cases = |unused: &[String]| {
-        if extent == Extent::Programs {
+        if load_mode == LoadMode::Programs {
             return Ok(());
         }
-        Err(no_cases_in(folder, unused).remedy("a case is a pair of files such as 1.in and 1.out"))
+        Err(no_cases_in(folder, unused).help("a case is a pair of files such as 1.in and 1.out"))
     };
     let Ok(root) = folder.canonicalize() else {
         return no_cases(&[]);
@@ -59,7 +59,7 @@ pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result
                         "{} differ, and each could be the {role} of case `{name}`",
                         names.join(" and ")
                     ))
-                    .remedy("remove or rename all but one"));
+                    .help("remove or rename all but one"));
                 }
             }
             Ok(paths.into_iter().next())
@@ -69,7 +69,7 @@ pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result
         };
         let copies = inputs.iter().skip(1).chain(answers.iter().skip(1));
         problem
-            .secrets
+            .hidden
             .files
             .extend(copies.flat_map(|file| locate(file)));
         let is_sample = is_sample(&name);
@@ -96,7 +96,7 @@ pub fn add_cases(problem: &mut Problem, folder: &Path, extent: Extent) -> Result
             text::list(&unpaired, MAX_LISTED)
         ));
     }
-    problem.secrets.hide_folder(&root);
+    problem.hidden.hide_folder(&root);
     Ok(())
 }
 
@@ -179,12 +179,12 @@ fn list_files(root: &Path, warnings: &mut Vec<String>) -> Result<(Vec<PathBuf>, 
                 text::path(entry.path())
             ));
         }
-        if files.len() > MOST_FILES {
+        if files.len() > MAX_FILES {
             return Err(Error::input(format!(
-                "{} holds more than {MOST_FILES} files",
+                "{} holds more than {MAX_FILES} files",
                 text::path(root)
             ))
-            .remedy("name the folder that holds the tests"));
+            .help("name the folder that holds the tests"));
         }
     }
     Ok((files, has_links))
@@ -197,9 +197,9 @@ fn is_compiled_program(path: &Path) -> bool {
 
 /// Shares a hundred points among the cases, with a group for each folder at the top.
 pub fn score_evenly(problem: &mut Problem) {
-    let worth = 100.0 / problem.cases.len() as f64;
+    let max_score = 100.0 / problem.cases.len() as f64;
     for case in &mut problem.cases {
-        case.terms.worth = worth;
+        case.settings.max_score = max_score;
         case.group = match case.name.split_once('/') {
             None => Scoring::ROOT,
             Some((name, _))
@@ -230,9 +230,9 @@ mod tests {
         samples
             .split(' ')
             .for_each(|name| assert!(is_sample(name), "{name}"));
-        let secrets = "large/counter-example secret/sample-like secret/sample-1 secret/sample/1 counter-example \
+        let hidden = "large/counter-example secret/sample-like secret/sample-1 secret/sample/1 counter-example \
             sample-like sample-like/1 large/example1 large/t.dummy.1 not_sample_1 resample sample/hidden-1 test/1 test";
-        secrets
+        hidden
             .split(' ')
             .for_each(|name| assert!(!is_sample(name), "{name}"));
     }

@@ -2,6 +2,7 @@
 
 mod archive;
 mod config;
+mod detect;
 mod folder;
 mod hydro;
 mod kattis;
@@ -10,7 +11,6 @@ mod package;
 mod pairing;
 mod polygon;
 mod role_words;
-mod survey;
 pub mod unanswered;
 mod workspace;
 mod yaml;
@@ -19,8 +19,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use detect::Format;
 use package::Package;
-use survey::Format;
 pub use workspace::Workspace;
 
 use crate::cache::Cache;
@@ -33,11 +33,11 @@ pub struct Loader<'a> {
     pub workspace: &'a Workspace,
     pub cache: &'a Cache,
     pub flags: &'a Settings,
-    pub extent: Extent,
+    pub load_mode: LoadMode,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub enum LoadMode {
     Whole,
     /// Its settings and programs are wanted, and its cases need not exist.
     Programs,
@@ -63,17 +63,17 @@ impl Loader<'_> {
         let mut problems = self.find(name)?;
         for problem in &mut problems {
             self.flags.apply_to(problem)?;
-            let method = &mut problem.method;
+            let task = &mut problem.task;
             // The user's own program goes by its exit code, even where the package's would not.
             if self.flags.interactor.is_some()
-                || (self.flags.checker.is_some() && method.interactor.is_none())
+                || (self.flags.checker.is_some() && task.interactor.is_none())
             {
-                method.procedure.goes_by_words = false;
+                task.rules.verdict_from_message = false;
             }
-            if method.procedure.protocol == Protocol::Cms && method.interactor.is_some() {
+            if task.rules.protocol == Protocol::Cms && task.interactor.is_some() {
                 return Err(package::unsupported("an interactor in the CMS protocol")
-                    .about(&problem.name)
-                    .remedy("write it for the testlib or the Kattis protocol"));
+                    .context(&problem.name)
+                    .help("write it for the testlib or the Kattis protocol"));
             }
         }
         Ok(problems)
@@ -90,11 +90,11 @@ impl Loader<'_> {
             }])
         };
         if known.iter().any(|known| known == name) {
-            match survey::format_of(&listed).filter(|&format| format != Format::Native) {
+            match detect::format_of(&listed).filter(|&format| format != Format::Native) {
                 Some(format) => {
                     addressed(self.open_problem(&canonical(&listed)?, name, Some(format))?)
                 }
-                None => addressed(native::load(self.workspace, name, self.extent)?),
+                None => addressed(native::load(self.workspace, name, self.load_mode)?),
             }
         } else if path.is_dir() {
             let folder = canonical(path)?;
@@ -107,7 +107,7 @@ impl Loader<'_> {
                     .canonicalize()
                     .is_ok_and(|data| data == folder)
             {
-                return addressed(native::load(&home, &own_name, self.extent)?);
+                return addressed(native::load(&home, &own_name, self.load_mode)?);
             }
             self.open_folder(&folder, &own_name, path)
         } else if let Some(archive) = path
@@ -116,12 +116,12 @@ impl Loader<'_> {
         {
             self.open_archive(archive, path)
         } else if path.exists() {
-            Err(Error::input(format!("`{name}` is a file, not a problem")).remedy(
+            Err(Error::input(format!("`{name}` is a file, not a problem")).help(
                 "a PROBLEM is a name or a folder of tests, as in: judge run tests/ sol.cpp; --case picks one case",
             ))
         } else if known.is_empty() || name.contains('/') {
             Err(Error::input(format!("there is no problem or folder `{name}`"))
-                .remedy("give a folder of tests, or run judge inside a workspace (a folder with judge.toml)")
+                .help("give a folder of tests, or run judge inside a workspace (a folder with judge.toml)")
                 .suggest_beside(path))
         } else {
             Err(
@@ -132,9 +132,9 @@ impl Loader<'_> {
     }
 
     fn open_folder(&self, folder: &Path, name: &str, address: &Path) -> Result<Vec<Problem>> {
-        let format = survey::format_of(folder);
+        let format = detect::format_of(folder);
         let members = if format.is_none() {
-            survey::members(folder)
+            detect::members(folder)
         } else {
             Vec::new()
         };
@@ -161,8 +161,8 @@ impl Loader<'_> {
             let found = match archive::is_archive(member) {
                 true if archive::is_unpacked(member, self.cache) => {
                     Err(package::unsupported("an archive within an archive")
-                        .about(text::path(member))
-                        .remedy("unpack the outer one"))
+                        .context(text::path(member))
+                        .help("unpack the outer one"))
                 }
                 true => self.open_archive(&address, &address),
                 false => self.open_folder(&canonical(member)?, &file_name(member), &address),
@@ -176,7 +176,7 @@ impl Loader<'_> {
             let lines: String = errors.iter().map(|error| format!("\n  {error}")).collect();
             let count = text::count(errors.len(), "problem");
             return Err(Error::new(
-                first.fault,
+                first.kind,
                 format!("{count} of {} cannot be loaded:{lines}", address.display()),
             ));
         }
@@ -194,7 +194,7 @@ impl Loader<'_> {
                     .display()
                     .to_string();
             }
-            problem.secrets.hide_folder(folder);
+            problem.hidden.hide_folder(folder);
         }
         Ok(problems)
     }
@@ -205,7 +205,7 @@ impl Loader<'_> {
         // An archive is as often made of a folder as of what is in it.
         if let [only] = &entries(&root)?[..]
             && only.is_dir()
-            && survey::format_of(&root).is_none()
+            && detect::format_of(&root).is_none()
         {
             root = canonical(only)?;
         }
@@ -232,9 +232,9 @@ impl Loader<'_> {
                 .warnings
                 .iter_mut()
                 .for_each(|warning| *warning = reword(warning));
-            problem.secrets.hide_folder(&entry.path);
-            problem.secrets.files.insert(canonical(archive)?);
-            problem.making.data_folder = None;
+            problem.hidden.hide_folder(&entry.path);
+            problem.hidden.files.insert(canonical(archive)?);
+            problem.generator_settings.data_folder = None;
             problem.preparation.entries.push(entry.clone());
         }
         Ok(problems)
@@ -247,17 +247,17 @@ impl Loader<'_> {
             // It may name any file, and have cargo build outside the sandbox.
             Some(Format::Native) if archive::is_unpacked(folder, self.cache) => Err(
                 package::unsupported(format!("{} in an archive", native::FILE))
-                    .remedy("unpack it yourself"),
+                    .help("unpack it yourself"),
             ),
             Some(Format::Native) => {
-                native::load_folder(&Workspace::around(folder)?, folder, self.extent)
+                native::load_folder(&Workspace::around(folder)?, folder, self.load_mode)
             }
-            Some(Format::Kattis) => kattis::load(&package, name, self.extent),
+            Some(Format::Kattis) => kattis::load(&package, name, self.load_mode),
             Some(Format::Polygon) => polygon::load(&package, name),
-            Some(Format::Hydro) => hydro::load(&package, name, self.extent),
+            Some(Format::Hydro) => hydro::load(&package, name, self.load_mode),
             None => {
                 let mut problem = Problem::new(name, folder);
-                folder::add_cases(&mut problem, folder, self.extent)?;
+                folder::add_cases(&mut problem, folder, self.load_mode)?;
                 folder::score_evenly(&mut problem);
                 self.workspace.defaults.apply_to(&mut problem)?;
                 Ok(problem)
@@ -298,11 +298,11 @@ fn read_text(path: &Path) -> Result<String> {
     if !metadata.is_file() {
         return Err(
             Error::input(format!("{} is not a regular file", text::path(path)))
-                .remedy("replace it with a text file, or remove it"),
+                .help("replace it with a text file, or remove it"),
         );
     }
     if metadata.len() > MAX_BYTES {
-        return Err(Error::input("a settings file may be at most 16 MiB").about(text::path(path)));
+        return Err(Error::input("a settings file may be at most 16 MiB").context(text::path(path)));
     }
     let file = fs_err::File::open(path).map_err(Error::input)?;
     let mut bytes = Vec::new();
@@ -317,6 +317,6 @@ fn read_text(path: &Path) -> Result<String> {
             "{}:{line}: this is not UTF-8 text",
             text::path(path)
         ))
-        .remedy("save the file as UTF-8")
+        .help("save the file as UTF-8")
     })
 }

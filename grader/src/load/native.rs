@@ -10,11 +10,12 @@ use toml::Spanned;
 
 use super::config::{self, LimitsTable, TomlFile};
 use super::package::without_build_products;
-use super::{Extent, Workspace, canonical, entries, file_name, folder};
+use super::{LoadMode, Workspace, canonical, entries, file_name, folder};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
 use crate::problem::{
-    CaseLine, Expected, Fold, Group, Making, Problem, Protocol, Settings, Shipped, Way,
+    CaseLine, Expected, GeneratorSettings, Group, IoMode, Problem, Protocol, ScoreAggregation,
+    Settings, ShippedSolution,
 };
 use crate::program::{CargoTarget, Source};
 use crate::text;
@@ -38,7 +39,7 @@ struct ProblemToml {
     #[serde(deserialize_with = "config::tolerance")]
     tolerance: Option<f64>,
     ignore_case: Option<bool>,
-    io: Option<Way>,
+    io: Option<IoMode>,
     #[serde(deserialize_with = "config::file_name")]
     io_name: Option<String>,
     raw: Option<bool>,
@@ -64,26 +65,26 @@ struct GroupTable {
     name: Spanned<String>,
     points: Option<Spanned<f64>>,
     #[serde(default)]
-    scoring: Fold,
+    scoring: ScoreAggregation,
     #[serde(default)]
     needs: Vec<Spanned<String>>,
 }
 
-pub fn load(workspace: &Workspace, name: &str, extent: Extent) -> Result<Problem> {
+pub fn load(workspace: &Workspace, name: &str, load_mode: LoadMode) -> Result<Problem> {
     let folder = workspace.problems.join(name);
     if folder.join(FILE).exists() {
-        return load_folder(workspace, &canonical(&folder)?, extent);
+        return load_folder(workspace, &canonical(&folder)?, load_mode);
     }
     let data = canonical(&workspace.testdata.join(name))?;
     let mut problem = Problem::new(name, &data);
-    folder::add_cases(&mut problem, &data, extent)?;
+    folder::add_cases(&mut problem, &data, load_mode)?;
     folder::score_evenly(&mut problem);
     workspace.defaults.apply_to(&mut problem)?;
     add_solutions(&mut problem, workspace, &folder)?;
     Ok(problem)
 }
 
-pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Result<Problem> {
+pub fn load_folder(workspace: &Workspace, folder: &Path, load_mode: LoadMode) -> Result<Problem> {
     let file = TomlFile::read(&folder.join(FILE))?;
     let parsed: ProblemToml = file.parse()?;
     let mut problem = Problem::new(&file_name(folder), folder);
@@ -100,25 +101,25 @@ pub fn load_folder(workspace: &Workspace, folder: &Path, extent: Extent) -> Resu
     } else {
         folder.to_owned()
     };
-    problem.secrets.hide_folder(&data);
-    folder::add_cases(&mut problem, &data, extent).map_err(|error| {
+    problem.hidden.hide_folder(&data);
+    folder::add_cases(&mut problem, &data, load_mode).map_err(|error| {
         match parsed.cases.is_empty() || data.exists() {
             true => error,
-            false => error.remedy(format!("make them with: judge gen {}", problem.name)),
+            false => error.help(format!("make them with: judge gen {}", problem.name)),
         }
     })?;
-    if parsed.group.is_empty() || extent == Extent::Programs {
+    if parsed.group.is_empty() || load_mode == LoadMode::Programs {
         folder::score_evenly(&mut problem);
     } else {
         add_groups(&mut problem, &parsed.group, &file)?;
     }
-    problem.making = parsed.making(folder, data, &file)?;
+    problem.generator_settings = parsed.generator_settings(folder, data, &file)?;
 
     workspace.defaults.apply_to(&mut problem)?;
     parsed
         .settings(folder)
         .apply_to(&mut problem)
-        .map_err(|error| error.about(text::path(&folder.join(FILE))))?;
+        .map_err(|error| error.context(text::path(&folder.join(FILE))))?;
     if let Some(reference) = &parsed.reference {
         problem.reference = Some(match reference.get_ref() {
             Reference::Cargo { cargo } => Source::Cargo(CargoTarget::binary(
@@ -136,13 +137,18 @@ fn program(folder: &Path, path: &Path, span: Range<usize>, file: &TomlFile) -> R
     let path = folder.join(path);
     let missing = || {
         file.error(span, format!("there is no {}", text::path(&path)))
-            .remedy("paths start from the folder of problem.toml")
+            .help("paths start from the folder of problem.toml")
     };
     path.exists().then(|| Source::at(&path)).ok_or_else(missing)
 }
 
 impl ProblemToml {
-    fn making(&self, folder: &Path, data_folder: PathBuf, file: &TomlFile) -> Result<Making> {
+    fn generator_settings(
+        &self,
+        folder: &Path,
+        data_folder: PathBuf,
+        file: &TomlFile,
+    ) -> Result<GeneratorSettings> {
         let named = |path: &Option<Spanned<PathBuf>>| {
             path.as_ref()
                 .map(|path| program(folder, path.get_ref(), path.span(), file))
@@ -159,7 +165,7 @@ impl ProblemToml {
             if !super::pairing::is_case_name(&name) {
                 return Err(file
                     .error(key.span(), "this name would not be read back as a case")
-                    .remedy("write one like \"secret/random-1\""));
+                    .help("write one like \"secret/random-1\""));
             }
             if !self.group.is_empty()
                 && !self
@@ -167,7 +173,7 @@ impl ProblemToml {
                     .iter()
                     .any(|group| Path::new(&name).starts_with(group.name.get_ref()))
             {
-                return Err(file.error(key.span(), "this case is in no group").remedy(match name.split_once('/') {
+                return Err(file.error(key.span(), "this case is in no group").help(match name.split_once('/') {
                     Some((group, _)) => format!("add a [[group]] named `{group}`"),
                     None => {
                         "start its name with a group's and a slash; if it is a setting, move it above the first table"
@@ -188,7 +194,7 @@ impl ProblemToml {
                 (None, None) => {
                     return Err(file
                         .error(key.span(), "there is no generator for this case")
-                        .remedy("set `generator`, or start the line with a program's file"));
+                        .help("set `generator`, or start the line with a program's file"));
                 }
             };
             lines.push(CaseLine {
@@ -197,7 +203,7 @@ impl ProblemToml {
                 arguments,
             });
         }
-        Ok(Making {
+        Ok(GeneratorSettings {
             generator,
             validator: named(&self.validator)?,
             stress_arguments: self
@@ -255,7 +261,7 @@ fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> 
         let needs = table.needs.iter().map(find).collect::<Result<_>>()?;
         let group = Group {
             name: name.clone(),
-            fold: table.scoring,
+            aggregation: table.scoring,
             needs,
             ..Group::default()
         };
@@ -268,7 +274,7 @@ fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> 
                 table.name.span(),
                 format!("the group `{name}` has no cases"),
             );
-            return Err(empty.remedy(format!("its cases go in a folder `{name}` of the problem's test data; `judge gen` writes those that [cases] lists")));
+            return Err(empty.help(format!("its cases go in a folder `{name}` of the problem's test data; `judge gen` writes those that [cases] lists")));
         }
         let points = match &table.points {
             Some(points) if (0.0..=1e9).contains(points.get_ref()) => *points.get_ref(),
@@ -276,16 +282,16 @@ fn add_groups(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> 
             None if has_points => 0.0,
             None => 100.0 * cases.len() as f64 / case_count as f64,
         };
-        let worth = group.share(points, cases.len());
+        let max_score = group.share(points, cases.len());
         let index = problem.scoring.add(group);
         cases
             .iter_mut()
-            .for_each(|case| (case.group, case.terms.worth) = (index, worth));
+            .for_each(|case| (case.group, case.settings.max_score) = (index, max_score));
         problem.cases.extend(cases);
     }
     ungrouped.first().map_or(Ok(()), |case| {
         Err(
-            Error::input(format!("{} is in no group", text::path(&case.input))).remedy(format!(
+            Error::input(format!("{} is in no group", text::path(&case.input))).help(format!(
                 "move it into a group's folder, or add a [[group]] for its folder to {FILE}"
             )),
         )
@@ -328,9 +334,9 @@ fn add_solutions(problem: &mut Problem, workspace: &Workspace, folder: &Path) ->
                 .suggest(&label, &known.collect::<Vec<_>>())
             })?;
         for path in without_build_products(entries(&labelled)?, &workspace.languages) {
-            problem.secrets.programs.extend(path.canonicalize());
+            problem.hidden.programs.extend(path.canonicalize());
             let name = format!("{label}/{}", file_name(&path));
-            problem.shipped.push(Shipped {
+            problem.shipped.push(ShippedSolution {
                 name,
                 source: Source::at(&path),
                 expected: Expected::verdict(verdict),

@@ -8,14 +8,14 @@ use super::yaml::Table;
 use super::{canonical, entries, file_name};
 use crate::error::{Error, Result};
 use crate::litter::is_build_product;
-use crate::problem::{Expected, Fold, Problem, Scoring, Shipped, Way};
+use crate::problem::{Expected, IoMode, Problem, ScoreAggregation, Scoring, ShippedSolution};
 use crate::program::{ELF, Files, Languages, Location, Source};
 use crate::text;
 
-pub const MOST_GROUPS: usize = 1000;
-const MOST_FILES: usize = 200_000;
-const MOST_DEPTH: usize = 32;
-const MOST_OVERLAY_BYTES: u64 = 32 << 20;
+pub const MAX_GROUPS: usize = 1000;
+const MAX_FILES: usize = 200_000;
+const MAX_DEPTH: usize = 32;
+const MAX_OVERLAY_BYTES: u64 = 32 << 20;
 /// What marks the folder around a package as its contest's.
 const CONTEST_FILES: [&str; 2] = ["contest.yaml", "problems.yaml"];
 
@@ -42,8 +42,8 @@ impl<'a> Package<'a> {
     /// A problem with no cases yet, whose solutions use the standard streams.
     pub fn problem(&self, name: &str) -> Problem {
         let mut problem = Problem::new(name, &self.root);
-        let procedure = &mut problem.method.procedure;
-        (procedure.input.way, procedure.output.way) = (Way::Stdio, Way::Stdio);
+        let rules = &mut problem.task.rules;
+        (rules.input.mode, rules.output.mode) = (IoMode::Stdio, IoMode::Stdio);
         problem
     }
 
@@ -59,7 +59,7 @@ impl<'a> Package<'a> {
         let fault = |fault: &str| Error::input(format!("{} {fault}", text::path(path)));
         let real = path.canonicalize().map_err(|_| fault("is a broken link"))?;
         if !real.starts_with(bound) {
-            return Err(fault("leads out of the package").remedy("copy the file into the package"));
+            return Err(fault("leads out of the package").help("copy the file into the package"));
         }
         if !real.is_file() && !real.is_dir() {
             return Err(fault("is neither a regular file nor a folder"));
@@ -93,14 +93,14 @@ impl<'a> Package<'a> {
         self.find(&folder)?;
         let listed = entries(&folder)?;
         self.visited.set(self.visited.get() + listed.len());
-        if self.visited.get() > MOST_FILES
-            || folder.iter().count() > self.root.iter().count() + MOST_DEPTH
+        if self.visited.get() > MAX_FILES
+            || folder.iter().count() > self.root.iter().count() + MAX_DEPTH
         {
             let message =
-                format!("a package may have {MOST_FILES} files, in folders {MOST_DEPTH} deep");
+                format!("a package may have {MAX_FILES} files, in folders {MAX_DEPTH} deep");
             return Err(Error::input(message)
-                .about(text::path(&folder))
-                .remedy("look for a link to a folder around it"));
+                .context(text::path(&folder))
+                .help("look for a link to a folder around it"));
         }
         Ok(listed)
     }
@@ -130,10 +130,10 @@ impl<'a> Package<'a> {
             .flat_map(|(_, real)| real.metadata())
             .map(|file| file.len())
             .sum();
-        if size > MOST_OVERLAY_BYTES {
+        if size > MAX_OVERLAY_BYTES {
             return Err(
                 Error::input("the files that are added to a program may have 32 MiB")
-                    .about(text::path(&self.root)),
+                    .context(text::path(&self.root)),
             );
         }
         let read = |(name, real): (PathBuf, PathBuf)| {
@@ -177,7 +177,7 @@ impl<'a> Package<'a> {
         )
     }
 
-    fn program_within(&self, path: &Path, fence: &Path) -> Result<Location> {
+    fn program_within(&self, path: &Path, import_root: &Path) -> Result<Location> {
         let real = self
             .find(path)?
             .ok_or_else(|| Error::input(format!("there is no file {}", text::path(path))))?;
@@ -190,10 +190,13 @@ impl<'a> Package<'a> {
                 .path()
                 .canonicalize()
                 .is_ok_and(|real| self.is_header(&real));
-            self.find_within(entry.path(), if is_header { fence } else { &self.root })?;
+            self.find_within(
+                entry.path(),
+                if is_header { import_root } else { &self.root },
+            )?;
         }
         Ok(Location {
-            fence: Some(fence.to_owned()),
+            import_root: Some(import_root.to_owned()),
             is_packaged: true,
             ..Location::at(path)
         })
@@ -224,9 +227,9 @@ pub fn ship(
     name: String,
     location: Location,
     expected: Expected,
-) -> Result<&mut Shipped> {
-    problem.secrets.programs.insert(canonical(&location.path)?);
-    Ok(problem.shipped.push_mut(Shipped {
+) -> Result<&mut ShippedSolution> {
+    problem.hidden.programs.insert(canonical(&location.path)?);
+    Ok(problem.shipped.push_mut(ShippedSolution {
         name,
         source: Source::Path(location),
         expected,
@@ -239,12 +242,12 @@ pub fn score_as_whole(problem: &mut Problem) {
     scoring
         .groups
         .iter_mut()
-        .for_each(|group| (group.fold, group.consolation) = (Fold::Sum, 0.0));
-    scoring.groups[Scoring::ROOT].fold = Fold::AllOrNothing;
+        .for_each(|group| (group.aggregation, group.reject_score) = (ScoreAggregation::Sum, 0.0));
+    scoring.groups[Scoring::ROOT].aggregation = ScoreAggregation::AllOrNothing;
     let counts = |group| {
         !scoring
             .lineage(group)
-            .any(|group| scoring.groups[group].is_aside)
+            .any(|group| scoring.groups[group].is_ignored)
     };
     let count = problem
         .cases
@@ -255,7 +258,7 @@ pub fn score_as_whole(problem: &mut Problem) {
     problem
         .cases
         .iter_mut()
-        .for_each(|case| case.terms.worth = 100.0 / count as f64);
+        .for_each(|case| case.settings.max_score = 100.0 / count as f64);
 }
 
 /// The indices of groups in an order in which each comes after those that it needs.

@@ -37,11 +37,11 @@ pub fn set_aside(
         if !inputs.is_empty() {
             let listed = text::list(&inputs, MAX_LISTED);
             if !skips {
-                let remedy = format!(
+                let help = format!(
                     "{}, or give --skip-unanswered to judge the other cases",
                     how_to_answer(problem)
                 );
-                return Err(Error::input(format!("no answer for {listed}")).remedy(remedy));
+                return Err(Error::input(format!("no answer for {listed}")).help(help));
             }
             warnings.push(format!(
                 "skipped {} with no answer: {listed}",
@@ -54,7 +54,7 @@ pub fn set_aside(
         Some(first) if problems.iter().all(|problem| problem.cases.is_empty()) => {
             return Err(
                 Error::input(format!("no input of {} has an answer", first.name))
-                    .remedy(how_to_answer(first)),
+                    .help(how_to_answer(first)),
             );
         }
         _ => problems.retain(|problem| !problem.cases.is_empty()),
@@ -64,7 +64,7 @@ pub fn set_aside(
 
 fn how_to_answer(problem: &Problem) -> String {
     match problem
-        .making
+        .generator_settings
         .data_folder
         .as_ref()
         .and(problem.reference.as_ref())
@@ -83,7 +83,7 @@ fn remove_unanswered(problem: &mut Problem, shares_again: bool) {
     let was_even = problem
         .cases
         .iter()
-        .all(|case| (case.terms.worth - share).abs() < 1e-9);
+        .all(|case| (case.settings.max_score - share).abs() < 1e-9);
     let (mut kept, mut new_indices): (Vec<Case>, _) = (Vec::new(), Vec::new());
     for case in std::mem::take(&mut problem.cases) {
         if problem.can_judge(&case) {
@@ -96,7 +96,8 @@ fn remove_unanswered(problem: &mut Problem, shares_again: bool) {
     }
     if was_even && shares_again {
         let share = 100.0 / kept.len() as f64;
-        kept.iter_mut().for_each(|case| case.terms.worth = share);
+        kept.iter_mut()
+            .for_each(|case| case.settings.max_score = share);
     }
     problem.cases = kept;
     for (_, cases) in problem

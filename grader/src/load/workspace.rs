@@ -7,10 +7,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::config::{self, LimitsTable, TomlFile};
-use super::{entries, file_name, survey};
+use super::{detect, entries, file_name};
 use crate::compare::Mode;
 use crate::error::{Error, Result};
-use crate::problem::{Problem, Settings, Way};
+use crate::problem::{IoMode, Problem, Settings};
 use crate::program::{CompilerLimits, Language, Languages};
 use crate::units::Size;
 use crate::{cache, text};
@@ -26,7 +26,7 @@ struct JudgeToml {
     tolerance: Option<f64>,
     ignore_case: Option<bool>,
     include: Vec<PathBuf>,
-    io: Option<Way>,
+    io: Option<IoMode>,
     raw: Option<bool>,
     limits: LimitsTable,
     compiler: CompilerLimits,
@@ -97,7 +97,7 @@ impl Workspace {
         }
         let described = entries(&self.problems)?
             .into_iter()
-            .filter(|folder| survey::format_of(folder).is_some());
+            .filter(|folder| detect::format_of(folder).is_some());
         let with_data = entries(&self.testdata)?
             .into_iter()
             .filter(|folder| folder.is_dir());
@@ -113,7 +113,7 @@ impl Workspace {
     /// Like `problem_names`, for commands to which none at all is an error.
     pub fn all_problems(&self) -> Result<Vec<String>> {
         self.require_root().map_err(|error| {
-            error.remedy("name a folder of tests as the command's PROBLEM, or start a workspace with `judge new NAME`")
+            error.help("name a folder of tests as the command's PROBLEM, or start a workspace with `judge new NAME`")
         })?;
         let names = self.problem_names()?;
         if names.is_empty() {
@@ -121,7 +121,7 @@ impl Workspace {
                 "there are no problems in {}",
                 text::path(&self.problems)
             ))
-            .remedy("make one with `judge new NAME`"));
+            .help("make one with `judge new NAME`"));
         }
         Ok(names)
     }

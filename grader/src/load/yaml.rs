@@ -105,7 +105,7 @@ impl Table {
 
     /// `file` is for messages.
     pub fn parse(file: String, text: &str) -> Result<Self> {
-        let node = parse(text).map_err(|error| Error::input(error).about(&file))?;
+        let node = parse(text).map_err(|error| Error::input(error).context(&file))?;
         Value {
             file,
             key: String::new(),
@@ -190,7 +190,7 @@ impl Value {
 
     /// For a feature that this value asks for.
     pub fn refusal(&self, feature: impl Display) -> Error {
-        super::package::unsupported(feature).about(&self.file)
+        super::package::unsupported(feature).context(&self.file)
     }
 
     pub fn unknown(&self, word: &str, known: &[&str]) -> Error {

@@ -11,7 +11,7 @@ pub struct Expected {
     /// As reports show it. Only a solution that must pass every case has [`Self::ACCEPTED`].
     pub label: String,
     /// All of them must hold.
-    pub demands: Vec<Demand>,
+    pub requirements: Vec<Requirement>,
     /// Whether it is meant to get all the points. If it does otherwise, that is worth a warning.
     pub is_complete: Option<bool>,
     /// It is also enough to meet the demands with this many times the time limit.
@@ -19,11 +19,11 @@ pub struct Expected {
 }
 
 #[derive(Clone, Debug)]
-pub enum Demand {
+pub enum Requirement {
     /// The solution's own verdict, which is that of its first failing case, is one of these.
     Verdict(Vec<Verdict>),
     /// The verdict that the groups' rulings give is one of these.
-    Ruling(Vec<Verdict>),
+    GroupVerdict(Vec<Verdict>),
     /// Every case that ran has one of these verdicts.
     Every(Scope, Vec<Verdict>),
     /// Some case has one of these verdicts.
@@ -50,13 +50,13 @@ impl Expected {
     pub const ACCEPTED: &str = "AC";
 
     pub fn verdict(verdict: Verdict) -> Self {
-        Self::new(verdict.code(), vec![Demand::Verdict(vec![verdict])])
+        Self::new(verdict.code(), vec![Requirement::Verdict(vec![verdict])])
     }
 
-    pub fn new(label: &str, demands: Vec<Demand>) -> Self {
+    pub fn new(label: &str, requirements: Vec<Requirement>) -> Self {
         Self {
             label: label.into(),
-            demands,
+            requirements,
             ..Self::default()
         }
     }
@@ -73,17 +73,17 @@ impl Expected {
     /// Whether the cases after a solution's first failure could still give it its label.
     pub fn looks_past_failure(&self, scoring: &Scoring) -> bool {
         let is_only_failure = |required: &[Verdict]| {
-            self.demands.iter().any(|demand| {
-                matches!(demand, Demand::Every(Scope(None), permitted)
+            self.requirements.iter().any(|requirement| {
+                matches!(requirement, Requirement::Every(Scope(None), permitted)
                     if permitted.iter().all(|verdict| *verdict == Verdict::Ac || required.contains(verdict)))
             })
         };
-        let looks_on = |demand: &Demand| match demand {
-            Demand::Verdict(_) | Demand::Every(..) => false,
-            Demand::Ruling(_) => !scoring.follows_first_failure(),
-            Demand::Any(Scope(None), required) => !is_only_failure(required),
-            Demand::Any(..) | Demand::Message(..) | Demand::Score(..) => true,
+        let looks_on = |requirement: &Requirement| match requirement {
+            Requirement::Verdict(_) | Requirement::Every(..) => false,
+            Requirement::GroupVerdict(_) => !scoring.follows_first_failure(),
+            Requirement::Any(Scope(None), required) => !is_only_failure(required),
+            Requirement::Any(..) | Requirement::Message(..) | Requirement::Score(..) => true,
         };
-        !self.must_pass_all() && self.demands.iter().any(looks_on)
+        !self.must_pass_all() && self.requirements.iter().any(looks_on)
     }
 }

@@ -1,7 +1,7 @@
 //! The one model that every format loads into. Nothing after loading knows where a problem came from.
 
 mod expected;
-mod making;
+mod generators;
 mod preparation;
 mod scoring;
 mod settings;
@@ -13,16 +13,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use expected::{Demand, Expected, Scope};
-pub use making::{CaseLine, Making};
-pub use preparation::{Appraisal, Generation, Order, Preparation, Timing};
-pub use scoring::{Fold, Group, Mark, Ruling, Scoring};
+pub use expected::{Expected, Requirement, Scope};
+pub use generators::{CaseLine, GeneratorSettings};
+pub use preparation::{Appraisal, Generation, GeneratorRun, Preparation, Timing};
+pub use scoring::{CaseScore, Group, ScoreAggregation, Scoring, VerdictAggregation};
 pub use settings::Settings;
 
 use crate::compare::{Rule, Standard};
 use crate::error::{Error, Result};
-use crate::program::{Fitting, Source};
-use crate::sandbox::Secrets;
+use crate::program::{BuildOverrides, Source};
+use crate::sandbox::HiddenPaths;
 use crate::units::MIB;
 use crate::verdict::Verdict;
 
@@ -42,13 +42,13 @@ pub struct Problem {
     pub unselected: Vec<String>,
     pub scoring: Scoring,
     /// The settings of a case that is made later, such as by a generator.
-    pub terms: Terms,
-    pub method: Method,
-    pub making: Making,
+    pub settings: CaseSettings,
+    pub task: TaskDefinition,
+    pub generator_settings: GeneratorSettings,
     pub reference: Option<Source>,
-    pub shipped: Vec<Shipped>,
+    pub shipped: Vec<ShippedSolution>,
     pub preparation: Preparation,
-    pub secrets: Secrets,
+    pub hidden: HiddenPaths,
     pub warnings: Vec<String>,
 }
 
@@ -62,7 +62,7 @@ pub struct Case {
     pub is_sample: bool,
     /// Its index in `Scoring::groups`.
     pub group: usize,
-    pub terms: Terms,
+    pub settings: CaseSettings,
     pub attachments: Vec<Attachment>,
 }
 
@@ -78,12 +78,13 @@ pub struct Attachment {
 
 /// What may differ from case to case in how a solution is judged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct CaseSettings {
     pub limits: Limits,
     pub rule: Rule,
     /// The score of an accepted answer.
-    pub worth: f64,
-    pub scores: Scores,
+    #[serde(rename = "worth")]
+    pub max_score: f64,
+    pub scores: CheckerScoring,
     /// The solution's own.
     pub arguments: Vec<String>,
     pub checker_arguments: Vec<String>,
@@ -92,7 +93,7 @@ pub struct Terms {
 /// What becomes of a score that a checker gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Scores {
+pub enum CheckerScoring {
     /// It gives a part of the case's worth. No part at all is a wrong answer.
     #[default]
     Share,
@@ -143,24 +144,24 @@ impl Limits {
 
 /// How all of a problem's cases reach a solution and how its output is decided.
 #[derive(Clone, Debug, Default)]
-pub struct Method {
-    pub procedure: Procedure,
+pub struct TaskDefinition {
+    pub rules: TaskRules,
     pub checker: Option<Source>,
     pub interactor: Option<Source>,
     /// For every solution, whoever wrote it.
-    pub fitting: Option<Arc<Fitting>>,
+    pub overrides: Option<Arc<BuildOverrides>>,
     /// The language or dialect that the user names for solutions.
     pub language: Option<String>,
     /// What the user has said about letter case. Unlike a package's own rule, it outlasts a change of `compare`.
     pub ignore_case: Option<bool>,
 }
 
-impl Method {
+impl TaskDefinition {
     /// A solution as this problem has it built.
-    pub fn fit(&self, solution: &Source) -> Source {
+    pub fn apply_overrides(&self, solution: &Source) -> Source {
         let solution = self.in_named_language(solution);
-        match &self.fitting {
-            Some(fitting) => solution.fitted(fitting),
+        match &self.overrides {
+            Some(overrides) => solution.with_overrides(overrides),
             None => solution,
         }
     }
@@ -170,23 +171,24 @@ impl Method {
         if self.language.is_none() {
             return solution.clone();
         }
-        solution.clone().fitted(&Arc::new(Fitting {
+        solution.clone().with_overrides(&Arc::new(BuildOverrides {
             language: self.language.clone(),
-            ..Fitting::default()
+            ..BuildOverrides::default()
         }))
     }
 }
 
-/// The part of a [`Method`] that is plain data.
+/// The part of a [`TaskDefinition`] that is plain data.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Procedure {
+pub struct TaskRules {
     pub input: Stream,
     pub output: Stream,
     /// Test files are taken byte for byte, with their BOMs and CRLFs.
     pub raw: bool,
     pub protocol: Protocol,
     /// A testlib checker's message counts, whatever its exit code, and its shares are rounded down to whole points.
-    pub goes_by_words: bool,
+    #[serde(rename = "goes_by_words")]
+    pub verdict_from_message: bool,
     /// Decides in place of a case's rule, unless there is a checker.
     pub standard: Option<Standard>,
     /// The most times that the checker or interactor may have a solution run on one case, if more than once.
@@ -209,13 +211,14 @@ pub struct HelperLimits {
 /// The ways by which a solution may read its input, or write its output.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stream {
-    pub way: Way,
+    #[serde(rename = "way")]
+    pub mode: IoMode,
     pub file_name: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Way {
+pub enum IoMode {
     #[default]
     Auto,
     Stdio,
@@ -234,7 +237,7 @@ pub enum Protocol {
 
 /// A solution that comes with a problem.
 #[derive(Clone, Debug)]
-pub struct Shipped {
+pub struct ShippedSolution {
     /// Such as `wrong_answer/greedy.py`.
     pub name: String,
     pub source: Source,
@@ -250,17 +253,17 @@ impl Problem {
             folder: folder.to_owned(),
             ..Self::default()
         };
-        problem.method.procedure.name_files(name);
-        problem.secrets.hide_folder(folder);
+        problem.task.rules.name_files(name);
+        problem.hidden.hide_folder(folder);
         problem
     }
 
     /// Adds a case after all others, and hides its files from every program.
     pub fn add_case(&mut self, case: Case) {
-        self.secrets
+        self.hidden
             .files
             .extend(case.answer.iter().chain([&case.input]).cloned());
-        self.secrets.files.extend(
+        self.hidden.files.extend(
             case.attachments
                 .iter()
                 .map(|attachment| attachment.path.clone()),
@@ -270,14 +273,14 @@ impl Problem {
 
     /// Whether the case has an answer, or needs none.
     pub fn can_judge(&self, case: &Case) -> bool {
-        case.answer.is_some() || self.method.interactor.is_some()
+        case.answer.is_some() || self.task.interactor.is_some()
     }
 
-    pub fn all_terms(&mut self) -> impl Iterator<Item = &mut Terms> {
+    pub fn all_case_settings(&mut self) -> impl Iterator<Item = &mut CaseSettings> {
         self.cases
             .iter_mut()
-            .map(|case| &mut case.terms)
-            .chain([&mut self.terms])
+            .map(|case| &mut case.settings)
+            .chain([&mut self.settings])
     }
 
     /// Of all its cases, selected or not.
@@ -291,18 +294,18 @@ impl Problem {
 
     /// For `--debug`: sanitizers slow a program several times over, and keep freed memory in quarantine.
     pub fn relax_limits(&mut self) {
-        for terms in self.all_terms() {
-            terms.limits.time *= 10;
-            terms.limits.memory = terms.limits.memory * 3 + 512 * MIB;
+        for settings in self.all_case_settings() {
+            settings.limits.time *= 10;
+            settings.limits.memory = settings.limits.memory * 3 + 512 * MIB;
         }
     }
 
     /// The marks of a solution that passes everything.
-    pub fn best_marks(&self) -> impl Iterator<Item = Mark> {
-        self.cases.iter().map(|case| Mark {
+    pub fn best_scores(&self) -> impl Iterator<Item = CaseScore> {
+        self.cases.iter().map(|case| CaseScore {
             group: case.group,
             verdict: Verdict::Ac,
-            score: case.terms.worth,
+            score: case.settings.max_score,
         })
     }
 
@@ -382,7 +385,7 @@ impl Problem {
     }
 }
 
-impl Procedure {
+impl TaskRules {
     pub fn name_files(&mut self, stem: &str) {
         self.input.file_name = format!("{stem}.in");
         self.output.file_name = format!("{stem}.out");

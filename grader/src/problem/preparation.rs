@@ -29,7 +29,7 @@ impl Preparation {
 #[derive(Clone, Debug, Default)]
 pub struct Generation {
     pub generators: Vec<Source>,
-    pub orders: Vec<Order>,
+    pub runs: Vec<GeneratorRun>,
     /// Every input must pass them all.
     pub validators: Vec<Source>,
     /// For each case.
@@ -41,7 +41,7 @@ pub struct Generation {
 
 /// One run of a generator.
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Order {
+pub struct GeneratorRun {
     pub generator: usize,
     pub arguments: Vec<String>,
     /// Each with the names that its file may have. With none, it is the standard output.
@@ -50,7 +50,7 @@ pub struct Order {
 
 impl Generation {
     pub fn generated(&self) -> impl Iterator<Item = usize> {
-        self.orders
+        self.runs
             .iter()
             .flat_map(|order| &order.cases)
             .map(|(case, _)| *case)

@@ -17,18 +17,22 @@ pub struct Scoring {
 pub struct Group {
     pub name: String,
     pub parent: usize,
-    pub fold: Fold,
+    #[serde(rename = "fold")]
+    pub aggregation: ScoreAggregation,
     /// Groups that must pass whole, or this one is skipped.
     pub needs: Vec<usize>,
     /// What comes after its first failing case or subgroup is skipped.
     pub stops: bool,
-    pub ruling: Ruling,
+    #[serde(rename = "ruling")]
+    pub verdict_aggregation: VerdictAggregation,
     /// One accepted case or subgroup is enough for it to be accepted.
     pub accepts_any: bool,
     /// It counts for nothing in its parent, unless it is all that ran there.
-    pub is_aside: bool,
+    #[serde(rename = "is_aside")]
+    pub is_ignored: bool,
     /// The score of a case that fails.
-    pub consolation: f64,
+    #[serde(rename = "consolation")]
+    pub reject_score: f64,
     /// Its best score, where the worth of its cases does not tell.
     pub ceiling: Option<f64>,
     /// It scores no more than this, whatever its cases score.
@@ -39,7 +43,7 @@ pub struct Group {
 /// How the verdicts of a group's cases and subgroups make its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Ruling {
+pub enum VerdictAggregation {
     #[default]
     FirstFailure,
     WorstFailure,
@@ -49,7 +53,7 @@ pub enum Ruling {
 /// How the scores of a group's cases and subgroups make its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Fold {
+pub enum ScoreAggregation {
     #[default]
     Sum,
     /// The sum if everything is accepted, else nothing.
@@ -61,7 +65,7 @@ pub enum Fold {
 
 /// What scoring needs to know of one case.
 #[derive(Clone, Copy, Debug)]
-pub struct Mark {
+pub struct CaseScore {
     pub group: usize,
     pub verdict: Verdict,
     pub score: f64,
@@ -117,42 +121,44 @@ impl Scoring {
 
     /// Whether the root always gets the verdict of the first case to fail.
     pub fn follows_first_failure(&self) -> bool {
-        let follows = |group: &Group| group.stops || group.ruling == Ruling::FirstFailure;
+        let follows = |group: &Group| {
+            group.stops || group.verdict_aggregation == VerdictAggregation::FirstFailure
+        };
         self.groups
             .iter()
-            .all(|group| follows(group) && !group.is_lenient() && !group.is_aside)
+            .all(|group| follows(group) && !group.is_lenient() && !group.is_ignored)
     }
 
     /// The verdict and score of each group, from its cases in order.
-    pub fn totals(&self, marks: impl Iterator<Item = Mark>) -> Vec<(Verdict, f64)> {
-        self.totals_with(marks, |_| None)
+    pub fn totals(&self, case_scores: impl Iterator<Item = CaseScore>) -> Vec<(Verdict, f64)> {
+        self.totals_with(case_scores, |_| None)
     }
 
     /// Like `totals`, from the best marks.
-    pub fn best_totals(&self, marks: impl Iterator<Item = Mark>) -> Vec<(Verdict, f64)> {
-        self.totals_with(marks, |group| group.ceiling)
+    pub fn best_totals(&self, case_scores: impl Iterator<Item = CaseScore>) -> Vec<(Verdict, f64)> {
+        self.totals_with(case_scores, |group| group.ceiling)
     }
 
     fn totals_with(
         &self,
-        marks: impl Iterator<Item = Mark>,
+        case_scores: impl Iterator<Item = CaseScore>,
         fixed: fn(&Group) -> Option<f64>,
     ) -> Vec<(Verdict, f64)> {
         let mut members: Vec<Vec<Member>> = vec![Vec::new(); self.groups.len()];
         for (
             position,
-            Mark {
+            CaseScore {
                 group,
                 verdict,
                 score,
             },
-        ) in marks.enumerate()
+        ) in case_scores.enumerate()
         {
             members[group].push(Member {
                 position,
                 verdict,
                 score,
-                is_aside: false,
+                is_ignored: false,
             });
         }
         let mut totals = vec![(Verdict::Skip, 0.0); self.groups.len()];
@@ -173,7 +179,7 @@ impl Scoring {
                 position,
                 verdict,
                 score,
-                is_aside: group.is_aside,
+                is_ignored: group.is_ignored,
             });
         }
         totals
@@ -187,13 +193,13 @@ struct Member {
     position: usize,
     verdict: Verdict,
     score: f64,
-    is_aside: bool,
+    is_ignored: bool,
 }
 
 impl Group {
     /// Whether it may be accepted although something in it fails.
     pub fn is_lenient(&self) -> bool {
-        self.accepts_any || self.ruling == Ruling::Accepted
+        self.accepts_any || self.verdict_aggregation == VerdictAggregation::Accepted
     }
 
     fn counted(&self, mut members: Vec<Member>) -> Vec<Member> {
@@ -204,8 +210,8 @@ impl Group {
         {
             members.truncate(failure + 1);
         }
-        if members.iter().any(|member| !member.is_aside) {
-            members.retain(|member| !member.is_aside);
+        if members.iter().any(|member| !member.is_ignored) {
+            members.retain(|member| !member.is_ignored);
         }
         members
     }
@@ -214,36 +220,40 @@ impl Group {
         use Verdict::{Ac, Je, Mle, Ole, Pc, Re, Skip, Tle, Wa};
         let has = |verdict: &Verdict| members.iter().any(|member| member.verdict == *verdict);
         let first = Verdict::overall(members.iter().map(|member| member.verdict));
-        match self.ruling {
+        match self.verdict_aggregation {
             _ if first == Skip => Skip,
             _ if self.is_lenient() && has(&Je) => Je,
             _ if self.accepts_any && has(&Ac) => Ac,
-            Ruling::FirstFailure => first,
-            Ruling::WorstFailure => [Je, Re, Mle, Tle, Ole, Wa, Pc]
+            VerdictAggregation::FirstFailure => first,
+            VerdictAggregation::WorstFailure => [Je, Re, Mle, Tle, Ole, Wa, Pc]
                 .into_iter()
                 .find(has)
                 .unwrap_or(first),
-            Ruling::Accepted => Ac,
+            VerdictAggregation::Accepted => Ac,
         }
     }
 
     fn fold(&self, members: &[Member]) -> f64 {
         let scores = members.iter().map(|member| member.score);
-        let score = match self.fold {
-            Fold::AllOrNothing if members.iter().any(|member| member.verdict != Verdict::Ac) => 0.0,
-            Fold::Sum | Fold::AllOrNothing => scores.sum(),
-            Fold::Min => scores.fold(f64::INFINITY, f64::min),
-            Fold::Max => scores.fold(f64::NEG_INFINITY, f64::max),
-            Fold::Average => scores.sum::<f64>() / members.len() as f64,
+        let score = match self.aggregation {
+            ScoreAggregation::AllOrNothing
+                if members.iter().any(|member| member.verdict != Verdict::Ac) =>
+            {
+                0.0
+            }
+            ScoreAggregation::Sum | ScoreAggregation::AllOrNothing => scores.sum(),
+            ScoreAggregation::Min => scores.fold(f64::INFINITY, f64::min),
+            ScoreAggregation::Max => scores.fold(f64::NEG_INFINITY, f64::max),
+            ScoreAggregation::Average => scores.sum::<f64>() / members.len() as f64,
         };
         self.cap.map_or(score, |cap| score.min(cap))
     }
 
     /// What each of `count` cases must be worth for the group to be worth `points`.
     pub fn share(&self, points: f64, count: usize) -> f64 {
-        match self.fold {
-            Fold::Sum | Fold::AllOrNothing => points / count as f64,
-            Fold::Min | Fold::Max | Fold::Average => points,
+        match self.aggregation {
+            ScoreAggregation::Sum | ScoreAggregation::AllOrNothing => points / count as f64,
+            ScoreAggregation::Min | ScoreAggregation::Max | ScoreAggregation::Average => points,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Problem, Protocol, Terms, Way};
+use super::{CaseSettings, IoMode, Problem, Protocol};
 use crate::compare::{Mode, Tolerance};
 use crate::error::{Error, Result};
 use crate::program::Source;
@@ -20,7 +20,7 @@ pub struct Settings {
     pub checker: Option<PathBuf>,
     pub interactor: Option<PathBuf>,
     pub protocol: Option<Protocol>,
-    pub io: Option<Way>,
+    pub io: Option<IoMode>,
     pub io_name: Option<String>,
     pub raw: Option<bool>,
 }
@@ -55,45 +55,45 @@ impl Settings {
     }
 
     pub fn apply_to(&self, problem: &mut Problem) -> Result<()> {
-        let ignore_case = self.ignore_case.or(problem.method.ignore_case);
-        problem.method.ignore_case = ignore_case;
+        let ignore_case = self.ignore_case.or(problem.task.ignore_case);
+        problem.task.ignore_case = ignore_case;
         problem
-            .all_terms()
-            .for_each(|terms| self.apply_to_terms(terms, ignore_case));
+            .all_case_settings()
+            .for_each(|case_settings| self.apply_to_case(case_settings, ignore_case));
         if self.time.is_some() {
             problem.preparation.timing = None;
         }
-        let method = &mut problem.method;
-        method.language = self.language.clone().or(method.language.take());
+        let task = &mut problem.task;
+        task.language = self.language.clone().or(task.language.take());
         if self.compare.is_some() || self.tolerance.is_some() || self.ignore_case == Some(true) {
             if self.checker.is_some() {
                 return Err(Error::input(
                     "a checker replaces the comparison, so `compare`, `tolerance` and `ignore_case` cannot go with it",
                 )
-                .remedy("give one or the other"));
+                .help("give one or the other"));
             }
-            if method.checker.take().is_some() | method.procedure.standard.take().is_some() {
+            if task.checker.take().is_some() | task.rules.standard.take().is_some() {
                 problem.warnings.push(format!(
                     "{} has a checker, which the comparison that was asked for replaces",
                     problem.name
                 ));
             }
         }
-        method.checker = self
+        task.checker = self
             .checker
             .as_deref()
             .map(Source::at)
-            .or(method.checker.take());
-        method.interactor = self
+            .or(task.checker.take());
+        task.interactor = self
             .interactor
             .as_deref()
             .map(Source::at)
-            .or(method.interactor.take());
-        let procedure = &mut method.procedure;
-        procedure.protocol = self.protocol.unwrap_or(procedure.protocol);
-        procedure.raw = self.raw.unwrap_or(procedure.raw);
-        if let Some(way) = self.io {
-            (procedure.input.way, procedure.output.way) = (way, way);
+            .or(task.interactor.take());
+        let rules = &mut task.rules;
+        rules.protocol = self.protocol.unwrap_or(rules.protocol);
+        rules.raw = self.raw.unwrap_or(rules.raw);
+        if let Some(mode) = self.io {
+            (rules.input.mode, rules.output.mode) = (mode, mode);
         }
         match self
             .io_name
@@ -101,17 +101,17 @@ impl Settings {
             .map(|name| (name, name.split_once(',')))
         {
             Some((_, Some((input, output)))) => {
-                (procedure.input.file_name, procedure.output.file_name) =
+                (rules.input.file_name, rules.output.file_name) =
                     (input.trim().into(), output.trim().into())
             }
-            Some((stem, None)) => procedure.name_files(stem),
+            Some((stem, None)) => rules.name_files(stem),
             None => {}
         }
         Ok(())
     }
 
-    fn apply_to_terms(&self, terms: &mut Terms, ignore_case: Option<bool>) {
-        let Terms { limits, rule, .. } = terms;
+    fn apply_to_case(&self, case_settings: &mut CaseSettings, ignore_case: Option<bool>) {
+        let CaseSettings { limits, rule, .. } = case_settings;
         limits.time = self.time.map_or(limits.time, |time| time.0);
         limits.memory = self.memory.map_or(limits.memory, |size| size.0);
         limits.output = self.output.map(|size| size.0).or(limits.output);

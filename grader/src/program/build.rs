@@ -1,4 +1,4 @@
-//! Builds a [`Recipe`] into a [`Program`]: compiles in a sandbox, and keeps the result by content.
+//! Builds a [`BuildPlan`] into a [`Program`]: compiles in a sandbox, and keeps the result by content.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,12 +7,14 @@ use std::sync::{Arc, LazyLock};
 use regex_lite::Regex;
 
 use super::compilation::{Compilation, DIALECT_FILE, Placeholders};
-use super::recipe::Gathered;
+use super::plan::Gathered;
 use super::toolchain::{Tool, Toolchains};
-use super::{Bundle, Language, Languages, Libraries, Program, Recipe, cargo, java};
+use super::{BuildPlan, Bundle, Language, Languages, Libraries, Program, cargo, java};
 use crate::cache::{Cache, Digest};
 use crate::error::Result;
-use crate::sandbox::{Level, PROGRAM_FOLDER, Scratch, Secrets, Spec, View};
+use crate::sandbox::{
+    HiddenPaths, IsolationLevel, PROGRAM_FOLDER, ReadablePaths, SandboxSpec, ScratchFolder,
+};
 use crate::text;
 use crate::units::{Size, Time};
 
@@ -28,7 +30,7 @@ pub struct Builder {
     pub limits: CompilerLimits,
     pub languages: Languages,
     pub cache: Arc<Cache>,
-    pub secrets: Secrets,
+    pub hidden: HiddenPaths,
     pub libraries: Libraries,
     pub debug: bool,
     /// Whether a compile error may come from the cache. Installing a missing library would not clear it.
@@ -36,7 +38,7 @@ pub struct Builder {
     pub toolchains: Toolchains,
     pub gathered: Gathered,
     /// When other machines do the judging, the tags of the languages that they have.
-    pub elsewhere: Option<BTreeSet<String>>,
+    pub remote_languages: Option<BTreeSet<String>>,
 }
 
 /// A program, or the reason why its source does not compile.
@@ -70,22 +72,22 @@ pub trait Compiler {
     fn announce(&self);
 
     /// The isolation that compilers get here.
-    fn level(&self) -> Result<Level>;
+    fn level(&self) -> Result<IsolationLevel>;
 
     /// Runs `compiler` among `sources`, and if it succeeds hands what it left to `collect`.
     fn compile(
         &self,
         compiler: &Arc<Program>,
         sources: &BTreeMap<PathBuf, &[u8]>,
-        collect: &mut dyn FnMut(&Scratch) -> Result<()>,
+        collect: &mut dyn FnMut(&ScratchFolder) -> Result<()>,
     ) -> Result<Option<CompileFailure>>;
 }
 
 impl Builder {
-    pub fn build(&self, recipe: &Recipe, place: &dyn Compiler) -> Result<Built> {
-        let program = match recipe {
-            Recipe::Refused(objection) => return Ok(Err(objection.clone())),
-            Recipe::Sources {
+    pub fn build(&self, build_plan: &BuildPlan, place: &dyn Compiler) -> Result<Built> {
+        let program = match build_plan {
+            BuildPlan::Refused(objection) => return Ok(Err(objection.clone())),
+            BuildPlan::Sources {
                 bundle,
                 language,
                 compiler,
@@ -107,7 +109,7 @@ impl Builder {
                     Err(message) => return Ok(Err(message)),
                 }
             }
-            Recipe::Executable {
+            BuildPlan::Executable {
                 path,
                 interpreter,
                 entry,
@@ -115,7 +117,7 @@ impl Builder {
                 _entry: entry.clone(),
                 ..self.executable(path, interpreter.as_ref())
             },
-            Recipe::Cargo { target, cargo } => match target
+            BuildPlan::Cargo { target, cargo } => match target
                 .build(cargo, self, &|| place.announce())?
             {
                 Ok(build) => {
@@ -128,7 +130,7 @@ impl Builder {
                 Err(message) => return Ok(Err(message)),
             },
 
-            Recipe::Command {
+            BuildPlan::Command {
                 tool,
                 arguments,
                 files,
@@ -176,7 +178,7 @@ impl Builder {
         tool: Option<&Tool>,
         files: &[PathBuf],
         mut environment: BTreeMap<String, String>,
-    ) -> Spec {
+    ) -> SandboxSpec {
         let folders = tool
             .iter()
             .flat_map(|tool| &tool.search_path)
@@ -193,22 +195,22 @@ impl Builder {
             .flat_map(|tool| &tool.readable)
             .chain(files)
             .chain(&self.libraries.allowed);
-        Spec {
-            view: View::new(readable, &self.secrets),
+        SandboxSpec {
+            readable: ReadablePaths::new(readable, &self.hidden),
             environment,
-            ..Spec::default()
+            ..SandboxSpec::default()
         }
     }
 
     /// A hash of all that decides how a program will behave, where that is known without building it.
-    pub fn foresee(&self, recipe: &Recipe) -> Result<Option<Digest>> {
-        let Recipe::Sources {
+    pub fn digest_without_building(&self, build_plan: &BuildPlan) -> Result<Option<Digest>> {
+        let BuildPlan::Sources {
             bundle,
             language,
             compiler,
             runner,
             ..
-        } = recipe
+        } = build_plan
         else {
             return Ok(None);
         };
@@ -302,7 +304,7 @@ impl Builder {
             *word = class.into();
         }
         Ok(Ok(Program {
-            spec: Spec {
+            spec: SandboxSpec {
                 files,
                 ..self.spec(runner, &[], values.environment(language))
             },

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::imports::{Gathering, files_in};
 use super::{Builder, ELF, Language, Languages, Location, SCRIPTED, SCRIPTS};
 use crate::cache::Digest;
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text;
 
 /// All that a compiler gets to see, so its hash is the hash of the source.
@@ -24,7 +24,7 @@ impl Bundle {
     pub fn gather(location: &Location, builder: &Builder) -> Result<Option<Self>> {
         let path = fs_err::canonicalize(&location.path).map_err(Error::input)?;
         let bound = location
-            .fence
+            .import_root
             .as_deref()
             .filter(|_| location.is_packaged)
             .unwrap_or(&path);
@@ -56,7 +56,7 @@ impl Bundle {
         for file in own
             .iter()
             .filter(is_code)
-            .filter(|file| !builder.secrets.files.contains(*file))
+            .filter(|file| !builder.hidden.files.contains(*file))
         {
             gathering.add(file)?;
         }
@@ -134,10 +134,10 @@ impl Bundle {
 
 fn unknown(language: &str) -> Error {
     Error::new(
-        Fault::MissingToolchain,
+        ErrorKind::MissingToolchain,
         format!("judge does not know the language `{language}`"),
     )
-    .remedy("add it in judge.toml")
+    .help("add it in judge.toml")
 }
 
 fn commonest_language<'a>(

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::toolchain::is_executable;
-use super::{Builder, Recipe, imports};
+use super::{BuildPlan, Builder, imports};
 use crate::error::{Error, Result};
 
 impl Builder {
     /// The command will run elsewhere, so each file that it names gets its full path.
-    pub(super) fn resolve_command(&self, words: &[String]) -> Result<Recipe> {
+    pub(super) fn resolve_command(&self, words: &[String]) -> Result<BuildPlan> {
         let (name, arguments) = words
             .split_first()
             .ok_or_else(|| Error::input("the command is empty"))?;
@@ -35,7 +35,7 @@ impl Builder {
                     && !value.starts_with('-')
                 {
                     return Err(Error::input(format!("there is no file {value}"))
-                        .remedy("a command's files are named from the current folder"));
+                        .help("a command's files are named from the current folder"));
                 }
                 resolved.push(word.into());
                 continue;
@@ -46,7 +46,7 @@ impl Builder {
                 None => files.push(path),
             }
         }
-        Ok(Recipe::Command {
+        Ok(BuildPlan::Command {
             tool,
             arguments: resolved,
             files,
@@ -67,14 +67,14 @@ fn command_not_found(name: &str) -> Error {
     let path = Path::new(name);
     if path.is_file() && !is_executable(path) {
         Error::input(format!("{name} is not executable"))
-            .remedy("leave out the `--` to have judge build and run it")
+            .help("leave out the `--` to have judge build and run it")
     } else if path.is_file() {
         Error::input(format!("there is no command `{name}`"))
-            .remedy(format!("write ./{name} for the file in this folder"))
+            .help(format!("write ./{name} for the file in this folder"))
     } else if name.contains(' ') {
         Error::input(format!("there is no command `{name}`"))
-            .remedy("a command runs with no shell; leave out the quotes")
+            .help("a command runs with no shell; leave out the quotes")
     } else {
-        Error::input(format!("there is no command `{name}`")).remedy("check its name and PATH")
+        Error::input(format!("there is no command `{name}`")).help("check its name and PATH")
     }
 }

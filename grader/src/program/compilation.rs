@@ -12,7 +12,7 @@ use super::{
 };
 use crate::cache::{Digest, Entry};
 use crate::error::{Error, Result};
-use crate::sandbox::{Level, Scratch};
+use crate::sandbox::{IsolationLevel, ScratchFolder};
 
 /// The name of a compiler's `{exe}`.
 const EXECUTABLE: &str = "solution.bin";
@@ -43,8 +43,8 @@ impl Compilation<'_> {
         } = self.builder;
         // With less isolation a compiler can read more files, so such a build serves only its own level. A build from
         // the full level serves every level, and finding it does not need a test of the sandbox.
-        let key_at = |level: Level| Digest::of(&(key, level));
-        if let Some(entry) = cache.find("build", &key_at(Level::Full)?)? {
+        let key_at = |level: IsolationLevel| Digest::of(&(key, level));
+        if let Some(entry) = cache.find("build", &key_at(IsolationLevel::Full)?)? {
             return Ok(Ok(entry));
         }
         if self.compiler.is_none() {
@@ -54,7 +54,7 @@ impl Compilation<'_> {
             };
             return Ok(Ok(cache.find_or_make(
                 "build",
-                &key_at(Level::Full)?,
+                &key_at(IsolationLevel::Full)?,
                 write,
             )?));
         }
@@ -125,7 +125,7 @@ impl Compilation<'_> {
     ) -> Result<Result<Entry, CompileFailure>> {
         let dialect = self.language.dialects().get(dialect_index);
         let mut entry = None;
-        let mut keep = |scratch: &Scratch| {
+        let mut keep = |scratch: &ScratchFolder| {
             let files = self.products(scratch);
             let write = |folder: &Path| match dialect.filter(|_| dialect_index > 0) {
                 Some(dialect) => store_all(scratch, &files, folder).and_then(|()| {
@@ -211,7 +211,7 @@ impl Compilation<'_> {
             .build_key(bundle, self.language, [self.compiler, None])?;
         let mut has_hit_a_limit = false;
         let entry = self.builder.cache.find_or_make("primer", &key, |folder| {
-            let mut keep = |scratch: &Scratch| {
+            let mut keep = |scratch: &ScratchFolder| {
                 let files = scratch
                     .files()
                     .into_iter()
@@ -262,7 +262,7 @@ impl Compilation<'_> {
     }
 
     /// The files to keep: the executable alone if that is all that runs, and otherwise everything.
-    fn products(&self, scratch: &Scratch) -> Vec<PathBuf> {
+    fn products(&self, scratch: &ScratchFolder) -> Vec<PathBuf> {
         let runs_executable = self
             .language
             .run_command(self.builder.debug)
@@ -279,7 +279,7 @@ impl Compilation<'_> {
     }
 }
 
-fn store_all(scratch: &Scratch, names: &[PathBuf], folder: &Path) -> Result<()> {
+fn store_all(scratch: &ScratchFolder, names: &[PathBuf], folder: &Path) -> Result<()> {
     names.iter().try_for_each(|name| {
         let unreadable = || Error::judge(format!("cannot read the compiled {}", name.display()));
         store(

@@ -73,7 +73,7 @@ impl Language {
 impl Languages {
     /// Fails unless `--lang` can select this language or dialect.
     pub fn ensure_usable(&self, name: &str) -> Result<()> {
-        let language = self.named(name).map_err(|error| error.about("--lang"))?;
+        let language = self.named(name).map_err(|error| error.context("--lang"))?;
         let needs_flag = language
             .dialects()
             .iter()
@@ -83,7 +83,7 @@ impl Languages {
                 "--lang {name} cannot change the `compile` command of {}",
                 language.name
             ))
-            .remedy(format!(
+            .help(format!(
                 "in judge.toml, write {PLACEHOLDER} in that command, in place of its own standard"
             )));
         }

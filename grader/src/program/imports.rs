@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{Builder, Language, Location, java};
 use crate::error::{Error, Result};
 use crate::litter::{is_build_product, is_litter};
-use crate::sandbox::Secrets;
+use crate::sandbox::HiddenPaths;
 use crate::text;
 
 const MAX_FILES: usize = 2000;
@@ -33,7 +33,7 @@ struct Module {
 /// The files of one program, as they are collected.
 pub struct Gathering<'a> {
     language: &'a Language,
-    secrets: &'a Secrets,
+    hidden: &'a HiddenPaths,
     included: &'a [PathBuf],
     /// The program's own file or folder.
     home: &'a Path,
@@ -69,7 +69,7 @@ impl<'a> Gathering<'a> {
         let folder = folder_of(home);
         Self {
             language,
-            secrets: &builder.secrets,
+            hidden: &builder.hidden,
             included,
             home,
             reach: reach(location, home),
@@ -121,7 +121,7 @@ impl<'a> Gathering<'a> {
     /// Adds a file that is not code, byte for byte.
     pub fn add_data(&mut self, file: &Path) -> Result<()> {
         if !self.files.contains_key(file)
-            && !self.secrets.files.contains(&fs_err::canonicalize(file)?)
+            && !self.hidden.files.contains(&fs_err::canonicalize(file)?)
         {
             let mut bytes = Vec::new();
             self.open(file)?
@@ -325,12 +325,12 @@ impl<'a> Gathering<'a> {
         // As with `--allow-read`, a hidden folder such as a class's is cut out of a larger folder that is named.
         let is_included = |top: &PathBuf| {
             let mut below_top = file.ancestors().take_while(|folder| folder != top);
-            is_under(top) && !below_top.any(|folder| self.secrets.folders.contains(folder))
+            is_under(top) && !below_top.any(|folder| self.hidden.folders.contains(folder))
         };
         let is_others =
-            |path: &Path| self.secrets.programs.contains(path) && !self.home.starts_with(path);
+            |path: &Path| self.hidden.programs.contains(path) && !self.home.starts_with(path);
         (is_under(&self.reach) || self.included.iter().any(is_included))
-            && !self.secrets.files.contains(&file)
+            && !self.hidden.files.contains(&file)
             && !file.ancestors().any(is_others)
             && (self.language.is_source(&file)
                 || self.language.is_header(&file)
@@ -370,7 +370,7 @@ fn reach(location: &Location, path: &Path) -> PathBuf {
                 .iter()
                 .any(|mark| folder.join(mark).exists())
     };
-    location.fence.clone().unwrap_or_else(|| {
+    location.import_root.clone().unwrap_or_else(|| {
         below_home
             .filter(is_project)
             .last()

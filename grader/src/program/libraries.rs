@@ -43,7 +43,7 @@ impl Libraries {
         for path in allowed {
             readable.push(
                 fs_err::canonicalize(path)
-                    .map_err(|error| Error::input(error).about("--allow-read"))?,
+                    .map_err(|error| Error::input(error).context("--allow-read"))?,
             );
             libraries.allowed.push(std::path::absolute(path)?);
         }

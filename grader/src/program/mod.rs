@@ -1,5 +1,5 @@
 //! Programs. Solutions, checkers, interactors, generators and validators all go the same way:
-//! a [`Source`] is resolved into a [`Recipe`], which is built into a [`Program`].
+//! a [`Source`] is resolved into a [`BuildPlan`], which is built into a [`Program`].
 
 mod build;
 mod bundle;
@@ -7,13 +7,13 @@ mod cargo;
 mod command;
 mod compilation;
 mod dialect;
-mod fitting;
 mod imports;
 mod java;
 mod language;
 mod layout;
 mod libraries;
-mod recipe;
+mod overrides;
+mod plan;
 mod toolchain;
 
 use std::collections::BTreeMap;
@@ -25,14 +25,14 @@ pub use build::{Builder, Built, CompileFailure, Compiler, CompilerLimits, report
 pub use bundle::Bundle;
 pub use cargo::{CargoProject, CargoTarget};
 pub use dialect::Dialect;
-pub use fitting::{Files, Fitting, fill_constants};
 pub use language::{Language, Languages};
 pub use libraries::{Libraries, missing_import_help};
-pub use recipe::Recipe;
+pub use overrides::{BuildOverrides, Files, fill_constants};
+pub use plan::BuildPlan;
 
 use crate::cache::{Digest, Entry};
 use crate::error::{Error, Result};
-use crate::sandbox::Spec;
+use crate::sandbox::SandboxSpec;
 use crate::units::MIB;
 
 /// The language of a folder that has a `build` script, a `run` script or both.
@@ -52,18 +52,18 @@ pub enum Source {
     Bundle(Arc<Bundle>),
     /// A program that has come from another machine.
     #[cfg(feature = "cluster")]
-    Resolved(Box<Recipe>),
+    Resolved(Box<BuildPlan>),
     /// A command line, whose files are named from the user's folder.
     Command(Vec<String>),
     /// Another source as a problem changes it.
-    Fitted(Box<Source>, Arc<Fitting>),
+    Overridden(Box<Source>, Arc<BuildOverrides>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location {
     pub path: PathBuf,
     /// The canonical folder beyond which nothing may be imported. By default, that of the project around it.
-    pub fence: Option<PathBuf>,
+    pub import_root: Option<PathBuf>,
     /// A package's folder is taken whole: with links within the fence, and with the files that are not code.
     pub is_packaged: bool,
     /// In place of the one that its extensions tell.
@@ -87,14 +87,14 @@ impl Source {
         Self::Path(Location::at(path))
     }
 
-    pub fn fitted(self, fitting: &Arc<Fitting>) -> Self {
-        Self::Fitted(Box::new(self), fitting.clone())
+    pub fn with_overrides(self, overrides: &Arc<BuildOverrides>) -> Self {
+        Self::Overridden(Box::new(self), overrides.clone())
     }
 
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path(location) => Some(&location.path),
-            Self::Fitted(source, _) => source.path(),
+            Self::Overridden(source, _) => source.path(),
             _ => None,
         }
     }
@@ -103,7 +103,7 @@ impl Source {
 /// A program that is ready to run.
 #[derive(Debug, Default)]
 pub struct Program {
-    pub spec: Spec,
+    pub spec: SandboxSpec,
     /// May still hold the placeholders that follow the memory limit.
     command: Vec<OsString>,
     pub language: Option<Arc<Language>>,
@@ -160,7 +160,7 @@ impl Program {
                 "{} changed while it was being judged",
                 crate::text::path(file)
             ))
-            .remedy("run judge again")),
+            .help("run judge again")),
             None => Ok(()),
         }
     }
@@ -185,13 +185,13 @@ impl Program {
     /// The names in its text that look like those of input files.
     pub fn mentioned_inputs(&self) -> &[String] {
         self.file_names.get_or_init(|| {
-            const MOST_BYTES: u64 = 4 * MIB;
+            const MAX_BYTES: u64 = 4 * MIB;
             let small = self
                 .spec
                 .files
                 .values()
                 .chain(&self.inputs)
-                .filter(|file| file.metadata().is_ok_and(|file| file.len() <= MOST_BYTES));
+                .filter(|file| file.metadata().is_ok_and(|file| file.len() <= MAX_BYTES));
             let texts: Vec<Vec<u8>> = match &self.sources {
                 Some(bundle) => bundle.files.values().cloned().collect(),
                 None => small.flat_map(std::fs::read).collect(),

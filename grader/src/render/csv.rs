@@ -8,7 +8,7 @@ use crate::report::{Cell, Report, Scoreboard};
 use crate::text;
 
 /// Excel shows a longer number as `1.23457E+11`, and saves it so.
-const MOST_DIGITS: usize = 11;
+const MAX_DIGITS: usize = 11;
 /// The letters that a number, a date or a time may hold.
 const NUMERIC_WORDS: &str = "e t am pm sept january february march april may june july august september october \
     november december";
@@ -85,7 +85,7 @@ fn as_text(name: &str) -> String {
         && word
             .split(|c: char| !c.is_alphabetic())
             .all(is_numeric_word);
-    let survives = name.len() <= MOST_DIGITS
+    let survives = name.len() <= MAX_DIGITS
         && name
             .parse::<u64>()
             .is_ok_and(|number| number.to_string() == name);

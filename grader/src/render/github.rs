@@ -10,7 +10,7 @@ use crate::units::{Size, Time, short};
 use crate::verdict::Verdict;
 
 /// GitHub drops a summary of more than 1 MiB.
-const MOST_ROWS: usize = 500;
+const MAX_ROWS: usize = 500;
 
 pub fn is_present() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
@@ -94,7 +94,9 @@ pub fn annotate(report: &Report, screen: &[String]) -> Vec<String> {
             .iter()
             .map(|file| format!("file={},", property(&from_checkout(file))))
             .collect::<String>();
-        let own = report.is_failed_by(result).then(|| result.complaint());
+        let own = report
+            .is_failed_by(result)
+            .then(|| result.failure_summary());
         let regressions = report
             .regressions
             .iter()
@@ -151,7 +153,7 @@ pub fn write_summary(report: &Report) -> Result<()> {
     };
     let mut page = format!("### judge: {}\n\n", report.outcome());
     page += "| | Solution | Verdict | Score | Slowest case | Memory |\n|---|---|---|--:|--:|--:|\n";
-    for result in report.results.iter().take(MOST_ROWS) {
+    for result in report.results.iter().take(MAX_ROWS) {
         let mark = if result.verdict == Verdict::Skip || result.incomplete {
             "➖"
         } else if result.passes()
@@ -181,12 +183,12 @@ pub fn write_summary(report: &Report) -> Result<()> {
         .results
         .iter()
         .filter(|result| report.is_failed_by(result))
-        .map(|result| format!("{}: {}", result.title(), result.complaint()));
+        .map(|result| format!("{}: {}", result.title(), result.failure_summary()));
     page.extend(
         failures
             .chain(regressions)
             .chain(report.warnings.iter().cloned())
-            .take(MOST_ROWS)
+            .take(MAX_ROWS)
             .map(|note| format!("\n- {}", literal(&note))),
     );
     Ok(writeln!(

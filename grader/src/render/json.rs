@@ -25,7 +25,7 @@ pub fn read(path: &Path) -> Result<Report> {
             "{} is not a report of judge: {error}",
             text::path(path)
         ))
-        .remedy("write one with --json")
+        .help("write one with --json")
     };
     match serde_json::from_slice::<Header>(&bytes)
         .map_err(invalid)?
@@ -36,6 +36,6 @@ pub fn read(path: &Path) -> Result<Report> {
             "{} has schema {schema}, and this judge knows only {SCHEMA}",
             text::path(path)
         ))
-        .remedy("upgrade judge")),
+        .help("upgrade judge")),
     }
 }

@@ -135,7 +135,7 @@ fn suite(report: &Report, result: &SolutionResult) -> Suite {
             result.total_cpu_ms(),
             verdict,
             element(verdict, result.passes()),
-            &result.complaint(),
+            &result.failure_summary(),
             lines,
         ));
     }

@@ -1,9 +1,9 @@
 //! The one account of a run. Its serialised form is the JSON report, and every other format is drawn from it.
 
-mod contest;
+mod collector;
+mod compared;
 mod result;
 mod scoreboard;
-mod tally;
 mod transcript;
 
 use std::collections::{BTreeMap, HashSet};
@@ -12,14 +12,16 @@ use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 
-pub use contest::Contest;
-pub use result::{CaseResult, Detail, Flaw, Printed, SolutionResult, SourceLine, Standing};
+pub use collector::ResultCollector;
+pub use compared::ComparedPair;
+pub use result::{
+    CaseResult, Detail, Printed, SolutionResult, SourceLine, Standing, SubmissionIssue,
+};
 pub use scoreboard::{Cell, Row, Scoreboard};
-pub use tally::Tally;
 pub use transcript::{Speaker, Transcript, Utterance};
 
 use crate::problem::Scoring;
-use crate::sandbox::Level;
+use crate::sandbox::IsolationLevel;
 
 /// Fields may be added within a schema; none is removed or changes its meaning.
 pub const SCHEMA: u32 = 1;
@@ -29,7 +31,7 @@ pub struct Report {
     pub schema: u32,
     #[serde(default)]
     pub command: Command,
-    pub sandbox: Level,
+    pub sandbox: IsolationLevel,
     /// The run was interrupted, so it neither passes nor fails.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
@@ -127,7 +129,7 @@ pub struct Outline {
 }
 
 impl Report {
-    pub fn new(command: Command, sandbox: Level, results: Vec<SolutionResult>) -> Self {
+    pub fn new(command: Command, sandbox: IsolationLevel, results: Vec<SolutionResult>) -> Self {
         Self {
             schema: SCHEMA,
             command,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Utterance;
 use crate::compare::DiffLine;
-use crate::problem::{Case, Expected, Mark, Problem, Scoring};
+use crate::problem::{Case, CaseScore, Expected, Problem, Scoring};
 use crate::text::{self, Excerpt};
 use crate::units::finite;
 use crate::verdict::Verdict;
@@ -32,7 +32,7 @@ pub struct SolutionResult {
     pub notes: Vec<String>,
     /// Why a person's work could not be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub submission: Option<Flaw>,
+    pub submission: Option<SubmissionIssue>,
     /// Its source, from the folder in which judge ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -50,7 +50,7 @@ pub struct SolutionResult {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Flaw {
+pub enum SubmissionIssue {
     Missing,
     Misnamed,
     Duplicate,
@@ -147,16 +147,16 @@ pub struct SourceLine {
 }
 
 impl Printed {
-    pub const MOST_BYTES: usize = 64 << 10;
-    pub const MOST_LINES: usize = 1000;
+    pub const MAX_BYTES: usize = 64 << 10;
+    pub const MAX_LINES: usize = 1000;
 
     /// No line is shortened.
     pub fn excerpt(start: &[u8], total_bytes: u64) -> Excerpt {
-        Excerpt::new(start, total_bytes, Self::MOST_LINES, usize::MAX)
+        Excerpt::new(start, total_bytes, Self::MAX_LINES, usize::MAX)
     }
 }
 
-impl Flaw {
+impl SubmissionIssue {
     pub const ALL: [Self; 4] = [Self::Missing, Self::Misnamed, Self::Duplicate, Self::Empty];
 
     pub fn word(self) -> &'static str {
@@ -186,9 +186,9 @@ impl CaseResult {
     }
 
     /// The marks of a result for each of a problem's cases.
-    pub fn marks(problem: &Problem, results: &[Self]) -> impl Iterator<Item = Mark> {
+    pub fn case_scores(problem: &Problem, results: &[Self]) -> impl Iterator<Item = CaseScore> {
         let cases = problem.cases.iter().zip(results);
-        cases.map(|(case, result)| Mark {
+        cases.map(|(case, result)| CaseScore {
             group: case.group,
             verdict: result.verdict,
             score: result.score,
@@ -208,10 +208,10 @@ impl SolutionResult {
     /// A result with only its scores filled in, from its cases' marks and the best possible ones.
     pub fn scored(
         scoring: &Scoring,
-        marks: impl Iterator<Item = Mark>,
-        best: impl Iterator<Item = Mark>,
+        case_scores: impl Iterator<Item = CaseScore>,
+        best: impl Iterator<Item = CaseScore>,
     ) -> Self {
-        let (totals, best) = (scoring.totals(marks), scoring.best_totals(best));
+        let (totals, best) = (scoring.totals(case_scores), scoring.best_totals(best));
         let groups = scoring
             .groups
             .iter()
@@ -235,14 +235,14 @@ impl SolutionResult {
 
     /// The result of a solution that ran no case.
     pub fn unjudged(problem: &Problem) -> Self {
-        let skipped = problem.best_marks().map(|mark| Mark {
+        let skipped = problem.best_scores().map(|mark| CaseScore {
             verdict: Verdict::Skip,
             score: 0.0,
             ..mark
         });
         Self {
             problem: problem.name.clone(),
-            ..Self::scored(&problem.scoring, skipped, problem.best_marks())
+            ..Self::scored(&problem.scoring, skipped, problem.best_scores())
         }
     }
 
@@ -280,7 +280,7 @@ impl SolutionResult {
     }
 
     /// One line on why it does not pass.
-    pub fn complaint(&self) -> String {
+    pub fn failure_summary(&self) -> String {
         let case = self
             .cases
             .iter()
@@ -295,7 +295,7 @@ impl SolutionResult {
             .map(str::to_owned);
         let verdict = self.cases.is_empty().then(|| {
             self.submission
-                .map_or(self.verdict.meaning(), Flaw::word)
+                .map_or(self.verdict.meaning(), SubmissionIssue::word)
                 .to_owned()
         });
         [verdict, own, case]
@@ -349,7 +349,7 @@ impl SolutionResult {
     /// that is undecided comes next, so that it does not become a zero.
     pub fn precedence(&self) -> u8 {
         match self.submission {
-            Some(Flaw::Missing) => 0,
+            Some(SubmissionIssue::Missing) => 0,
             _ if self.is_judged() => 3,
             _ if self.is_undecided() => 2,
             _ => 1,

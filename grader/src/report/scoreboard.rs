@@ -167,7 +167,7 @@ impl Cell<'_> {
     /// The verdict, or what kept the submission from being judged.
     pub fn status(&self) -> &'static str {
         match self.result.submission {
-            Some(flaw) => flaw.word(),
+            Some(issue) => issue.word(),
             None if self.result.incomplete => "incomplete",
             None => self.verdict().code(),
         }

@@ -12,38 +12,41 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType};
 use serde::{Deserialize, Serialize};
 
-use super::measurement::Progress;
 use super::protocol::{Channel, LAUNCHER_NAME, NOBODY, Reply, Request, Setup};
-use super::{Caps, Level, Measurement, Mirror, Scratch, View, memory_file, sys};
+use super::run::Progress;
+use super::{
+    IsolationLevel, Mirror, ReadablePaths, ResourceLimits, RunResult, ScratchFolder, memory_file,
+    sys,
+};
 use crate::error::{Error, Result};
 use crate::interrupt;
 
 /// What stays the same for all runs in one sandbox.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Spec {
+pub struct SandboxSpec {
     /// The program's own files, by their names in its folder. They are copied, so that their owner and mode do
     /// not matter, and a rebuild in mid-run changes nothing.
     #[serde(with = "super::bytes")]
     pub files: BTreeMap<PathBuf, PathBuf>,
-    pub view: View,
+    pub readable: ReadablePaths,
     /// `{work}` in a value stands for the scratch folder.
     pub environment: BTreeMap<String, String>,
-    /// The most that `Caps::files` may be in this sandbox.
+    /// The most that `ResourceLimits::files` may be in this sandbox.
     pub scratch_bytes: u64,
 }
 
 pub struct Sandbox {
     link: Link,
-    pub scratch: Scratch,
+    pub scratch: ScratchFolder,
     /// Whether the host lets the launcher trace its programs. Otherwise it can only sample them.
     pub is_tracing: bool,
     running: bool,
     /// A measurement that overtook the answer to a `peek`.
-    finished: Option<Measurement>,
+    finished: Option<RunResult>,
 }
 
 impl Sandbox {
-    pub fn create(level: Level, spec: Spec) -> Result<Self> {
+    pub fn create(level: IsolationLevel, spec: SandboxSpec) -> Result<Self> {
         let mut link = Link::open(level, spec, false)?;
         let (
             Reply::Ready {
@@ -55,7 +58,8 @@ impl Sandbox {
         else {
             return Err(out_of_turn());
         };
-        let scratch = Scratch::new(folders.try_into().map_err(|_| out_of_turn())?, mount_points);
+        let scratch =
+            ScratchFolder::new(folders.try_into().map_err(|_| out_of_turn())?, mount_points);
         Ok(Self {
             link,
             scratch,
@@ -67,7 +71,7 @@ impl Sandbox {
 
     /// Needs what the full level needs.
     pub fn mirror() -> Result<Mirror> {
-        Link::open(Level::Full, Spec::default(), true)?
+        Link::open(IsolationLevel::Full, SandboxSpec::default(), true)?
             .set_up()?
             .1
             .pop()
@@ -78,20 +82,20 @@ impl Sandbox {
     pub fn start(
         &mut self,
         command: Vec<impl Into<OsString>>,
-        caps: Caps,
+        resources: ResourceLimits,
         stdin: impl AsFd,
         stdout: impl AsFd,
     ) -> Result<()> {
         let command = command.into_iter().map(Into::into).collect();
         self.running = true;
         Ok(self.link.channel.send(
-            &Request::Run { command, caps },
+            &Request::Run { command, resources },
             &[stdin.as_fd(), stdout.as_fd()],
         )?)
     }
 
     /// Waits for the end of the run. By then every process of it is gone.
-    pub fn finish(&mut self) -> Result<Measurement> {
+    pub fn finish(&mut self) -> Result<RunResult> {
         while self.finished.is_none() {
             self.next_progress()?;
         }
@@ -151,7 +155,7 @@ struct Link {
 }
 
 impl Link {
-    fn open(level: Level, spec: Spec, makes_mirror: bool) -> Result<Self> {
+    fn open(level: IsolationLevel, spec: SandboxSpec, makes_mirror: bool) -> Result<Self> {
         let temporary_folder = std::path::absolute(std::env::temp_dir())?;
         let setup = &Setup {
             makes_mirror,
@@ -177,7 +181,7 @@ impl Link {
             .stdin(theirs)
             .stdout(setup_file)
             .spawn()
-            .map_err(|error| Error::judge(error).about("cannot start the sandbox's launcher"))?;
+            .map_err(|error| Error::judge(error).context("cannot start the sandbox's launcher"))?;
         Ok(Self {
             channel: Channel::new(ours),
             process,
@@ -189,7 +193,7 @@ impl Link {
         match self.receive()? {
             (Reply::MapIds, _) => {
                 map_ids(self.process.id())
-                    .map_err(|error| Error::judge(error).about("cannot map user ids"))?;
+                    .map_err(|error| Error::judge(error).context("cannot map user ids"))?;
                 self.channel.send(&Request::IdsMapped, &[])?;
                 self.receive()
             }

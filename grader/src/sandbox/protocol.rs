@@ -14,8 +14,8 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::measurement::{Caps, Measurement, Progress};
-use super::{Level, Spec};
+use super::run::{Progress, ResourceLimits, RunResult};
+use super::{IsolationLevel, SandboxSpec};
 
 /// The name under which the judge's own executable acts as a launcher.
 pub const LAUNCHER_NAME: &str = "judge-launcher";
@@ -23,15 +23,15 @@ pub const LAUNCHER_NAME: &str = "judge-launcher";
 pub const NOBODY: u32 = 65534;
 
 const LARGEST_PACKET: usize = 200 << 10;
-const MOST_DESCRIPTORS: usize = 2;
+const MAX_DESCRIPTORS: usize = 2;
 
 /// Handed to a launcher as a file, since a view can be larger than a packet.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     /// Instead of serving runs, hand over a [`Mirror`](super::Mirror) and leave.
     pub makes_mirror: bool,
-    pub level: Level,
-    pub spec: Spec,
+    pub level: IsolationLevel,
+    pub spec: SandboxSpec,
     pub landlock_version: u32,
     #[serde(with = "super::bytes")]
     pub temporary_folder: PathBuf,
@@ -44,7 +44,7 @@ pub enum Request {
     Run {
         #[serde(with = "super::bytes")]
         command: Vec<OsString>,
-        caps: Caps,
+        resources: ResourceLimits,
     },
     Peek,
     Stop,
@@ -63,7 +63,7 @@ pub enum Reply {
     /// Carries the mount.
     Mirror,
     Progress(Progress),
-    Finished(Measurement),
+    Finished(RunResult),
     Failed(String),
 }
 
@@ -85,7 +85,7 @@ impl Channel {
         if packet.len() > LARGEST_PACKET {
             return Err(io::Error::other("the command line is too long"));
         }
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         if !descriptors.is_empty() {
             control.push(SendAncillaryMessage::ScmRights(descriptors));
@@ -103,7 +103,7 @@ impl Channel {
 
     /// `None` once the other side has gone.
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Option<(T, Vec<OwnedFd>)>> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let mut parts = [IoSliceMut::new(&mut self.buffer)];
         let length = match retry_on_intr(|| {

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::{Caps, sys};
-use crate::error::{Error, Fault, Result};
+use super::{ResourceLimits, sys};
+use crate::error::{Error, ErrorKind, Result};
 
 const UNLIMITED: u64 = u64::MAX;
 /// Also bounds the memory that can sit in pipes.
@@ -54,7 +54,7 @@ impl Shortfall {
         let message = format!(
             "the hard limit on {name} is too low for a fair run: `ulimit -H -{flag}` is {hard}"
         );
-        Error::new(Fault::Machine, message).remedy(format!(
+        Error::new(ErrorKind::Machine, message).help(format!(
             "start judge from a shell that allows `ulimit -{flag} {needed}`; /etc/security/limits.conf, a service \
              file or Docker's --ulimit may be what sets it"
         ))
@@ -107,8 +107,8 @@ pub fn raise_own() -> io::Result<()> {
 }
 
 /// The hard limits that would keep a run from using all that its caps allow.
-pub fn shortfalls(caps: &Caps) -> Vec<Shortfall> {
-    let tasks = u64::from(caps.tasks);
+pub fn shortfalls(resources: &ResourceLimits) -> Vec<Shortfall> {
+    let tasks = u64::from(resources.tasks);
     let needs = [
         (Resource::As, "address space", 'v', 1024, UNLIMITED),
         (Resource::Data, "the data segment", 'd', 1024, UNLIMITED),
@@ -117,21 +117,21 @@ pub fn shortfalls(caps: &Caps) -> Vec<Shortfall> {
             "the stack",
             's',
             1024,
-            caps.min_stack.min(stack_bytes(caps)),
+            resources.min_stack.min(stack_bytes(resources)),
         ),
         (
             Resource::Fsize,
             "file size",
             'f',
             1024,
-            caps.output.saturating_add(1),
+            resources.output.saturating_add(1),
         ),
         (
             Resource::Cpu,
             "CPU time",
             't',
             1,
-            caps.cpu.as_secs().saturating_add(2),
+            resources.cpu.as_secs().saturating_add(2),
         ),
         (Resource::Nofile, "open files", 'n', 1, OPEN_FILES),
         (
@@ -158,8 +158,8 @@ pub fn shortfalls(caps: &Caps) -> Vec<Shortfall> {
 }
 
 /// Fails if a hard limit would keep a run from using all that its caps allow.
-pub fn ensure_enough(caps: &Caps) -> Result<()> {
-    shortfalls(caps)
+pub fn ensure_enough(resources: &ResourceLimits) -> Result<()> {
+    shortfalls(resources)
         .first()
         .map_or(Ok(()), |shortfall| Err(shortfall.error()))
 }
@@ -182,9 +182,9 @@ pub(super) fn set_for_all_runs() -> io::Result<()> {
 
 /// The limits that follow a run's caps. The kernel allows one more than each cap, so that the excess can be seen
 /// and named.
-pub(super) fn for_run(caps: &Caps, other_tasks: u64) -> [(Resource, Rlimit); 3] {
-    let tasks = u64::from(caps.tasks) + 1 + other_tasks;
-    let stack = stack_bytes(caps).min(hard(Resource::Stack));
+pub(super) fn for_run(resources: &ResourceLimits, other_tasks: u64) -> [(Resource, Rlimit); 3] {
+    let tasks = u64::from(resources.tasks) + 1 + other_tasks;
+    let stack = stack_bytes(resources).min(hard(Resource::Stack));
     [
         (
             Resource::Stack,
@@ -193,19 +193,20 @@ pub(super) fn for_run(caps: &Caps, other_tasks: u64) -> [(Resource, Rlimit); 3] 
                 ..getrlimit(Resource::Stack)
             },
         ),
-        (Resource::Fsize, exactly(caps.output.saturating_add(1))),
+        (Resource::Fsize, exactly(resources.output.saturating_add(1))),
         (Resource::Nproc, exactly(tasks.min(hard(Resource::Nproc)))),
     ]
 }
 
 /// glibc gives each new thread a stack as large as this limit, and Linux refuses a mapping that is larger than the
 /// machine's memory.
-fn stack_bytes(caps: &Caps) -> u64 {
+fn stack_bytes(resources: &ResourceLimits) -> u64 {
     static MACHINE_BYTES: LazyLock<u64> = LazyLock::new(|| {
         let machine = rustix::system::sysinfo();
         machine.totalram * u64::from(machine.mem_unit)
     });
-    caps.memory
+    resources
+        .memory
         .min((*MACHINE_BYTES / 2).next_multiple_of(1 << 20))
 }
 

@@ -16,7 +16,7 @@ use rustix::io::Errno;
 /// Starts the name of a sandbox's folder in the host's temporary folder, below the full level.
 pub(super) const HOST_FOLDER_PREFIX: &str = "judge-sandbox-";
 
-pub struct Scratch {
+pub struct ScratchFolder {
     work: OwnedFd,
     temporary: OwnedFd,
     mount_points: Vec<PathBuf>,
@@ -24,9 +24,9 @@ pub struct Scratch {
     links: Vec<(PathBuf, CString)>,
 }
 
-impl Scratch {
+impl ScratchFolder {
     /// Bounds the work of collecting what a program left.
-    const MOST_FILES: usize = 10_000;
+    const MAX_FILES: usize = 10_000;
 
     pub(super) fn new([work, temporary]: [OwnedFd; 2], view_entries: Vec<PathBuf>) -> Self {
         let (mut mount_points, mut links) = (Vec::new(), Vec::new());
@@ -104,7 +104,7 @@ impl Scratch {
             .sort_by_file_name()
             .into_iter();
         let files = walk
-            .take(Self::MOST_FILES)
+            .take(Self::MAX_FILES)
             .flatten()
             .filter(|entry| entry.file_type().is_file());
         files

@@ -7,7 +7,7 @@ use super::document::{Document, Place, number, rank};
 use super::shape::{Axis, Part};
 
 /// A list of edits longer than this is cut short; a later pass over a smaller input gets to the rest.
-const MOST_LOWERED: usize = 300;
+const MAX_LOWERED: usize = 300;
 
 #[derive(Clone, Debug)]
 pub enum Edit<'a> {
@@ -117,7 +117,7 @@ pub fn lowerings(document: &Document) -> Vec<Edit<'static>> {
     let numbers: Vec<(Place, i64)> = document
         .tokens()
         .filter_map(|(place, token)| Some((place, number(token)?)))
-        .take(MOST_LOWERED)
+        .take(MAX_LOWERED)
         .collect();
     let values: BTreeSet<i64> = numbers
         .iter()

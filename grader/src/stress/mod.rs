@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::cache::Digest;
-use crate::engine::{Engine, Event, Input, Slot, Task};
-use crate::error::{Error, Fault, Result};
+use crate::engine::{Engine, Event, Input, PreparedProblem, WorkerThread};
+use crate::error::{Error, ErrorKind, Result};
 use crate::problem::Case;
 use crate::program::Program;
 use crate::report::CaseResult;
@@ -27,7 +27,7 @@ const LARGEST_EDITED: usize = 16 << 20;
 
 pub struct Stress<'a> {
     pub engine: &'a Engine,
-    pub task: &'a Task,
+    pub prepared: &'a PreparedProblem,
     pub solution: Arc<Program>,
     /// An interactive problem needs none.
     pub reference: Option<Arc<Program>>,
@@ -70,7 +70,7 @@ impl Stress<'_> {
         let (started, tried) = (Instant::now(), AtomicUsize::new(0));
         let mut next = 0;
         loop {
-            let found = self.engine.first(next..usize::MAX, |slot, number| {
+            let found = self.engine.first(next..usize::MAX, |worker, number| {
                 if started.elapsed() >= self.budget && number > 0 {
                     return Ok(Some(None));
                 }
@@ -79,7 +79,7 @@ impl Stress<'_> {
                     .tell(Event::Doing(&format!("searching: {count} inputs")));
                 Ok(self
                     .try_generated(
-                        slot,
+                        worker,
                         generator,
                         size_of(number, generator.largest_size),
                         number,
@@ -99,10 +99,11 @@ impl Stress<'_> {
 
     /// A time-out counts only if it happens again with the other jobs at rest.
     fn is_confirmed(&self, find: &Find) -> Result<bool> {
-        let again =
-            |slot: &Slot<'_>| slot.try_case(self.task, &self.solution, &find.input, &find.answer);
+        let again = |worker: &WorkerThread<'_>| {
+            worker.try_case(self.prepared, &self.solution, &find.input, &find.answer)
+        };
         Ok(find.result.verdict != Verdict::Tle
-            || self.engine.on_one_slot(again)?.verdict == Verdict::Tle)
+            || self.engine.on_one_worker(again)?.verdict == Verdict::Tle)
     }
 
     fn arguments(&self, generator: &Generator, size: u64, number: usize) -> Vec<String> {
@@ -118,9 +119,9 @@ impl Stress<'_> {
     /// What is wrong with a generator that does not follow its seed.
     pub fn doubt(&self, generator: &Generator) -> Result<Option<&'static str>> {
         const SIZE: u64 = 4;
-        let digests = self.engine.map(&[0, 0, 1, 2, 3, 4], |slot, &number| {
-            let input = slot.generate(
-                self.task,
+        let digests = self.engine.map(&[0, 0, 1, 2, 3, 4], |worker, &number| {
+            let input = worker.generate(
+                self.prepared,
                 &generator.program,
                 &self.arguments(generator, SIZE.min(generator.largest_size), number),
             );
@@ -142,7 +143,7 @@ impl Stress<'_> {
 
     fn try_generated(
         &self,
-        slot: &Slot<'_>,
+        worker: &WorkerThread<'_>,
         generator: &Generator,
         size: u64,
         number: usize,
@@ -150,15 +151,15 @@ impl Stress<'_> {
     ) -> Result<Option<Find>> {
         let arguments = self.arguments(generator, size, number);
         let attempt = || {
-            let input = slot
-                .generate(self.task, &generator.program, &arguments)?
+            let input = worker
+                .generate(self.prepared, &generator.program, &arguments)?
                 .under(case.cloned());
             let outcome = self
-                .answer(slot, &input)
-                .and_then(|answer| Ok((self.failure(slot, &input, &answer)?, answer)));
+                .answer(worker, &input)
+                .and_then(|answer| Ok((self.failure(worker, &input, &answer)?, answer)));
             // Validating only what goes wrong saves a quarter of the time.
             if !matches!(outcome, Ok((None, _)))
-                && let Some(fault) = self.fault_in(slot, &input)?
+                && let Some(fault) = self.fault_in(worker, &input)?
             {
                 return Err(Error::judge(format!(
                     "the generator made an invalid input: {fault}"
@@ -173,59 +174,69 @@ impl Stress<'_> {
             }))
         };
         attempt().map_err(|error: Error| {
-            match error.fault {
-                Fault::Judge if size > 1 => error.remedy(format!(
+            match error.kind {
+                ErrorKind::Judge if size > 1 => error.help(format!(
                     "if size {size} is too much for it, lower --max-size"
                 )),
-                Fault::Judge => error.remedy(
+                ErrorKind::Judge => error.help(
                     "--generator-args, or `stress` in problem.toml, sets the generator's arguments",
                 ),
                 _ => error,
             }
-            .about(format!(
+            .context(format!(
                 "with the generator's arguments `{}`",
                 shell_words::join(&arguments)
             ))
         })
     }
 
-    fn fault_in(&self, slot: &Slot<'_>, input: &Input) -> Result<Option<String>> {
+    fn fault_in(&self, worker: &WorkerThread<'_>, input: &Input) -> Result<Option<String>> {
         Ok(self
             .validator
             .as_ref()
-            .map(|validator| slot.validate(validator, input, None))
+            .map(|validator| worker.validate(validator, input, None))
             .transpose()?
             .flatten())
     }
 
-    fn answer(&self, slot: &Slot<'_>, input: &Input) -> Result<File> {
+    fn answer(&self, worker: &WorkerThread<'_>, input: &Input) -> Result<File> {
         self.reference.as_ref().map_or_else(
             || Ok(memory_file()?),
-            |reference| slot.answer(self.task, reference, input),
+            |reference| worker.answer(self.prepared, reference, input),
         )
     }
 
-    fn failure(&self, slot: &Slot<'_>, input: &Input, answer: &File) -> Result<Option<CaseResult>> {
-        let result = slot.try_case(self.task, &self.solution, input, answer)?;
+    fn failure(
+        &self,
+        worker: &WorkerThread<'_>,
+        input: &Input,
+        answer: &File,
+    ) -> Result<Option<CaseResult>> {
+        let result = worker.try_case(self.prepared, &self.solution, input, answer)?;
         match result.verdict {
             Verdict::Je => Err(Error::judge(result.message)),
             Verdict::Ac => Ok(None),
             _ => self
-                .ensure_answerable(slot, input, answer)
+                .ensure_answerable(worker, input, answer)
                 .map(|()| Some(result)),
         }
     }
 
     /// An input on which a checker refuses even the reference says nothing against the solution.
-    fn ensure_answerable(&self, slot: &Slot<'_>, input: &Input, answer: &File) -> Result<()> {
+    fn ensure_answerable(
+        &self,
+        worker: &WorkerThread<'_>,
+        input: &Input,
+        answer: &File,
+    ) -> Result<()> {
         let Some(reference) = self
             .reference
             .as_ref()
-            .filter(|_| self.task.problem.method.checker.is_some())
+            .filter(|_| self.prepared.problem.task.checker.is_some())
         else {
             return Ok(());
         };
-        let result = slot.try_case(self.task, reference, input, answer)?;
+        let result = worker.try_case(self.prepared, reference, input, answer)?;
         if matches!(result.verdict, Verdict::Wa | Verdict::Je) {
             return Err(Error::judge(format!(
                 "the checker does not accept the reference: {}",
@@ -236,12 +247,12 @@ impl Stress<'_> {
     }
 
     /// Tries an input that was not generated.
-    pub fn try_input(&self, slot: &Slot<'_>, input: Input) -> Result<Option<Find>> {
-        if let Some(fault) = self.fault_in(slot, &input)? {
+    pub fn try_input(&self, worker: &WorkerThread<'_>, input: Input) -> Result<Option<Find>> {
+        if let Some(fault) = self.fault_in(worker, &input)? {
             return Err(Error::input(format!("the input is invalid: {fault}")));
         }
-        let answer = self.answer(slot, &input)?;
-        Ok(self.failure(slot, &input, &answer)?.map(|result| Find {
+        let answer = self.answer(worker, &input)?;
+        Ok(self.failure(worker, &input, &answer)?.map(|result| Find {
             input,
             answer,
             result,
@@ -259,7 +270,7 @@ impl Stress<'_> {
             _ => Ok(()),
         };
         match outcome {
-            Err(error) if error.fault != Fault::Interrupted => Err(error),
+            Err(error) if error.kind != ErrorKind::Interrupted => Err(error),
             _ => Ok((find, outcome.is_ok() && Instant::now() < deadline)),
         }
     }
@@ -268,16 +279,18 @@ impl Stress<'_> {
         let (verdict, mut best_bytes) = (best.result.verdict, bytes.to_vec());
         let case = best.input.case.clone();
         let mut oracle = |count: usize, candidate: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| {
-            let found = self.engine.first(0..count, |slot, index| {
+            let found = self.engine.first(0..count, |worker, index| {
                 let Some(bytes) = (Instant::now() < deadline)
                     .then(|| candidate(index))
                     .flatten()
                 else {
                     return Ok(None);
                 };
-                match self.try_input(slot, Input::of_bytes(&bytes)?.under(case.clone())) {
+                match self.try_input(worker, Input::of_bytes(&bytes)?.under(case.clone())) {
                     // An input that the validator or the reference refuses is no step forward.
-                    Err(error) if matches!(error.fault, Fault::Input | Fault::Judge) => Ok(None),
+                    Err(error) if matches!(error.kind, ErrorKind::Input | ErrorKind::Judge) => {
+                        Ok(None)
+                    }
                     tried => Ok(tried?
                         .filter(|find| find.result.verdict == verdict)
                         .map(|find| (find, bytes))),
@@ -309,7 +322,7 @@ impl Stress<'_> {
         let sizes: Vec<u64> = sizes.take_while(|size| *size < beyond).collect();
         let found = self
             .engine
-            .first(0..sizes.len() * TRIES_A_SIZE, |slot, number| {
+            .first(0..sizes.len() * TRIES_A_SIZE, |worker, number| {
                 let size = sizes[number / TRIES_A_SIZE];
                 self.engine.tell(Event::Doing(&format!(
                     "found {bytes} bytes, trying size {size}; Ctrl-C shows it as it is"
@@ -317,7 +330,7 @@ impl Stress<'_> {
                 let tried = (Instant::now() < deadline)
                     .then(|| {
                         self.try_generated(
-                            slot,
+                            worker,
                             generator,
                             size,
                             number + (1 << 30),

@@ -10,7 +10,7 @@ const WIDEST_HEADER: usize = 6;
 /// How many lines may stand between a count and what it counts.
 const FURTHEST: usize = 3;
 /// Keeps a large input from drowning the useful guesses in others.
-const MOST_AXES: usize = 200;
+const MAX_AXES: usize = 200;
 
 /// A series of like things, any stretch of which might be dropped.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +50,7 @@ pub fn axes(document: &Document) -> Vec<Axis> {
                     .flat_map(|count| counted_by(document, (line, index), count)),
             );
         }
-        if axes.len() >= MOST_AXES {
+        if axes.len() >= MAX_AXES {
             break;
         }
     }
@@ -67,7 +67,7 @@ pub fn axes(document: &Document) -> Vec<Axis> {
         total,
     ));
     let mut line = 0;
-    while line < total && axes.len() < 2 * MOST_AXES {
+    while line < total && axes.len() < 2 * MAX_AXES {
         let (width, lines) = (
             document.lines[line].len(),
             run(document, line, |tokens| tokens.len()),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::Result;
 use crate::load::yaml::Table;
-use crate::program::Fitting;
+use crate::program::BuildOverrides;
 
 /// By language, the dialect in which Hydro builds a program whose code is only a family.
 const DEFAULT_DIALECTS: [(&str, &str); 3] = [("c", "c99"), ("cpp", "cpp14"), ("rust", "rust2015")];
@@ -43,43 +43,46 @@ pub fn code_in_name(name: &str) -> Option<String> {
 }
 
 /// Has a checker or interactor built as Hydro builds a program with this code, or with none.
-pub fn fit_helper(fitting: &mut Fitting, code: Option<&str>) {
-    fitting.default_dialects = DEFAULT_DIALECTS
+pub fn fit_helper(overrides: &mut BuildOverrides, code: Option<&str>) {
+    overrides.default_dialects = DEFAULT_DIALECTS
         .map(|(language, dialect)| (language.into(), dialect.into()))
         .into();
     if let Some(standard) = code.and_then(cpp_standard) {
-        fitting
+        overrides
             .dialects
             .insert("cpp".into(), format!("cpp{standard}"));
     } else if code == Some(PYPY) {
-        fitting.preferences.insert("python".into(), "pypy".into());
+        overrides.preferences.insert("python".into(), "pypy".into());
     }
 }
 
 /// Allows only the languages of these codes. Where they leave out judge's own dialect, one of theirs is used.
-pub fn allow(fitting: &mut Fitting, codes: &[String]) {
-    fitting.languages = Some(codes.iter().map(|code| language_name(code)).collect());
+pub fn allow(overrides: &mut BuildOverrides, codes: &[String]) {
+    overrides.languages = Some(codes.iter().map(|code| language_name(code)).collect());
     let standards: BTreeSet<&str> = codes.iter().filter_map(|code| cpp_standard(code)).collect();
     if let Some(preferred) = CPP_STANDARDS
         .into_iter()
         .find(|standard| standards.contains(standard))
     {
         let dialects = if standards.len() == 1 {
-            &mut fitting.dialects
+            &mut overrides.dialects
         } else {
-            &mut fitting.default_dialects
+            &mut overrides.default_dialects
         };
         dialects.insert("cpp".into(), format!("cpp{preferred}"));
     }
     let has = |wanted: &str| codes.iter().any(|code| code == wanted);
     if has(PYPY) && !has("py.py3") {
-        fitting.preferences.insert("python".into(), "pypy".into());
+        overrides.preferences.insert("python".into(), "pypy".into());
     }
 }
 
 /// By language, the factors on the time and memory limits. A rate belongs to one exact code, so each language takes
 /// that of the toolchain which judge runs for a solution with this `fitting`.
-pub fn read_rates(config: &mut Table, fitting: &Fitting) -> Result<BTreeMap<String, (f64, f64)>> {
+pub fn read_rates(
+    config: &mut Table,
+    overrides: &BuildOverrides,
+) -> Result<BTreeMap<String, (f64, f64)>> {
     let mut read = |key: &str| -> Result<BTreeMap<String, f64>> {
         let rates = config
             .table(key)?
@@ -100,10 +103,10 @@ pub fn read_rates(config: &mut Table, fitting: &Fitting) -> Result<BTreeMap<Stri
     if languages.contains("python") {
         languages.insert("pypy".into());
     }
-    let dialect = fitting
+    let dialect = overrides
         .dialects
         .get("cpp")
-        .or(fitting.default_dialects.get("cpp"));
+        .or(overrides.default_dialects.get("cpp"));
     let standard = dialect.map_or(CPP_STANDARDS[0], |dialect| {
         dialect.trim_start_matches("cpp")
     });
@@ -141,10 +144,10 @@ mod tests {
     fn a_language_takes_the_rate_of_the_toolchain_that_runs() {
         let rates = |allowed: &[String]| {
             let text = "time_limit_rate: {py.py3: 5, cc.cc14: 4, cc.cc20o2: 2, cc.cc98: 9, java: 3, go: 0}";
-            let mut fitting = Fitting::default();
-            allow(&mut fitting, allowed);
+            let mut overrides = BuildOverrides::default();
+            allow(&mut overrides, allowed);
             let rates =
-                read_rates(&mut Table::parse(String::new(), text).unwrap(), &fitting).unwrap();
+                read_rates(&mut Table::parse(String::new(), text).unwrap(), &overrides).unwrap();
             rates
                 .iter()
                 .map(|(name, (time, _))| format!("{name} {time}"))

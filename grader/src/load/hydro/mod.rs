@@ -16,17 +16,17 @@ pub use layout::{FILES, is_here};
 
 use super::package::Package;
 use super::yaml::{Table, Value};
-use super::{Extent, file_name};
+use super::{LoadMode, file_name};
 use crate::compare::{Mode, Standard};
 use crate::error::Result;
-use crate::problem::{Attachment, Limits, Problem, Protocol, Scores, Settings, Way};
-use crate::program::{Fitting, Location, Source};
+use crate::problem::{Attachment, CheckerScoring, IoMode, Limits, Problem, Protocol, Settings};
+use crate::program::{BuildOverrides, Location, Source};
 use crate::units::MIB;
 
 /// Larger extra files are there only while a program runs, and not while it compiles.
 const MAX_INCLUDED_BYTES: u64 = 16 * MIB;
 
-pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem> {
+pub fn load(package: &Package<'_>, name: &str, load_mode: LoadMode) -> Result<Problem> {
     let mut problem = package.problem(name);
     let data = Data::new(package);
     let folder = &data.folders[0];
@@ -49,21 +49,21 @@ pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem
         memory: 256 * MIB,
         output: None,
     };
-    problem.terms.limits = limits::read(&mut config, defaults)?;
-    problem.terms.rule.mode = Mode::Lines;
+    problem.settings.limits = limits::read(&mut config, defaults)?;
+    problem.settings.rule.mode = Mode::Lines;
     let secret_files = data.extra_files(&mut config, "judge_extra_files")?;
-    let jury_fitting = data.fitting(&secret_files)?;
-    data.add_checker(&mut config, &jury_fitting, &mut problem)?;
-    data.add_interactor(&mut config, &jury_fitting, &mut problem)?;
+    let jury_overrides = data.overrides(&secret_files)?;
+    data.add_checker(&mut config, &jury_overrides, &mut problem)?;
+    data.add_interactor(&mut config, &jury_overrides, &mut problem)?;
     if let Some(name) = config
         .take("filename")
         .filter(|name| name.text().is_ok_and(|name| !name.is_empty()))
     {
-        let procedure = &mut problem.method.procedure;
-        procedure.name_files(
+        let rules = &mut problem.task.rules;
+        rules.name_files(
             &Settings::check_file_name(&name.text()?).map_err(|fault| name.error(fault))?,
         );
-        (procedure.input.way, procedure.output.way) = (Way::File, Way::File);
+        (rules.input.mode, rules.output.mode) = (IoMode::File, IoMode::File);
     }
     let open_files = data.extra_files(&mut config, "user_extra_files")?;
     if let Some((script, _)) = open_files
@@ -75,15 +75,15 @@ pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem
             script.display()
         )));
     }
-    let mut fitting = data.fitting(&open_files)?;
+    let mut overrides = data.overrides(&open_files)?;
     if let Some(codes) = config
         .get("langs", Value::texts)?
         .filter(|codes| !codes.is_empty())
     {
-        languages::allow(&mut fitting, &codes);
+        languages::allow(&mut overrides, &codes);
     }
-    problem.method.procedure.rates = languages::read_rates(&mut config, &fitting)?;
-    problem.method.fitting = Some(Arc::new(fitting));
+    problem.task.rules.rates = languages::read_rates(&mut config, &overrides)?;
+    problem.task.overrides = Some(Arc::new(overrides));
 
     let attach = |files: Vec<(PathBuf, PathBuf)>, is_secret| {
         files.into_iter().map(move |(name, path)| Attachment {
@@ -95,7 +95,7 @@ pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem
     let attachments: Vec<Attachment> = attach(open_files, false)
         .chain(attach(secret_files, true))
         .collect();
-    subtasks::add(&data, &mut config, &attachments, extent, &mut problem)?;
+    subtasks::add(&data, &mut config, &attachments, load_mode, &mut problem)?;
     if let Some(score) = config
         .take("score")
         .filter(|score| score.number(100.0..=100.0).is_err())
@@ -133,7 +133,7 @@ impl Data<'_> {
     }
 
     /// Hydro compiles one source, with the extra files beside it for it to include or import.
-    fn fitting(&self, files: &[(PathBuf, PathBuf)]) -> Result<Fitting> {
+    fn overrides(&self, files: &[(PathBuf, PathBuf)]) -> Result<BuildOverrides> {
         let is_module = |name: &Path| {
             name.extension().is_some_and(|extension| extension == "py")
                 && !name.ends_with("main.py")
@@ -153,15 +153,15 @@ impl Data<'_> {
             self.package.overlay(headers)?,
             self.package.overlay(others)?,
         );
-        Ok(Fitting {
+        Ok(BuildOverrides {
             default_overlay,
             includes,
-            ..Fitting::default()
+            ..BuildOverrides::default()
         })
     }
 
     /// A checker or interactor, in the language that its `lang` or else its name gives.
-    fn program(&self, value: &Value, fitting: &Fitting) -> Result<Source> {
+    fn program(&self, value: &Value, overrides: &BuildOverrides) -> Result<Source> {
         let name = program_name(value)?;
         let path = self.locate(&name);
         self.package.file(&path)?;
@@ -180,19 +180,19 @@ impl Data<'_> {
                 .map(languages::language_name)
                 .filter(|name| self.package.languages.named(name).is_ok()),
         };
-        let mut fitting = fitting.clone();
-        languages::fit_helper(&mut fitting, code.as_deref());
+        let mut overrides = overrides.clone();
+        languages::fit_helper(&mut overrides, code.as_deref());
         Ok(Source::Path(Location {
             language,
             ..self.package.program(path)?
         })
-        .fitted(&Arc::new(fitting)))
+        .with_overrides(&Arc::new(overrides)))
     }
 
     fn add_checker(
         &self,
         config: &mut Table,
-        fitting: &Fitting,
+        overrides: &BuildOverrides,
         problem: &mut Problem,
     ) -> Result<()> {
         let checker = config.take("checker");
@@ -204,7 +204,7 @@ impl Data<'_> {
             }));
             return Ok(());
         };
-        let method = &mut problem.method;
+        let task = &mut problem.task;
         let required = || {
             checker
                 .clone()
@@ -212,22 +212,22 @@ impl Data<'_> {
         };
         match kind.text()?.as_str() {
             "default" => {}
-            "strict" => method.procedure.standard = Some(Standard::Strict),
+            "strict" => task.rules.standard = Some(Standard::Strict),
             "testlib" => match program_name(&required()?)? {
                 name if name.contains('.') => {
-                    method.checker = Some(self.program(&required()?, fitting)?);
-                    method.procedure.goes_by_words = true;
+                    task.checker = Some(self.program(&required()?, overrides)?);
+                    task.rules.verdict_from_message = true;
                 }
                 name => {
                     let standard = Standard::named(&name)
                         .ok_or(required()?.unknown(&name, &Standard::names()))?;
-                    method.procedure.standard = Some(standard);
+                    task.rules.standard = Some(standard);
                 }
             },
             "kattis" => {
-                method.checker = Some(self.program(&required()?, fitting)?);
-                method.procedure.protocol = Protocol::Kattis;
-                problem.terms.scores = Scores::OnRejection;
+                task.checker = Some(self.program(&required()?, overrides)?);
+                task.rules.protocol = Protocol::Kattis;
+                problem.settings.scores = CheckerScoring::OnRejection;
             }
             other => return Err(kind.refusal(format!("`checker_type: {other}`"))),
         }
@@ -237,7 +237,7 @@ impl Data<'_> {
     fn add_interactor(
         &self,
         config: &mut Table,
-        fitting: &Fitting,
+        overrides: &BuildOverrides,
         problem: &mut Problem,
     ) -> Result<()> {
         if let Some(passes) = config
@@ -254,16 +254,13 @@ impl Data<'_> {
             "default" => {}
             "interactive" => {
                 let interactor = interactor.ok_or_else(|| kind.error("needs an `interactor`"))?;
-                let method = &mut problem.method;
+                let task = &mut problem.task;
                 // No checker reads what the interactor writes.
-                (method.interactor, method.checker) =
-                    (Some(self.program(&interactor, fitting)?), None);
-                let procedure = &mut method.procedure;
-                (
-                    procedure.standard,
-                    procedure.protocol,
-                    procedure.goes_by_words,
-                ) = (None, Protocol::Testlib, true);
+                (task.interactor, task.checker) =
+                    (Some(self.program(&interactor, overrides)?), None);
+                let rules = &mut task.rules;
+                (rules.standard, rules.protocol, rules.verdict_from_message) =
+                    (None, Protocol::Testlib, true);
             }
             other => return Err(kind.refusal(format!("`type: {other}`"))),
         }

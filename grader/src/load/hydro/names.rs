@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::subtasks::sort_by_id;
-use crate::problem::Fold;
+use crate::problem::ScoreAggregation;
 
 /// An input that Hydro takes as a case.
 pub struct Match<'a> {
@@ -15,7 +15,7 @@ pub struct Match<'a> {
     pub answer: Option<&'a str>,
     pub subtask: u64,
     /// How its subtask adds up, unless the subtask says otherwise.
-    pub fold: Fold,
+    pub aggregation: ScoreAggregation,
     /// Its place in the subtask, if its name gives one.
     number: Option<u64>,
 }
@@ -29,7 +29,7 @@ struct Candidate {
 
 /// The cases among the names of a folder's files, in order of their subtasks and then of their numbers.
 pub fn find(files: &BTreeSet<String>) -> Vec<Match<'_>> {
-    let (mut found, mut folds) = (Vec::new(), BTreeMap::new());
+    let (mut found, mut aggregations) = (Vec::new(), BTreeMap::new());
     for input in files {
         let candidates = candidates(input);
         let answer_of = |candidate: &Candidate| {
@@ -50,16 +50,18 @@ pub fn find(files: &BTreeSet<String>) -> Vec<Match<'_>> {
             );
             // The first name of a subtask decides how it adds up.
             let own_fold = if candidate.subtask.is_some() {
-                Fold::Min
+                ScoreAggregation::Min
             } else {
-                Fold::Sum
+                ScoreAggregation::Sum
             };
-            let fold = *folds.entry((subtask, answer.is_some())).or_insert(own_fold);
+            let aggregation = *aggregations
+                .entry((subtask, answer.is_some()))
+                .or_insert(own_fold);
             found.push(Match {
                 input,
                 answer,
                 subtask,
-                fold,
+                aggregation,
                 number: candidate.number,
             });
         }

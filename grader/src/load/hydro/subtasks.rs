@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::{Data, limits, names};
 use crate::error::{Error, Result};
 use crate::litter::is_litter;
-use crate::load::package::{MOST_GROUPS, needed_first, stem};
+use crate::load::package::{MAX_GROUPS, needed_first, stem};
 use crate::load::role_words::looks_like_test_data;
 use crate::load::yaml::{Table, Value};
-use crate::load::{Extent, file_name, folder, pairing, read_text};
-use crate::problem::{Attachment, Case, Fold, Group, Limits, Problem, Terms};
+use crate::load::{LoadMode, file_name, folder, pairing, read_text};
+use crate::problem::{Attachment, Case, CaseSettings, Group, Limits, Problem, ScoreAggregation};
 use crate::program::ELF;
 use crate::text;
 
@@ -23,7 +23,7 @@ struct Subtask {
     /// Its `id`, if it gives one that is a number.
     rank: Option<f64>,
     score: Option<f64>,
-    fold: Option<Fold>,
+    aggregation: Option<ScoreAggregation>,
     needs: Vec<Value>,
     limits: Limits,
     /// Whether it has the key `cases`, even with an empty list.
@@ -50,7 +50,7 @@ pub fn add(
     data: &Data<'_>,
     config: &mut Table,
     attachments: &[Attachment],
-    extent: Extent,
+    load_mode: LoadMode,
     problem: &mut Problem,
 ) -> Result<()> {
     let listed: Vec<Value> = config
@@ -62,11 +62,11 @@ pub fn add(
     for (value, position) in listed.iter().zip(1..) {
         subtasks.push(Subtask::read(data, value.table()?, position, problem)?);
     }
-    let mut whole = Subtask::new("1".into(), problem.terms.limits);
+    let mut whole = Subtask::new("1".into(), problem.settings.limits);
     whole.read_cases(data, config, problem)?;
     if !whole.cases.is_empty() {
         subtasks = vec![Subtask {
-            fold: Some(Fold::Sum),
+            aggregation: Some(ScoreAggregation::Sum),
             ..whole
         }];
     }
@@ -83,15 +83,15 @@ pub fn add(
         }
         false => "the problem's settings list other cases",
     };
-    if subtasks.iter().all(|subtask| subtask.cases.is_empty()) && extent == Extent::Whole {
-        return Err(folder::no_cases_in(&data.package.root, &unused).remedy(rule));
+    if subtasks.iter().all(|subtask| subtask.cases.is_empty()) && load_mode == LoadMode::Whole {
+        return Err(folder::no_cases_in(&data.package.root, &unused).help(rule));
     } else if !unused.is_empty() {
         problem.warnings.push(format!(
             "left out, because {rule}: {}",
             text::list(&unused, folder::MAX_LISTED)
         ));
     }
-    add_groups(data, &subtasks, attachments, extent, problem)?;
+    add_groups(data, &subtasks, attachments, load_mode, problem)?;
     name_apart(problem);
     Ok(())
 }
@@ -100,15 +100,15 @@ fn add_groups(
     data: &Data<'_>,
     subtasks: &[Subtask],
     attachments: &[Attachment],
-    extent: Extent,
+    load_mode: LoadMode,
     problem: &mut Problem,
 ) -> Result<()> {
-    let fault = |fault: String| Error::input(fault).about(text::path(&data.folders[0]));
-    if subtasks.len() > MOST_GROUPS {
-        return Err(fault(format!("a problem may have {MOST_GROUPS} subtasks")));
+    let fault = |fault: String| Error::input(fault).context(text::path(&data.folders[0]));
+    if subtasks.len() > MAX_GROUPS {
+        return Err(fault(format!("a problem may have {MAX_GROUPS} subtasks")));
     }
     for (index, subtask) in subtasks.iter().enumerate() {
-        if subtask.cases.is_empty() && extent == Extent::Whole {
+        if subtask.cases.is_empty() && load_mode == LoadMode::Whole {
             return Err(fault(format!("subtask {} has no cases", subtask.id)));
         } else if subtasks[..index].iter().any(|other| other.id == subtask.id) {
             return Err(fault(format!("two subtasks have the id {}", subtask.id)));
@@ -125,7 +125,7 @@ fn add_groups(
         .iter()
         .map(|subtask| subtask.needs.iter().map(position).collect())
         .collect::<Result<_>>()?;
-    let has_program = problem.method.checker.is_some() || problem.method.interactor.is_some();
+    let has_program = problem.task.checker.is_some() || problem.task.interactor.is_some();
     let scores = shares(
         TOTAL_POINTS,
         subtasks.iter().map(|subtask| subtask.score).collect(),
@@ -134,36 +134,39 @@ fn add_groups(
     let mut groups = vec![0; subtasks.len()];
     for index in needed_first(&needs).map_err(|error| fault(error.message))? {
         let Subtask {
-            id, fold, cases, ..
+            id,
+            aggregation,
+            cases,
+            ..
         } = &subtasks[index];
-        let (fold, needs) = (
-            fold.unwrap_or(Fold::Min),
+        let (aggregation, needs) = (
+            aggregation.unwrap_or(ScoreAggregation::Min),
             needs[index].iter().map(|&needed| groups[needed]).collect(),
         );
         let (score, given) = (scores[index], cases.iter().map(|(_, score)| *score));
-        let worths = match fold {
-            Fold::Sum => shares(score, given.collect()),
+        let worths = match aggregation {
+            ScoreAggregation::Sum => shares(score, given.collect()),
             _ => given.map(|own| own.unwrap_or(score)).collect(),
         };
         // A checker may give a case more than it is worth.
-        let could_exceed = has_program || worths.iter().all(|&worth| worth > score);
-        let cap = Some(score).filter(|_| fold == Fold::Min && could_exceed);
+        let could_exceed = has_program || worths.iter().all(|&max_score| max_score > score);
+        let cap = Some(score).filter(|_| aggregation == ScoreAggregation::Min && could_exceed);
         let group = problem.scoring.add(Group {
             name: format!("subtask{id}"),
-            fold,
+            aggregation,
             needs,
             cap,
             ..Group::default()
         });
         groups[index] = group;
-        for ((case, _), worth) in cases.iter().zip(worths) {
-            let terms = Terms {
-                worth,
-                ..case.terms.clone()
+        for ((case, _), max_score) in cases.iter().zip(worths) {
+            let settings = CaseSettings {
+                max_score,
+                ..case.settings.clone()
             };
             problem.add_case(Case {
                 group,
-                terms,
+                settings,
                 attachments: attachments.to_vec(),
                 ..case.clone()
             });
@@ -236,7 +239,7 @@ impl Subtask {
             id,
             rank: None,
             score: None,
-            fold: None,
+            aggregation: None,
             needs: Vec::new(),
             limits,
             lists_cases: false,
@@ -250,16 +253,20 @@ impl Subtask {
         position: usize,
         problem: &mut Problem,
     ) -> Result<Self> {
-        let folds = [("min", Fold::Min), ("max", Fold::Max), ("sum", Fold::Sum)];
+        let aggregations = [
+            ("min", ScoreAggregation::Min),
+            ("max", ScoreAggregation::Max),
+            ("sum", ScoreAggregation::Sum),
+        ];
         let id = table.get("id", Value::text)?;
         let mut subtask = Self {
             rank: id.as_ref().and_then(|id| id.parse().ok()),
             id: id.unwrap_or(position.to_string()),
             lists_cases: table.has("cases"),
             score: take_score(&mut table)?,
-            fold: table.get("type", |value| value.choice(&folds))?,
+            aggregation: table.get("type", |value| value.choice(&aggregations))?,
             needs: table.take("if").iter().flat_map(Value::list).collect(),
-            limits: limits::read(&mut table, problem.terms.limits)?,
+            limits: limits::read(&mut table, problem.settings.limits)?,
             cases: Vec::new(),
         };
         subtask.read_cases(data, &mut table, problem)?;
@@ -287,10 +294,10 @@ impl Subtask {
             let case = Case {
                 name: stem(Path::new(&input.text()?)),
                 input: file(&input)?,
-                answer: answer.or_else(|| problem.method.checker.as_ref().map(|_| NOTHING.into())),
-                terms: Terms {
+                answer: answer.or_else(|| problem.task.checker.as_ref().map(|_| NOTHING.into())),
+                settings: CaseSettings {
                     limits: limits::read(&mut table, self.limits)?,
-                    ..problem.terms.clone()
+                    ..problem.settings.clone()
                 },
                 ..Case::default()
             };
@@ -337,7 +344,7 @@ fn match_names(data: &Data<'_>, subtasks: &mut Vec<Subtask>, problem: &mut Probl
         ));
     }
     for subtask in subtasks.iter_mut().filter(|subtask| subtask.rank.is_some()) {
-        subtask.fold.get_or_insert(Fold::Min);
+        subtask.aggregation.get_or_insert(ScoreAggregation::Min);
     }
     let listings: Vec<_> = data
         .folders
@@ -348,8 +355,7 @@ fn match_names(data: &Data<'_>, subtasks: &mut Vec<Subtask>, problem: &mut Probl
     for (folder, files) in data.folders.iter().zip(&listings) {
         let mut matches = names::find(files);
         // Only the inputs of an interactive problem that has no answers at all go without one.
-        if problem.method.interactor.is_none() || matches.iter().any(|found| found.answer.is_some())
-        {
+        if problem.task.interactor.is_none() || matches.iter().any(|found| found.answer.is_some()) {
             matches.retain(|found| found.answer.is_some());
         }
         choices.push((folder, matches));
@@ -380,12 +386,12 @@ fn match_names(data: &Data<'_>, subtasks: &mut Vec<Subtask>, problem: &mut Probl
     for found in matches {
         let id = found.subtask.to_string();
         let index = *indices.entry(id.clone()).or_insert_with(|| {
-            subtasks.push(Subtask::new(id, problem.terms.limits));
+            subtasks.push(Subtask::new(id, problem.settings.limits));
             subtasks.len() - 1
         });
         let subtask = &mut subtasks[index];
         subtask.rank = Some(found.subtask as f64);
-        subtask.fold.get_or_insert(found.fold);
+        subtask.aggregation.get_or_insert(found.aggregation);
         let input = Path::new(found.input);
         let name = case_names
             .get(input)
@@ -398,9 +404,9 @@ fn match_names(data: &Data<'_>, subtasks: &mut Vec<Subtask>, problem: &mut Probl
                 .answer
                 .map(|answer| data.package.file(folder.join(answer)))
                 .transpose()?,
-            terms: Terms {
+            settings: CaseSettings {
                 limits: subtask.limits,
-                ..problem.terms.clone()
+                ..problem.settings.clone()
             },
             ..Case::default()
         };
@@ -444,7 +450,7 @@ pub fn read_ini(path: &Path, warnings: &mut Vec<String>) -> Result<Table> {
         lines.len()
     );
     if lines.len() < count {
-        return Err(Error::input(mismatch).remedy("correct the count on its first line"));
+        return Err(Error::input(mismatch).help("correct the count on its first line"));
     } else if lines.len() > count {
         warnings.push(format!(
             "{mismatch}; the later lines are ignored, as Hydro ignores them"

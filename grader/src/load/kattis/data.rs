@@ -10,7 +10,9 @@ use crate::compare::Mode;
 use crate::error::{Error, Result};
 use crate::load::file_name;
 use crate::load::package::{Package, score_as_whole, stem, unsupported};
-use crate::problem::{Attachment, Case, Fold, Group, Problem, Scores, Scoring, Terms};
+use crate::problem::{
+    Attachment, Case, CaseSettings, CheckerScoring, Group, Problem, ScoreAggregation, Scoring,
+};
 use crate::text;
 
 /// Whose rules the groups and the labels follow. Some draft packages still have the legacy format's.
@@ -38,7 +40,7 @@ enum Item {
 struct Reader<'a> {
     package: &'a Package<'a>,
     manifest: &'a Manifest,
-    terms: Terms,
+    case_settings: CaseSettings,
     has_validator: bool,
     has_legacy_keys: bool,
     warnings: Vec<String>,
@@ -54,8 +56,8 @@ pub fn add_cases(
     let mut reader = Reader {
         package,
         manifest,
-        terms: problem.terms.clone(),
-        has_validator: problem.method.checker.is_some() || problem.method.interactor.is_some(),
+        case_settings: problem.settings.clone(),
+        has_validator: problem.task.checker.is_some() || problem.task.interactor.is_some(),
         has_legacy_keys: false,
         warnings: Vec::new(),
         lone_answers: Vec::new(),
@@ -66,7 +68,7 @@ pub fn add_cases(
         String::new(),
         &Inherited::default(),
     )?;
-    problem.terms = reader.terms(&root.settings, &package.root)?;
+    problem.settings = reader.case_settings(&root.settings, &package.root)?;
     problem.warnings.extend(reader.warnings);
     if !reader.lone_answers.is_empty() {
         problem.warnings.push(format!(
@@ -89,7 +91,7 @@ pub fn add_cases(
         let ignores_sample = root.settings.ignores_sample();
         add_legacy(root, None, manifest, problem);
         if let Some(sample) = problem.scoring.find("sample") {
-            problem.scoring.groups[sample].is_aside = ignores_sample;
+            problem.scoring.groups[sample].is_ignored = ignores_sample;
         }
     } else {
         for item in root.items {
@@ -102,10 +104,10 @@ pub fn add_cases(
         score_as_whole(problem);
     }
     // Cleaning would add a last newline that the answer does not have.
-    problem.method.procedure.raw = problem
+    problem.task.rules.raw = problem
         .cases
         .iter()
-        .any(|case| case.terms.rule.mode == Mode::Exact);
+        .any(|case| case.settings.rule.mode == Mode::Exact);
     Ok(style)
 }
 
@@ -191,7 +193,7 @@ impl Reader<'_> {
             name,
             input: package.file(input)?,
             answer: has_answer.then(|| package.file(&answer)).transpose()?,
-            terms: self.terms(&settings, input)?,
+            settings: self.case_settings(&settings, input)?,
             attachments: package
                 .files_under(&input.with_extension("files"))?
                 .into_iter()
@@ -201,11 +203,11 @@ impl Reader<'_> {
         })
     }
 
-    fn terms(&self, settings: &Inherited, subject: &Path) -> Result<Terms> {
-        let mut terms = Terms {
+    fn case_settings(&self, settings: &Inherited, subject: &Path) -> Result<CaseSettings> {
+        let mut case_settings = CaseSettings {
             arguments: settings.arguments.clone(),
-            scores: Scores::Forbidden,
-            ..self.terms.clone()
+            scores: CheckerScoring::Forbidden,
+            ..self.case_settings.clone()
         };
         let flags = [
             &self.manifest.validator_flags[..],
@@ -213,12 +215,12 @@ impl Reader<'_> {
         ]
         .concat();
         if self.has_validator {
-            terms.checker_arguments = flags;
+            case_settings.checker_arguments = flags;
         } else {
-            terms.rule = flags::rule(&flags, self.manifest.is_legacy)
-                .map_err(|error| error.about(text::path(subject)))?;
+            case_settings.rule = flags::rule(&flags, self.manifest.is_legacy)
+                .map_err(|error| error.context(text::path(subject)))?;
         }
-        Ok(terms)
+        Ok(case_settings)
     }
 }
 
@@ -228,18 +230,20 @@ fn is_input(path: &Path) -> bool {
 
 /// Every folder is a group.
 fn add_legacy(folder: Folder, parent: Option<usize>, manifest: &Manifest, problem: &mut Problem) {
-    let has_validator = problem.method.checker.is_some() || problem.method.interactor.is_some();
+    let has_validator = problem.task.checker.is_some() || problem.task.interactor.is_some();
     let accept_score = folder.settings.accept_score.unwrap_or(1.0);
-    let (worth, scores) = match (manifest.is_scoring, manifest.has_own_scores) {
-        (true, _) if !manifest.is_legacy && has_validator => (accept_score, Scores::Optional),
-        (true, true) => (0.0, Scores::Absolute),
-        (false, true) => (0.0, Scores::Ignored),
-        (_, false) => (accept_score, Scores::Forbidden),
+    let (max_score, scores) = match (manifest.is_scoring, manifest.has_own_scores) {
+        (true, _) if !manifest.is_legacy && has_validator => {
+            (accept_score, CheckerScoring::Optional)
+        }
+        (true, true) => (0.0, CheckerScoring::Absolute),
+        (false, true) => (0.0, CheckerScoring::Ignored),
+        (_, false) => (accept_score, CheckerScoring::Forbidden),
     };
     let ceiling = folder
         .settings
         .best_score
-        .filter(|_| matches!(scores, Scores::Optional | Scores::Absolute));
+        .filter(|_| matches!(scores, CheckerScoring::Optional | CheckerScoring::Absolute));
     let own = Group {
         name: folder.name,
         parent: parent.unwrap_or(0),
@@ -254,10 +258,10 @@ fn add_legacy(folder: Folder, parent: Option<usize>, manifest: &Manifest, proble
         match item {
             Item::Case(case) => problem.add_case(Case {
                 group,
-                terms: Terms {
-                    worth,
+                settings: CaseSettings {
+                    max_score,
                     scores,
-                    ..case.terms
+                    ..case.settings
                 },
                 ..case
             }),
@@ -277,15 +281,18 @@ fn add_new(
     let fault = |fault: &str| Error::input(format!("{} {fault}", text::path(&folder.path)));
     let (is_secret, is_sample) = (folder.name == "secret", folder.name == "sample");
     let is_scored = manifest.is_scoring && !is_sample;
-    let fold = folder.points.fold.unwrap_or(if is_secret {
-        Fold::Sum
+    let aggregation = folder.points.aggregation.unwrap_or(if is_secret {
+        ScoreAggregation::Sum
     } else {
-        Fold::AllOrNothing
+        ScoreAggregation::AllOrNothing
     });
     let most = folder.points.most.unwrap_or(is_secret.then_some(100.0));
-    if is_scored && most.is_none() && (fold == Fold::AllOrNothing || (is_bounded && !is_secret)) {
+    if is_scored
+        && most.is_none()
+        && (aggregation == ScoreAggregation::AllOrNothing || (is_bounded && !is_secret))
+    {
         return Err(
-            fault("needs a `max_score`").remedy(format!("give one in its {}", settings::FILES[0]))
+            fault("needs a `max_score`").help(format!("give one in its {}", settings::FILES[0]))
         );
     }
     let mut needs = Vec::new();
@@ -300,13 +307,13 @@ fn add_new(
         }
         needs.extend(found);
     }
-    let is_aside = manifest.is_scoring && is_sample;
+    let is_ignored = manifest.is_scoring && is_sample;
     let own = Group {
         name: folder.name.clone(),
         parent,
-        fold,
+        aggregation,
         needs,
-        is_aside,
+        is_ignored,
         ..Group::default()
     };
     let group = problem.scoring.add(own);
@@ -316,7 +323,7 @@ fn add_new(
     let has_groups = folder.items.iter().any(is_group);
     if is_scored && has_groups && !folder.items.iter().all(is_group) {
         return Err(fault("holds both groups and cases that are in no group")
-            .remedy("move those into a group"));
+            .help("move those into a group"));
     }
     let first = problem.cases.len();
     for item in folder.items {
@@ -329,18 +336,20 @@ fn add_new(
     }
     if manifest.is_scoring && !has_groups {
         let count = problem.cases.len() - first;
-        let (worth, scores) = match most {
-            _ if is_sample => (0.0, Scores::Ignored),
-            None => (0.0, Scores::Absolute),
-            Some(most) if fold == Fold::AllOrNothing => (most / count as f64, Scores::Forbidden),
+        let (max_score, scores) = match most {
+            _ if is_sample => (0.0, CheckerScoring::Ignored),
+            None => (0.0, CheckerScoring::Absolute),
+            Some(most) if aggregation == ScoreAggregation::AllOrNothing => {
+                (most / count as f64, CheckerScoring::Forbidden)
+            }
             Some(most) => (
                 problem.scoring.groups[group].share(most, count),
-                Scores::Bounded,
+                CheckerScoring::Bounded,
             ),
         };
         problem.cases[first..]
             .iter_mut()
-            .for_each(|case| (case.terms.worth, case.terms.scores) = (worth, scores));
+            .for_each(|case| (case.settings.max_score, case.settings.scores) = (max_score, scores));
     }
     Ok(())
 }
@@ -350,7 +359,7 @@ fn add_flat(item: Item, group: usize, is_scored: bool, problem: &mut Problem) ->
         Item::Case(case) => problem.add_case(Case { group, ..case }),
         Item::Folder(folder) if is_scored && folder.points.is_given() => {
             return Err(
-                unsupported("a scoring group within another").about(text::path(&folder.path))
+                unsupported("a scoring group within another").context(text::path(&folder.path))
             );
         }
         Item::Folder(folder) => folder

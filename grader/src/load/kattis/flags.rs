@@ -45,7 +45,7 @@ pub fn rule(flags: &[String], is_legacy: bool) -> Result<Rule> {
             .and_then(|word| word.parse().ok())
             .unwrap_or(f64::NAN);
         let error = Settings::check_tolerance(error)
-            .map_err(|fault| Error::input(fault).about(format!("after `{flag}`")))?;
+            .map_err(|fault| Error::input(fault).context(format!("after `{flag}`")))?;
         for bound in bounds {
             if bound.replace(error).is_some() && !is_legacy {
                 return Err(Error::input(format!(

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::manifest::Manifest;
 use crate::error::Result;
 use crate::load::package::Package;
-use crate::problem::{Demand, Expected, Problem};
+use crate::problem::{Expected, Problem, Requirement};
 use crate::verdict::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
 
 const TAG: &str = "@EXPECTED_RESULTS@:";
-const MOST_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 
 /// As in problemtools, only the verdict of the whole counts. Running out of memory is a run-time error.
 pub fn legacy(folder: &str, manifest: &Manifest, problem: &Problem) -> Option<Expected> {
@@ -17,7 +17,7 @@ pub fn legacy(folder: &str, manifest: &Manifest, problem: &Problem) -> Option<Ex
         .scoring
         .groups
         .iter()
-        .any(|group| group.is_lenient() || group.is_aside);
+        .any(|group| group.is_lenient() || group.is_ignored);
     let (label, verdicts, is_complete) = match folder {
         "accepted" if !manifest.is_scoring && !forgives => return Some(Expected::verdict(Ac)),
         "accepted" => (folder, vec![Ac], Some(true)),
@@ -32,7 +32,7 @@ pub fn legacy(folder: &str, manifest: &Manifest, problem: &Problem) -> Option<Ex
     Some(Expected {
         is_complete,
         grace,
-        ..Expected::new(label, vec![Demand::Ruling(verdicts)])
+        ..Expected::new(label, vec![Requirement::GroupVerdict(verdicts)])
     })
 }
 
@@ -49,7 +49,7 @@ pub fn tagged(package: &Package<'_>, path: &Path) -> Result<Option<Expected>> {
     };
     let small = files
         .iter()
-        .filter(|file| file.metadata().is_ok_and(|file| file.len() <= MOST_BYTES));
+        .filter(|file| file.metadata().is_ok_and(|file| file.len() <= MAX_BYTES));
     let texts = small
         .flat_map(std::fs::read)
         .map(|bytes| String::from_utf8_lossy(&bytes).to_uppercase());
@@ -68,7 +68,7 @@ pub fn tagged(package: &Package<'_>, path: &Path) -> Result<Option<Expected>> {
             .collect::<Vec<_>>()
             .join(" or ");
         verdicts.extend(verdicts.contains(&Re).then_some(Mle));
-        (!verdicts.is_empty()).then(|| Expected::new(&label, vec![Demand::Verdict(verdicts)]))
+        (!verdicts.is_empty()).then(|| Expected::new(&label, vec![Requirement::Verdict(verdicts)]))
     }))
 }
 

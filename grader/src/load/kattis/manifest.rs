@@ -10,7 +10,7 @@ use crate::load::package::Package;
 use crate::load::read_text;
 use crate::load::yaml::{Table, Value};
 use crate::problem::{HelperLimits, Problem};
-use crate::program::Fitting;
+use crate::program::BuildOverrides;
 use crate::text;
 use crate::units::{MIB, Time};
 
@@ -33,7 +33,7 @@ pub struct Manifest {
     pub time_step: Duration,
     /// From the time limit to a run that is surely too slow.
     pub time_margin: f64,
-    pub fitting: Fitting,
+    pub overrides: BuildOverrides,
 }
 
 fn seconds(value: &Value) -> Result<Duration> {
@@ -107,13 +107,13 @@ impl Manifest {
         let languages = table
             .get("languages", Value::words)?
             .filter(|codes| *codes != ["all"]);
-        manifest.fitting.languages =
+        manifest.overrides.languages =
             languages.map(|codes| codes.iter().map(|code| language_name(code)).collect());
-        manifest.fitting.constants = constants(table.table("constants")?)?;
+        manifest.overrides.constants = constants(table.table("constants")?)?;
 
         let mut limits = table.table("limits")?;
         let passes = limits.get("validation_passes", |value| value.number(1.0..=10_000.0))?;
-        problem.method.procedure.passes =
+        problem.task.rules.passes =
             is_multi_pass.then_some(passes.map_or(2, |passes| passes as u32));
         manifest.read_times(package, &mut limits, problem)?;
         manifest.read_other_limits(&mut limits, problem)?;
@@ -158,16 +158,16 @@ impl Manifest {
                 Time(other),
                 Time(stated)
             ))
-            .remedy("make them agree, or remove that file"));
+            .help("make them agree, or remove that file"));
         }
         if let Some(time) = stated.or(own_file) {
-            (problem.terms.limits.time, self.has_time_limit) = (time, true);
+            (problem.settings.limits.time, self.has_time_limit) = (time, true);
         }
         Ok(())
     }
 
     fn read_other_limits(&mut self, limits: &mut Table, problem: &mut Problem) -> Result<()> {
-        let own = &mut problem.terms.limits;
+        let own = &mut problem.settings.limits;
         own.memory = limits
             .get("memory", mebibytes)?
             .unwrap_or(if self.is_legacy { 1024 } else { 2048 } * MIB);
@@ -175,10 +175,10 @@ impl Manifest {
         own.output = limits
             .get("output", mebibytes)?
             .or((!self.is_interactive).then_some(8 * MIB));
-        self.fitting.most_bytes = limits.get("code", mebibytes)?.map(|bytes| bytes / 1024);
-        self.fitting.compile_time = limits.get("compilation_time", seconds)?;
-        self.fitting.compile_memory = limits.get("compilation_memory", mebibytes)?;
-        problem.method.procedure.helper_limits = HelperLimits {
+        self.overrides.most_bytes = limits.get("code", mebibytes)?.map(|bytes| bytes / 1024);
+        self.overrides.compile_time = limits.get("compilation_time", seconds)?;
+        self.overrides.compile_memory = limits.get("compilation_memory", mebibytes)?;
+        problem.task.rules.helper_limits = HelperLimits {
             time: Some(
                 limits
                     .get("validation_time", seconds)?
@@ -251,9 +251,8 @@ fn read_ini(package: &Package<'_>, problem: &mut Problem) -> Result<Option<Durat
             ("timelimit", value) => time = Some(parse_seconds(value, &path)?),
             ("name", name) => _ = problem.title.get_or_insert(name.into()),
             (key @ ("special_run" | "special_compare" | "special_compare_args"), _) => {
-                return Err(
-                    crate::load::package::unsupported(format!("`{key}`")).about(text::path(&path))
-                );
+                return Err(crate::load::package::unsupported(format!("`{key}`"))
+                    .context(text::path(&path)));
             }
             (
                 "probid" | "short-name" | "externalid" | "color" | "points" | "allow_submit"
@@ -277,5 +276,5 @@ fn parse_seconds(text: &str, file: &Path) -> Result<Duration> {
     seconds
         .and_then(Time::from_seconds)
         .map(|time| time.0)
-        .map_err(|fault| Error::input(fault).about(text::path(file)))
+        .map_err(|fault| Error::input(fault).context(text::path(file)))
 }

@@ -17,28 +17,28 @@ use std::sync::Arc;
 use manifest::Manifest;
 
 use super::package::{Package, unsupported, without_build_products};
-use super::{Extent, file_name};
+use super::{LoadMode, file_name};
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Protocol};
-use crate::program::{Fitting, Location, SCRIPTED, SCRIPTS, Source};
+use crate::program::{BuildOverrides, Location, SCRIPTED, SCRIPTS, Source};
 use crate::text;
 
 pub const FILE: &str = "problem.yaml";
 pub const INI_FILE: &str = "domjudge-problem.ini";
 
-pub fn load(package: &Package<'_>, name: &str, extent: Extent) -> Result<Problem> {
+pub fn load(package: &Package<'_>, name: &str, load_mode: LoadMode) -> Result<Problem> {
     let mut problem = package.problem(name);
     let manifest = Manifest::read(package, &mut problem)?;
     if package.find("static_validator")?.is_some() {
         return Err(unsupported("static validators")
-            .about(text::path(&package.root.join("static_validator"))));
+            .context(text::path(&package.root.join("static_validator"))));
     }
     add_validator(package, &manifest, &mut problem)?;
-    problem.method.fitting = Some(Arc::new(fitting(package, &manifest)?));
+    problem.task.overrides = Some(Arc::new(overrides(package, &manifest)?));
     let style = data::add_cases(package, &manifest, &mut problem)?;
-    if problem.cases.is_empty() && extent == Extent::Whole {
+    if problem.cases.is_empty() && load_mode == LoadMode::Whole {
         return Err(Error::input(format!("there are no test cases in {}", text::path(&package.root.join("data"))))
-            .remedy("a case is a pair of files such as data/secret/1.in and 1.ans; generate them if the package does not hold them"));
+            .help("a case is a pair of files such as data/secret/1.in and 1.ans; generate them if the package does not hold them"));
     }
     submissions::add(package, &manifest, style, &mut problem)?;
     Ok(problem)
@@ -101,7 +101,7 @@ fn identify(location: Location) -> Location {
 fn add_validator(package: &Package<'_>, manifest: &Manifest, problem: &mut Problem) -> Result<()> {
     let found = find_validator(package, manifest)?;
     let is_required =
-        manifest.is_custom || manifest.is_interactive || problem.method.procedure.passes.is_some();
+        manifest.is_custom || manifest.is_interactive || problem.task.rules.passes.is_some();
     let path = match found {
         Some(path) if is_required || !manifest.is_legacy => path,
         Some(path) => {
@@ -117,7 +117,7 @@ fn add_validator(package: &Package<'_>, manifest: &Manifest, problem: &mut Probl
                 "{} asks for an output validator, but there is none",
                 text::path(&package.root.join(FILE))
             ))
-            .remedy(format!(
+            .help(format!(
                 "put it in {}/",
                 if manifest.is_legacy {
                     "output_validators"
@@ -132,27 +132,27 @@ fn add_validator(package: &Package<'_>, manifest: &Manifest, problem: &mut Probl
     if SCRIPTS.iter().any(|script| path.join(script).is_file()) {
         location.language = Some(SCRIPTED.into());
     }
-    let Fitting {
+    let BuildOverrides {
         constants,
         compile_time,
         compile_memory,
         ..
-    } = manifest.fitting.clone();
-    let fitting = Fitting {
+    } = manifest.overrides.clone();
+    let overrides = BuildOverrides {
         constants,
         compile_time,
         compile_memory,
         default_dialects: dialects(),
-        ..Fitting::default()
+        ..BuildOverrides::default()
     };
-    let method = &mut problem.method;
+    let task = &mut problem.task;
     let role = if manifest.is_interactive {
-        &mut method.interactor
+        &mut task.interactor
     } else {
-        &mut method.checker
+        &mut task.checker
     };
-    *role = Some(Source::Path(location).fitted(&Arc::new(fitting)));
-    method.procedure.protocol = Protocol::Kattis;
+    *role = Some(Source::Path(location).with_overrides(&Arc::new(overrides)));
+    task.rules.protocol = Protocol::Kattis;
     Ok(())
 }
 
@@ -168,7 +168,7 @@ fn find_validator(package: &Package<'_>, manifest: &Manifest) -> Result<Option<P
         ([_, ..], _) => Ok(Some(own)),
         _ if SCRIPTS.iter().any(|script| shelf.join(script).is_file()) => Ok(Some(shelf)),
         (_, [_, _, ..]) if manifest.is_custom || !manifest.is_legacy => {
-            Err(unsupported("more than one output validator").about(text::path(&shelf)))
+            Err(unsupported("more than one output validator").context(text::path(&shelf)))
         }
         _ => Ok(listed.into_iter().next()),
     }
@@ -182,23 +182,28 @@ fn dialects() -> BTreeMap<String, String> {
 }
 
 /// What becomes of every submission.
-fn fitting(package: &Package<'_>, manifest: &Manifest) -> Result<Fitting> {
-    let mut fitting = Fitting {
+fn overrides(package: &Package<'_>, manifest: &Manifest) -> Result<BuildOverrides> {
+    let mut overrides = BuildOverrides {
         default_dialects: dialects(),
         in_work_folder: true,
-        ..manifest.fitting.clone()
+        ..manifest.overrides.clone()
     };
     // The format's own tools run Python so, and juries set their limits by them.
-    fitting.preferences.insert("python".into(), "pypy".into());
+    overrides.preferences.insert("python".into(), "pypy".into());
     for folder in entries(package, "include")?
         .into_iter()
         .filter(|entry| entry.is_dir())
     {
         let files = package.overlay(package.files_under(&folder)?)?;
         match file_name(&folder).as_str() {
-            "default" => fitting.default_overlay = files,
-            code => _ = fitting.overlays.entry(language_name(code)).or_insert(files),
+            "default" => overrides.default_overlay = files,
+            code => {
+                _ = overrides
+                    .overlays
+                    .entry(language_name(code))
+                    .or_insert(files)
+            }
         }
     }
-    Ok(fitting)
+    Ok(overrides)
 }

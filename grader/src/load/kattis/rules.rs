@@ -9,7 +9,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use crate::error::Result;
 use crate::load::package::Package;
 use crate::load::yaml::{Table, Value};
-use crate::problem::{Demand, Expected, Problem, Scope};
+use crate::problem::{Expected, Problem, Requirement, Scope};
 use crate::verdict::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
 
 /// The format's four verdicts. An accepted output with part of the score is still its AC.
@@ -135,8 +135,8 @@ impl Book {
                 table.finish("", &mut problem.warnings);
             }
             problem
-                .method
-                .procedure
+                .task
+                .rules
                 .phrases
                 .extend(rules.iter().filter_map(|rule| rule.message.clone()));
             book.push((pattern.clone(), glob(&pattern, &value)?, rules));
@@ -225,8 +225,8 @@ impl Rule {
 }
 
 impl Rules {
-    pub fn demands(&self) -> Vec<Demand> {
-        let mut demands = Vec::new();
+    pub fn requirements(&self) -> Vec<Requirement> {
+        let mut requirements = Vec::new();
         for Rule {
             scope,
             permitted,
@@ -236,26 +236,26 @@ impl Rules {
             ..
         } in self.0.iter().cloned()
         {
-            demands.extend(permitted.map(|verdicts| Demand::Every(scope.clone(), verdicts)));
-            demands.extend(required.map(|verdicts| Demand::Any(scope.clone(), verdicts)));
-            demands.extend(message.map(|text| Demand::Message(scope.clone(), text)));
+            requirements
+                .extend(permitted.map(|verdicts| Requirement::Every(scope.clone(), verdicts)));
+            requirements.extend(required.map(|verdicts| Requirement::Any(scope.clone(), verdicts)));
+            requirements.extend(message.map(|text| Requirement::Message(scope.clone(), text)));
             if let Some((range, parts)) = score {
-                demands.extend(
+                requirements.extend(
                     parts
                         .into_iter()
-                        .map(|part| Demand::Score(part, range.clone())),
+                        .map(|part| Requirement::Score(part, range.clone())),
                 );
             }
         }
-        demands
+        requirements
     }
 
     /// `None` if nothing is asked.
     pub fn expected(&self, folder: &str, is_scoring: bool) -> Option<Expected> {
-        let demands = self.demands();
-        let is_right =
-            matches!(&demands[..], [Demand::Every(Scope(None), permitted), ..] if permitted == AC);
-        if is_right && demands.len() == 1 && !is_scoring {
+        let requirements = self.requirements();
+        let is_right = matches!(&requirements[..], [Requirement::Every(Scope(None), permitted), ..] if permitted == AC);
+        if is_right && requirements.len() == 1 && !is_scoring {
             return Some(Expected::verdict(Ac));
         }
         let label = default_rule(folder).map_or(folder, |(label, _)| label);
@@ -266,9 +266,9 @@ impl Rules {
             label
         };
         let is_complete = (is_right && folder == "accepted").then_some(true);
-        (!demands.is_empty()).then(|| Expected {
+        (!requirements.is_empty()).then(|| Expected {
             is_complete,
-            ..Expected::new(label, demands)
+            ..Expected::new(label, requirements)
         })
     }
 

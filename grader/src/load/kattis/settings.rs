@@ -3,7 +3,7 @@
 use super::manifest::Manifest;
 use crate::error::Result;
 use crate::load::yaml::{Table, Value};
-use crate::problem::{Fold, Group, Ruling};
+use crate::problem::{Group, ScoreAggregation, VerdictAggregation};
 use crate::program::fill_constants;
 
 pub const FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
@@ -16,7 +16,7 @@ pub const LEGACY_KEYS: [&str; 5] = [
 ];
 const HARMLESS: &str = "input_validator_args input_validator_flags input_visualizer_args output_visualizer_args \
     static_validator_args full_feedback hint description";
-const MOST_POINTS: f64 = 1e15;
+const MAX_POINTS: f64 = 1e15;
 
 /// What a folder passes on to all below it.
 #[derive(Clone, Default)]
@@ -35,7 +35,7 @@ pub struct Inherited {
 pub struct Points {
     /// `Some(None)` is `unbounded`.
     pub most: Option<Option<f64>>,
-    pub fold: Option<Fold>,
+    pub aggregation: Option<ScoreAggregation>,
     pub needs: Vec<Value>,
 }
 
@@ -47,13 +47,13 @@ impl Inherited {
         warnings: &mut Vec<String>,
     ) -> Result<(Self, Points)> {
         let mut own = self.clone();
-        let fill = |text: &String| fill_constants(text, &manifest.fitting.constants);
+        let fill = |text: &String| fill_constants(text, &manifest.overrides.constants);
         let words = |value: &Value| Ok(value.words()?.iter().map(fill).collect::<Vec<_>>());
         let score = |value: &Value| {
             let number = fill(&value.text()?)
                 .parse()
                 .ok()
-                .filter(|number: &f64| number.abs() <= MOST_POINTS);
+                .filter(|number: &f64| number.abs() <= MAX_POINTS);
             number.ok_or_else(|| value.error("must be a number"))
         };
         own.arguments = table.get("args", words)?.unwrap_or(own.arguments);
@@ -96,11 +96,11 @@ impl Inherited {
             _ if score(value)? < 0.0 => Err(value.error("must not be negative")),
             _ => score(value).map(Some),
         };
-        let fold = |value: &Value| {
+        let aggregation = |value: &Value| {
             value.choice(&[
-                ("pass-fail", Fold::AllOrNothing),
-                ("sum", Fold::Sum),
-                ("min", Fold::Min),
+                ("pass-fail", ScoreAggregation::AllOrNothing),
+                ("sum", ScoreAggregation::Sum),
+                ("min", ScoreAggregation::Min),
             ])
         };
         let needs = [
@@ -110,9 +110,9 @@ impl Inherited {
         ];
         let points = Points {
             most: table.get("max_score", most)?.or(draft.get("score", most)?),
-            fold: table
-                .get("score_aggregation", fold)?
-                .or(draft.get("aggregation", fold)?),
+            aggregation: table
+                .get("score_aggregation", aggregation)?
+                .or(draft.get("aggregation", aggregation)?),
             needs: needs.iter().flatten().flat_map(Value::list).collect(),
         };
         draft.finish("", warnings);
@@ -124,8 +124,8 @@ impl Inherited {
     pub fn legacy_group(&self) -> Group {
         let mut group = Group {
             stops: !self.continues,
-            ruling: Ruling::WorstFailure,
-            consolation: self.reject_score,
+            verdict_aggregation: VerdictAggregation::WorstFailure,
+            reject_score: self.reject_score,
             ..Group::default()
         };
         self.grader_flags
@@ -141,21 +141,21 @@ impl Inherited {
 
 impl Points {
     pub fn is_given(&self) -> bool {
-        self.most.is_some() || self.fold.is_some() || !self.needs.is_empty()
+        self.most.is_some() || self.aggregation.is_some() || !self.needs.is_empty()
     }
 }
 
 /// Returns whether the flag is known.
 fn apply_flag(flag: &str, group: &mut Group) -> bool {
     match flag {
-        "worst_error" | "no_errors" => group.ruling = Ruling::WorstFailure,
-        "first_error" => group.ruling = Ruling::FirstFailure,
-        "always_accept" => group.ruling = Ruling::Accepted,
+        "worst_error" | "no_errors" => group.verdict_aggregation = VerdictAggregation::WorstFailure,
+        "first_error" => group.verdict_aggregation = VerdictAggregation::FirstFailure,
+        "always_accept" => group.verdict_aggregation = VerdictAggregation::Accepted,
         "accept_if_any_accepted" => group.accepts_any = true,
-        "sum" => group.fold = Fold::Sum,
-        "avg" => group.fold = Fold::Average,
-        "min" => group.fold = Fold::Min,
-        "max" => group.fold = Fold::Max,
+        "sum" => group.aggregation = ScoreAggregation::Sum,
+        "avg" => group.aggregation = ScoreAggregation::Average,
+        "min" => group.aggregation = ScoreAggregation::Min,
+        "max" => group.aggregation = ScoreAggregation::Max,
         _ => return flag == "ignore_sample",
     }
     true
@@ -169,7 +169,7 @@ fn best_score(range: &Value) -> Result<Option<f64>> {
         .map(|word| word.parse().unwrap_or(f64::NAN))
         .collect();
     match ends[..] {
-        [low, high] if low <= high => Ok((high.abs() <= MOST_POINTS).then_some(high)),
+        [low, high] if low <= high => Ok((high.abs() <= MAX_POINTS).then_some(high)),
         _ => Err(range.error("must be two numbers, such as `0 100`")),
     }
 }

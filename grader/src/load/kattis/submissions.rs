@@ -38,7 +38,7 @@ pub fn add(
             names.push(name.clone());
             let expected = match legacy.clone() {
                 Some(mut expected) => {
-                    expected.demands.extend(rules.demands());
+                    expected.requirements.extend(rules.requirements());
                     Some(expected)
                 }
                 None if has_defaults && rules::is_predefined(&label) => {
@@ -127,8 +127,8 @@ fn plan_time_limit(
         Timing::CEILING
     };
     problem
-        .all_terms()
-        .for_each(|terms| terms.limits.time = time);
+        .all_case_settings()
+        .for_each(|settings| settings.limits.time = time);
     if solutions.is_empty() {
         let cause = "has no time limit, and no accepted submission to derive one from";
         problem.warnings.push(format!(

@@ -11,7 +11,7 @@ use xml::Element;
 use super::package::{Package, unsupported};
 use super::read_text;
 use crate::error::{Error, Result};
-use crate::problem::{Problem, Settings, Stream, Way};
+use crate::problem::{IoMode, Problem, Settings, Stream};
 use crate::text;
 
 pub const FILE: &str = "problem.xml";
@@ -20,7 +20,7 @@ pub fn load(package: &Package<'_>, name: &str) -> Result<Problem> {
     let path = package.file(FILE)?;
     let (file, text) = (&text::path(&path), read_text(&path)?);
     let document =
-        roxmltree::Document::parse(&text).map_err(|error| Error::input(error).about(file))?;
+        roxmltree::Document::parse(&text).map_err(|error| Error::input(error).context(file))?;
     let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let root = Element {
         node: document.root_element(),
@@ -32,7 +32,7 @@ pub fn load(package: &Package<'_>, name: &str) -> Result<Problem> {
             "a problem.xml that starts with <{}>, which is not Polygon's",
             root.name()
         ))
-        .about(root.place()));
+        .context(root.place()));
     }
     let mut problem = package.problem(name);
     let known = "names statements tutorials judging files assets properties stresses tags documents materials";
@@ -48,20 +48,18 @@ pub fn load(package: &Package<'_>, name: &str) -> Result<Problem> {
         return Err(unsupported(format!(
             "solutions that run more than once (`run-count=\"{count}\"`)"
         ))
-        .about(judging.place()));
+        .context(judging.place()));
     }
-    let procedure = &mut problem.method.procedure;
-    name_stream(&mut procedure.input, judging, "input-file")?;
-    name_stream(&mut procedure.output, judging, "output-file")?;
+    let rules = &mut problem.task.rules;
+    name_stream(&mut rules.input, judging, "input-file")?;
+    name_stream(&mut rules.output, judging, "output-file")?;
 
     let programs = Programs::new(package, root)?;
     programs.add_to(&mut problem)?;
-    let streams = [
-        &problem.method.procedure.input,
-        &problem.method.procedure.output,
-    ];
-    if problem.method.interactor.is_some() && streams.iter().any(|stream| stream.way == Way::File) {
-        return Err(unsupported("an interactive problem with named files").about(judging.place()));
+    let streams = [&problem.task.rules.input, &problem.task.rules.output];
+    if problem.task.interactor.is_some() && streams.iter().any(|stream| stream.mode == IoMode::File)
+    {
+        return Err(unsupported("an interactive problem with named files").context(judging.place()));
     }
     testset::add(package, judging, &programs, &mut problem)?;
     programs.attach_resources(&mut problem)?;
@@ -75,7 +73,7 @@ fn name_stream(stream: &mut Stream, judging: Element<'_>, attribute: &str) -> Re
     {
         let file_name = Settings::check_file_name(name).map_err(|fault| judging.error(fault))?;
         *stream = Stream {
-            way: Way::File,
+            mode: IoMode::File,
             file_name,
         };
     }

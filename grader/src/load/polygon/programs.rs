@@ -9,8 +9,8 @@ use crate::compare::Standard;
 use crate::error::Result;
 use crate::load::file_name;
 use crate::load::package::{Package, ship, stem, unsupported};
-use crate::problem::{Attachment, Demand, Expected, Problem, Scope};
-use crate::program::{Fitting, Location, Source};
+use crate::problem::{Attachment, Expected, Problem, Requirement, Scope};
+use crate::program::{BuildOverrides, Location, Source};
 use crate::verdict::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
 
 /// Each tag with its label, the verdicts of which one must occur, and the failures that may.
@@ -34,7 +34,7 @@ pub struct Programs<'a> {
     package: &'a Package<'a>,
     root: Element<'a>,
     /// Polygon builds the jury's programs among its resources, such as testlib.h.
-    resources: Fitting,
+    resources: BuildOverrides,
 }
 
 impl<'a> Programs<'a> {
@@ -57,9 +57,9 @@ impl<'a> Programs<'a> {
         Ok(Self {
             package,
             root,
-            resources: Fitting {
+            resources: BuildOverrides {
                 default_overlay: package.overlay(headers)?,
-                ..Fitting::default()
+                ..BuildOverrides::default()
             },
         })
     }
@@ -73,21 +73,21 @@ impl<'a> Programs<'a> {
             &mut problem.warnings,
         );
         if let Some(scorer) = assets.first("scorer") {
-            return Err(unsupported("scorers").about(scorer.place()));
+            return Err(unsupported("scorers").context(scorer.place()));
         }
         match assets
             .first("checker")
             .map(|checker| (checker, self.standard(checker)))
         {
-            Some((_, Some(standard))) => problem.method.procedure.standard = Some(standard),
-            Some((checker, None)) => problem.method.checker = Some(self.helper(checker)?),
+            Some((_, Some(standard))) => problem.task.rules.standard = Some(standard),
+            Some((checker, None)) => problem.task.checker = Some(self.helper(checker)?),
             None => {}
         }
-        problem.method.interactor = assets
+        problem.task.interactor = assets
             .first("interactor")
             .map(|interactor| self.helper(interactor))
             .transpose()?;
-        problem.method.fitting = Some(Arc::new(self.solutions_fitting()?));
+        problem.task.overrides = Some(Arc::new(self.solution_overrides()?));
         assets
             .all("solutions/solution")
             .into_iter()
@@ -130,7 +130,7 @@ impl<'a> Programs<'a> {
         let path = source.attribute("path")?;
         self.package
             .file(path)
-            .map_err(|error| error.about(source.place()))?;
+            .map_err(|error| error.context(source.place()))?;
         // The type counts where the extension would mislead.
         let by_extension = self.package.languages.of_file(Path::new(path));
         let language = source_type::language(type_of(program));
@@ -143,8 +143,8 @@ impl<'a> Programs<'a> {
     }
 
     fn helper(&self, program: Element<'_>) -> Result<Source> {
-        let fitting = source_type::fit(type_of(program), self.resources.clone());
-        Ok(Source::Path(self.location(program)?).fitted(&Arc::new(fitting)))
+        let overrides = source_type::apply_overrides(type_of(program), self.resources.clone());
+        Ok(Source::Path(self.location(program)?).with_overrides(&Arc::new(overrides)))
     }
 
     pub fn validators(&self) -> Result<Vec<Source>> {
@@ -182,8 +182,8 @@ impl<'a> Programs<'a> {
     }
 
     /// Graders and their headers.
-    fn solutions_fitting(&self) -> Result<Fitting> {
-        let mut fitting = Fitting::default();
+    fn solution_overrides(&self) -> Result<BuildOverrides> {
+        let mut overrides = BuildOverrides::default();
         for file in self.solutions_resources() {
             let path = file.attribute("path")?;
             // A script is not compiled, so its modules are needed beside it at either stage.
@@ -200,14 +200,14 @@ impl<'a> Programs<'a> {
                 self.package.file(path)?,
             )])?;
             for language in source_type::languages_matching(file.get("for-types").unwrap_or("*")) {
-                fitting
+                overrides
                     .overlays
                     .entry(language.into())
                     .or_default()
                     .extend(files.clone());
             }
         }
-        Ok(fitting)
+        Ok(overrides)
     }
 
     /// Puts the resources of the stage `run` into the folder in which a solution runs.
@@ -238,15 +238,15 @@ impl<'a> Programs<'a> {
             ("do-not-run", _) => return Ok(()),
             ("main" | "accepted", _) => Expected::verdict(Ac),
             (_, Some(&(_, label, required, tolerated))) => {
-                let mut demands = vec![Demand::Every(
+                let mut requirements = vec![Requirement::Every(
                     Scope::default(),
                     [&[Ac], required, tolerated].concat(),
                 )];
-                demands.extend(
+                requirements.extend(
                     (!required.is_empty())
-                        .then(|| Demand::Any(Scope::default(), required.to_vec())),
+                        .then(|| Requirement::Any(Scope::default(), required.to_vec())),
                 );
-                Expected::new(label, demands)
+                Expected::new(label, requirements)
             }
             (_, None) => {
                 problem.warnings.push(format!(
@@ -259,10 +259,14 @@ impl<'a> Programs<'a> {
         let location = self.location(solution)?;
         let name = file_name(&location.path);
         let shipped = ship(problem, name, location, expected)?;
-        shipped.source = shipped.source.clone().fitted(&Arc::new(source_type::fit(
-            type_of(solution),
-            Fitting::default(),
-        )));
+        shipped.source =
+            shipped
+                .source
+                .clone()
+                .with_overrides(&Arc::new(source_type::apply_overrides(
+                    type_of(solution),
+                    BuildOverrides::default(),
+                )));
 
         if tag == "main" {
             problem.reference = Some(shipped.source.clone());

@@ -1,6 +1,6 @@
 //! What the type of a Polygon source, such as `cpp.g++17`, says about its language and its dialect.
 
-use crate::program::Fitting;
+use crate::program::BuildOverrides;
 
 /// How a type starts, and judge's name for its language.
 const FAMILIES: [(&str, &str); 10] = [
@@ -73,28 +73,30 @@ pub fn languages_matching(patterns: &str) -> Vec<&'static str> {
 }
 
 /// Changes `fitting` so that it builds a source as its type says.
-pub fn fit(kind: &str, mut fitting: Fitting) -> Fitting {
+pub fn apply_overrides(kind: &str, mut overrides: BuildOverrides) -> BuildOverrides {
     let Some(language) = language(kind) else {
-        return fitting;
+        return overrides;
     };
     if kind.contains("pypy") {
-        fitting.preferences.insert("python".into(), "pypy".into());
+        overrides.preferences.insert("python".into(), "pypy".into());
     }
     let is_named = |words: &[&str]| words.iter().any(|word| kind.contains(word));
     if let Some((.., dialect)) = NAMED_DIALECTS
         .iter()
         .find(|(own, words, _)| *own == language && is_named(words))
     {
-        fitting.dialects.insert(language.into(), (*dialect).into());
+        overrides
+            .dialects
+            .insert(language.into(), (*dialect).into());
     } else if let Some((_, dialect)) = DEFAULT_DIALECTS
         .iter()
         .find(|(start, _)| kind.starts_with(start))
     {
-        fitting
+        overrides
             .default_dialects
             .insert(language.into(), (*dialect).into());
     }
-    fitting
+    overrides
 }
 
 #[cfg(test)]
@@ -113,13 +115,17 @@ mod tests {
             ("delphi.7", "delphi"),
         ] {
             assert_eq!(
-                Vec::from_iter(fit(kind, Fitting::default()).dialects.values()),
+                Vec::from_iter(
+                    apply_overrides(kind, BuildOverrides::default())
+                        .dialects
+                        .values()
+                ),
                 [dialect],
                 "{kind}"
             );
         }
         assert_eq!(
-            fit("rust", Fitting::default()).default_dialects["rust"],
+            apply_overrides("rust", BuildOverrides::default()).default_dialects["rust"],
             "rust2021"
         );
     }

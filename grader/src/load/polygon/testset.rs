@@ -6,12 +6,15 @@ use std::time::Duration;
 use super::programs::Programs;
 use super::xml::Element;
 use crate::error::Result;
-use crate::load::package::{MOST_GROUPS, Package, needed_first, score_as_whole};
-use crate::problem::{Appraisal, Case, Fold, Generation, Group, Order, Problem, Scores, Scoring};
+use crate::load::package::{MAX_GROUPS, Package, needed_first, score_as_whole};
+use crate::problem::{
+    Appraisal, Case, CheckerScoring, Generation, GeneratorRun, Group, Problem, ScoreAggregation,
+    Scoring,
+};
 use crate::text;
 
-const MOST_TESTS: f64 = 10_000.0;
-const MOST_POINTS: f64 = 1e9;
+const MAX_TESTS: f64 = 10_000.0;
+const MAX_POINTS: f64 = 1e9;
 const MAX_CHECKER_BYTES: usize = 32 << 20;
 const IN_PERCENT: &str = "treat-points-from-checker-as-percent";
 
@@ -31,7 +34,7 @@ impl<'a> Test<'a> {
 fn points(element: Element<'_>) -> Result<Option<f64>> {
     element
         .get("points")
-        .map(|text| element.number(text, 0.0..=MOST_POINTS))
+        .map(|text| element.number(text, 0.0..=MAX_POINTS))
         .transpose()
 }
 
@@ -52,12 +55,12 @@ pub fn add(
         set.require(name)
             .and_then(|element| element.number(element.text(), range))
     };
-    let limits = &mut problem.terms.limits;
+    let limits = &mut problem.settings.limits;
     limits.time = Duration::from_secs_f64(number("time-limit", 1.0..=86_400_000.0)? / 1000.0);
     limits.memory = number("memory-limit", 1.0..=1e12)? as u64;
 
     let listed = set.all("tests/test");
-    let count = number("test-count", 1.0..=MOST_TESTS)? as usize;
+    let count = number("test-count", 1.0..=MAX_TESTS)? as usize;
     if !listed.is_empty() && listed.len() != count {
         return Err(set.error(format!(
             "<test-count> is {count}, but {} tests are listed",
@@ -78,7 +81,7 @@ pub fn add(
         generation: Generation::default(),
         generators: BTreeMap::new(),
     };
-    let tells_group = programs.checker_asks_for_group() && problem.method.interactor.is_none();
+    let tells_group = programs.checker_asks_for_group() && problem.task.interactor.is_none();
     for (index, &test) in tests.iter().enumerate() {
         let (input, answer) = (
             path_of(set, "input", test.number)?,
@@ -97,7 +100,7 @@ pub fn add(
             name: input.rsplit('/').next().unwrap_or_default().into(),
             is_sample: test.get("sample") == Some("true"),
             group: group_of(test, &problem.scoring),
-            terms: problem.terms.clone(),
+            settings: problem.settings.clone(),
             ..Case::default()
         };
         case.input = match test
@@ -116,14 +119,14 @@ pub fn add(
             maker.generation.unanswered.push(index);
             package.root.join(answer)
         });
-        case.terms.worth = test
+        case.settings.max_score = test
             .element
             .map(points)
             .transpose()?
             .flatten()
             .unwrap_or(0.0);
         if tells_group {
-            case.terms.checker_arguments.clone_from(&arguments);
+            case.settings.checker_arguments.clone_from(&arguments);
         }
         maker.generation.validator_arguments.push(arguments);
         problem.add_case(case);
@@ -144,9 +147,9 @@ pub fn add(
     give_points(
         &declared,
         if says(set) || says(judging) {
-            Scores::Percent
+            CheckerScoring::Percent
         } else {
-            Scores::Points
+            CheckerScoring::Points
         },
         problem,
     );
@@ -195,8 +198,8 @@ fn add_groups(
         if !names.contains(&name) {
             names.push(name);
         }
-        if names.len() > MOST_GROUPS {
-            return Err(set.error(format!("a problem may have {MOST_GROUPS} groups")));
+        if names.len() > MAX_GROUPS {
+            return Err(set.error(format!("a problem may have {MAX_GROUPS} groups")));
         }
     }
     let element = |name: &str| {
@@ -221,16 +224,17 @@ fn add_groups(
     };
     let needs: Vec<Vec<usize>> = names.iter().map(dependencies).collect::<Result<_>>()?;
     let mut own_points = BTreeMap::new();
-    for index in needed_first(&needs).map_err(|error| error.about(set.place()))? {
+    for index in needed_first(&needs).map_err(|error| error.context(set.place()))? {
         let element = element(names[index]);
-        let fold = match element.and_then(|group| Some((group, group.get("points-policy")?))) {
-            None | Some((_, "each-test")) => Fold::Sum,
-            Some((_, "complete-group")) => Fold::AllOrNothing,
+        let aggregation = match element.and_then(|group| Some((group, group.get("points-policy")?)))
+        {
+            None | Some((_, "each-test")) => ScoreAggregation::Sum,
+            Some((_, "complete-group")) => ScoreAggregation::AllOrNothing,
             Some((group, other)) => {
                 return Err(crate::load::package::unsupported(format!(
                     "the points policy `{other}`"
                 ))
-                .about(group.place()));
+                .context(group.place()));
             }
         };
         let needs = needs[index]
@@ -239,7 +243,7 @@ fn add_groups(
             .collect();
         let group = scoring.add(Group {
             name: names[index].into(),
-            fold,
+            aggregation,
             needs,
             ..Group::default()
         });
@@ -271,23 +275,25 @@ fn order(tests: &mut [Test<'_>], scoring: &Scoring) {
     }
 }
 
-fn give_points(declared: &BTreeMap<usize, f64>, scores: Scores, problem: &mut Problem) {
+fn give_points(declared: &BTreeMap<usize, f64>, scores: CheckerScoring, problem: &mut Problem) {
     for (&group, points) in declared {
         let mut cases: Vec<&mut Case> = problem
             .cases
             .iter_mut()
             .filter(|case| case.group == group)
             .collect();
-        if cases.iter().all(|case| case.terms.worth == 0.0) {
-            let worth = points / cases.len() as f64;
-            cases.iter_mut().for_each(|case| case.terms.worth = worth);
+        if cases.iter().all(|case| case.settings.max_score == 0.0) {
+            let max_score = points / cases.len() as f64;
+            cases
+                .iter_mut()
+                .for_each(|case| case.settings.max_score = max_score);
         }
     }
     let pointless: Vec<usize> = (0..problem.cases.len())
-        .filter(|&index| problem.cases[index].terms.worth == 0.0)
+        .filter(|&index| problem.cases[index].settings.max_score == 0.0)
         .collect();
     let has_no_points = pointless.len() == problem.cases.len();
-    if scores == Scores::Points && !pointless.is_empty() && may_award_points(problem) {
+    if scores == CheckerScoring::Points && !pointless.is_empty() && may_award_points(problem) {
         problem.preparation.appraisal = Some(Appraisal {
             cases: pointless,
             scoring: problem.scoring.clone(),
@@ -299,14 +305,14 @@ fn give_points(declared: &BTreeMap<usize, f64>, scores: Scores, problem: &mut Pr
         problem
             .cases
             .iter_mut()
-            .for_each(|case| case.terms.scores = scores);
+            .for_each(|case| case.settings.scores = scores);
     }
 }
 
 /// Whether the checker's source has the word `points`, or testlib's function for giving them.
 fn may_award_points(problem: &Problem) -> bool {
     let Some(path) = problem
-        .method
+        .task
         .checker
         .as_ref()
         .and_then(|checker| checker.path())
@@ -334,7 +340,7 @@ impl Maker<'_> {
             .split_first()
             .ok_or_else(|| test.error("`cmd` names no generator"))?;
         let Generation {
-            generators, orders, ..
+            generators, runs, ..
         } = &mut self.generation;
         if !self.generators.contains_key(name) {
             self.generators.insert(name.clone(), generators.len());
@@ -353,12 +359,12 @@ impl Maker<'_> {
             case,
             test.get("from-file").map(spellings).unwrap_or_default(),
         );
-        match orders
+        match runs
             .iter_mut()
             .find(|order| order.generator == generator && order.arguments == arguments)
         {
             Some(order) => order.cases.push(made),
-            None => orders.push(Order {
+            None => runs.push(GeneratorRun {
                 generator,
                 arguments: arguments.to_vec(),
                 cases: vec![made],
@@ -369,7 +375,7 @@ impl Maker<'_> {
 
     fn finish(mut self, set: Element<'_>, problem: &mut Problem) -> Result<()> {
         let generation = &mut self.generation;
-        if generation.orders.is_empty() && generation.unanswered.is_empty() {
+        if generation.runs.is_empty() && generation.unanswered.is_empty() {
             return Ok(());
         }
         if !generation.unanswered.is_empty() {
@@ -380,8 +386,8 @@ impl Maker<'_> {
             };
             generation.solution = Some(
                 problem
-                    .method
-                    .fit(problem.reference.as_ref().ok_or_else(missing)?),
+                    .task
+                    .apply_overrides(problem.reference.as_ref().ok_or_else(missing)?),
             );
         }
         generation.validators = self.programs.validators()?;

@@ -89,7 +89,7 @@ impl<'a> Element<'a> {
     }
 
     pub fn error(self, message: impl Display) -> Error {
-        Error::input(message).about(self.place())
+        Error::input(message).context(self.place())
     }
 
     /// Warns of each child that is not among the known.

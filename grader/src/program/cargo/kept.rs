@@ -20,7 +20,7 @@ impl Builder {
     pub fn snapshot(&self, source: &Source, on_compile: &dyn Fn()) -> Result<Arc<Bundle>> {
         match source {
             Source::Cargo(target) => self.snapshot_target(target, on_compile).map(Arc::new),
-            Source::Fitted(inner, _) if matches!(**inner, Source::Cargo(_)) => {
+            Source::Overridden(inner, _) if matches!(**inner, Source::Cargo(_)) => {
                 self.snapshot(inner, on_compile)
             }
             _ => self.bundle(source),

@@ -21,7 +21,7 @@ pub use project::CargoProject;
 use super::Builder;
 use super::toolchain::{Tool, Toolchains};
 use crate::cache::{Digest, Entry};
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// The name of the executable in its cache entry.
 pub const EXECUTABLE: &str = "solution";
@@ -65,8 +65,8 @@ struct Artifact {
 
 pub fn find(toolchains: &Toolchains) -> Result<Tool> {
     let missing = || {
-        Error::new(Fault::MissingToolchain, "`cargo` is not installed")
-            .remedy("install Rust with rustup")
+        Error::new(ErrorKind::MissingToolchain, "`cargo` is not installed")
+            .help("install Rust with rustup")
     };
     toolchains.find("cargo").ok_or_else(missing)
 }
@@ -190,7 +190,7 @@ impl CargoTarget {
             )
             .args(is_copy.then_some("--target-dir=target"))
             .output()
-            .map_err(|error| Error::judge(error).about("cannot run cargo"))?;
+            .map_err(|error| Error::judge(error).context("cannot run cargo"))?;
         crate::interrupt::check()?;
         let artifacts = output
             .stdout
@@ -210,7 +210,7 @@ impl CargoTarget {
                 || message.contains("could not find `Cargo.toml`") =>
             {
                 Err(Error::input(message.trim_start_matches("error: "))
-                    .remedy("correct `reference` in problem.toml"))
+                    .help("correct `reference` in problem.toml"))
             }
             _ => Err(Error::judge(format!(
                 "cargo cannot build `{}`:\n{message}",

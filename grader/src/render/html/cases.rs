@@ -8,7 +8,7 @@ use crate::report::{CaseResult, Detail, SolutionResult, Speaker};
 use crate::verdict::Verdict;
 
 /// About how much of a page inputs, diffs and the like may take. Beyond it, a failure has only its message.
-const MOST_DETAIL_BYTES: usize = 16 << 20;
+const MAX_DETAIL_BYTES: usize = 16 << 20;
 const MARKUP_BYTES_A_LINE: usize = 40;
 
 /// One failing case: its message, input, diff, transcript and standard error.
@@ -49,7 +49,7 @@ impl<'a> Cases<'a> {
             })
             .collect();
         all.sort_by_cached_key(|cases| weights(cases.result).sum::<usize>());
-        let (mut room, total) = (MOST_DETAIL_BYTES, all.len());
+        let (mut room, total) = (MAX_DETAIL_BYTES, all.len());
         for (position, cases) in all.iter_mut().enumerate() {
             let (share, mut used) = (room / (total - position), 0);
             for weight in weights(cases.result) {

@@ -63,8 +63,8 @@ struct Sample<'a> {
 impl Feedback {
     /// Finds a folder that will not do before any time is spent on judging.
     pub fn prepare(folder: &Path, class: &Path) -> Result<Self> {
-        let absolute =
-            std::path::absolute(folder).map_err(|error| Error::input(error).about("--feedback"))?;
+        let absolute = std::path::absolute(folder)
+            .map_err(|error| Error::input(error).context("--feedback"))?;
         let real = absolute.ancestors().find_map(|outer| {
             Some(
                 outer
@@ -81,7 +81,7 @@ impl Feedback {
                 "{} lies among the submissions, and would be graded",
                 folder.display()
             ))
-            .remedy(format!(
+            .help(format!(
                 "give --feedback a folder outside {}",
                 class.display()
             )));
@@ -158,7 +158,7 @@ impl<'a> Source<'a> {
             let (mut reader, mut start) = (text::cleaned(fs_err::File::open(path)?), Vec::new());
             reader
                 .by_ref()
-                .take(Printed::MOST_BYTES as u64)
+                .take(Printed::MAX_BYTES as u64)
                 .read_to_end(&mut start)?;
             Ok(Printed::excerpt(
                 &start,

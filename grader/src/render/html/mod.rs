@@ -17,7 +17,7 @@ use askama::Template;
 pub use feedback::Feedback;
 
 use crate::report::{Command, Report};
-use crate::sandbox::Level;
+use crate::sandbox::IsolationLevel;
 use crate::text::{count, plain, points};
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
@@ -100,9 +100,9 @@ impl Page<'_> {
 
     fn isolation(&self) -> &'static str {
         match self.report.sandbox {
-            Level::Full => "namespaces, seccomp and limits",
-            Level::Partial => "Landlock, seccomp and limits",
-            Level::None => "limits only",
+            IsolationLevel::Full => "namespaces, seccomp and limits",
+            IsolationLevel::Partial => "Landlock, seccomp and limits",
+            IsolationLevel::None => "limits only",
         }
     }
 }

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::scale::Scale;
 use super::{count, plain, time};
-use crate::report::{Contest, Report};
+use crate::report::{ComparedPair, Report};
 use crate::units::short;
 
 const WIDTH: f64 = 360.0;
@@ -12,22 +12,25 @@ const WIDTH: f64 = 360.0;
 #[derive(Template)]
 #[template(path = "html/ratios.html")]
 pub struct Ratios<'a> {
-    contests: Vec<Contest<'a>>,
+    compared_pairs: Vec<ComparedPair<'a>>,
     scale: Scale,
 }
 
 impl<'a> Ratios<'a> {
     pub fn of(report: &'a Report) -> Option<Self> {
-        let contests = report.contests();
-        let ends = contests
+        let compared_pairs = report.compared_pairs();
+        let ends = compared_pairs
             .iter()
-            .flat_map(|contest| [contest.comparison.low, contest.comparison.high]);
+            .flat_map(|pair| [pair.comparison.low, pair.comparison.high]);
         let scale = Scale::around(
             ends.chain([1.0]).map(|ratio| ratio.max(1e-6)),
             1.25,
             (0.0, WIDTH),
         );
-        (!contests.is_empty()).then_some(Self { contests, scale })
+        (!compared_pairs.is_empty()).then_some(Self {
+            compared_pairs,
+            scale,
+        })
     }
 
     fn place(&self, ratio: impl std::borrow::Borrow<f64>) -> i32 {

@@ -8,7 +8,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    const MOST_TICKS: usize = 7;
+    const MAX_TICKS: usize = 7;
 
     /// Holds all the values, which are positive, with `margin` times as much on either side.
     pub fn around(values: impl Iterator<Item = f64>, margin: f64, ends: (f64, f64)) -> Self {
@@ -49,10 +49,10 @@ impl Scale {
         choices
             .iter_mut()
             .for_each(|ticks| ticks.retain(|tick| (self.low..=self.high).contains(tick)));
-        let fitting = choices
+        let overrides = choices
             .iter()
-            .position(|ticks| ticks.len() <= Self::MOST_TICKS);
-        std::mem::take(&mut choices[fitting.unwrap_or(N - 1)])
+            .position(|ticks| ticks.len() <= Self::MAX_TICKS);
+        std::mem::take(&mut choices[overrides.unwrap_or(N - 1)])
     }
 }
 

@@ -8,7 +8,7 @@ use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
 /// More groups than this would not fit on a line.
-const MOST_GROUPS: usize = 12;
+const MAX_GROUPS: usize = 12;
 
 pub fn table(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     let mut lines = Vec::new();
@@ -25,10 +25,10 @@ pub fn table(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         {
             groups.sort_by_key(|name| outline.scoring.find(name));
         }
-        groups.truncate(if groups.len() > MOST_GROUPS {
+        groups.truncate(if groups.len() > MAX_GROUPS {
             0
         } else {
-            MOST_GROUPS
+            MAX_GROUPS
         });
         let mut table = Table::new("lllrrrl");
         table.header(

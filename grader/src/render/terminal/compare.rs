@@ -3,7 +3,7 @@
 use super::failure::heading;
 use super::results::{Repeat, explanation, headline};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain};
-use crate::report::{Contest, Report, Speed};
+use crate::report::{ComparedPair, Report, Speed};
 use crate::text;
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
@@ -12,11 +12,11 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     let Some(base) = report.results.first() else {
         return Vec::new();
     };
-    let contests = report.contests();
-    let contest_of = |index: usize| contests.iter().find(|contest| contest.index == index);
-    let rounds = contests
+    let compared_pairs = report.compared_pairs();
+    let pair_of = |index: usize| compared_pairs.iter().find(|pair| pair.index == index);
+    let rounds = compared_pairs
         .iter()
-        .map(|contest| contest.comparison.rounds)
+        .map(|pair| pair.comparison.rounds)
         .max()
         .unwrap_or(0);
     let mut lines = vec![headline(
@@ -38,12 +38,12 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
             Time::from_ms(result.total_cpu_ms()).to_string(),
             Size(result.peak_memory()).to_string(),
         ];
-        let cells = match contest_of(index) {
+        let cells = match pair_of(index) {
             _ if result.verdict != Verdict::Ac => vec![String::new(); 4]
                 .into_iter()
                 .chain([paint(DIM, "not timed")])
                 .collect(),
-            Some(contest) => [&usage[..], &ratio(contest)].concat(),
+            Some(pair) => [&usage[..], &ratio(pair)].concat(),
             None => [
                 &usage[..],
                 &[paint(DIM, if index == 0 { "base" } else { "" })],
@@ -62,7 +62,7 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         if result.verdict != Verdict::Ac {
             lines.extend([String::new(), paint(BOLD, &result.solution)]);
             lines.extend(explanation(result, &|case| repeat(index, case)));
-        } else if let Some(contest) = contest_of(index) {
+        } else if let Some(pair) = pair_of(index) {
             lines.extend([
                 String::new(),
                 heading(&format!(
@@ -70,20 +70,20 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
                     result.solution, base.solution
                 )),
             ]);
-            lines.extend(largest_differences(contest).lines("    "));
+            lines.extend(largest_differences(pair).lines("    "));
         }
     }
     lines
 }
 
-fn ratio(contest: &Contest<'_>) -> [String; 3] {
-    let finding = contest.comparison.finding;
+fn ratio(pair: &ComparedPair<'_>) -> [String; 3] {
+    let finding = pair.comparison.finding;
     let style = match finding {
         Speed::Faster => GOOD,
         Speed::Slower => BAD,
         Speed::Inconclusive => DOUBTFUL,
     };
-    let [ratio, low, high] = contest.figures();
+    let [ratio, low, high] = pair.figures();
     [
         paint(BOLD, format!("{ratio}×")),
         format!("{low} to {high}"),
@@ -91,9 +91,9 @@ fn ratio(contest: &Contest<'_>) -> [String; 3] {
     ]
 }
 
-fn largest_differences(contest: &Contest<'_>) -> Table {
+fn largest_differences(pair: &ComparedPair<'_>) -> Table {
     let mut table = Table::new("lr");
-    for (base, other, ratio) in contest.largest_differences() {
+    for (base, other, ratio) in pair.largest_differences() {
         let [base_time, time] = [base, other].map(|case| Time::from_ms(case.cpu_ms).to_string());
         table.row([
             plain(&base.name),

@@ -2,12 +2,12 @@
 
 use super::results::headline;
 use super::{BOLD, DIM, DOUBTFUL, GOOD, Table, paint, plain, style_of};
-use crate::report::{Cell, Flaw, Report, Scoreboard};
+use crate::report::{Cell, Report, Scoreboard, SubmissionIssue};
 use crate::text;
 use crate::units::short;
 use crate::verdict::Verdict;
 
-const MOST_NAMED: usize = 8;
+const MAX_NAMED: usize = 8;
 
 pub fn scoreboard(report: &Report) -> Vec<String> {
     let board = Scoreboard::of(&report.results);
@@ -19,16 +19,16 @@ pub fn scoreboard(report: &Report) -> Vec<String> {
     let mut lines = vec![headline(report, title)];
     lines.extend(table(&board).lines(" "));
     lines.push(String::new());
-    for flaw in Flaw::ALL {
+    for issue in SubmissionIssue::ALL {
         let cells = board
             .cells()
-            .filter(|cell| cell.result.submission == Some(flaw));
-        let label = paint(DOUBTFUL.bold(), format!("{}:", flaw.word()));
-        if flaw == Flaw::Missing {
+            .filter(|cell| cell.result.submission == Some(issue));
+        let label = paint(DOUBTFUL.bold(), format!("{}:", issue.word()));
+        if issue == SubmissionIssue::Missing {
             let names: Vec<&str> = cells.map(|cell| cell.result.solution.as_str()).collect();
             lines.extend(
                 (!names.is_empty())
-                    .then(|| format!("{label} {}", plain(text::list(&names, MOST_NAMED)))),
+                    .then(|| format!("{label} {}", plain(text::list(&names, MAX_NAMED)))),
             );
         } else {
             lines.extend(cells.map(|cell| format!("{label} {}", plain(&cell.result.message))));
@@ -133,7 +133,7 @@ fn judge_errors(board: &Scoreboard<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     for (cause, names) in causes {
         let label = paint(style_of(Verdict::Je).bold(), "judge error:");
-        lines.push(format!("{label} {}", plain(text::list(&names, MOST_NAMED))));
+        lines.push(format!("{label} {}", plain(text::list(&names, MAX_NAMED))));
         lines.extend(text::plain_lines(&cause).map(|line| format!("  {line}")));
     }
     lines

@@ -21,7 +21,7 @@ pub use results::{Repeat, explanation};
 pub use table::Table;
 
 use super::github::{Escapes, defuse};
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::output::ignore_closed_pipe;
 use crate::report::{Command, Report};
 pub use crate::text::plain;
@@ -143,20 +143,20 @@ pub fn warn(message: impl Display) {
 }
 
 pub fn show_error(error: &Error) {
-    let label = if error.fault == Fault::Interrupted {
+    let label = if error.kind == ErrorKind::Interrupted {
         paint(DOUBTFUL.bold(), "judge:")
     } else {
         paint(BAD.bold(), "error:")
     };
-    let remedy = error
-        .remedy
+    let help = error
+        .help
         .iter()
-        .map(|remedy| format!("\n{} {}", paint(BOLD, "help:"), error_text(remedy)));
+        .map(|help| format!("\n{} {}", paint(BOLD, "help:"), error_text(help)));
     let _ = print(
         &[format!(
             "{label} {}{}",
             error_text(&error.message),
-            remedy.collect::<String>()
+            help.collect::<String>()
         )],
         true,
     );

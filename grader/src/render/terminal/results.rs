@@ -8,8 +8,8 @@ use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
 /// A lone solution with more cases than this lists only those that need a look.
-const MOST_LISTED: usize = 50;
-const MOST_NOTABLE: usize = 8;
+const MAX_LISTED: usize = 50;
+const MAX_NOTABLE: usize = 8;
 
 /// Gives the command that runs one case of the result with this index again.
 pub type Repeat<'a> = &'a dyn Fn(usize, &CaseResult) -> Option<String>;
@@ -24,7 +24,7 @@ pub fn results(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<Str
         ));
         lines.extend(cases(
             result,
-            is_verbose || (report.results.len() == 1 && result.cases.len() <= MOST_LISTED),
+            is_verbose || (report.results.len() == 1 && result.cases.len() <= MAX_LISTED),
         ));
         lines.extend(explanation(result, &|case| repeat(index, case)));
         lines.extend(groups(result));
@@ -97,7 +97,7 @@ fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
     let shown = if lists_all {
         listed.len()
     } else {
-        listed.len().min(MOST_NOTABLE)
+        listed.len().min(MAX_NOTABLE)
     };
     let mut table = Table::new("llrrl");
     for case in &listed[..shown] {

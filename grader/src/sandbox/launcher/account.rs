@@ -9,9 +9,9 @@ use rustix::process::Pid;
 use super::memory::MemoryWatch;
 use super::tracer::{Brake, Tracer};
 use super::tree::{self, Process};
-use crate::sandbox::measurement::{Progress, Stderr};
+use crate::sandbox::run::{Progress, Stderr};
 use crate::sandbox::sys::Reaped;
-use crate::sandbox::{Caps, Exit, Stop};
+use crate::sandbox::{Exit, KillReason, ResourceLimits};
 
 /// Most runs end before the first sample, and so cost none.
 pub const FIRST_SAMPLE: Duration = Duration::from_millis(4);
@@ -21,7 +21,7 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 const STARVATION_FACTOR: u32 = 10;
 
 pub struct Account {
-    pub caps: Caps,
+    pub resources: ResourceLimits,
     /// Standard output, if that is a file.
     pub stdout: Option<OwnedFd>,
     pub tracer: Option<Tracer>,
@@ -50,19 +50,19 @@ pub struct Account {
 
 impl Account {
     pub fn new(
-        caps: Caps,
+        resources: ResourceLimits,
         started: Instant,
         first_process: Pid,
         stdout: Option<OwnedFd>,
         tracer: Option<Tracer>,
     ) -> Self {
         Self {
-            caps,
+            resources,
             stdout,
             tracer,
             ending: None,
             progress: Progress::default(),
-            memory: MemoryWatch::new(caps.memory),
+            memory: MemoryWatch::new(resources.memory),
             stderr: Stderr::default(),
             had_oversized_file: false,
             sampled: Duration::ZERO,
@@ -158,7 +158,7 @@ impl Account {
             .sum::<u32>()
             .max(1);
         let time_left = self
-            .caps
+            .resources
             .time
             .checked_sub(self.progress.cpu)
             .map_or(LONGEST_PAUSE, |left| left / threads);
@@ -189,15 +189,15 @@ impl Account {
     }
 
     /// The cap on time that the run has passed, if any.
-    pub fn overtime(&self) -> Option<Stop> {
+    pub fn overtime(&self) -> Option<KillReason> {
         let waited_for_a_core = self.progress.runnable.saturating_sub(self.progress.cpu);
-        if self.progress.cpu > self.caps.cpu {
-            Some(Stop::Cpu)
-        } else if self.sampled.saturating_sub(waited_for_a_core) > self.caps.wall {
-            Some(Stop::Wall)
+        if self.progress.cpu > self.resources.cpu {
+            Some(KillReason::Cpu)
+        } else if self.sampled.saturating_sub(waited_for_a_core) > self.resources.wall {
+            Some(KillReason::Wall)
         } else {
-            (self.sampled > self.caps.wall.saturating_mul(STARVATION_FACTOR))
-                .then_some(Stop::Starved)
+            (self.sampled > self.resources.wall.saturating_mul(STARVATION_FACTOR))
+                .then_some(KillReason::Starved)
         }
     }
 }

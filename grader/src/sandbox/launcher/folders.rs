@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::Spec;
+use crate::sandbox::SandboxSpec;
 use crate::sandbox::scratch::{HOST_FOLDER_PREFIX, empty_folder};
 
 pub struct Folders {
@@ -15,7 +15,7 @@ pub struct Folders {
 }
 
 impl Folders {
-    pub fn on_host(base: &Path, spec: &Spec) -> io::Result<Self> {
+    pub fn on_host(base: &Path, spec: &SandboxSpec) -> io::Result<Self> {
         let folders = Self {
             base: base.to_owned(),
             mount_points: Vec::new(),
@@ -38,7 +38,7 @@ impl Folders {
     }
 
     /// No other process shares this one's descriptors, so the copies can never be "Text file busy".
-    pub fn copy_program(&self, spec: &Spec) -> io::Result<()> {
+    pub fn copy_program(&self, spec: &SandboxSpec) -> io::Result<()> {
         fs_err::create_dir_all(self.program())?;
         for (name, source) in &spec.files {
             let copy = self.program().join(name);

@@ -35,7 +35,7 @@ pub fn ruleset(setup: &Setup, folders: &Folders) -> Result<OwnedFd, Box<dyn Erro
     }
     let ruleset = ruleset
         .create()?
-        .add_rules(path_beneath_rules(&setup.spec.view.paths, read))?
+        .add_rules(path_beneath_rules(&setup.spec.readable.paths, read))?
         .add_rules(path_beneath_rules(
             [Path::new("/proc"), &folders.program()],
             read,

@@ -31,7 +31,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{self, WaitOptions};
 
 use super::protocol::{Channel, LAUNCHER_NAME, Reply, Request, Setup};
-use super::{Level, rlimits, sys};
+use super::{IsolationLevel, rlimits, sys};
 use folders::Folders;
 use supervisor::Supervisor;
 use tracer::Tracer;
@@ -84,7 +84,7 @@ fn keep(channel: &mut Channel) -> io::Result<()> {
     // If the machine runs out of memory, the programs under test should be the first to go.
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
 
-    let host_folder = if setup.level == Level::Full {
+    let host_folder = if setup.level == IsolationLevel::Full {
         step("create namespaces", sys::enter_namespaces())?;
         channel.send(&Reply::MapIds, &[])?;
         channel
@@ -153,8 +153,8 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
 
     while let Some((request, streams)) = channel.receive()? {
         // Any other request was meant for a run that has ended meanwhile.
-        if let Request::Run { command, caps } = request {
-            let measurement = supervisor.run(channel, &command, caps, streams)?;
+        if let Request::Run { command, resources } = request {
+            let measurement = supervisor.run(channel, &command, resources, streams)?;
             let has_sampled = measurement.wall > account::FIRST_SAMPLE;
             channel.send(&Reply::Finished(measurement), &[])?;
             if has_sampled && shrunk.elapsed() > SHRINK_INTERVAL {
@@ -168,7 +168,7 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
 
 fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io::Result<()> {
     step("set the resource limits", rlimits::set_for_all_runs())?;
-    if setup.level == Level::Partial {
+    if setup.level == IsolationLevel::Partial {
         supervisor.landlock = Some(step("use Landlock", landlock::ruleset(setup, folders))?);
         if setup.landlock_version < landlock::SCOPES_SIGNALS {
             supervisor.signal_filter = Some(step(
@@ -177,10 +177,10 @@ fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io:
             )?);
         }
     }
-    if setup.level != Level::None {
+    if setup.level != IsolationLevel::None {
         step(
             "give up privileges",
-            privileges::give_up(&setup.spec.view, folders),
+            privileges::give_up(&setup.spec.readable, folders),
         )?;
     }
     let key = sys::Key::random()?;
@@ -188,7 +188,7 @@ fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io:
     match seccomp::install(setup.level, key, is_tracing) {
         Ok(()) => supervisor.tracing_key = is_tracing.then_some(key),
         // This level must also work on a kernel without seccomp.
-        Err(_) if setup.level == Level::None => {}
+        Err(_) if setup.level == IsolationLevel::None => {}
         refused => step("install the system-call filter", refused)?,
     }
     Ok(())

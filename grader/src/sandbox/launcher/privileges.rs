@@ -7,10 +7,10 @@ use rustix::process::{self, DumpableBehavior};
 use rustix::thread::{self, CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
 
 use super::folders::Folders;
-use crate::sandbox::View;
+use crate::sandbox::ReadablePaths;
 use crate::sandbox::protocol::NOBODY;
 
-pub fn give_up(view: &View, folders: &Folders) -> io::Result<()> {
+pub fn give_up(readable: &ReadablePaths, folders: &Folders) -> io::Result<()> {
     let held = thread::capabilities(None)?.permitted;
     let mut kept = CapabilitySet::empty();
     let (user, group) = (Uid::from_raw(NOBODY), Gid::from_raw(NOBODY));
@@ -24,7 +24,7 @@ pub fn give_up(view: &View, folders: &Folders) -> io::Result<()> {
         thread::set_keep_capabilities(true)?;
         let switched = thread::set_thread_res_gid(group, group, group)
             .and_then(|()| thread::set_thread_res_uid(user, user, user));
-        if switched.is_ok() && !can_read(view, folders) {
+        if switched.is_ok() && !can_read(readable, folders) {
             // A toolchain under /root, say. This lets the program read its view, which still confines it.
             let ways = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
             kept = ways
@@ -62,8 +62,8 @@ pub fn give_up(view: &View, folders: &Folders) -> io::Result<()> {
     )?)
 }
 
-fn can_read(view: &View, folders: &Folders) -> bool {
-    let mut paths = view
+fn can_read(readable: &ReadablePaths, folders: &Folders) -> bool {
+    let mut paths = readable
         .paths
         .iter()
         .chain([&folders.base])

@@ -10,7 +10,7 @@ use rustix::mount::{self, MountFlags, MountPropagationFlags, OpenTreeFlags, Unmo
 
 use super::folders::Folders;
 use super::{DEVICES, step};
-use crate::sandbox::{Spec, sys};
+use crate::sandbox::{SandboxSpec, sys};
 
 /// The new root is assembled over this folder, which every system has and no view includes.
 const STAGE: &str = "/sys";
@@ -21,7 +21,7 @@ fn staged(path: impl AsRef<Path>) -> PathBuf {
     Path::new(STAGE).join(path.as_ref().strip_prefix("/").unwrap_or(path.as_ref()))
 }
 
-pub fn enter(spec: &Spec) -> io::Result<Folders> {
+pub fn enter(spec: &SandboxSpec) -> io::Result<Folders> {
     let private = MountPropagationFlags::PRIVATE | MountPropagationFlags::REC;
     step("make the mounts private", mount::mount_change("/", private))?;
     mount_memory(Path::new(STAGE), "mode=755")?;
@@ -112,13 +112,13 @@ fn add_devices() -> io::Result<()> {
     Ok(())
 }
 
-fn add_view(spec: &Spec) -> io::Result<()> {
-    for (link, target) in &spec.view.links {
+fn add_view(spec: &SandboxSpec) -> io::Result<()> {
+    for (link, target) in &spec.readable.links {
         let link = staged(link);
         fs_err::create_dir_all(link.parent().unwrap_or(&link))?;
         symlink(target, link)?;
     }
-    spec.view
+    spec.readable
         .paths
         .iter()
         .try_for_each(|path| bind(path, &staged(path)))
@@ -126,12 +126,12 @@ fn add_view(spec: &Spec) -> io::Result<()> {
 
 /// Mounts one size-capped file system as the working folder, /tmp and /dev/shm. What the view has in the last two
 /// is mounted again on top, which also keeps a program from moving it. Returns those mount points.
-fn add_scratch(spec: &Spec) -> io::Result<Vec<PathBuf>> {
+fn add_scratch(spec: &SandboxSpec) -> io::Result<Vec<PathBuf>> {
     let scratch = Folders {
         base: staged("/scratch"),
         mount_points: Vec::new(),
     };
-    // The margin lets the watch on `Caps::files` see the excess and name it.
+    // The margin lets the watch on `ResourceLimits::files` see the excess and name it.
     let size = spec.scratch_bytes.saturating_add(1 << 20);
     mount_memory(
         &scratch.base,

@@ -12,7 +12,7 @@ use seccompiler::{
 };
 
 use super::attributes;
-use crate::sandbox::Level;
+use crate::sandbox::IsolationLevel;
 use crate::sandbox::sys::{Key, OWN_PID};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -52,9 +52,9 @@ const UNSUPPORTED: &[c_long] = &[
 ];
 
 /// Confines the launcher, and so every program that it starts. The launcher's own calls pass with `key`.
-pub fn install(level: Level, key: Key, is_tracing: bool) -> Result<()> {
+pub fn install(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<()> {
     let mut filter = Vec::new();
-    if level != Level::None {
+    if level != IsolationLevel::None {
         filter.extend(as_on_older_kernel());
         filter.extend(refused_calls(level, key, is_tracing)?.compile(REFUSE)?);
         let mut unsupported = CallList::default();
@@ -98,25 +98,25 @@ fn returns(step: &seccompiler::sock_filter, action: u32) -> bool {
     u32::from(step.code) == BPF_RET | BPF_K && step.k == action
 }
 
-fn traced_calls(level: Level, key: Key) -> Result<CallList> {
+fn traced_calls(level: IsolationLevel, key: Key) -> Result<CallList> {
     let mut list = CallList::default();
     list.add(SYS_mmap, &[has_bits(3, MAP_SHARED)])?;
     match level {
-        Level::None => {
+        IsolationLevel::None => {
             list.add(SYS_clone, &[has_bits(0, CLONE_UNTRACED)])?;
             for request in [PTRACE_TRACEME, PTRACE_SEIZE] {
                 list.add_unless(key, SYS_ptrace, &[(0, Eq, request as u64)])?;
             }
         }
-        Level::Partial => attributes::CALLS
+        IsolationLevel::Partial => attributes::CALLS
             .iter()
             .try_for_each(|&call| list.add_unless(key, call, &[]))?,
-        Level::Full => {}
+        IsolationLevel::Full => {}
     }
     Ok(list)
 }
 
-fn refused_calls(level: Level, key: Key, is_tracing: bool) -> Result<CallList> {
+fn refused_calls(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<CallList> {
     let mut list = CallList::default();
     list.add_all(ALWAYS);
     list.add_unless(key, SYS_ptrace, &[])?;
@@ -165,7 +165,7 @@ fn refused_calls(level: Level, key: Key, is_tracing: bool) -> Result<CallList> {
     for request in [FS_IOC_SETFLAGS as _, FS_IOC_FSSETXATTR] {
         list.add(SYS_ioctl, &[(1, Eq, request)])?;
     }
-    if level == Level::Partial {
+    if level == IsolationLevel::Partial {
         list.add_all(&[&[SYS_inotify_add_watch]]);
         #[cfg(target_arch = "x86_64")]
         list.add_all(&[&[SYS_futimesat]]);

@@ -18,10 +18,10 @@ use super::tracer::{Need, Tracer};
 use super::{attributes, files, step, tree};
 use crate::sandbox::protocol::{Channel, Reply, Request};
 use crate::sandbox::sys::{self, Change, Key, Launch};
-use crate::sandbox::{Caps, Exit, Level, Measurement, Stop, rlimits};
+use crate::sandbox::{Exit, IsolationLevel, KillReason, ResourceLimits, RunResult, rlimits};
 
 pub struct Supervisor {
-    level: Level,
+    level: IsolationLevel,
     environment: Vec<CString>,
     base: PathBuf,
     child_signals: OwnedFd,
@@ -35,7 +35,11 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn new(level: Level, environment: Vec<CString>, base: PathBuf) -> io::Result<Self> {
+    pub fn new(
+        level: IsolationLevel,
+        environment: Vec<CString>,
+        base: PathBuf,
+    ) -> io::Result<Self> {
         let own_children = format!(
             "/proc/self/task/{}/children",
             process::getpid().as_raw_pid()
@@ -50,7 +54,7 @@ impl Supervisor {
             base,
             child_signals: sys::child_signals()?,
             // Outside a user namespace the kernel's limit counts all of a user's tasks, so it can be only a backstop.
-            other_tasks: if level == Level::Full {
+            other_tasks: if level == IsolationLevel::Full {
                 2
             } else {
                 rlimits::tasks_on_machine() + 2048
@@ -66,9 +70,9 @@ impl Supervisor {
         &mut self,
         channel: &mut Channel,
         command: &[OsString],
-        caps: Caps,
+        resources: ResourceLimits,
         streams: Vec<OwnedFd>,
-    ) -> io::Result<Measurement> {
+    ) -> io::Result<RunResult> {
         let [stdin, stdout] = <[OwnedFd; 2]>::try_from(streams)
             .map_err(|_| io::Error::other("too many open files"))?;
         // Keeping the write end open means that the pipe wakes the launcher only for data.
@@ -77,7 +81,7 @@ impl Supervisor {
         let started = Instant::now();
         let first_process = self.spawn(
             command,
-            caps,
+            resources,
             [stdin.as_fd(), stdout.as_fd(), stderr_writer.as_fd()],
         )?;
         // The other end of a pipe must see it close when the program closes it.
@@ -87,30 +91,30 @@ impl Supervisor {
         };
         let tracer = self.tracing_key.map(|key| Tracer::new(key, first_process));
         let mut run = Account::new(
-            caps,
+            resources,
             started,
             first_process,
             Some(stdout).filter(is_file),
             tracer,
         );
-        let stop = self.watch(&mut run, channel, &stderr);
+        let kill_reason = self.watch(&mut run, channel, &stderr);
         // The time that it takes to kill a run does not make an earlier excess late.
-        let ended_in_time = run.cpu() <= caps.time;
+        let ended_in_time = run.cpu() <= resources.time;
         let tasks_left = tree::kill_all(self.tracing_key, |reaped| run.note_end(reaped));
         while self.read_stderr(&stderr, &mut run) {}
-        let mut stop = stop?;
+        let mut kill_reason = kill_reason?;
         let (exit, wall) = run
             .ending
             .ok_or_else(|| io::Error::other("lost track of the program"))?;
-        if stop.is_none() && ended_in_time {
+        if kill_reason.is_none() && ended_in_time {
             let wrote_too_much = exit == Exit::Signal(libc::SIGXFSZ);
-            stop = self
+            kill_reason = self
                 .excess(&run, tasks_left, &[])
-                .or(wrote_too_much.then_some(Stop::Output));
+                .or(wrote_too_much.then_some(KillReason::Output));
         }
-        Ok(Measurement {
+        Ok(RunResult {
             exit,
-            stop,
+            kill_reason,
             cpu: run.cpu(),
             wall,
             memory: run.memory.peak,
@@ -123,7 +127,7 @@ impl Supervisor {
     fn spawn(
         &self,
         command: &[OsString],
-        caps: Caps,
+        resources: ResourceLimits,
         streams: [BorrowedFd<'_>; 3],
     ) -> io::Result<Pid> {
         let words = command
@@ -134,7 +138,7 @@ impl Supervisor {
             command: &words,
             environment: &self.environment,
             streams,
-            limits: &rlimits::for_run(&caps, self.other_tasks),
+            limits: &rlimits::for_run(&resources, self.other_tasks),
             landlock: self.landlock.as_ref().map(AsFd::as_fd),
             filter: self.signal_filter.clone(),
         };
@@ -157,7 +161,7 @@ impl Supervisor {
         run: &mut Account,
         channel: &mut Channel,
         stderr: &OwnedFd,
-    ) -> io::Result<Option<Stop>> {
+    ) -> io::Result<Option<KillReason>> {
         loop {
             let mut watched = [&self.child_signals, stderr, &channel.socket]
                 .map(|fd| PollFd::new(fd, PollFlags::IN));
@@ -170,44 +174,44 @@ impl Supervisor {
             }
             // The sample comes before the traps are answered, so that a tree which it stops goes on at once.
             let is_due = run.until_next_sample().is_zero();
-            if is_due && let Some(stop) = self.check(run) {
-                return Ok(Some(stop));
+            if is_due && let Some(kill_reason) = self.check(run) {
+                return Ok(Some(kill_reason));
             }
             if child_changed || is_due {
                 let _ = rustix::io::read(
                     &self.child_signals,
                     &mut self.buffer[..size_of::<libc::signalfd_siginfo>()],
                 );
-                let stop = self.attend_to_children(run);
-                if stop.is_some() || run.ending.is_some() {
-                    return Ok(stop);
+                let kill_reason = self.attend_to_children(run);
+                if kill_reason.is_some() || run.ending.is_some() {
+                    return Ok(kill_reason);
                 }
             }
             if judge_spoke {
                 match channel.receive()? {
                     Some((Request::Peek, _)) => {
                         // On a busy machine the last sample may be older than the last peek.
-                        let stop = self.check(run);
+                        let kill_reason = self.check(run);
                         channel.send(&Reply::Progress(run.progress), &[])?;
-                        if stop.is_some() {
-                            return Ok(stop);
+                        if kill_reason.is_some() {
+                            return Ok(kill_reason);
                         }
                     }
-                    _ => return Ok(Some(Stop::Asked)),
+                    _ => return Ok(Some(KillReason::Asked)),
                 }
             }
         }
     }
 
     /// Reaps what has ended, and answers each thread that has stopped for the tracer.
-    fn attend_to_children(&self, run: &mut Account) -> Option<Stop> {
+    fn attend_to_children(&self, run: &mut Account) -> Option<KillReason> {
         // All are collected before any goes on, or a thread that stops often could keep the others waiting.
         let mut trapped = Vec::new();
         // Bounded, or a stream of short-lived orphans could keep the samples from being taken.
         let mut changes_left = if run.tracer.is_some() {
             u32::MAX
         } else {
-            run.caps.tasks
+            run.resources.tasks
         };
         while changes_left > 0 && run.ending.is_none() {
             changes_left -= 1;
@@ -227,22 +231,22 @@ impl Supervisor {
                 Change::Nothing | Change::NoneLeft => break,
             }
         }
-        let mut stop = None;
+        let mut kill_reason = None;
         for trap in trapped {
-            if stop.is_none() && run.ending.is_none() {
-                stop = self.answer(run, &trap.need, trap.thread());
+            if kill_reason.is_none() && run.ending.is_none() {
+                kill_reason = self.answer(run, &trap.need, trap.thread());
             }
-            if stop.is_some() || run.ending.is_some() {
+            if kill_reason.is_some() || run.ending.is_some() {
                 trap.kill();
             } else if let Some(tracer) = &mut run.tracer {
                 tracer.resume(trap);
             }
         }
         run.note_release();
-        stop
+        kill_reason
     }
 
-    fn answer(&self, run: &mut Account, need: &Need, thread: sys::Tracee) -> Option<Stop> {
+    fn answer(&self, run: &mut Account, need: &Need, thread: sys::Tracee) -> Option<KillReason> {
         match *need {
             Need::Nothing => None,
             // This is the last moment at which the process's memory can be added to the others'.
@@ -266,12 +270,12 @@ impl Supervisor {
                     None
                 }
             }
-            Need::Attributes(call) if self.level == Level::Partial => {
+            Need::Attributes(call) if self.level == IsolationLevel::Partial => {
                 thread.skip_call(attributes::change(
                     thread,
                     &call,
                     &self.base,
-                    run.caps.output,
+                    run.resources.output,
                 ));
                 None
             }
@@ -280,22 +284,22 @@ impl Supervisor {
     }
 
     /// Takes a sample, and returns the reason to end the run if there is one.
-    fn check(&self, run: &mut Account) -> Option<Stop> {
-        let was_in_time = run.progress.cpu <= run.caps.time;
+    fn check(&self, run: &mut Account) -> Option<KillReason> {
+        let was_in_time = run.progress.cpu <= run.resources.time;
         let processes = run.sample();
         let excess = self.excess(
             run,
             processes.iter().map(|process| process.threads).sum(),
             &processes,
         );
-        if run.progress.cpu <= run.caps.time {
+        if run.progress.cpu <= run.resources.time {
             return excess.or_else(|| run.overtime());
         }
         if was_in_time {
-            run.had_oversized_file = files::has_file_over(run.caps.output);
+            run.had_oversized_file = files::has_file_over(run.resources.output);
         }
         if excess.is_some() {
-            Some(Stop::Cpu)
+            Some(KillReason::Cpu)
         } else {
             run.overtime()
         }
@@ -308,26 +312,26 @@ impl Supervisor {
     }
 
     /// The cap on space that the run has passed, if any.
-    fn excess(&self, run: &Account, tasks: u32, processes: &[tree::Process]) -> Option<Stop> {
+    fn excess(&self, run: &Account, tasks: u32, processes: &[tree::Process]) -> Option<KillReason> {
         let files = || match self.level {
-            Level::Full => files::bytes_in_file_system(),
+            IsolationLevel::Full => files::bytes_in_file_system(),
             // A run too short to be sampled cannot have written much, and the walk would slow it.
             _ if run.sampled.is_zero() => 0,
             _ => files::bytes_in_folders(&self.base, processes),
         };
-        if run.memory.peak > run.caps.memory {
-            Some(Stop::Memory)
+        if run.memory.peak > run.resources.memory {
+            Some(KillReason::Memory)
         } else if run
             .stdout
             .iter()
             .flat_map(rustix::fs::fstat)
-            .any(|file| file.st_size as u64 > run.caps.output)
+            .any(|file| file.st_size as u64 > run.resources.output)
         {
-            Some(Stop::Output)
-        } else if tasks > run.caps.tasks {
-            Some(Stop::Tasks)
+            Some(KillReason::Output)
+        } else if tasks > run.resources.tasks {
+            Some(KillReason::Tasks)
         } else {
-            (files() > run.caps.files).then_some(Stop::Files)
+            (files() > run.resources.files).then_some(KillReason::Files)
         }
     }
 }

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::toolchain::Tool;
 use super::{
-    Builder, Bundle, CargoTarget, CompilerLimits, ELF, Fitting, Language, Location, SCRIPTED,
-    SCRIPTS, Source, cargo, imports,
+    BuildOverrides, Builder, Bundle, CargoTarget, CompilerLimits, ELF, Language, Location,
+    SCRIPTED, SCRIPTS, Source, cargo, imports,
 };
 use crate::cache::{Digest, Entry};
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::litter::{is_build_product, is_litter};
 use crate::text::{self, starts_with};
 use crate::units::{Size, Time};
@@ -22,7 +22,7 @@ use crate::units::{Size, Time};
 const EXECUTABLE: &str = "executable";
 
 #[derive(Clone, Debug)]
-pub enum Recipe {
+pub enum BuildPlan {
     Sources {
         bundle: Arc<Bundle>,
         language: Arc<Language>,
@@ -57,31 +57,33 @@ pub enum Recipe {
 pub struct Gathered(Mutex<BTreeMap<Location, Arc<Bundle>>>);
 
 impl Builder {
-    pub fn resolve(&self, source: &Source) -> Result<Recipe> {
+    pub fn resolve(&self, source: &Source) -> Result<BuildPlan> {
         match source {
             Source::Path(location) => {
                 let bundle = self.gather(location)?;
                 self.resolve_bundle(bundle)
-                    .map_err(|error| error.about(text::path(&location.path)))
+                    .map_err(|error| error.context(text::path(&location.path)))
             }
-            Source::Cargo(target) => Ok(Recipe::Cargo {
+            Source::Cargo(target) => Ok(BuildPlan::Cargo {
                 target: target.clone(),
                 cargo: cargo::find(&self.toolchains)?,
             }),
             Source::Bundle(bundle) => self.resolve_bundle(bundle.clone()),
             Source::Command(words) => self.resolve_command(words),
             #[cfg(feature = "cluster")]
-            Source::Resolved(recipe) => Ok(Recipe::clone(recipe)),
-            Source::Fitted(source, fitting) => self.fit(self.resolve(source)?, fitting),
+            Source::Resolved(build_plan) => Ok(BuildPlan::clone(build_plan)),
+            Source::Overridden(source, overrides) => {
+                self.apply_overrides(self.resolve(source)?, overrides)
+            }
         }
     }
 
     /// For a program that the judge relies on: whatever is wrong with it is the judge's failure.
-    pub fn resolve_helper(&self, role: &str, source: &Source) -> Result<Recipe> {
+    pub fn resolve_helper(&self, role: &str, source: &Source) -> Result<BuildPlan> {
         let as_judges = |error: Error| {
-            if error.fault == Fault::Input {
+            if error.kind == ErrorKind::Input {
                 Error {
-                    fault: Fault::Judge,
+                    kind: ErrorKind::Judge,
                     ..error
                 }
             } else {
@@ -89,25 +91,29 @@ impl Builder {
             }
         };
         self.resolve(source)
-            .map_err(|error| as_judges(error).about(format!("the {role}")))
+            .map_err(|error| as_judges(error).context(format!("the {role}")))
     }
 
-    fn fit(&self, recipe: Recipe, fitting: &Fitting) -> Result<Recipe> {
-        let Recipe::Sources {
+    fn apply_overrides(
+        &self,
+        build_plan: BuildPlan,
+        overrides: &BuildOverrides,
+    ) -> Result<BuildPlan> {
+        let BuildPlan::Sources {
             bundle,
             mut language,
             limits,
             in_work_folder,
             ..
-        } = recipe
+        } = build_plan
         else {
-            return Ok(recipe);
+            return Ok(build_plan);
         };
-        if let Some(objection) = fitting.objection(&bundle, &language) {
-            return Ok(Recipe::Refused(objection));
+        if let Some(objection) = overrides.objection(&bundle, &language) {
+            return Ok(BuildPlan::Refused(objection));
         }
-        let mut bundle = fitting.apply(Bundle::clone(&bundle), &language);
-        if let Some(name) = &fitting.language {
+        let mut bundle = overrides.apply(Bundle::clone(&bundle), &language);
+        if let Some(name) = &overrides.language {
             let named = self.languages.named(name)?;
             if named.family() == language.family() {
                 // Recording a language's only dialect keeps a problem's preferences from replacing the language.
@@ -119,7 +125,7 @@ impl Builder {
                 language = named;
             }
         }
-        let preferred = fitting
+        let preferred = overrides
             .preferences
             .get(&bundle.language)
             .and_then(|name| self.languages.named(name).ok());
@@ -127,14 +133,14 @@ impl Builder {
             bundle.language.clone_from(&preferred.name);
             language = preferred;
         }
-        let language = fitting.dialect(&language).map_or(language, Arc::new);
+        let language = overrides.dialect(&language).map_or(language, Arc::new);
         let limits = CompilerLimits {
-            time: fitting.compile_time.map(Time).or(limits.time),
-            memory: fitting.compile_memory.map(Size).or(limits.memory),
+            time: overrides.compile_time.map(Time).or(limits.time),
+            memory: overrides.compile_memory.map(Size).or(limits.memory),
         };
         let [compiler, runner] = self.tools_for(&bundle, &language)?;
-        let in_work_folder = in_work_folder || fitting.in_work_folder;
-        Ok(Recipe::Sources {
+        let in_work_folder = in_work_folder || overrides.in_work_folder;
+        Ok(BuildPlan::Sources {
             bundle: Arc::new(bundle),
             language,
             compiler,
@@ -149,9 +155,9 @@ impl Builder {
         match source {
             Source::Bundle(bundle) => Ok(bundle.clone()),
             Source::Path(location) => self.gather(location),
-            Source::Fitted(inner, _) => match self.resolve(source)? {
-                Recipe::Sources { bundle, .. } => Ok(bundle),
-                Recipe::Refused(objection) => Err(Error::input(objection)),
+            Source::Overridden(inner, _) => match self.resolve(source)? {
+                BuildPlan::Sources { bundle, .. } => Ok(bundle),
+                BuildPlan::Refused(objection) => Err(Error::input(objection)),
                 _ => self.bundle(inner),
             },
             _ => Err(Error::input(
@@ -183,9 +189,9 @@ impl Builder {
             (Source::Path(location), _) => {
                 [sources_under(&location.path), vec![location.path.clone()]].concat()
             }
-            (Source::Fitted(source, _), _) => self.files_of(source),
+            (Source::Overridden(source, _), _) => self.files_of(source),
             (Source::Cargo(target), _) => sources_under(&target.folder),
-            (_, Ok(Recipe::Command { tool, files, .. })) => [files, vec![tool.path]].concat(),
+            (_, Ok(BuildPlan::Command { tool, files, .. })) => [files, vec![tool.path]].concat(),
             _ => Vec::new(),
         }
     }
@@ -215,8 +221,8 @@ impl Builder {
         }
         if !starts_with(path, ELF) {
             let name_file = |error: Error| {
-                if error.fault == Fault::MissingToolchain {
-                    error.about(&shown)
+                if error.kind == ErrorKind::MissingToolchain {
+                    error.context(&shown)
                 } else {
                     error
                 }
@@ -247,7 +253,7 @@ impl Builder {
         // A package is not at fault for a language that this machine lacks.
         if location.is_packaged {
             let unknown = format!("judge does not know the language of {shown}");
-            return Error::new(Fault::MissingToolchain, unknown).remedy("add it in judge.toml");
+            return Error::new(ErrorKind::MissingToolchain, unknown).help("add it in judge.toml");
         }
         let extensions = self
             .languages
@@ -260,13 +266,13 @@ impl Builder {
         } else {
             "is neither a Linux executable nor a source"
         };
-        Error::input(format!("{shown} {what} in a known language")).remedy(format!(
+        Error::input(format!("{shown} {what} in a known language")).help(format!(
             "judge knows {}; give --lang NAME, add a language in judge.toml, or give `judge run` a command after `--`",
             Vec::from_iter(known).join(" ")
         ))
     }
 
-    fn resolve_bundle(&self, bundle: Arc<Bundle>) -> Result<Recipe> {
+    fn resolve_bundle(&self, bundle: Arc<Bundle>) -> Result<BuildPlan> {
         let missing = || {
             Error::input(format!(
                 "its main file {} is missing",
@@ -279,7 +285,7 @@ impl Builder {
         }
         if let Some(kept) = cargo::kept_build(&bundle) {
             return kept.map_or_else(
-                |message| Ok(Recipe::Refused(message)),
+                |message| Ok(BuildPlan::Refused(message)),
                 |executable| self.resolve_executable(Path::new(cargo::EXECUTABLE), executable),
             );
         }
@@ -291,7 +297,7 @@ impl Builder {
             language = Arc::new(changed);
         }
         let [compiler, runner] = self.tools_for(&bundle, &language)?;
-        Ok(Recipe::Sources {
+        Ok(BuildPlan::Sources {
             bundle,
             language,
             compiler,
@@ -302,7 +308,7 @@ impl Builder {
     }
 
     /// Copies an executable or a script into the cache, from where every sandbox takes it.
-    fn resolve_executable(&self, name: &Path, content: &[u8]) -> Result<Recipe> {
+    fn resolve_executable(&self, name: &Path, content: &[u8]) -> Result<BuildPlan> {
         let name = name.file_name().unwrap_or(EXECUTABLE.as_ref());
         let first_line = content
             .split(|&byte| byte == b'\n')
@@ -323,7 +329,7 @@ impl Builder {
         let path = entry.path.join(name);
         let missing = |name| {
             Error::new(
-                Fault::MissingToolchain,
+                ErrorKind::MissingToolchain,
                 format!("it needs `{name}`, which is not installed"),
             )
         };
@@ -332,7 +338,7 @@ impl Builder {
             .interpreter_of(&path)
             .transpose()
             .map_err(missing)?;
-        Ok(Recipe::Executable {
+        Ok(BuildPlan::Executable {
             path,
             interpreter,
             entry: Some(Arc::new(entry)),
@@ -375,16 +381,16 @@ impl Builder {
 
     /// A language's compiler and its interpreter, where it has them.
     pub fn tools_of(&self, language: &Language) -> Result<[Option<Tool>; 2]> {
-        match &self.elsewhere {
+        match &self.remote_languages {
             None => self.local_tools_of(language),
             Some(tags) if tags.contains(&language.tag()) => {
                 Ok(self.local_tools_of(language).unwrap_or_default())
             }
             Some(_) => Err(Error::new(
-                Fault::MissingToolchain,
+                ErrorKind::MissingToolchain,
                 format!("no worker has `{}`", language.name),
             )
-            .remedy(format!(
+            .help(format!(
                 "install {} on one, and start it again",
                 language.install().unwrap_or("its tools")
             ))),
@@ -397,11 +403,11 @@ impl Builder {
                 return Ok(None);
             };
             let missing = Error::new(
-                Fault::MissingToolchain,
+                ErrorKind::MissingToolchain,
                 format!("`{name}` is not installed"),
             );
             self.toolchains.find(name).map(Some).ok_or_else(|| {
-                missing.remedy(format!("install {}", language.install().unwrap_or(name)))
+                missing.help(format!("install {}", language.install().unwrap_or(name)))
             })
         };
         Ok([

@@ -15,7 +15,7 @@ use crate::units::Size;
 pub type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Fitting {
+pub struct BuildOverrides {
     /// By language, the files that go beside the main source. They replace any of the same name.
     pub overlays: BTreeMap<String, Files>,
     /// For the languages that have none.
@@ -50,7 +50,7 @@ pub struct Fitting {
 /// The name under which a grader that is a script imports the solution.
 const SOLUTION_MODULE: &str = "solution";
 
-impl Fitting {
+impl BuildOverrides {
     /// Why the problem does not take these sources, if it does not.
     pub fn objection(&self, bundle: &Bundle, language: &Language) -> Option<String> {
         if let Some(allowed) = self

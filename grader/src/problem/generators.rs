@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::program::Source;
 
 #[derive(Clone, Debug, Default)]
-pub struct Making {
+pub struct GeneratorSettings {
     pub generator: Option<Source>,
     pub validator: Option<Source>,
     /// The generator's arguments for a stress test, with `{size}` and `{seed}`.

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Engine, Slot};
+use super::{Engine, WorkerThread};
 use crate::cache::Digest;
 use crate::error::{Error, Result};
-use crate::problem::{Case, Problem, Procedure, Terms};
+use crate::problem::{Case, CaseSettings, Problem, TaskRules};
 use crate::program::{Builder, Program, Source};
 
-pub struct Task {
+pub struct PreparedProblem {
     pub problem: Problem,
     jury: Arc<OnceLock<Result<Jury>>>,
     case_digests: Vec<OnceLock<Result<Digest>>>,
@@ -16,14 +16,14 @@ pub struct Task {
 
 /// All that decides a case, besides the case's own data and terms.
 pub struct Jury {
-    pub procedure: Procedure,
+    pub rules: TaskRules,
     pub checker: Option<Arc<Program>>,
     pub interactor: Option<Arc<Program>>,
     /// Whether the checker has shown that it rejects a wrong output by its exit code.
     pub has_rejected_nonsense: std::sync::atomic::AtomicBool,
 }
 
-impl Task {
+impl PreparedProblem {
     pub fn new(problem: Problem) -> Arc<Self> {
         Arc::new(Self {
             case_digests: vec![OnceLock::new(); problem.cases.len()],
@@ -62,20 +62,20 @@ impl Task {
                 .collect()
         };
         // Adding a case changes what the others are worth, which is no reason to run them again.
-        let terms = || Terms {
-            worth: if self.is_scored_by_a_program() {
-                case.terms.worth
+        let settings = || CaseSettings {
+            max_score: if self.is_scored_by_a_program() {
+                case.settings.max_score
             } else {
                 0.0
             },
-            ..case.terms.clone()
+            ..case.settings.clone()
         };
         let digest = || {
             Digest::of(&(
                 Digest::of_file(&case.input)?,
                 answer()?,
                 attached()?,
-                terms(),
+                settings(),
                 case.is_sample,
             ))
         };
@@ -87,7 +87,7 @@ impl Task {
 
     /// Otherwise an accepted case scores its worth, and any other nothing.
     pub(super) fn is_scored_by_a_program(&self) -> bool {
-        self.problem.method.checker.is_some() || self.problem.method.interactor.is_some()
+        self.problem.task.checker.is_some() || self.problem.task.interactor.is_some()
     }
 
     /// A hash of all that a solution's result depends on, apart from the solution and the machine.
@@ -95,44 +95,44 @@ impl Task {
         let Problem {
             cases,
             scoring,
-            method,
+            task,
             ..
         } = &self.problem;
         let cases = cases.iter().enumerate().map(|(index, case)| {
             Ok((
                 &case.name,
                 case.group,
-                case.terms.worth,
+                case.settings.max_score,
                 self.case_digest(index)?,
             ))
         });
-        let helpers = method
+        let helpers = task
             .checker
             .iter()
-            .chain(&method.interactor)
+            .chain(&task.interactor)
             .map(|source| builder.bundle(source)?.digest());
         Digest::of(&(
             cases.collect::<Result<Vec<_>>>()?,
             helpers.collect::<Result<Vec<_>>>()?,
             scoring,
-            &method.procedure,
-            method.fitting.as_deref(),
+            &task.rules,
+            task.overrides.as_deref(),
         ))
     }
 
-    pub fn jury(&self, slot: &Slot<'_>) -> Result<&Jury> {
-        let method = &self.problem.method;
+    pub fn jury(&self, worker: &WorkerThread<'_>) -> Result<&Jury> {
+        let task = &self.problem.task;
         let build = |role, source: &Option<Source>| {
             source
                 .as_ref()
-                .map(|source| slot.build_helper(role, source))
+                .map(|source| worker.build_helper(role, source))
                 .transpose()
         };
         let assemble = || {
             Ok(Jury {
-                procedure: method.procedure.clone(),
-                checker: build("checker", &method.checker)?,
-                interactor: build("interactor", &method.interactor)?,
+                rules: task.rules.clone(),
+                checker: build("checker", &task.checker)?,
+                interactor: build("interactor", &task.interactor)?,
                 has_rejected_nonsense: false.into(),
             })
         };
@@ -149,22 +149,22 @@ impl Engine {
         &self,
         helpers: &[(&str, Option<&Source>)],
     ) -> Result<Vec<Option<Arc<Program>>>> {
-        self.map(helpers, |slot, (role, source)| {
+        self.map(helpers, |worker, (role, source)| {
             source
-                .map(|source| slot.build_helper(role, source))
+                .map(|source| worker.build_helper(role, source))
                 .transpose()
         })
     }
 }
 
-impl Slot<'_> {
+impl WorkerThread<'_> {
     /// Builds a program that the judge relies on.
     pub fn build_helper(&self, role: &str, source: &Source) -> Result<Arc<Program>> {
-        let recipe = self.engine.builder.resolve_helper(role, source)?;
-        self.build(&format!("the {role}"), &recipe)?.map_err(|message| {
+        let build_plan = self.engine.builder.resolve_helper(role, source)?;
+        self.build(&format!("the {role}"), &build_plan)?.map_err(|message| {
             let error = Error::judge(format!("the {role} does not compile:\n{message}"));
             if message.contains("testlib.h: No such file") {
-                return error.remedy(format!(
+                return error.help(format!(
                     "put testlib.h, from github.com/MikeMirzayanov/testlib, in the folder of the {role}'s source"
                 ));
             }

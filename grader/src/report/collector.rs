@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::{CaseResult, SolutionResult};
-use crate::problem::{Case, Mark, Problem, Scores, Terms};
+use crate::problem::{Case, CaseScore, CaseSettings, CheckerScoring, Problem};
 use crate::text;
 use crate::verdict::Verdict;
 
-pub struct Tally<'a> {
+pub struct ResultCollector<'a> {
     problem: &'a Problem,
     fail_fast: bool,
     results: Vec<Option<CaseResult>>,
@@ -30,7 +30,7 @@ struct Course {
     stopped_at: Option<usize>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> ResultCollector<'a> {
     pub fn new(problem: &'a Problem, fail_fast: bool) -> Self {
         let mut courses = vec![Course::default(); problem.scoring.groups.len()];
         for (index, case) in problem.cases.iter().enumerate() {
@@ -117,18 +117,18 @@ impl<'a> Tally<'a> {
             end = course.last_case;
             if group.is_lenient() {
                 fails = course.cases_left == 0
-                    && scoring.totals(self.marks_so_far())[number].0.is_failure();
+                    && scoring.totals(self.scores_so_far())[number].0.is_failure();
             }
         }
     }
 
-    fn marks_so_far(&self) -> impl Iterator<Item = Mark> {
+    fn scores_so_far(&self) -> impl Iterator<Item = CaseScore> {
         self.problem
             .cases
             .iter()
             .zip(&self.results)
             .filter_map(|(case, result)| {
-                Some(Mark {
+                Some(CaseScore {
                     group: case.group,
                     verdict: result.as_ref()?.verdict,
                     score: 0.0,
@@ -144,15 +144,15 @@ impl<'a> Tally<'a> {
         for (index, result) in std::mem::take(&mut self.results).into_iter().enumerate() {
             let mut result = ordered.skipped(index).or(result).unwrap_or_default();
             if !matches!(result.verdict, Verdict::Ac | Verdict::Pc | Verdict::Skip) {
-                result.score = problem.scoring.groups[problem.cases[index].group].consolation;
+                result.score = problem.scoring.groups[problem.cases[index].group].reject_score;
             }
             ordered.record(index, result);
         }
         let cases: Vec<CaseResult> = ordered.results.into_iter().flatten().collect();
         let mut result = SolutionResult::scored(
             &problem.scoring,
-            CaseResult::marks(problem, &cases),
-            problem.best_marks(),
+            CaseResult::case_scores(problem, &cases),
+            problem.best_scores(),
         );
         result.verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
         SolutionResult {
@@ -195,8 +195,8 @@ impl<'a> Tally<'a> {
             .collect();
         let mut result = SolutionResult::scored(
             scoring,
-            CaseResult::marks(problem, &cases),
-            problem.best_marks(),
+            CaseResult::case_scores(problem, &cases),
+            problem.best_scores(),
         );
         let with_gaps = scoring
             .groups
@@ -226,13 +226,15 @@ impl<'a> Tally<'a> {
 fn repeat(twin: &Case, result: &CaseResult, case: &Case) -> Option<CaseResult> {
     let is_same = (&twin.answer, &twin.attachments, twin.is_sample)
         == (&case.answer, &case.attachments, case.is_sample)
-        && Terms {
-            worth: case.terms.worth,
-            ..twin.terms.clone()
-        } == case.terms;
-    let score = match (result.verdict, case.terms.scores) {
-        _ if twin.terms.worth == case.terms.worth => result.score,
-        (Verdict::Ac, Scores::Forbidden | Scores::Ignored) => case.terms.worth,
+        && CaseSettings {
+            max_score: case.settings.max_score,
+            ..twin.settings.clone()
+        } == case.settings;
+    let score = match (result.verdict, case.settings.scores) {
+        _ if twin.settings.max_score == case.settings.max_score => result.score,
+        (Verdict::Ac, CheckerScoring::Forbidden | CheckerScoring::Ignored) => {
+            case.settings.max_score
+        }
         (Verdict::Ac | Verdict::Pc, _) => return None,
         _ => 0.0,
     };
@@ -248,29 +250,35 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::problem::{Fold, Group, Ruling};
+    use crate::problem::{Group, ScoreAggregation, VerdictAggregation};
     use crate::text::testing::seeded;
 
     fn group() -> impl Strategy<Value = Group> {
-        let fold = prop::sample::select(
+        let aggregation = prop::sample::select(
             &[
-                Fold::Sum,
-                Fold::AllOrNothing,
-                Fold::Min,
-                Fold::Max,
-                Fold::Average,
+                ScoreAggregation::Sum,
+                ScoreAggregation::AllOrNothing,
+                ScoreAggregation::Min,
+                ScoreAggregation::Max,
+                ScoreAggregation::Average,
             ][..],
         );
-        let ruling = prop::sample::select(
-            &[Ruling::FirstFailure, Ruling::WorstFailure, Ruling::Accepted][..],
+        let verdict_aggregation = prop::sample::select(
+            &[
+                VerdictAggregation::FirstFailure,
+                VerdictAggregation::WorstFailure,
+                VerdictAggregation::Accepted,
+            ][..],
         );
-        (fold, ruling, any::<[bool; 2]>()).prop_map(|(fold, ruling, [stops, accepts_any])| Group {
-            fold,
-            ruling,
-            stops,
-            accepts_any,
-            ..Group::default()
-        })
+        (aggregation, verdict_aggregation, any::<[bool; 2]>()).prop_map(
+            |(aggregation, verdict_aggregation, [stops, accepts_any])| Group {
+                aggregation,
+                verdict_aggregation,
+                stops,
+                accepts_any,
+                ..Group::default()
+            },
+        )
     }
 
     proptest! {
@@ -288,13 +296,13 @@ mod tests {
             problem.scoring.groups = groups.into_iter().enumerate().map(placed).collect();
             problem.cases = (0..12).map(|index| Case { group: 3 + index / 3, ..Case::default() }).collect();
             let judge = |order: &[usize]| {
-                let mut tally = Tally::new(&problem, false);
+                let mut collector = ResultCollector::new(&problem, false);
                 for &index in order {
                     let score = if verdicts[index] == Verdict::Ac { index as f64 } else { 0.0 };
                     let ran = CaseResult { verdict: verdicts[index], score, ..CaseResult::default() };
-                    tally.record(index, tally.skipped(index).unwrap_or(ran));
+                    collector.record(index, collector.skipped(index).unwrap_or(ran));
                 }
-                serde_json::to_string(&tally.finish()).unwrap()
+                serde_json::to_string(&collector.finish()).unwrap()
             };
             prop_assert_eq!(judge(&order), judge(&Vec::from_iter(0..12)));
         }

@@ -10,8 +10,8 @@ use std::sync::{LazyLock, Mutex};
 
 use serde::{Deserialize, Serialize};
 
-use super::task::{Jury, Task};
-use super::{Engine, Manner, Reuse, lock};
+use super::prepared::{Jury, PreparedProblem};
+use super::{CachePolicy, Engine, JudgeOptions, lock};
 use crate::cache::{self, Digest, Entry, RESULTS};
 use crate::error::{Error, Result};
 use crate::report::CaseResult;
@@ -28,7 +28,7 @@ enum Record {
     Notes(Vec<String>),
 }
 
-pub struct Memo {
+pub struct ResultCache {
     /// The notes of the program's build.
     pub notes: Vec<String>,
     known: BTreeMap<Digest, CaseResult>,
@@ -36,8 +36,13 @@ pub struct Memo {
     _entry: Entry,
 }
 
-impl Memo {
-    pub fn open(engine: &Engine, program: Digest, jury: &Jury, manner: Manner) -> Result<Self> {
+impl ResultCache {
+    pub fn open(
+        engine: &Engine,
+        program: Digest,
+        jury: &Jury,
+        options: JudgeOptions,
+    ) -> Result<Self> {
         let judge = JUDGE.clone()?;
         let helpers = [&jury.checker, &jury.interactor]
             .map(|helper| helper.as_ref().map(|helper| helper.digest()).transpose());
@@ -46,9 +51,9 @@ impl Memo {
             judge,
             engine.isolation.level()?,
             engine.builder.libraries.digest()?,
-            manner.overrun,
+            options.kill_time_factor,
         );
-        let key = Digest::of(&(program, helpers, &jury.procedure, surroundings))?;
+        let key = Digest::of(&(program, helpers, &jury.rules, surroundings))?;
         let entry = engine
             .builder
             .cache
@@ -59,7 +64,7 @@ impl Memo {
             .create(true)
             .open(&path)
             .map_err(Error::storage)?;
-        let lines = if manner.reuse == Reuse::Results {
+        let lines = if options.cache_policy == CachePolicy::ReadWrite {
             fs_err::read(&path)?
         } else {
             Vec::new()
@@ -82,13 +87,13 @@ impl Memo {
         })
     }
 
-    pub fn recall(&self, task: &Task, index: usize) -> Result<Option<CaseResult>> {
-        let Some(result) = self.known.get(task.case_digest(index)?) else {
+    pub fn get(&self, prepared: &PreparedProblem, index: usize) -> Result<Option<CaseResult>> {
+        let Some(result) = self.known.get(prepared.case_digest(index)?) else {
             return Ok(None);
         };
-        let scores_its_worth = result.verdict == Verdict::Ac && !task.is_scored_by_a_program();
-        let score = if scores_its_worth {
-            task.problem.cases[index].terms.worth
+        let gets_full_score = result.verdict == Verdict::Ac && !prepared.is_scored_by_a_program();
+        let score = if gets_full_score {
+            prepared.problem.cases[index].settings.max_score
         } else {
             result.score
         };

@@ -4,16 +4,16 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::case::Unit;
-use super::checker::{Examiner, one_line};
+use super::case::CaseRun;
+use super::checker::{CheckerRun, one_line};
 use super::data::{self, CaseData};
-use super::decide::{self, Bounds};
-use super::{Manner, Slot, Task, interact, slot};
+use super::decide::{self, VerdictLimits};
+use super::{JudgeOptions, PreparedProblem, WorkerThread, interact, worker};
 use crate::error::{Error, Result};
-use crate::problem::{Case, Terms};
+use crate::problem::{Case, CaseSettings};
 use crate::program::Program;
 use crate::report::CaseResult;
-use crate::sandbox::{Exit, Measurement, Scratch, memory_file, read_start};
+use crate::sandbox::{Exit, RunResult, ScratchFolder, memory_file, read_start};
 use crate::units::MIB;
 use crate::verdict::Verdict;
 
@@ -58,12 +58,12 @@ impl Input {
         Self { case, ..self }
     }
 
-    fn terms(&self, task: &Task) -> Terms {
+    fn settings(&self, prepared: &PreparedProblem) -> CaseSettings {
         match &self.case {
-            Some(case) => case.terms.clone(),
-            None => Terms {
-                worth: FULL_SCORE,
-                ..task.problem.terms.clone()
+            Some(case) => case.settings.clone(),
+            None => CaseSettings {
+                max_score: FULL_SCORE,
+                ..prepared.problem.settings.clone()
             },
         }
     }
@@ -81,11 +81,11 @@ impl Input {
     }
 }
 
-fn failed(role: &str, run: &Measurement, bounds: &Bounds<'_>) -> Option<Error> {
+fn failed(role: &str, run: &RunResult, limits: &VerdictLimits<'_>) -> Option<Error> {
     let said = Some(one_line(&run.stderr.start))
         .filter(|said| !said.is_empty())
         .map(|said| format!("; it said: {said}"));
-    decide::failure(run, bounds).map(|failure| {
+    decide::failure(run, limits).map(|failure| {
         Error::judge(format!(
             "the {role} failed: {}{}",
             failure.message,
@@ -94,32 +94,32 @@ fn failed(role: &str, run: &Measurement, bounds: &Bounds<'_>) -> Option<Error> {
     })
 }
 
-impl Slot<'_> {
+impl WorkerThread<'_> {
     fn run_tool(
         &self,
         program: &Arc<Program>,
         arguments: &[String],
         stdin: &File,
-    ) -> Result<(Measurement, File, Bounds<'static>)> {
-        let caps = slot::caps(TIME, TIME, MEMORY, OUTPUT, 0);
+    ) -> Result<(RunResult, File, VerdictLimits<'static>)> {
+        let resources = worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0);
         let (run, stdout) = self
             .retrying(|| {
                 std::io::Seek::rewind(&mut &*stdin)?;
-                self.lease(program, caps)?.run(arguments, stdin)
+                self.acquire(program, resources)?.run(arguments, stdin)
             })?
             .0;
-        Ok((run, stdout, Bounds::of_helper(caps, None)))
+        Ok((run, stdout, VerdictLimits::of_helper(resources, None)))
     }
 
     pub fn generate(
         &self,
-        task: &Task,
+        prepared: &PreparedProblem,
         generator: &Arc<Program>,
         arguments: &[String],
     ) -> Result<Input> {
-        let (run, stdout, bounds) = self.run_tool(generator, arguments, &memory_file()?)?;
-        failed("generator", &run, &bounds).map_or_else(
-            || Input::of_file(&stdout, task.problem.method.procedure.raw),
+        let (run, stdout, limits) = self.run_tool(generator, arguments, &memory_file()?)?;
+        failed("generator", &run, &limits).map_or_else(
+            || Input::of_file(&stdout, prepared.problem.task.rules.raw),
             Err,
         )
     }
@@ -129,12 +129,19 @@ impl Slot<'_> {
         &self,
         generator: &Arc<Program>,
         arguments: &[String],
-        collect: impl FnOnce(&File, &Scratch) -> Result<()>,
+        collect: impl FnOnce(&File, &ScratchFolder) -> Result<()>,
     ) -> Result<()> {
-        let mut lease = self.lease(generator, slot::caps(TIME, TIME, MEMORY, OUTPUT, 0))?;
-        let (run, stdout) = lease.run(arguments, &memory_file()?)?;
-        failed("generator", &run, &Bounds::of_helper(lease.caps, None))
-            .map_or_else(|| collect(&stdout, &lease.scratch), Err)
+        let mut sandbox = self.acquire(
+            generator,
+            worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0),
+        )?;
+        let (run, stdout) = sandbox.run(arguments, &memory_file()?)?;
+        failed(
+            "generator",
+            &run,
+            &VerdictLimits::of_helper(sandbox.resources, None),
+        )
+        .map_or_else(|| collect(&stdout, &sandbox.scratch), Err)
     }
 
     /// Why the input is invalid, if it is. Exit 0 is testlib's "valid", and 42 is Kattis's.
@@ -157,8 +164,10 @@ impl Slot<'_> {
         input: &Input,
         arguments: &[String],
     ) -> Result<Option<String>> {
-        let (run, stdout, bounds) = self.run_tool(validator, arguments, input.file())?;
-        if let Some(error) = failed("validator", &run, &bounds).filter(|_| run.stop.is_some()) {
+        let (run, stdout, limits) = self.run_tool(validator, arguments, input.file())?;
+        if let Some(error) =
+            failed("validator", &run, &limits).filter(|_| run.kill_reason.is_some())
+        {
             return Err(error);
         }
         if matches!(run.exit, Exit::Code(0 | 42)) {
@@ -168,76 +177,90 @@ impl Slot<'_> {
         let reasons = [
             one_line(&run.stderr.start),
             one_line(&read_start(&stdout, 4096)?.0),
-            decide::failure(&run, &bounds).unwrap_or_default().message,
+            decide::failure(&run, &limits).unwrap_or_default().message,
         ];
         Ok(reasons.into_iter().find(|reason| !reason.is_empty()))
     }
 
     /// In an interactive problem, the answer is what the interactor writes for the checker.
-    pub fn answer(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
+    pub fn answer(
+        &self,
+        prepared: &PreparedProblem,
+        reference: &Arc<Program>,
+        input: &Input,
+    ) -> Result<File> {
         Ok(self
-            .retrying(|| self.answer_once(task, reference, input))?
+            .retrying(|| self.answer_once(prepared, reference, input))?
             .0)
     }
 
-    fn answer_once(&self, task: &Task, reference: &Arc<Program>, input: &Input) -> Result<File> {
-        let (jury, mut terms) = (task.jury(self)?, input.terms(task));
-        terms.limits.time *= PATIENCE;
-        (terms.limits.memory, terms.limits.output) =
-            (terms.limits.memory.max(MEMORY), Some(OUTPUT));
-        let data = input.with_answer(memory_file()?, jury.procedure.raw)?;
-        let unit = Unit {
+    fn answer_once(
+        &self,
+        prepared: &PreparedProblem,
+        reference: &Arc<Program>,
+        input: &Input,
+    ) -> Result<File> {
+        let (jury, mut settings) = (prepared.jury(self)?, input.settings(prepared));
+        settings.limits.time *= PATIENCE;
+        (settings.limits.memory, settings.limits.output) =
+            (settings.limits.memory.max(MEMORY), Some(OUTPUT));
+        let data = input.with_answer(memory_file()?, jury.rules.raw)?;
+        let case_run = CaseRun {
             program: reference,
             jury,
-            terms: &terms,
+            settings: &settings,
             data: &data,
-            overrun: 1.0,
+            kill_time_factor: 1.0,
         };
-        let mut lease = unit.lease(self, unit.bounds().caps)?;
+        let mut sandbox = case_run.acquire(self, case_run.limits().resources)?;
         if let Some(interactor) = &jury.interactor {
-            let mut examiner = Examiner::seat(
+            let mut checker_run = CheckerRun::new(
                 self,
                 ("interactor", interactor),
-                &jury.procedure,
-                &terms,
+                &jury.rules,
+                &settings,
                 &data,
             )?;
-            let finding =
-                interact::interact(&mut lease, &terms.arguments, &mut examiner, &unit.bounds())?
-                    .finding;
-            if !matches!(finding.verdict, Verdict::Ac | Verdict::Pc) {
+            let check_result = interact::interact(
+                &mut sandbox,
+                &settings.arguments,
+                &mut checker_run,
+                &case_run.limits(),
+            )?
+            .check_result;
+            if !matches!(check_result.verdict, Verdict::Ac | Verdict::Pc) {
                 return Err(Error::judge(format!(
                     "the reference failed: {}",
-                    finding.message
+                    check_result.message
                 )));
             }
-            return Ok(examiner.handover().map_or_else(memory_file, Ok)?);
+            return Ok(checker_run.handover().map_or_else(memory_file, Ok)?);
         }
-        let (run, _, output) = unit.produce(&mut lease)?;
-        failed("reference", &run, &unit.bounds()).map_or(Ok(output), Err)
+        let (run, _, output) = case_run.produce(&mut sandbox)?;
+        failed("reference", &run, &case_run.limits()).map_or(Ok(output), Err)
     }
 
     /// Judges a solution on a case that is not one of the problem's. The score is out of 100.
     pub fn try_case(
         &self,
-        task: &Task,
+        prepared: &PreparedProblem,
         solution: &Arc<Program>,
         input: &Input,
         answer: &File,
     ) -> Result<CaseResult> {
-        let jury = task.jury(self)?;
-        let terms = input.terms(task);
-        let data = input.with_answer(answer.try_clone()?, jury.procedure.raw)?;
-        let unit = Unit {
+        let jury = prepared.jury(self)?;
+        let settings = input.settings(prepared);
+        let data = input.with_answer(answer.try_clone()?, jury.rules.raw)?;
+        let case_run = CaseRun {
             program: solution,
             jury,
-            terms: &terms,
+            settings: &settings,
             data: &data,
-            overrun: Manner::default().overrun,
+            kill_time_factor: JudgeOptions::default().kill_time_factor,
         };
-        let (mut result, _) = unit.judge_retrying(self)?;
-        if terms.worth > 0.0 {
-            result.score *= FULL_SCORE / terms.worth;
+        let (mut result, _) = case_run.judge_retrying(self)?;
+        if settings.max_score > 0.0 {
+            result.score *= FULL_SCORE / settings.max_score;
         }
         Ok(result)
     }

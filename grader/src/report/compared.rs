@@ -5,7 +5,7 @@ use crate::verdict::Verdict;
 
 const CASES_SHOWN: usize = 3;
 
-pub struct Contest<'a> {
+pub struct ComparedPair<'a> {
     /// The index of `other` among the results.
     pub index: usize,
     pub base: &'a SolutionResult,
@@ -15,7 +15,7 @@ pub struct Contest<'a> {
 
 impl Report {
     /// Comparisons go with results by their order, since a solution may be named twice.
-    pub fn contests(&self) -> Vec<Contest<'_>> {
+    pub fn compared_pairs(&self) -> Vec<ComparedPair<'_>> {
         let passing = self
             .results
             .iter()
@@ -24,7 +24,7 @@ impl Report {
             .filter(|(_, result)| result.verdict == Verdict::Ac);
         let pairs = passing.zip(self.comparisons.iter().flatten());
         pairs
-            .map(|((index, other), comparison)| Contest {
+            .map(|((index, other), comparison)| ComparedPair {
                 index,
                 base: &self.results[0],
                 other,
@@ -34,7 +34,7 @@ impl Report {
     }
 }
 
-impl<'a> Contest<'a> {
+impl<'a> ComparedPair<'a> {
     /// The ratio and the two ends of its interval.
     pub fn figures(&self) -> [String; 3] {
         let Comparison {

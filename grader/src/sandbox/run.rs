@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The points at which the launcher stops a run. All count the whole process tree.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Caps {
+pub struct ResourceLimits {
     /// The time limit. A run may go on from here to `cpu`, but only to be measured: if it first passes another cap
     /// during that time, it is stopped for its CPU time.
     pub time: Duration,
@@ -33,7 +33,7 @@ pub enum Exit {
 
 /// Why the launcher ended a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Stop {
+pub enum KillReason {
     Cpu,
     Wall,
     /// It got so little of the processor that it reached no limit in many times the wall limit.
@@ -46,9 +46,9 @@ pub enum Stop {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Measurement {
+pub struct RunResult {
     pub exit: Exit,
-    pub stop: Option<Stop>,
+    pub kill_reason: Option<KillReason>,
     pub cpu: Duration,
     pub wall: Duration,
     /// Peak resident bytes.
@@ -60,9 +60,9 @@ pub struct Measurement {
     pub stderr: Stderr,
 }
 
-impl Measurement {
+impl RunResult {
     pub fn succeeded(&self) -> bool {
-        self.stop.is_none() && self.exit == Exit::Code(0)
+        self.kill_reason.is_none() && self.exit == Exit::Code(0)
     }
 }
 

@@ -33,14 +33,14 @@ const SETTINGS: &[&str] = &[
 ];
 /// Node.js ends if it is refused this file, although it goes on if the file does not exist.
 const OPENSSL_SETTINGS: &[&str] = &["/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf"];
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 /// Other runs may keep their files here, so it is never shown whole.
 static HOST_TEMPORARY: LazyLock<Option<PathBuf>> =
     LazyLock::new(|| std::env::temp_dir().canonicalize().ok());
 
 /// What stays hidden even inside a readable folder. All paths are canonical.
 #[derive(Clone, Debug, Default)]
-pub struct Secrets {
+pub struct HiddenPaths {
     /// Hidden unless they, or something in them, are asked for by name.
     pub folders: BTreeSet<PathBuf>,
     /// Hidden whatever is asked for.
@@ -49,7 +49,7 @@ pub struct Secrets {
     pub programs: BTreeSet<PathBuf>,
 }
 
-impl Secrets {
+impl HiddenPaths {
     pub fn hide_folder(&mut self, folder: &Path) {
         self.folders.extend(folder.canonicalize());
     }
@@ -62,7 +62,7 @@ impl Secrets {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct View {
+pub struct ReadablePaths {
     /// Canonical files and folders that are readable whole. None lies inside another.
     #[serde(with = "super::bytes")]
     pub(super) paths: BTreeSet<PathBuf>,
@@ -71,9 +71,9 @@ pub struct View {
     pub(super) links: BTreeMap<PathBuf, PathBuf>,
 }
 
-impl View {
+impl ReadablePaths {
     /// The system's folders and the absolute paths in `wanted`, with the secrets cut out.
-    pub fn new<'a>(wanted: impl IntoIterator<Item = &'a PathBuf>, secrets: &Secrets) -> Self {
+    pub fn new<'a>(wanted: impl IntoIterator<Item = &'a PathBuf>, hidden: &HiddenPaths) -> Self {
         let is_needed = |name: &str| SETTINGS.iter().any(|start| name.starts_with(start));
         let settings = children(Path::new("/etc"))
             .filter(|entry| entry.file_name().to_str().is_some_and(is_needed));
@@ -82,17 +82,17 @@ impl View {
             .chain(OPENSSL_SETTINGS)
             .map(PathBuf::from)
             .chain(settings.map(|entry| entry.path()));
-        let mut view = Self::default();
+        let mut readable = Self::default();
         for path in system.chain(wanted.into_iter().cloned()) {
-            if let Some(real) = view.follow(&path) {
-                view.add(real, secrets);
+            if let Some(real) = readable.follow(&path) {
+                readable.add(real, hidden);
             }
         }
-        let all = view.paths.clone();
+        let all = readable.paths.clone();
         let is_outermost = |path: &Path| !path.ancestors().skip(1).any(|outer| all.contains(outer));
-        view.paths.retain(|path| is_outermost(path));
-        view.links.retain(|link, _| is_outermost(link));
-        view
+        readable.paths.retain(|path| is_outermost(path));
+        readable.links.retain(|link, _| is_outermost(link));
+        readable
     }
 
     /// Resolves a path as the kernel would, and notes each link on the way.
@@ -107,7 +107,7 @@ impl View {
                 part => real.push(part),
             }
             if real.symlink_metadata().ok()?.is_symlink() {
-                let target = real.read_link().ok().filter(|_| links.len() < MOST_LINKS)?;
+                let target = real.read_link().ok().filter(|_| links.len() < MAX_LINKS)?;
                 after = target.join(after);
                 links.push((real.clone(), target));
                 real.pop();
@@ -118,11 +118,11 @@ impl View {
         Some(real)
     }
 
-    fn add(&mut self, path: PathBuf, secrets: &Secrets) {
+    fn add(&mut self, path: PathBuf, hidden: &HiddenPaths) {
         let is_sandboxs_own = ["/proc", "/sys", "/dev", "/judge"]
             .iter()
             .any(|own| path.starts_with(own));
-        if (is_sandboxs_own && !path.starts_with("/dev/shm/")) || secrets.files.contains(&path) {
+        if (is_sandboxs_own && !path.starts_with("/dev/shm/")) || hidden.files.contains(&path) {
             return;
         }
         let holds = |set: &BTreeSet<PathBuf>| {
@@ -138,15 +138,15 @@ impl View {
                 .as_ref()
                 .is_some_and(|temporary| temporary.starts_with(&path))
             || path.parent().is_none();
-        if !is_shared && !holds(&secrets.folders) && !holds(&secrets.files) {
+        if !is_shared && !holds(&hidden.folders) && !holds(&hidden.files) {
             self.paths.insert(path);
             return;
         }
         for child in children(&path).map(|entry| entry.path()) {
             if let Ok(target) = child.read_link() {
                 self.links.insert(child, target);
-            } else if !secrets.folders.contains(&child) && !is_a_sandbox(&child) {
-                self.add(child, secrets);
+            } else if !hidden.folders.contains(&child) && !is_a_sandbox(&child) {
+                self.add(child, hidden);
             }
         }
     }

@@ -4,18 +4,18 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::case::Unit;
+use super::case::CaseRun;
 use super::data::CaseData;
-use super::{Engine, Event, Job, Manner, Slot};
+use super::{Engine, Event, Job, JudgeOptions, WorkerThread};
 use crate::error::{Error, Result};
 use crate::program::Program;
-use crate::report::{CaseResult, SolutionResult, Tally};
+use crate::report::{CaseResult, ResultCollector, SolutionResult};
 use crate::statistics::median;
 use crate::verdict::Verdict;
 
 /// One solution's measurements.
 #[derive(Clone, Default)]
-pub struct Laps {
+pub struct Timings {
     /// For each round, the CPU time of all cases together.
     pub total_ms: Vec<f64>,
     pub peak_bytes: Vec<f64>,
@@ -29,17 +29,17 @@ pub struct Laps {
     pub spent: Duration,
 }
 
-impl Laps {
+impl Timings {
     /// With each case's median time.
     pub fn result(&self, job: &Job) -> SolutionResult {
-        let mut tally = Tally::new(&job.task.problem, false);
+        let mut collector = ResultCollector::new(&job.prepared.problem, false);
         for (index, (latest, times)) in self.cases.iter().enumerate() {
             let cpu_ms = if latest.verdict == Verdict::Ac {
                 median(times.iter().copied())
             } else {
                 latest.cpu_ms
             };
-            tally.record(
+            collector.record(
                 index,
                 CaseResult {
                     cpu_ms,
@@ -49,7 +49,7 @@ impl Laps {
         }
         SolutionResult {
             solution: job.name.clone(),
-            ..tally.finish()
+            ..collector.finish()
         }
     }
 }
@@ -57,70 +57,85 @@ impl Laps {
 impl Engine {
     /// The jobs are of one problem, and have passed it. After each round `review` may retire some.
     /// Rounds go on while the first and another are left.
-    pub fn race(&self, jobs: &[&Job], review: impl Fn(&mut [Laps]) + Send) -> Result<Vec<Laps>> {
-        self.on_one_slot(move |slot| {
-            let build = |job: &&Job| slot.build(&job.name, &job.recipe)?.map_err(Error::judge);
+    pub fn benchmark(
+        &self,
+        jobs: &[&Job],
+        review: impl Fn(&mut [Timings]) + Send,
+    ) -> Result<Vec<Timings>> {
+        self.on_one_worker(move |worker| {
+            let build = |job: &&Job| {
+                worker
+                    .build(&job.name, &job.build_plan)?
+                    .map_err(Error::judge)
+            };
             let programs: Vec<Arc<Program>> = jobs.iter().map(build).collect::<Result<_>>()?;
             let unrun = jobs[0]
-                .task
+                .prepared
                 .problem
                 .cases
                 .iter()
                 .map(|case| (CaseResult::of(case), Vec::new()));
-            let mut laps = vec![
-                Laps {
+            let mut timings = vec![
+                Timings {
                     cases: unrun.collect(),
-                    ..Laps::default()
+                    ..Timings::default()
                 };
                 jobs.len()
             ];
             for number in 1.. {
                 self.tell(Event::Doing(&format!(
                     "timing {}: round {number}",
-                    jobs[0].task.problem.name
+                    jobs[0].prepared.problem.name
                 )));
-                round(slot, jobs[0], &programs, &mut laps)?;
-                review(&mut laps);
-                if laps[0].is_retired || laps[1..].iter().all(|laps| laps.is_retired) {
+                round(worker, jobs[0], &programs, &mut timings)?;
+                review(&mut timings);
+                if timings[0].is_retired || timings[1..].iter().all(|timings| timings.is_retired) {
                     break;
                 }
             }
-            Ok(laps)
+            Ok(timings)
         })
     }
 }
 
-fn round(slot: &Slot<'_>, job: &Job, programs: &[Arc<Program>], laps: &mut [Laps]) -> Result<()> {
-    let jury = job.task.jury(slot)?;
+fn round(
+    worker: &WorkerThread<'_>,
+    job: &Job,
+    programs: &[Arc<Program>],
+    timings: &mut [Timings],
+) -> Result<()> {
+    let jury = job.prepared.jury(worker)?;
     let mut order: Vec<usize> = (0..programs.len()).collect();
-    for (index, case) in job.task.problem.cases.iter().enumerate() {
-        let data = CaseData::open(case, jury.procedure.raw, &slot.engine.isolation)?;
-        order.retain(|&entrant| !laps[entrant].is_retired);
+    for (index, case) in job.prepared.problem.cases.iter().enumerate() {
+        let data = CaseData::open(case, jury.rules.raw, &worker.engine.isolation)?;
+        order.retain(|&entrant| !timings[entrant].is_retired);
         fastrand::shuffle(&mut order);
         for &entrant in &order {
-            let unit = Unit {
+            let case_run = CaseRun {
                 program: &programs[entrant],
                 jury,
-                terms: &case.terms,
+                settings: &case.settings,
                 data: &data,
-                overrun: Manner::default().overrun,
+                kill_time_factor: JudgeOptions::default().kill_time_factor,
             };
             let started = Instant::now();
-            let result = unit.judge_retrying(slot)?.0.named_for(case);
-            let laps = &mut laps[entrant];
-            laps.spent += started.elapsed();
-            laps.has_failed = result.verdict != Verdict::Ac;
-            laps.is_retired = laps.has_failed;
-            let (latest, times) = &mut laps.cases[index];
+            let result = case_run.judge_retrying(worker)?.0.named_for(case);
+            let timings = &mut timings[entrant];
+            timings.spent += started.elapsed();
+            timings.has_failed = result.verdict != Verdict::Ac;
+            timings.is_retired = timings.has_failed;
+            let (latest, times) = &mut timings.cases[index];
             times.push(result.cpu_ms);
             *latest = result;
         }
     }
-    for laps in laps.iter_mut().filter(|laps| !laps.is_retired) {
-        laps.total_ms
-            .push(laps.cases.iter().map(|(latest, _)| latest.cpu_ms).sum());
-        laps.peak_bytes.push(
-            laps.cases
+    for timings in timings.iter_mut().filter(|timings| !timings.is_retired) {
+        timings
+            .total_ms
+            .push(timings.cases.iter().map(|(latest, _)| latest.cpu_ms).sum());
+        timings.peak_bytes.push(
+            timings
+                .cases
                 .iter()
                 .map(|(latest, _)| latest.memory_bytes)
                 .max()
