@@ -3,23 +3,23 @@
 use std::sync::Arc;
 
 use clap::Args;
+use judge_base::cache::Cache;
+use judge_base::error::Result;
+use judge_base::text;
+use judge_base::units::Time;
+use judge_engine::{Engine, JudgeOptions};
+use judge_formats::{LoadMode, Loader, Workspace};
+use judge_model::problem::{Problem, REFERENCE, Settings};
+use judge_model::program::Source;
+use judge_model::report::Report;
+use judge_model::verdict::Verdict;
+use judge_workflows::gate::baseline::{self, Inventory};
+use judge_workflows::gate::revision::Snapshot;
+use judge_workflows::gate::trial::{Outcome, Trial};
 
 use super::plan::{Entry, Plan};
 use super::session::Session;
 use super::solutions::{self, NamedSolution};
-use crate::cache::Cache;
-use crate::engine::{Engine, JudgeOptions};
-use crate::error::Result;
-use crate::gate::baseline::{self, Inventory};
-use crate::gate::revision::Snapshot;
-use crate::gate::trial::{Outcome, Trial};
-use crate::load::{LoadMode, Loader, Workspace};
-use crate::problem::{Problem, REFERENCE, Settings};
-use crate::program::Source;
-use crate::report::Report;
-use crate::text;
-use crate::units::Time;
-use crate::verdict::Verdict;
 
 #[derive(Args)]
 #[group(skip)]
@@ -97,7 +97,7 @@ impl Against {
             .chunk_by(|a, b| Arc::ptr_eq(&a.prepared, &b.prepared))
         {
             let problem = &entries[0].prepared.problem;
-            let old = old_problem(snapshot, problem, &engine.builder.cache)
+            let old = old_problem(snapshot, problem, engine)
                 .map_err(|error| error.context(format!("at {revision}")))?;
             if let Some(old) = &old {
                 then.add(
@@ -191,14 +191,15 @@ impl Against {
     }
 }
 
-fn old_problem(snapshot: &Snapshot, problem: &Problem, cache: &Cache) -> Result<Option<Problem>> {
+fn old_problem(snapshot: &Snapshot, problem: &Problem, engine: &Engine) -> Result<Option<Problem>> {
     let Some(folder) = snapshot.locate(&problem.folder) else {
         return Ok(None);
     };
     let (workspace, flags) = (&Workspace::around(&folder)?, &Settings::default());
     let loader = Loader {
         workspace,
-        cache,
+        cache: &engine.builder().cache,
+        cancel: engine.cancel_token(),
         flags,
         load_mode: LoadMode::Programs,
     };

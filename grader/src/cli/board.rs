@@ -3,17 +3,17 @@
 use std::io::{IsTerminal, Write};
 
 use clap::Args;
+use judge_base::error::Result;
+use judge_base::{output, text};
+use judge_model::program::Bundle;
+use judge_model::report::Command;
 
 use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs};
 use super::outputs::Outputs;
 use super::ranking::Ranking;
 use super::session::Session;
-use crate::error::Result;
-use crate::program::Bundle;
 use crate::render::github::{self, Escapes};
-use crate::report::Command;
-use crate::{output, text};
 
 /// Rank the reference and all kept submissions
 #[derive(Args)]

@@ -1,6 +1,13 @@
 //! `judge check`.
 
 use clap::Args;
+use judge_base::error::{Error, ErrorKind, Result};
+use judge_engine::{CachePolicy, JudgeOptions, PreparedProblem};
+use judge_model::problem::{Expected, Problem, ShippedSolution};
+use judge_model::report::Command;
+use judge_model::verdict::Verdict;
+use judge_workflows::gate::warnings;
+use judge_workflows::generate;
 
 use super::Status;
 use super::against::Against;
@@ -10,13 +17,6 @@ use super::plan::Plan;
 use super::session::Session;
 use super::solutions::{self, NamedSolution};
 use super::worker::ClusterArgs;
-use crate::engine::{CachePolicy, JudgeOptions, PreparedProblem};
-use crate::error::{Error, ErrorKind, Result};
-use crate::gate::warnings;
-use crate::generate;
-use crate::problem::{Expected, Problem, ShippedSolution};
-use crate::report::Command;
-use crate::verdict::Verdict;
 
 /// The CI gate: every solution that a problem ships must get its expected verdict
 #[derive(Args)]
@@ -91,7 +91,7 @@ impl Check {
         let engine = session.engine(session.builder(&problems)?)?;
         let stale: Vec<String> = problems
             .iter()
-            .flat_map(|problem| generate::staleness(problem, &engine.builder))
+            .flat_map(|problem| generate::staleness(problem, engine.builder()))
             .collect();
         let is_whole = self.problems.is_empty() && self.selection.cases.is_empty();
         let mut plan = Plan {
@@ -111,7 +111,7 @@ impl Check {
         }
         let snapshot = self
             .against
-            .snapshot(&plan.entries[0].prepared.problem, &engine.builder.cache)?;
+            .snapshot(&plan.entries[0].prepared.problem, &engine.builder().cache)?;
         let mut report = plan
             .report(
                 Command::Check,
@@ -138,7 +138,7 @@ impl Check {
                 self.options(),
                 &mut report,
             );
-            report.incomplete |= crate::interrupt::tolerate(held)?.is_none();
+            report.incomplete |= engine.cancel_token().tolerate(held)?.is_none();
         }
         session.deliver(&self.outputs, &report, &|index, case| {
             plan.repeat_command(index, case)
@@ -155,6 +155,7 @@ impl Check {
             fail_fast: self.selection.fail_fast,
             kill_time_factor: warnings::SLOW_MARGIN,
             cache_policy,
+            ..JudgeOptions::default()
         }
     }
 }

@@ -1,19 +1,18 @@
 //! `judge compare`.
 
 use clap::Args;
+use judge_base::error::{Error, Result};
+use judge_base::statistics::Estimate;
+use judge_base::units::{Time, short};
+use judge_engine::{Engine, Job, JudgeOptions, PreparedProblem, Timings};
+use judge_model::report::{Command, Comparison, SolutionResult, Speed};
+use judge_model::verdict::Verdict;
 
-use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs, Selection};
 use super::outputs::Outputs;
 use super::plan::Plan;
 use super::session::Session;
-use super::solutions;
-use crate::engine::{Engine, Job, JudgeOptions, PreparedProblem, Timings};
-use crate::error::{Error, Result};
-use crate::report::{Command, Comparison, SolutionResult, Speed};
-use crate::statistics::Estimate;
-use crate::units::{Time, short};
-use crate::verdict::Verdict;
+use super::{Status, solutions};
 
 /// The chance that any of a run's intervals misses the true ratio.
 const RISK: f64 = 0.025;

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use judge_base::units::{Size, Time};
+use judge_compare::Mode;
+use judge_model::problem::{IoMode, Protocol, Settings};
+use judge_sandbox::SandboxPolicy;
+use judge_workflows::gate::shard::Share;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error as ValueError, StringDeserializer};
-
-use crate::compare::Mode;
-use crate::engine::SandboxPolicy;
-use crate::gate::shard::Share;
-use crate::problem::{IoMode, Protocol, Settings};
-use crate::units::{Size, Time};
 
 /// Takes the same words as the TOML files.
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use judge_base::error::{Error, Result};
+use judge_base::text;
+use judge_engine::PreparedProblem;
+use judge_formats::LoadMode;
+use judge_workflows::generate::{self, GenerationPlan};
 
 use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs};
 use super::session::Session;
-use crate::engine::PreparedProblem;
-use crate::error::{Error, Result};
-use crate::generate::{self, GenerationPlan};
-use crate::load::LoadMode;
 use crate::render::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, GOOD, paint, plain};
-use crate::text;
 
 /// Generate and validate test data
 #[derive(Args, Default)]
@@ -90,7 +90,7 @@ impl Generate {
                 ));
                 lines.extend(faults.iter().map(|fault| format!("  {}", plain(fault))));
                 warnings.extend(
-                    generate::staleness(&prepared.problem, &engine.builder)
+                    generate::staleness(&prepared.problem, engine.builder())
                         .filter(|_| faults.is_empty()),
                 );
             } else {

@@ -4,6 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
+use judge_base::error::Result;
+use judge_engine::build::Builder;
+use judge_engine::{CachePolicy, Engine, JudgeOptions, PreparedProblem};
+use judge_formats::class::{Class, Submission};
+use judge_model::program::Source;
+use judge_model::report::{Command, SolutionResult};
+use judge_model::verdict::Verdict;
 
 use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs, Selection};
@@ -12,13 +19,7 @@ use super::plan::Plan;
 use super::session::Session;
 use super::solutions::NamedSolution;
 use super::worker::ClusterArgs;
-use crate::class::{Class, Submission};
-use crate::engine::{CachePolicy, Engine, JudgeOptions, PreparedProblem};
-use crate::error::Result;
-use crate::program::{Builder, Source};
 use crate::render::html::Feedback;
-use crate::report::{Command, SolutionResult};
-use crate::verdict::Verdict;
 
 /// Grade a class or a contest
 #[derive(Args)]
@@ -71,11 +72,12 @@ impl Grade {
             reuses_failures: !self.no_cache,
             ..session.builder(&problems)?
         };
-        builder.hidden.hide_folder(&self.class);
+        let hidden = Arc::make_mut(&mut builder.hidden);
+        hidden.hide_folder(&self.class);
         class
             .people
             .iter()
-            .for_each(|person| builder.hidden.hide_folder(&person.folder));
+            .for_each(|person| hidden.hide_folder(&person.folder));
         let engine = session.engine(builder)?;
         let prepared_problems: Vec<Arc<PreparedProblem>> =
             problems.into_iter().map(PreparedProblem::new).collect();
@@ -91,7 +93,7 @@ impl Grade {
                 .and_then(|feedback| feedback.leftovers(&class.people)),
         );
         session.end_progress();
-        let problems = Vec::from_iter(prepared_problems.iter().map(|prepared| &prepared.problem));
+        let problems = Vec::from_iter(prepared_problems.iter().map(|prepared| &*prepared.problem));
         let pages = || {
             feedback.map_or(Ok(()), |feedback| {
                 feedback.write(&report.results, &problems)
@@ -144,7 +146,7 @@ impl Grade {
             ..JudgeOptions::default()
         };
         let mut judged = plan
-            .judge_until_interrupted(engine, options, None)?
+            .judge_until_cancelled(engine, options, None)?
             .into_iter();
         let results = everything().filter_map(|(person, (submission, prepared))| {
             let unjudged = |verdict, submission, message: &String| SolutionResult {

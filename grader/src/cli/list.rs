@@ -1,16 +1,16 @@
 //! `judge list`.
 
 use clap::Args;
+use judge_base::error::Result;
+use judge_base::text;
+use judge_base::units::{Size, Time};
+use judge_formats::LoadMode;
+use judge_model::problem::Problem;
 
 use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs};
 use super::session::Session;
-use crate::error::Result;
-use crate::load::LoadMode;
-use crate::problem::Problem;
 use crate::render::terminal::{self, BOLD, DIM, Table, paint, plain};
-use crate::text;
-use crate::units::{Size, Time};
 
 /// Show problems; for named ones, also their cases and solutions
 #[derive(Args)]

@@ -8,6 +8,7 @@ mod doctor;
 mod flags;
 mod generate;
 mod grade;
+mod interrupt;
 mod list;
 mod new;
 mod outputs;
@@ -26,11 +27,10 @@ mod worker;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use judge_base::error::{ErrorKind, Result};
+use judge_model::report::Report;
 
-use crate::error::{ErrorKind, Result};
-use crate::interrupt;
 use crate::render::{github, terminal};
-use crate::report::Report;
 
 /// An online-judge style test harness and grader: parallel, sandboxed, no set-up.
 #[derive(Parser)]
@@ -111,15 +111,15 @@ pub fn main() -> ExitCode {
                 | ErrorKind::MissingToolchain
                 | ErrorKind::Storage
                 | ErrorKind::Machine => Status::Undecided as u8,
-                ErrorKind::Interrupted => interrupt::EXIT_CODE,
+                ErrorKind::Cancelled => interrupt::EXIT_CODE,
             }
         }
     })
 }
 
 fn execute(command: Command) -> Result<Status> {
-    interrupt::install()?;
-    crate::sandbox::rlimits::raise_own()?;
+    judge_sandbox::cancel_on_signals(interrupt::token(), interrupt::EXIT_CODE)?;
+    judge_sandbox::prepare_process()?;
     match command {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),

@@ -1,15 +1,15 @@
 //! `judge new`.
 
 use clap::Args;
+use judge_base::error::{Error, Result};
+use judge_base::text;
+use judge_formats::Workspace;
 
 use super::Status;
 use super::flags::ExecutionArgs;
 use super::generate::Generate;
 use super::session::Session;
-use crate::error::{Error, Result};
-use crate::load::Workspace;
 use crate::render::terminal::{self, plain};
-use crate::text;
 
 const WORKSPACE: &str = include_str!("../../scaffold/judge.toml");
 /// In C, since whoever has built judge has a C compiler.

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use judge_base::error::{Error, Result};
+use judge_base::{output, text};
+use judge_model::report::{Report, json};
 
 use super::Status;
-use crate::error::{Error, Result};
-use crate::render::github::Escapes;
+use crate::render::github::{self, Escapes};
 use crate::render::terminal::{self, Repeat};
-use crate::render::{csv, github, html, json, junit};
-use crate::report::Report;
-use crate::{interrupt, output, text};
+use crate::render::{csv, html, junit};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reports (`-` is standard output)")]
@@ -198,7 +198,7 @@ impl Outputs {
 
         let mut errors: Vec<Error> = outcomes.into_iter().filter_map(Result::err).collect();
         if report.incomplete {
-            errors.extend(interrupt::check().err());
+            errors.extend(super::interrupt::token().check().err());
         }
         let Some(last) = errors.pop() else {
             return Ok(Status::of(report));

@@ -3,18 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::text;
+use judge_engine::{Engine, Job, JudgeOptions, PreparedProblem};
+use judge_model::problem::Expected;
+use judge_model::report::{CaseResult, Command, Report, SolutionResult, json};
+use judge_model::verdict::Verdict;
+use judge_workflows::gate::baseline::{self, Inventory};
+use judge_workflows::gate::shard::Share;
+
 use super::flags::Gate;
 use super::session::Session;
 use super::solutions::{self, NamedSolution};
-use crate::engine::{Engine, Job, JudgeOptions, PreparedProblem};
-use crate::error::{Error, ErrorKind, Result};
-use crate::gate::baseline::{self, Inventory};
-use crate::gate::shard::Share;
-use crate::problem::Expected;
-use crate::render::json;
-use crate::report::{CaseResult, Command, Report, SolutionResult};
-use crate::verdict::Verdict;
-use crate::{interrupt, text};
 
 pub struct Entry {
     pub prepared: Arc<PreparedProblem>,
@@ -38,7 +38,7 @@ impl Entry {
         Ok(Job {
             prepared: self.prepared.clone(),
             name: self.solution.name.clone(),
-            build_plan: engine.builder.resolve(
+            build_plan: engine.builder().resolve(
                 &self
                     .prepared
                     .problem
@@ -110,7 +110,7 @@ impl Entry {
             kill_time_factor: 1.0,
             ..options
         };
-        let again = self.complete(engine.judge_until_interrupted(&[job], options)?.remove(0));
+        let again = self.complete(engine.judge_until_cancelled(&[job], options)?.remove(0));
         if again.incomplete {
             let message = format!(
                 "The run was interrupted before it was tried with {grace} times the time limit."
@@ -154,12 +154,12 @@ impl Plan {
         options: JudgeOptions,
         share: Option<Share>,
     ) -> Result<Vec<SolutionResult>> {
-        let results = self.judge_until_interrupted(engine, options, share)?;
-        interrupt::check().map(|()| results)
+        let results = self.judge_until_cancelled(engine, options, share)?;
+        engine.cancel_token().check().map(|()| results)
     }
 
     /// Like `judge`, but once anything has been judged, an interrupt gives incomplete results instead of an error.
-    pub fn judge_until_interrupted(
+    pub fn judge_until_cancelled(
         &mut self,
         engine: &Engine,
         options: JudgeOptions,
@@ -190,7 +190,7 @@ impl Plan {
                 }
                 Err(error)
                     if self.outlasts_bad_sources
-                        && !matches!(error.kind, ErrorKind::Storage | ErrorKind::Interrupted) =>
+                        && !matches!(error.kind, ErrorKind::Storage | ErrorKind::Cancelled) =>
                 {
                     Some(SolutionResult {
                         verdict: Verdict::Je,
@@ -203,14 +203,12 @@ impl Plan {
             self.entries.push(entry);
         }
         let mut judged = [
-            engine
-                .judge_until_interrupted(&jobs[0], options)?
-                .into_iter(),
+            engine.judge_until_cancelled(&jobs[0], options)?.into_iter(),
             Vec::new().into_iter(),
         ];
         if !jobs[1].is_empty() {
             judged[1] = engine
-                .judge_until_interrupted(
+                .judge_until_cancelled(
                     &jobs[1],
                     JudgeOptions {
                         fail_fast: false,
@@ -235,12 +233,12 @@ impl Plan {
             .iter()
             .all(|result| result.verdict == Verdict::Skip && result.slowest().is_none())
         {
-            interrupt::check()?;
+            engine.cancel_token().check()?;
         }
         Ok(results)
     }
 
-    /// Like `judge_until_interrupted`, and holds the results against the gate's baseline.
+    /// Like `judge_until_cancelled`, and holds the results against the gate's baseline.
     pub fn report(
         &mut self,
         command: Command,
@@ -252,17 +250,17 @@ impl Plan {
         let baseline = gate.baseline.as_deref().map(read_baseline).transpose()?;
         let all = self.entries.iter().map(|entry| {
             (
-                &entry.prepared.problem,
+                &*entry.prepared.problem,
                 &*entry.solution.name,
                 &entry.solution.source,
             )
         });
         let shard = gate
             .shard
-            .map(|share| share.describe(all, &engine.builder))
+            .map(|share| share.describe(all, engine.builder()))
             .transpose()?;
         let baseline = baseline.map(|baseline| (baseline, self.inventory()));
-        let results = self.judge_until_interrupted(engine, options, gate.shard)?;
+        let results = self.judge_until_cancelled(engine, options, gate.shard)?;
         let mut report = Report {
             shard,
             ..session.report(command, engine, results)?

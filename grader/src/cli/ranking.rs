@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
+use judge_base::cache::Digest;
+use judge_base::error::{Error, ErrorKind, Result};
+use judge_engine::{Engine, JudgeOptions, PreparedProblem};
+use judge_model::problem::REFERENCE;
+use judge_model::program::{Bundle, Source};
+use judge_model::report::{SolutionResult, Standing};
+use judge_model::verdict::Verdict;
+use judge_workflows::store::{Entry, OnNameConflict, Store, StoredSubmission};
+
 use super::flags::{JudgingArgs, Selection};
 use super::plan::Plan;
 use super::session::Session;
 use super::solutions::{self, NamedSolution};
-use crate::cache::Digest;
-use crate::engine::{Engine, JudgeOptions, PreparedProblem};
-use crate::error::{Error, ErrorKind, Result};
-use crate::problem::REFERENCE;
-use crate::program::{Bundle, Source};
 use crate::render::terminal;
-use crate::report::{SolutionResult, Standing};
-use crate::store::{Entry, OnNameConflict, Store, StoredSubmission};
-use crate::verdict::Verdict;
 
 pub struct Ranking {
     pub store: Store,
@@ -39,7 +40,7 @@ impl Ranking {
         );
         Ok(Self {
             store: Store::open(root)?,
-            tests_digest: prepared.digest(&engine.builder)?,
+            tests_digest: prepared.digest(engine.builder())?,
             engine,
             prepared,
             key,

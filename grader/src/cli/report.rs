@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use judge_base::error::Result;
+use judge_base::text;
+use judge_model::report::json;
+use judge_workflows::gate::merge::merge;
 
 use super::Status;
 use super::outputs::Outputs;
-use crate::error::Result;
-use crate::gate::merge::merge;
-use crate::render::json;
-use crate::text;
 
 /// Merge JSON reports, and render them in any format
 #[derive(Args)]

@@ -1,6 +1,12 @@
 //! `judge run`.
 
 use clap::Args;
+use judge_base::error::{Error, Result};
+use judge_engine::build::Builder;
+use judge_engine::{JudgeOptions, PreparedProblem};
+use judge_formats::Workspace;
+use judge_model::problem::Problem;
+use judge_model::report::Command;
 
 use super::flags::{ExecutionArgs, Gate, JudgingArgs, Selection};
 use super::outputs::Outputs;
@@ -8,12 +14,6 @@ use super::plan::Plan;
 use super::session::Session;
 use super::solutions::{self, NamedSolution};
 use super::{Status, watch};
-use crate::engine::{JudgeOptions, PreparedProblem};
-use crate::error::{Error, Result};
-use crate::load::Workspace;
-use crate::problem::Problem;
-use crate::program::Builder;
-use crate::report::Command;
 
 /// Judge solutions on a problem's cases
 #[derive(Args)]
@@ -86,7 +86,7 @@ impl Run {
                         &session.workspace,
                         &prepared.problem,
                         &solution.source,
-                        &engine.builder,
+                        engine.builder(),
                     );
                 }
                 plan.add(&prepared, solution, None);

@@ -1,27 +1,37 @@
 //! What every judging command starts with: the workspace, its problems, and an engine that hides their data.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use judge_base::cache::Cache;
+use judge_base::cancel::CancelToken;
+use judge_base::error::{Error, Result};
+use judge_base::sync::lock;
+use judge_engine::build::{Builder, Libraries};
+use judge_engine::{Engine, Event, Remote, Scheduler};
+use judge_formats::{LoadMode, Loader, Workspace, unanswered};
+use judge_model::isolation::{HiddenPaths, IsolationLevel};
+use judge_model::problem::Problem;
+use judge_model::report::{Command, Report, SolutionResult};
+use judge_sandbox::{Backend, SandboxPolicy};
 
 use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs, Selection};
 use super::outputs::Outputs;
-use crate::cache::Cache;
-use crate::engine::{Engine, Isolation, Measured, Remote, SandboxPolicy, lock};
-use crate::error::{Error, Result};
-use crate::load::{LoadMode, Loader, Workspace, unanswered};
-use crate::problem::Problem;
-use crate::program::{Builder, Libraries};
 use crate::render::terminal::{self, Progress, Repeat};
-use crate::report::{Command, Report, SolutionResult};
-use crate::sandbox::{HiddenPaths, IsolationLevel};
 
 pub struct Session {
     pub workspace: Workspace,
+    /// It is started when it is first needed, and dropped before the cache that its sandboxes use.
+    scheduler: OnceLock<Result<Arc<Scheduler>>>,
+    backend: Arc<dyn Backend>,
+    cancel: CancelToken,
     cache: Arc<Cache>,
     progress: Progress,
     execution: ExecutionArgs,
-    measured: Measured,
+    /// The notes of every program that has been built, each with the name of the program.
+    build_notes: Arc<Mutex<BTreeSet<(String, String)>>>,
     pub remote: Option<Arc<dyn Remote>>,
     /// Whether a derived time limit is measured again.
     pub measures_afresh: bool,
@@ -40,7 +50,10 @@ impl Session {
             workspace,
             progress: Progress::new(),
             execution: execution.clone(),
-            measured: Measured::default(),
+            build_notes: Arc::default(),
+            scheduler: OnceLock::new(),
+            backend: judge_sandbox::native_backend(execution.sandbox),
+            cancel: super::interrupt::token().clone(),
             remote: None,
             measures_afresh: false,
             trusts_programs: true,
@@ -79,7 +92,7 @@ impl Session {
             if problems.iter().any(|problem| {
                 problem.preparation.generation.is_some() || problem.preparation.appraisal.is_some()
             }) {
-                self.ensure_isolated(engine.isolation.level()?)?;
+                self.ensure_isolated(self.backend.level()?)?;
             }
             for problem in &mut problems {
                 let name = problem.name.clone();
@@ -107,6 +120,7 @@ impl Session {
         let loader = Loader {
             workspace: &self.workspace,
             cache: &self.cache,
+            cancel: &self.cancel,
             flags,
             load_mode,
         };
@@ -147,7 +161,7 @@ impl Session {
                 workspace.testdata.clone(),
                 workspace.problems.clone(),
                 root.join(".git"),
-                root.join(crate::store::FOLDER),
+                root.join(judge_workflows::store::FOLDER),
             ]
         });
         for folder in own.chain(std::env::home_dir()).chain(Cache::location()) {
@@ -167,7 +181,7 @@ impl Session {
             limits: workspace.compiler,
             languages: workspace.languages.clone(),
             cache: self.cache.clone(),
-            hidden,
+            hidden: Arc::new(hidden),
             libraries: Libraries::new(&self.execution.allow_read, &included)?,
             debug: false,
             reuses_failures: false,
@@ -183,21 +197,27 @@ impl Session {
             .jobs
             .or_else(|| std::thread::available_parallelism().ok())
             .unwrap_or(NonZeroUsize::MIN);
-        let mut engine = Engine::new(
-            jobs,
-            self.execution.sandbox,
-            builder,
-            self.progress.observer(),
-        )?;
-        engine.measured.clone_from(&self.measured);
-        engine.remote.clone_from(&self.remote);
-        Ok(engine)
+        let scheduler = self
+            .scheduler
+            .get_or_init(|| Scheduler::new(self.backend.clone(), jobs).map(Arc::new))
+            .clone()?;
+        let (show_progress, build_notes) = (self.progress.observer(), self.build_notes.clone());
+        let observer = Arc::new(move |event: Event<'_>| match event {
+            Event::BuildNote { program, note } => {
+                lock(&build_notes).insert((note.to_owned(), program.to_owned()));
+            }
+            event => show_progress(event),
+        });
+        Ok(
+            Engine::new(scheduler, builder, self.cancel.clone(), observer)
+                .with_remote(self.remote.clone()),
+        )
     }
 
     /// For commands that run other people's code. It holds for what loading a package runs on this machine, too.
     pub fn require_isolation(&mut self) -> Result<()> {
         self.trusts_programs = self.execution.sandbox == SandboxPolicy::None;
-        let here = || Isolation::new(self.execution.sandbox).level();
+        let here = || self.backend.level();
         self.ensure_isolated(
             self.remote
                 .as_ref()
@@ -227,7 +247,10 @@ impl Session {
         let level = engine.level()?;
         let mut report = Report::new(command, level, results);
         report.notes.clone_from(&lock(&self.notes));
-        report.notes.extend(build_notes(engine, &report.results));
+        report.notes.extend(build_notes(
+            lock(&self.build_notes).clone(),
+            &report.results,
+        ));
         if level == IsolationLevel::None && self.execution.sandbox == SandboxPolicy::Auto {
             report
                 .warnings
@@ -257,8 +280,7 @@ impl Session {
 }
 
 /// What judge chose while it built the programs. Each note is given once, after the names of its programs.
-fn build_notes(engine: &Engine, results: &[SolutionResult]) -> Vec<String> {
-    let mut notes = lock(&engine.build_notes).clone();
+fn build_notes(mut notes: BTreeSet<(String, String)>, results: &[SolutionResult]) -> Vec<String> {
     // A result that comes from the cache or from a worker was not built by this engine.
     for result in results {
         notes.extend(
@@ -271,7 +293,7 @@ fn build_notes(engine: &Engine, results: &[SolutionResult]) -> Vec<String> {
     let notes = Vec::from_iter(notes);
     let line = |same: &[(String, String)]| {
         let names: Vec<&String> = same.iter().map(|(_, name)| name).collect();
-        format!("{}: {}", crate::text::list(&names, 8), same[0].0)
+        format!("{}: {}", judge_base::text::list(&names, 8), same[0].0)
     };
     notes.chunk_by(|a, b| a.0 == b.0).map(line).collect()
 }

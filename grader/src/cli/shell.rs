@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory};
+use judge_base::error::{Error, Result};
+use judge_base::output;
 
 use super::{Cli, Status};
-use crate::error::{Error, Result};
-use crate::output;
 
 /// Print completions for a shell
 #[derive(Args)]

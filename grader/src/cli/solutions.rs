@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::load::Workspace;
-use crate::problem::{Problem, REFERENCE, ShippedSolution};
-use crate::program::{CargoProject, CargoTarget, Source};
+use judge_base::error::{Error, Result};
+use judge_base::text;
+use judge_engine::build::CargoProject;
+use judge_formats::Workspace;
+use judge_model::problem::{Problem, REFERENCE, ShippedSolution};
+use judge_model::program::{CargoTarget, Source};
+use judge_workflows::store::Store;
+
 use crate::render::terminal;
-use crate::store::Store;
-use crate::text;
 
 /// A solution with the name that reports give it, which also names it on a command line.
 #[derive(Clone)]

@@ -6,24 +6,25 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
+use judge_base::cache::Digest;
+use judge_base::error::{Error, Result};
+use judge_base::output;
+use judge_base::text::{self, FromStart};
+use judge_base::units::{Size, Time};
+use judge_engine::build::{BuildOutcome, Builder};
+use judge_engine::{Engine, Input, PreparedProblem};
+use judge_formats::LoadMode;
+use judge_model::problem::{Case, CaseSettings, Problem};
+use judge_model::program::{Role, Source};
+use judge_model::report::{CaseResult, Command, Counterexample, Report, SolutionResult};
+use judge_model::verdict::Verdict;
+use judge_workflows::stress::{self, Find, Generator};
 
 use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs};
 use super::outputs::Outputs;
 use super::session::Session;
 use super::solutions::{self, NamedSolution};
-use crate::cache::Digest;
-use crate::engine::{Engine, Input, PreparedProblem};
-use crate::error::{Error, Result};
-use crate::load::LoadMode;
-use crate::output;
-use crate::problem::{Case, CaseSettings, Problem};
-use crate::program::{Builder, Source};
-use crate::report::{CaseResult, Command, Counterexample, Report, SolutionResult};
-use crate::stress::{self, Find, Generator};
-use crate::text::{self, FromStart};
-use crate::units::{Size, Time};
-use crate::verdict::Verdict;
 
 const DEFAULT_ARGUMENTS: [&str; 2] = ["{seed}", "{size}"];
 const DEFAULT_SIZE: u64 = 100;
@@ -139,7 +140,7 @@ impl Stress {
                 .push("the case was saved in no group; move it into a group's folder".into());
         }
         let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
-        crate::interrupt::check().map(|()| status)
+        engine.cancel_token().check().map(|()| status)
     }
 
     fn saves_beside_groups(&self, problem: &Problem) -> bool {
@@ -246,20 +247,21 @@ impl Stress {
             (&prepared.problem, &prepared.problem.generator_settings);
         let reference = match &self.reference {
             Some(typed) => Some(solutions::find(&session.workspace, problem, typed)?),
-            None if problem.task.interactor.is_some() => None,
+            None if !problem.task.kind().uses_answers() => None,
+            None if !problem.task.kind().requires_answers() => solutions::reference(problem).ok(),
             None => Some(
                 solutions::reference(problem)
                     .map_err(|error| error.help("give --reference FILE, such as a brute force"))?,
             ),
         };
         let build_plan = engine
-            .builder
+            .builder()
             .resolve(&problem.task.apply_overrides(&solution.source))?;
         let reference = reference.map(|named| problem.task.apply_overrides(&named.source));
         let helpers = [
-            ("reference", reference.as_ref()),
-            ("validator", generator_settings.validator.as_ref()),
-            ("generator", generator_settings.generator.as_ref()),
+            (Role::Reference, reference.as_ref()),
+            (Role::Validator, generator_settings.validator.as_ref()),
+            (Role::Generator, generator_settings.generator.as_ref()),
         ];
         let mut helpers = engine.build_helpers(&helpers)?.into_iter();
         let [reference, validator, generator] = std::array::from_fn(|_| helpers.next().flatten());
@@ -276,10 +278,14 @@ impl Stress {
         });
         let built = engine.on_one_worker(|worker| {
             prepared
-                .jury(worker)
+                .build_jury(worker)
                 .and_then(|_| worker.build(&solution.name, &build_plan))
         })?;
-        Ok(built.map(|solution| stress::Stress {
+        let solution = match built {
+            BuildOutcome::Built(program) => program,
+            BuildOutcome::CompileError(message) => return Ok(Err(message)),
+        };
+        Ok(Ok(stress::Stress {
             engine,
             prepared,
             solution,
@@ -313,12 +319,12 @@ impl Stress {
             notes.extend(stress.doubt(generator)?.map(String::from));
             return Ok(find);
         }
-        let mut selected = vec![problem.clone()];
+        let mut selected = vec![Problem::clone(problem)];
         Problem::select(&mut selected, self.case.as_slice())?;
         let cases = &selected[0].cases;
         let found = stress.engine.first(0..cases.len(), |worker, index| {
             let file = fs_err::File::open(&cases[index].input).map_err(Error::input)?;
-            let input = Input::of_file(file.file(), problem.task.rules.raw)?;
+            let input = Input::of_file(worker, file.file(), problem.task.rules.raw)?;
             stress
                 .try_input(worker, input.under(Some(cases[index].clone().into())))
                 .map_err(|error| error.context(&cases[index].name))
@@ -398,7 +404,7 @@ impl Stress {
             Some(folder) => write(folder).map(|()| std::path::absolute(folder))??,
             None => {
                 engine
-                    .builder
+                    .builder()
                     .cache
                     .find_or_make("counterexample", &digest, write)?
                     .path

@@ -3,6 +3,12 @@
 use std::path::Path;
 
 use clap::Args;
+use judge_base::error::Result;
+use judge_engine::JudgeOptions;
+use judge_model::problem::REFERENCE;
+use judge_model::program::Source;
+use judge_model::report::Command;
+use judge_workflows::store::{self, OnNameConflict};
 
 use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs};
@@ -11,12 +17,6 @@ use super::plan::Plan;
 use super::ranking::Ranking;
 use super::session::Session;
 use super::solutions::{self, NamedSolution};
-use crate::engine::{Event, JudgeOptions};
-use crate::error::Result;
-use crate::problem::REFERENCE;
-use crate::program::Source;
-use crate::report::Command;
-use crate::store::{self, OnNameConflict};
 
 /// Judge a solution, keep it, and show its rank
 #[derive(Args)]
@@ -76,15 +76,11 @@ impl Submit {
             None => solutions::find_one(workspace, problem, &self.solution)?,
         };
         // What is judged is this copy, even if the file changes meanwhile.
-        let announce = || {
-            ranking
-                .engine
-                .tell(Event::Doing(&format!("compiling {}", solution.name)))
-        };
-        let bundle = ranking
-            .engine
-            .builder
-            .snapshot(&problem.task.in_named_language(&solution.source), &announce)?;
+        let bundle = ranking.engine.snapshot(
+            &solution.name,
+            &problem.task.in_named_language(&solution.source),
+        )?;
+
         let stem = match &solution.source {
             Source::Cargo(target) => target.name.clone(),
             _ => Path::new(&solution.name)

@@ -8,12 +8,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use judge_base::error::{ErrorKind, Result};
+use judge_engine::build::Builder;
+use judge_formats::Workspace;
+use judge_model::problem::Problem;
+use judge_model::program::Source;
+
 use super::Status;
-use crate::error::{ErrorKind, Result};
-use crate::interrupt;
-use crate::load::Workspace;
-use crate::problem::Problem;
-use crate::program::{Builder, Source};
 use crate::render::terminal::{self, DIM, paint};
 
 const PAUSE: Duration = Duration::from_millis(100);
@@ -113,7 +114,7 @@ fn stamp(path: &Path) -> Stamp {
     if !file.is_dir() {
         return Stamp::File(file.ino(), file.len(), file.mtime(), file.mtime_nsec());
     }
-    let mut entries = crate::load::entries(path).unwrap_or_default();
+    let mut entries = judge_base::folder::entries(path).unwrap_or_default();
     entries.retain(|entry| {
         !entry
             .extension()
@@ -127,7 +128,7 @@ pub fn repeat(run: impl Fn(&mut Watched) -> Result<Status>) -> Result<Status> {
     let mut watched = Watched::default();
     loop {
         match run(&mut watched) {
-            Err(error) if error.kind == ErrorKind::Interrupted || watched.needed.is_empty() => {
+            Err(error) if error.kind == ErrorKind::Cancelled || watched.needed.is_empty() => {
                 return Err(error);
             }
             Err(error) => terminal::show_error(&error),
@@ -138,7 +139,7 @@ pub fn repeat(run: impl Fn(&mut Watched) -> Result<Status>) -> Result<Status> {
         for awaited in [true, false] {
             let mut pause = PAUSE;
             loop {
-                interrupt::wait(Vec::new(), Some(pause))?;
+                super::interrupt::token().sleep(pause)?;
                 let started = Instant::now();
                 if watched.refresh() == awaited {
                     break;

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use clap::Args;
+use judge_base::error::{Error, Result};
+use judge_engine::Remote;
+use judge_model::isolation::IsolationLevel;
+use judge_sandbox::SandboxPolicy;
 
 use super::Status;
 use super::flags::ExecutionArgs;
-use crate::engine::{Remote, SandboxPolicy};
-use crate::error::{Error, Result};
-use crate::sandbox::IsolationLevel;
 
 /// Judge for other machines
 #[derive(Args)]
@@ -66,18 +67,27 @@ impl Worker {
 
 #[cfg(feature = "cluster")]
 mod support {
+    use judge_engine::build::Builder;
+
     use super::{Arc, ExecutionArgs, Remote, Result, Status};
+    use crate::cli::interrupt;
+
     use crate::cli::session::Session;
     use crate::cluster::{Cluster, Server, Worker};
-    use crate::program::Builder;
     use crate::render::terminal;
 
     pub fn join(url: &str) -> Result<Arc<dyn Remote>> {
-        Ok(Arc::new(Cluster::join(Server::connect(url)?)?))
+        Ok(Arc::new(Cluster::join(Server::connect(
+            url,
+            interrupt::token(),
+        )?)?))
     }
 
     pub fn serve(url: &str, name: String, execution: &ExecutionArgs) -> Result<Status> {
-        let (mut session, server) = (Session::open(execution)?, Server::connect(url)?);
+        let (mut session, server) = (
+            Session::open(execution)?,
+            Server::connect(url, interrupt::token())?,
+        );
         session.end_progress();
         let engine = session.engine(Builder {
             reuses_failures: true,
@@ -86,7 +96,10 @@ mod support {
         session.require_isolation()?;
         let log = |line: &str| drop(terminal::print(&[terminal::plain(line)], false));
         let mut worker = Worker::new(&server, &engine, name, &log)?;
-        let (info, jobs) = (&worker.info, crate::text::count(engine.jobs(), "job"));
+        let (info, jobs) = (
+            &worker.info,
+            judge_base::text::count(engine.worker_count(), "job"),
+        );
         log(&format!(
             "{} serves {} with {jobs}, sandbox: {}",
             info.name, server.address, info.sandbox

@@ -5,15 +5,16 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use judge_base::error::{ErrorKind, Result};
+use judge_base::sync::lock;
+use judge_engine::{Engine, Event, Job, JudgeOptions, Remote};
+use judge_model::isolation::IsolationLevel;
+use judge_model::report::{ResultCollector, SolutionResult};
+use judge_model::verdict::Verdict;
+
 use super::order::{Outcome, Packer};
 use super::run::{Run, no_worker};
 use super::server::{Server, VERSION};
-use crate::engine::{Engine, Event, Job, JudgeOptions, Remote, lock};
-use crate::error::{ErrorKind, Result};
-use crate::interrupt;
-use crate::report::{ResultCollector, SolutionResult};
-use crate::sandbox::IsolationLevel;
-use crate::verdict::Verdict;
 
 /// Jobs are cut into about this many orders, so that many workers can share a few large jobs.
 const ORDERS_WANTED: usize = 32;
@@ -47,7 +48,7 @@ impl Cluster {
                     level: level.into(),
                 });
             }
-            interrupt::wait(Vec::new(), Some(ROLL_CALL / 4))?;
+            server.cancel.sleep(ROLL_CALL / 4)?;
         }
         Err(no_worker(&server, &present))
     }
@@ -78,11 +79,14 @@ impl Remote for Cluster {
             )
         };
         for job in jobs {
-            let problem = &job.prepared.problem;
+            let problem = &*job.prepared.problem;
             let ranges = ranges_of(job);
-            let packed = interrupt::check().and_then(|()| packer.pack(job, &ranges, options));
+            let packed = engine
+                .cancel_token()
+                .check()
+                .and_then(|()| packer.pack(job, &ranges, options));
             plans.push(match packed {
-                _ if interrupt::check().is_err() => {
+                _ if engine.cancel_token().is_cancelled() => {
                     Err(ResultCollector::new(problem, false).finish_early())
                 }
                 Ok(Ok(packed)) => {
@@ -156,7 +160,7 @@ fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, options: JudgeOptions) -
         .first()
         .map(|(_, part)| part.result.notes.clone())
         .unwrap_or_default();
-    let mut collector = ResultCollector::new(problem, options.fail_fast);
+    let mut collector = ResultCollector::new(&**problem, options.fail_fast);
     for (range, part) in parts {
         if part.result.cases.len() != range.len() {
             let message = "a worker answered for other cases than it was sent".into();

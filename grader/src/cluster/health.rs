@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use judge_base::error::Result;
+use judge_base::sync::lock;
+use judge_engine::Engine;
+
 use super::order::executable_tag;
 use super::server::WorkerInfo;
-use crate::engine::{Engine, lock};
-use crate::error::Result;
-use crate::interrupt;
 
 /// How often a toolchain that has failed is tried again.
 const CHECKUP: Duration = Duration::from_secs(2);
@@ -77,14 +78,14 @@ impl<'a> Health<'a> {
     fn fault_of(&self, tag: &str) -> Result<Option<String>> {
         let language = self
             .engine
-            .builder
+            .builder()
             .languages
             .iter()
             .find(|language| language.tag() == tag);
         let checked = self
             .engine
             .check_health(language.map(|language| &**language));
-        interrupt::check()?;
+        self.engine.cancel_token().check()?;
         let name = language.map_or_else(
             || format!("{} executables", executable_tag()),
             |language| language.name.clone(),

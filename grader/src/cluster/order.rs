@@ -5,17 +5,17 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use crate::cache::Digest;
-use crate::engine::{Engine, Job, JudgeOptions, PreparedProblem};
-use crate::error::{Error, Result};
-use crate::problem::{
+use judge_base::cache::Digest;
+use judge_base::error::{Error, Result};
+use judge_engine::build::{BuildOutcome, BuildPlan, Builder};
+use judge_engine::{Engine, Job, JudgeOptions, PreparedProblem};
+use judge_model::isolation::IsolationLevel;
+use judge_model::problem::{
     Attachment, Case, CaseSettings, Problem, Scoring, Settings, TaskDefinition, TaskRules,
 };
-use crate::program::{BuildPlan, Builder, Bundle, CompilerLimits, Language, Source};
-use crate::report::SolutionResult;
-use crate::sandbox::IsolationLevel;
+use judge_model::program::{Bundle, CompilerLimits, Language, Role, Source};
+use judge_model::report::SolutionResult;
+use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub struct Order {
@@ -99,7 +99,7 @@ pub struct Packer<'a> {
     pub contents: BTreeMap<Digest, Content>,
     file_digests: BTreeMap<PathBuf, Digest>,
     /// Built programs stay in the cache for as long as they may have to be sent again.
-    built: Vec<Arc<crate::program::Program>>,
+    built: Vec<Arc<judge_engine::build::Program>>,
 }
 
 impl<'a> Packer<'a> {
@@ -125,8 +125,8 @@ impl<'a> Packer<'a> {
             Err(message) => return Ok(Err(message)),
         };
         let (checker, interactor) = (
-            self.helper("checker", &problem.task.checker)?,
-            self.helper("interactor", &problem.task.interactor)?,
+            self.helper(Role::Checker, &problem.task.checker)?,
+            self.helper(Role::Interactor, &problem.task.interactor)?,
         );
         let mut order = |range: &Range<usize>| {
             Ok(Order {
@@ -145,12 +145,12 @@ impl<'a> Packer<'a> {
         ranges.iter().map(&mut order).collect::<Result<_>>().map(Ok)
     }
 
-    fn helper(&mut self, role: &str, source: &Option<Source>) -> Result<Option<PackedProgram>> {
+    fn helper(&mut self, role: Role, source: &Option<Source>) -> Result<Option<PackedProgram>> {
         let Some(source) = source else {
             return Ok(None);
         };
-        let build_plan = self.engine.builder.resolve_helper(role, source)?;
-        self.parcel(role, &build_plan)?
+        let build_plan = self.engine.builder().resolve_helper(role, source)?;
+        self.parcel(&role.to_string(), &build_plan)?
             .map(Some)
             .map_err(Error::judge)
     }
@@ -195,8 +195,8 @@ impl<'a> Packer<'a> {
                 .engine
                 .on_one_worker(|worker| worker.build(name, build_plan))?
             {
-                Err(message) => Ok(Err(message)),
-                Ok(program) => {
+                BuildOutcome::CompileError(message) => Ok(Err(message)),
+                BuildOutcome::Built(program) => {
                     let file = program.spec.files.values().next().ok_or_else(|| {
                         Error::input("a command cannot be sent to another machine")
                     })?;
@@ -256,18 +256,13 @@ impl Order {
                 "the order's cases and groups do not fit together",
             ));
         }
-        let mut helper = |parcel: Option<PackedProgram>| {
-            parcel
-                .map(|parcel| {
-                    parcel
-                        .unpack(builder, fetch)
-                        .map(|build_plan| Source::Resolved(build_plan.into()))
-                })
+        let mut unpack = |program: Option<PackedProgram>| {
+            program
+                .map(|program| program.unpack(builder, fetch))
                 .transpose()
         };
+        let (checker, interactor) = (unpack(self.checker)?, unpack(self.interactor)?);
         let task = TaskDefinition {
-            checker: helper(self.checker)?,
-            interactor: helper(self.interactor)?,
             rules: self.rules,
             ..TaskDefinition::default()
         };
@@ -309,7 +304,7 @@ impl Order {
         }
         Ok(Job {
             build_plan: self.solution.unpack(builder, fetch)?,
-            prepared: PreparedProblem::new(problem),
+            prepared: PreparedProblem::with_plans(problem, checker, interactor),
             name: "the solution".into(),
         })
     }

@@ -7,18 +7,18 @@ use async_nats::jetstream::consumer::pull;
 use async_nats::jetstream::object_store::{self, InfoErrorKind, ObjectMetadata};
 use async_nats::jetstream::stream::{RawMessageErrorKind, Stream};
 use futures_util::{StreamExt, TryStreamExt};
+use judge_base::cache::Digest;
+use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::text;
+use judge_engine::{CachePolicy, Engine, Event, JudgeOptions};
+use judge_model::isolation::IsolationLevel;
+use judge_model::report::SolutionResult;
+use judge_model::verdict::Verdict;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::order::{Content, Order, Outcome};
 use super::server::{self, Server, VERSION, WorkerInfo, trouble};
 use super::worker::SILENCE_ALLOWED;
-use crate::cache::Digest;
-use crate::engine::{CachePolicy, Engine, Event, JudgeOptions};
-use crate::error::{Error, ErrorKind, Result};
-use crate::report::SolutionResult;
-use crate::sandbox::IsolationLevel;
-use crate::verdict::Verdict;
-use crate::{interrupt, text};
 
 const POLL: Duration = Duration::from_millis(10);
 /// After this long with no outcome, the client looks whether the workers and its orders are still there.
@@ -73,7 +73,7 @@ impl<'a> Run<'a> {
 
     /// The outcomes by their orders' numbers. After an interrupt, some may be missing.
     pub fn complete(mut self) -> Result<BTreeMap<usize, Outcome>> {
-        interrupt::tolerate(self.persevere())?;
+        self.engine.cancel_token().tolerate(self.persevere())?;
         Ok(self.outcomes)
     }
 
@@ -96,7 +96,9 @@ impl<'a> Run<'a> {
             if std::mem::replace(&mut last_trouble, error.message) != last_trouble {
                 self.engine.tell(Event::Stalled(&last_trouble));
             }
-            interrupt::wait(Vec::new(), Some(Duration::from_millis(500)))?;
+            self.engine
+                .cancel_token()
+                .sleep(Duration::from_millis(500))?;
         }
         Ok(())
     }
@@ -144,7 +146,7 @@ impl<'a> Run<'a> {
 
     async fn collect(&mut self, outcomes: &Stream, next_sequence: &mut u64) -> Result<()> {
         loop {
-            interrupt::check()?;
+            self.engine.cancel_token().check()?;
             let request = outcomes
                 .raw_message_builder()
                 .sequence(*next_sequence)
@@ -236,7 +238,7 @@ impl<'a> Run<'a> {
                 .map_err(trouble)?,
         };
         let send = async |(digest, content): (&Digest, &Content)| {
-            interrupt::check()?;
+            self.engine.cancel_token().check()?;
             let name = digest.to_string();
             let object = ObjectMetadata {
                 chunk_size: Some(CHUNK_BYTES),

@@ -10,13 +10,12 @@ use async_nats::jetstream::context::PublishErrorKind;
 use async_nats::jetstream::{self, stream};
 use async_nats::{ConnectOptions, HeaderMap, ServerAddr, StatusCode, header};
 use futures_util::StreamExt;
+use judge_base::cache::Digest;
+use judge_base::cancel::CancelToken;
+use judge_base::error::{Error, Result};
+use judge_model::isolation::IsolationLevel;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
-
-use crate::cache::Digest;
-use crate::error::{Error, Result};
-use crate::interrupt;
-use crate::sandbox::IsolationLevel;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const ORDERS: &str = "JUDGE_ORDERS";
@@ -42,6 +41,8 @@ pub struct WorkerInfo {
 }
 
 pub struct Server {
+    /// Every wait for the server ends when this is cancelled.
+    pub cancel: CancelToken,
     /// With no credentials, for messages.
     pub address: String,
     pub client: async_nats::Client,
@@ -83,7 +84,7 @@ pub fn trouble(error: impl Display) -> Error {
 
 impl Server {
     /// Takes credentials from the URL, and from the variables that NATS's own tools read.
-    pub fn connect(url: &str) -> Result<Self> {
+    pub fn connect(url: &str, cancel: &CancelToken) -> Result<Self> {
         // The URL may hold a password, so no message repeats it.
         let invalid = |_| {
             Error::input("--nats is not a NATS address")
@@ -115,6 +116,7 @@ impl Server {
             Ok::<_, Error>((client, jetstream))
         })?;
         let server = Self {
+            cancel: cancel.clone(),
             address,
             client,
             jetstream,
@@ -146,7 +148,7 @@ impl Server {
                 if let Ok(outcome) = tokio::time::timeout(LOOK, &mut work).await {
                     return outcome;
                 }
-                interrupt::check()?;
+                self.cancel.check()?;
                 if self.client.connection_state() != State::Connected || connects() != before {
                     return Err(trouble("the connection to the server broke"));
                 }
@@ -213,7 +215,7 @@ impl Server {
             .map_err(trouble)?;
         let (subject, mut sequence) = (format!("$O.{bucket}.C.{}", object.nuid), 1);
         for _ in 0..object.chunks {
-            interrupt::check()?;
+            self.cancel.check()?;
             let part = stream
                 .direct_get_next_for_subject(&subject, Some(sequence))
                 .await

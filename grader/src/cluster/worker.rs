@@ -10,16 +10,16 @@ use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::stream::Stream;
 use async_nats::jetstream::{AckKind, Message};
 use futures_util::{StreamExt, TryStreamExt};
+use judge_base::cache::{Digest, Entry};
+use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::sync::lock;
+use judge_engine::{Engine, Job, JudgeOptions};
+use judge_model::report::SolutionResult;
+use judge_model::verdict::Verdict;
 
 use super::health::Health;
 use super::order::{Order, Outcome, executable_tag};
 use super::server::{self, Server, VERSION, WorkerInfo, trouble};
-use crate::cache::{Digest, Entry};
-use crate::engine::{Engine, Job, JudgeOptions, lock};
-use crate::error::{Error, ErrorKind, Result};
-use crate::interrupt;
-use crate::report::SolutionResult;
-use crate::verdict::Verdict;
 
 /// An order goes to another worker after this long without a sign of life from the one that has it.
 pub const SILENCE_ALLOWED: Duration = Duration::from_secs(6);
@@ -71,10 +71,10 @@ impl<'a> Worker<'a> {
         log: &'a dyn Fn(&str),
     ) -> Result<Self> {
         let installed = engine
-            .builder
+            .builder()
             .languages
             .iter()
-            .filter(|language| engine.builder.tools_of(language).is_ok());
+            .filter(|language| engine.builder().tools_of(language).is_ok());
         let toolchains = installed
             .map(|language| language.tag())
             .chain([executable_tag()])
@@ -119,7 +119,7 @@ impl<'a> Worker<'a> {
             match self.shift() {
                 Ok(true) => (rest, last_trouble) = (SHORTEST_REST, String::new()),
                 Ok(false) => {
-                    interrupt::wait(Vec::new(), Some(rest))?;
+                    self.engine.cancel_token().sleep(rest)?;
                     rest = LONGEST_REST.min(rest * 2);
                 }
                 Err(error) if error.kind == ErrorKind::Judge => {
@@ -127,12 +127,12 @@ impl<'a> Worker<'a> {
                         (self.log)(&format!("{last_trouble}; trying again"));
                     }
                     self.queues.clear();
-                    interrupt::wait(Vec::new(), Some(LONGEST_REST))?;
+                    self.engine.cancel_token().sleep(LONGEST_REST)?;
                 }
                 Err(error) => return Err(error),
             }
             if trimmed.elapsed() > CACHE_TRIM {
-                self.engine.builder.cache.trim();
+                self.engine.builder().cache.trim();
                 trimmed = Instant::now();
             }
         }
@@ -140,12 +140,12 @@ impl<'a> Worker<'a> {
 
     /// Takes an order for each slot and judges them together. Returns whether there were any.
     fn shift(&mut self) -> Result<bool> {
-        interrupt::check()?;
+        self.engine.cancel_token().check()?;
         self.health.recover()?;
         let server = self.server;
         let mut taken = Vec::new();
         // An order that came back is the last of its batch, so that it cannot take the others down again.
-        while taken.len() < self.engine.jobs()
+        while taken.len() < self.engine.worker_count()
             && taken.last().is_none_or(|last: &Taken| last.tries == 1)
         {
             let Some(order) = server.wait_for(self.take())? else {
@@ -383,7 +383,7 @@ impl<'a> Worker<'a> {
         let opened = order.and_then(|order| {
             Ok((
                 order.options,
-                order.unpack(&self.engine.builder, &mut fetch)?,
+                order.unpack(self.engine.builder(), &mut fetch)?,
             ))
         });
         passing_trouble.map_or_else(
@@ -395,7 +395,7 @@ impl<'a> Worker<'a> {
     /// Only what the cache lacks travels, and only what matches its hash is kept.
     fn download(&self, run: &Digest, digest: &Digest) -> Result<Entry> {
         self.engine
-            .builder
+            .builder()
             .cache
             .find_or_make("file", digest, |folder| {
                 let path = folder.join(BLOB);
@@ -425,7 +425,7 @@ impl<'a> Worker<'a> {
             result.verdict,
             order.number,
             &order.run.to_string()[..8],
-            crate::text::count(result.cases.len(), "case")
+            judge_base::text::count(result.cases.len(), "case")
         );
         let mut outcome = Outcome {
             sandbox: self.info.sandbox,

@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 
 use csv::{QuoteStyle, Terminator, WriterBuilder};
-
-use crate::report::{Cell, Report, Scoreboard};
-use crate::text;
+use judge_base::text;
+use judge_model::report::{Cell, Report, Scoreboard};
 
 /// Excel shows a longer number as `1.23457E+11`, and saves it so.
 const MAX_DIGITS: usize = 11;

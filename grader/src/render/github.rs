@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use crate::error::Result;
-use crate::report::{Command, Report};
-use crate::text::plain;
-use crate::units::{Size, Time, short};
-use crate::verdict::Verdict;
+use judge_base::error::Result;
+use judge_base::text::plain;
+use judge_base::units::{Size, Time, short};
+use judge_model::report::{Command, Report};
+use judge_model::verdict::Verdict;
 
 /// GitHub drops a summary of more than 1 MiB.
 const MAX_ROWS: usize = 500;

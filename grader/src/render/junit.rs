@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use askama::Template;
+use judge_base::text::plain;
+use judge_model::report::{Cell, Command, Report, SolutionResult};
+use judge_model::verdict::Verdict;
 
 use crate::render::terminal;
-use crate::report::{Cell, Command, Report, SolutionResult};
-use crate::text::plain;
-use crate::verdict::Verdict;
 
 #[derive(Template)]
 #[template(path = "junit.xml")]

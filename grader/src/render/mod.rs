@@ -3,6 +3,6 @@
 pub mod csv;
 pub mod github;
 pub mod html;
-pub mod json;
+
 pub mod junit;
 pub mod terminal;

@@ -1,11 +1,11 @@
 //! One solution's cases, and one failing case in full.
 
 use askama::Template;
+use judge_compare::Side;
+use judge_model::report::{CaseResult, Detail, SolutionResult, Speaker};
+use judge_model::verdict::Verdict;
 
 use super::{count, plain, points, size, time};
-use crate::compare::Side;
-use crate::report::{CaseResult, Detail, SolutionResult, Speaker};
-use crate::verdict::Verdict;
 
 /// About how much of a page inputs, diffs and the like may take. Beyond it, a failure has only its message.
 const MAX_DETAIL_BYTES: usize = 16 << 20;

@@ -1,13 +1,13 @@
 //! The HTML report of a class: the scoreboard, and each person's work behind it.
 
 use askama::Template;
+use judge_base::text::people;
+use judge_model::report::{Cell, Report, Scoreboard};
+use judge_model::verdict::Verdict;
 
 use super::cases::Cases;
 use super::grid::Strip;
 use super::{count, plain};
-use crate::report::{Cell, Report, Scoreboard};
-use crate::text::people;
-use crate::verdict::Verdict;
 
 #[derive(Template)]
 #[template(path = "html/class.html")]

@@ -7,16 +7,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use askama::Template;
+use judge_base::error::{Error, Result};
+use judge_base::output;
+use judge_base::text::{self, Excerpt};
+use judge_formats::class::Person;
+use judge_model::problem::{Case, Problem, Scoring};
+use judge_model::report::{CaseResult, Cell, Detail, Printed, Row, Scoreboard, SolutionResult};
+use judge_model::verdict::Verdict;
 
 use super::cases::Failure;
 use super::{plain, points, size, time};
-use crate::class::Person;
-use crate::error::{Error, Result};
-use crate::problem::{Case, Problem, Scoring};
-use crate::report::{CaseResult, Cell, Detail, Printed, Row, Scoreboard, SolutionResult};
-use crate::text::{self, Excerpt};
-use crate::verdict::Verdict;
-use crate::{load, output};
 
 /// A folder of pages, one a person.
 pub struct Feedback(PathBuf);
@@ -100,7 +100,7 @@ impl Feedback {
         let is_left = |page: &&PathBuf| {
             page.extension().is_some_and(|end| end == "html") && !renewed.contains(*page)
         };
-        let left: Vec<String> = load::entries(&self.0)
+        let left: Vec<String> = judge_base::folder::entries(&self.0)
             .ok()?
             .iter()
             .filter(is_left)

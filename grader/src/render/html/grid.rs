@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
+use judge_model::report::{CaseResult, SolutionResult};
+use judge_model::verdict::Verdict;
 
 use super::cases::Cases;
 use super::{plain, size, time};
-use crate::report::{CaseResult, SolutionResult};
-use crate::verdict::Verdict;
 
 #[derive(Template)]
 #[template(path = "html/grid.html")]

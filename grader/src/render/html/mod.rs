@@ -13,18 +13,18 @@ mod scale;
 use std::io::{self, Write};
 
 use askama::Template;
+use judge_base::text::{count, plain, points};
+use judge_base::units::{Size, Time};
+use judge_model::isolation::IsolationLevel;
+use judge_model::report::{Command, Report};
+use judge_model::verdict::Verdict;
 
-pub use feedback::Feedback;
-
-use crate::report::{Command, Report};
-use crate::sandbox::IsolationLevel;
-use crate::text::{count, plain, points};
-use crate::units::{Size, Time};
-use crate::verdict::Verdict;
 use cases::Cases;
 use grid::{Grid, Strip};
 use plot::Plots;
 use ratios::Ratios;
+
+pub use feedback::Feedback;
 
 #[derive(Template)]
 #[template(path = "html/report.html")]

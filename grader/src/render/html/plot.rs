@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use askama::Template;
+use judge_base::units::{Size, Time};
+use judge_model::report::{CaseResult, SolutionResult};
+use judge_model::verdict::Verdict;
 
 use super::plain;
 use super::scale::Scale;
-use crate::report::{CaseResult, SolutionResult};
-use crate::units::{Size, Time};
-use crate::verdict::Verdict;
 
 const LEFT: i32 = 68;
 const RIGHT: i32 = 548;

@@ -1,11 +1,11 @@
 //! What `judge compare` found: each ratio with its interval, on one axis.
 
 use askama::Template;
+use judge_base::units::short;
+use judge_model::report::{ComparedPair, Report};
 
 use super::scale::Scale;
 use super::{count, plain, time};
-use crate::report::{ComparedPair, Report};
-use crate::units::short;
 
 const WIDTH: f64 = 360.0;
 

@@ -1,10 +1,11 @@
 //! Draws `judge board`.
 
+use judge_base::units::{Size, Time};
+use judge_model::report::Report;
+use judge_model::verdict::Verdict;
+
 use super::results::headline;
 use super::{DIM, DOUBTFUL, Table, badge, paint, plain};
-use crate::report::Report;
-use crate::units::{Size, Time};
-use crate::verdict::Verdict;
 
 pub fn board(report: &Report) -> Vec<String> {
     let Some(first) = report.results.first() else {

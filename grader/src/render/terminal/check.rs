@@ -1,11 +1,12 @@
 //! Draws `judge check`: a table of solutions by groups, then whatever was not as expected.
 
+use judge_base::text;
+use judge_base::units::{Size, Time};
+use judge_model::report::{Report, SolutionResult};
+use judge_model::verdict::Verdict;
+
 use super::results::{Repeat, explanation, headline};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain};
-use crate::report::{Report, SolutionResult};
-use crate::text;
-use crate::units::{Size, Time};
-use crate::verdict::Verdict;
 
 /// More groups than this would not fit on a line.
 const MAX_GROUPS: usize = 12;

@@ -1,12 +1,13 @@
 //! Draws `judge compare`.
 
+use judge_base::text;
+use judge_base::units::{Size, Time};
+use judge_model::report::{ComparedPair, Report, Speed};
+use judge_model::verdict::Verdict;
+
 use super::failure::heading;
 use super::results::{Repeat, explanation, headline};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain};
-use crate::report::{ComparedPair, Report, Speed};
-use crate::text;
-use crate::units::{Size, Time};
-use crate::verdict::Verdict;
 
 pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     let Some(base) = report.results.first() else {

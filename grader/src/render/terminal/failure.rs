@@ -1,12 +1,12 @@
 //! Draws one failing case in full.
 
 use anstyle::Style;
+use judge_base::text::Excerpt;
+use judge_base::units::Size;
+use judge_compare::{DiffLine, Side};
+use judge_model::report::{CaseResult, Speaker};
 
 use super::{BAD, BOLD, DIM, GOOD, badge, paint, plain};
-use crate::compare::{DiffLine, Side};
-use crate::report::{CaseResult, Speaker};
-use crate::text::Excerpt;
-use crate::units::Size;
 
 pub fn failure(case: &CaseResult) -> Vec<String> {
     let mut lines = vec![format!(

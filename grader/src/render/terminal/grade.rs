@@ -1,11 +1,12 @@
 //! Draws `judge grade`: the scoreboard, then what was not judged, with the judge's own failures apart.
 
+use judge_base::text;
+use judge_base::units::short;
+use judge_model::report::{Cell, Report, Scoreboard, SubmissionIssue};
+use judge_model::verdict::Verdict;
+
 use super::results::headline;
 use super::{BOLD, DIM, DOUBTFUL, GOOD, Table, paint, plain, style_of};
-use crate::report::{Cell, Report, Scoreboard, SubmissionIssue};
-use crate::text;
-use crate::units::short;
-use crate::verdict::Verdict;
 
 const MAX_NAMED: usize = 8;
 

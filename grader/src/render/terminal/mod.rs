@@ -14,19 +14,19 @@ use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
+use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::output::ignore_closed_pipe;
+use judge_base::text::{count, plain_lines};
+use judge_model::report::{Command, Report};
+use judge_model::verdict::Verdict;
+
+use super::github::{Escapes, defuse};
 
 pub use failure::failure;
+pub use judge_base::text::plain;
 pub use progress::Progress;
 pub use results::{Repeat, explanation};
 pub use table::Table;
-
-use super::github::{Escapes, defuse};
-use crate::error::{Error, ErrorKind, Result};
-use crate::output::ignore_closed_pipe;
-use crate::report::{Command, Report};
-pub use crate::text::plain;
-use crate::text::{count, plain_lines};
-use crate::verdict::Verdict;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -143,7 +143,7 @@ pub fn warn(message: impl Display) {
 }
 
 pub fn show_error(error: &Error) {
-    let label = if error.kind == ErrorKind::Interrupted {
+    let label = if error.kind == ErrorKind::Cancelled {
         paint(DOUBTFUL.bold(), "judge:")
     } else {
         paint(BAD.bold(), "error:")

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use console::Term;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle, TermLike};
+use judge_engine::{Event, Observer};
 
 use super::plain;
-use crate::engine::{Event, Observer};
 
 /// Clears the bar when dropped.
 pub struct Progress {
@@ -34,8 +34,8 @@ impl Progress {
 
     pub fn observer(&self) -> Observer {
         let (bar, failures) = (self.bar.clone(), self.failures.clone());
-        Box::new(move |event| match event {
-            #[cfg(feature = "cluster")]
+        Arc::new(move |event| match event {
+            Event::BuildNote { .. } => {}
             Event::Stalled(reason) => bar.suspend(|| super::warn(format!("{reason}; waiting"))),
             _ if bar.is_hidden() => {}
             Event::Planned(count) => {

@@ -1,11 +1,12 @@
 //! Draws the results of `judge run`: as much as fits on a screen, and the first failure in full.
 
+use judge_base::text::{self, points};
+use judge_base::units::{Size, Time};
+use judge_model::report::{CaseResult, Report, SolutionResult};
+use judge_model::verdict::Verdict;
+
 use super::failure::{failure, heading};
 use super::{BOLD, DIM, DOUBTFUL, Table, badge, paint, plain, style_of};
-use crate::report::{CaseResult, Report, SolutionResult};
-use crate::text::{self, points};
-use crate::units::{Size, Time};
-use crate::verdict::Verdict;
 
 /// A lone solution with more cases than this lists only those that need a look.
 const MAX_LISTED: usize = 50;

@@ -1,10 +1,11 @@
 //! Draws `judge stress`.
 
+use judge_model::report::Report;
+use judge_model::verdict::Verdict;
+
 use super::failure::heading;
 use super::results::{explanation, headline};
 use super::{GOOD, paint, plain};
-use crate::report::Report;
-use crate::verdict::Verdict;
 
 pub fn find(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();

@@ -1,0 +1,120 @@
+//! Lists the binaries and examples of the workspace's Cargo project.
+
+use std::path::{Path, PathBuf};
+
+use judge_model::program::CargoTarget;
+use serde::Deserialize;
+
+use super::MANIFEST;
+use crate::build::toolchain::Toolchains;
+
+/// The programs that the Cargo project around a workspace can build.
+#[derive(Default)]
+pub struct CargoProject {
+    pub targets: Vec<CargoTarget>,
+    /// What Cargo said, if it could not read the project.
+    pub error: Option<String>,
+}
+
+/// The part of `cargo metadata`'s answer that is needed.
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    version: String,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    crate_types: Vec<String>,
+    src_path: PathBuf,
+    #[serde(default, rename = "required-features")]
+    required_features: Vec<String>,
+}
+
+impl CargoProject {
+    /// Asks Cargo, which builds and downloads nothing for this. There are no targets if there is no project or no Cargo.
+    pub fn around(root: &Path) -> Self {
+        if !root
+            .ancestors()
+            .any(|folder| folder.join(MANIFEST).is_file())
+        {
+            return Self::default();
+        }
+        let command =
+            super::find(&Toolchains::default()).and_then(|cargo| super::command(&cargo, root));
+        let arguments = [
+            "metadata",
+            "--no-deps",
+            "--offline",
+            "--format-version=1",
+            "--color=never",
+        ];
+        let Ok(Ok(output)) = command.map(|mut command| command.args(arguments).output()) else {
+            return Self::default();
+        };
+        let Ok(metadata) = serde_json::from_slice::<Metadata>(&output.stdout) else {
+            let message = String::from_utf8_lossy(&output.stderr);
+            return Self {
+                targets: Vec::new(),
+                error: message.lines().next().map(str::to_owned),
+            };
+        };
+        let mut targets = Vec::new();
+        for package in metadata.packages {
+            for target in package.targets {
+                let is_example = target.kind == ["example"];
+                if target.kind == ["bin"] || (is_example && target.crate_types == ["bin"]) {
+                    targets.push(CargoTarget {
+                        folder: root.to_owned(),
+                        name: target.name,
+                        main: target.src_path.canonicalize().ok(),
+                        package: Some(format!("{}@{}", package.name, package.version)),
+                        is_example,
+                        required_features: target.required_features,
+                    });
+                }
+            }
+        }
+        Self {
+            targets,
+            error: None,
+        }
+    }
+
+    /// Whether a path could be a target's main source or folder. Asking Cargo about other paths would waste time.
+    pub fn may_hold(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == "rs")
+            || [MANIFEST, "main.rs"]
+                .iter()
+                .any(|name| path.join(name).is_file())
+    }
+
+    /// The targets whose main source is this canonical path, or lies in it.
+    pub fn at(&self, path: &Path) -> Vec<&CargoTarget> {
+        self.targets
+            .iter()
+            .filter(|target| {
+                target
+                    .main
+                    .as_ref()
+                    .is_some_and(|main| main.starts_with(path))
+            })
+            .collect()
+    }
+
+    /// The targets with this name.
+    pub fn named(&self, name: &str) -> Vec<&CargoTarget> {
+        self.targets
+            .iter()
+            .filter(|target| target.name == name)
+            .collect()
+    }
+}

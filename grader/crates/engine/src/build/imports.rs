@@ -1,0 +1,425 @@
+//! Reads a program's files and follows their imports, as far as a source that is not trusted may reach.
+//!
+//! The `--include` folders are treated as if their content lay in the program's own folder. So a file has two paths:
+//! its place in the program, and its real path on the disk.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use judge_base::error::{Error, Result};
+use judge_base::litter::{is_build_product, is_litter};
+use judge_base::text;
+use judge_model::isolation::HiddenPaths;
+use judge_model::program::{Language, Location, java};
+
+use super::Builder;
+
+const MAX_FILES: usize = 2000;
+const MAX_BYTES: u64 = 32 << 20;
+
+/// The host paths of a source file and of the modules that it imports.
+pub fn with_imports(file: &Path, language: &Language, builder: &Builder) -> Result<Vec<PathBuf>> {
+    let path = fs_err::canonicalize(file).map_err(Error::input)?;
+    let mut gathering = Gathering::new(&Location::at(file), &path, language, builder);
+    gathering.add(&path)?;
+    Ok(gathering.real_paths)
+}
+
+/// A file that an import may mean.
+struct Module {
+    place: PathBuf,
+    real: PathBuf,
+}
+
+/// The files of one program, as they are collected.
+pub struct Gathering<'a> {
+    language: &'a Language,
+    hidden: &'a HiddenPaths,
+    included: &'a [PathBuf],
+    /// The program's own file or folder.
+    home: &'a Path,
+    /// The folder beyond which nothing is imported, apart from the included folders.
+    reach: PathBuf,
+    /// The folder in which the content of the included folders appears.
+    include_root: PathBuf,
+    /// Whether an import was found by way of `include_root`.
+    uses_include_root: bool,
+    /// The content of each file, by its place.
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+    real_paths: Vec<PathBuf>,
+    /// The places of the files that another file imports.
+    imported: BTreeSet<PathBuf>,
+    /// The places of the files that have an entry point.
+    entry_points: BTreeSet<PathBuf>,
+    /// The packages that have been listed and the files that have been refused. Neither is read twice.
+    visited: BTreeSet<PathBuf>,
+    bytes: u64,
+}
+
+impl<'a> Gathering<'a> {
+    pub fn new(
+        location: &Location,
+        home: &'a Path,
+        language: &'a Language,
+        builder: &'a Builder,
+    ) -> Self {
+        let included = &builder.libraries.included;
+        // A header that is reached both as "../a.h" and as "lib/a.h" must stay one file, for `#pragma once`.
+        let is_included =
+            |folder: &&Path| language.has_headers() && included.iter().any(|known| known == folder);
+        let folder = folder_of(home);
+        Self {
+            language,
+            hidden: &builder.hidden,
+            included,
+            home,
+            reach: reach(location, home),
+            include_root: folder
+                .ancestors()
+                .filter(is_included)
+                .last()
+                .unwrap_or(folder)
+                .to_owned(),
+            uses_include_root: false,
+            files: BTreeMap::new(),
+            real_paths: Vec::new(),
+            imported: BTreeSet::new(),
+            entry_points: BTreeSet::new(),
+            visited: BTreeSet::new(),
+            bytes: 0,
+        }
+    }
+
+    /// Adds one of the program's own sources, and all that it imports.
+    pub fn add(&mut self, first: &Path) -> Result<()> {
+        let mut pending = vec![Module {
+            place: first.to_owned(),
+            real: first.to_owned(),
+        }];
+        while let Some(Module { place, real }) = pending.pop() {
+            if self.files.contains_key(&place) || self.visited.contains(&place) {
+                continue;
+            }
+            let mut bytes = Vec::new();
+            text::cleaned(self.open(&real)?)
+                .read_to_end(&mut bytes)
+                .map_err(Error::input)?;
+            let code = self.language.without_comments(&bytes);
+            if !place.starts_with(self.home) && !self.is_module(&place, &code) {
+                self.visited.insert(place);
+                continue;
+            }
+            if self.language.has_main(&code) {
+                self.entry_points.insert(place.clone());
+            }
+            pending.extend(self.modules_of(&place, &code));
+            self.files.insert(place, bytes);
+            self.real_paths.push(real);
+        }
+        Ok(())
+    }
+
+    /// Adds a file that is not code, byte for byte.
+    pub fn add_data(&mut self, file: &Path) -> Result<()> {
+        if !self.files.contains_key(file)
+            && !self.hidden.files.contains(&fs_err::canonicalize(file)?)
+        {
+            let mut bytes = Vec::new();
+            self.open(file)?
+                .read_to_end(&mut bytes)
+                .map_err(Error::input)?;
+            self.files.insert(file.to_owned(), bytes);
+        }
+        Ok(())
+    }
+
+    /// The folder from which the files are named in the bundle.
+    pub fn root(&self) -> PathBuf {
+        let first = self
+            .files
+            .keys()
+            .next()
+            .and_then(|file| file.parent())
+            .unwrap_or(Path::new("/"));
+        let mut folder = if self.uses_include_root {
+            self.include_root.clone()
+        } else {
+            first.to_owned()
+        };
+        for file in self.files.keys() {
+            while !file.starts_with(&folder) && folder.pop() {}
+        }
+        folder
+    }
+
+    /// The source named `main`; else one with an entry point that no other imports, as near the top as possible.
+    pub fn entry_point<'s>(&self, sources: &[&'s PathBuf]) -> Option<&'s PathBuf> {
+        let rank = |file: &&PathBuf| {
+            let stem = file
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
+            let is_named_main = stem.trim_matches('_') == "main";
+            (
+                !is_named_main,
+                !self.entry_points.contains(*file),
+                self.imported.contains(*file),
+                file.iter().count(),
+            )
+        };
+        sources.iter().copied().min_by_key(rank)
+    }
+
+    fn open(&mut self, file: &Path) -> Result<fs_err::File> {
+        let opened = fs_err::File::open(file).map_err(Error::input)?;
+        self.bytes += opened.metadata()?.len();
+        if self.bytes > MAX_BYTES || self.files.len() >= MAX_FILES {
+            return Err(too_large(self.home));
+        }
+        Ok(opened)
+    }
+
+    /// Whether a file from outside the program may be a part of it. A compiled source with an entry point of its own
+    /// is another solution. A script or a Java class may have one for its own tests.
+    fn is_module(&self, file: &Path, code: &str) -> bool {
+        if java::is_java(file) {
+            return java::declares_its_name(file, code);
+        }
+        self.language.is_script() || !self.language.is_source(file) || !self.language.has_main(code)
+    }
+
+    /// The files that a source's imports may mean.
+    fn modules_of(&mut self, importer: &Path, code: &str) -> Vec<Module> {
+        let mut folders =
+            BTreeSet::from([folder_of(self.home), importer.parent().unwrap_or(importer)]);
+        let candidates = if java::is_java(importer) {
+            folders.extend(java::source_root(importer, code));
+            java::possible_sources(code)
+        } else {
+            self.language
+                .imports(code)
+                .into_iter()
+                .flat_map(|name| self.candidates(importer, name))
+                .collect()
+        };
+        let mut folders: Vec<PathBuf> = folders.into_iter().map(Path::to_owned).collect();
+        let has_outer_root = !folders.contains(&self.include_root);
+        folders.extend(has_outer_root.then(|| self.include_root.clone()));
+
+        let mut modules = Vec::new();
+        for folder in &folders {
+            for candidate in &candidates {
+                let place = without_dots(&folder.join(candidate));
+                let found = if !candidate.ends_with('/') {
+                    Vec::from_iter(
+                        self.file_at(place)
+                            .filter(|module| module.place != importer),
+                    )
+                } else if place.starts_with(folder) && place != *folder {
+                    self.package_at(place)
+                } else {
+                    Vec::new()
+                };
+                self.uses_include_root |=
+                    has_outer_root && *folder == self.include_root && !found.is_empty();
+                modules.extend(found);
+            }
+        }
+        self.imported
+            .extend(modules.iter().map(|module| module.place.clone()));
+        modules
+    }
+
+    /// The relative paths that an imported name may stand for. One that ends in `/` is a whole package.
+    fn candidates(&self, importer: &Path, name: &str) -> Vec<String> {
+        let name = match name
+            .strip_prefix('<')
+            .and_then(|name| name.strip_suffix('>'))
+        {
+            // `<string.h>` is the system's header, even if a file of that name lies beside the source.
+            Some(header) if Path::new("/usr/include").join(header).is_file() => return Vec::new(),
+            Some(header) => header,
+            None => name,
+        };
+        let stem = importer.file_stem().unwrap_or_default().to_string_lossy();
+        // This is the package in `package.module as alias`.
+        let package = name.split([' ', '.']).next().unwrap_or(name);
+        let spellings = [
+            name,
+            package,
+            &package.to_lowercase(),
+            &name.replace('.', "/"),
+        ]
+        .map(str::to_owned);
+        let forms = ["{}"]
+            .into_iter()
+            .chain(self.language.modules().iter().map(String::as_str));
+        forms
+            .flat_map(|form| {
+                spellings
+                    .iter()
+                    .filter(|name| !name.is_empty())
+                    .map(move |name| (form, name))
+            })
+            .map(|(form, name)| form.replace("{stem}", &stem).replace("{}", name))
+            .filter(|candidate| !candidate.starts_with('/'))
+            .collect()
+    }
+
+    /// The real paths that a place may stand for: itself, and then its twin in each included folder.
+    fn real_paths_of(&self, place: &Path) -> Vec<PathBuf> {
+        let inside = place.strip_prefix(&self.include_root).into_iter();
+        let twins =
+            inside.flat_map(|inside| self.included.iter().map(move |folder| folder.join(inside)));
+        [place.to_owned()].into_iter().chain(twins).collect()
+    }
+
+    fn file_at(&self, place: PathBuf) -> Option<Module> {
+        let real = self
+            .real_paths_of(&place)
+            .into_iter()
+            .find(|path| self.may_import(path))?;
+        Some(Module { place, real })
+    }
+
+    /// The files of a package, the first time that it is asked for.
+    fn package_at(&mut self, place: PathBuf) -> Vec<Module> {
+        let folders = self
+            .real_paths_of(&place)
+            .into_iter()
+            .filter(|folder| folder.is_dir());
+        let folders: Vec<PathBuf> = folders.filter(|folder| !is_build_product(folder)).collect();
+        if folders.is_empty() || !self.visited.insert(place.clone()) {
+            return Vec::new();
+        }
+        let mut modules = Vec::new();
+        // The last of two modules with one place is the one that is read.
+        for folder in folders.iter().rev() {
+            // A folder that is too large for a package only shares a package's name, as `math/` full of tests may.
+            for real in files_in(folder, folder, false).unwrap_or_default() {
+                if let Ok(inside) = real.strip_prefix(folder)
+                    && self.may_import(&real)
+                {
+                    modules.push(Module {
+                        place: place.join(inside),
+                        real,
+                    });
+                }
+            }
+        }
+        modules
+    }
+
+    /// The source is not trusted, so it gets only code that is within its reach and is no other solution's.
+    fn may_import(&self, path: &Path) -> bool {
+        if !path.is_file() {
+            return false;
+        }
+        let Ok(file) = path.canonicalize() else {
+            return false;
+        };
+        let is_under = |top: &Path| {
+            file.strip_prefix(top)
+                .is_ok_and(|inside| !inside.iter().any(is_litter))
+        };
+        // As with `--allow-read`, a hidden folder such as a class's is cut out of a larger folder that is named.
+        let is_included = |top: &PathBuf| {
+            let mut below_top = file.ancestors().take_while(|folder| folder != top);
+            is_under(top) && !below_top.any(|folder| self.hidden.folders.contains(folder))
+        };
+        let is_others =
+            |path: &Path| self.hidden.programs.contains(path) && !self.home.starts_with(path);
+        (is_under(&self.reach) || self.included.iter().any(is_included))
+            && !self.hidden.files.contains(&file)
+            && !file.ancestors().any(is_others)
+            && (self.language.is_source(&file)
+                || self.language.is_header(&file)
+                || self.is_bare_header(&file))
+    }
+
+    /// A header such as `atcoder/all` has no extension. It is recognised by its own includes.
+    fn is_bare_header(&self, file: &Path) -> bool {
+        self.language.has_headers()
+            && file.extension().is_none()
+            && !self
+                .language
+                .imports(&String::from_utf8_lossy(&text::head(file, 4096)))
+                .is_empty()
+    }
+}
+
+fn folder_of(program: &Path) -> &Path {
+    if program.is_dir() {
+        program
+    } else {
+        program.parent().unwrap_or(program)
+    }
+}
+
+/// How far imports are followed: within the project that holds the source, or else within its own folder.
+fn reach(location: &Location, path: &Path) -> PathBuf {
+    let own = folder_of(path);
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let current = std::env::current_dir().ok();
+    let below_home = own
+        .ancestors()
+        .take_while(|folder| folder.parent().is_some() && Some(*folder) != home.as_deref());
+    let is_project = |folder: &&Path| {
+        Some(*folder) == current.as_deref()
+            || [".git", "judge.toml"]
+                .iter()
+                .any(|mark| folder.join(mark).exists())
+    };
+    location.import_root.clone().unwrap_or_else(|| {
+        below_home
+            .filter(is_project)
+            .last()
+            .unwrap_or(own)
+            .to_owned()
+    })
+}
+
+/// Resolves `.` and `..` but no link, so that a file keeps the name by which it was imported.
+fn without_dots(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, part| {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            part => plain.push(part),
+        }
+        plain
+    })
+}
+
+/// The regular files of a folder at any depth. A link counts only if it stays inside `bound`.
+pub fn files_in(folder: &Path, bound: &Path, keeps_build_products: bool) -> Result<Vec<PathBuf>> {
+    let walk = walkdir::WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
+    let bound = fs_err::canonicalize(bound).map_err(Error::input)?;
+    let is_wanted =
+        |path: &Path| !is_litter(path) && (keeps_build_products || !is_build_product(path));
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| is_wanted(entry.path())) {
+        let path = entry.map_err(Error::input)?.into_path();
+        if path
+            .canonicalize()
+            .is_ok_and(|real| real.starts_with(&bound) && real.is_file())
+        {
+            files.push(path);
+        }
+        if files.len() > MAX_FILES {
+            return Err(too_large(folder));
+        }
+    }
+    Ok(files)
+}
+
+fn too_large(path: &Path) -> Error {
+    Error::input(format!(
+        "{} is too large: a program may have {MAX_FILES} files and 32 MiB of source",
+        text::path(path)
+    ))
+}

@@ -1,0 +1,259 @@
+//! One client's way into the scheduler: a command, a request to a server, or a test.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+
+use judge_base::cache::Digest;
+use judge_base::cancel::CancelToken;
+use judge_base::error::{Error, Result};
+use judge_model::isolation::IsolationLevel;
+use judge_model::report::{CaseResult, SolutionResult};
+use judge_sandbox::Backend;
+
+use crate::build::Builder;
+use crate::scheduler::Submission;
+use crate::{Job, JobEvent, JobHandle, JudgeOptions, Scheduler};
+
+/// News about a client's work as a whole, for a progress line or a log.
+pub enum Event<'a> {
+    /// This many more cases are to be judged.
+    Planned(usize),
+    /// Work that is not a case has begun, such as compiling. The text is empty when that work is over.
+    Doing(&'a str),
+    /// A case is done.
+    Judged(&'a CaseResult),
+    /// Nothing is happening for this reason, and the engine keeps trying.
+    Stalled(&'a str),
+    /// The user should know this about how a program was built.
+    BuildNote {
+        /// The program's name.
+        program: &'a str,
+        /// One sentence.
+        note: &'a str,
+    },
+}
+
+/// Receives a client's [`Event`]s, on any thread.
+pub type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
+
+/// Other machines that judge in place of this one.
+pub trait Remote: Send + Sync {
+    /// Does what [`Engine::judge_until_cancelled`] does.
+    fn judge(
+        &self,
+        engine: &Engine,
+        jobs: &[Job],
+        options: JudgeOptions,
+    ) -> Result<Vec<SolutionResult>>;
+    /// The least isolation of any of the machines.
+    fn level(&self) -> IsolationLevel;
+    /// The tags of the languages that at least one of the machines has.
+    fn languages(&self) -> BTreeSet<String>;
+}
+
+/// What all the work of one client shares.
+pub(crate) struct Client {
+    pub builder: Builder,
+    pub cancel: CancelToken,
+    pub observer: Observer,
+}
+
+/// A client of a [`Scheduler`]. It has its own build settings, observer and cancel token, and shares the threads.
+///
+/// Its methods that wait must not be called from a worker thread.
+pub struct Engine {
+    /// It is dropped before the client, because its sandboxes use the client's cache.
+    pub(crate) scheduler: Arc<Scheduler>,
+    pub(crate) client: Arc<Client>,
+    remote: Option<Arc<dyn Remote>>,
+}
+
+impl Engine {
+    /// Makes a client. Cancelling the token stops all of its work, and no other client's.
+    pub fn new(
+        scheduler: Arc<Scheduler>,
+        builder: Builder,
+        cancel: CancelToken,
+        observer: Observer,
+    ) -> Self {
+        Self {
+            scheduler,
+            client: Arc::new(Client {
+                builder,
+                cancel,
+                observer,
+            }),
+            remote: None,
+        }
+    }
+
+    /// Has [`judge`](Self::judge) send its jobs to other machines, if there are any.
+    pub fn with_remote(self, remote: Option<Arc<dyn Remote>>) -> Self {
+        Self { remote, ..self }
+    }
+
+    /// What builds this client's programs.
+    pub fn builder(&self) -> &Builder {
+        &self.client.builder
+    }
+
+    /// The token that stops this client's work.
+    pub fn cancel_token(&self) -> &CancelToken {
+        &self.client.cancel
+    }
+
+    /// What runs programs on this machine.
+    pub fn backend(&self) -> &dyn Backend {
+        self.scheduler.backend()
+    }
+
+    /// The isolation that solutions get.
+    pub fn level(&self) -> Result<IsolationLevel> {
+        match &self.remote {
+            Some(remote) => Ok(remote.level()),
+            None => self.backend().level(),
+        }
+    }
+
+    /// How many programs can run at once on this machine.
+    pub fn worker_count(&self) -> usize {
+        self.scheduler.worker_count()
+    }
+
+    /// Sends an event to the observer.
+    pub fn tell(&self, event: Event<'_>) {
+        (self.client.observer)(event);
+    }
+
+    /// Queues a job, and returns at once unless the queue is full. Then it waits for a place.
+    ///
+    /// The job's results go to `events`, which many jobs may share. Dropping the receiver cancels the job.
+    pub fn submit(
+        &self,
+        job: Job,
+        options: JudgeOptions,
+        events: &Sender<JobEvent>,
+    ) -> Result<JobHandle> {
+        let place = self.scheduler.wait_for_place(&self.client.cancel)?;
+        Ok(self
+            .scheduler
+            .enqueue(place, self.submission(job, options, events)))
+    }
+
+    /// Like [`submit`](Self::submit), but returns `None` if the queue is full.
+    pub fn try_submit(
+        &self,
+        job: &Job,
+        options: JudgeOptions,
+        events: &Sender<JobEvent>,
+    ) -> Option<JobHandle> {
+        let place = self.scheduler.take_place(&self.client.cancel)?;
+        Some(
+            self.scheduler
+                .enqueue(place, self.submission(job.clone(), options, events)),
+        )
+    }
+
+    fn submission(&self, job: Job, options: JudgeOptions, events: &Sender<JobEvent>) -> Submission {
+        Submission {
+            job,
+            options,
+            client: self.client.clone(),
+            events: events.clone(),
+        }
+    }
+
+    /// A hash of a job's program. The program is built if the hash cannot be known otherwise.
+    pub fn digest_of(&self, job: &Job) -> Result<Digest> {
+        self.on_one_worker(|worker| job.digest(worker))
+    }
+
+    /// Judges the jobs, and returns their results in the same order.
+    pub fn judge(&self, jobs: &[Job], options: JudgeOptions) -> Result<Vec<SolutionResult>> {
+        let results = self.judge_until_cancelled(jobs, options)?;
+        self.client.cancel.check().map(|()| results)
+    }
+
+    /// Like [`judge`](Self::judge), but cancelling is no error: the jobs that it cuts short get incomplete results.
+    pub fn judge_until_cancelled(
+        &self,
+        jobs: &[Job],
+        options: JudgeOptions,
+    ) -> Result<Vec<SolutionResult>> {
+        if let Some(remote) = &self.remote {
+            return remote.judge(self, jobs, options);
+        }
+        let case_count = jobs
+            .iter()
+            .map(|job| job.prepared.problem.cases.len())
+            .sum();
+        self.tell(Event::Planned(case_count));
+        // A single case has had the machine to itself already.
+        let options = JudgeOptions {
+            reruns_alone: options.reruns_alone && case_count > 1,
+            ..options
+        };
+        let mut results = vec![None; jobs.len()];
+        self.judge_each(jobs, options, |index, result| results[index] = Some(result))?;
+        let or_unjudged =
+            |(result, job): (Option<_>, &Job)| result.unwrap_or_else(|| job.unjudged_result());
+        Ok(results.into_iter().zip(jobs).map(or_unjudged).collect())
+    }
+
+    /// Keeps the queue full, and calls `on_result` with the index of each job that ends. An error cancels the rest.
+    fn judge_each(
+        &self,
+        jobs: &[Job],
+        options: JudgeOptions,
+        mut on_result: impl FnMut(usize, SolutionResult),
+    ) -> Result<()> {
+        let (sender, events) = mpsc::channel();
+        let mut waiting = jobs.iter().enumerate().peekable();
+        let mut running = BTreeMap::new();
+        let mut first_error = None;
+        loop {
+            while let Some(&(index, job)) = waiting.peek().filter(|_| first_error.is_none()) {
+                // Waiting for a place is safe only while none of our own results would free one.
+                let handle = if running.is_empty() {
+                    self.client
+                        .cancel
+                        .tolerate(self.submit(job.clone(), options, &sender))?
+                } else {
+                    self.try_submit(job, options, &sender)
+                };
+                let Some(handle) = handle else { break };
+                running.insert(handle.id(), (index, handle));
+                waiting.next();
+            }
+            if running.is_empty() {
+                return first_error.map_or(Ok(()), Err);
+            }
+            match events.recv().map_err(Error::judge)? {
+                JobEvent::CaseFinished { result, .. } => self.tell(Event::Judged(&result)),
+                JobEvent::Finished { job, result, .. } => {
+                    let (index, _) = running
+                        .remove(&job)
+                        .expect("only our own jobs have the sender");
+                    match result {
+                        Ok(result) => {
+                            self.count_unrun_cases(&jobs[index], &result);
+                            on_result(index, *result);
+                        }
+                        Err(error) => {
+                            first_error.get_or_insert(error);
+                            running.values().for_each(|(_, handle)| handle.cancel());
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// A solution that does not compile has no case results, but the progress line has planned for them.
+    fn count_unrun_cases(&self, job: &Job, result: &SolutionResult) {
+        for _ in result.cases.len()..job.prepared.problem.cases.len() {
+            self.tell(Event::Judged(&CaseResult::default()));
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! One run of one program on one case: its limits, its sandbox, and the result that a report shows.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use judge_base::error::Result;
+use judge_base::text::{Excerpt, read_start};
+use judge_base::units::milliseconds;
+use judge_model::problem::CaseSettings;
+use judge_model::report::{CaseResult, Detail, Printed};
+use judge_model::verdict::Verdict;
+use judge_sandbox::{KillReason, ResourceLimits, RunResult};
+
+use super::decide::{self, VerdictLimits};
+use super::driver::PassResult;
+use super::{CaseData, Goal, Jury, hints};
+use crate::build::{Program, missing_import_help};
+use crate::worker::{self, PooledSandbox, WorkerThread};
+
+/// A file of up to this many bytes is worth reading to its end.
+const SHOWN_WHOLE: u64 = 200;
+
+/// One program on one case.
+#[derive(Clone, Copy)]
+pub struct CaseRun<'a> {
+    pub program: &'a Arc<Program>,
+    pub jury: &'a Jury,
+    pub settings: &'a CaseSettings,
+    pub data: &'a CaseData,
+    /// How many time limits a run may go on for before it is stopped.
+    pub kill_time_factor: f64,
+}
+
+/// Whether the machine or the other jobs may have cost a run its verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Uncertainty {
+    None,
+    NearMiss,
+    /// It was stopped at the time limit, so nothing is known of how near it came.
+    Stopped,
+    /// It was killed in every try: most likely by itself, but perhaps from outside.
+    Killed,
+}
+
+impl CaseRun<'_> {
+    pub fn limits(&self) -> VerdictLimits<'_> {
+        let mut rates = self.jury.rules.rates.iter();
+        let rate = rates.find(|(name, _)| {
+            self.program
+                .language
+                .as_ref()
+                .is_some_and(|language| language.is(name))
+        });
+        let (time_rate, memory_rate) = rate.map_or((1.0, 1.0), |(_, rate)| *rate);
+        let limits = decide::scaled(
+            self.settings.limits,
+            self.program.time_multiplier() * time_rate,
+            memory_rate,
+        );
+        // The CPU time of children that were waited for is sampled in clock ticks.
+        let cpu = limits.time.mul_f64(self.kill_time_factor) + Duration::from_millis(10);
+        let own_bytes: usize = self
+            .program
+            .work_files()
+            .map(|(_, content)| content.len())
+            .sum();
+        let resources = worker::resource_limits(
+            cpu,
+            limits.wall(),
+            limits.memory,
+            limits.output_for(self.data.answer_bytes),
+            self.data.input_bytes + self.data.attached_bytes() + own_bytes as u64,
+        );
+        VerdictLimits {
+            time: limits.time,
+            resources: ResourceLimits {
+                time: limits.time,
+                min_stack: limits.memory,
+                ..resources
+            },
+            language: self.program.language.as_deref(),
+        }
+    }
+
+    /// A sandbox for the solution, with the case's attachments in it.
+    pub(super) fn acquire<'s>(&self, worker: &WorkerThread<'s>) -> Result<PooledSandbox<'s>> {
+        let sandbox = worker.acquire(self.program, self.limits().resources)?;
+        self.data.attach(sandbox.scratch(), false)?;
+
+        for (name, content) in self.program.work_files() {
+            match sandbox.scratch().create(name) {
+                // A file of the case takes the place of the program's own.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                file => file?.write_all(content)?,
+            }
+        }
+        Ok(sandbox)
+    }
+
+    /// Judges the case, and does so again if one of its programs is killed from outside. The result has no name yet.
+    pub fn judge(&self, worker: &WorkerThread<'_>) -> Result<(CaseResult, Uncertainty)> {
+        let ((result, uncertainty), was_killed) = worker.retrying(|| self.judge_once(worker))?;
+        Ok((
+            result,
+            if was_killed {
+                Uncertainty::Killed
+            } else {
+                uncertainty
+            },
+        ))
+    }
+
+    fn judge_once(&self, worker: &WorkerThread<'_>) -> Result<(CaseResult, Uncertainty)> {
+        let limits = self.limits();
+        let mut pass = self.run_passes(worker, Goal::Judge)?;
+        self.program.ensure_unchanged()?;
+        if pass.check_result.verdict == Verdict::Wa
+            && let Some(cause) = hints::thread_out_of_memory(&pass.run, &limits)
+        {
+            pass.check_result = cause;
+        }
+        let (run, verdict) = (&pass.run, pass.check_result.verdict);
+        let uncertainty = match verdict {
+            Verdict::Tle if decide::is_near_miss(run, &limits) => Uncertainty::NearMiss,
+            Verdict::Tle if run.kill_reason == Some(KillReason::Cpu) => Uncertainty::Stopped,
+            _ => Uncertainty::None,
+        };
+        let result = CaseResult {
+            verdict,
+            cpu_ms: milliseconds(run.cpu),
+            wall_ms: milliseconds(run.wall),
+            memory_bytes: run.memory,
+            message: message(&pass),
+            score: pass.check_result.score,
+            time_limit_ms: milliseconds(limits.time),
+            memory_limit_bytes: limits.resources.memory,
+            input_bytes: self.data.input_bytes,
+            borderline: limits.is_borderline(run),
+            detail: if verdict.is_failure() {
+                Some(Box::new(self.detail(pass)?))
+            } else {
+                None
+            },
+            ..CaseResult::default()
+        };
+        Ok((result, uncertainty))
+    }
+
+    /// What a report shows of a case that has failed.
+    fn detail(&self, pass: PassResult) -> Result<Detail> {
+        let PassResult {
+            run,
+            check_result,
+            transcript,
+            output,
+            ..
+        } = pass;
+        // Without a checker, the diff shows the output.
+        let was_checked =
+            self.jury.kind.checker().is_some() && decide::failure(&run, &self.limits()).is_none();
+        let checked_output = output.as_ref().filter(|_| was_checked);
+        Ok(Detail {
+            input: excerpt(&self.data.input)?,
+            output: checked_output.map(excerpt).transpose()?.unwrap_or_default(),
+            diff: check_result.diff,
+            wrong_way: check_result.is_wrong_way,
+            stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
+            transcript: transcript.lines(),
+            source_line: hints::failing_line(self.program, &run).filter(|_| !run.succeeded()),
+            printed: self
+                .data
+                .is_sample
+                .then(|| printed(output.as_ref(), &run))
+                .transpose()?,
+        })
+    }
+}
+
+/// The message of a pass. For a crash, it also gives the cause and the remedy if they are known.
+fn message(pass: &PassResult) -> String {
+    let message = pass.check_result.message.clone();
+    if pass.check_result.verdict != Verdict::Re {
+        return message;
+    }
+    let help = missing_import_help(&pass.run.stderr.text()).map(|help| help.to_string());
+    let parts: Vec<String> = [hints::cause(&pass.run), Some(message), help]
+        .into_iter()
+        .flatten()
+        .collect();
+    parts.join("; ")
+}
+
+fn excerpt(file: &File) -> Result<Excerpt> {
+    let (start, size) = read_start(file, 2048)?;
+    Ok(Excerpt::new(
+        &start,
+        size,
+        if size <= SHOWN_WHOLE { 20 } else { 6 },
+        100,
+    ))
+}
+
+fn printed(output: Option<&File>, run: &RunResult) -> Result<Printed> {
+    let (start, size) = output
+        .map(|file| read_start(file, Printed::MAX_BYTES))
+        .transpose()?
+        .unwrap_or_default();
+    Ok(Printed {
+        output: Printed::excerpt(&start, size),
+        stderr: Printed::excerpt(&run.stderr.start, run.stderr.total),
+    })
+}

@@ -1,0 +1,262 @@
+//! Runs a solution on one case, in the way that the [`TaskKind`] asks for. A new kind of task is added here.
+//!
+//! A case has one *pass*, unless the task allows more. Then the checker or interactor may leave the input of another
+//! pass, and only what it keeps in its feedback folder carries over.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use judge_base::error::Result;
+use judge_model::problem::{IoMode, OutputCheck, TaskKind};
+use judge_model::program::Role;
+use judge_model::report::Transcript;
+use judge_model::verdict::Verdict;
+use judge_sandbox::{KillReason, RunResult};
+
+use super::decide::{self, CheckResult};
+use super::{CaseData, CaseRun, CheckerRun, data, hints, interact};
+use crate::WorkerThread;
+use crate::build::Program;
+use crate::worker::PooledSandbox;
+
+/// Why a solution is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// The solution gets a verdict.
+    Judge,
+    /// The solution is the reference, and its output becomes the answer. So nothing can check that output yet.
+    WriteAnswer,
+}
+
+/// How a pass ended.
+pub struct PassResult {
+    pub run: RunResult,
+    pub check_result: CheckResult,
+    /// What the solution and the interactor said to each other.
+    pub transcript: Transcript,
+    /// What the solution wrote, unless it talked to an interactor.
+    pub output: Option<File>,
+    /// What the interactor wrote for the checker.
+    pub handover: Option<File>,
+}
+
+/// What watches over all the passes of one case.
+enum Referee<'a> {
+    /// There is only one pass, and its output is checked afterwards.
+    SinglePass(&'a OutputCheck<Arc<Program>>),
+    /// The checker examines the output of each pass.
+    Checker(CheckerRun<'a>),
+    /// The interactor talks to the solution in each pass.
+    Interactor(CheckerRun<'a>),
+}
+
+impl<'a> CaseRun<'a> {
+    /// Runs all the passes, and returns the last. Its time and memory are the greatest of any pass.
+    pub fn run_passes(&self, worker: &WorkerThread<'a>, goal: Goal) -> Result<PassResult> {
+        let mut referee = self.referee(worker)?;
+        let mut later_data: Option<CaseData> = None;
+        let mut earlier_run: Option<RunResult> = None;
+        let mut number = 1;
+        loop {
+            let case_run = CaseRun {
+                data: later_data.as_ref().unwrap_or(self.data),
+                ..*self
+            };
+            let mut sandbox = case_run.acquire(worker)?;
+            let mut pass = case_run.run_pass(worker, &mut sandbox, &mut referee, goal)?;
+            if let Some(earlier) = &earlier_run {
+                pass.run.cpu = pass.run.cpu.max(earlier.cpu);
+                pass.run.wall = pass.run.wall.max(earlier.wall);
+                pass.run.memory = pass.run.memory.max(earlier.memory);
+            }
+            if let Some(input) = self.next_input(&referee, number, &mut pass.check_result)? {
+                later_data = Some(self.data.with_input(worker.backend(), &input)?);
+                earlier_run = Some(pass.run);
+                number += 1;
+                continue;
+            }
+            self.conclude(worker, &referee, &mut pass, goal)?;
+            if pass.check_result.verdict.is_failure() && pass.run.kill_reason.is_none() {
+                sandbox.ensure_room(1)?;
+            }
+            return Ok(pass);
+        }
+    }
+
+    fn referee(&self, worker: &WorkerThread<'a>) -> Result<Referee<'a>> {
+        let start = |role, program| {
+            CheckerRun::new(
+                worker,
+                role,
+                program,
+                &self.jury.rules,
+                self.settings,
+                self.data,
+            )
+        };
+        Ok(match &self.jury.kind {
+            TaskKind::Batch {
+                check: OutputCheck::Checker(checker),
+                max_passes: Some(_),
+            } => Referee::Checker(start(Role::Checker, checker)?),
+            TaskKind::Batch { check, .. } => Referee::SinglePass(check),
+            TaskKind::Interactive { interactor, .. } => {
+                Referee::Interactor(start(Role::Interactor, interactor)?)
+            }
+        })
+    }
+
+    fn run_pass<'s>(
+        &self,
+        worker: &WorkerThread<'_>,
+        sandbox: &mut PooledSandbox<'s>,
+        referee: &mut Referee<'s>,
+        goal: Goal,
+    ) -> Result<PassResult> {
+        match referee {
+            Referee::SinglePass(check) => self.run_batch(worker, sandbox, |output| match goal {
+                Goal::Judge => self.check_output(worker, check, output),
+                Goal::WriteAnswer => Ok(CheckResult::accepted(0.0)),
+            }),
+            Referee::Checker(checker) => self.run_batch(worker, sandbox, |output| {
+                Ok(checker.examine(output)?.check_result)
+            }),
+            Referee::Interactor(interactor) => interact::interact(
+                sandbox,
+                &self.settings.arguments,
+                interactor,
+                &self.limits(),
+                worker.cancel_token(),
+            ),
+        }
+    }
+
+    /// Runs the solution on the input. If it ends well, `check` decides on its output.
+    fn run_batch(
+        &self,
+        worker: &WorkerThread<'_>,
+        sandbox: &mut PooledSandbox<'_>,
+        check: impl FnOnce(&File) -> Result<CheckResult>,
+    ) -> Result<PassResult> {
+        let rules = &self.jury.rules;
+        let input_name = Path::new(&rules.input.file_name);
+        match rules.input.mode {
+            IoMode::Stdio => {}
+            IoMode::Auto if self.data.input_bytes > data::LARGEST_COPY => {
+                sandbox.scratch().link_to_stdin(input_name)?
+            }
+            IoMode::Auto | IoMode::File => data::copy(
+                &self.data.input,
+                &sandbox.scratch().create(input_name)?,
+                true,
+            )?,
+        }
+        let stdin = match rules.input.mode {
+            IoMode::File => &worker.empty_file()?,
+            IoMode::Auto | IoMode::Stdio => self.data.stdin()?,
+        };
+        let (mut run, stdout) = sandbox.run(&self.settings.arguments, stdin)?;
+        let output = match (
+            rules.output.mode,
+            sandbox.scratch().open(rules.output.file_name.as_ref()),
+        ) {
+            (IoMode::Auto | IoMode::File, Some(file)) => file,
+            (IoMode::File, None) => worker.empty_file()?,
+            (IoMode::Auto, None) | (IoMode::Stdio, _) => stdout.try_clone()?,
+        };
+        let was_in_time = run.kill_reason.is_none() && run.cpu <= sandbox.resources.time;
+        if (was_in_time || run.had_oversized_file)
+            && output.metadata()?.len() > sandbox.resources.output
+        {
+            run.kill_reason = Some(KillReason::Output);
+        }
+
+        let mut check_result =
+            decide::failure(&run, &self.limits()).map_or_else(|| check(&output), Ok)?;
+        if matches!(
+            check_result.verdict,
+            Verdict::Wa | Verdict::Re | Verdict::Tle
+        ) && let Some(hint) = hints::wrong_way(
+            rules,
+            self.program,
+            self.data,
+            sandbox.scratch(),
+            &stdout,
+            &output,
+        ) {
+            check_result.message += &format!("; {hint}");
+            check_result.is_wrong_way = true;
+        }
+        Ok(PassResult {
+            run,
+            check_result,
+            transcript: Transcript::default(),
+            output: Some(output),
+            handover: None,
+        })
+    }
+
+    /// The input of the pass after the one with this number, if there is to be one. Otherwise `result` becomes the
+    /// result of the whole case.
+    fn next_input(
+        &self,
+        referee: &Referee<'_>,
+        number: u32,
+        result: &mut CheckResult,
+    ) -> Result<Option<File>> {
+        let (Referee::Checker(program) | Referee::Interactor(program), Some(max_passes)) =
+            (referee, self.jury.kind.max_passes())
+        else {
+            return Ok(None);
+        };
+        let fault =
+            |fault: &str| CheckResult::new(Verdict::Je, format!("the {} {fault}", program.role));
+        match (result.verdict, program.take_next_input()?) {
+            (Verdict::Ac | Verdict::Pc, Some(input)) if number < max_passes => {
+                return Ok(Some(input));
+            }
+            (Verdict::Ac | Verdict::Pc, Some(_)) => {
+                *result = fault(&format!(
+                    "asked for more than the {max_passes} passes that the problem allows"
+                ));
+            }
+            (Verdict::Wa, Some(_)) => *result = fault("rejected a pass, yet left nextpass.in"),
+            (Verdict::Ac, None) => {}
+            _ => result.message = format!("pass {number}: {}", result.message),
+        }
+        Ok(None)
+    }
+
+    /// Does what is left after the last pass.
+    fn conclude(
+        &self,
+        worker: &WorkerThread<'_>,
+        referee: &Referee<'_>,
+        pass: &mut PassResult,
+        goal: Goal,
+    ) -> Result<()> {
+        match (referee, goal) {
+            (Referee::SinglePass(_), _) | (Referee::Checker(_), Goal::Judge) => {}
+            // The checker has had no answer to compare the last output with, so its verdict means nothing.
+            (Referee::Checker(_), Goal::WriteAnswer) => {
+                pass.check_result = decide::failure(&pass.run, &self.limits())
+                    .unwrap_or(CheckResult::accepted(0.0));
+            }
+            (Referee::Interactor(interactor), Goal::WriteAnswer) => {
+                pass.handover = interactor.handover()
+            }
+            (Referee::Interactor(interactor), Goal::Judge) => {
+                if let (Verdict::Ac, Some(check)) =
+                    (pass.check_result.verdict, self.jury.kind.check())
+                {
+                    let handover = interactor
+                        .handover()
+                        .map_or_else(|| worker.empty_file(), Ok)?;
+                    pass.check_result = self.check_output(worker, check, &handover)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,295 @@
+//! Runs a solution against an interactor.
+//!
+//! The judge carries every byte between them. That gives a transcript, spares both sides SIGPIPE, and lets blame
+//! follow cause and not timing: the interactor learns that a solution has crashed only once it has nothing left
+//! to say about what the solution wrote before.
+
+use std::time::{Duration, Instant};
+
+use judge_base::cancel::CancelToken;
+use judge_base::error::Result;
+use judge_model::report::{Speaker, Transcript};
+use judge_model::verdict::Verdict;
+use judge_sandbox::{Activity, KillReason, Relay, RunResult, wait_for_activity};
+
+use super::checker::CheckerRun;
+use super::decide::{self, CheckResult, VerdictLimits};
+use super::driver::PassResult;
+use crate::worker::PooledSandbox;
+
+/// How long a silence lasts before the two sides are asked what they are doing.
+const PATIENCE: Duration = Duration::from_millis(50);
+const CHUNK: usize = 64 << 10;
+
+/// How long an interactor may leave a failed solution's last words unread before it is told of the end.
+const GRACE: Duration = Duration::from_secs(1);
+
+struct Conversation<'a, 's> {
+    solution: &'a mut PooledSandbox<'s>,
+    interactor: &'a mut CheckerRun<'s>,
+    limits: &'a VerdictLimits<'a>,
+    cancel: &'a CancelToken,
+    /// It carries what the solution says.
+    questions: Relay,
+    /// It carries what the interactor says.
+    replies: Relay,
+    run: Option<RunResult>,
+    check_result: Option<CheckResult>,
+    /// Why the judge stopped the solution.
+    kill_reason: Option<KillReason>,
+    /// Whether the judge ended the interactor's input before it had decided.
+    was_told_of_end: bool,
+    /// Whether it did not even end when its input did.
+    has_hung: bool,
+    silence: Duration,
+    interactor_busy: Option<Duration>,
+}
+
+pub(super) fn interact<'s>(
+    solution: &mut PooledSandbox<'s>,
+    arguments: &[String],
+    interactor: &mut CheckerRun<'s>,
+    limits: &VerdictLimits<'_>,
+    cancel: &CancelToken,
+) -> Result<PassResult> {
+    let (questions, solution_out, interactor_in) = Relay::new()?;
+    let (replies, interactor_out, solution_in) = Relay::new()?;
+    // Each side spends most of its time waiting for the other, so the sandboxes' wall limits are only a last resort.
+    let interactor_wall = interactor.sandbox.resources.wall;
+    let last_resort = limits.resources.wall * 10 + interactor_wall;
+    (solution.resources.wall, interactor.sandbox.resources.wall) = (last_resort, last_resort * 2);
+    interactor
+        .sandbox
+        .launch(&interactor.arguments(), &interactor_in, &interactor_out)?;
+    interactor.sandbox.resources.wall = interactor_wall;
+    solution.launch(arguments, &solution_in, &solution_out)?;
+    // A side sees the end of its input only if we hold no copy of the other side's output.
+    drop((interactor_in, interactor_out, solution_in, solution_out));
+    let conversation = Conversation {
+        solution,
+        interactor,
+        limits,
+        cancel,
+
+        questions,
+        replies,
+        run: None,
+        check_result: None,
+        kill_reason: None,
+        was_told_of_end: false,
+        has_hung: false,
+        silence: Duration::ZERO,
+        interactor_busy: None,
+    };
+    conversation.hold()
+}
+
+impl Conversation<'_, '_> {
+    fn hold(mut self) -> Result<PassResult> {
+        let (mut buffer, mut transcript) = (vec![0; CHUNK], Transcript::default());
+        loop {
+            if let (Some(run), Some(check_result)) = (&self.run, &self.check_result) {
+                let (check_result, run) = (self.blame(run, check_result), run.clone());
+                // The last words of either side may still be in their pipes.
+                self.carry(&mut buffer, &mut transcript);
+                return Ok(PassResult {
+                    run,
+                    check_result,
+                    transcript,
+                    output: None,
+                    handover: None,
+                });
+            }
+            let Activity {
+                has_ended: [solution_ended, interactor_ended],
+                has_traffic,
+            } = self.wait()?;
+            self.carry(&mut buffer, &mut transcript);
+
+            if interactor_ended {
+                self.end_interactor()?;
+            }
+            if solution_ended {
+                self.end_solution()?;
+            }
+            if !(solution_ended || interactor_ended || has_traffic) {
+                self.look_into_silence()?;
+            }
+            self.pass_on_endings()?;
+        }
+    }
+
+    /// Passes on what each side has said, and records it.
+    fn carry(&mut self, buffer: &mut [u8], transcript: &mut Transcript) {
+        let question = self.questions.carry(buffer);
+        // What a solution says to an interactor that has gone would push the deciding lines out of the transcript.
+        if self.questions.has_reader() {
+            transcript.record(Speaker::Solution, question);
+        }
+        transcript.record(Speaker::Interactor, self.replies.carry(buffer));
+        if !self.replies.has_writer() {
+            transcript.note_interactors_close();
+        }
+    }
+
+    fn wait(&mut self) -> Result<Activity> {
+        self.cancel.check()?;
+        let runs = [
+            self.run.is_none().then(|| self.solution.exit_handle()),
+            self.check_result
+                .is_none()
+                .then(|| self.interactor.sandbox.exit_handle()),
+        ];
+        let started = Instant::now();
+        let activity = wait_for_activity(runs, [&self.questions, &self.replies], PATIENCE)?;
+        // Shorter gaps are the cost of carrying messages, which is not the solution's.
+        let gap = started.elapsed();
+        if gap > Duration::from_millis(1) {
+            self.silence += gap;
+        }
+        Ok(activity)
+    }
+
+    fn end_solution(&mut self) -> Result<()> {
+        let run = self.solution.finish()?;
+        let asked_for = self.kill_reason.filter(|kill_reason| {
+            *kill_reason != KillReason::Output || run.cpu <= self.limits.time
+        });
+        self.run = Some(RunResult {
+            kill_reason: asked_for
+                .filter(|_| {
+                    run.kill_reason
+                        .is_none_or(|kill_reason| kill_reason == KillReason::Asked)
+                })
+                .or(run.kill_reason),
+            ..run
+        });
+        self.replies.close_reader();
+        self.silence = Duration::ZERO;
+        Ok(())
+    }
+
+    fn end_interactor(&mut self) -> Result<()> {
+        let run = self.interactor.sandbox.finish()?;
+        let check_result = match run.kill_reason {
+            Some(KillReason::Asked)
+                if self.replies.total_bytes() > self.limits.resources.output =>
+            {
+                CheckResult::new(
+                    Verdict::Wa,
+                    "the solution ended while the interactor was still writing",
+                )
+            }
+            Some(KillReason::Asked) => {
+                self.has_hung = true;
+                CheckResult::new(
+                    Verdict::Je,
+                    "the interactor hung: it did not end when its input did",
+                )
+            }
+            _ => self
+                .interactor
+                .with_message(self.interactor.check_result(&run)),
+        };
+        self.questions.close_reader();
+        if matches!(check_result.verdict, Verdict::Wa | Verdict::Je) && self.run.is_none() {
+            self.solution.kill()?;
+        }
+        self.check_result = Some(check_result);
+        Ok(())
+    }
+
+    fn pass_on_endings(&mut self) -> Result<()> {
+        if self.replies.is_drained() {
+            self.replies.close_reader();
+        }
+        if self.questions.is_drained()
+            && self
+                .run
+                .as_ref()
+                .is_some_and(|run| decide::failure(run, self.limits).is_none())
+        {
+            self.tell_of_end();
+        }
+        if self.questions.total_bytes() > self.limits.resources.output {
+            self.stop_solution(KillReason::Output)?;
+        }
+        if self.run.is_some()
+            && self.check_result.is_none()
+            && self.replies.total_bytes() > self.limits.resources.output
+        {
+            self.interactor.sandbox.kill()?;
+        }
+        Ok(())
+    }
+
+    fn tell_of_end(&mut self) {
+        self.was_told_of_end |= self.questions.has_reader();
+        self.questions.close_reader();
+    }
+
+    fn stop_solution(&mut self, reason: KillReason) -> Result<()> {
+        if self.kill_reason.is_none() {
+            self.kill_reason = Some(reason);
+            self.run
+                .iter_mut()
+                .filter(|run| run.cpu <= self.limits.time)
+                .for_each(|run| run.kill_reason = Some(reason));
+            self.solution.kill()?;
+        }
+        Ok(())
+    }
+
+    fn look_into_silence(&mut self) -> Result<()> {
+        let before = self.interactor_busy;
+        if self.check_result.is_none() {
+            let Some(progress) = self.interactor.sandbox.peek()? else {
+                return self.end_interactor();
+            };
+            self.interactor_busy = Some(progress.runnable);
+        }
+        let not_its_fault = self.interactor_busy.unwrap_or_default();
+        if self.run.is_none() {
+            let Some(progress) = self.solution.peek()? else {
+                return self.end_solution();
+            };
+            if self
+                .silence
+                .saturating_sub(not_its_fault + progress.runnable.saturating_sub(progress.cpu))
+                > self.limits.resources.wall
+            {
+                self.stop_solution(KillReason::Wall)?;
+            }
+            return Ok(());
+        }
+        let idle = self.silence.saturating_sub(not_its_fault);
+        let is_waiting = before == self.interactor_busy && self.questions.is_all_read();
+        if self.questions.has_reader() && (is_waiting || idle > GRACE) {
+            self.tell_of_end();
+        } else if idle > self.interactor.sandbox.resources.cpu {
+            self.interactor.sandbox.kill()?;
+        }
+        Ok(())
+    }
+
+    fn blame(&self, run: &RunResult, check_result: &CheckResult) -> CheckResult {
+        let has_rejected = matches!(check_result.verdict, Verdict::Wa | Verdict::Je);
+        // The solution was stopped, or had ended, only after its time limit, so what it last said came too late.
+        let was_late =
+            run.cpu > self.limits.time && matches!(run.kill_reason, None | Some(KillReason::Asked));
+        match decide::failure(run, self.limits) {
+            Some(failure) if was_late && check_result.verdict == Verdict::Wa => failure,
+            Some(_) if self.has_hung && run.kill_reason == Some(KillReason::Wall) => {
+                check_result.clone()
+            }
+            // An interactor that chokes on the end of input which a failed solution left is not to blame.
+            Some(mut failure) if !has_rejected || self.was_told_of_end => {
+                if run.kill_reason == Some(KillReason::Wall) {
+                    failure.message += "; each side was waiting for the other, so flush the output after every query";
+                }
+                failure
+            }
+            _ => check_result.clone(),
+        }
+    }
+}

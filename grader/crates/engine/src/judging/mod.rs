@@ -1,0 +1,24 @@
+//! Judges one program on one case.
+//!
+//! `driver.rs` runs the program in the way that the kind of task asks for. `case.rs` makes a result of that run, and
+//! `decide.rs` alone ranks the verdicts.
+
+mod case;
+mod checker;
+mod conventions;
+pub mod data;
+pub mod decide;
+mod driver;
+mod hints;
+mod interact;
+mod output;
+mod points;
+mod prepared;
+mod result_cache;
+
+pub use case::{CaseRun, Uncertainty};
+pub use checker::{CheckerRun, one_line};
+pub use data::CaseData;
+pub use driver::Goal;
+pub use prepared::{Jury, PreparedProblem};
+pub use result_cache::ResultCache;

@@ -1,0 +1,28 @@
+//! Does what a problem's [`Preparation`](judge_model::problem::Preparation) asks for.
+
+mod appraisal;
+mod generation;
+mod timing;
+
+use judge_base::error::Result;
+use judge_model::problem::Problem;
+
+use crate::Engine;
+
+impl Engine {
+    /// Returns notes for the user. `afresh` measures again what the cache knows.
+    pub fn prepare(&self, problem: &mut Problem, afresh: bool) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        if let Some(generation) = problem.preparation.generation.take() {
+            self.generate_tests(problem, &generation)?;
+        }
+        if let Some(appraisal) = problem.preparation.appraisal.take() {
+            self.appraise(problem, appraisal)?;
+        }
+        if let Some(timing) = problem.preparation.timing.clone() {
+            notes.push(self.derive_time_limit(problem, &timing, afresh)?);
+            problem.preparation.timing = None;
+        }
+        Ok(notes)
+    }
+}

@@ -1,0 +1,250 @@
+//! Makes cases: runs generators, validators, and the reference that answers.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::time::Duration;
+
+use judge_base::error::{Error, Result};
+use judge_base::text::read_start;
+use judge_base::units::MIB;
+use judge_model::problem::{Case, CaseSettings};
+use judge_model::program::Role;
+use judge_model::report::CaseResult;
+use judge_model::verdict::Verdict;
+use judge_sandbox::{Exit, RunResult, ScratchFolder};
+
+use crate::build::Program;
+use crate::judging::decide::{self, VerdictLimits};
+use crate::judging::{CaseData, CaseRun, Goal, data, one_line};
+use crate::{EngineError, JudgeOptions, PreparedProblem, WorkerThread, worker};
+
+const TIME: Duration = Duration::from_secs(20);
+const MEMORY: u64 = 2048 * MIB;
+const OUTPUT: u64 = 1024 * MIB;
+/// A reference may be a brute force, so it gets this many time limits.
+const PATIENCE: u32 = 10;
+/// What an input that is judged alone is worth.
+const FULL_SCORE: f64 = 100.0;
+
+/// An input as programs get it.
+pub struct Input {
+    file: File,
+    /// The case whose limits, arguments and attachments it is judged with. Without one, the problem's apply.
+    pub case: Option<Arc<Case>>,
+}
+
+impl Input {
+    /// Copies a file. Unless it is raw, the copy is cleaned as test files are.
+    pub fn of_file(worker: &WorkerThread<'_>, file: &File, is_raw: bool) -> Result<Self> {
+        Ok(Self {
+            file: data::private_copy(worker.backend(), file, is_raw)?,
+            case: None,
+        })
+    }
+
+    /// An input with exactly these bytes.
+    pub fn of_bytes(worker: &WorkerThread<'_>, bytes: &[u8]) -> Result<Self> {
+        let file = worker.empty_file()?;
+        std::io::Write::write_all(&mut &file, bytes)?;
+        Ok(Self {
+            file: worker.backend().seal(&file)?,
+            case: None,
+        })
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// The same input, to be judged as `case` is.
+    pub fn under(self, case: Option<Arc<Case>>) -> Self {
+        Self { case, ..self }
+    }
+
+    fn settings(&self, prepared: &PreparedProblem) -> CaseSettings {
+        match &self.case {
+            Some(case) => case.settings.clone(),
+            None => CaseSettings {
+                max_score: FULL_SCORE,
+                ..prepared.problem.settings.clone()
+            },
+        }
+    }
+
+    fn with_answer(&self, answer: File, is_raw: bool) -> Result<CaseData> {
+        let attachments = self
+            .case
+            .as_ref()
+            .map(|case| case.attachments.clone())
+            .unwrap_or_default();
+        Ok(CaseData {
+            attachments,
+            ..CaseData::new(self.file.try_clone()?, answer, is_raw)?
+        })
+    }
+}
+
+/// The error for a program of the problem whose run has not ended well.
+fn failed(role: Role, run: &RunResult, limits: &VerdictLimits<'_>) -> Option<Error> {
+    let mut reason = decide::failure(run, limits)?.message;
+    let said = one_line(&run.stderr.start);
+    if !said.is_empty() {
+        reason += &format!("; it said: {said}");
+    }
+    Some(EngineError::HelperFailed { role, reason }.into())
+}
+
+impl WorkerThread<'_> {
+    fn run_tool(
+        &self,
+        program: &Arc<Program>,
+        arguments: &[String],
+        stdin: &File,
+    ) -> Result<(RunResult, File, VerdictLimits<'static>)> {
+        let resources = worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0);
+        let (run, stdout) = self
+            .retrying(|| {
+                std::io::Seek::rewind(&mut &*stdin)?;
+                self.acquire(program, resources)?.run(arguments, stdin)
+            })?
+            .0;
+        Ok((run, stdout, VerdictLimits::of_helper(resources, None)))
+    }
+
+    pub fn generate(
+        &self,
+        prepared: &PreparedProblem,
+        generator: &Arc<Program>,
+        arguments: &[String],
+    ) -> Result<Input> {
+        let (run, stdout, limits) = self.run_tool(generator, arguments, &self.empty_file()?)?;
+        failed(Role::Generator, &run, &limits).map_or_else(
+            || Input::of_file(self, &stdout, prepared.problem.task.rules.raw),
+            Err,
+        )
+    }
+
+    /// For a generator that may write files. `collect` gets its standard output and its folder.
+    pub fn generate_into(
+        &self,
+        generator: &Arc<Program>,
+        arguments: &[String],
+        collect: impl FnOnce(&File, &dyn ScratchFolder) -> Result<()>,
+    ) -> Result<()> {
+        let mut sandbox = self.acquire(
+            generator,
+            worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0),
+        )?;
+        let (run, stdout) = sandbox.run(arguments, &self.empty_file()?)?;
+        failed(
+            Role::Generator,
+            &run,
+            &VerdictLimits::of_helper(sandbox.resources, None),
+        )
+        .map_or_else(|| collect(&stdout, sandbox.scratch()), Err)
+    }
+
+    /// Why the input is invalid, if it is. Exit 0 is testlib's "valid", and 42 is Kattis's.
+    pub fn validate(
+        &self,
+        validator: &Arc<Program>,
+        input: &Input,
+        group: Option<&str>,
+    ) -> Result<Option<String>> {
+        let arguments: Vec<String> = group
+            .into_iter()
+            .flat_map(|group| ["--group".into(), group.into()])
+            .collect();
+        self.validate_with(validator, input, &arguments)
+    }
+
+    pub fn validate_with(
+        &self,
+        validator: &Arc<Program>,
+        input: &Input,
+        arguments: &[String],
+    ) -> Result<Option<String>> {
+        let (run, stdout, limits) = self.run_tool(validator, arguments, input.file())?;
+        if let Some(error) =
+            failed(Role::Validator, &run, &limits).filter(|_| run.kill_reason.is_some())
+        {
+            return Err(error);
+        }
+        if matches!(run.exit, Exit::Code(0 | 42)) {
+            return Ok(None);
+        }
+        // A failed assertion is a common way to refuse.
+        let reasons = [
+            one_line(&run.stderr.start),
+            one_line(&read_start(&stdout, 4096)?.0),
+            decide::failure(&run, &limits).unwrap_or_default().message,
+        ];
+        Ok(reasons.into_iter().find(|reason| !reason.is_empty()))
+    }
+
+    /// Has the reference write the answer to an input. In an interactive problem, the answer is what the interactor writes
+    /// for the checker. With several passes, it comes from the last one.
+    pub fn answer(
+        &self,
+        prepared: &PreparedProblem,
+        reference: &Arc<Program>,
+        input: &Input,
+    ) -> Result<File> {
+        let (jury, mut settings) = (prepared.jury(self)?, input.settings(prepared));
+        settings.limits.time *= PATIENCE;
+        settings.limits.memory = settings.limits.memory.max(MEMORY);
+        settings.limits.output = Some(OUTPUT);
+        let data = input.with_answer(self.empty_file()?, jury.rules.raw)?;
+        let case_run = CaseRun {
+            program: reference,
+            jury: &jury,
+            settings: &settings,
+            data: &data,
+            kill_time_factor: 1.0,
+        };
+        let (pass, _) = self.retrying(|| case_run.run_passes(self, Goal::WriteAnswer))?;
+        if matches!(pass.check_result.verdict, Verdict::Ac | Verdict::Pc) {
+            return pass
+                .output
+                .or(pass.handover)
+                .map_or_else(|| self.empty_file(), Ok);
+        }
+        // In a conversation, the reference's own end may only be the result of what the interactor did.
+        let own_failure = pass
+            .output
+            .and_then(|_| failed(Role::Reference, &pass.run, &case_run.limits()));
+        let reason = pass.check_result.message;
+        Err(own_failure.unwrap_or_else(|| {
+            EngineError::HelperFailed {
+                role: Role::Reference,
+                reason,
+            }
+            .into()
+        }))
+    }
+
+    /// Judges a solution on a case that is not one of the problem's. The score is out of 100.
+    pub fn try_case(
+        &self,
+        prepared: &PreparedProblem,
+        solution: &Arc<Program>,
+        input: &Input,
+        answer: &File,
+    ) -> Result<CaseResult> {
+        let jury = prepared.jury(self)?;
+        let settings = input.settings(prepared);
+        let data = input.with_answer(answer.try_clone()?, jury.rules.raw)?;
+        let case_run = CaseRun {
+            program: solution,
+            jury: &jury,
+            settings: &settings,
+            data: &data,
+            kill_time_factor: JudgeOptions::default().kill_time_factor,
+        };
+        let (mut result, _) = case_run.judge(self)?;
+        if settings.max_score > 0.0 {
+            result.score *= FULL_SCORE / settings.max_score;
+        }
+        Ok(result)
+    }
+}

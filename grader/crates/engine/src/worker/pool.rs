@@ -1,0 +1,154 @@
+//! The idle sandboxes of one thread. Using one again is far faster than making one, but it only ever serves one program.
+
+use std::fs::File;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, Weak};
+
+use judge_base::cancel::CancelToken;
+use judge_base::error::Result;
+use judge_base::sync::lock;
+use judge_base::units::MIB;
+use judge_sandbox::{Backend, Progress, ResourceLimits, RunResult, Sandbox, SandboxSpec};
+
+use super::{WorkerThread, was_killed};
+use crate::build::Program;
+
+const MAX_IDLE: usize = 16;
+/// The size of a scratch folder is rounded up to this, so that cases of growing size do not each need a new sandbox.
+const SCRATCH_STEP: u64 = 32 * MIB;
+
+struct Entry {
+    program: Weak<Program>,
+    scratch_bytes: u64,
+    sandbox: Box<dyn Sandbox>,
+}
+
+/// One thread's idle sandboxes.
+#[derive(Default)]
+pub struct SandboxPool {
+    /// The least recently used comes first.
+    idle: Vec<Entry>,
+    /// How many runs on this thread have been killed, or have lost their sandbox.
+    pub(super) disturbances: usize,
+}
+
+impl SandboxPool {
+    /// Ends all the idle sandboxes.
+    pub fn shut_down(&mut self) {
+        self.idle
+            .iter()
+            .for_each(|entry| entry.sandbox.begin_shutdown());
+        self.idle.clear();
+    }
+}
+
+/// A sandbox in use. It goes back to its pool when it is dropped, unless it cannot be made as new.
+pub struct PooledSandbox<'a> {
+    entry: Option<Entry>,
+    pool: &'a Mutex<SandboxPool>,
+    backend: &'a dyn Backend,
+    cancel: &'a CancelToken,
+    program: Arc<Program>,
+    /// The limits of the next run.
+    pub resources: ResourceLimits,
+}
+
+impl<'a> PooledSandbox<'a> {
+    /// Takes an idle sandbox that suits the program, or makes one.
+    pub(super) fn take(
+        worker: &WorkerThread<'a>,
+        program: &Arc<Program>,
+        resources: ResourceLimits,
+    ) -> Result<Self> {
+        let mut pool = lock(worker.sandboxes);
+        pool.idle.retain(|entry| entry.program.strong_count() > 0);
+        let suits = |entry: &Entry| {
+            entry.program.as_ptr() == Arc::as_ptr(program) && entry.scratch_bytes >= resources.files
+        };
+        let entry = match pool.idle.iter().position(suits) {
+            Some(index) => pool.idle.remove(index),
+            None => {
+                let scratch_bytes = resources.files.next_multiple_of(SCRATCH_STEP);
+                let created = worker.backend.create(&SandboxSpec {
+                    scratch_bytes,
+                    ..program.spec.clone()
+                });
+                let sandbox = created.inspect_err(|_| pool.disturbances += 1)?;
+                Entry {
+                    program: Arc::downgrade(program),
+                    scratch_bytes,
+                    sandbox,
+                }
+            }
+        };
+        Ok(Self {
+            entry: Some(entry),
+            pool: worker.sandboxes,
+            backend: worker.backend,
+            cancel: worker.cancel,
+            program: program.clone(),
+            resources,
+        })
+    }
+
+    /// Starts the program, and returns at once.
+    pub fn launch(&mut self, arguments: &[String], stdin: &File, stdout: &File) -> Result<()> {
+        let (command, resources) = (
+            self.program.command(self.resources.memory, arguments),
+            self.resources,
+        );
+        self.start(command, resources, stdin, stdout)
+    }
+
+    /// Waits for the end of the run.
+    pub fn finish(&mut self) -> Result<RunResult> {
+        let cancel = self.cancel;
+        let run = self.wait(cancel)?;
+        if was_killed(&run) {
+            lock(self.pool).disturbances += 1;
+        }
+        Ok(run)
+    }
+
+    /// How the run has spent its time so far. `None` if it has ended.
+    pub fn peek(&mut self) -> Result<Option<Progress>> {
+        let cancel = self.cancel;
+        self.progress(cancel)
+    }
+
+    /// Runs the program to its end. It also returns the program's standard output.
+    pub fn run(&mut self, arguments: &[String], stdin: &File) -> Result<(RunResult, File)> {
+        let stdout = self.backend.temporary_file()?;
+        self.launch(arguments, stdin, &stdout)?;
+        Ok((self.finish()?, stdout))
+    }
+}
+
+impl Deref for PooledSandbox<'_> {
+    type Target = dyn Sandbox;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.entry.as_ref().expect("only `drop` takes it").sandbox
+    }
+}
+
+impl DerefMut for PooledSandbox<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut *self.entry.as_mut().expect("only `drop` takes it").sandbox
+    }
+}
+
+impl Drop for PooledSandbox<'_> {
+    fn drop(&mut self) {
+        if self.reset() {
+            let mut pool = lock(self.pool);
+            pool.idle.extend(self.entry.take());
+            if pool.idle.len() > MAX_IDLE {
+                pool.idle.remove(0);
+            }
+        } else if self.is_running() {
+            // A run is left unfinished only if it was cancelled or its sandbox failed.
+            lock(self.pool).disturbances += 1;
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The kinds of task. Code that depends on the kind matches on [`TaskKind`], and never infers it from other fields.
+
+use judge_compare::Standard;
+
+use super::TaskRules;
+use crate::program::Role;
+
+/// How a solution is run on a case, and how its output is checked.
+///
+/// `P` is a program of the jury: a source in the model, and a built program in the engine.
+#[derive(Clone, Debug)]
+pub enum TaskKind<P> {
+    /// The solution reads the input and writes an output.
+    Batch {
+        /// What decides on the output.
+        check: OutputCheck<P>,
+        /// How often the checker may have the solution run on one case, if it may ask for more than one run.
+        max_passes: Option<u32>,
+    },
+    /// The solution talks to an interactor, which alone sees the input.
+    Interactive {
+        /// The program that the solution talks to.
+        interactor: P,
+        /// What decides on the file that the interactor writes. Without it, the interactor decides alone.
+        check: Option<OutputCheck<P>>,
+        /// How often the interactor may have the solution run on one case, if it may ask for more than one run.
+        max_passes: Option<u32>,
+    },
+}
+
+/// What decides whether an output is right.
+#[derive(Clone, Debug)]
+pub enum OutputCheck<P> {
+    /// The output is compared with the answer, by the rule of the case.
+    Compare,
+    /// A built-in equal of one of testlib's checkers decides.
+    Standard(Standard),
+    /// A checker of the problem decides.
+    Checker(P),
+}
+
+impl<P> TaskKind<P> {
+    /// The kind of task that has these rules and programs.
+    pub fn new(rules: &TaskRules, checker: Option<P>, interactor: Option<P>) -> Self {
+        // Only a program can ask for another pass.
+        let max_passes = rules
+            .passes
+            .filter(|_| checker.is_some() || interactor.is_some());
+        let check = checker
+            .map(OutputCheck::Checker)
+            .or(rules.standard.map(OutputCheck::Standard));
+        match interactor {
+            Some(interactor) => Self::Interactive {
+                interactor,
+                check,
+                max_passes,
+            },
+            None => Self::Batch {
+                check: check.unwrap_or(OutputCheck::Compare),
+                max_passes,
+            },
+        }
+    }
+
+    /// What decides on the output of the last pass, unless an interactor decides alone.
+    pub fn check(&self) -> Option<&OutputCheck<P>> {
+        match self {
+            Self::Batch { check, .. } => Some(check),
+            Self::Interactive { check, .. } => check.as_ref(),
+        }
+    }
+
+    /// The checker, if there is one.
+    pub fn checker(&self) -> Option<&P> {
+        match self.check()? {
+            OutputCheck::Checker(checker) => Some(checker),
+            OutputCheck::Compare | OutputCheck::Standard(_) => None,
+        }
+    }
+
+    /// The interactor, if there is one.
+    pub fn interactor(&self) -> Option<&P> {
+        match self {
+            Self::Batch { .. } => None,
+            Self::Interactive { interactor, .. } => Some(interactor),
+        }
+    }
+
+    /// The jury's programs, with the checker first.
+    pub fn programs(&self) -> impl Iterator<Item = &P> {
+        self.checker().into_iter().chain(self.interactor())
+    }
+
+    /// How often a solution may be run on one case, if the jury may ask for more than one run.
+    pub fn max_passes(&self) -> Option<u32> {
+        match self {
+            Self::Batch { max_passes, .. } | Self::Interactive { max_passes, .. } => *max_passes,
+        }
+    }
+
+    /// Whether a case cannot be judged without an answer. Otherwise a missing answer is an empty file.
+    pub fn requires_answers(&self) -> bool {
+        match self {
+            Self::Batch { .. } => true,
+            Self::Interactive { .. } => false,
+        }
+    }
+
+    /// Whether an answer is of any use, so that the reference should write one for a new case.
+    pub fn uses_answers(&self) -> bool {
+        self.check().is_some()
+    }
+
+    /// The same kind of task, with each program replaced by what `convert` makes of it.
+    pub fn try_map<Q, E>(
+        &self,
+        mut convert: impl FnMut(Role, &P) -> Result<Q, E>,
+    ) -> Result<TaskKind<Q>, E> {
+        let mut convert_check = |check: &OutputCheck<P>| {
+            Ok(match check {
+                OutputCheck::Compare => OutputCheck::Compare,
+                OutputCheck::Standard(standard) => OutputCheck::Standard(*standard),
+                OutputCheck::Checker(checker) => {
+                    OutputCheck::Checker(convert(Role::Checker, checker)?)
+                }
+            })
+        };
+        Ok(match self {
+            Self::Batch { check, max_passes } => TaskKind::Batch {
+                check: convert_check(check)?,
+                max_passes: *max_passes,
+            },
+            Self::Interactive {
+                interactor,
+                check,
+                max_passes,
+            } => TaskKind::Interactive {
+                check: check.as_ref().map(convert_check).transpose()?,
+                interactor: convert(Role::Interactor, interactor)?,
+                max_passes: *max_passes,
+            },
+        })
+    }
+}

@@ -1,0 +1,18 @@
+//! Describes programs and their languages. Solutions, checkers, interactors, generators and validators are all
+//! described in the same way, and the engine builds them.
+
+mod bundle;
+mod dialect;
+pub mod java;
+mod language;
+mod layout;
+mod overrides;
+mod role;
+mod source;
+
+pub use bundle::Bundle;
+pub use dialect::{DIALECT_PLACEHOLDER, Dialect};
+pub use language::{Language, Languages};
+pub use overrides::{BuildOverrides, Files, fill_constants};
+pub use role::Role;
+pub use source::{CargoTarget, CompilerLimits, ELF, Location, SCRIPTED, SCRIPTS, Source};

@@ -1,0 +1,33 @@
+//! The parts that the jury's programs play.
+
+use std::fmt;
+
+/// What a program that the judge relies on is for. It is shown as the word that messages use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It decides whether an output is right.
+    Checker,
+    /// It talks to a solution.
+    Interactor,
+    /// It writes an input.
+    Generator,
+    /// It decides whether an input is valid.
+    Validator,
+    /// It writes the answers.
+    Reference,
+    /// It is the reference of a Polygon package, which calls it so.
+    MainSolution,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Checker => "checker",
+            Self::Interactor => "interactor",
+            Self::Generator => "generator",
+            Self::Validator => "validator",
+            Self::Reference => "reference",
+            Self::MainSolution => "main solution",
+        })
+    }
+}

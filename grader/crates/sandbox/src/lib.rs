@@ -1,0 +1,28 @@
+//! Runs programs under limits and isolation, and measures them. It knows nothing of verdicts.
+//!
+//! The engine sees only the traits in `backend.rs`. Each operating system implements them in a folder of its own, and
+//! [`native_backend`] chooses the one for this system. The [`fake`] back end runs closures in place of programs.
+//!
+//! This crate is internal to judge, and has no stable API.
+
+mod backend;
+mod error;
+#[cfg(feature = "testing")]
+pub mod fake;
+#[cfg(target_os = "linux")]
+mod linux;
+mod run;
+#[cfg(unix)]
+mod unix;
+
+pub use backend::{
+    Backend, HostCheck, HostReport, PROGRAM_FOLDER, Sandbox, SandboxPolicy, SandboxSpec,
+    ScratchFolder,
+};
+pub use error::SandboxError;
+
+#[cfg(target_os = "linux")]
+pub use linux::{native_backend, prepare_process, run_if_launcher};
+pub use run::{CrashKind, Exit, KillReason, Progress, ResourceLimits, RunResult, Stderr};
+#[cfg(unix)]
+pub use unix::{Activity, ExitHandle, Relay, cancel_on_signals, wait_for_activity};

@@ -1,0 +1,270 @@
+//! The judge's side of a launcher.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+
+use judge_base::cancel::CancelToken;
+use judge_base::error::{Error, Result};
+use judge_model::isolation::IsolationLevel;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType};
+
+use super::mirror::Mirror;
+use super::protocol::{Channel, LAUNCHER_NAME, LaunchSpec, NOBODY, Reply, Request, Setup};
+use super::scratch::LinuxScratch;
+use super::streams::memory_file;
+use super::sys;
+use crate::{
+    ExitHandle, Progress, ResourceLimits, RunResult, Sandbox, SandboxError, ScratchFolder,
+};
+
+/// A launcher that is ready to run its program.
+pub struct LinuxSandbox {
+    link: Link,
+    level: IsolationLevel,
+    scratch: LinuxScratch,
+    /// Whether the host lets the launcher trace its programs. Otherwise it can only sample them.
+    pub is_tracing: bool,
+    is_running: bool,
+    /// The result of the run, if it arrived when only its progress was asked for.
+    finished: Option<RunResult>,
+}
+
+impl LinuxSandbox {
+    /// Starts a launcher, and waits until it has confined itself.
+    pub fn create(level: IsolationLevel, spec: LaunchSpec) -> Result<Self> {
+        let mut link = Link::open(level, spec, false)?;
+        let (
+            Reply::Ready {
+                mount_points,
+                is_tracing,
+            },
+            folders,
+        ) = link.set_up()?
+        else {
+            return Err(SandboxError::LauncherOutOfTurn.into());
+        };
+        let folders = folders
+            .try_into()
+            .map_err(|_| SandboxError::LauncherOutOfTurn)?;
+        let scratch = LinuxScratch::new(folders, mount_points);
+        Ok(Self {
+            link,
+            level,
+            scratch,
+            is_tracing,
+            is_running: false,
+            finished: None,
+        })
+    }
+
+    /// Has a launcher make the read-only mount of the host's files. This works only where the full level does.
+    pub fn mirror() -> Result<Mirror> {
+        let (_, mut descriptors) =
+            Link::open(IsolationLevel::Full, LaunchSpec::default(), true)?.set_up()?;
+        Ok(Mirror(
+            descriptors.pop().ok_or(SandboxError::LauncherOutOfTurn)?,
+        ))
+    }
+
+    /// Takes the launcher's next message about the run. `None` means that the run has ended.
+    fn next_progress(&mut self, cancel: &CancelToken) -> Result<Option<Progress>> {
+        self.link.wait_for_message(cancel)?;
+        match self.link.receive()?.0 {
+            Reply::Progress(progress) => Ok(Some(progress)),
+            Reply::Finished(result) => {
+                self.finished = Some(result);
+                Ok(None)
+            }
+            _ => Err(SandboxError::LauncherOutOfTurn.into()),
+        }
+    }
+}
+
+impl Sandbox for LinuxSandbox {
+    fn scratch(&self) -> &dyn ScratchFolder {
+        &self.scratch
+    }
+
+    fn start(
+        &mut self,
+        command: Vec<OsString>,
+        resources: ResourceLimits,
+        stdin: &File,
+        stdout: &File,
+    ) -> Result<()> {
+        self.is_running = true;
+        Ok(self.link.channel.send(
+            &Request::Run { command, resources },
+            &[stdin.as_fd(), stdout.as_fd()],
+        )?)
+    }
+
+    fn wait(&mut self, cancel: &CancelToken) -> Result<RunResult> {
+        loop {
+            if let Some(result) = self.finished.take() {
+                self.is_running = false;
+                return Ok(result);
+            }
+            self.next_progress(cancel)?;
+        }
+    }
+
+    fn progress(&mut self, cancel: &CancelToken) -> Result<Option<Progress>> {
+        self.link.channel.send(&Request::Peek, &[])?;
+        self.next_progress(cancel)
+    }
+
+    fn kill(&self) -> Result<()> {
+        Ok(self.link.channel.send(&Request::Stop, &[])?)
+    }
+
+    fn exit_handle(&self) -> ExitHandle<'_> {
+        ExitHandle(self.link.channel.socket.as_fd())
+    }
+
+    fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    fn ensure_room(&self, bytes: u64) -> Result<()> {
+        // Only below the full level do programs write to the host's disk.
+        if self.level == IsolationLevel::Full || self.scratch.free_bytes()? >= bytes {
+            return Ok(());
+        }
+        Err(SandboxError::DiskFull.into())
+    }
+
+    fn reset(&mut self) -> bool {
+        !self.is_running && self.scratch.empty().is_ok()
+    }
+
+    fn begin_shutdown(&self) {
+        self.link.hang_up();
+    }
+}
+
+/// A launcher's process, and the socket to it.
+struct Link {
+    channel: Channel,
+    process: Child,
+}
+
+impl Link {
+    fn open(level: IsolationLevel, spec: LaunchSpec, makes_mirror: bool) -> Result<Self> {
+        let temporary_folder = std::path::absolute(std::env::temp_dir())?;
+        let setup = &Setup {
+            makes_mirror,
+            level,
+            spec,
+            landlock_version: sys::landlock_version(),
+            temporary_folder,
+        };
+        let (ours, theirs) = rustix::net::socketpair(
+            AddressFamily::UNIX,
+            SocketType::SEQPACKET,
+            SocketFlags::CLOEXEC,
+            None,
+        )?;
+        let mut setup_file = memory_file()?;
+        setup_file.write_all(&serde_json::to_vec(setup).map_err(Error::input)?)?;
+        setup_file.rewind()?;
+        // Its own process group keeps the terminal's Ctrl-C from ending it before it has cleaned up.
+        let process = Command::new("/proc/self/exe")
+            .arg0(LAUNCHER_NAME)
+            .env_clear()
+            .process_group(0)
+            .stdin(theirs)
+            .stdout(setup_file)
+            .spawn()
+            .map_err(|error| Error::judge(error).context("cannot start the sandbox's launcher"))?;
+        Ok(Self {
+            channel: Channel::new(ours),
+            process,
+        })
+    }
+
+    /// Returns the launcher's answer to its setup.
+    fn set_up(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
+        match self.receive()? {
+            (Reply::MapIds, _) => {
+                map_ids(self.process.id())
+                    .map_err(|error| Error::judge(error).context("cannot map user ids"))?;
+                self.channel.send(&Request::IdsMapped, &[])?;
+                self.receive()
+            }
+            answer => Ok(answer),
+        }
+    }
+
+    /// Waits until a message can be read, but fails soon after the work is cancelled.
+    fn wait_for_message(&self, cancel: &CancelToken) -> Result<()> {
+        let timeout = Timespec::try_from(CancelToken::MAX_WAIT).ok();
+        loop {
+            let mut watched = [PollFd::new(&self.channel.socket, PollFlags::IN)];
+            let outcome = poll(&mut watched, timeout.as_ref());
+            cancel.check()?;
+            match outcome {
+                Ok(0) | Err(rustix::io::Errno::INTR) => {}
+                outcome => return Ok(outcome.map(drop)?),
+            }
+        }
+    }
+
+    fn receive(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
+        match self.channel.receive()? {
+            None => Err(SandboxError::LauncherDied.into()),
+            Some((Reply::Failed(reason), _)) => Err(SandboxError::LauncherFailed(reason).into()),
+            Some(message) => Ok(message),
+        }
+    }
+
+    /// The launcher ends its run and itself, just as when the judge is killed.
+    fn hang_up(&self) {
+        let _ = rustix::net::shutdown(&self.channel.socket, Shutdown::Both);
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.hang_up();
+        let _ = self.process.wait();
+    }
+}
+
+/// An ordinary user appears as nobody. Root keeps every id, so that the launcher can reach any file while it
+/// sets up, and can then really become nobody: the kernel's process limit does not bind root.
+fn map_ids(pid: u32) -> io::Result<()> {
+    let write = |name: &str, text: &str| fs_err::write(format!("/proc/{pid}/{name}"), text);
+    let (user, group) = (rustix::process::geteuid(), rustix::process::getegid());
+    if user.is_root()
+        && let (Some(users), Some(groups)) = (identity_map("uid_map"), identity_map("gid_map"))
+        && write("uid_map", &users).is_ok()
+    {
+        return write("gid_map", &groups);
+    }
+    write("setgroups", "deny")?;
+    write("uid_map", &format!("{NOBODY} {} 1", user.as_raw()))?;
+    write("gid_map", &format!("{NOBODY} {} 1", group.as_raw()))
+}
+
+/// Maps each id that exists here to itself, provided that nobody is among them.
+fn identity_map(name: &str) -> Option<String> {
+    let (mut map, mut has_nobody) = (String::new(), false);
+    for line in std::fs::read_to_string(format!("/proc/self/{name}"))
+        .ok()?
+        .lines()
+    {
+        let fields: Vec<u64> = line.split_whitespace().flat_map(str::parse).collect();
+        let [first, _, count] = fields[..] else {
+            return None;
+        };
+        has_nobody |= (first..first + count).contains(&NOBODY.into());
+        map += &format!("{first} {first} {count}\n");
+    }
+    has_nobody.then_some(map)
+}

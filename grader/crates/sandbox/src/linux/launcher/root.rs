@@ -1,0 +1,164 @@
+//! Builds the private root of the full level, and moves into it.
+
+use std::ffi::CString;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+
+use fs_err::os::unix::fs::symlink;
+use rustix::mount::{self, MountFlags, MountPropagationFlags, OpenTreeFlags, UnmountFlags};
+
+use super::folders::Folders;
+use super::{DEVICES, step};
+use crate::linux::{LaunchSpec, sys};
+
+/// The new root is assembled over this folder, which every system has and no view includes.
+const STAGE: &str = "/sys";
+const BASE: &str = "/judge";
+const SCRATCH_INODES: u32 = 20_000;
+
+fn staged(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(STAGE).join(path.as_ref().strip_prefix("/").unwrap_or(path.as_ref()))
+}
+
+pub fn enter(spec: &LaunchSpec) -> io::Result<Folders> {
+    let private = MountPropagationFlags::PRIVATE | MountPropagationFlags::REC;
+    step("make the mounts private", mount::mount_change("/", private))?;
+    mount_memory(Path::new(STAGE), "mode=755")?;
+    add_devices()?;
+    add_view(spec)?;
+    Folders {
+        base: staged(BASE),
+        mount_points: Vec::new(),
+    }
+    .copy_program(spec)?;
+    for folder in ["/proc", "/tmp", "/scratch", "/judge/work", "/judge/tmp"] {
+        fs_err::create_dir_all(staged(folder))?;
+    }
+    let inert = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
+    step(
+        "mount /proc",
+        mount::mount("proc", staged("/proc"), "proc", inert, None),
+    )?;
+    step(
+        "make the root read-only",
+        sys::make_read_only(Path::new(STAGE)),
+    )?;
+    let mount_points = add_scratch(spec)?;
+
+    // Pivoting onto itself stacks the old root on the new one, from where it is detached.
+    rustix::process::chdir(STAGE)?;
+    step("change the root", rustix::process::pivot_root(".", "."))?;
+    step(
+        "detach the host's root",
+        mount::unmount(".", UnmountFlags::DETACH),
+    )?;
+    step("set the host name", rustix::system::sethostname(b"judge"))?;
+    Ok(Folders {
+        base: BASE.into(),
+        mount_points,
+    })
+}
+
+/// A read-only copy of all the host's mounts, attached nowhere.
+pub fn mirror() -> io::Result<OwnedFd> {
+    sys::make_read_only(Path::new("/"))?;
+    let flags = OpenTreeFlags::OPEN_TREE_CLONE
+        | OpenTreeFlags::AT_RECURSIVE
+        | OpenTreeFlags::OPEN_TREE_CLOEXEC;
+    Ok(mount::open_tree(rustix::fs::CWD, "/", flags)?)
+}
+
+fn mount_memory(folder: &Path, options: &str) -> io::Result<()> {
+    let flags = MountFlags::NOSUID | MountFlags::NODEV;
+    step(
+        "mount a tmpfs",
+        mount::mount(
+            "tmpfs",
+            folder,
+            "tmpfs",
+            flags,
+            CString::new(options)?.as_c_str(),
+        ),
+    )
+}
+
+fn bind(source: &Path, target: &Path) -> io::Result<()> {
+    if source.is_dir() {
+        fs_err::create_dir_all(target)?;
+    } else {
+        fs_err::create_dir_all(target.parent().unwrap_or(target))?;
+        fs_err::File::create(target)?;
+    }
+    step(
+        format_args!("mount {}", source.display()),
+        mount::mount_bind_recursive(source, target),
+    )
+}
+
+fn add_devices() -> io::Result<()> {
+    for device in DEVICES {
+        bind(Path::new(device), &staged(device))?;
+    }
+    fs_err::create_dir(staged("/dev/shm"))?;
+    for (name, target) in [
+        ("fd", ""),
+        ("stdin", "/0"),
+        ("stdout", "/1"),
+        ("stderr", "/2"),
+    ] {
+        symlink(format!("/proc/self/fd{target}"), staged("/dev").join(name))?;
+    }
+    Ok(())
+}
+
+fn add_view(spec: &LaunchSpec) -> io::Result<()> {
+    for (link, target) in &spec.readable.links {
+        let link = staged(link);
+        fs_err::create_dir_all(link.parent().unwrap_or(&link))?;
+        symlink(target, link)?;
+    }
+    spec.readable
+        .paths
+        .iter()
+        .try_for_each(|path| bind(path, &staged(path)))
+}
+
+/// Mounts one size-capped file system as the working folder, /tmp and /dev/shm. What the view has in the last two
+/// is mounted again on top, which also keeps a program from moving it. Returns those mount points.
+fn add_scratch(spec: &LaunchSpec) -> io::Result<Vec<PathBuf>> {
+    let scratch = Folders {
+        base: staged("/scratch"),
+        mount_points: Vec::new(),
+    };
+    // The margin lets the watch on `ResourceLimits::files` see the excess and name it.
+    let size = spec.scratch_bytes.saturating_add(1 << 20);
+    mount_memory(
+        &scratch.base,
+        &format!("mode=555,size={size},nr_inodes={SCRATCH_INODES}"),
+    )?;
+    scratch.create_scratch()?;
+    let mut mount_points = Vec::new();
+    for shared in ["/tmp", "/dev/shm"].map(staged) {
+        for entry in fs_err::read_dir(&shared)? {
+            let entry = entry?;
+            let target = scratch.temporary().join(entry.file_name());
+            if entry.file_type()?.is_symlink() {
+                symlink(fs_err::read_link(entry.path())?, target)?;
+            } else {
+                bind(&entry.path(), &target)?;
+            }
+            mount_points.push(entry.file_name().into());
+        }
+    }
+    bind(&scratch.work(), &staged("/judge/work"))?;
+    for place in ["/judge/tmp", "/tmp", "/dev/shm"] {
+        bind(&scratch.temporary(), &staged(place))?;
+    }
+    // The file system's top is not emptied between runs, so it must not be writable.
+    step(
+        "make the scratch root read-only",
+        sys::make_read_only(&scratch.base),
+    )?;
+    Ok(mount_points)
+}

@@ -1,0 +1,159 @@
+//! Reads the processes below this one from /proc. As a subreaper it also has every orphan among them.
+
+use std::fs::File;
+use std::io::Read;
+use std::time::Duration;
+
+use rustix::process::{self, Pid, Signal};
+
+use crate::linux::sys::{self, Change, Key, Reaped, Resume, Tracee};
+
+pub struct Process {
+    pub pid: Pid,
+    /// The /proc folder of a live thread. The main thread shows no memory once it has exited.
+    pub folder: String,
+    pub threads: u32,
+    pub runnable: bool,
+    /// Whether a thread is stopped for its tracer.
+    pub trapped: bool,
+    pub alive: bool,
+    pub own_cpu: Duration,
+    /// Of the children that it has waited for.
+    pub reaped_cpu: Duration,
+    /// Minor page faults, with those children's.
+    pub faults: u64,
+}
+
+impl Process {
+    pub fn id(&self) -> i32 {
+        self.pid.as_raw_pid()
+    }
+}
+
+/// Empty if the process has gone. A process chooses its own name, which need not be UTF-8.
+pub fn read(path: &str) -> String {
+    let mut bytes = Vec::with_capacity(2048);
+    let _ = File::open(path).and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Parents come before their children, so CPU time that moves up as a child is reaped is never seen twice.
+/// `on_runnable` is told of each thread that is running or waiting for a core.
+pub fn descendants(mut on_runnable: impl FnMut(Pid)) -> Vec<Process> {
+    let mut pending = Vec::new();
+    add_children(
+        &format!("/proc/self/task/{}", process::getpid().as_raw_pid()),
+        &mut pending,
+    );
+    let mut found = Vec::new();
+    while let Some(pid) = pending.pop() {
+        found.extend(inspect(pid, &mut pending, &mut on_runnable));
+    }
+    found
+}
+
+fn add_children(thread_folder: &str, pending: &mut Vec<Pid>) {
+    let listed = read(&format!("{thread_folder}/children"));
+    pending.extend(
+        listed
+            .split_whitespace()
+            .filter_map(|pid| Pid::from_raw(pid.parse().ok()?)),
+    );
+}
+
+/// The fields of a `stat` file from the third on: those after the name, which may hold spaces and brackets.
+fn after_name(stat: &str) -> Vec<&str> {
+    stat.rsplit_once(')')
+        .map_or("", |(_, rest)| rest)
+        .split_whitespace()
+        .collect()
+}
+
+fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) -> Option<Process> {
+    let folder = format!("/proc/{}", pid.as_raw_pid());
+    let stat = read(&format!("{folder}/stat"));
+    let fields = after_name(&stat);
+    // Numbered as in proc_pid_stat(5).
+    let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+    let time =
+        |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+    let mut process = Process {
+        pid,
+        threads: field(20)? as u32,
+        runnable: false,
+        trapped: false,
+        alive: false,
+        own_cpu: sys::cpu_time(pid)?,
+        reaped_cpu: time(field(16)? + field(17)?),
+        faults: field(10)? + field(11)?,
+        folder: folder.clone(),
+    };
+    let mut note_thread = |thread_folder: String, state: Option<&&str>| {
+        add_children(&thread_folder, pending);
+        process.trapped |= state == Some(&"t");
+        if state == Some(&"R") {
+            process.runnable = true;
+            let thread = thread_folder
+                .rsplit('/')
+                .next()
+                .and_then(|name| Pid::from_raw(name.parse().ok()?));
+            on_runnable(thread.unwrap_or(pid));
+        }
+        if !process.alive && !matches!(state, None | Some(&("Z" | "X"))) {
+            (process.alive, process.folder) = (true, thread_folder);
+        }
+    };
+    if field(20)? == 1 {
+        note_thread(
+            format!("{folder}/task/{}", pid.as_raw_pid()),
+            fields.first(),
+        );
+    } else {
+        for thread in std::fs::read_dir(format!("{folder}/task")).ok()?.flatten() {
+            let thread_folder = thread.path().to_string_lossy().into_owned();
+            let stat = read(&format!("{thread_folder}/stat"));
+            note_thread(thread_folder, after_name(&stat).first());
+        }
+    }
+    Some(process)
+}
+
+/// Kills and reaps every descendant. Returns how many processes and threads were still there.
+pub fn kill_all(key: Option<Key>, mut on_reaped: impl FnMut(Reaped)) -> u32 {
+    // A traced thread can stop once more on its way out. The signal comes first, so that no trapped call goes ahead.
+    let finish_off = |thread: Pid| {
+        let _ = process::kill_process(thread, Signal::KILL);
+        if let Some(key) = key {
+            Tracee { thread, key }.resume(Resume::Run(0));
+        }
+    };
+    const PAUSE: Duration = Duration::from_micros(200);
+    let mut most_seen = 0;
+    loop {
+        match sys::next_change() {
+            Change::NoneLeft => return most_seen,
+            Change::Ended(reaped) => on_reaped(reaped),
+            Change::ThreadEnded(_) => {}
+            Change::Trapped(thread, _) => finish_off(thread),
+            Change::Nothing => {
+                // Reaping waits until none is alive: the dead then hold their places in the process limit, so
+                // even a fork bomb runs out.
+                loop {
+                    let processes = descendants(drop);
+                    most_seen =
+                        most_seen.max(processes.iter().map(|process| process.threads).sum());
+                    for process in &processes {
+                        let _ = process::kill_process(process.pid, Signal::KILL);
+                    }
+                    std::thread::sleep(PAUSE);
+                    while let Some((thread, _)) = sys::next_trap(None) {
+                        finish_off(thread);
+                    }
+                    if !processes.iter().any(|process| process.alive) {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The folder in which a program runs, as the judge reaches it between runs.
+//!
+//! A program may leave links and pipes here, so nothing is opened in a way that would follow or wait on one.
+
+use std::ffi::{CString, OsStr};
+use std::fs::{File, Permissions};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{AtFlags, Dir, Mode, OFlags, ResolveFlags, Timespec, Timestamps};
+use rustix::io::Errno;
+
+use crate::ScratchFolder;
+
+/// Starts the name of a sandbox's folder in the host's temporary folder, below the full level.
+pub(super) const HOST_FOLDER_PREFIX: &str = "judge-sandbox-";
+
+pub struct LinuxScratch {
+    work: OwnedFd,
+    temporary: OwnedFd,
+    mount_points: Vec<PathBuf>,
+    /// Links in the temporary folder that lead to the view. A program can replace them, so each run gets new ones.
+    links: Vec<(PathBuf, CString)>,
+}
+
+impl LinuxScratch {
+    /// Bounds the work of collecting what a program left.
+    const MAX_FILES: usize = 10_000;
+
+    pub(super) fn new([work, temporary]: [OwnedFd; 2], view_entries: Vec<PathBuf>) -> Self {
+        let (mut mount_points, mut links) = (Vec::new(), Vec::new());
+        for name in view_entries {
+            match rustix::fs::readlinkat(&temporary, &name, Vec::new()) {
+                Ok(target) => links.push((name, target)),
+                Err(_) => mount_points.push(name),
+            }
+        }
+        Self {
+            work,
+            temporary,
+            mount_points,
+            links,
+        }
+    }
+
+    pub fn free_bytes(&self) -> io::Result<u64> {
+        let disk = rustix::fs::fstatvfs(&self.work)?;
+        Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
+    pub(super) fn empty(&self) -> io::Result<()> {
+        reset_folder(&self.work, &[])?;
+        reset_folder(&self.temporary, &self.mount_points)?;
+        Ok(self
+            .links
+            .iter()
+            .try_for_each(|(name, target)| rustix::fs::symlinkat(target, &self.temporary, name))?)
+    }
+}
+
+impl ScratchFolder for LinuxScratch {
+    fn create(&self, name: &Path) -> io::Result<File> {
+        self.create_folder(name.parent().unwrap_or(Path::new("")))?;
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::openat(&self.work, name, flags, Mode::RWXU)?);
+        file.set_permissions(Permissions::from_mode(0o777))?;
+        Ok(file)
+    }
+
+    fn create_folder(&self, name: &Path) -> io::Result<()> {
+        let mut folder = PathBuf::new();
+        for part in name {
+            folder.push(part);
+            match rustix::fs::mkdirat(&self.work, &folder, Mode::RWXU) {
+                Err(Errno::EXIST) => {}
+                made => made.and_then(|()| {
+                    rustix::fs::chmodat(&self.work, &folder, 0o777.into(), AtFlags::empty())
+                })?,
+            }
+        }
+        Ok(())
+    }
+
+    fn link_to_stdin(&self, name: &Path) -> io::Result<()> {
+        Ok(rustix::fs::symlinkat("/proc/self/fd/0", &self.work, name)?)
+    }
+
+    fn open(&self, name: &Path) -> Option<File> {
+        let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let resolve = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+        let file =
+            File::from(rustix::fs::openat2(&self.work, name, flags, Mode::empty(), resolve).ok()?);
+        file.metadata().ok()?.is_file().then_some(file)
+    }
+
+    fn take(&self, name: &Path) -> io::Result<Option<File>> {
+        // Opening has shown that no link lies on the way.
+        let Some(file) = self.open(name) else {
+            return Ok(None);
+        };
+        rustix::fs::unlinkat(&self.work, name, AtFlags::empty())?;
+        Ok(Some(file))
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        let walk = walkdir::WalkDir::new(path_of(&self.work))
+            .sort_by_file_name()
+            .into_iter();
+        let files = walk
+            .take(Self::MAX_FILES)
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        files
+            .map(|entry| entry.relative_path().to_owned())
+            .collect()
+    }
+}
+
+fn path_of(folder: &OwnedFd) -> PathBuf {
+    format!("/proc/self/fd/{}/", folder.as_raw_fd()).into()
+}
+
+fn reset_folder(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
+    // A folder's mode and times could carry a message to the next run.
+    rustix::fs::fchmod(folder, Mode::from(0o777))?;
+    empty_folder(folder, kept)?;
+    let now = Timespec {
+        tv_sec: 0,
+        tv_nsec: rustix::fs::UTIME_NOW,
+    };
+    Ok(rustix::fs::futimens(
+        folder,
+        &Timestamps {
+            last_access: now,
+            last_modification: now,
+        },
+    )?)
+}
+
+/// Removes what is in a folder. A program can lock folders, and nest them deeper than any path, stack or number of
+/// descriptors would reach, so this holds one at a time and climbs back through `..`.
+pub(super) fn empty_folder(top: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let open =
+        |parent: &OwnedFd, name: &Path| rustix::fs::openat(parent, name, flags, Mode::empty());
+    let mut pending = remove_files(top, kept)?;
+    let mut current = None;
+    // For each folder above the current one: its inode, the name of the way down, and its other folders.
+    let mut above = Vec::new();
+    loop {
+        let here = current.as_ref().unwrap_or(top);
+        if let Some(name) = pending.pop() {
+            let inner = match open(here, &name) {
+                Err(Errno::ACCESS) => {
+                    rustix::fs::chmodat(here, &name, Mode::RWXU, AtFlags::empty())
+                        .and_then(|()| open(here, &name))?
+                }
+                opened => opened?,
+            };
+            // Only its owner needs this, and only its owner is sure to be allowed.
+            let _ = rustix::fs::fchmod(&inner, Mode::RWXU);
+            above.push((rustix::fs::fstat(here)?.st_ino, name, pending));
+            pending = remove_files(&inner, &[])?;
+            current = Some(inner);
+        } else if let Some((inode, name, others)) = above.pop() {
+            let outer = open(here, Path::new(".."))?;
+            if rustix::fs::fstat(&outer)?.st_ino != inode {
+                return Err(io::Error::other(
+                    "a scratch folder moved while it was being emptied",
+                ));
+            }
+            rustix::fs::unlinkat(&outer, name, AtFlags::REMOVEDIR)?;
+            (current, pending) = (Some(outer), others);
+        } else {
+            return Ok(());
+        }
+    }
+}
+
+/// Returns the names of the folders, which it leaves.
+fn remove_files(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
+    let mut folders = Vec::new();
+    for entry in Dir::read_from(folder)? {
+        let entry = entry?;
+        let name = Path::new(OsStr::from_bytes(entry.file_name().to_bytes()));
+        if matches!(entry.file_name().to_bytes(), b"." | b"..")
+            || kept.iter().any(|kept| kept == name)
+        {
+            continue;
+        }
+        match rustix::fs::unlinkat(folder, name, AtFlags::empty()) {
+            Err(Errno::ISDIR) => folders.push(name.to_owned()),
+            removed => removed?,
+        }
+    }
+    Ok(folders)
+}

@@ -1,0 +1,154 @@
+//! Carries bytes from one program to another without ever blocking, and waits for any of them to act.
+
+use std::fs::File;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::time::Duration;
+
+use judge_base::error::Result;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+/// This is as much as other judges' pipes hold, so that both sides may write a lot before they read.
+const MAX_PENDING_BYTES: usize = 1 << 20;
+
+/// A descriptor that becomes readable when a sandbox's run ends.
+pub struct ExitHandle<'a>(pub(crate) BorrowedFd<'a>);
+
+/// One direction of a conversation: the judge reads what one program writes, and writes it on to the other.
+pub struct Relay {
+    /// Our end of the writer's pipe, until the writer closes its own.
+    source: Option<OwnedFd>,
+    /// Our end of the reader's pipe, until either side closes it.
+    sink: Option<OwnedFd>,
+    /// What has been read but not yet written. Reading on keeps the writer from blocking on a reader that has gone.
+    pending: Vec<u8>,
+    total_bytes: u64,
+}
+
+impl Relay {
+    /// Returns the relay, the writer's standard output, and the reader's standard input.
+    pub fn new() -> Result<(Self, File, File)> {
+        let (source, writer) = std::io::pipe()?;
+        let (reader, sink) = std::io::pipe()?;
+        let (source, sink) = (OwnedFd::from(source), OwnedFd::from(sink));
+        for ours in [&source, &sink] {
+            rustix::io::ioctl_fionbio(ours, true)?;
+            // A program that runs as another user may reopen its pipe as /dev/stdin or /dev/stdout.
+            rustix::fs::fchmod(ours, 0o666.into())?;
+        }
+        let relay = Self {
+            source: Some(source),
+            sink: Some(sink),
+            pending: Vec::new(),
+            total_bytes: 0,
+        };
+        Ok((
+            relay,
+            OwnedFd::from(writer).into(),
+            OwnedFd::from(reader).into(),
+        ))
+    }
+
+    /// Moves what can be moved now. Returns the bytes that the writer has newly written.
+    pub fn carry<'a>(&mut self, buffer: &'a mut [u8]) -> &'a [u8] {
+        let mut length = 0;
+        if let Some(source) = self.source_with_room() {
+            match rustix::io::read(source, &mut *buffer) {
+                Err(Errno::AGAIN | Errno::INTR) => {}
+                Ok(0) | Err(_) => self.source = None,
+                Ok(read) => length = read,
+            }
+        }
+        self.total_bytes += length as u64;
+        self.pending.extend(&buffer[..length]);
+        match &self.sink {
+            Some(sink) if !self.pending.is_empty() => {
+                match rustix::io::write(sink, &self.pending) {
+                    Err(Errno::AGAIN | Errno::INTR) => {}
+                    Ok(written) => drop(self.pending.drain(..written)),
+                    Err(_) => self.sink = None,
+                }
+            }
+            _ => self.pending.clear(),
+        }
+        &buffer[..length]
+    }
+
+    /// How many bytes the writer has written in all.
+    pub fn total_bytes(&self) -> u64 {
+        self.total_bytes
+    }
+
+    /// Whether the writer may still write.
+    pub fn has_writer(&self) -> bool {
+        self.source.is_some()
+    }
+
+    /// Whether bytes are still passed on to the reader.
+    pub fn has_reader(&self) -> bool {
+        self.sink.is_some()
+    }
+
+    /// Ends the reader's input. What the writer writes after this is dropped.
+    pub fn close_reader(&mut self) {
+        self.sink = None;
+    }
+
+    /// Whether the writer has finished, and all that it wrote has been passed on.
+    pub fn is_drained(&self) -> bool {
+        self.source.is_none() && self.pending.is_empty()
+    }
+
+    /// Whether the writer has finished, and the reader has read all that it wrote.
+    pub fn is_all_read(&self) -> bool {
+        self.is_drained()
+            && self
+                .sink
+                .as_ref()
+                .is_none_or(|sink| rustix::io::ioctl_fionread(sink) == Ok(0))
+    }
+
+    fn source_with_room(&self) -> Option<&OwnedFd> {
+        self.source
+            .as_ref()
+            .filter(|_| self.pending.len() < MAX_PENDING_BYTES)
+    }
+}
+
+/// What [`wait_for_activity`] has seen.
+pub struct Activity {
+    /// For each of the two runs, whether it has ended.
+    pub has_ended: [bool; 2],
+    /// Whether a relay can move something.
+    pub has_traffic: bool,
+}
+
+/// Waits until one of the runs ends, a relay can move something, or the time is up.
+pub fn wait_for_activity(
+    runs: [Option<ExitHandle<'_>>; 2],
+    relays: [&Relay; 2],
+    timeout: Duration,
+) -> Result<Activity> {
+    let mut watched = Vec::with_capacity(6);
+    for run in runs.iter().flatten() {
+        watched.push(PollFd::from_borrowed_fd(run.0, PollFlags::IN));
+    }
+    for relay in relays {
+        if let Some(source) = relay.source_with_room() {
+            watched.push(PollFd::new(source, PollFlags::IN));
+        }
+        if let Some(sink) = relay.sink.as_ref().filter(|_| !relay.pending.is_empty()) {
+            watched.push(PollFd::new(sink, PollFlags::OUT));
+        }
+    }
+    let timeout = Timespec::try_from(timeout).ok();
+    rustix::io::retry_on_intr(|| poll(&mut watched, timeout.as_ref()))?;
+    let mut ready = watched.iter().map(|watched| !watched.revents().is_empty());
+    let has_ended = runs
+        .each_ref()
+        .map(|run| run.is_some() && ready.next() == Some(true));
+    Ok(Activity {
+        has_ended,
+        has_traffic: ready.any(|is_ready| is_ready),
+    })
+}

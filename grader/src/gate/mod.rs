@@ -1,9 +1,0 @@
-//! What makes a gate fail or warn.
-
-pub mod baseline;
-mod expectation;
-pub mod merge;
-pub mod revision;
-pub mod shard;
-pub mod trial;
-pub mod warnings;
