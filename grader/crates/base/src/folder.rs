@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::litter::is_litter;
 
-/// What a folder holds, in natural order and without litter. A folder that does not exist holds nothing.
+/// Returns the paths in a folder in natural order, in which `2` comes before `10`. Litter is left
+/// out, and a folder that does not exist gives an empty list.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());

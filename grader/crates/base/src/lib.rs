@@ -2,11 +2,12 @@
 //!
 //! This crate is internal to judge, and has no stable API.
 
+#![warn(missing_docs)]
+
 pub mod cache;
 pub mod cancel;
 pub mod error;
 pub mod folder;
-
 pub mod litter;
 pub mod os;
 pub mod output;

@@ -1,8 +1,10 @@
-//! Recognises what tools leave in a folder, which is nobody's test or source.
+//! Recognises the files that tools leave in a folder, so that they are not taken for tests or
+//! sources.
 
 use std::path::Path;
 
-/// Whether a path ends in what file managers, archivers and editors leave behind.
+/// Returns whether the last part of a path is hidden, or is a name that file managers, archivers
+/// and editors leave behind.
 pub fn is_litter(path: impl AsRef<Path>) -> bool {
     let name = path
         .as_ref()
@@ -18,14 +20,15 @@ pub fn is_litter(path: impl AsRef<Path>) -> bool {
         )
 }
 
-/// Whether a file is what a compiler made, or a folder is a build folder or an installed environment.
+/// Returns whether a path is a file that a compiler made, a build folder or an installed
+/// environment.
 pub fn is_build_product(path: &Path) -> bool {
     const EXTENSIONS: [&str; 13] = [
         "class", "o", "obj", "exe", "pdb", "ilk", "dsym", "pyc", "pyo", "ppu", "gch", "pch", "hi",
     ];
     const FOLDERS: [&str; 3] = ["node_modules", "site-packages", "CMakeFiles"];
     /// The files by which venv, conda, CMake and Cargo mark their folders.
-    const MARKS: [&str; 4] = ["pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG"];
+    const MARKER_FILES: [&str; 4] = ["pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG"];
 
     let extension = path.extension().unwrap_or_default();
     EXTENSIONS
@@ -33,5 +36,5 @@ pub fn is_build_product(path: &Path) -> bool {
         .any(|known| extension.eq_ignore_ascii_case(known))
         || (path.is_dir()
             && (FOLDERS.iter().any(|name| path.ends_with(name))
-                || MARKS.iter().any(|mark| path.join(mark).exists())))
+                || MARKER_FILES.iter().any(|name| path.join(name).exists())))
 }

@@ -1,102 +1,114 @@
-//! Puts a finished file where the user asked: whole, or not at all.
+//! Writes a result to the file that the user named, so that the file is complete or left as it was.
+//!
+//! A regular file is written as a draft in the same folder and then renamed. Standard output, pipes
+//! and devices cannot be replaced, so they are written to directly.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use tempfile::NamedTempFile;
 
+use crate::error::{Error, Result};
+use crate::os;
+
+/// Returns whether a path stands for standard output, as `-` does.
 pub fn is_stdout(path: &Path) -> bool {
-    ["-", "/dev/stdout"]
-        .iter()
-        .any(|name| path == Path::new(name))
+    path == Path::new("-") || os::names_stdout(path)
 }
 
-/// Whether writing there would replace anything.
+/// Returns whether a path is standard output, a device or a pipe. Such a path must be written to,
+/// and not replaced.
+pub fn is_stream(path: &Path) -> bool {
+    is_stdout(path)
+        || path.metadata().is_ok_and(|file| !file.is_file())
+        || os::names_open_file(path)
+}
+
+/// Returns whether writing to a path would replace a file that is not empty.
 pub fn has_content(path: &Path) -> bool {
     !is_stream(path) && path.metadata().is_ok_and(|file| file.len() > 0)
 }
 
-/// Finds a path that cannot be written before any time is spent on judging.
+/// Checks that a file can be written, and creates its folder. Call this before judging, so that no
+/// time is spent on a result that cannot be saved.
 pub fn prepare(path: &Path) -> Result<()> {
     if path.is_dir() {
-        return Err(
-            Error::input(format!("{} is a folder", path.display())).help("name the file to write")
-        );
+        let error = Error::input(format!("{} is a folder", path.display()));
+        return Err(error.help("name the file to write"));
     }
-    if is_stream(path) {
-        return Ok(());
+    if !is_stream(path) {
+        draft_beside(path).map_err(|error| unwritable(path, &error))?;
     }
-    draft_beside(path)
-        .map(drop)
-        .map_err(|error| unwritable(path, &error))
+    Ok(())
 }
 
+/// Creates a folder if it is missing, and checks that files can be written in it.
 pub fn prepare_folder(folder: &Path) -> Result<()> {
-    draft_beside(&folder.join("draft"))
-        .map(drop)
-        .map_err(|error| unwritable(folder, &error))
+    draft_beside(&folder.join("draft")).map_err(|error| unwritable(folder, &error))?;
+    Ok(())
 }
 
-/// Only the kind, since the error itself names the draft.
-fn unwritable(path: &Path, error: &io::Error) -> Error {
-    Error::input(format!("cannot write {}: {}", path.display(), error.kind()))
-}
-
+/// Writes what `render` produces to `path`. If that fails, a regular file keeps its old content.
 pub fn write(path: &Path, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let buffered = |out: &mut dyn Write| {
+    let write_buffered = |out: &mut dyn Write| {
         let mut out = BufWriter::new(out);
-        render(&mut out).and_then(|()| out.flush())
+        render(&mut out)?;
+        out.flush()
     };
     let written = if is_stdout(path) {
-        ignore_closed_pipe(buffered(&mut io::stdout().lock()))
+        ignore_closed_pipe(write_buffered(&mut io::stdout().lock()))
     } else if is_stream(path) {
-        std::fs::File::options()
-            .write(true)
-            .open(path)
-            .and_then(|mut file| buffered(&mut file))
+        let opened = File::options().write(true).open(path);
+        opened.and_then(|mut stream| write_buffered(&mut stream))
     } else {
-        // A link keeps pointing at the file.
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        draft_beside(&path).and_then(|mut draft| {
-            buffered(&mut draft).and_then(|()| Ok(draft.persist(&path).map(drop)?))
-        })
+        replace_file(path, write_buffered)
     };
     written.map_err(|error| Error::judge(format!("cannot write {}: {error}", path.display())))
 }
 
-/// A reader such as `head` that has seen enough changes no verdict.
+/// Treats a closed pipe as success. A reader such as `head` closes the pipe when it has seen
+/// enough, and that must not change the exit code.
 pub fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| {
-        if error.kind() == io::ErrorKind::BrokenPipe {
-            Ok(())
-        } else {
-            Err(error)
-        }
-    })
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }
 
-/// Whether it is standard output, a device or a pipe, which must be written to and not replaced.
-pub fn is_stream(path: &Path) -> bool {
-    is_stdout(path)
-        || path.metadata().is_ok_and(|file| !file.is_file())
-        || path.starts_with("/dev/fd")
-        || path == Path::new("/dev/stderr")
+/// Has `fill` write a draft, and then renames the draft to `path`.
+fn replace_file(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    // If the path is a symbolic link, its target is replaced, so that the link keeps working.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut draft = draft_beside(&path)?;
+    fill(&mut draft)?;
+    draft.persist(&path)?;
+    Ok(())
 }
 
-fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
+/// Creates a temporary file in the folder of `path`, with the permissions of the file that it will
+/// replace.
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    };
     std::fs::create_dir_all(folder)?;
-    let mode = path
-        .metadata()
-        .map_or(std::fs::Permissions::from_mode(0o666), |old| {
-            old.permissions()
-        });
+    let permissions = match path.metadata() {
+        Ok(old) => old.permissions(),
+        Err(_) => os::new_file_permissions(),
+    };
     tempfile::Builder::new()
         .prefix(".judge-")
-        .permissions(mode)
+        .permissions(permissions)
         .tempfile_in(folder)
+}
+
+/// Says that a path cannot be written. It shows only the kind of `error`, because the full message
+/// names the draft, which the user does not know.
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::input(format!("cannot write {}: {}", path.display(), error.kind()))
 }

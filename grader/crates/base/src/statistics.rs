@@ -1,56 +1,67 @@
-//! How surely one program is slower than another, from paired measurements. docs/compare.md gives the method.
+//! Estimates how much slower one program is than another, and how sure that is, from paired
+//! measurements. docs/compare.md explains the method.
 
-/// Tunes the interval to be narrowest after few rounds, since slow programs allow few.
+/// The precision of the prior. This value makes the interval narrowest after few rounds, because
+/// slow programs leave time for only a few.
 const PRIOR_PRECISION: f64 = 0.05;
-/// What an interval that the data do not yet bound reaches to, as a factor.
-const UNBOUNDED: f64 = 1000.0;
+/// The factor by which the interval reaches each way while the data do not bound it yet.
+const MAX_SPREAD: f64 = 1000.0;
+/// Smaller measurements are raised to this, so that every ratio has a logarithm.
+const MIN_MEASUREMENT: f64 = 1e-9;
 
-/// A ratio with its confidence interval.
+/// The ratio of two programs' measurements, with its confidence interval.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
+    /// The best estimate. It is above 1 if the other program measures more than the base.
     pub ratio: f64,
+    /// The lower end of the interval.
     pub low: f64,
+    /// The upper end of the interval.
     pub high: f64,
+    /// Whether there were enough rounds to bound the interval. If not, its ends are arbitrary.
     pub is_bounded: bool,
 }
 
 impl Estimate {
-    /// The geometric mean of `other / base` over the rounds.
+    /// Estimates the geometric mean of `other / base` over the rounds.
     ///
-    /// The interval is a confidence sequence: the chance that it misses the true ratio after *any* number of
-    /// rounds is at most `risk`, so looking after each round and stopping at will raises no extra false alarms.
-    /// It inverts the scale-free mixture likelihood ratio of the one-sample t-test.
+    /// The interval is a confidence sequence: the chance that it misses the true ratio after *any*
+    /// number of rounds is at most `risk`. So a caller may look after each round and stop at will,
+    /// with no extra false alarms. The formula inverts the scale-free mixture likelihood ratio of
+    /// the one-sample t-test.
     pub fn of(base: &[f64], other: &[f64], risk: f64) -> Self {
         let logs: Vec<f64> = base
             .iter()
             .zip(other)
-            .map(|(base, other)| (other.max(1e-9) / base.max(1e-9)).ln())
+            .map(|(base, other)| (other.max(MIN_MEASUREMENT) / base.max(MIN_MEASUREMENT)).ln())
             .collect();
         let rounds = logs.len().max(1) as f64;
         let mean = logs.iter().sum::<f64>() / rounds;
         let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / rounds;
         let weight = rounds + PRIOR_PRECISION;
         let shrink = (risk * risk * PRIOR_PRECISION / weight).powf(1.0 / rounds);
-        let room = shrink * weight - PRIOR_PRECISION;
-        let radius = if room > 0.0 {
-            (variance * (1.0 - shrink) * weight / room).sqrt()
+        let denominator = shrink * weight - PRIOR_PRECISION;
+        let radius = if denominator > 0.0 {
+            (variance * (1.0 - shrink) * weight / denominator).sqrt()
         } else {
             f64::INFINITY
         };
-        let spread = radius.exp().min(UNBOUNDED);
+        let spread = radius.exp().min(MAX_SPREAD);
         Self {
             ratio: mean.exp(),
             low: mean.exp() / spread,
             high: mean.exp() * spread,
-            is_bounded: room > 0.0,
+            is_bounded: denominator > 0.0,
         }
     }
 
-    /// How far the interval reaches either way, as a share of the ratio.
+    /// Returns how far the interval reaches either way, as a fraction of the ratio.
     pub fn spread(&self) -> f64 {
         self.high / self.ratio - 1.0
     }
 
+    /// Returns the estimate with each end of its interval moved outwards by a factor of `1 +
+    /// share`.
     pub fn widened(self, share: f64) -> Self {
         Self {
             low: self.low / (1.0 + share),
@@ -60,14 +71,16 @@ impl Estimate {
     }
 }
 
+/// Returns the middle value, or the mean of the middle two. The median of no values is 0.
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
     if values.is_empty() {
-        0.0
-    } else {
-        (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+        return 0.0;
     }
+    let lower = values[(values.len() - 1) / 2];
+    let upper = values[values.len() / 2];
+    (lower + upper) / 2.0
 }
 
 #[cfg(test)]
@@ -78,7 +91,7 @@ mod tests {
         (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos()
     }
 
-    /// In how many of 1,000 trials the interval leaves out 1 at some point of 100 rounds.
+    /// Counts in how many of 1,000 trials the interval leaves out 1 at some point of 100 rounds.
     fn alarms(ratio: f64, noise: fn(&mut fastrand::Rng) -> f64) -> usize {
         let mut random = fastrand::Rng::with_seed(7);
         let mut is_alarm = || {

@@ -1,4 +1,4 @@
-//! Times and sizes as people write and read them.
+//! Parses and formats times, sizes and scores in the way that people write them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+/// The number of bytes in a mebibyte.
 pub const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
 
 /// A time limit or budget, such as `1.5s`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +20,7 @@ pub struct Time(pub Duration);
 #[serde(try_from = "Written", into = "Written")]
 pub struct Size(pub u64);
 
+/// A time or a size as it stands in a file: a text with a unit, or a bare number.
 #[derive(Serialize, Deserialize)]
 #[serde(
     untagged,
@@ -37,20 +40,18 @@ impl fmt::Display for Written {
     }
 }
 
-/// A positive number and its unit in lower case.
+/// Splits a text such as `1.5 MB` into its number and its unit in lower case. Returns `None` unless
+/// the text starts with a positive number.
 pub fn split_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
-    let (number, unit) = text.split_at(
-        text.find(|c: char| !c.is_ascii_digit() && c != '.')
-            .unwrap_or(text.len()),
-    );
-    Some((
-        number.parse().ok().filter(|&number: &f64| number > 0.0)?,
-        unit.trim().to_lowercase(),
-    ))
+    let unit_start = text.find(|c: char| !c.is_ascii_digit() && c != '.');
+    let (number, unit) = text.split_at(unit_start.unwrap_or(text.len()));
+    let number: f64 = number.parse().ok()?;
+    (number > 0.0).then(|| (number, unit.trim().to_lowercase()))
 }
 
 impl Time {
+    /// Returns a limit of this many seconds, or a message if that is not between 1 ms and 24 h.
     pub fn from_seconds(seconds: f64) -> Result<Self, String> {
         if (0.001..=86_400.0).contains(&seconds) {
             Ok(Self(Duration::from_secs_f64(seconds)))
@@ -59,6 +60,11 @@ impl Time {
                 "{seconds} s is out of range; a time must be from 1 ms to 24 h"
             ))
         }
+    }
+
+    /// Converts a measured number of milliseconds. A negative or invalid number gives zero.
+    pub fn from_ms(milliseconds: f64) -> Self {
+        Self(Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default())
     }
 }
 
@@ -85,6 +91,7 @@ impl FromStr for Time {
 }
 
 impl Size {
+    /// Returns a limit of this many bytes, or a message if that is not between 1 byte and 1024 GiB.
     pub fn from_bytes(bytes: f64) -> Result<Self, String> {
         if (1.0..=(1u64 << 40) as f64).contains(&bytes) {
             Ok(Self(bytes as u64))
@@ -147,25 +154,29 @@ impl TryFrom<Written> for Size {
     }
 }
 
-/// A number with at most `decimals` decimals and no zeros at their end. It is always finite.
+/// Rounds a number to at most `decimals` decimals, so that it prints short. The result is always
+/// finite.
 pub fn short(number: f64, decimals: i32) -> f64 {
-    // From here on, a float has no decimals to round.
+    // A float of this size or more has no decimals to round.
     const WHOLE: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     let scale = 10f64.powi(decimals);
     if number.abs() < WHOLE {
+        // Adding zero turns -0 into 0.
         (number * scale).round() / scale + 0.0
     } else {
         finite::clamp(number)
     }
 }
 
-/// Scores as JSON can hold them, for `#[serde(with)]`. serde_json writes infinity as `null`, and cannot read that.
+/// Stores scores in a form that JSON can hold, for use with `#[serde(with)]`.
+///
+/// serde_json writes infinity as `null`, and cannot read that back as a number.
 pub mod finite {
     use serde::{Deserialize, Deserializer, Serializer};
 
     const MAX_SCORE: f64 = 1e308;
 
-    /// The nearest score that can be stored. What is not a number becomes 0.
+    /// Returns the nearest score that can be stored. NaN becomes 0.
     pub fn clamp(score: f64) -> f64 {
         if score.is_nan() {
             0.0
@@ -174,25 +185,21 @@ pub mod finite {
         }
     }
 
-    /// Always writes a number.
+    /// Writes a score as a number, even if it is infinite or NaN.
     pub fn serialize<S: Serializer>(score: &f64, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_f64(clamp(*score))
     }
 
-    /// Also reads `null`, which earlier versions stored for a score that had overflowed.
+    /// Reads a score. It also accepts `null`, which earlier versions stored for a score that had
+    /// overflowed.
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
         Ok(Option::deserialize(deserializer)?.map_or(MAX_SCORE, clamp))
     }
 }
 
+/// Converts a duration to milliseconds, keeping whole microseconds.
 pub fn milliseconds(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
-}
-
-impl Time {
-    pub fn from_ms(milliseconds: f64) -> Self {
-        Self(Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default())
-    }
 }
 
 impl fmt::Display for Time {
@@ -211,7 +218,7 @@ impl fmt::Display for Size {
         formatter.pad(&match self.0 {
             0..1024 => format!("{} B", self.0),
             1024..MIB => format!("{} KiB", scaled(10)),
-            MIB..0x4000_0000 => format!("{} MiB", scaled(20)),
+            MIB..GIB => format!("{} MiB", scaled(20)),
             _ => format!("{} GiB", scaled(30)),
         })
     }

@@ -1,4 +1,4 @@
-//! Draws a few lines around the first difference. It never decides a verdict.
+//! Draws a few lines of both files around the first difference. Nothing here decides a verdict.
 
 use std::io;
 use std::ops::Range;
@@ -9,64 +9,75 @@ use memchr::memrchr;
 use similar::{Algorithm, capture_diff_slices_deadline};
 use unicode_width::UnicodeWidthStr;
 
+use super::context::{Context, character_start};
 use super::scan::{Difference, first_difference};
-use super::scene::{Scene, character_start};
 use super::stream::Sizes;
-use super::{DiffLine, Mode, Rule, Side, is_space, leading_token, trailing_token};
+use super::token::{is_space, leading_token, trailing_token};
+use super::{DiffLine, Mode, Rule, Side};
 
+/// The number of matching lines that are shown next to a change.
 const CONTEXT_LINES: usize = 2;
-/// Of one side, in one change.
-const CHANGED_LINES: usize = 3;
-/// Not counting the last row, which states what is omitted.
+/// The most lines that one change shows of each side.
+const MAX_CHANGED_LINES: usize = 3;
+/// The most rows in a diff, not counting the last one, which says what is omitted.
 const MAX_ROWS: usize = 11;
-/// How many lines of each side are matched up.
+/// The number of lines of each side that are matched with each other.
 const WINDOW_LINES: usize = 24;
+/// The time after which the matching of lines settles for a rough result.
 const DEADLINE: Duration = Duration::from_millis(100);
+/// The number of columns to which a row is cut.
 const WIDTH: usize = 100;
-/// The columns that a cut line keeps from its difference on.
+/// The number of columns that a cut row keeps from its difference on.
 const WIDTH_AFTER: usize = 40;
 
+/// One line of the output or of the answer.
 struct Line<'a> {
+    /// The line number, counted from 1.
     number: u64,
-    /// With its newline.
+    /// The bytes of the line, with its newline.
     bytes: &'a [u8],
-    /// Whether the line has both its ends in the scene.
-    whole: bool,
-    /// Where the first difference is, on the line that holds it.
+    /// Whether both ends of the line are inside the window that was read.
+    is_complete: bool,
+    /// The index of the first difference, if this line holds it.
     difference: Option<usize>,
 }
 
-/// The lines of one side, from the one that holds the first difference.
+/// The lines of one side, starting with the one that holds the first difference.
 struct Lines<'a> {
-    near: Vec<Line<'a>>,
-    /// How many more the file has.
-    far: u64,
+    /// The lines that are available to draw.
+    loaded: Vec<Line<'a>>,
+    /// The number of lines that the file has after those.
+    unread: u64,
 }
 
-/// Ranges of the answer's and the output's lines that all match, or that all differ.
-struct Run {
+/// A range of the answer's lines and a range of the output's, which all match or all differ.
+struct Hunk {
     equal: bool,
     answer: Range<usize>,
     output: Range<usize>,
 }
 
-pub fn draw(rule: Rule, mut output: Scene, mut answer: Scene) -> io::Result<Vec<DiffLine>> {
+/// Returns the rows of the diff: some matching lines, the first changes, and a count of what is
+/// left out.
+pub fn draw(rule: Rule, mut output: Context, mut answer: Context) -> io::Result<Vec<DiffLine>> {
     align_lines(rule, &mut output, &mut answer)?;
-    let mut rows = context(&output);
-    let (output, answer) = (Lines::of(&output, rule.mode), Lines::of(&answer, rule.mode));
-    let (mut answer_shown, mut output_shown) = (0, 0);
-    for run in runs(rule, &output, &answer)? {
-        let limit = if run.equal {
+    let mut rows = leading_rows(&output);
+    let output = Lines::of(&output, rule.mode);
+    let answer = Lines::of(&answer, rule.mode);
+    let mut answer_shown = 0;
+    let mut output_shown = 0;
+    for hunk in hunks(rule, &output, &answer)? {
+        let limit = if hunk.equal {
             CONTEXT_LINES
         } else {
-            CHANGED_LINES
+            MAX_CHANGED_LINES
         };
-        let expected = &answer.near[run.answer.clone()][..run.answer.len().min(limit)];
-        let got = &output.near[run.output.clone()][..run.output.len().min(limit)];
-        let drawn = if run.equal {
+        let expected = &answer.loaded[hunk.answer.clone()][..hunk.answer.len().min(limit)];
+        let got = &output.loaded[hunk.output.clone()][..hunk.output.len().min(limit)];
+        let drawn = if hunk.equal {
             got.iter().map(|line| line.row(Side::Both, 0)).collect()
         } else {
-            change(rule, got, expected)?
+            changed_rows(rule, got, expected)?
         };
         if rows.len() + drawn.len() > MAX_ROWS {
             break;
@@ -74,28 +85,28 @@ pub fn draw(rule: Rule, mut output: Scene, mut answer: Scene) -> io::Result<Vec<
         rows.extend(drawn);
         answer_shown += expected.len();
         output_shown += got.len();
-        // Past the end of a window, lines would be drawn as missing that are only out of sight.
-        let out_of_sight = answer.ends_at(answer_shown) || output.ends_at(output_shown);
-        if run.answer.len().max(run.output.len()) > limit || out_of_sight {
+        // The diff stops where a window ends, or it would draw lines as missing that were not read.
+        let window_ends = answer.ends_at(answer_shown) || output.ends_at(output_shown);
+        if hunk.answer.len().max(hunk.output.len()) > limit || window_ends {
             break;
         }
     }
-    rows.extend(omission(
-        output.after(output_shown),
-        answer.after(answer_shown),
+    rows.extend(omitted_row(
+        output.count_after(output_shown),
+        answer.count_after(answer_shown),
     ));
     Ok(rows)
 }
 
-/// The scan skips white space before it stops, which can leave the sides on lines that do not
-/// belong together.
-fn align_lines(rule: Rule, output: &mut Scene, answer: &mut Scene) -> io::Result<()> {
-    let [mut got, mut expected] = [&*output, &*answer].map(|scene| {
-        let accepted = &scene.before()[..scene.last_token_end()];
+/// Moves the two differences onto lines that belong together. The scan skips white space before it
+/// stops, which can leave one side a line ahead of the other.
+fn align_lines(rule: Rule, output: &mut Context, answer: &mut Context) -> io::Result<()> {
+    let [mut got, mut expected] = [&*output, &*answer].map(|context| {
+        let accepted = &context.before()[..context.last_token_end()];
         &accepted[line_start(accepted)..]
     });
     let [output_mid_line, answer_mid_line] =
-        [&*output, &*answer].map(|scene| scene.last_token_end() > line_start(scene.before()));
+        [&*output, &*answer].map(|context| context.last_token_end() > line_start(context.before()));
     let lines_start_alike =
         first_difference(rule, &mut got, &mut expected, Sizes::NORMAL)?.is_none();
     let (mid_line, next_line) = match (output_mid_line, answer_mid_line) {
@@ -112,27 +123,33 @@ fn align_lines(rule: Rule, output: &mut Scene, answer: &mut Scene) -> io::Result
     Ok(())
 }
 
-/// The output's last whole lines before the difference, which the rule has accepted.
-fn context(output: &Scene) -> Vec<DiffLine> {
+/// Returns rows for the output's last whole lines before the difference, which the rule has
+/// accepted.
+fn leading_rows(output: &Context) -> Vec<DiffLine> {
     let before = output.before();
     let lines = before[..line_start(before)].split_inclusive(|&byte| byte == b'\n');
-    let lines: Vec<&[u8]> = lines.skip(usize::from(output.cut_before)).collect();
+    let mut lines: Vec<&[u8]> = lines.collect();
+    if output.cut_before && !lines.is_empty() {
+        // The window may start in the middle of its first line.
+        lines.remove(0);
+    }
     let shown = &lines[lines.len().saturating_sub(CONTEXT_LINES)..];
     let numbers = output.line - shown.len() as u64..;
-    let row = |(number, &bytes)| Line::whole(number, bytes).row(Side::Both, 0);
+    let row = |(number, &bytes)| Line::new(number, bytes).row(Side::Both, 0);
     numbers.zip(shown).map(row).collect()
 }
 
+/// Returns the index at which the last line of `before` starts.
 fn line_start(before: &[u8]) -> usize {
     memrchr(b'\n', before).map_or(0, |at| at + 1)
 }
 
 impl<'a> Lines<'a> {
-    fn of(scene: &'a Scene, mode: Mode) -> Self {
-        let (window, at) = scene.window();
-        let start = line_start(scene.before());
+    fn of(context: &'a Context, mode: Mode) -> Self {
+        let (window, at) = context.window();
+        let start = line_start(context.before());
         let mut rest = &window[start..];
-        if mode == Mode::Lines && !scene.cut_after {
+        if mode == Mode::Lines && !context.cut_after {
             // Empty lines at the end do not count.
             while let Some((_, earlier)) = rest.split_last()
                 && let last = line_start(earlier)
@@ -143,46 +160,47 @@ impl<'a> Lines<'a> {
             }
         }
         let mut lines = Lines {
-            near: Vec::new(),
-            far: (scene.total_lines + 1).saturating_sub(scene.line),
+            loaded: Vec::new(),
+            unread: (context.total_lines + 1).saturating_sub(context.line),
         };
-        for (number, bytes) in (scene.line..).zip(rest.split_inclusive(|&byte| byte == b'\n')) {
-            let mut line = Line::whole(number, bytes);
-            line.whole = bytes.ends_with(b"\n") || !scene.cut_after;
-            if number == scene.line {
-                line.whole &= start > 0 || !scene.cut_before;
+        for (number, bytes) in (context.line..).zip(rest.split_inclusive(|&byte| byte == b'\n')) {
+            let mut line = Line::new(number, bytes);
+            line.is_complete = bytes.ends_with(b"\n") || !context.cut_after;
+            if number == context.line {
+                line.is_complete &= start > 0 || !context.cut_before;
                 line.difference = Some(at - start);
-            } else if !line.whole || lines.near.len() == WINDOW_LINES {
+            } else if !line.is_complete || lines.loaded.len() == WINDOW_LINES {
                 return lines;
             }
-            lines.far -= 1;
+            lines.unread -= 1;
             let blank = bytes.iter().all(|&byte| is_space(byte));
             if !(blank && mode == Mode::Tokens) {
-                lines.near.push(line);
+                lines.loaded.push(line);
             }
         }
-        if !scene.cut_after {
-            lines.far = 0;
+        if !context.cut_after {
+            lines.unread = 0;
         }
         lines
     }
 
-    /// How many lines follow the first `shown`.
-    fn after(&self, shown: usize) -> u64 {
-        (self.near.len() - shown) as u64 + self.far
+    /// Returns how many lines of the file follow the first `shown`.
+    fn count_after(&self, shown: usize) -> u64 {
+        (self.loaded.len() - shown) as u64 + self.unread
     }
 
+    /// Returns whether the loaded lines end after `shown`, although the file goes on.
     fn ends_at(&self, shown: usize) -> bool {
-        shown == self.near.len() && self.far > 0
+        shown == self.loaded.len() && self.unread > 0
     }
 }
 
 impl<'a> Line<'a> {
-    fn whole(number: u64, bytes: &'a [u8]) -> Self {
+    fn new(number: u64, bytes: &'a [u8]) -> Self {
         Line {
             number,
             bytes,
-            whole: true,
+            is_complete: true,
             difference: None,
         }
     }
@@ -196,11 +214,12 @@ impl<'a> Line<'a> {
         )
     }
 
+    /// Returns the line without its newline.
     fn text(&self) -> &'a [u8] {
         self.bytes.strip_suffix(b"\n").unwrap_or(self.bytes)
     }
 
-    /// Unmarked, and cut so that the byte at `focus` shows.
+    /// Returns a row with no mark, cut so that the byte at `focus` is shown.
     fn row(&self, side: Side, focus: usize) -> DiffLine {
         let text = self.text();
         let focus = character_start(text, focus.min(text.len()));
@@ -212,7 +231,7 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// Marks from `at` to the end of the token or white space there.
+    /// Returns a row that is marked from `at` to the end of the token or white space there.
     fn marked_row(&self, side: Side, at: usize, mode: Mode) -> DiffLine {
         // A newline is drawn only where it is itself what differs.
         let text = match self.bytes.get(at) {
@@ -239,7 +258,8 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Returns the visible text and where `marked` is in it.
+/// Escapes a line and cuts it to the width of a row. Returns that text, and where `marked` is in
+/// it.
 fn cut_around(bytes: &[u8], marked: Range<usize>) -> (String, (usize, usize)) {
     let (before, after) = bytes.split_at(marked.start);
     let reserved = visible_start(after, WIDTH_AFTER).width();
@@ -256,7 +276,8 @@ fn cut_around(bytes: &[u8], marked: Range<usize>) -> (String, (usize, usize)) {
     (before + &after, mark)
 }
 
-fn change(rule: Rule, got: &[Line], expected: &[Line]) -> io::Result<Vec<DiffLine>> {
+/// Returns the rows of one change: the answer's lines, and then the output's.
+fn changed_rows(rule: Rule, got: &[Line], expected: &[Line]) -> io::Result<Vec<DiffLine>> {
     let mut differences = Vec::new();
     for (got, expected) in got.iter().zip(expected) {
         differences.push(got.difference_from(expected, rule)?);
@@ -278,36 +299,39 @@ fn change(rule: Rule, got: &[Line], expected: &[Line]) -> io::Result<Vec<DiffLin
     Ok(rows)
 }
 
-fn runs(rule: Rule, output: &Lines, answer: &Lines) -> io::Result<Vec<Run>> {
+/// Matches the lines of both sides with each other, and groups them into hunks.
+fn hunks(rule: Rule, output: &Lines, answer: &Lines) -> io::Result<Vec<Hunk>> {
     let accepted = |got: usize, expected: usize| -> io::Result<bool> {
-        let (got, expected) = (&output.near[got], &answer.near[expected]);
+        let got = &output.loaded[got];
+        let expected = &answer.loaded[expected];
         let known_to_differ = got.difference.is_some() && expected.difference.is_some();
-        let comparable = got.whole && expected.whole && !known_to_differ;
+        let comparable = got.is_complete && expected.is_complete && !known_to_differ;
         Ok(comparable && got.difference_from(expected, rule)?.is_none())
     };
-    let mut runs: Vec<Run> = Vec::new();
-    let mut add = |equal, answer: Range<usize>, output: Range<usize>| match runs.last_mut() {
+    let mut hunks: Vec<Hunk> = Vec::new();
+    let mut add = |equal, answer: Range<usize>, output: Range<usize>| match hunks.last_mut() {
         Some(last) if last.equal == equal => {
             last.answer.end += answer.len();
             last.output.end += output.len();
         }
-        _ => runs.push(Run {
+        _ => hunks.push(Hunk {
             equal,
             answer,
             output,
         }),
     };
-    if output.after(0) == answer.after(0) {
-        // No line is missing, and a shortest edit would misalign lines that repeat, like YES and NO.
-        for index in 0..output.near.len().min(answer.near.len()) {
+    if output.count_after(0) == answer.count_after(0) {
+        // No line is missing, so the lines are paired in order. A shortest edit would pair the
+        // wrong ones where lines repeat, as YES and NO do.
+        for index in 0..output.loaded.len().min(answer.loaded.len()) {
             add(accepted(index, index)?, index..index + 1, index..index + 1);
         }
-        return Ok(runs);
+        return Ok(hunks);
     }
-    // Being within a tolerance is no equivalence, so `similar` gets keys: an output line takes the
-    // bytes of the nearest answer line that accepts it.
-    let expected: Vec<_> = answer.near.iter().map(|line| Some(line.bytes)).collect();
-    let mut got = vec![None; output.near.len()];
+    // `similar` needs an equivalence, and being within a tolerance is not one. So it compares keys:
+    // the key of an output line is the nearest answer line that accepts it.
+    let expected: Vec<_> = answer.loaded.iter().map(|line| Some(line.bytes)).collect();
+    let mut got = vec![None; output.loaded.len()];
     for (index, key) in got.iter_mut().enumerate() {
         let mut candidates: Vec<usize> = (0..expected.len()).collect();
         candidates.sort_by_key(|candidate| candidate.abs_diff(index));
@@ -318,25 +342,29 @@ fn runs(rule: Rule, output: &Lines, answer: &Lines) -> io::Result<Vec<Run>> {
             }
         }
     }
+    // The first lines hold the difference, so they must not be drawn as equal.
     if !got.is_empty() && got.first() == expected.first() {
         got[0] = None;
     }
     let deadline = Some(Instant::now() + DEADLINE);
-    let (mut answer_at, mut output_at) = (0, 0);
+    let mut answer_at = 0;
+    let mut output_at = 0;
     for operation in capture_diff_slices_deadline(Algorithm::Myers, &expected, &got, deadline) {
         let answer = answer_at..answer_at + operation.old_range().len();
         let output = output_at..output_at + operation.new_range().len();
-        (answer_at, output_at) = (answer.end, output.end);
+        answer_at = answer.end;
+        output_at = output.end;
         add(operation.tag() == similar::DiffTag::Equal, answer, output);
     }
-    Ok(runs)
+    Ok(hunks)
 }
 
-fn omission(output: u64, answer: u64) -> Option<DiffLine> {
+/// Returns the row that says how many lines of each side are not shown, if any are not.
+fn omitted_row(output: u64, answer: u64) -> Option<DiffLine> {
     let more = |count| {
         format!(
             "{} more line{}",
-            grouped(count),
+            with_commas(count),
             if count == 1 { "" } else { "s" }
         )
     };
@@ -347,7 +375,7 @@ fn omission(output: u64, answer: u64) -> Option<DiffLine> {
         _ => format!(
             "{} of output, {} of the answer",
             more(output),
-            grouped(answer)
+            with_commas(answer)
         ),
     };
     Some(DiffLine {
@@ -358,9 +386,10 @@ fn omission(output: u64, answer: u64) -> Option<DiffLine> {
     })
 }
 
-fn grouped(count: u64) -> String {
+/// Formats a number with commas between its thousands.
+fn with_commas(count: u64) -> String {
     match count {
         ..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+        _ => format!("{},{:03}", with_commas(count / 1000), count % 1000),
     }
 }

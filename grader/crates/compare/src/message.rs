@@ -1,39 +1,43 @@
-//! Words the first difference as one line.
+//! Describes the first difference in one line.
 
 use judge_base::text::{visible_end, visible_start};
 
-use super::number::Miss;
+use super::context::Context;
+use super::number::TokenMismatch;
 use super::scan::Kind;
-use super::scene::Scene;
-use super::{Mode, Rule, is_space, leading_token, trailing_token};
+use super::token::{is_space, leading_token, trailing_token};
+use super::{Mode, Rule};
 
-/// The columns that a quotation keeps before the differing place, and from it on.
+/// The number of columns that a quotation shows before the difference.
 const WIDTH_BEFORE: usize = 20;
+/// The number of columns that a quotation shows from the difference on.
 const WIDTH_AFTER: usize = 28;
 
-pub fn describe(rule: Rule, kind: Kind, output: &Scene, answer: &Scene) -> String {
+/// Returns a message such as `line 1, column 3: expected "4", got "5"`.
+pub fn describe(rule: Rule, kind: Kind, output: &Context, answer: &Context) -> String {
     let mut what = match kind {
-        Kind::Token(miss) => {
-            let (expected, got) = (token(answer), token(output));
-            format!("expected {expected}, got {got}{}", reason(miss))
+        Kind::Token(mismatch) => {
+            let expected = quote_token(answer);
+            let got = quote_token(output);
+            format!("expected {expected}, got {got}{}", reason(mismatch))
         }
         Kind::Spacing => {
-            let [expected, got] = [answer, output].map(|scene| match scene.byte {
+            let [expected, got] = [answer, output].map(|context| match context.byte {
                 Some(b'\n') if rule.mode == Mode::Lines => "the end of the line".into(),
-                _ => upcoming(scene),
+                _ => quote_next(context),
             });
             format!("expected {expected}, got {got}")
         }
         Kind::OutputEnds if output.total_lines == 0 => {
-            format!("the output is empty: expected {}", upcoming(answer))
+            format!("the output is empty: expected {}", quote_next(answer))
         }
-        Kind::OutputEnds => format!("the output ends early: expected {}", upcoming(answer)),
+        Kind::OutputEnds => format!("the output ends early: expected {}", quote_next(answer)),
         Kind::AnswerEnds => format!(
             "the output goes on too long: expected its end, got {}",
-            upcoming(output)
+            quote_next(output)
         ),
     };
-    let about_number = matches!(kind, Kind::Token(miss) if miss != Miss::Text);
+    let about_number = matches!(kind, Kind::Token(mismatch) if mismatch != TokenMismatch::Text);
     if rule.mode == Mode::Exact && !about_number {
         what += &differing_byte(output.byte, answer.byte);
     }
@@ -42,9 +46,9 @@ pub fn describe(rule: Rule, kind: Kind, output: &Scene, answer: &Scene) -> Strin
     {
         what += &format!("; the output starts with a {encoding} byte-order mark (BOM)");
     }
-    match [answer, output].map(differs_outside_utf8) {
-        [true, false] => what += "; the answer is not UTF-8 text, so save it as UTF-8",
-        [false, true] if answer.byte.is_some_and(|byte| !byte.is_ascii()) => {
+    match (differs_outside_utf8(answer), differs_outside_utf8(output)) {
+        (true, false) => what += "; the answer is not UTF-8 text, so save it as UTF-8",
+        (false, true) if answer.byte.is_some_and(|byte| !byte.is_ascii()) => {
             what +=
                 "; the output is not UTF-8 text, so the source may be saved in another encoding";
         }
@@ -53,23 +57,23 @@ pub fn describe(rule: Rule, kind: Kind, output: &Scene, answer: &Scene) -> Strin
     format!("line {}, column {}: {what}", output.line, output.column)
 }
 
-/// Whether the token at the difference has bytes that UTF-8 text cannot hold.
-fn differs_outside_utf8(scene: &Scene) -> bool {
-    let is_invalid = str::from_utf8(leading_token(scene.after()))
-        .is_err_and(|error| error.error_len().is_some() || !scene.cut_after);
-    is_invalid && scene.byte.is_some_and(|byte| !byte.is_ascii())
+/// Returns whether the difference is in bytes that are not valid UTF-8.
+fn differs_outside_utf8(context: &Context) -> bool {
+    let is_invalid = str::from_utf8(leading_token(context.after()))
+        .is_err_and(|error| error.error_len().is_some() || !context.cut_after);
+    is_invalid && context.byte.is_some_and(|byte| !byte.is_ascii())
 }
 
-/// The token that holds the difference.
-fn token(scene: &Scene) -> String {
-    let before = visible_end(trailing_token(scene.before()), WIDTH_BEFORE);
-    let after = visible_start(leading_token(scene.after()), WIDTH_AFTER);
+/// Quotes the token that holds the difference.
+fn quote_token(context: &Context) -> String {
+    let before = visible_end(trailing_token(context.before()), WIDTH_BEFORE);
+    let after = visible_start(leading_token(context.after()), WIDTH_AFTER);
     format!("\"{before}{after}\"")
 }
 
-/// What comes next on the line: white space and then a token, or the line's end.
-fn upcoming(scene: &Scene) -> String {
-    let after = scene.after();
+/// Quotes what comes next on the line: any white space, and then a token or the end of the line.
+fn quote_next(context: &Context) -> String {
+    let after = context.after();
     let within_line = |&&byte: &&u8| is_space(byte) && byte != b'\n';
     let spaces = after.iter().take_while(within_line).count();
     let end = spaces + leading_token(&after[spaces..]).len().max(1);
@@ -77,13 +81,14 @@ fn upcoming(scene: &Scene) -> String {
     format!("\"{text}\"")
 }
 
-fn reason(miss: Miss) -> String {
-    match miss {
-        Miss::Text => String::new(),
-        Miss::NotANumber => " (not a finite decimal number)".into(),
-        Miss::Integer => " (integers in the answer are exact)".into(),
-        Miss::TooFar { error, allowed } => {
-            // As few digits as tell the two apart.
+/// Returns a note in brackets that says why the tolerance did not help, or nothing if none applied.
+fn reason(mismatch: TokenMismatch) -> String {
+    match mismatch {
+        TokenMismatch::Text => String::new(),
+        TokenMismatch::NotANumber => " (not a finite decimal number)".into(),
+        TokenMismatch::Integer => " (integers in the answer are exact)".into(),
+        TokenMismatch::TooFar { error, allowed } => {
+            // The message shows as few digits as are needed to tell the two numbers apart.
             let digits = (3..17).find(|&digits| rounded(error, digits) != rounded(allowed, digits));
             let [error, allowed] = [error, allowed].map(|size| rounded(size, digits.unwrap_or(17)));
             format!(" (off by {error}, allowed {allowed})")
@@ -91,6 +96,7 @@ fn reason(miss: Miss) -> String {
     }
 }
 
+/// Formats a number with this many significant digits. A very small or large one gets an exponent.
 fn rounded(size: f64, digits: usize) -> String {
     let size = format!("{size:.*e}", digits - 1).parse().unwrap_or(size);
     if size == 0.0 || (1e-3..1e6).contains(&size) {
@@ -100,6 +106,7 @@ fn rounded(size: f64, digits: usize) -> String {
     }
 }
 
+/// Returns a note in brackets that names the differing bytes in hexadecimal.
 fn differing_byte(got: Option<u8>, expected: Option<u8>) -> String {
     match (got, expected) {
         (Some(got), Some(expected)) => format!(" (byte {got:#04x} instead of {expected:#04x})"),

@@ -1,44 +1,47 @@
-//! Decimal numbers, and whether one is within a tolerance of another.
+//! Parses decimal numbers, and decides whether one is within a tolerance of another.
 
 use super::Tolerance;
 
-/// Why a token is not within the tolerance.
+/// Why a token of the output does not match the answer's.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Miss {
-    /// The answer's token is no number, so the tolerance does not apply.
+pub enum TokenMismatch {
+    /// The tokens differ as text, and no tolerance applies to them.
     Text,
+    /// The answer has a number, but the output does not.
     NotANumber,
+    /// The answer has an integer, which must be matched exactly.
     Integer,
-    TooFar {
-        error: f64,
-        allowed: f64,
-    },
+    /// The numbers differ by `error`, which is more than `allowed`.
+    TooFar { error: f64, allowed: f64 },
 }
 
 impl Tolerance {
-    /// Judges two tokens that differ as text.
+    /// Checks whether two tokens that differ as text are close enough as numbers.
     #[inline]
-    pub(super) fn check(&self, output: &[u8], answer: &[u8]) -> Result<(), Miss> {
-        let expected = parse(answer).ok_or(Miss::Text)?;
-        let got = parse(output).ok_or(Miss::NotANumber)?;
+    pub(super) fn check(&self, output: &[u8], answer: &[u8]) -> Result<(), TokenMismatch> {
+        let expected = parse(answer).ok_or(TokenMismatch::Text)?;
+        let got = parse(output).ok_or(TokenMismatch::NotANumber)?;
         if !self.covers_integers && is_integer(answer) {
-            return spells_integer(output, answer)
-                .then_some(())
-                .ok_or(Miss::Integer);
+            if spells_integer(output, answer) {
+                return Ok(());
+            }
+            return Err(TokenMismatch::Integer);
         }
         let error = (got - expected).abs();
         let allowed = self.absolute.max(self.relative * expected.abs());
-        // Rounding the tokens and the bound to binary must not fail an error of exactly the bound.
-        // The cap keeps a bound near or below a double's precision from being swamped.
+        // An error of exactly the bound must pass, although the tokens and the bound were rounded
+        // to binary. The allowance for that is capped, so that it cannot outweigh a bound that is
+        // near or below the precision of a double.
         let rounding = f64::EPSILON * (expected.abs() + 4.0 * allowed);
         if error <= allowed + rounding.min(allowed / 4.0) {
             Ok(())
         } else {
-            Err(Miss::TooFar { error, allowed })
+            Err(TokenMismatch::TooFar { error, allowed })
         }
     }
 }
 
+/// Returns a token without its sign.
 fn unsigned(token: &[u8]) -> &[u8] {
     match token {
         [b'+' | b'-', rest @ ..] => rest,
@@ -50,8 +53,8 @@ fn is_integer(number: &[u8]) -> bool {
     unsigned(number).iter().all(u8::is_ascii_digit)
 }
 
-/// Whether `output` is `integer` as a float format prints it: `5.00` for `5`, `-0.0` for `0`.
-/// Goes by the text, since doubles cannot tell large integers apart.
+/// Returns whether `output` is `integer` as a floating-point format prints it, such as `5.00` for
+/// `5` or `-0.0` for `0`. It compares the text, because doubles cannot tell large integers apart.
 fn spells_integer(output: &[u8], integer: &[u8]) -> bool {
     let output = if integer == b"0" {
         unsigned(output)
@@ -62,27 +65,30 @@ fn spells_integer(output: &[u8], integer: &[u8]) -> bool {
         Some([b'.', fraction @ ..]) if fraction.iter().all(|&digit| digit == b'0'))
 }
 
-/// A finite decimal: a sign, digits with at most one point, an exponent.
+/// Parses a finite decimal number: an optional sign, digits with at most one point, and an optional
+/// exponent.
 fn parse(token: &[u8]) -> Option<f64> {
     parse_short(token).or_else(|| {
-        // The standard grammar adds only the names of values that are not finite.
+        // Besides decimals, Rust's parser accepts only `inf` and `nan`, which are not finite.
         let value: f64 = str::from_utf8(token).ok()?.parse().ok()?;
         value.is_finite().then_some(value)
     })
 }
 
-/// The usual case, faster: the digits and the power of ten are exact doubles, so their quotient is
-/// rounded correctly.
+/// Parses a short number with no exponent, which is the usual case, faster than the standard
+/// library. The digits and the power of ten are exact as doubles, so their quotient is rounded
+/// correctly.
 fn parse_short(token: &[u8]) -> Option<f64> {
     const POWERS: [f64; 16] = [
         1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
     ];
     let text = unsigned(token);
-    // With a point there are at most 15 digits; without one there is nothing to divide.
+    // A text with a point then has at most 15 digits, and one without a point is divided by 1.
     if text.len() > POWERS.len() || matches!(text, [] | [b'.']) {
         return None;
     }
-    let (mut digits, mut decimals) = (0i64, None);
+    let mut digits = 0i64;
+    let mut decimals = None;
     for (at, &byte) in text.iter().enumerate() {
         match byte {
             b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),

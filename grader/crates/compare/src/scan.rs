@@ -1,29 +1,41 @@
-//! Finds the first difference that counts: skips equal bytes, and asks the rule only where they end.
+//! Finds the first difference that counts.
+//!
+//! The scan skips equal bytes quickly, and consults the rule only where the two files differ.
 
 use std::io::{self, Read};
 
-use super::number::Miss;
+use super::number::TokenMismatch;
 use super::stream::{Sizes, Stream};
-use super::{Mode, Rule, is_blank, is_space};
+use super::token::{is_blank, is_space};
+use super::{Mode, Rule};
 
-/// Where the two part, as an offset in each.
+/// The first place at which the output and the answer differ in a way that counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Difference {
+    /// The offset of the difference in the output.
     pub output: u64,
+    /// The offset of the difference in the answer.
     pub answer: u64,
+    /// What differs there.
     pub kind: Kind,
 }
 
+/// What differs between the output and the answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    /// Both offsets are in a token or just after one; for a number, at its start.
-    Token(Miss),
+    /// Two tokens differ. Each offset is in its token or just after it. For a number, it is at the
+    /// start.
+    Token(TokenMismatch),
     /// At least one side has white space that the other lacks.
     Spacing,
+    /// The output ends, but the answer goes on.
     OutputEnds,
+    /// The answer ends, but the output goes on.
     AnswerEnds,
 }
 
+/// Reads both sides up to the first difference that the rule does not allow. Returns `None` if
+/// there is none.
 pub fn first_difference(
     rule: Rule,
     output: &mut dyn Read,
@@ -41,7 +53,7 @@ pub fn first_difference(
         let difference = match (scan.output.peek()?, scan.answer.peek()?) {
             (None, None) => return Ok(None),
             (got, expected) if got == expected => None,
-            (got, expected) => scan.settle(got, expected)?,
+            (got, expected) => scan.resolve(got, expected)?,
         };
         if difference.is_some() {
             return Ok(difference);
@@ -49,35 +61,37 @@ pub fn first_difference(
     }
 }
 
+/// A comparison in progress.
 struct Scan<'a> {
     rule: Rule,
     output: Stream<'a>,
     answer: Stream<'a>,
 }
 
-/// The `settle` methods start where the next bytes differ. They move on past a harmless
-/// difference, or return one that counts.
+/// Each `resolve` method is called where the next bytes differ. It moves both streams past a
+/// harmless difference and returns `None`, or it returns a difference that counts.
 impl Scan<'_> {
-    fn settle(&mut self, got: Option<u8>, expected: Option<u8>) -> io::Result<Option<Difference>> {
+    fn resolve(&mut self, got: Option<u8>, expected: Option<u8>) -> io::Result<Option<Difference>> {
         let in_token = |byte: Option<u8>| byte.is_some_and(|byte| !is_space(byte));
         let tokens_differ = match (in_token(got), in_token(expected)) {
             (true, true) => true,
             (false, false) => false,
+            // If both were inside a token, one token is longer than the other.
             _ => in_token(self.output.previous()),
         };
         if tokens_differ {
-            return self.settle_tokens();
+            return self.resolve_tokens();
         }
         match self.rule.mode {
-            Mode::Tokens => self.settle_separator(),
-            Mode::Lines => self.settle_line_end(),
+            Mode::Tokens => self.resolve_separator(),
+            Mode::Lines => self.resolve_line_end(),
             Mode::Exact => Ok(Some(
                 self.here(ending(got, expected).unwrap_or(Kind::Spacing)),
             )),
         }
     }
 
-    fn settle_tokens(&mut self) -> io::Result<Option<Difference>> {
+    fn resolve_tokens(&mut self) -> io::Result<Option<Difference>> {
         if self.rule.ignore_case {
             let equal = common_prefix_ignoring_case(self.output.ahead(), self.answer.ahead());
             if equal > 0 {
@@ -91,33 +105,36 @@ impl Scan<'_> {
         {
             match tolerance.check(got, expected) {
                 Ok(()) => {
-                    let rest = (got.len() - behind, expected.len() - behind);
-                    self.output.advance(rest.0);
-                    self.answer.advance(rest.1);
+                    let output_rest = got.len() - behind;
+                    let answer_rest = expected.len() - behind;
+                    self.output.advance(output_rest);
+                    self.answer.advance(answer_rest);
                     return Ok(None);
                 }
-                Err(Miss::Text) => {}
-                Err(miss) => {
+                Err(TokenMismatch::Text) => {}
+                Err(mismatch) => {
                     return Ok(Some(Difference {
                         output: self.output.offset() - behind as u64,
                         answer: self.answer.offset() - behind as u64,
-                        kind: Kind::Token(miss),
+                        kind: Kind::Token(mismatch),
                     }));
                 }
             }
         }
-        Ok(Some(self.here(Kind::Token(Miss::Text))))
+        Ok(Some(self.here(Kind::Token(TokenMismatch::Text))))
     }
 
-    fn settle_separator(&mut self) -> io::Result<Option<Difference>> {
-        let start = (self.output.offset(), self.answer.offset());
+    fn resolve_separator(&mut self) -> io::Result<Option<Difference>> {
+        let output_start = self.output.offset();
+        let answer_start = self.answer.offset();
         let got = self.output.skip_while(is_space)?;
         let expected = self.answer.skip_while(is_space)?;
         if let Some(kind) = ending(got, expected) {
             return Ok(Some(self.here(kind)));
         }
-        if self.output.offset() - start.0 == self.answer.offset() - start.1 {
-            // One separator stands for another, as in a row against a column, and likely will again.
+        if self.output.offset() - output_start == self.answer.offset() - answer_start {
+            // One separator stands for another, as when a row is printed for a column. That is
+            // likely to go on, so whole blocks of it are skipped at once.
             self.advance(blocks_alike_but_for_separators(
                 self.output.ahead(),
                 self.answer.ahead(),
@@ -126,7 +143,7 @@ impl Scan<'_> {
         Ok(None)
     }
 
-    fn settle_line_end(&mut self) -> io::Result<Option<Difference>> {
+    fn resolve_line_end(&mut self) -> io::Result<Option<Difference>> {
         let spacing = self.here(Kind::Spacing);
         let got = self.output.skip_while(is_blank)?;
         let expected = self.answer.skip_while(is_blank)?;
@@ -138,7 +155,8 @@ impl Scan<'_> {
         let expected = self.answer.skip_while(is_empty_line)?;
         Ok(match ending(got, expected) {
             Some(kind) => Some(self.here(kind)),
-            None => got.map(|_| spacing),
+            None if got.is_some() => Some(spacing),
+            None => None,
         })
     }
 
@@ -147,6 +165,7 @@ impl Scan<'_> {
         self.answer.advance(count);
     }
 
+    /// Returns a difference at the current position of both streams.
     fn here(&self, kind: Kind) -> Difference {
         Difference {
             output: self.output.offset(),
@@ -156,7 +175,7 @@ impl Scan<'_> {
     }
 }
 
-/// Which side has ended, if just one has.
+/// Returns which side has ended, if exactly one has.
 fn ending(got: Option<u8>, expected: Option<u8>) -> Option<Kind> {
     match (got, expected) {
         (None, Some(_)) => Some(Kind::OutputEnds),
@@ -165,9 +184,11 @@ fn ending(got: Option<u8>, expected: Option<u8>) -> Option<Kind> {
     }
 }
 
+/// Returns the number of equal bytes at the start of both slices.
 #[inline]
 fn common_prefix(left: &[u8], right: &[u8]) -> usize {
-    // After one harmless difference the next is usually near, so blocks are tried only later.
+    // After one harmless difference the next is usually near. So the first bytes are compared
+    // eight at a time, and large blocks are tried only after those.
     const NEAR: usize = 128;
     const BLOCK: usize = 1024;
     let mut equal = 0;
@@ -189,10 +210,11 @@ fn common_prefix(left: &[u8], right: &[u8]) -> usize {
     equal + rest.take_while(|(one, other)| one == other).count()
 }
 
-/// The length of the leading blocks in which every two bytes are equal, or both white space.
+/// Returns the length of the leading blocks in which each pair of bytes is equal, or is white space
+/// on both sides.
 fn blocks_alike_but_for_separators(left: &[u8], right: &[u8]) -> usize {
     const BLOCK: usize = 32;
-    // No short cuts within a block, so that it compiles to vector instructions.
+    // The test does not stop early within a block, so that it compiles to vector instructions.
     let alike = |&(left, right): &(&[u8; BLOCK], &[u8; BLOCK])| {
         left.iter().zip(right).fold(true, |all, (&one, &other)| {
             all & ((one == other) | (is_space(one) & is_space(other)))
@@ -202,7 +224,8 @@ fn blocks_alike_but_for_separators(left: &[u8], right: &[u8]) -> usize {
     BLOCK * blocks.take_while(alike).count()
 }
 
-/// Stops early, to hand back to the faster [`common_prefix`].
+/// Returns the number of leading bytes that are equal but for letter case. It stops early, so that
+/// the faster [`common_prefix`] can take over again.
 fn common_prefix_ignoring_case(left: &[u8], right: &[u8]) -> usize {
     let pairs = left.iter().zip(right).take(256);
     pairs

@@ -1,45 +1,55 @@
-//! A bounded window that slides over a reader, and keeps enough behind it to reread a number.
+//! A buffer of bounded size that slides over a reader. It keeps enough bytes behind the position to
+//! read a number again from its start.
 
 use std::io::{self, Read};
 
-use super::{leading_token, trailing_token};
+use super::token::{leading_token, trailing_token};
 
-/// Small, because most outputs are a few bytes and the buffer must be zeroed.
-const FIRST_BUFFER: usize = 256;
+/// The size that the buffer starts with. It is small, because most outputs have only a few bytes
+/// and the buffer must be zeroed.
+const FIRST_BUFFER_SIZE: usize = 256;
 
+/// The size limits of a [`Stream`]. Tests make them tiny, to reach the edges of the buffer.
 #[derive(Clone, Copy, Debug)]
 pub struct Sizes {
-    /// More than twice `number + 1`.
+    /// The size to which the buffer may grow. It must be more than twice `number + 1`.
     pub buffer: usize,
-    /// Longer tokens compare as text.
+    /// The length of the longest token that is read as a number. Longer tokens are compared as
+    /// text.
     pub number: usize,
 }
 
 impl Sizes {
-    /// Both buffers fit in a core's own cache, and any double fits in `number` with all its digits.
+    /// The sizes for real use. The buffers of both files fit in one core's cache, and any double
+    /// fits in `number` with all its digits.
     pub const NORMAL: Sizes = Sizes {
         buffer: 128 * 1024,
         number: 2048,
     };
 }
 
+/// One side of a comparison, with a position that only moves forward.
 pub struct Stream<'a> {
     source: &'a mut dyn Read,
     sizes: Sizes,
     buffer: Vec<u8>,
+    /// The index in the buffer of the next byte to compare.
     position: usize,
+    /// The number of bytes in the buffer that hold data.
     filled: usize,
-    /// How many bytes have left the buffer's front.
+    /// The number of bytes that have been dropped from the front of the buffer.
     dropped: u64,
+    /// Whether the source has been read to its end.
     ended: bool,
 }
 
 impl<'a> Stream<'a> {
+    /// Starts at the first byte of `source`, without reading anything yet.
     pub fn new(source: &'a mut dyn Read, sizes: Sizes) -> Self {
         Stream {
             source,
             sizes,
-            buffer: vec![0; FIRST_BUFFER.min(sizes.buffer)],
+            buffer: vec![0; FIRST_BUFFER_SIZE.min(sizes.buffer)],
             position: 0,
             filled: 0,
             dropped: 0,
@@ -47,23 +57,27 @@ impl<'a> Stream<'a> {
         }
     }
 
+    /// Returns the position as an offset from the start of the source.
     pub fn offset(&self) -> u64 {
         self.dropped + self.position as u64
     }
 
-    /// What is buffered from the position on.
+    /// Returns the buffered bytes from the position on. The source may have more.
     pub fn ahead(&self) -> &[u8] {
         &self.buffer[self.position..self.filled]
     }
 
+    /// Returns the byte before the position, or `None` at the start.
     pub fn previous(&self) -> Option<u8> {
         self.buffer[..self.position].last().copied()
     }
 
+    /// Moves past `count` bytes, which must be in [`Self::ahead`].
     pub fn advance(&mut self, count: usize) {
         self.position += count;
     }
 
+    /// Returns the byte at the position, or `None` at the end of the source.
     #[inline]
     pub fn peek(&mut self) -> io::Result<Option<u8>> {
         if self.position == self.filled && !self.read_more()? {
@@ -72,7 +86,7 @@ impl<'a> Stream<'a> {
         Ok(Some(self.buffer[self.position]))
     }
 
-    /// Returns the first byte that is not skipped.
+    /// Moves past the bytes for which `skipped` holds. Returns the next byte, or `None` at the end.
     #[inline]
     pub fn skip_while(&mut self, skipped: impl Fn(u8) -> bool) -> io::Result<Option<u8>> {
         loop {
@@ -89,8 +103,8 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// The whole token around the position and how much of it lies behind, unless it is too long
-    /// to be a number.
+    /// Returns the whole token around the position, and how many of its bytes lie before the
+    /// position. Returns `None` if the token is too long to be a number.
     #[inline]
     pub fn short_token(&mut self) -> io::Result<Option<(&[u8], usize)>> {
         let behind = trailing_token(&self.buffer[self.oldest_kept()..self.position]).len();
@@ -106,11 +120,12 @@ impl<'a> Stream<'a> {
         }
     }
 
+    /// Returns the index of the first byte that [`Self::short_token`] may still need.
     fn oldest_kept(&self) -> usize {
         self.position.saturating_sub(self.sizes.number + 1)
     }
 
-    /// Returns whether there was more.
+    /// Reads more bytes into the buffer, and returns whether there were any.
     #[cold]
     fn read_more(&mut self) -> io::Result<bool> {
         if self.ended {

@@ -1,12 +1,24 @@
-//! Reads a test file as if it had been saved cleanly.
+//! Reads a test file as if it had been saved cleanly: as UTF-8 with no byte-order mark (BOM), and
+//! with an LF at the end of every line.
 
 use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memchr_iter;
 
-/// Drops a BOM, decodes UTF-16 that has one, turns CRLF into LF and ends the last line.
-/// Everything else, invalid UTF-8 and a lone CR included, passes through.
+const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// Returns the name of the encoding whose BOM `bytes` start with, if they start with one.
+pub fn byte_order_mark(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some("UTF-16"),
+        _ if bytes.starts_with(UTF8_BOM) => Some("UTF-8"),
+        _ => None,
+    }
+}
+
+/// Returns a reader that drops a BOM, decodes UTF-16 that has one, turns CRLF into LF and ends the
+/// last line. Everything else passes through, including invalid UTF-8 and a CR that stands alone.
 pub fn cleaned<R: Read>(raw: R) -> impl Read {
     let decoded = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
@@ -19,11 +31,13 @@ pub fn cleaned<R: Read>(raw: R) -> impl Read {
     }
 }
 
-/// Works in the caller's buffer, so that clean data is never copied.
+/// A reader that turns CRLF into LF and ends the last line. It works in the caller's buffer, so
+/// that clean data is never copied.
 struct UnixLines<R> {
     source: R,
-    /// The byte that was read to learn that a chunk's last CR stands alone.
+    /// The byte after a CR that ended a chunk, if it was not an LF. The next read returns it.
     peeked: Option<u8>,
+    /// Whether the bytes returned so far end in the middle of a line.
     line_is_open: bool,
 }
 
@@ -40,8 +54,12 @@ impl<R: Read> Read for UnixLines<R> {
             None => self.source.read(buffer)?,
         };
         if count == 0 {
+            if !self.line_is_open {
+                return Ok(0);
+            }
+            self.line_is_open = false;
             buffer[0] = b'\n';
-            return Ok(usize::from(std::mem::take(&mut self.line_is_open)));
+            return Ok(1);
         }
         let count = drop_cr_before_lf(&mut buffer[..count]);
         let last = &mut buffer[count - 1];
@@ -59,13 +77,14 @@ impl<R: Read> Read for UnixLines<R> {
     }
 }
 
-/// Returns the new length.
+/// Removes each CR that an LF follows, in place, and returns the new length.
 fn drop_cr_before_lf(bytes: &mut [u8]) -> usize {
     let Some(first) = memchr_iter(b'\r', bytes).find(|&at| bytes.get(at + 1) == Some(&b'\n'))
     else {
         return bytes.len();
     };
-    // Byte by byte and without branches: lines of test data are often too short for a search to pay.
+    // This loop goes byte by byte and has no branches, because the lines of test data are often
+    // so short that searching for each CR would be slower.
     let mut kept = first;
     let last = bytes.len() - 1;
     for at in first..last {
@@ -87,9 +106,9 @@ mod tests {
     use proptest::sample::select;
 
     use super::*;
+    use crate::text::is_clean;
     use crate::text::scan::scan;
     use crate::text::testing::{Trickle, file_of, seeded};
-    use crate::text::{UTF8_BOM, is_clean};
 
     fn clean(raw: &[u8], source_step: usize, step: usize) -> Vec<u8> {
         let mut reader = cleaned(Trickle(raw, source_step));

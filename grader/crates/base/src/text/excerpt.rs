@@ -1,20 +1,24 @@
-//! The first lines of an input or of standard error, ready to show.
+//! Cuts the first lines from an input or from standard error, ready to show.
 
 use serde::{Deserialize, Serialize};
 
 use super::visible_start;
 
+/// The spaces that are shown for a tab.
 const TAB: &[u8] = b"    ";
 
+/// The first lines of some text, escaped and cut to a width. It is part of the JSON report.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Excerpt {
+    /// The lines to show, without their line ends.
     pub lines: Vec<String>,
-    /// What follows the last line shown.
+    /// The number of bytes that follow the last line shown.
     pub omitted_bytes: u64,
 }
 
 impl Excerpt {
-    /// `start` is the first bytes of something `total_bytes` long.
+    /// Takes up to `max_lines` lines of up to `max_width` columns from `start`, which holds the
+    /// first bytes of a text that is `total_bytes` long.
     pub fn new(start: &[u8], total_bytes: u64, max_lines: usize, max_width: usize) -> Excerpt {
         let mut lines = Vec::new();
         let mut omitted_bytes = total_bytes;
@@ -34,12 +38,14 @@ impl Excerpt {
         }
     }
 
+    /// Returns whether the whole text was empty.
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty() && self.omitted_bytes == 0
     }
 }
 
-/// Half a character at a cut is not the writer's fault, so it must not show as invalid.
+/// Drops a partial character from the end. Our cut split that character, so it must not be shown as
+/// invalid UTF-8.
 fn without_split_character(bytes: &[u8]) -> &[u8] {
     let split = bytes.utf8_chunks().last();
     &bytes[..bytes.len() - split.map_or(0, |chunk| chunk.invalid().len())]

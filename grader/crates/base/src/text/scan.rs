@@ -1,66 +1,80 @@
-//! Tells whether a file is clean already. Reading is all that this costs, so a large file is read from two threads.
+//! Tells whether a file is clean already, so that it can be used without a cleaned copy.
+//!
+//! Reading is the only real cost of this, so a large file is read by two threads.
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use memchr::memmem;
 
 use super::byte_order_mark;
+use crate::os;
 
-/// From this size on, a second thread pays for its start.
+/// The file size in bytes from which a second thread saves more time than it takes to start.
 pub const LARGE: u64 = 16 << 20;
+/// The number of bytes that a thread reads at a time.
 const CHUNK: u64 = 128 << 10;
 
-/// Whether [`cleaned`](super::cleaned) would change nothing. Leaves the file's offset alone.
+/// Returns whether [`cleaned`](super::cleaned) would leave a file as it is. The file's offset does
+/// not move.
 pub fn is_clean(file: &File) -> io::Result<bool> {
     scan(file, None, CHUNK)
 }
 
-/// Whether both files are clean, and the same byte for byte.
+/// Returns whether two files are both clean, and the same byte for byte.
 pub fn are_clean_twins(file: &File, twin: &File) -> io::Result<bool> {
     Ok(file.metadata()?.len() == twin.metadata()?.len() && scan(file, Some(twin), CHUNK)?)
 }
 
-/// A chunk must be long enough to hold a BOM.
+/// Returns whether `file` is clean, and equal to `twin` if there is one. A chunk must be long enough
+/// to hold a BOM.
 pub(super) fn scan(file: &File, twin: Option<&File>, chunk: u64) -> io::Result<bool> {
     let size = file.metadata()?.len();
-    let next = AtomicU64::new(0);
-    let work = || -> io::Result<bool> {
-        // Chunks overlap by a byte, so that none hides a CRLF at its edge.
-        let [mut own, mut other] = [(); 2].map(|()| vec![0; size.min(chunk + 1) as usize]);
-        while let Some(offset) =
-            Some(next.fetch_add(chunk, Ordering::Relaxed)).filter(|offset| *offset < size)
-        {
+    let next_offset = AtomicU64::new(0);
+    let check_chunks = || -> io::Result<bool> {
+        // Chunks overlap by one byte, so that a CRLF on the border of two is seen.
+        let buffer_size = size.min(chunk + 1) as usize;
+        let mut buffer = vec![0; buffer_size];
+        let mut twin_buffer = vec![0; buffer_size];
+        loop {
+            let offset = next_offset.fetch_add(chunk, Ordering::Relaxed);
+            if offset >= size {
+                return Ok(true);
+            }
             let length = (size - offset).min(chunk + 1) as usize;
-            let (own, other) = (&mut own[..length], &mut other[..length]);
-            file.read_exact_at(own, offset)?;
-            let differs = twin
-                .map(|twin| twin.read_exact_at(other, offset))
-                .transpose()?
-                .is_some()
-                && own != other;
-            let has_bad_edge = (offset == 0 && byte_order_mark(own).is_some())
-                || (offset + length as u64 == size && own.last() != Some(&b'\n'));
-            if differs || has_bad_edge || memmem::find(own, b"\r\n").is_some() {
-                next.store(size, Ordering::Relaxed);
+            let bytes = &mut buffer[..length];
+            os::read_exact_at(file, bytes, offset)?;
+            let mut differs = false;
+            if let Some(twin) = twin {
+                let twin_bytes = &mut twin_buffer[..length];
+                os::read_exact_at(twin, twin_bytes, offset)?;
+                differs = bytes != twin_bytes;
+            }
+            let has_bom = offset == 0 && byte_order_mark(bytes).is_some();
+            let lacks_last_newline = offset + length as u64 == size && !bytes.ends_with(b"\n");
+            if differs || has_bom || lacks_last_newline || memmem::find(bytes, b"\r\n").is_some() {
+                // This makes the other thread stop too.
+                next_offset.store(size, Ordering::Relaxed);
                 return Ok(false);
             }
         }
-        Ok(true)
     };
     if size < LARGE {
-        return work();
+        return check_chunks();
     }
     std::thread::scope(|scope| {
-        let second = scope.spawn(work);
-        Ok(work()? & second.join().unwrap_or(Ok(false))?)
+        let helper = scope.spawn(check_chunks);
+        let ours_are_clean = check_chunks()?;
+        let theirs_are_clean = helper.join().unwrap_or(Ok(false))?;
+        Ok(ours_are_clean && theirs_are_clean)
     })
 }
 
 #[cfg(test)]
 mod tests {
+    use std::os::unix::fs::FileExt;
+
     use super::*;
     use crate::text::testing::file_of;
 

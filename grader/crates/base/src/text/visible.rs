@@ -3,31 +3,35 @@
 use unicode_width::UnicodeWidthStr;
 
 /// The most bytes that one column of text can stand for.
-const BYTES_PER_COLUMN: usize = 4;
+const MAX_BYTES_PER_COLUMN: usize = 4;
 
-/// Escapes invalid UTF-8, control characters and whatever else a reader could not see.
+/// Returns bytes as text in which invalid UTF-8, control characters and invisible characters are
+/// escaped.
 pub fn visible(bytes: &[u8]) -> String {
     glyphs(bytes).collect()
 }
 
+/// Returns the text of a value, escaped as by [`visible`].
 pub fn plain(text: impl std::fmt::Display) -> String {
     visible(text.to_string().as_bytes())
 }
 
-/// Each line of a tool's message, which may be indented with tabs.
+/// Returns the lines of a tool's message, each escaped as by [`visible`]. Tabs become spaces,
+/// because tools indent with them.
 pub fn plain_lines(message: &str) -> impl Iterator<Item = String> {
     message
         .lines()
         .map(|line| plain(line.replace('\t', "    ")))
 }
 
-/// As much of the start as fits in `width` columns, with `…` for the rest.
+/// Returns as much of the escaped start of `bytes` as fits in `width` columns, with `…` for the
+/// rest.
 pub fn visible_start(bytes: &[u8], width: usize) -> String {
     let enough = bytes.len().min(bytes_for(width));
     fit(glyphs(&bytes[..enough]), width).concat()
 }
 
-/// As much of the end as fits in `width` columns, with `…` for the rest.
+/// Returns as much of the escaped end of `bytes` as fits in `width` columns, with `…` for the rest.
 pub fn visible_end(bytes: &[u8], width: usize) -> String {
     let skipped = bytes.len().saturating_sub(bytes_for(width));
     let all: Vec<String> = glyphs(&bytes[skipped..]).collect();
@@ -35,15 +39,18 @@ pub fn visible_end(bytes: &[u8], width: usize) -> String {
     fitting.into_iter().rev().collect()
 }
 
-/// More than fills `width` columns, so a character that is split at this length never shows.
+/// Returns a number of bytes that more than fills `width` columns. A character that is split at
+/// this length is therefore never shown.
 fn bytes_for(width: usize) -> usize {
-    width.saturating_add(2).saturating_mul(BYTES_PER_COLUMN)
+    width.saturating_add(2).saturating_mul(MAX_BYTES_PER_COLUMN)
 }
 
+/// Keeps the glyphs that fit in `width` columns. If some do not fit, the last one kept is `…`.
 fn fit(glyphs: impl Iterator<Item = String>, width: usize) -> Vec<String> {
-    // A combining mark counts as a column, or any number of them would fit.
+    // A combining mark counts as a column, because otherwise any number of them would fit.
     let columns = |glyph: &str| glyph.width().max(1);
-    let (mut kept, mut used) = (Vec::new(), 0);
+    let mut kept = Vec::new();
+    let mut used = 0;
     for glyph in glyphs {
         used += columns(&glyph);
         kept.push(glyph);
@@ -60,7 +67,7 @@ fn fit(glyphs: impl Iterator<Item = String>, width: usize) -> Vec<String> {
     kept
 }
 
-/// How each character or invalid byte is shown.
+/// Returns the text that is shown for each character or invalid byte.
 fn glyphs(bytes: &[u8]) -> impl Iterator<Item = String> {
     bytes.utf8_chunks().flat_map(|chunk| {
         let invalid = chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}"));
@@ -78,7 +85,8 @@ fn glyph(character: char) -> String {
     }
 }
 
-/// Draws nothing, passes for a plain space, reorders its neighbours or is barred from XML.
+/// Returns whether a character draws nothing, looks like a plain space, reorders its neighbours or
+/// is not allowed in XML.
 fn is_hidden(character: char) -> bool {
     character.is_control()
         || character.is_whitespace()

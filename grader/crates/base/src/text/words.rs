@@ -4,15 +4,16 @@ use std::path::Path;
 
 use crate::units::short;
 
-/// `a, b and c`, or `a, b and 7 more`.
-pub fn list<S: AsRef<str>>(items: &[S], most: usize) -> String {
+/// Joins items as in `a, b and c`. Those after the first `max_shown` are counted, as in `a, b and 7
+/// more`.
+pub fn list<S: AsRef<str>>(items: &[S], max_shown: usize) -> String {
     let mut shown: Vec<String> = items
         .iter()
-        .take(most)
+        .take(max_shown)
         .map(|item| item.as_ref().to_owned())
         .collect();
-    if items.len() > most {
-        shown.push(format!("{} more", items.len() - most));
+    if items.len() > max_shown {
+        shown.push(format!("{} more", items.len() - max_shown));
     }
     match shown.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
@@ -20,11 +21,12 @@ pub fn list<S: AsRef<str>>(items: &[S], most: usize) -> String {
     }
 }
 
-/// `1 case`, `2 cases`.
+/// Returns a number with its noun, as in `1 case` or `2 cases`. The plural must end in a plain `s`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Returns a number of people, as in `1 person` or `2 people`.
 pub fn people(number: usize) -> String {
     if number == 1 {
         count(number, "person")
@@ -33,20 +35,24 @@ pub fn people(number: usize) -> String {
     }
 }
 
-/// A path as the user would type it from the current folder.
+/// Returns a path as the user would type it from the current folder.
 pub fn path(path: &Path) -> String {
-    let current = std::env::current_dir()
-        .ok()
-        .filter(|current| current.parent().is_some());
-    match current.and_then(|current| path.strip_prefix(current).ok()) {
-        Some(inside) if inside.as_os_str().is_empty() => ".".into(),
-        inside => inside.unwrap_or(path).display().to_string(),
+    // From the root folder, an absolute path is clearer than a relative one.
+    if let Ok(current) = std::env::current_dir()
+        && current.parent().is_some()
+        && let Ok(relative) = path.strip_prefix(current)
+    {
+        if relative.as_os_str().is_empty() {
+            return ".".into();
+        }
+        return relative.display().to_string();
     }
+    path.display().to_string()
 }
 
-/// `40/100`.
+/// Returns a score with its maximum, as in `40/100`.
 pub fn points(score: f64, max_score: f64) -> String {
-    // Some problems have no best score.
+    // Some problems have no maximum score.
     if max_score == 0.0 && score != 0.0 {
         return short(score, 2).to_string();
     }

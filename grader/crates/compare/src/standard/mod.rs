@@ -1,53 +1,60 @@
-//! The standard checkers of testlib, which packages name instead of shipping. What testlib calls a presentation
-//! error is a wrong answer here.
+//! Built-in versions of testlib's standard checkers, which packages name instead of shipping. What
+//! testlib calls a presentation error is a wrong answer here.
+
+mod reader;
+mod token;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 
 use judge_base::text::visible_start;
 use serde::{Deserialize, Serialize};
 
+use super::token::is_space;
 use super::{Files, Mode, Rule, Tolerance};
+use reader::Reader;
+use token::integer;
 
+pub use token::Token;
+
+/// What a standard checker asks of an output.
+///
+/// This type is part of a problem's digest, so its serialised names are frozen, as are those of
+/// [`Token`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standard {
+    /// The output has the answer's tokens, in the same order.
     Sequence(Token),
-    /// The answer's first token, and nothing after it.
+    /// The output has the answer's first token, and nothing after it.
     Single(Token),
-    /// Integers in any order.
+    /// The output has the answer's integers, in any order.
     Multiset,
-    /// The same tokens on each line.
+    /// Each line of the output has the same tokens as that line of the answer.
     TokenLines,
-    /// The same lines. Only blanks may follow them.
+    /// The output has the answer's lines. Only white space may follow them.
     Lines,
-    /// The same lines, and no more.
+    /// The output has the answer's lines, and nothing more.
     Strict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Token {
-    Word,
-    /// Of this many bits, or of any size.
-    Integer(Option<u32>),
-    /// Within this absolute or relative error.
-    Close(f64),
-    /// Within this absolute error.
-    Near(f64),
-    YesOrNo,
-}
-
+/// Why a standard checker does not accept an output. Each variant holds the message.
 #[derive(Debug, PartialEq)]
 pub enum Objection {
+    /// The output is wrong.
     ToOutput(String),
+    /// The answer is not what the checker expects, which is the jury's fault.
     ToAnswer(String),
 }
 
+/// The result of a check, which is `None` if the output is accepted.
 type Outcome = io::Result<Option<Objection>>;
 
-const LONG: Token = Token::Integer(Some(64));
-/// With a right answer, the checkers of `Case 1: …` accept just what has the same tokens.
+const INT64: Token = Token::Integer(Some(64));
+/// The checkers by their names in testlib.
+///
+/// The three `case…` checkers read lines such as `Case 1: …`. Given a valid answer, they accept
+/// exactly the outputs with the same tokens, so they need no code of their own.
 const NAMED: [(&str, Standard); 19] = [
     ("acmp", Standard::Single(Token::Near(1.5e-6))),
     ("caseicmp", Standard::Sequence(Token::Word)),
@@ -58,7 +65,7 @@ const NAMED: [(&str, Standard); 19] = [
     ("hcmp", Standard::Single(Token::Integer(None))),
     ("icmp", Standard::Single(Token::Integer(Some(32)))),
     ("lcmp", Standard::TokenLines),
-    ("ncmp", Standard::Sequence(LONG)),
+    ("ncmp", Standard::Sequence(INT64)),
     ("nyesno", Standard::Sequence(Token::YesOrNo)),
     ("rcmp", Standard::Single(Token::Near(1.5e-6))),
     ("rcmp4", Standard::Sequence(Token::Close(1e-4))),
@@ -71,6 +78,7 @@ const NAMED: [(&str, Standard); 19] = [
 ];
 
 impl Standard {
+    /// Returns the checker that has this name in testlib, such as `wcmp`.
     pub fn named(name: &str) -> Option<Self> {
         NAMED
             .iter()
@@ -78,11 +86,12 @@ impl Standard {
             .map(|(_, standard)| *standard)
     }
 
+    /// Returns every name that [`Self::named`] knows, in alphabetical order.
     pub fn names() -> Vec<&'static str> {
         NAMED.iter().map(|(name, _)| *name).collect()
     }
 
-    /// The rule that comes nearest, by which to draw a diff.
+    /// Returns the comparison rule that is most like this checker. It is used only to draw a diff.
     pub fn nearest_rule(self) -> Rule {
         let within = |absolute, relative| {
             Some(Tolerance {
@@ -118,21 +127,26 @@ impl Standard {
         }
     }
 
+    /// Checks an output against its answer, and returns `None` if it is accepted. The files are
+    /// read as by [`compare`](crate::compare).
     pub fn check(self, output: &File, answer: &File, raw_answer: bool) -> Outcome {
         let files = Files {
             output,
             answer,
             raw_answer,
         };
-        let (mut output, mut answer) = (Reader::new(files.output()), Reader::new(files.answer()));
-        if self != Self::Strict && output.source.fill_buf()?.starts_with(b"\xef\xbb\xbf") {
-            output.source.consume(3);
+        let mut output = Reader::new(files.output());
+        let mut answer = Reader::new(files.answer());
+        if self != Self::Strict {
+            output.skip_bom()?;
         }
         let objection = match self {
-            Self::Sequence(token) => tokens(token, u64::MAX, &mut output, &mut answer)?,
-            Self::Single(token) => tokens(token, 1, &mut output, &mut answer)?,
-            Self::Multiset => multiset(&mut output, &mut answer)?,
-            Self::TokenLines | Self::Lines | Self::Strict => lines(self, &mut output, &mut answer)?,
+            Self::Sequence(token) => check_tokens(token, u64::MAX, &mut output, &mut answer)?,
+            Self::Single(token) => check_tokens(token, 1, &mut output, &mut answer)?,
+            Self::Multiset => check_multiset(&mut output, &mut answer)?,
+            Self::TokenLines | Self::Lines | Self::Strict => {
+                check_lines(self, &mut output, &mut answer)?
+            }
         };
         if objection.is_some() {
             return Ok(objection);
@@ -151,59 +165,11 @@ impl Standard {
     }
 }
 
-struct Reader<R> {
-    source: BufReader<R>,
-    piece: Vec<u8>,
-}
-
-impl<R: Read> Reader<R> {
-    fn new(source: R) -> Self {
-        Self {
-            source: BufReader::with_capacity(64 << 10, source),
-            piece: Vec::new(),
-        }
-    }
-
-    fn token(&mut self) -> io::Result<Option<&[u8]>> {
-        self.piece.clear();
-        loop {
-            let buffer = self.source.fill_buf()?;
-            let blanks = if self.piece.is_empty() {
-                buffer.iter().take_while(|byte| is_blank(byte)).count()
-            } else {
-                0
-            };
-            let end = blanks
-                + buffer[blanks..]
-                    .iter()
-                    .take_while(|byte| !is_blank(byte))
-                    .count();
-            self.piece.extend(&buffer[blanks..end]);
-            let is_over = buffer.is_empty() || end < buffer.len();
-            self.source.consume(end);
-            if is_over {
-                return Ok((!self.piece.is_empty()).then_some(&self.piece));
-            }
-        }
-    }
-
-    /// Without its LF or CRLF.
-    fn line(&mut self) -> io::Result<Option<&[u8]>> {
-        self.piece.clear();
-        let length = self.source.read_until(b'\n', &mut self.piece)?;
-        let line = self.piece.strip_suffix(b"\n").unwrap_or(&self.piece);
-        Ok((length > 0).then(|| line.strip_suffix(b"\r").unwrap_or(line)))
-    }
-}
-
-fn is_blank(byte: &u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
-}
-
 fn quote(text: &[u8]) -> String {
     format!("`{}`", visible_start(text, 60))
 }
 
+/// Returns the objection that the output has `got` at `place`, where the answer has `wanted`.
 fn differs(place: String, got: Option<&[u8]>, wanted: &[u8]) -> Outcome {
     let got = got.map_or_else(|| "the end of the output".into(), quote);
     Ok(Some(Objection::ToOutput(format!(
@@ -212,13 +178,14 @@ fn differs(place: String, got: Option<&[u8]>, wanted: &[u8]) -> Outcome {
     ))))
 }
 
-fn tokens(
+/// Compares up to `max_tokens` tokens of the answer with those of the output.
+fn check_tokens(
     kind: Token,
-    most: u64,
+    max_tokens: u64,
     output: &mut Reader<impl Read>,
     answer: &mut Reader<impl Read>,
 ) -> Outcome {
-    for number in 1..=most {
+    for number in 1..=max_tokens {
         let wanted = match answer.token()? {
             Some(wanted) if kind.admits(wanted) => wanted,
             Some(other) => {
@@ -228,7 +195,7 @@ fn tokens(
                     kind.name()
                 ))));
             }
-            None if most == 1 => return Ok(Some(Objection::ToAnswer("it is empty".into()))),
+            None if max_tokens == 1 => return Ok(Some(Objection::ToAnswer("it is empty".into()))),
             None => break,
         };
         let got = output.token()?;
@@ -239,9 +206,11 @@ fn tokens(
     Ok(None)
 }
 
-fn multiset(output: &mut Reader<impl Read>, answer: &mut Reader<impl Read>) -> Outcome {
-    let not_integer = |token: &[u8]| format!("{} is not {}", quote(token), LONG.name());
-    let (mut wanted, mut got) = (Vec::new(), Vec::new());
+/// Compares all integers of the answer with as many of the output, in any order.
+fn check_multiset(output: &mut Reader<impl Read>, answer: &mut Reader<impl Read>) -> Outcome {
+    let not_integer = |token: &[u8]| format!("{} is not {}", quote(token), INT64.name());
+    let mut wanted = Vec::new();
+    let mut got = Vec::new();
     while let Some(token) = answer.token()? {
         let Some(number) = integer(token) else {
             return Ok(Some(Objection::ToAnswer(not_integer(token))));
@@ -261,21 +230,23 @@ fn multiset(output: &mut Reader<impl Read>, answer: &mut Reader<impl Read>) -> O
     let Some(at) = (0..wanted.len()).find(|&at| got.get(at) != wanted.get(at)) else {
         return Ok(None);
     };
-    Ok(Some(Objection::ToOutput(
-        match got.get(at).filter(|&&number| number < wanted[at]) {
-            Some(number) => format!("the output has {number} more often than the answer"),
-            None => format!("the output has {} less often than the answer", wanted[at]),
-        },
-    )))
+    let message = match got.get(at) {
+        Some(&number) if number < wanted[at] => {
+            format!("the output has {number} more often than the answer")
+        }
+        _ => format!("the output has {} less often than the answer", wanted[at]),
+    };
+    Ok(Some(Objection::ToOutput(message)))
 }
 
-fn lines(
+/// Compares each line of the answer with the same line of the output.
+fn check_lines(
     standard: Standard,
     output: &mut Reader<impl Read>,
     answer: &mut Reader<impl Read>,
 ) -> Outcome {
     fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-        line.split(|&byte| super::is_space(byte))
+        line.split(|&byte| is_space(byte))
             .filter(|word| !word.is_empty())
     }
     for number in 1u64.. {
@@ -291,79 +262,6 @@ fn lines(
         }
     }
     Ok(None)
-}
-
-/// No plus sign, no leading zero and no `-0`.
-fn is_canonical(token: &[u8]) -> bool {
-    let digits = token.strip_prefix(b"-").unwrap_or(token);
-    token == b"0" || (matches!(digits, [b'1'..=b'9', ..]) && digits.iter().all(u8::is_ascii_digit))
-}
-
-fn integer(token: &[u8]) -> Option<i64> {
-    str::from_utf8(token)
-        .ok()
-        .filter(|_| is_canonical(token))?
-        .parse()
-        .ok()
-}
-
-fn real(token: &[u8]) -> Option<f64> {
-    let is_decimal = token
-        .iter()
-        .all(|byte| byte.is_ascii_digit() || b".eE+-".contains(byte));
-    str::from_utf8(token)
-        .ok()
-        .filter(|_| is_decimal)?
-        .parse()
-        .ok()
-}
-
-impl Token {
-    fn name(self) -> String {
-        match self {
-            Self::Word => "a word".into(),
-            Self::Integer(Some(bits)) => format!("a {bits}-bit integer"),
-            Self::Integer(None) => "an integer".into(),
-            Self::Close(_) | Self::Near(_) => "a number".into(),
-            Self::YesOrNo => "YES or NO".into(),
-        }
-    }
-
-    fn admits(self, token: &[u8]) -> bool {
-        match self {
-            Self::Word => true,
-            Self::Integer(Some(bits)) => {
-                integer(token).is_some_and(|number| matches!(number >> (bits - 1), 0 | -1))
-            }
-            Self::Integer(None) => is_canonical(token),
-            Self::Close(_) | Self::Near(_) => real(token).is_some(),
-            Self::YesOrNo => {
-                token.eq_ignore_ascii_case(b"yes") || token.eq_ignore_ascii_case(b"no")
-            }
-        }
-    }
-
-    fn matches(self, got: &[u8], wanted: &[u8]) -> bool {
-        const SLACK: f64 = 1e-15;
-        const INFINITE: f64 = 1e300;
-        let numbers = || real(got).zip(real(wanted));
-        match self {
-            _ if got == wanted => true,
-            Self::Word | Self::Integer(_) => false,
-            Self::YesOrNo => got.eq_ignore_ascii_case(wanted),
-            Self::Near(error) => {
-                numbers().is_some_and(|(got, wanted)| (got - wanted).abs() <= error + SLACK)
-            }
-            Self::Close(error) => numbers().is_some_and(|(got, wanted)| {
-                if got.abs() > INFINITE || wanted.abs() > INFINITE {
-                    return got.abs().min(wanted.abs()) > INFINITE && (got > 0.0) == (wanted > 0.0);
-                }
-                let error = error + SLACK;
-                let (one, other) = (wanted * (1.0 - error), wanted * (1.0 + error));
-                (got - wanted).abs() <= error || (one.min(other)..=one.max(other)).contains(&got)
-            }),
-        }
-    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,233 @@
+//! The user's cache folder. Each entry is named by a hash of all that went into it, and is safe to
+//! delete.
+//!
+//! An entry is a folder that is filled under another name and then renamed, so it is never seen half
+//! made. A judge holds a shared lock on each entry that it uses, so that no other judge trims it.
+//! The entry's manifest has a hash of each file that it was made with, and an entry that no longer
+//! matches is made again. Whatever is added to an entry later is written as [`record`]s.
+
+mod digest;
+mod entry;
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use tempfile::TempDir;
+
+use crate::error::{Error, Result};
+use crate::os;
+
+pub use crate::os::private_folder;
+pub use digest::{Digest, read_record, record};
+pub use entry::Entry;
+
+/// The size in bytes to which the cache is trimmed, unless the user sets another.
+pub const DEFAULT_LIMIT: u64 = 1 << 30;
+
+/// The kind of entry that holds results of cases. These are trimmed last, because they are small
+/// and save the most work.
+pub const RESULTS: &str = "results";
+
+/// A handle on the cache. It opens the folder on first use, and trims it when dropped.
+pub struct Cache {
+    limit: u64,
+    folder: OnceLock<Result<Folder>>,
+    has_grown: AtomicBool,
+}
+
+/// The folder that holds the entries.
+struct Folder {
+    path: PathBuf,
+    /// This is set if the user's cache folder cannot be written and a temporary one stands in.
+    temporary: Option<TempDir>,
+}
+
+impl Folder {
+    /// Opens the user's cache folder, or creates a temporary one if that cannot be written.
+    fn open() -> Result<Self> {
+        if let Some(path) = Cache::location()
+            && os::create_private_folder_all(&path).is_ok()
+            && os::is_writable(&path)
+        {
+            return Ok(Self {
+                path: path.canonicalize()?,
+                temporary: None,
+            });
+        }
+        let temporary = os::private_folder("judge-cache-", &std::env::temp_dir())?;
+        Ok(Self {
+            path: temporary.path().canonicalize()?,
+            temporary: Some(temporary),
+        })
+    }
+}
+
+impl Cache {
+    /// Returns the user's cache, which will be trimmed to `limit` bytes.
+    pub fn new(limit: u64) -> Self {
+        Self {
+            limit,
+            folder: OnceLock::new(),
+            has_grown: AtomicBool::new(false),
+        }
+    }
+
+    /// Returns a cache in `folder`, in place of the user's own. The folder must exist.
+    pub fn in_folder(folder: &Path, limit: u64) -> Self {
+        let folder = Folder {
+            path: folder.to_owned(),
+            temporary: None,
+        };
+        Self {
+            limit,
+            folder: OnceLock::from(Ok(folder)),
+            has_grown: AtomicBool::new(false),
+        }
+    }
+
+    /// Returns where the user's cache belongs: `judge` in `$XDG_CACHE_HOME`, or else in `~/.cache`.
+    /// The folder may not exist yet.
+    pub fn location() -> Option<PathBuf> {
+        let parent = match std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from) {
+            Some(named) if named.is_absolute() => named,
+            _ => std::env::home_dir()?.join(".cache"),
+        };
+        Some(parent.join("judge"))
+    }
+
+    /// Returns whether a temporary folder is in use, so that what was stored will be lost at exit.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self.folder.get(), Some(Ok(folder)) if folder.temporary.is_some())
+    }
+
+    /// Returns whether a canonical path lies inside the cache.
+    pub fn holds(&self, path: &Path) -> bool {
+        self.folder().is_ok_and(|folder| path.starts_with(folder))
+    }
+
+    /// Returns the entry of this kind and key, or `None` if it is missing or damaged.
+    pub fn find(&self, kind: &str, key: &Digest) -> Result<Option<Entry>> {
+        Ok(Entry::open(self.entry_path(kind, key)?))
+    }
+
+    /// Returns the entry of this kind and key. If there is none, `fill` first writes its content
+    /// into an empty folder.
+    pub fn find_or_make(
+        &self,
+        kind: &str,
+        key: &Digest,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<Entry> {
+        if let Some(entry) = self.find(kind, key)? {
+            return Ok(entry);
+        }
+        let path = self.entry_path(kind, key)?;
+        let draft = os::private_folder("draft-", self.folder()?).map_err(Error::storage)?;
+        let _draft_lock = entry::lock_shared(draft.path());
+        fill(draft.path())?;
+        // The manifest also keeps the folder from being empty. That matters because a rename
+        // replaces an empty folder, even one that is in use.
+        entry::write_manifest(draft.path())?;
+
+        self.note_growth();
+        // The rename fails if another judge was first, but its entry is as good as ours.
+        let renamed = fs_err::rename(draft.path(), &path);
+        Entry::open(path).ok_or_else(|| {
+            Error::storage(renamed.err().unwrap_or_else(std::io::Error::last_os_error))
+        })
+    }
+
+    /// Records that something was added to the cache, so that the next [`Self::trim`] measures it.
+    pub fn note_growth(&self) {
+        self.has_grown.store(true, Ordering::Relaxed);
+    }
+
+    /// Removes the entries that were used longest ago, until the rest fit the limit. It does nothing
+    /// unless the cache has grown since the last call.
+    pub fn trim(&self) {
+        if !self.has_grown.swap(false, Ordering::Relaxed) {
+            return;
+        }
+        let Ok(folder) = self.folder() else { return };
+        let Ok(listing) = std::fs::read_dir(folder) else {
+            return;
+        };
+        let mut candidates: Vec<_> = listing.flatten().filter_map(TrimCandidate::of).collect();
+        candidates.sort();
+        let mut total: u64 = candidates.iter().map(|candidate| candidate.size).sum();
+        for candidate in candidates {
+            if total > self.limit && entry::remove_unless_in_use(&candidate.path) {
+                total -= candidate.size;
+            }
+        }
+    }
+
+    fn folder(&self) -> Result<&Path> {
+        match self.folder.get_or_init(Folder::open) {
+            Ok(folder) => Ok(&folder.path),
+            Err(error) => Err(error.clone()),
+        }
+    }
+
+    fn entry_path(&self, kind: &str, key: &Digest) -> Result<PathBuf> {
+        Ok(self.folder()?.join(format!("{kind}-{key}")))
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        self.trim();
+    }
+}
+
+/// An entry that trimming may remove. Candidates sort by their fields into the order of removal.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct TrimCandidate {
+    holds_results: bool,
+    last_used: SystemTime,
+    size: u64,
+    path: PathBuf,
+}
+
+impl TrimCandidate {
+    /// Measures an entry. Returns `None` if it has been removed in the meantime.
+    fn of(entry: std::fs::DirEntry) -> Option<Self> {
+        let files = walkdir::WalkDir::new(entry.path()).into_iter().flatten();
+        let size = files
+            .flat_map(|file| file.path().symlink_metadata())
+            .map(|file| os::allocated_size(&file))
+            .sum();
+        let name = entry.file_name();
+        Some(Self {
+            holds_results: name.as_encoded_bytes().starts_with(RESULTS.as_bytes()),
+            last_used: entry.metadata().ok()?.modified().ok()?,
+            size,
+            path: entry.path(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_that_starts_empty_is_not_replaced_by_a_later_twin() {
+        let home = TempDir::new().unwrap();
+        let cache = Cache::in_folder(home.path(), 0);
+        let (key, mut first) = (Digest::of_bytes(b""), None);
+        let overtaken = |_: &Path| {
+            cache
+                .find_or_make(RESULTS, &key, |_| Ok(()))
+                .map(|entry| first = Some(entry))
+        };
+        drop(cache.find_or_make(RESULTS, &key, overtaken).unwrap());
+        cache.trim();
+        assert!(
+            first.unwrap().path.exists(),
+            "it is in use, so it must not be trimmed"
+        );
+    }
+}
