@@ -1,4 +1,4 @@
-//! How well programs are isolated, and what is hidden from them.
+//! Describes how well programs are isolated, and which files are hidden from them.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -6,14 +6,17 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+/// How strongly the sandbox isolates a program. The levels are ordered from the weakest to the
+/// strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum IsolationLevel {
-    /// Limits only.
+    /// The program only has resource limits.
     None,
-    /// Landlock, seccomp and limits.
+    /// The program has resource limits, and Landlock and seccomp restrict what it can do.
     Partial,
-    /// Namespaces, a private root, seccomp and limits.
+    /// The program has resource limits and seccomp, and runs in its own namespaces with a private
+    /// root.
     Full,
 }
 
@@ -27,22 +30,25 @@ impl fmt::Display for IsolationLevel {
     }
 }
 
-/// What stays hidden even inside a readable folder. All paths are canonical.
+/// The paths that a program must not read, even inside a folder that it may read. All of them are
+/// canonical.
 #[derive(Clone, Debug, Default)]
 pub struct HiddenPaths {
-    /// Hidden unless they, or something in them, are asked for by name.
+    /// Folders that are hidden, unless they or something in them are asked for by name.
     pub folders: BTreeSet<PathBuf>,
-    /// Hidden whatever is asked for.
+    /// Files that are hidden even if they are asked for, such as inputs and answers.
     pub files: BTreeSet<PathBuf>,
-    /// Solutions, as files or folders, which no other program may include.
+    /// The files and folders of solutions, which no other program may include.
     pub programs: BTreeSet<PathBuf>,
 }
 
 impl HiddenPaths {
+    /// Adds a folder to the hidden ones. A folder that does not exist is ignored.
     pub fn hide_folder(&mut self, folder: &Path) {
         self.folders.extend(folder.canonicalize());
     }
 
+    /// Also hides all that `other` hides.
     pub fn absorb(&mut self, other: &Self) {
         self.folders.extend(other.folders.iter().cloned());
         self.files.extend(other.files.iter().cloned());

@@ -1,26 +1,38 @@
-//! The verdicts.
+//! The verdicts that a case or a solution can get, and their names.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// The outcome of a case, a group or a whole solution. docs/verdicts.md says when each is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
+    /// Accepted: the output is right.
     Ac,
+    /// Partly correct: the checker gave only some of the points.
     Pc,
+    /// Wrong answer: the output is not right.
     Wa,
+    /// Time limit exceeded: the solution ran for too long.
     Tle,
+    /// Memory limit exceeded: the solution needed too much memory.
     Mle,
+    /// Output limit exceeded: the solution wrote too much.
     Ole,
+    /// Run-time error: the solution crashed, or exited with a code other than 0.
     Re,
+    /// Compile error: the solution could not be built.
     Ce,
+    /// Judge error: the judge or a program of the jury failed, so the true verdict is not known.
     Je,
+    /// Skipped: the solution was not run.
     #[default]
     Skip,
 }
 
 impl Verdict {
+    /// Every verdict, in the order in which reports list them.
     pub const ALL: [Self; 10] = [
         Self::Ac,
         Self::Pc,
@@ -34,11 +46,13 @@ impl Verdict {
         Self::Skip,
     ];
 
+    /// Returns whether this is any verdict other than AC and SKIP.
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Ac | Self::Skip)
     }
 
-    /// The verdict of several cases: that of the first to fail.
+    /// Returns the verdict of several cases, which is that of the first to fail. If none fails it
+    /// is AC, or SKIP if none ran.
     pub fn overall(verdicts: impl IntoIterator<Item = Self>) -> Self {
         let mut overall = Self::Skip;
         for verdict in verdicts {
@@ -51,10 +65,12 @@ impl Verdict {
         overall
     }
 
+    /// Returns the short name, such as `WA`.
     pub fn code(self) -> &'static str {
         self.names().0
     }
 
+    /// Returns the name in words, such as `wrong answer`.
     pub fn meaning(self) -> &'static str {
         self.names().1
     }
@@ -74,7 +90,8 @@ impl Verdict {
         }
     }
 
-    /// Reads a code or a meaning, in any case and with any separators: `WA`, `wrong_answer`, `runtime-error`.
+    /// Parses a code or a meaning, in any letter case and with any separators, such as `WA`,
+    /// `wrong_answer` or `runtime-error`.
     pub fn from_name(name: &str) -> Option<Self> {
         let letters = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
         Self::ALL.into_iter().find(|verdict| {

@@ -1,4 +1,5 @@
-//! What only the engine can settle about a problem, before anything is judged.
+//! The parts of a problem that a loader cannot work out, because a program must run first. The
+//! engine fills them in before it judges anything.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,74 +11,89 @@ use super::Scoring;
 use crate::program::Source;
 use crate::report::CaseResult;
 
+/// The work that remains to be done on a loaded problem, and what that work leaves behind.
 #[derive(Clone, Debug, Default)]
 pub struct Preparation {
-    /// Until it is done, some of the cases' files do not exist.
+    /// The inputs and answers to make. Until that is done, some files of the cases do not exist.
     pub generation: Option<Generation>,
-    /// Until it is done, some cases may be worth other points than they say.
+    /// The maximum scores to find. Until that is done, those of some cases may be wrong.
     pub appraisal: Option<Appraisal>,
-    /// Until it is done, the cases' time limits are only a ceiling.
+    /// The time limit to derive. Until that is done, the cases have [`Timing::CEILING`] as their
+    /// limit.
     pub timing: Option<Timing>,
-    /// The results that deriving the time limit has measured, by program and by case, so that they need not run again.
+    /// The results that were measured to derive the time limit, by program and then by case name.
+    /// They are kept so that those solutions need not run again.
     pub measured: BTreeMap<Digest, Arc<BTreeMap<String, CaseResult>>>,
-    /// The cache entries in which the problem's files lie.
+    /// The cache entries that hold the problem's files. Holding them keeps them from being trimmed.
     pub entries: Vec<Arc<Entry>>,
 }
 
 impl Preparation {
+    /// Returns whether any work remains to be done.
     pub fn is_due(&self) -> bool {
         self.generation.is_some() || self.appraisal.is_some() || self.timing.is_some()
     }
 }
 
-/// How to make the inputs and answers that a problem does not hold. Cases go by their indices.
+/// How to make the inputs and answers that a problem does not hold. Cases are given by their
+/// indices.
 #[derive(Clone, Debug, Default)]
 pub struct Generation {
+    /// The programs that write inputs.
     pub generators: Vec<Source>,
+    /// The runs of those generators.
     pub runs: Vec<GeneratorRun>,
-    /// Every input must pass them all.
+    /// The programs that check inputs. Every input must pass them all.
     pub validators: Vec<Source>,
-    /// For each case.
+    /// For each case, the command-line arguments of the validators.
     pub validator_arguments: Vec<Vec<String>>,
-    /// Writes the answers of the `unanswered`.
+    /// The solution that writes the answers of the `unanswered` cases.
     pub solution: Option<Source>,
+    /// The cases that have no answer file yet.
     pub unanswered: Vec<usize>,
 }
 
 /// One run of a generator.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct GeneratorRun {
+    /// The index of the program in [`Generation::generators`].
     pub generator: usize,
+    /// The generator's command-line arguments.
     pub arguments: Vec<String>,
-    /// Each with the names that its file may have. With none, it is the standard output.
+    /// The cases that this run makes, each with the names that its input file may have. If a case
+    /// has no names, its input is the generator's standard output.
     pub cases: Vec<(usize, Vec<String>)>,
 }
 
 impl Generation {
+    /// Returns the indices of the cases whose inputs a generator makes.
     pub fn generated(&self) -> impl Iterator<Item = usize> {
         self.runs
             .iter()
-            .flat_map(|order| &order.cases)
+            .flat_map(|run| &run.cases)
             .map(|(case, _)| *case)
     }
 }
 
-/// Cases that have no points of their own, and are worth what the checker awards to their answers.
+/// The cases that have no points of their own. The maximum score of each is what the checker awards
+/// to its answer.
 #[derive(Clone, Debug)]
 pub struct Appraisal {
-    /// Their indices.
+    /// The indices of those cases.
     pub cases: Vec<usize>,
-    /// The problem's scoring if the checker does award points.
+    /// The scoring that the problem gets if the checker does award points.
     pub scoring: Scoring,
 }
 
-/// A time limit that follows from the solutions that must not exceed it.
+/// How to derive a time limit from the solutions that must stay within it.
 #[derive(Clone, Debug)]
 pub struct Timing {
-    /// Indices of shipped solutions, each with those of the cases on which it counts.
+    /// The indices of those shipped solutions, each with the indices of the cases on which its time
+    /// counts.
     pub solutions: Vec<(usize, Vec<usize>)>,
+    /// The limit is at least this many times the slowest run.
     pub factor: f64,
-    /// The limit is a multiple of this.
+    /// The limit is rounded up to a multiple of this.
     pub step: Duration,
 }
 
@@ -85,11 +101,9 @@ impl Timing {
     /// How long a solution may run while the limit is not known.
     pub const CEILING: Duration = Duration::from_secs(60);
 
+    /// Returns the time limit that follows from the time of the slowest run.
     pub fn limit_for(&self, slowest: Duration) -> Duration {
-        self.step.mul_f64(
-            (slowest.div_duration_f64(self.step) * self.factor)
-                .ceil()
-                .max(1.0),
-        )
+        let steps = (slowest.div_duration_f64(self.step) * self.factor).ceil();
+        self.step.mul_f64(steps.max(1.0))
     }
 }

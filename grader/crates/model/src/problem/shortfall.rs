@@ -1,4 +1,4 @@
-//! Holds a result against what its solution is meant to get.
+//! Checks the result of a shipped solution against what it is meant to get.
 
 use std::ops::RangeInclusive;
 
@@ -8,129 +8,152 @@ use crate::problem::{Expected, Problem, Requirement, Scope, Scoring};
 use crate::report::{CaseResult, SolutionResult};
 use crate::verdict::Verdict;
 
-/// Scores are often written with few decimals.
+/// How far a score may be from the expected one. Packages often write scores with few decimals.
 const SCORE_SLACK: f64 = 1e-4;
 
-impl Scope {
-    fn place(&self) -> String {
-        self.0
-            .as_ref()
-            .map(|(name, _)| format!(" in {name}"))
-            .unwrap_or_default()
-    }
-}
-
 impl Expected {
-    /// How a result falls short of this, if it does.
+    /// Describes the first requirement that a result does not meet. Returns `None` if it meets all.
     pub fn shortfall(&self, problem: &Problem, result: &SolutionResult) -> Option<String> {
-        let mismatch = |got: Verdict| format!("expected {}, got {got}", self.label);
-        let has_run = |case: &&CaseResult| case.verdict != Verdict::Skip;
-        let cases = |scope: &Scope| {
-            Vec::from_iter(result.cases.iter().filter(|case| scope.holds(&case.name)))
-        };
-        // A selection says nothing about the cases that it leaves out.
-        let is_whole = problem.unselected.is_empty();
         self.requirements
             .iter()
-            .find_map(|requirement| match requirement {
-                Requirement::Verdict(wanted) => {
-                    (!wanted.contains(&result.verdict)).then(|| mismatch(result.verdict))
-                }
-                _ if result.cases.is_empty() => Some(mismatch(result.verdict)),
-                Requirement::GroupVerdict(wanted) => {
-                    let (verdict_aggregation, _) = problem
-                        .scoring
-                        .totals(CaseResult::case_scores(problem, &result.cases))[Scoring::ROOT];
-                    (!wanted.contains(&verdict_aggregation)).then(|| mismatch(verdict_aggregation))
-                }
-                Requirement::Every(scope, permitted) => {
-                    let case = cases(scope)
-                        .into_iter()
-                        .filter(has_run)
-                        .find(|case| !permitted.contains(&case.verdict))?;
-                    Some(format!(
-                        "{} on {}; only {} is permitted",
-                        mismatch(case.verdict),
-                        case.name,
-                        either(permitted)
-                    ))
-                }
-                Requirement::Any(scope, _) | Requirement::Message(scope, _)
-                    if cases(scope).is_empty() =>
-                {
-                    None
-                }
-                Requirement::Any(scope, required) => (!cases(scope)
-                    .iter()
-                    .any(|case| required.contains(&case.verdict)))
-                .then(|| {
-                    format!(
-                        "expected {}, but no case{} got {}",
-                        self.label,
-                        scope.place(),
-                        either(required)
-                    )
-                }),
-                Requirement::Message(scope, text) => {
-                    (!cases(scope).iter().any(|case| case.message.contains(text))).then(|| {
-                        format!(
-                            "expected the message `{text}` on some case{}",
-                            scope.place()
-                        )
-                    })
-                }
-                Requirement::Score(part, range) => {
-                    score_shortfall(part.as_deref(), range, result).filter(|_| is_whole)
-                }
-            })
+            .find_map(|requirement| self.violation(requirement, problem, result))
     }
 
-    /// What is odd about a result that does meet the demands.
+    /// Describes what is odd about a result that does meet the requirements, for a warning.
     pub fn remark(&self, problem: &Problem, result: &SolutionResult) -> Option<String> {
-        let has_all = result.max_score > 0.0 && result.score >= result.max_score - SCORE_SLACK;
-        match self.is_complete.filter(|_| problem.unselected.is_empty())? {
-            false => has_all.then(|| "gets all the points".into()),
-            true if has_all || result.max_score == 0.0 => result
-                .first_failure()
-                .map(|case| format!("gets {} on {}", case.verdict, case.name)),
-            true => Some(format!(
-                "gets only {} of {} points",
-                short(result.score, 2),
-                short(result.max_score, 2)
-            )),
+        if !problem.unselected.is_empty() {
+            return None;
+        }
+        let should_get_all = self.is_complete?;
+        let gets_all = result.max_score > 0.0 && result.score >= result.max_score - SCORE_SLACK;
+        if !should_get_all {
+            return gets_all.then(|| "gets all the points".into());
+        }
+        if gets_all || result.max_score == 0.0 {
+            let case = result.first_failure()?;
+            return Some(format!("gets {} on {}", case.verdict, case.name));
+        }
+        Some(format!(
+            "gets only {} of {} points",
+            short(result.score, 2),
+            short(result.max_score, 2)
+        ))
+    }
+
+    /// Describes how a result breaks one requirement. Returns `None` if it does not.
+    fn violation(
+        &self,
+        requirement: &Requirement,
+        problem: &Problem,
+        result: &SolutionResult,
+    ) -> Option<String> {
+        let mismatch = |got: Verdict| format!("expected {}, got {got}", self.label);
+        let require = |wanted: &[Verdict], got: Verdict| {
+            if wanted.contains(&got) {
+                None
+            } else {
+                Some(mismatch(got))
+            }
+        };
+        match requirement {
+            Requirement::Verdict(wanted) => require(wanted, result.verdict),
+            // A solution that ran no case meets no other requirement.
+            _ if result.cases.is_empty() => Some(mismatch(result.verdict)),
+            Requirement::GroupVerdict(wanted) => {
+                let case_scores = CaseResult::case_scores(problem, &result.cases);
+                let (verdict, _) = problem.scoring.totals(case_scores)[Scoring::ROOT];
+                require(wanted, verdict)
+            }
+            Requirement::Every(scope, permitted) => {
+                let case = scope.cases_of(result).into_iter().find(|case| {
+                    case.verdict != Verdict::Skip && !permitted.contains(&case.verdict)
+                })?;
+                Some(format!(
+                    "{} on {}; only {} is permitted",
+                    mismatch(case.verdict),
+                    case.name,
+                    either(permitted)
+                ))
+            }
+            Requirement::Any(scope, required) => {
+                let cases = scope.cases_of(result);
+                if cases.is_empty() || cases.iter().any(|case| required.contains(&case.verdict)) {
+                    return None;
+                }
+                Some(format!(
+                    "expected {}, but no case{} got {}",
+                    self.label,
+                    scope.place(),
+                    either(required)
+                ))
+            }
+            Requirement::Message(scope, text) => {
+                let cases = scope.cases_of(result);
+                if cases.is_empty() || cases.iter().any(|case| case.message.contains(text)) {
+                    return None;
+                }
+                let place = scope.place();
+                Some(format!("expected the message `{text}` on some case{place}"))
+            }
+            // The score of a selection says nothing about the score on all cases.
+            Requirement::Score(..) if !problem.unselected.is_empty() => None,
+            Requirement::Score(part, range) => score_shortfall(part.as_deref(), range, result),
         }
     }
 }
 
+impl Scope {
+    /// Returns the results of the cases that are in this scope.
+    fn cases_of<'a>(&self, result: &'a SolutionResult) -> Vec<&'a CaseResult> {
+        let cases = result.cases.iter();
+        cases.filter(|case| self.holds(&case.name)).collect()
+    }
+
+    /// Returns ` in NAME` for a message, or nothing if the scope has all cases.
+    fn place(&self) -> String {
+        match &self.0 {
+            Some((name, _)) => format!(" in {name}"),
+            None => String::new(),
+        }
+    }
+}
+
+/// Describes a score that is outside `range`. `part` names a group or a case, or else the total is
+/// checked.
 fn score_shortfall(
     part: Option<&str>,
     range: &RangeInclusive<f64>,
     result: &SolutionResult,
 ) -> Option<String> {
-    let of_part = |name: &str| {
-        let group = result
-            .groups
-            .iter()
-            .find(|group| group.name == name)
-            .map(|group| group.score);
-        group.or_else(|| Some(result.cases.iter().find(|case| case.name == name)?.score))
+    let score = match part {
+        Some(name) => score_of_part(name, result)?,
+        None => result.score,
     };
-    let score = part.map_or(Some(result.score), of_part)?;
-    let (low, high) = (*range.start(), *range.end());
+    let low = *range.start();
+    let high = *range.end();
+    if (low - SCORE_SLACK..=high + SCORE_SLACK).contains(&score) {
+        return None;
+    }
     let wanted = if low == high {
         low.to_string()
     } else {
         format!("{low} to {high}")
     };
     let place = part.map(|name| format!(" in {name}")).unwrap_or_default();
-    (!(low - SCORE_SLACK..=high + SCORE_SLACK).contains(&score))
-        .then(|| format!("expected a score of {wanted}{place}, got {score}"))
+    Some(format!("expected a score of {wanted}{place}, got {score}"))
 }
 
+/// Returns the score of the group with this name, or else of the case with this name.
+fn score_of_part(name: &str, result: &SolutionResult) -> Option<f64> {
+    if let Some(group) = result.groups.iter().find(|group| group.name == name) {
+        return Some(group.score);
+    }
+    let case = result.cases.iter().find(|case| case.name == name)?;
+    Some(case.score)
+}
+
+/// Joins verdicts as in `WA or TLE`.
 fn either(verdicts: &[Verdict]) -> String {
-    verdicts
-        .iter()
-        .map(|verdict| verdict.code())
-        .collect::<Vec<_>>()
-        .join(" or ")
+    let codes: Vec<&str> = verdicts.iter().map(|verdict| verdict.code()).collect();
+    codes.join(" or ")
 }

@@ -1,4 +1,4 @@
-//! How a problem's cases reach a solution, and who decides whether its output is right.
+//! Describes how a problem's cases reach a solution, and what decides whether its output is right.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,26 +10,33 @@ use serde::{Deserialize, Serialize};
 use super::TaskKind;
 use crate::program::{BuildOverrides, Source};
 
-/// How all of a problem's cases reach a solution and how its output is decided.
+/// The settings and programs that apply to all cases of a problem.
 #[derive(Clone, Debug, Default)]
 pub struct TaskDefinition {
+    /// The settings that are plain data.
     pub rules: TaskRules,
+    /// The program that decides whether an output is right.
     pub checker: Option<Source>,
+    /// The program that talks to the solution.
     pub interactor: Option<Source>,
-    /// For every solution, whoever wrote it.
+    /// The problem's changes to the build of every solution, whoever wrote it.
     pub overrides: Option<Arc<BuildOverrides>>,
     /// The language or dialect that the user names for solutions.
     pub language: Option<String>,
-    /// What the user has said about letter case. Unlike a package's own rule, it outlasts a change of `compare`.
+    /// What the user has said about letter case. Unlike a package's own rule, it still holds after
+    /// a later layer sets `compare`.
     pub ignore_case: Option<bool>,
 }
 
 impl TaskDefinition {
-    /// The kind of task that these fields describe. Call this only after every layer of settings has been applied.
+    /// Returns the kind of task that these fields describe. Call this only after every layer of
+    /// settings has been applied.
     pub fn kind(&self) -> TaskKind<&Source> {
         TaskKind::new(&self.rules, self.checker.as_ref(), self.interactor.as_ref())
     }
-    /// A solution as this problem has it built.
+
+    /// Returns a solution with the user's language and the problem's overrides attached, ready to
+    /// be built.
     pub fn apply_overrides(&self, solution: &Source) -> Source {
         let solution = self.in_named_language(solution);
         match &self.overrides {
@@ -38,7 +45,8 @@ impl TaskDefinition {
         }
     }
 
-    /// A solution in the language or dialect that the user names, if the solution is of that family.
+    /// Returns a solution with only the user's language or dialect attached. That takes effect if
+    /// the solution is of the same family.
     pub fn in_named_language(&self, solution: &Source) -> Source {
         if self.language.is_none() {
             return solution.clone();
@@ -51,63 +59,86 @@ impl TaskDefinition {
 }
 
 /// The part of a [`TaskDefinition`] that is plain data.
+///
+/// Its serialised form is [frozen](crate#frozen-forms).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TaskRules {
+    /// Where the solution reads its input.
     pub input: Stream,
+    /// Where the solution writes its output.
     pub output: Stream,
-    /// Test files are taken byte for byte, with their BOMs and CRLFs.
+    /// Whether test files are taken byte for byte, with their BOMs and CRLFs.
     pub raw: bool,
+    /// How the checker and the interactor are called.
     pub protocol: Protocol,
-    /// A testlib checker's message counts, whatever its exit code, and its shares are rounded down to whole points.
+    /// Whether the verdict is read from a testlib checker's message, whatever its exit code.
+    /// Partial scores are then rounded down to whole points.
     #[serde(rename = "goes_by_words")]
     pub verdict_from_message: bool,
-    /// Decides in place of a case's rule, unless there is a checker.
+    /// The built-in checker that decides in place of each case's rule, unless the problem has a
+    /// checker of its own.
     pub standard: Option<Standard>,
-    /// The most times that the checker or interactor may have a solution run on one case, if more than once.
+    /// The most times that the checker or the interactor may have a solution run on one case. It is
+    /// `None` if the solution runs only once.
     pub passes: Option<u32>,
+    /// The limits of the checker and the interactor.
     pub helper_limits: HelperLimits,
-    /// Texts that a case's message must keep, however long the checker's is.
+    /// Texts that must stay in a case's message when a long message of the checker is shortened.
     pub phrases: Vec<String>,
-    /// By language, the factors on the time limit and on the memory limit.
+    /// For each language, the factor on the time limit and the factor on the memory limit.
     pub rates: BTreeMap<String, (f64, f64)>,
 }
 
-/// For the checker and the interactor, in place of the engine's own.
+/// The limits of the checker and the interactor. The engine chooses those that are not set.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct HelperLimits {
+    /// The limit on time.
     pub time: Option<Duration>,
+    /// The limit on memory, in bytes.
     pub memory: Option<u64>,
+    /// The limit on output, in bytes.
     pub output: Option<u64>,
 }
 
-/// The ways by which a solution may read its input, or write its output.
+/// Where a solution reads its input, or writes its output.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stream {
+    /// Whether it uses the standard stream, a file or either.
     #[serde(rename = "way")]
     pub mode: IoMode,
+    /// The name of the file in the solution's working folder.
     pub file_name: String,
 }
 
+/// Whether a solution uses the standard streams or files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum IoMode {
+    /// The solution may use either. The input is offered both ways, and the output file counts if
+    /// the solution made it.
     #[default]
     Auto,
+    /// The solution must use the standard stream.
     Stdio,
+    /// The solution must use the file.
     File,
 }
 
-/// How a checker or interactor is called, and how it reports.
+/// How a checker or an interactor is called, and how it reports its verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
+    /// The program follows testlib, in which exit code 0 accepts and 1 rejects.
     #[default]
     Testlib,
+    /// The program follows the Kattis package format, in which exit code 42 accepts and 43 rejects.
     Kattis,
+    /// The program follows CMS, in which it prints a fraction of the points and exits with 0.
     Cms,
 }
 
 impl TaskRules {
+    /// Names the input file `STEM.in` and the output file `STEM.out`.
     pub fn name_files(&mut self, stem: &str) {
         self.input.file_name = format!("{stem}.in");
         self.output.file_name = format!("{stem}.out");

@@ -1,4 +1,5 @@
-//! The kinds of task. Code that depends on the kind matches on [`TaskKind`], and never infers it from other fields.
+//! The kinds of task. Code that depends on the kind matches on [`TaskKind`], and never infers it
+//! from other fields.
 
 use judge_compare::Standard;
 
@@ -33,22 +34,25 @@ pub enum TaskKind<P> {
 pub enum OutputCheck<P> {
     /// The output is compared with the answer, by the rule of the case.
     Compare,
-    /// A built-in equal of one of testlib's checkers decides.
+    /// A built-in version of one of testlib's checkers decides.
     Standard(Standard),
     /// A checker of the problem decides.
     Checker(P),
 }
 
 impl<P> TaskKind<P> {
-    /// The kind of task that has these rules and programs.
+    /// Returns the kind of task that has these rules and programs.
     pub fn new(rules: &TaskRules, checker: Option<P>, interactor: Option<P>) -> Self {
         // Only a program can ask for another pass.
-        let max_passes = rules
-            .passes
-            .filter(|_| checker.is_some() || interactor.is_some());
-        let check = checker
-            .map(OutputCheck::Checker)
-            .or(rules.standard.map(OutputCheck::Standard));
+        let max_passes = if checker.is_some() || interactor.is_some() {
+            rules.passes
+        } else {
+            None
+        };
+        let check = match checker {
+            Some(checker) => Some(OutputCheck::Checker(checker)),
+            None => rules.standard.map(OutputCheck::Standard),
+        };
         match interactor {
             Some(interactor) => Self::Interactive {
                 interactor,
@@ -62,7 +66,7 @@ impl<P> TaskKind<P> {
         }
     }
 
-    /// What decides on the output of the last pass, unless an interactor decides alone.
+    /// Returns what decides on the output of the last pass, unless an interactor decides alone.
     pub fn check(&self) -> Option<&OutputCheck<P>> {
         match self {
             Self::Batch { check, .. } => Some(check),
@@ -70,7 +74,7 @@ impl<P> TaskKind<P> {
         }
     }
 
-    /// The checker, if there is one.
+    /// Returns the checker, if there is one.
     pub fn checker(&self) -> Option<&P> {
         match self.check()? {
             OutputCheck::Checker(checker) => Some(checker),
@@ -78,7 +82,7 @@ impl<P> TaskKind<P> {
         }
     }
 
-    /// The interactor, if there is one.
+    /// Returns the interactor, if there is one.
     pub fn interactor(&self) -> Option<&P> {
         match self {
             Self::Batch { .. } => None,
@@ -86,19 +90,19 @@ impl<P> TaskKind<P> {
         }
     }
 
-    /// The jury's programs, with the checker first.
+    /// Returns the jury's programs, with the checker first.
     pub fn programs(&self) -> impl Iterator<Item = &P> {
         self.checker().into_iter().chain(self.interactor())
     }
 
-    /// How often a solution may be run on one case, if the jury may ask for more than one run.
+    /// Returns how often a solution may be run on one case, if the jury may ask for more than one run.
     pub fn max_passes(&self) -> Option<u32> {
         match self {
             Self::Batch { max_passes, .. } | Self::Interactive { max_passes, .. } => *max_passes,
         }
     }
 
-    /// Whether a case cannot be judged without an answer. Otherwise a missing answer is an empty file.
+    /// Returns whether a case cannot be judged without an answer. Otherwise a missing answer is an empty file.
     pub fn requires_answers(&self) -> bool {
         match self {
             Self::Batch { .. } => true,
@@ -106,12 +110,12 @@ impl<P> TaskKind<P> {
         }
     }
 
-    /// Whether an answer is of any use, so that the reference should write one for a new case.
+    /// Returns whether an answer is of any use, so that the reference should write one for a new case.
     pub fn uses_answers(&self) -> bool {
         self.check().is_some()
     }
 
-    /// The same kind of task, with each program replaced by what `convert` makes of it.
+    /// Returns the same kind of task, with each program replaced by what `convert` makes of it.
     pub fn try_map<Q, E>(
         &self,
         mut convert: impl FnMut(Role, &P) -> Result<Q, E>,
@@ -135,7 +139,10 @@ impl<P> TaskKind<P> {
                 check,
                 max_passes,
             } => TaskKind::Interactive {
-                check: check.as_ref().map(convert_check).transpose()?,
+                check: match check {
+                    Some(check) => Some(convert_check(check)?),
+                    None => None,
+                },
                 interactor: convert(Role::Interactor, interactor)?,
                 max_passes: *max_passes,
             },

@@ -8,27 +8,35 @@ use judge_base::error::Result;
 
 use super::{ELF, Files};
 
+/// The language name that marks a bundle as a kept Cargo target.
 const CARGO_LANGUAGE: &str = "cargo";
-/// A kept target has one of these two files.
+/// The main file of a kept Cargo target that was built.
 const EXECUTABLE_FILE: &str = ".cargo-build/executable";
+/// The main file of a kept Cargo target that did not compile.
 const ERROR_FILE: &str = ".cargo-build/error";
 
-/// All that a compiler gets to see, so its hash is the hash of the source.
+/// The files of one program. A compiler sees nothing else, so their hash identifies the program's
+/// source.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bundle {
     /// The name of its language, or of the dialect that its author asked for.
     pub language: String,
+    /// The relative path of the main source, which is a key of `files`.
     pub main: PathBuf,
+    /// The content of each file, by its relative path.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl Bundle {
+    /// Returns whether the main file is an executable, and not a source.
     pub fn is_compiled(&self) -> bool {
         self.files
             .get(&self.main)
             .is_some_and(|bytes| bytes.starts_with(ELF))
     }
 
+    /// Returns a hash of the language and of the names and contents of all files. Users store it,
+    /// so the way it is computed is [frozen](crate#frozen-forms).
     pub fn digest(&self) -> Result<Digest> {
         let files: Vec<_> = self
             .files
@@ -38,7 +46,8 @@ impl Bundle {
         Digest::of(&(&self.language, &self.main, files))
     }
 
-    /// A kept Cargo target: its sources, with its executable or else its compile error.
+    /// Returns the bundle in which a Cargo target is kept: its sources, with its executable or else
+    /// its compile error.
     pub fn of_cargo_build(mut sources: Files, build: Result<Vec<u8>, String>) -> Self {
         let (main, content) = match build {
             Ok(executable) => (EXECUTABLE_FILE, executable),
@@ -52,12 +61,13 @@ impl Bundle {
         }
     }
 
-    /// For a kept Cargo target, its executable or else its compile error. For any other bundle, `None`.
+    /// Returns the executable or the compile error of a kept Cargo target. Returns `None` for any
+    /// other bundle.
     pub fn cargo_build(&self) -> Option<Result<&[u8], String>> {
-        let content = self
-            .files
-            .get(&self.main)
-            .filter(|_| self.language == CARGO_LANGUAGE)?;
+        if self.language != CARGO_LANGUAGE {
+            return None;
+        }
+        let content = self.files.get(&self.main)?;
         match self.main.to_str()? {
             EXECUTABLE_FILE => Some(Ok(content)),
             ERROR_FILE => Some(Err(String::from_utf8_lossy(content).into_owned())),
@@ -65,11 +75,12 @@ impl Bundle {
         }
     }
 
-    /// Whether it is a kept Cargo target.
+    /// Returns whether this is a kept Cargo target.
     pub fn is_cargo_build(&self) -> bool {
         self.cargo_build().is_some()
     }
-    /// The files that its author handed in, which are all but what Cargo made.
+
+    /// Returns the files that the author handed in, which are all but the one that Cargo made.
     pub fn authored_files(&self) -> Vec<(&Path, &[u8])> {
         let files = self
             .files

@@ -1,4 +1,5 @@
-//! Dialects: the standards, editions and modes in which one language's compiler can read a source.
+//! Chooses among dialects, which are the standards, editions and modes in which one language's
+//! compiler can read a source.
 
 use std::path::Path;
 
@@ -16,28 +17,30 @@ pub const DIALECT_PLACEHOLDER: &str = "{dialect}";
 pub struct Dialect {
     /// The name that `--lang` takes.
     pub name: String,
-    /// The flag that selects it. The tool's own default needs none.
+    /// The compiler's flag that selects this dialect. The tool's own default needs none.
     #[serde(default)]
     pub flag: Option<String>,
-    /// For files with this extension, it is the default dialect.
+    /// The file extension for which this dialect is the default.
     #[serde(default)]
     extension: Option<String>,
 }
 
 impl Language {
-    /// Its dialects, with the default first.
+    /// Returns the language's dialects, with the default first.
     pub fn dialects(&self) -> &[Dialect] {
         self.dialects.as_deref().unwrap_or_default()
     }
 
-    /// Whether its commands have a place for a dialect's flag. A command from judge.toml may have none.
+    /// Returns whether the compile command has a place for a dialect's flag. A command from
+    /// judge.toml may have none.
     pub fn takes_dialects(&self, debug: bool) -> bool {
         self.compile_command(debug)
             .iter()
             .any(|word| word == DIALECT_PLACEHOLDER)
     }
 
-    /// This language with that one dialect, so that no other is tried. `None` if it has no such dialect.
+    /// Returns this language with only the named dialect, so that no other is tried. Returns `None`
+    /// if it has no such dialect.
     pub fn only_in(&self, name: &str) -> Option<Self> {
         let dialect = self
             .dialects()
@@ -48,7 +51,8 @@ impl Language {
         Some(language)
     }
 
-    /// This language with that dialect as its default. `None` if it has no such dialect.
+    /// Returns this language with the named dialect as its default. Returns `None` if it has no
+    /// such dialect.
     pub fn defaulting_to(&self, name: &str) -> Option<Self> {
         let position = self
             .dialects()
@@ -59,7 +63,8 @@ impl Language {
         Some(language)
     }
 
-    /// The dialect that a file's extension stands for, as `.dpr` stands for Delphi.
+    /// Returns the name of the dialect that a file's extension stands for, as `.dpr` stands for
+    /// Delphi.
     pub fn dialect_of(&self, file: &Path) -> Option<&str> {
         let extension = file.extension()?.to_str()?;
         let dialect = self

@@ -1,7 +1,8 @@
-//! What Java needs beyond its row of data: files that are named for their classes, and a class to run.
+//! Handles what Java needs beyond its row of data: files must be named after their classes, and one
+//! class must be chosen to run.
 //!
-//! judge collects every file that a source might refer to, and `javac` loads those that it really needs. All `code`
-//! here is a source without its comments and literals.
+//! judge collects every file that a source might refer to, and `javac` loads those that it really
+//! needs. Every `code` in this module is a source without its comments and literals.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,8 +13,10 @@ use regex_lite::Regex;
 
 use super::{Bundle, Language};
 
+/// The keywords that the name of a new class follows.
 const DECLARATIONS: [&str; 4] = ["class", "interface", "enum", "record"];
 
+/// Returns whether a file has the extension `.java`, in any letter case.
 pub fn is_java(file: &Path) -> bool {
     file.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
@@ -32,6 +35,7 @@ struct Outline<'a> {
     package: PathBuf,
     /// The top-level classes, in order.
     classes: Vec<&'a str>,
+    /// The first top-level class that is public.
     public_class: Option<&'a str>,
     /// The names of the classes that it declares at any depth, or imports one by one.
     known: BTreeSet<&'a str>,
@@ -44,7 +48,10 @@ impl<'a> Outline<'a> {
         static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"[{}]|(?:[\w$]|\.\*?|[^\x00-\x7f])+").expect("the pattern is valid")
         });
-        let (mut outline, mut depth, mut is_public, mut previous) = (Self::default(), 0, false, "");
+        let mut outline = Self::default();
+        let mut depth = 0;
+        let mut is_public = false;
+        let mut previous = "";
         for token in TOKEN.find_iter(code).map(|token| token.as_str()) {
             match (previous, token) {
                 (_, "{") => depth += 1,
@@ -61,9 +68,9 @@ impl<'a> Outline<'a> {
                     }
                 }
                 _ => {
-                    outline
-                        .known
-                        .extend(token.rsplit('.').next().filter(|_| previous == "import"));
+                    if previous == "import" {
+                        outline.known.extend(token.rsplit('.').next());
+                    }
                     outline.names.insert(token);
                 }
             }
@@ -72,37 +79,44 @@ impl<'a> Outline<'a> {
         outline
     }
 
+    /// Returns every part of every name, such as `lib`, `Adder` and `add`.
     fn words(&self) -> impl Iterator<Item = &'a str> {
         self.names.iter().flat_map(|name| name.split('.'))
     }
 
-    /// The path under which `javac` accepts this source, and does not mistake it for another class's.
+    /// Returns the path under which `javac` accepts this source, and does not mistake it for the
+    /// source of another class.
     fn build_name(&self, file: &Path) -> PathBuf {
         let is_misleading =
             !self.classes.contains(&stem(file)) && self.words().any(|word| word == stem(file));
-        let class = self
-            .public_class
-            .or(self.classes.first().copied().filter(|_| is_misleading));
-        self.package
-            .join(format!("{}.java", class.unwrap_or(stem(file))))
+        let class = match (self.public_class, self.classes.first()) {
+            (Some(public), _) => public,
+            (None, Some(first)) if is_misleading => first,
+            (None, _) => stem(file),
+        };
+        self.package.join(format!("{class}.java"))
     }
 }
 
-/// Whether a source declares the class that its file is named for. `javac` loads no other source by itself.
+/// Returns whether a source declares the class that its file is named after. `javac` loads no other
+/// source by itself.
 pub fn declares_its_name(file: &Path, code: &str) -> bool {
     Outline::of(code).classes.contains(&stem(file))
 }
 
-/// The folder in which the folders of a source's package start, if it lies in such folders.
+/// Returns the folder that holds the folders of a source's package, such as `src` for
+/// `src/a/b/C.java` in the package `a.b`. Returns `None` if the source is not in such folders.
 pub fn source_root<'a>(file: &'a Path, code: &str) -> Option<&'a Path> {
-    let (folder, package) = (file.parent()?, Outline::of(code).package);
-    folder
-        .ancestors()
-        .nth(package.iter().count())
-        .filter(|_| folder.ends_with(&package))
+    let folder = file.parent()?;
+    let package = Outline::of(code).package;
+    if !folder.ends_with(&package) {
+        return None;
+    }
+    folder.ancestors().nth(package.iter().count())
 }
 
-/// The relative paths of all the files in which `javac` might look for a class that this source uses.
+/// Returns the relative paths of all the files in which `javac` might look for a class that this
+/// source uses.
 pub fn possible_sources(code: &str) -> BTreeSet<String> {
     let outline = Outline::of(code);
     let names = || {
@@ -139,6 +153,7 @@ pub struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
+    /// Collects the Java sources of a bundle, and strips their comments and literals.
     pub fn of(bundle: &'a Bundle, language: &Language) -> Self {
         let sources = bundle
             .files
@@ -158,9 +173,9 @@ impl<'a> Sources<'a> {
             .collect()
     }
 
-    /// The name of each source in the build. Of two that need the same name, only one is built: the main source, or
-    /// else the one that has the name already.
-    pub fn build_names(&self) -> BTreeMap<&'a Path, PathBuf> {
+    /// Returns the name of each source in the build. If two need the same name, only one is built:
+    /// the main source, or else the one that has that name already.
+    pub(super) fn build_names(&self) -> BTreeMap<&'a Path, PathBuf> {
         let outlines = self.outlines().into_iter();
         let useful =
             outlines.filter(|(file, outline)| *file == self.main || !outline.classes.is_empty());
@@ -175,30 +190,33 @@ impl<'a> Sources<'a> {
             .collect()
     }
 
-    /// The sources to name to `javac`: the main one, and those with a class that is used but that `javac` could not
-    /// find, because its file has another name.
-    pub fn units(&self) -> Vec<&'a Path> {
+    /// Returns the sources to name to `javac`. Those are the main one, and each one with a class
+    /// that is used but that `javac` could not find, because its file has another name.
+    pub(super) fn units(&self) -> Vec<&'a Path> {
         let outlines = self.outlines();
-        // A class is looked for first in the file of its own name.
-        let mut homes: BTreeMap<&str, (bool, &Path)> = BTreeMap::new();
+        // For each class, this holds whether its file has another name, and that file. If several
+        // files declare a class, the one that is named after it wins.
+        let mut class_files: BTreeMap<&str, (bool, &Path)> = BTreeMap::new();
         for (file, outline) in &outlines {
             for class in &outline.classes {
-                let home = (stem(&outline.build_name(file)) != *class, *file);
-                homes
+                let candidate = (stem(&outline.build_name(file)) != *class, *file);
+                class_files
                     .entry(class)
-                    .and_modify(|other| *other = home.min(*other))
-                    .or_insert(home);
+                    .and_modify(|other| *other = candidate.min(*other))
+                    .or_insert(candidate);
             }
         }
-        let (mut units, mut pending) = (vec![self.main], vec![self.main]);
-        let (mut reached, mut declared) = (BTreeSet::from([self.main]), BTreeSet::<&str>::new());
+        let mut units = vec![self.main];
+        let mut pending = vec![self.main];
+        let mut reached = BTreeSet::from([self.main]);
+        let mut declared = BTreeSet::<&str>::new();
         while let Some(outline) = pending.pop().and_then(|file| outlines.get(file)) {
             declared.extend(&outline.classes);
             for word in outline.words().filter(|word| !declared.contains(word)) {
-                let Some(&(is_hidden, file)) = homes.get(word) else {
+                let Some(&(is_misnamed, file)) = class_files.get(word) else {
                     continue;
                 };
-                if is_hidden && !outline.known.contains(word) && !units.contains(&file) {
+                if is_misnamed && !outline.known.contains(word) && !units.contains(&file) {
                     units.push(file);
                 }
                 if reached.insert(file) {
@@ -209,10 +227,14 @@ impl<'a> Sources<'a> {
         units
     }
 
-    /// The compiled classes that have a `main` method, with the one to run first: the public class, the one named
-    /// like the file, `Main`, or the first in the source. If the main source has any, only its own are listed.
+    /// Returns the compiled classes that have a `main` method. `built` maps the relative path of
+    /// each built file to its full path.
+    ///
+    /// The class to run comes first. That is the public class, or else the one named like the file,
+    /// or else `Main`, or else the first in the source. If the main source has any such class, only
+    /// its own are listed.
     pub fn main_classes(&self, built: &BTreeMap<PathBuf, PathBuf>) -> Vec<String> {
-        // A class's constant pool holds the method's name and descriptor.
+        // A class with a `main` method has that method's name and descriptor in its constant pool.
         let has_main = |path: &Path| {
             let bytes = std::fs::read(path).unwrap_or_default();
             let texts = [&b"\x01\x00\x04main"[..], b"([Ljava/lang/String;)V"];

@@ -1,5 +1,5 @@
-//! Lays a bundle out for its compiler: the name that each file has in the build, and the sources to name on the
-//! command line.
+//! Lays a bundle out for its compiler. It decides the name that each file has in the build, and
+//! which sources are named on the command line.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::{Bundle, Language, java};
 
 impl Bundle {
-    /// For each file that takes part in the build, its name there. A name that would mislead the tools is replaced.
+    /// Returns the name in the build of each file that takes part in it. A name that would mislead
+    /// the tools is replaced.
     pub fn build_names(&self, language: &Language) -> BTreeMap<&Path, PathBuf> {
         let mut names: BTreeMap<&Path, PathBuf> = self
             .files
@@ -17,7 +18,7 @@ impl Bundle {
         if java::is_java(&self.main) {
             names.retain(|file, _| !java::is_java(file));
             names.extend(java::Sources::of(self, language).build_names());
-        } else if self.has_unlucky_name(language) {
+        } else if self.has_clashing_name(language) {
             let name = self
                 .main
                 .file_name()
@@ -29,8 +30,9 @@ impl Bundle {
         names
     }
 
-    /// Whether the main source is named like a module that it needs, or has a name that its tools treat specially.
-    fn has_unlucky_name(&self, language: &Language) -> bool {
+    /// Returns whether the main source is named like a module that it imports, or has a name that
+    /// its tools treat specially.
+    fn has_clashing_name(&self, language: &Language) -> bool {
         let stem = self.main.file_stem().unwrap_or_default().to_string_lossy();
         let imports_itself = |bytes: &Vec<u8>| {
             let code = language.without_comments(bytes);
@@ -46,7 +48,8 @@ impl Bundle {
                 && self.files.get(&self.main).is_some_and(imports_itself))
     }
 
-    /// The sources to name to a compiler: the main one, and then those that no other file includes as text.
+    /// Returns the sources to name to a compiler: the main one, and then those that no other file
+    /// includes as text.
     pub fn units(&self, language: &Language) -> Vec<&Path> {
         if java::is_java(&self.main) {
             return java::Sources::of(self, language).units();
@@ -64,7 +67,7 @@ impl Bundle {
         [vec![self.main.as_path()], others].concat()
     }
 
-    /// The file names, without their folders, that any file imports.
+    /// Returns the names, without their folders, of all files that the bundle's files import.
     pub(super) fn included_names(&self, language: &Language) -> BTreeSet<PathBuf> {
         let mut names = BTreeSet::new();
         for bytes in self.files.values() {

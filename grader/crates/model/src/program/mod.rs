@@ -1,18 +1,21 @@
-//! Describes programs and their languages. Solutions, checkers, interactors, generators and validators are all
-//! described in the same way, and the engine builds them.
+//! Describes programs and their languages. Solutions, checkers, interactors, generators and
+//! validators are all described in the same way, and the engine builds them.
 
 mod bundle;
 mod dialect;
 pub mod java;
 mod language;
+mod language_table;
 mod layout;
 mod overrides;
 mod role;
 mod source;
+mod template;
 
 pub use bundle::Bundle;
 pub use dialect::{DIALECT_PLACEHOLDER, Dialect};
-pub use language::{Language, Languages};
+pub use language::Language;
+pub use language_table::Languages;
 pub use overrides::{BuildOverrides, Files, fill_constants};
 pub use role::Role;
 pub use source::{CargoTarget, CompilerLimits, ELF, Location, SCRIPTED, SCRIPTS, Source};

@@ -1,8 +1,9 @@
-//! What a problem does to a program's sources before they are built: it may add files, fill in constants, and
-//! refuse some.
+//! The changes that a problem makes to a program before it is built. It may add files, fill in
+//! constants, or refuse the program.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use judge_base::text;
@@ -12,34 +13,45 @@ use serde::Serialize;
 
 use super::{Bundle, Language};
 
+/// The contents of some files, by their relative paths.
 pub type Files = BTreeMap<PathBuf, Vec<u8>>;
 
+/// The changes that a problem makes to the build of a program.
+///
+/// Its serialised form is [frozen](crate#frozen-forms).
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct BuildOverrides {
-    /// By language, the files that go beside the main source. They replace any of the same name.
+    /// For each language, the files that are put beside the main source. They replace any of the
+    /// same name.
     pub overlays: BTreeMap<String, Files>,
-    /// For the languages that have none.
+    /// The files that are added for a language that has no entry in `overlays`.
     pub default_overlay: Files,
-    /// Each replaces its name in double braces.
+    /// The values that replace `{{NAME}}` in the sources, by name.
     pub constants: BTreeMap<String, String>,
-    /// Languages to use instead of others, where they are installed.
+    /// For each language, another one to use in its place if that is installed, such as PyPy for
+    /// Python.
     pub preferences: BTreeMap<String, String>,
-    /// The only languages that are allowed.
+    /// The only languages that are allowed, or `None` if all are.
     pub languages: Option<Vec<String>>,
+    /// The limit on the total size of the sources.
     pub most_bytes: Option<u64>,
+    /// The limit on the compiler's time.
     pub compile_time: Option<Duration>,
+    /// The limit on the compiler's memory, in bytes.
     pub compile_memory: Option<u64>,
-    /// Files that lie beside the main source, for it to include or import. None is compiled by itself.
+    /// Files that are put beside the main source, for it to include or import. None of them is
+    /// compiled by itself.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub includes: Files,
-    // Kept submissions store a hash of the serialised fields, so the fields below are left out of it.
+    // The fields below are not serialised, because the hashes of kept submissions do not have them.
     /// The language or dialect that the user names. It applies to the programs of its own family.
     #[serde(skip)]
     pub language: Option<String>,
-    /// By language, the dialect that the package names. No other is tried.
+    /// For each language, the dialect that the package names. No other is tried.
     #[serde(skip)]
     pub dialects: BTreeMap<String, String>,
-    /// By language, the dialect of the format's own tools. The others are tried if a source does not compile in it.
+    /// For each language, the dialect that the format's own tools use. The others are tried if a
+    /// source does not compile in it.
     #[serde(skip)]
     pub default_dialects: BTreeMap<String, String>,
     /// Whether the program's files are also in the folder in which it runs.
@@ -51,12 +63,10 @@ pub struct BuildOverrides {
 const SOLUTION_MODULE: &str = "solution";
 
 impl BuildOverrides {
-    /// Why the problem does not take these sources, if it does not.
+    /// Returns why the problem refuses these sources, or `None` if it takes them.
     pub fn objection(&self, bundle: &Bundle, language: &Language) -> Option<String> {
-        if let Some(allowed) = self
-            .languages
-            .as_ref()
-            .filter(|allowed| !allowed.iter().any(|name| language.is(name)))
+        if let Some(allowed) = &self.languages
+            && !allowed.iter().any(|name| language.is(name))
         {
             return Some(format!(
                 "the problem allows only {}, not {}",
@@ -65,46 +75,48 @@ impl BuildOverrides {
             ));
         }
         let size = bundle.files.values().map(|bytes| bytes.len() as u64).sum();
-        let most = self.most_bytes.filter(|&most| size > most)?;
-        Some(format!(
-            "the source has {}; the problem's limit is {}",
-            Size(size),
-            Size(most)
-        ))
+        match self.most_bytes {
+            Some(limit) if size > limit => Some(format!(
+                "the source has {}; the problem's limit is {}",
+                Size(size),
+                Size(limit)
+            )),
+            _ => None,
+        }
     }
 
-    /// The language in the dialect that the problem wants. `None` if the problem wants none, or one is chosen already.
+    /// Returns the language in the dialect that the problem wants. Returns `None` if the problem
+    /// wants none, or if another has been chosen already.
     pub fn dialect(&self, language: &Language) -> Option<Language> {
         let family = language.family();
-        let named = self
-            .dialects
-            .get(family)
-            .and_then(|name| language.only_in(name));
-        named.or_else(|| language.defaulting_to(self.default_dialects.get(family)?))
+        if let Some(name) = self.dialects.get(family)
+            && let Some(only) = language.only_in(name)
+        {
+            return Some(only);
+        }
+        language.defaulting_to(self.default_dialects.get(family)?)
     }
 
-    /// The sources with the problem's files and constants.
+    /// Returns the sources with the problem's files added and its constants filled in.
     pub fn apply(&self, mut bundle: Bundle, language: &Language) -> Bundle {
         self.add_overlay(&mut bundle, language);
         self.add_includes(&mut bundle, language);
 
         if !self.constants.is_empty() {
             for bytes in bundle.files.values_mut() {
-                // Not by `str`, since a source may be in any encoding.
-                let pieces = bytes.utf8_chunks().map(|chunk| {
-                    [
-                        fill_constants(chunk.valid(), &self.constants).as_bytes(),
-                        chunk.invalid(),
-                    ]
-                    .concat()
-                });
-                *bytes = pieces.flatten().collect();
+                // A source may be in any encoding, so the bytes that are not UTF-8 are kept as they are.
+                let mut filled = Vec::with_capacity(bytes.len());
+                for chunk in bytes.utf8_chunks() {
+                    filled.extend(fill_constants(chunk.valid(), &self.constants).as_bytes());
+                    filled.extend(chunk.invalid());
+                }
+                *bytes = filled;
             }
         }
         bundle
     }
 
-    /// The files that the problem adds to every program in this language.
+    /// Returns the files that the problem adds to every program in this language.
     pub fn overlay(&self, language: &Language) -> &Files {
         let own = self
             .overlays
@@ -114,7 +126,7 @@ impl BuildOverrides {
         own.unwrap_or(&self.default_overlay)
     }
 
-    /// A grader among the added files becomes the entry point.
+    /// Adds the files of the overlay. If one of them is a grader, it becomes the main source.
     fn add_overlay(&self, bundle: &mut Bundle, language: &Language) {
         let solution = bundle.main.clone();
         let folder = solution.parent().unwrap_or(Path::new(""));
@@ -146,9 +158,11 @@ impl BuildOverrides {
         }
     }
 
+    /// Adds the files of `includes`, apart from sources that nothing includes.
     fn add_includes(&self, bundle: &mut Bundle, language: &Language) {
         let folder = bundle.main.parent().unwrap_or(Path::new("")).to_owned();
-        // A compiler would be handed such a source to compile, unless another file includes it as text.
+        // The compiler would be given such a source to compile, so it is added only once another
+        // file includes it as text.
         let would_be_compiled = |name: &Path| {
             language.is_source(name) && language.modules().is_empty() && !super::java::is_java(name)
         };
@@ -176,10 +190,11 @@ impl BuildOverrides {
     }
 }
 
-/// Unknown names stay as they are.
+/// Replaces each `{{NAME}}` in a text with the constant of that name. Unknown names stay as they
+/// are.
 pub fn fill_constants(text: &str, constants: &BTreeMap<String, String>) -> String {
-    static NAME: std::sync::LazyLock<Regex> =
-        std::sync::LazyLock::new(|| Regex::new(r"\{\{([\w.]+)\}\}").expect("the pattern is valid"));
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{\{([\w.]+)\}\}").expect("the pattern is valid"));
     let value = |found: &Captures<'_>| {
         constants
             .get(&found[1])

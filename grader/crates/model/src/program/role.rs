@@ -1,4 +1,4 @@
-//! The parts that the jury's programs play.
+//! The roles that the jury's programs can have.
 
 use std::fmt;
 
@@ -15,7 +15,7 @@ pub enum Role {
     Validator,
     /// It writes the answers.
     Reference,
-    /// It is the reference of a Polygon package, which calls it so.
+    /// It is the reference of a Polygon package, where it is called the main solution.
     MainSolution,
 }
 

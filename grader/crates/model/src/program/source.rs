@@ -8,10 +8,12 @@ use serde::Serialize;
 
 use super::{BuildOverrides, Bundle};
 
-/// The language of a folder that has a `build` script, a `run` script or both.
+/// The name of the language of a folder that has a `build` script, a `run` script or both.
 pub const SCRIPTED: &str = "scripted";
+/// The file names of the scripts that make a folder [`SCRIPTED`].
 pub const SCRIPTS: [&str; 2] = ["run", "build"];
 
+/// The first bytes of an executable in the ELF format.
 pub const ELF: &[u8] = b"\x7fELF";
 
 /// A program as a user or a problem names it.
@@ -25,25 +27,29 @@ pub enum Source {
     Bundle(Arc<Bundle>),
     /// A command line, whose files are named from the user's folder.
     Command(Vec<String>),
-    /// Another source as a problem changes it.
+    /// Another source, with the changes that a problem makes to its build.
     Overridden(Box<Source>, Arc<BuildOverrides>),
 }
 
+/// The place of a program on the disk, and how its files are to be collected.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location {
+    /// The source file, the folder of sources or the executable.
     pub path: PathBuf,
-    /// The canonical folder beyond which nothing may be imported. By default, that of the project around it.
+    /// The canonical folder outside which nothing may be imported. By default, it is the folder of
+    /// the project around the program.
     pub import_root: Option<PathBuf>,
-    /// A package's folder is taken whole: with links within the fence, and with the files that are not code.
+    /// Whether the program belongs to a package. Its folder is then taken whole, including the
+    /// files that are not code and the links that stay within `import_root`.
     pub is_packaged: bool,
-    /// In place of the one that its extensions tell.
+    /// The name of its language, if that is not to be guessed from its extensions.
     pub language: Option<String>,
-
-    /// The name or the stem of its main source.
+    /// The name or the stem of its main source, if that is not to be guessed.
     pub entry: Option<String>,
 }
 
 impl Location {
+    /// Returns the location of a program of which only the path is known.
     pub fn at(path: &Path) -> Self {
         Self {
             path: path.to_owned(),
@@ -53,14 +59,17 @@ impl Location {
 }
 
 impl Source {
+    /// Returns the program at a path, which may be a source file, a folder or an executable.
     pub fn at(path: &Path) -> Self {
         Self::Path(Location::at(path))
     }
 
+    /// Returns this program with a problem's changes to its build attached.
     pub fn with_overrides(self, overrides: &Arc<BuildOverrides>) -> Self {
         Self::Overridden(Box::new(self), overrides.clone())
     }
 
+    /// Returns the path of the program, if it was named by one.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path(location) => Some(&location.path),
@@ -75,16 +84,20 @@ impl Source {
 pub struct CargoTarget {
     /// The folder in which Cargo runs.
     pub folder: PathBuf,
+    /// The name of the binary or the example.
     pub name: String,
-    /// Its main source. A reference is given by its name alone, and has none.
+    /// The path of its main source. A reference is given by its name alone, and has none.
     pub main: Option<PathBuf>,
+    /// The Cargo package that holds the target, if that is known.
     pub package: Option<String>,
+    /// Whether the target is an example, and not a binary.
     pub is_example: bool,
+    /// The Cargo features that must be turned on to build it.
     pub required_features: Vec<String>,
 }
 
 impl CargoTarget {
-    /// The binary of this name in the project around `folder`.
+    /// Returns the binary with this name in the project around `folder`.
     pub fn binary(folder: &Path, name: &str) -> Self {
         Self {
             folder: folder.to_owned(),
@@ -94,10 +107,13 @@ impl CargoTarget {
     }
 }
 
-/// The `[compiler]` table of judge.toml.
+/// The limits of a compiler, from the `[compiler]` table of judge.toml. The engine chooses those
+/// that are not set.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CompilerLimits {
+    /// The time that one compilation may take.
     pub time: Option<Time>,
+    /// The memory that one compilation may use.
     pub memory: Option<Size>,
 }

@@ -1,4 +1,5 @@
-//! Collects one solution's case results, in whatever order they come, into a result that does not depend on it.
+//! Collects one solution's case results as they finish, and says which cases need not run. The
+//! final result does not depend on the order in which the cases finished.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
@@ -10,74 +11,85 @@ use super::{CaseResult, SolutionResult};
 use crate::problem::{Case, CaseScore, CaseSettings, CheckerScoring, Problem};
 use crate::verdict::Verdict;
 
+/// The results of one solution's cases so far.
+///
 /// `P` is a reference to the problem, or an `Arc` of it.
 pub struct ResultCollector<P> {
     problem: P,
     fail_fast: bool,
     results: Vec<Option<CaseResult>>,
-    /// The case after which nothing more is run.
-    last_wanted: usize,
+    /// The index of the case after which nothing more is run.
+    last_case_to_run: usize,
     /// For each group, whether a case in it has not passed.
     has_failed: Vec<bool>,
-    courses: Vec<Course>,
-    /// The cases that have run, by their input.
-    judged: HashMap<PathBuf, Vec<usize>>,
+    /// For each group, how far its cases have come.
+    progress: Vec<GroupProgress>,
+    /// The indices of the cases that have run, by the path of their input.
+    cases_by_input: HashMap<PathBuf, Vec<usize>>,
 }
 
-/// How far a group has come.
+/// How far the cases of one group, and of its subgroups, have come.
 #[derive(Clone, Default)]
-struct Course {
+struct GroupProgress {
+    /// The index of the group's last case.
     last_case: usize,
+    /// The number of its cases that have no result yet.
     cases_left: usize,
-    /// The case after which the rest of it is skipped.
+    /// The index of the case after which the rest of the group is skipped.
     stopped_at: Option<usize>,
 }
 
-impl<P: Deref<Target = Problem> + Clone> ResultCollector<P> {
+impl<P: Deref<Target = Problem>> ResultCollector<P> {
+    /// Starts with no results. With `fail_fast`, the cases after the first that is not accepted are
+    /// skipped.
     pub fn new(problem: P, fail_fast: bool) -> Self {
-        let mut courses = vec![Course::default(); problem.scoring.groups.len()];
+        let mut progress = vec![GroupProgress::default(); problem.scoring.groups.len()];
         for (index, case) in problem.cases.iter().enumerate() {
             for group in problem.scoring.lineage(case.group) {
-                courses[group].last_case = index;
-                courses[group].cases_left += 1;
+                progress[group].last_case = index;
+                progress[group].cases_left += 1;
             }
         }
-        let (results, has_failed) = (vec![None; problem.cases.len()], vec![false; courses.len()]);
+        let results = vec![None; problem.cases.len()];
+        let has_failed = vec![false; progress.len()];
         Self {
             problem,
             fail_fast,
             results,
-            last_wanted: usize::MAX,
+            last_case_to_run: usize::MAX,
             has_failed,
-            courses,
-            judged: HashMap::new(),
+            progress,
+            cases_by_input: HashMap::new(),
         }
     }
 
-    /// The result of a case that need not run: earlier ones have ruled it out, or it is the same as one of them.
+    /// Returns the result of a case that need not run, because earlier results rule it out, or
+    /// because the same test has run as another case. Returns `None` if the case must run.
     pub fn settled(&self, index: usize) -> Option<CaseResult> {
-        let case = &self.problem.cases[index];
-        let twins = self.judged.get(case.input.as_path()).into_iter().flatten();
-        let mut repeats = twins.filter_map(|&twin| {
-            repeat(
-                &self.problem.cases[twin],
-                self.results[twin].as_ref()?,
-                case,
-            )
-        });
-        self.skipped(index).or_else(|| repeats.next())
+        if let Some(skipped) = self.skipped(index) {
+            return Some(skipped);
+        }
+        let cases = &self.problem.cases;
+        let twins = self.cases_by_input.get(&cases[index].input)?;
+        twins
+            .iter()
+            .find_map(|&twin| carry_over(&cases[twin], self.results[twin].as_ref()?, &cases[index]))
     }
 
+    /// Returns a SKIP result with its reason, if the results so far rule this case out.
     fn skipped(&self, index: usize) -> Option<CaseResult> {
-        let (case, scoring) = (&self.problem.cases[index], &self.problem.scoring);
+        let case = &self.problem.cases[index];
+        let scoring = &self.problem.scoring;
         let has_stopped = |group: usize| {
-            self.courses[group]
+            self.progress[group]
                 .stopped_at
                 .is_some_and(|last| last < index)
         };
         let message = match scoring.blocker(case.group, &self.has_failed) {
             Some(needed) => format!("the group {} did not pass", needed.name),
-            None if self.last_wanted < index || scoring.lineage(case.group).any(has_stopped) => {
+            None if self.last_case_to_run < index
+                || scoring.lineage(case.group).any(has_stopped) =>
+            {
                 "an earlier case failed".into()
             }
             None => return None,
@@ -88,22 +100,25 @@ impl<P: Deref<Target = Problem> + Clone> ResultCollector<P> {
         })
     }
 
+    /// Records the result of a case. Call this once for each case, including those that
+    /// [`Self::settled`] has answered.
     pub fn record(&mut self, index: usize, result: CaseResult) {
-        let (case, verdict) = (&self.problem.cases[index], result.verdict);
+        let case = &self.problem.cases[index];
+        let verdict = result.verdict;
         self.results[index] = Some(result);
         if verdict != Verdict::Ac {
-            self.problem
-                .scoring
-                .lineage(case.group)
-                .for_each(|group| self.has_failed[group] = true);
+            for group in self.problem.scoring.lineage(case.group) {
+                self.has_failed[group] = true;
+            }
         }
-        // While a time limit is being derived, a solution that reaches the ceiling has nothing more to tell.
-        let is_endless = verdict == Verdict::Tle && self.problem.preparation.timing.is_some();
-        if is_endless || (self.fail_fast && verdict != Verdict::Ac) {
-            self.last_wanted = self.last_wanted.min(index);
+        // While a time limit is being derived, more runs of a solution that has reached the ceiling
+        // would tell nothing new.
+        let hit_ceiling = verdict == Verdict::Tle && self.problem.preparation.timing.is_some();
+        if hit_ceiling || (self.fail_fast && verdict != Verdict::Ac) {
+            self.last_case_to_run = self.last_case_to_run.min(index);
         }
         if !matches!(verdict, Verdict::Skip | Verdict::Je) {
-            self.judged
+            self.cases_by_input
                 .entry(case.input.clone())
                 .or_default()
                 .push(index);
@@ -111,23 +126,28 @@ impl<P: Deref<Target = Problem> + Clone> ResultCollector<P> {
         self.stop_groups(index, verdict.is_failure());
     }
 
-    /// Follows a result up the tree. At each level, `fails` says whether the member that ends at `end` surely does.
+    /// Follows a case's result up the tree, and stops each group that ends at its first failure. At
+    /// each level, `fails` says whether the member that ends at the case `end` is sure to fail.
     fn stop_groups(&mut self, index: usize, mut fails: bool) {
-        let (scoring, mut end) = (&self.problem.scoring, index);
+        let scoring = &self.problem.scoring;
+        let mut end = index;
         for number in scoring.lineage(self.problem.cases[index].group) {
-            let (group, course) = (&scoring.groups[number], &mut self.courses[number]);
-            course.cases_left -= 1;
+            let group = &scoring.groups[number];
+            let progress = &mut self.progress[number];
+            progress.cases_left -= 1;
             if fails && group.stops {
-                course.stopped_at = Some(course.stopped_at.map_or(end, |last| last.min(end)));
+                progress.stopped_at = Some(progress.stopped_at.map_or(end, |last| last.min(end)));
             }
-            end = course.last_case;
+            end = progress.last_case;
+            // A lenient group may still be accepted until all of its cases are in.
             if group.is_lenient() {
-                fails = course.cases_left == 0
+                fails = progress.cases_left == 0
                     && scoring.totals(self.scores_so_far())[number].0.is_failure();
             }
         }
     }
 
+    /// Returns the verdicts that have been recorded, each with a score of 0.
     fn scores_so_far(&self) -> impl Iterator<Item = CaseScore> {
         self.problem
             .cases
@@ -142,10 +162,12 @@ impl<P: Deref<Target = Problem> + Clone> ResultCollector<P> {
             })
     }
 
-    /// Goes through the results again in case order, so that a case which ran only because it started early
-    /// counts as skipped all the same.
+    /// Returns the solution's result, and leaves the collector empty.
+    ///
+    /// It goes through the results again in case order. So a case counts as skipped if it ran only
+    /// because it started before an earlier one failed.
     pub fn finish(&mut self) -> SolutionResult {
-        let problem = &*self.problem.clone();
+        let problem = &*self.problem;
         let mut ordered = ResultCollector::new(problem, self.fail_fast);
         for (index, result) in std::mem::take(&mut self.results).into_iter().enumerate() {
             let mut result = ordered.skipped(index).or(result).unwrap_or_default();
@@ -168,9 +190,11 @@ impl<P: Deref<Target = Problem> + Clone> ResultCollector<P> {
         }
     }
 
-    /// The result of a solution whose run was interrupted. It is incomplete unless every case has been recorded.
+    /// Returns the result of a solution whose run was interrupted. It is incomplete unless every
+    /// case has been recorded.
     pub fn finish_early(&mut self) -> SolutionResult {
-        let (judged, all) = (self.results.iter().flatten().count(), self.results.len());
+        let judged = self.results.iter().flatten().count();
+        let all = self.results.len();
         if judged == all {
             return self.finish();
         }
@@ -189,10 +213,12 @@ impl<P: Deref<Target = Problem> + Clone> ResultCollector<P> {
         }
     }
 
-    /// Keeps each recorded result as it is, and gives `gap` to the other cases. Neither the solution nor a group
-    /// is accepted while it has a gap, and the scores are only lower bounds.
+    /// Returns a result that keeps each recorded case as it is, and has `gap` for every other case.
+    /// Neither the solution nor a group is accepted while it has a gap, and the scores are only
+    /// lower bounds.
     pub fn finish_with_gaps(&mut self, gap: &CaseResult) -> SolutionResult {
-        let (problem, scoring) = (&*self.problem, &self.problem.scoring);
+        let problem: &Problem = &self.problem;
+        let scoring = &problem.scoring;
         let results = std::mem::take(&mut self.results)
             .into_iter()
             .zip(&problem.cases);
@@ -207,8 +233,8 @@ impl<P: Deref<Target = Problem> + Clone> ResultCollector<P> {
         let with_gaps = scoring
             .groups
             .iter()
-            .zip(&self.courses)
-            .filter(|(_, course)| course.cases_left > 0);
+            .zip(&self.progress)
+            .filter(|(_, progress)| progress.cases_left > 0);
         let with_gaps: HashSet<&String> = with_gaps.map(|(group, _)| &group.name).collect();
         for group in &mut result.groups {
             if group.verdict == Verdict::Ac && with_gaps.contains(&group.name) {
@@ -228,14 +254,23 @@ impl<P: Deref<Target = Problem> + Clone> ResultCollector<P> {
     }
 }
 
-/// Groups share a test by links to its files. Its result then carries over, unless the score cannot be worked out.
-fn repeat(twin: &Case, result: &CaseResult, case: &Case) -> Option<CaseResult> {
-    let is_same = (&twin.answer, &twin.attachments, twin.is_sample)
-        == (&case.answer, &case.attachments, case.is_sample)
-        && CaseSettings {
-            max_score: case.settings.max_score,
-            ..twin.settings.clone()
-        } == case.settings;
+/// Returns the result of `twin` as a result of `case`, which has the same input file. Groups share
+/// a test in this way, by links to its files.
+///
+/// Returns `None` if the two cases differ in more than their maximum scores, or if the new score
+/// cannot be worked out.
+fn carry_over(twin: &Case, result: &CaseResult, case: &Case) -> Option<CaseResult> {
+    let twin_settings = CaseSettings {
+        max_score: case.settings.max_score,
+        ..twin.settings.clone()
+    };
+    let is_same_test = twin.answer == case.answer
+        && twin.attachments == case.attachments
+        && twin.is_sample == case.is_sample
+        && twin_settings == case.settings;
+    if !is_same_test {
+        return None;
+    }
     let score = match (result.verdict, case.settings.scores) {
         _ if twin.settings.max_score == case.settings.max_score => result.score,
         (Verdict::Ac, CheckerScoring::Forbidden | CheckerScoring::Ignored) => {
@@ -244,7 +279,7 @@ fn repeat(twin: &Case, result: &CaseResult, case: &Case) -> Option<CaseResult> {
         (Verdict::Ac | Verdict::Pc, _) => return None,
         _ => 0.0,
     };
-    is_same.then(|| CaseResult {
+    Some(CaseResult {
         score,
         ..result.clone()
     })

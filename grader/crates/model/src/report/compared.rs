@@ -1,20 +1,25 @@
-//! A compared solution beside the base that it was timed against.
+//! Pairs each solution of `judge compare` with the base that it was timed against.
 
 use super::{CaseResult, Comparison, Report, SolutionResult};
 use crate::verdict::Verdict;
 
-const CASES_SHOWN: usize = 3;
+const MAX_CASES_SHOWN: usize = 3;
 
+/// A solution that was timed, with the base that it was timed against.
 pub struct ComparedPair<'a> {
     /// The index of `other` among the results.
     pub index: usize,
+    /// The result of the first solution, against which all others are timed.
     pub base: &'a SolutionResult,
+    /// The result of the solution that was timed against it.
     pub other: &'a SolutionResult,
+    /// How their times compare.
     pub comparison: &'a Comparison,
 }
 
 impl Report {
-    /// Comparisons go with results by their order, since a solution may be named twice.
+    /// Returns each accepted solution after the first, paired with the first. Comparisons are
+    /// matched to results by their order, because a solution may be named twice.
     pub fn compared_pairs(&self) -> Vec<ComparedPair<'_>> {
         let passing = self
             .results
@@ -35,7 +40,7 @@ impl Report {
 }
 
 impl<'a> ComparedPair<'a> {
-    /// The ratio and the two ends of its interval.
+    /// Returns the ratio and the low and high ends of its interval, formatted for display.
     pub fn figures(&self) -> [String; 3] {
         let Comparison {
             ratio, low, high, ..
@@ -44,20 +49,18 @@ impl<'a> ComparedPair<'a> {
         [ratio, low, high].map(|figure| format!("{figure:.digits$}"))
     }
 
-    /// The base's result, the other's and their ratio, on the cases where their times are furthest apart.
+    /// Returns the few cases on which the two times are furthest apart. Each has the base's result,
+    /// the other's result and their ratio as text.
     pub fn largest_differences(&self) -> Vec<(&'a CaseResult, &'a CaseResult, String)> {
         let mut pairs: Vec<_> = self.base.cases.iter().zip(&self.other.cases).collect();
-        pairs.sort_by(|a, b| {
-            (b.0.cpu_ms - b.1.cpu_ms)
-                .abs()
-                .total_cmp(&(a.0.cpu_ms - a.1.cpu_ms).abs())
-        });
+        let gap = |(base, other): &(&CaseResult, &CaseResult)| (base.cpu_ms - other.cpu_ms).abs();
+        pairs.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
         let ratio = |base: &CaseResult, other: &CaseResult| {
             format!("{:.2}×", other.cpu_ms / base.cpu_ms.max(1e-3))
         };
         pairs
             .into_iter()
-            .take(CASES_SHOWN)
+            .take(MAX_CASES_SHOWN)
             .map(|(base, other)| (base, other, ratio(base, other)))
             .collect()
     }

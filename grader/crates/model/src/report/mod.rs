@@ -1,5 +1,9 @@
-//! The one account of a run. Its serialised form is the JSON report, and every other format is drawn from it.
+//! The one account of a run. Its serialised form is the JSON report, and every other format is
+//! drawn from it.
+//!
+//! That form is [frozen](crate#frozen-forms), and docs/reports.md describes it for users.
 
+mod case;
 mod collector;
 mod compared;
 pub mod json;
@@ -16,103 +20,140 @@ use serde::{Deserialize, Serialize};
 use crate::isolation::IsolationLevel;
 use crate::problem::Scoring;
 
+pub use case::{CaseResult, Detail, Printed, SourceLine};
 pub use collector::ResultCollector;
 pub use compared::ComparedPair;
-pub use result::{
-    CaseResult, Detail, Printed, SolutionResult, SourceLine, Standing, SubmissionIssue,
-};
-pub use scoreboard::{Cell, Row, Scoreboard};
+pub use result::{GroupResult, SolutionResult, Standing, SubmissionIssue};
+pub use scoreboard::{Cell, Column, Row, Scoreboard};
 pub use transcript::{Speaker, Transcript, Utterance};
 
-/// Fields may be added within a schema; none is removed or changes its meaning.
+/// The version of the JSON report. Fields may be added within a version, but none is removed or
+/// changes its meaning.
 pub const SCHEMA: u32 = 1;
 
+/// All that one command found out.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
+    /// The version of the format, which is [`SCHEMA`].
     pub schema: u32,
+    /// The command that made the report.
     #[serde(default)]
     pub command: Command,
+    /// The weakest isolation under which any of the results was measured.
     pub sandbox: IsolationLevel,
-    /// The run was interrupted, so it neither passes nor fails.
+    /// Whether the run was interrupted. It then neither passes nor fails.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
+    /// One result for each solution to each problem.
     pub results: Vec<SolutionResult>,
+    /// The speed of each accepted solution against the first one. Only `compare` gives this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparisons: Option<Vec<Comparison>>,
+    /// The input that breaks the solution, if `stress` found one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counterexample: Option<Counterexample>,
+    /// What has become worse than in a baseline or an earlier revision.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub regressions: Vec<Regression>,
-    /// With a baseline, only regressions fail.
+    /// Whether the run was held against a baseline, so that only regressions fail it.
     #[serde(
         default,
         rename = "baseline",
         skip_serializing_if = "std::ops::Not::not"
     )]
     pub tolerates_known_failures: bool,
+    /// Lines for the user about things that may be wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// Lines for the user that only inform.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Which part of a whole run this is, if the run was split.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
 }
 
-/// What made a report, which decides how it is drawn and what fails it.
+/// The command that made a report. It decides how the report is drawn, and what fails it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Command {
+    /// `judge run` or `judge submit` judged solutions on one problem.
     #[default]
     Run,
+    /// `judge check` held shipped solutions against what they are meant to get.
     Check,
+    /// `judge compare` timed solutions against each other.
     Compare,
+    /// `judge stress` searched for an input that breaks a solution.
     Stress,
+    /// `judge board` ranked the kept submissions.
     Board,
+    /// `judge grade` judged the work of a class.
     Grade,
 }
 
 /// A solution's CPU time as a ratio to that of the first result, with its confidence interval.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comparison {
+    /// The name of the solution that was timed against the first.
     pub solution: String,
+    /// Its CPU time divided by that of the first.
     pub ratio: f64,
+    /// The lower end of the confidence interval.
     pub low: f64,
+    /// The upper end of the confidence interval.
     pub high: f64,
+    /// What the interval shows.
     pub finding: Speed,
+    /// The number of rounds that were measured.
     #[serde(default)]
     pub rounds: usize,
 }
 
+/// How a solution's speed compares with that of the first result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Speed {
+    /// The solution is surely faster.
     Faster,
+    /// The solution is surely slower.
     Slower,
+    /// The measurements do not show which is faster.
     Inconclusive,
 }
 
+/// A way in which a solution does worse than it did before.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Regression {
+    /// The name of the problem.
     pub problem: String,
+    /// The name of the solution.
     pub solution: String,
+    /// What has become worse. It is shown after the solution's name, as the rest of a sentence.
     pub message: String,
 }
 
-/// The files of an input that breaks a solution, and the `--seed` that finds it again.
+/// An input that breaks a solution.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Counterexample {
+    /// The path of the file in which the input was saved.
     pub input: String,
+    /// The path of the file in which its answer was saved.
     pub answer: String,
+    /// The `--seed` that finds this input again.
     pub seed: u64,
 }
 
 /// Which part of a run a report is, and what merging needs to know of the whole.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
+    /// The number of this part, counted from 1.
     pub index: usize,
+    /// The number of parts in the whole run.
     pub count: usize,
-    /// Each result's problem and solution, in order.
+    /// The names of the problem and the solution of each result of the whole run, in order.
     pub solutions: Vec<(String, String)>,
+    /// The cases and the scoring of each problem, by its name.
     pub problems: BTreeMap<String, Outline>,
     /// A hash of the test data and of the programs' sources.
     #[serde(default)]
@@ -122,14 +163,17 @@ pub struct Shard {
     pub rules: String,
 }
 
+/// What merging needs to know of a problem in order to score its results again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
+    /// The problem's groups.
     pub scoring: Scoring,
-    /// Each case's name, group and worth.
+    /// The name, the group index and the maximum score of each case, in order.
     pub cases: Vec<(String, usize, f64)>,
 }
 
 impl Report {
+    /// Returns a report that has only results. It is incomplete if any of them is.
     pub fn new(command: Command, sandbox: IsolationLevel, results: Vec<SolutionResult>) -> Self {
         Self {
             schema: SCHEMA,
@@ -147,7 +191,8 @@ impl Report {
         }
     }
 
-    /// Adds another report's content. The whole is only as isolated as its least isolated part.
+    /// Adds another report's content to this one. The whole is only as isolated as its least
+    /// isolated part.
     pub fn absorb(&mut self, other: Self) {
         self.sandbox = self.sandbox.min(other.sandbox);
         self.incomplete |= other.incomplete;
@@ -162,31 +207,38 @@ impl Report {
         add_new(&mut self.notes, other.notes);
     }
 
-    /// Whether this result, by its own verdict, keeps the command from succeeding.
+    /// Returns whether this result, by its own verdict, keeps the command from succeeding.
     pub fn is_failed_by(&self, result: &SolutionResult) -> bool {
-        let only_reports = self.tolerates_known_failures
+        let tolerates_failure = self.tolerates_known_failures
             || matches!(self.command, Command::Board | Command::Grade);
-        result.is_undecided() || !(result.passes() || only_reports)
+        result.is_undecided() || !(result.passes() || tolerates_failure)
     }
 
+    /// Returns whether a regression or a result keeps the command from succeeding.
     pub fn has_failed(&self) -> bool {
         !self.regressions.is_empty() || self.results.iter().any(|result| self.is_failed_by(result))
     }
 
+    /// Returns the word that sums up the run: `incomplete`, `undecided`, `failed` or `passed`.
     pub fn outcome(&self) -> &'static str {
-        match (self.has_judge_error(), self.has_failed()) {
-            _ if self.incomplete => "incomplete",
-            (true, _) => "undecided",
-            (false, true) => "failed",
-            (false, false) => "passed",
+        if self.incomplete {
+            "incomplete"
+        } else if self.has_judge_error() {
+            "undecided"
+        } else if self.has_failed() {
+            "failed"
+        } else {
+            "passed"
         }
     }
 
+    /// Returns whether any result has a judge error.
     pub fn has_judge_error(&self) -> bool {
         self.results.iter().any(SolutionResult::has_judge_error)
     }
 }
 
+/// Appends the items of `theirs` that `ours` does not have yet.
 fn add_new<T: Eq + Hash>(ours: &mut Vec<T>, mut theirs: Vec<T>) {
     let known: HashSet<&T> = ours.iter().collect();
     theirs.retain(|item| !known.contains(item));
@@ -194,6 +246,7 @@ fn add_new<T: Eq + Hash>(ours: &mut Vec<T>, mut theirs: Vec<T>) {
 }
 
 impl Regression {
+    /// Returns a regression of the solution that has this result.
     pub fn of(result: &SolutionResult, message: String) -> Self {
         Self {
             problem: result.problem.clone(),
@@ -202,6 +255,7 @@ impl Regression {
         }
     }
 
+    /// Returns whether the regression is about the solution that has this result.
     pub fn is_of(&self, result: &SolutionResult) -> bool {
         (None, self.problem.as_str(), self.solution.as_str()) == result.identity()
     }

@@ -1,30 +1,36 @@
-//! What one solution got on one problem.
+//! The result of one solution on one problem.
 
-use judge_base::text::{self, Excerpt};
+use judge_base::text;
 use judge_base::units::finite;
-use judge_compare::DiffLine;
 use serde::{Deserialize, Serialize};
 
-use super::Utterance;
-use crate::problem::{Case, CaseScore, Expected, Problem, Scoring};
+use super::CaseResult;
+use crate::problem::{CaseScore, Expected, Problem, Scoring};
 use crate::verdict::Verdict;
 
+/// What one solution got on one problem.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SolutionResult {
-    /// Who handed it in, in a class.
+    /// The person who handed the solution in. Only `grade` sets this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub person: Option<String>,
+    /// The name of the problem.
     pub problem: String,
+    /// The name of the solution.
     pub solution: String,
+    /// The verdict of its first failing case in case order, or of its build if that failed.
     pub verdict: Verdict,
+    /// The points that it got on the selected cases. While it is undecided, this is only a lower
+    /// bound.
     #[serde(with = "finite")]
     pub score: f64,
+    /// The most points that a solution can get on those cases.
     #[serde(default, with = "finite")]
     pub max_score: f64,
-    /// Why no case was run, such as the compiler's message, or why it is not as expected.
+    /// Why no case was run, such as the compiler's message, or why the result is not as expected.
     #[serde(default)]
     pub message: String,
-    /// The run was interrupted before all of its cases were judged.
+    /// Whether the run was interrupted before all of the cases were judged.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
     /// What judge chose when it built the solution, such as another dialect than the default.
@@ -33,132 +39,72 @@ pub struct SolutionResult {
     /// Why a person's work could not be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submission: Option<SubmissionIssue>,
-    /// Its source, from the folder in which judge ran.
+    /// The path of its source, from the folder in which judge ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    /// The label under which a problem ships it.
+    /// The label of the result that it is meant to get, if a problem ships it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
+    /// Whether it got that result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub as_expected: Option<bool>,
+    /// Its place on the board. Only `submit` and `board` set this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub standing: Option<Standing>,
+    /// The result of each group that has a case, apart from the root.
     #[serde(default)]
     pub groups: Vec<GroupResult>,
+    /// The result of each case, in order. There are none if the solution did not compile or could
+    /// not be judged.
     pub cases: Vec<CaseResult>,
 }
 
+/// Why a person's work on a problem could not be judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SubmissionIssue {
+    /// The person handed in nothing for the problem.
     Missing,
+    /// The person handed in something that may be the work, but under the wrong name or in the
+    /// wrong place.
     Misnamed,
+    /// The person handed in two rightly named sources that differ.
     Duplicate,
+    /// The source holds only white space.
     Empty,
 }
 
-/// Its place on a board.
+/// A solution's place on the board of kept submissions.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Standing {
+    /// Its rank, counted from 1.
     pub rank: usize,
-    /// In RFC 3339. The reference has none.
+    /// When it was submitted, in the format of RFC 3339. The reference has no such time.
     pub submitted: Option<String>,
-    /// It was judged on other tests or limits than today's.
+    /// Whether it was judged on other tests or limits than the problem has now.
     pub stale: bool,
 }
 
+/// What a solution got on one group of cases.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct GroupResult {
+    /// The name of the group.
     pub name: String,
+    /// The verdict that the group aggregates from its members.
     pub verdict: Verdict,
+    /// The points that the solution got on the group.
     #[serde(with = "finite")]
     pub score: f64,
+    /// The most points that the group can give.
     #[serde(with = "finite")]
     pub max_score: f64,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct CaseResult {
-    pub name: String,
-    pub verdict: Verdict,
-    pub cpu_ms: f64,
-    pub wall_ms: f64,
-    pub memory_bytes: u64,
-    pub message: String,
-    #[serde(default, with = "finite")]
-    pub score: f64,
-    #[serde(default)]
-    pub time_limit_ms: f64,
-    #[serde(default)]
-    pub memory_limit_bytes: u64,
-    #[serde(default)]
-    pub input_bytes: u64,
-    #[serde(default)]
-    pub sample: bool,
-    /// It ended so near the time limit that another run could go the other way.
-    #[serde(default)]
-    pub borderline: bool,
-    /// It comes from the result cache.
-    #[serde(default)]
-    pub cached: bool,
-    /// The other machine that measured it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub worker: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<Box<Detail>>,
-}
-
-/// What is shown of a failure. All of its text is free of control characters.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Detail {
-    pub input: Excerpt,
-    /// Where a checker examined it, so that there is no diff.
-    #[serde(skip_serializing_if = "Excerpt::is_empty")]
-    pub output: Excerpt,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub diff: Vec<DiffLine>,
-    #[serde(skip_serializing_if = "Excerpt::is_empty")]
-    pub stderr: Excerpt,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub transcript: Vec<Utterance>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub source_line: Option<SourceLine>,
-    /// It seems to have used other files or streams than the problem's.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub wrong_way: bool,
-    /// Of a sample case only.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub printed: Option<Printed>,
-}
-
-/// What a solution wrote, at length.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Printed {
-    pub output: Excerpt,
-    pub stderr: Excerpt,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SourceLine {
-    pub file: String,
-    pub number: usize,
-    pub text: String,
-}
-
-impl Printed {
-    pub const MAX_BYTES: usize = 64 << 10;
-    pub const MAX_LINES: usize = 1000;
-
-    /// No line is shortened.
-    pub fn excerpt(start: &[u8], total_bytes: u64) -> Excerpt {
-        Excerpt::new(start, total_bytes, Self::MAX_LINES, usize::MAX)
-    }
-}
-
 impl SubmissionIssue {
+    /// Every issue, in the order in which reports list them.
     pub const ALL: [Self; 4] = [Self::Missing, Self::Misnamed, Self::Duplicate, Self::Empty];
 
+    /// Returns the word that reports show in place of a verdict.
     pub fn word(self) -> &'static str {
         match self {
             Self::Missing => "missing",
@@ -170,6 +116,8 @@ impl SubmissionIssue {
 }
 
 impl Standing {
+    /// Returns the time of submission to the minute, as in `2024-05-01 13:37`. It is empty if there
+    /// is none.
     pub fn submitted_minute(&self) -> String {
         self.submitted
             .iter()
@@ -179,66 +127,46 @@ impl Standing {
     }
 }
 
-impl CaseResult {
-    /// A case that has not been run.
-    pub fn of(case: &Case) -> Self {
-        Self::default().named_for(case)
-    }
-
-    /// The marks of a result for each of a problem's cases.
-    pub fn case_scores(problem: &Problem, results: &[Self]) -> impl Iterator<Item = CaseScore> {
-        let cases = problem.cases.iter().zip(results);
-        cases.map(|(case, result)| CaseScore {
-            group: case.group,
-            verdict: result.verdict,
-            score: result.score,
-        })
-    }
-
-    pub fn named_for(self, case: &Case) -> Self {
-        Self {
-            name: case.name.clone(),
-            sample: case.is_sample,
-            ..self
-        }
-    }
-}
-
 impl SolutionResult {
-    /// A result with only its scores filled in, from its cases' marks and the best possible ones.
+    /// Returns a result with only its scores and groups filled in. `case_scores` holds what each
+    /// case got, and `best` holds the most that each can get.
     pub fn scored(
         scoring: &Scoring,
         case_scores: impl Iterator<Item = CaseScore>,
         best: impl Iterator<Item = CaseScore>,
     ) -> Self {
-        let (totals, best) = (scoring.totals(case_scores), scoring.best_totals(best));
-        let groups = scoring
-            .groups
-            .iter()
-            .zip(&totals)
-            .zip(&best)
-            .skip(1)
-            .filter(|(_, best)| best.0 != Verdict::Skip);
-        let groups = groups.map(|((group, &(verdict, score)), best)| GroupResult {
-            name: group.name.clone(),
-            verdict,
-            score,
-            max_score: best.1,
-        });
+        let totals = scoring.totals(case_scores);
+        let best_totals = scoring.best_totals(best);
+        let mut groups = Vec::new();
+        for (index, group) in scoring.groups.iter().enumerate() {
+            let (verdict, score) = totals[index];
+            let (best_verdict, max_score) = best_totals[index];
+            let has_cases = best_verdict != Verdict::Skip;
+            if index != Scoring::ROOT && has_cases {
+                groups.push(GroupResult {
+                    name: group.name.clone(),
+                    verdict,
+                    score,
+                    max_score,
+                });
+            }
+        }
+        let (_, score) = totals[Scoring::ROOT];
+        let (_, max_score) = best_totals[Scoring::ROOT];
         Self {
-            score: totals[Scoring::ROOT].1,
-            max_score: best[Scoring::ROOT].1,
-            groups: groups.collect(),
+            score,
+            max_score,
+            groups,
             ..Self::default()
         }
     }
 
-    /// The result of a solution that ran no case.
+    /// Returns the result of a solution that ran no case.
     pub fn unjudged(problem: &Problem) -> Self {
-        let skipped = problem.best_scores().map(|mark| CaseScore {
+        let skipped = problem.best_scores().map(|best| CaseScore {
             verdict: Verdict::Skip,
             score: 0.0,
-            ..mark
+            ..best
         });
         Self {
             problem: problem.name.clone(),
@@ -246,7 +174,8 @@ impl SolutionResult {
         }
     }
 
-    /// The result of a solution that got its verdict before any case.
+    /// Returns the result of a solution that got its verdict before any case ran, as with a compile
+    /// error.
     pub fn stopped(problem: &Problem, verdict: Verdict, message: String) -> Self {
         Self {
             verdict,
@@ -255,11 +184,13 @@ impl SolutionResult {
         }
     }
 
-    /// What tells it from the other results of a report.
+    /// Returns the person, the problem and the solution, which together tell this result from the
+    /// others of a report.
     pub fn identity(&self) -> (Option<&str>, &str, &str) {
         (self.person.as_deref(), &self.problem, &self.solution)
     }
 
+    /// Returns a heading that names the problem, and the person or else the solution.
     pub fn title(&self) -> String {
         format!(
             "{}: {}",
@@ -268,44 +199,45 @@ impl SolutionResult {
         )
     }
 
-    /// Whether it got what it should: its expected verdict if it has one, else AC.
+    /// Returns whether the solution got what it should: its expected result if it has one, or else
+    /// AC.
     pub fn passes(&self) -> bool {
         !self.incomplete && self.as_expected.unwrap_or(self.verdict == Verdict::Ac)
     }
 
+    /// Returns whether the solution should be accepted on every case, as it should unless a problem
+    /// ships it with another label.
     pub fn must_pass_all(&self) -> bool {
         self.expected
             .as_deref()
             .is_none_or(|label| label == Expected::ACCEPTED)
     }
 
-    /// One line on why it does not pass.
+    /// Returns one line that says why the solution does not pass.
     pub fn failure_summary(&self) -> String {
-        let case = self
-            .cases
-            .iter()
-            .find(|case| case.verdict == Verdict::Je)
-            .or(self.first_failure());
-        let case = case.map(|case| format!("{} on {}: {}", case.verdict, case.name, case.message));
-        let own = self
-            .message
-            .lines()
-            .find(|line| line.contains("rror"))
-            .or(self.message.lines().next())
-            .map(str::to_owned);
-        let verdict = self.cases.is_empty().then(|| {
-            self.submission
-                .map_or(self.verdict.meaning(), SubmissionIssue::word)
-                .to_owned()
-        });
-        [verdict, own, case]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("; ")
+        let mut parts = Vec::new();
+        if self.cases.is_empty() {
+            let reason = self
+                .submission
+                .map_or(self.verdict.meaning(), SubmissionIssue::word);
+            parts.push(reason.to_owned());
+        }
+        // The most telling line of a compiler's message is the first with `error` or `Error` in it.
+        let error_line = self.message.lines().find(|line| line.contains("rror"));
+        if let Some(line) = error_line.or(self.message.lines().next()) {
+            parts.push(line.to_owned());
+        }
+        let judge_error = self.cases.iter().find(|case| case.verdict == Verdict::Je);
+        if let Some(case) = judge_error.or(self.first_failure()) {
+            parts.push(format!(
+                "{} on {}: {}",
+                case.verdict, case.name, case.message
+            ));
+        }
+        parts.join("; ")
     }
 
-    /// As it is shown. It is not known while the result is undecided.
+    /// Returns the score as it is shown, such as `40/100`, or `?` while the result is undecided.
     pub fn points(&self) -> String {
         if self.is_undecided() {
             "?".into()
@@ -314,11 +246,12 @@ impl SolutionResult {
         }
     }
 
+    /// Returns the sum of the CPU times of all cases, in milliseconds.
     pub fn total_cpu_ms(&self) -> f64 {
         self.cases.iter().fold(0.0, |sum, case| sum + case.cpu_ms)
     }
 
-    /// Whether every case that has a result took it from the cache.
+    /// Returns whether some case has a result, and every such result comes from the cache.
     pub fn is_cached(&self) -> bool {
         self.cases.iter().any(|case| case.cached)
             && self
@@ -327,26 +260,32 @@ impl SolutionResult {
                 .all(|case| case.cached || case.verdict == Verdict::Skip)
     }
 
+    /// Returns the first case, in case order, that was neither accepted nor skipped.
     pub fn first_failure(&self) -> Option<&CaseResult> {
         self.cases.iter().find(|case| case.verdict.is_failure())
     }
 
+    /// Returns whether the solution or any of its cases has the verdict JE.
     pub fn has_judge_error(&self) -> bool {
         self.verdict == Verdict::Je || self.cases.iter().any(|case| case.verdict == Verdict::Je)
     }
 
-    /// Whether its score is unknown, because of a judge error or an interrupt.
+    /// Returns whether the score is unknown, because of a judge error or an interrupt.
     pub fn is_undecided(&self) -> bool {
         self.incomplete || self.has_judge_error()
     }
 
-    /// Whether it has a mark: it was run or failed to compile, and its score is known.
+    /// Returns whether the solution has a final score: it was run or failed to compile, and it is
+    /// not undecided.
     pub fn is_judged(&self) -> bool {
         !self.is_undecided() && self.verdict != Verdict::Skip
     }
 
-    /// Of two results for the same work, the one with the higher precedence counts. A mark has the highest. Work
-    /// that is undecided comes next, so that it does not become a zero.
+    /// Returns a number that decides which of two results for the same work counts: the higher one
+    /// does.
+    ///
+    /// A judged result has the highest. An undecided one comes next, so that it does not become a
+    /// zero.
     pub fn precedence(&self) -> u8 {
         match self.submission {
             Some(SubmissionIssue::Missing) => 0,
@@ -356,7 +295,7 @@ impl SolutionResult {
         }
     }
 
-    /// Its verdict in words.
+    /// Returns the verdict in words, or `incomplete`.
     pub fn meaning(&self) -> &'static str {
         if self.incomplete {
             "incomplete"
@@ -365,6 +304,7 @@ impl SolutionResult {
         }
     }
 
+    /// Returns the number of cases that have this verdict.
     pub fn count(&self, verdict: Verdict) -> usize {
         self.cases
             .iter()
@@ -372,6 +312,7 @@ impl SolutionResult {
             .count()
     }
 
+    /// Returns the case that took the most CPU time, of those that ran.
     pub fn slowest(&self) -> Option<&CaseResult> {
         self.cases
             .iter()
@@ -379,6 +320,7 @@ impl SolutionResult {
             .max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
     }
 
+    /// Returns the most memory that any case used, in bytes.
     pub fn peak_memory(&self) -> u64 {
         self.cases
             .iter()

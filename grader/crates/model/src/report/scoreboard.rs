@@ -1,4 +1,5 @@
-//! Who got what on which problem: the table that the terminal, the CSV file and the web page all show.
+//! Works out who got what on which problem. The terminal, the CSV file and the web page all show
+//! this one table.
 
 use std::collections::BTreeMap;
 
@@ -7,101 +8,119 @@ use judge_base::units::short;
 use super::SolutionResult;
 use crate::verdict::Verdict;
 
+/// A table of results, with a column for each problem and a row for each person or solution.
 pub struct Scoreboard<'a> {
+    /// The columns, in the order in which the problems first appear in the results.
     pub problems: Vec<Column<'a>>,
-    /// From the highest total down, and then those whose total is not known.
+    /// The rows, from the highest total down. Those whose total is not known come last.
     pub rows: Vec<Row<'a>>,
 }
 
+/// One problem of a scoreboard.
 pub struct Column<'a> {
+    /// The name of the problem.
     pub name: &'a str,
+    /// The most points that the problem can give.
     pub max_score: f64,
 }
 
-/// A person, or else a solution.
+/// The results of one person, or of one solution if the results name no people.
 pub struct Row<'a> {
+    /// The name of the person or the solution.
     pub name: &'a str,
-    /// One for each problem.
+    /// One cell for each problem, which is `None` if there is no result for it.
     pub cells: Vec<Option<Cell<'a>>>,
-    /// Unknown after a judge error or an interrupt, as is the rank.
+    /// The sum of the scores. It is not known after a judge error or an interrupt.
     pub total: Option<f64>,
-    /// Equal totals share it.
+    /// The rank, counted from 1. Rows with equal totals share it, and a row with no total has none.
     pub rank: Option<usize>,
 }
 
+/// The result that counts for one row and one problem.
 #[derive(Clone, Copy)]
 pub struct Cell<'a> {
+    /// The result itself.
     pub result: &'a SolutionResult,
-    /// Its place among the results.
+    /// Its index among the results from which the scoreboard was made.
     pub index: usize,
 }
 
 impl<'a> Scoreboard<'a> {
-    /// Of two results for one cell, the later counts, unless the earlier has the higher precedence.
+    /// Arranges results as a table. If two results belong in one cell, the later counts, unless the
+    /// earlier has the higher [precedence](SolutionResult::precedence).
     pub fn of(results: &'a [SolutionResult]) -> Self {
-        let mut problems: Vec<Column<'a>> = Vec::new();
-        let (mut rows, mut places) = (Vec::new(), BTreeMap::new());
+        let mut board = Self {
+            problems: Vec::new(),
+            rows: Vec::new(),
+        };
+        let mut row_by_name = BTreeMap::new();
         for (index, result) in results.iter().enumerate() {
-            let column = problems
-                .iter()
-                .position(|column| column.name == result.problem)
-                .unwrap_or_else(|| {
-                    problems.push(Column {
-                        name: &result.problem,
-                        max_score: 0.0,
-                    });
-                    problems.len() - 1
-                });
-            problems[column].max_score = problems[column].max_score.max(result.max_score);
+            let column = board.column_for(result);
             let name = result.person.as_deref().unwrap_or(&result.solution);
-            let place = *places.entry(name).or_insert_with(|| {
-                rows.push(Row {
+            let row = *row_by_name.entry(name).or_insert_with(|| {
+                board.rows.push(Row {
                     name,
                     cells: Vec::new(),
                     total: None,
                     rank: None,
                 });
-                rows.len() - 1
+                board.rows.len() - 1
             });
-            rows[place].cells.resize(problems.len(), None);
-            let cell = &mut rows[place].cells[column];
-            if cell
-                .is_none_or(|earlier: Cell<'_>| earlier.result.precedence() <= result.precedence())
+            let cells = &mut board.rows[row].cells;
+            cells.resize(board.problems.len(), None);
+            if cells[column]
+                .is_none_or(|earlier| earlier.result.precedence() <= result.precedence())
             {
-                *cell = Some(Cell { result, index });
+                cells[column] = Some(Cell { result, index });
             }
         }
-        for row in &mut rows {
-            row.cells.resize(problems.len(), None);
-            row.total = row
-                .cells
-                .iter()
-                .flatten()
-                .map(Cell::score)
-                .sum::<Option<f64>>()
-                .map(|sum| short(sum, 2));
+        for row in &mut board.rows {
+            row.cells.resize(board.problems.len(), None);
+            let total: Option<f64> = row.cells.iter().flatten().map(Cell::score).sum();
+            row.total = total.map(|total| short(total, 2));
         }
-        let order = |row: &Row<'_>| row.total.unwrap_or(f64::NEG_INFINITY);
-        rows.sort_by(|a, b| order(b).total_cmp(&order(a)));
-        let mut rank = 1;
-        for equals in rows.chunk_by_mut(|a, b| a.total == b.total) {
-            equals
-                .iter_mut()
-                .for_each(|row| row.rank = row.total.map(|_| rank));
-            rank += equals.len();
-        }
-        // A board has ranked its entries already, by time as well.
-        for row in &mut rows {
-            row.rank = row
-                .cells
-                .iter()
-                .flatten()
-                .find_map(|cell| Some(cell.result.standing.as_ref()?.rank))
-                .or(row.rank);
-        }
-        Self { problems, rows }
+        board.sort_and_rank();
+        board
     }
 
+    /// Returns the index of the column for a result's problem. It adds the column if it is new, and
+    /// raises its maximum score to the result's.
+    fn column_for(&mut self, result: &'a SolutionResult) -> usize {
+        let name = result.problem.as_str();
+        let index = match self.problems.iter().position(|column| column.name == name) {
+            Some(index) => index,
+            None => {
+                self.problems.push(Column {
+                    name,
+                    max_score: 0.0,
+                });
+                self.problems.len() - 1
+            }
+        };
+        let column = &mut self.problems[index];
+        column.max_score = column.max_score.max(result.max_score);
+        index
+    }
+
+    fn sort_and_rank(&mut self) {
+        let order = |row: &Row<'_>| row.total.unwrap_or(f64::NEG_INFINITY);
+        self.rows.sort_by(|a, b| order(b).total_cmp(&order(a)));
+        let mut rank = 1;
+        for tied in self.rows.chunk_by_mut(|a, b| a.total == b.total) {
+            for row in tied.iter_mut() {
+                let mut cells = row.cells.iter().flatten();
+                // `judge board` has ranked its entries already, and it breaks ties by time.
+                if let Some(standing) = cells.find_map(|cell| cell.result.standing.as_ref()) {
+                    row.rank = Some(standing.rank);
+                } else if row.total.is_some() {
+                    row.rank = Some(rank);
+                }
+            }
+            rank += tied.len();
+        }
+    }
+
+    /// Returns the total of a row that has all the points.
     pub fn max_total(&self) -> f64 {
         short(
             self.problems.iter().map(|problem| problem.max_score).sum(),
@@ -109,24 +128,25 @@ impl<'a> Scoreboard<'a> {
         )
     }
 
+    /// Returns every cell that has a result, row by row.
     pub fn cells(&self) -> impl Iterator<Item = &Cell<'a>> {
         self.rows.iter().flat_map(|row| row.cells.iter().flatten())
     }
 
-    /// The mean of the totals that are known.
+    /// Returns the mean of the totals that are known, or `None` if none is.
     pub fn mean(&self) -> Option<f64> {
         let totals: Vec<f64> = self.rows.iter().filter_map(|row| row.total).collect();
-        (!totals.is_empty()).then(|| {
-            short(
-                totals.iter().map(|total| total / totals.len() as f64).sum(),
-                2,
-            )
-        })
+        if totals.is_empty() {
+            return None;
+        }
+        // Dividing each total first keeps a sum of huge scores from overflowing.
+        let mean = totals.iter().map(|total| total / totals.len() as f64).sum();
+        Some(short(mean, 2))
     }
 }
 
 impl Row<'_> {
-    /// Whether an interrupt left some of this row's work unjudged.
+    /// Returns whether an interrupt left some of this row's work unjudged.
     pub fn is_incomplete(&self) -> bool {
         self.cells
             .iter()
@@ -134,7 +154,7 @@ impl Row<'_> {
             .any(|cell| cell.result.incomplete)
     }
 
-    /// The total as it is shown, or the reason why there is none.
+    /// Returns the total as it is shown, or the reason why there is none.
     pub fn total_or_status(&self) -> String {
         match self.total {
             Some(total) => total.to_string(),
@@ -145,12 +165,17 @@ impl Row<'_> {
 }
 
 impl Cell<'_> {
-    /// Rounded as it is shown, so that a total is the sum of what stands beside it. An undecided result has none.
+    /// Returns the score, or `None` if the result is undecided. It is rounded as it is shown, so
+    /// that a total is the sum of the numbers beside it.
     pub fn score(&self) -> Option<f64> {
-        (!self.result.is_undecided()).then(|| short(self.result.score, 2))
+        if self.result.is_undecided() {
+            return None;
+        }
+        Some(short(self.result.score, 2))
     }
 
-    /// A judge error in any case outweighs an earlier failure, since the score is not known.
+    /// Returns the verdict to show. A judge error in any case outweighs an earlier failure, because
+    /// the score is not known then.
     pub fn verdict(&self) -> Verdict {
         if self.result.has_judge_error() {
             Verdict::Je
@@ -161,11 +186,12 @@ impl Cell<'_> {
         }
     }
 
+    /// Returns whether the result has a final score.
     pub fn is_judged(&self) -> bool {
         self.result.is_judged()
     }
 
-    /// The verdict, or what kept the submission from being judged.
+    /// Returns the code of the verdict, or a word for what kept the submission from being judged.
     pub fn status(&self) -> &'static str {
         match self.result.submission {
             Some(issue) => issue.word(),
@@ -174,16 +200,14 @@ impl Cell<'_> {
         }
     }
 
-    /// Why the judge could not decide, or why there was nothing to judge.
+    /// Returns why the judge could not decide, or why there was nothing to judge. Returns `None`
+    /// for a result that was judged.
     pub fn trouble(&self) -> Option<String> {
-        match self
-            .result
-            .cases
-            .iter()
-            .find(|case| case.verdict == Verdict::Je)
-        {
+        let cases = &self.result.cases;
+        match cases.iter().find(|case| case.verdict == Verdict::Je) {
             Some(case) => Some(format!("case {}: {}", case.name, case.message)),
-            None => (!self.is_judged()).then(|| self.result.message.clone()),
+            None if self.is_judged() => None,
+            None => Some(self.result.message.clone()),
         }
     }
 }

@@ -1,0 +1,90 @@
+//! Selects cases by the names, paths and glob patterns that the user gives.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use judge_base::error::{Error, Result};
+
+use super::{Case, Problem};
+
+impl Problem {
+    /// Keeps only the cases that some pattern matches, and the problems that still have a case. With
+    /// no patterns, it keeps everything. A pattern that matches no case at all is an error.
+    pub fn select(problems: &mut Vec<Self>, patterns: &[String]) -> Result<()> {
+        if patterns.is_empty() {
+            return Ok(());
+        }
+        let mut selections = vec![BTreeSet::new(); problems.len()];
+        for pattern in patterns {
+            let mut has_matched = false;
+            for (problem, selection) in problems.iter().zip(&mut selections) {
+                let matched = problem.matching(pattern)?;
+                has_matched |= !matched.is_empty();
+                selection.extend(matched);
+            }
+            if !has_matched {
+                let cases = problems.iter().flat_map(|problem| &problem.cases);
+                let names: Vec<&String> = cases.map(|case| &case.name).collect();
+                let error = Error::input(format!("no case matches `{pattern}`"));
+                return Err(error.suggest(pattern, &names));
+            }
+        }
+        for (problem, selection) in problems.iter_mut().zip(&selections) {
+            problem.keep_cases(selection);
+        }
+        problems.retain(|problem| !problem.cases.is_empty());
+        Ok(())
+    }
+
+    /// Returns the indices of the cases that a pattern matches.
+    ///
+    /// The pattern is tried as the exact name of a case, then as the path of an input file, and last
+    /// as a glob for the name of a case or of a folder that it is in. `sample` also matches every
+    /// sample.
+    pub fn matching(&self, pattern: &str) -> Result<Vec<usize>> {
+        if let Some(index) = self.cases.iter().position(|case| case.name == pattern) {
+            return Ok(vec![index]);
+        }
+        if let Some(index) = self.case_with_input(pattern) {
+            return Ok(vec![index]);
+        }
+        let glob = globset::Glob::new(pattern.trim_end_matches('/'))
+            .map_err(Error::input)?
+            .compile_matcher();
+        let matches = |case: &Case| {
+            let mut names = Path::new(&case.name).ancestors();
+            names.any(|name| glob.is_match(name)) || (pattern == "sample" && case.is_sample)
+        };
+        Ok((0..self.cases.len())
+            .filter(|&index| matches(&self.cases[index]))
+            .collect())
+    }
+
+    /// Finds the case whose input file has this path, which is what a shell's completion gives. The
+    /// path may be only the end of the whole one, if no other input ends in the same way.
+    fn case_with_input(&self, path: &str) -> Option<usize> {
+        if !path.contains('.') {
+            return None;
+        }
+        let canonical = Path::new(path).canonicalize().ok();
+        let index = self.cases.iter().position(|case| {
+            case.input.ends_with(path) || Some(&case.input) == canonical.as_ref()
+        })?;
+        let is_ambiguous = self
+            .cases
+            .iter()
+            .any(|other| other.input.ends_with(path) && other.input != self.cases[index].input);
+        if is_ambiguous { None } else { Some(index) }
+    }
+
+    /// Keeps the cases with these indices, and records the names of the others as unselected.
+    fn keep_cases(&mut self, indices: &BTreeSet<usize>) {
+        for (index, case) in std::mem::take(&mut self.cases).into_iter().enumerate() {
+            if indices.contains(&index) {
+                self.cases.push(case);
+            } else if !case.name.is_empty() {
+                self.unselected.push(case.name);
+            }
+        }
+    }
+}

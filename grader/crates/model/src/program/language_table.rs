@@ -1,0 +1,109 @@
+//! The table of all languages: the built-in rows, with the changes that judge.toml makes to them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use judge_base::error::{Error, Result};
+
+use super::{Language, SCRIPTED};
+
+/// All known languages. If two of them list the same extension, the earlier one gets it.
+#[derive(Clone, Default)]
+pub struct Languages(Vec<Arc<Language>>);
+
+impl Languages {
+    /// Returns the languages of `languages.toml`, which is compiled into judge.
+    pub fn built_in() -> Self {
+        let rows: BTreeMap<String, Language> =
+            toml::from_str(include_str!("languages.toml")).expect("languages.toml is valid");
+        // A variant takes its missing keys from another row, so that one must be added first.
+        let (variants, originals): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|(_, row)| row.like.is_some());
+        let mut languages = Self::default();
+        for (name, row) in originals.into_iter().chain(variants) {
+            let language = languages
+                .complete(&name, row)
+                .expect("languages.toml refers to its own rows");
+            languages.0.push(Arc::new(language));
+        }
+        languages
+    }
+
+    /// Changes or adds a language by a row from the judge.toml in the folder `root`. A row that lists
+    /// extensions takes them from the other languages. The error is a message for the user.
+    pub fn change(&mut self, name: &str, mut row: Language, root: &Path) -> Result<(), String> {
+        row.check_and_normalise(root)?;
+        let claims_extensions = !row.extensions().is_empty();
+        let language = self.complete(name, row)?;
+        self.check_usable(&language)?;
+        let old_position = self.0.iter().position(|known| known.name == name);
+        self.0.retain(|known| known.name != name);
+        let position = if claims_extensions {
+            0
+        } else {
+            old_position.unwrap_or(self.0.len())
+        };
+        self.0.insert(position, Arc::new(language));
+        Ok(())
+    }
+
+    /// Returns the languages in the order in which they claim an extension.
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
+        self.0.iter()
+    }
+
+    /// Returns the language with this name. For the name of a dialect, it returns that dialect's
+    /// language, in that dialect alone.
+    pub fn named(&self, name: &str) -> Result<Arc<Language>> {
+        if name == SCRIPTED {
+            return Ok(Arc::new(Language::scripted()));
+        }
+        if let Some(language) = self.iter().find(|language| language.name == name) {
+            return Ok(language.clone());
+        }
+        if let Some(language) = self.iter().find_map(|language| language.only_in(name)) {
+            return Ok(Arc::new(language));
+        }
+        let mut known: Vec<&String> = self.iter().map(|language| &language.name).collect();
+        let dialects = self.iter().flat_map(|language| language.dialects());
+        known.extend(dialects.map(|dialect| &dialect.name));
+        Err(Error::input(format!("there is no language `{name}`")).suggest(name, &known))
+    }
+
+    /// Returns the language of a source file, by its extension.
+    pub fn of_file(&self, path: &Path) -> Option<&Arc<Language>> {
+        self.iter().find(|language| language.is_source(path))
+    }
+
+    /// Names a row and fills in its missing keys. They come from the language that its `like` names,
+    /// or else from the language that it changes.
+    fn complete(&self, name: &str, mut row: Language) -> Result<Language, String> {
+        let base = match &row.like {
+            Some(other) => Some(self.named(other).map_err(|error| error.to_string())?),
+            None => self.iter().find(|language| language.name == name).cloned(),
+        };
+        row.name = name.to_owned();
+        Ok(row.inherit_from(base.as_deref().cloned().unwrap_or_default()))
+    }
+
+    /// Checks that a completed row has all that is needed to build and run a program.
+    fn check_usable(&self, language: &Language) -> Result<(), String> {
+        let run = language.run_command(false);
+        if run.is_empty() || language.extensions().is_empty() {
+            let known: Vec<&str> = self.iter().map(|known| known.name.as_str()).collect();
+            return Err(format!(
+                "a new language needs `extensions` and `run`; the built-in ones are {}",
+                known.join(", ")
+            ));
+        }
+        let runs_executable = run.iter().any(|word| word.contains("{exe}"));
+        if runs_executable && language.compile_command(false).is_empty() {
+            return Err("`run` uses {exe}, so the language needs a `compile` that makes it".into());
+        }
+        if !(0.01..=100.0).contains(&language.time_multiplier()) {
+            return Err("`time_multiplier` must be from 0.01 to 100".into());
+        }
+        Ok(())
+    }
+}

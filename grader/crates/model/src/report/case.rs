@@ -1,0 +1,144 @@
+//! The result of one solution on one case, and the details that explain a failure.
+
+use judge_base::text::Excerpt;
+use judge_base::units::finite;
+use judge_compare::DiffLine;
+use serde::{Deserialize, Serialize};
+
+use super::Utterance;
+use crate::problem::{Case, CaseScore, Problem};
+use crate::verdict::Verdict;
+
+/// What a solution got on one case, and the resources that it used.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CaseResult {
+    /// The name of the case.
+    pub name: String,
+    /// The outcome of the case.
+    pub verdict: Verdict,
+    /// The CPU time of all the solution's processes, in milliseconds.
+    pub cpu_ms: f64,
+    /// The wall-clock time of the run, in milliseconds.
+    pub wall_ms: f64,
+    /// The peak of its resident memory.
+    pub memory_bytes: u64,
+    /// The reason for the verdict, for people to read. It may be empty.
+    pub message: String,
+    /// The points that the case got.
+    #[serde(default, with = "finite")]
+    pub score: f64,
+    /// The limit on CPU time that applied, with any multiplier of the language.
+    #[serde(default)]
+    pub time_limit_ms: f64,
+    /// The limit on memory that applied.
+    #[serde(default)]
+    pub memory_limit_bytes: u64,
+    /// The size of the input.
+    #[serde(default)]
+    pub input_bytes: u64,
+    /// Whether the case is a sample, which contestants may see.
+    #[serde(default)]
+    pub sample: bool,
+    /// Whether the run ended so near the time limit that another run could get another verdict.
+    #[serde(default)]
+    pub borderline: bool,
+    /// Whether the result comes from the result cache.
+    #[serde(default)]
+    pub cached: bool,
+    /// The name of the cluster worker that measured it, if this machine did not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worker: Option<String>,
+    /// What explains the failure, if the case failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+impl CaseResult {
+    /// Returns the result of a case that has not been run.
+    pub fn of(case: &Case) -> Self {
+        Self::default().named_for(case)
+    }
+
+    /// Returns what scoring needs from each result. `results` must have one for each of the
+    /// problem's cases, in order.
+    pub fn case_scores(problem: &Problem, results: &[Self]) -> impl Iterator<Item = CaseScore> {
+        let cases = problem.cases.iter().zip(results);
+        cases.map(|(case, result)| CaseScore {
+            group: case.group,
+            verdict: result.verdict,
+            score: result.score,
+        })
+    }
+
+    /// Returns this result with the name and the sample flag of `case`.
+    pub fn named_for(self, case: &Case) -> Self {
+        Self {
+            name: case.name.clone(),
+            sample: case.is_sample,
+            ..self
+        }
+    }
+}
+
+/// What is shown to explain a failure. All of its text is free of control characters.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    /// The start of the input.
+    pub input: Excerpt,
+    /// The start of the output. It is given when a checker examined the output, because there is no
+    /// diff then.
+    #[serde(skip_serializing_if = "Excerpt::is_empty")]
+    pub output: Excerpt,
+    /// The lines of the output and the answer around their first difference.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<DiffLine>,
+    /// The start of what the solution wrote to standard error.
+    #[serde(skip_serializing_if = "Excerpt::is_empty")]
+    pub stderr: Excerpt,
+    /// The first and last lines that the solution and the interactor sent each other.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub transcript: Vec<Utterance>,
+    /// The line at which the solution crashed, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_line: Option<SourceLine>,
+    /// Whether the solution seems to have used other files or streams than the problem asks for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wrong_way: bool,
+    /// More of what the solution wrote. Only a sample has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub printed: Option<Printed>,
+}
+
+/// What a solution wrote, at greater length than the other excerpts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Printed {
+    /// The start of its output.
+    pub output: Excerpt,
+    /// The start of what it wrote to standard error.
+    pub stderr: Excerpt,
+}
+
+/// One line of a solution's source.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceLine {
+    /// The name of the source file.
+    pub file: String,
+    /// The line number, counted from 1.
+    pub number: usize,
+    /// The code on that line.
+    pub text: String,
+}
+
+impl Printed {
+    /// The most bytes that are kept of the output.
+    pub const MAX_BYTES: usize = 64 << 10;
+    /// The most lines that are kept of each stream.
+    pub const MAX_LINES: usize = 1000;
+
+    /// Returns an excerpt of up to [`Self::MAX_LINES`] lines, none of which is shortened. `start`
+    /// holds the first bytes of a stream that is `total_bytes` long.
+    pub fn excerpt(start: &[u8], total_bytes: u64) -> Excerpt {
+        Excerpt::new(start, total_bytes, Self::MAX_LINES, usize::MAX)
+    }
+}
