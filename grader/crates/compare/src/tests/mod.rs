@@ -93,7 +93,9 @@ fn line_endings_count_only_in_exact() {
             EXACT,
             output,
             "3\n",
-            &format!("line 1, column 2: {what}; only white space differs"),
+            &format!(
+                "line 1, column 2: {what}; only white space differs, which --compare tokens allows"
+            ),
         );
     }
     assert_eq!(drawn(EXACT, "3", "3\n"), [r"-1 3[\n]", "+1 3[]"]);
@@ -107,7 +109,7 @@ fn near_misses_are_named_only_if_true_of_the_whole_output() {
         LINES,
         "1\n2",
         "1 2",
-        &format!("{split}; only white space differs"),
+        &format!("{split}; only white space differs, which --compare tokens allows"),
     );
     says(LINES, "1\n3", "1 2", split);
     let case = r#"line 1, column 1: expected "YES", got "yes""#;
@@ -115,14 +117,16 @@ fn near_misses_are_named_only_if_true_of_the_whole_output() {
         TOKENS,
         "yes",
         "YES",
-        &format!("{case}; only letter case differs"),
+        &format!("{case}; only letter case differs, which --ignore-case allows"),
     );
     says(TOKENS, "yes 1", "YES 2", case);
     says(
         LINES,
         "yes  1",
         "YES 1",
-        &format!("{case}; only white space and letter case differ"),
+        &format!(
+            "{case}; only white space and letter case differ, which --compare tokens --ignore-case allows"
+        ),
     );
     assert_eq!(
         judged(
