@@ -1,5 +1,5 @@
-//! Times solutions against each other in rounds. One program runs at a time, and on each case they take their
-//! turns in a fresh random order, so that whatever else the machine does falls on all alike.
+//! Times solutions against each other in rounds. Only one program runs at a time. On each case the solutions run in a
+//! new random order, so that whatever else the machine does affects them all alike.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,24 +13,25 @@ use crate::build::Program;
 use crate::judging::{CaseData, CaseRun};
 use crate::{Engine, Event, Job, JudgeOptions, WorkerThread};
 
-/// One solution's measurements.
+/// What the rounds have measured of one solution.
 #[derive(Clone, Default)]
 pub struct Timings {
     /// For each round, the CPU time of all cases together.
     pub total_ms: Vec<f64>,
+    /// For each round, the greatest memory of any case.
     pub peak_bytes: Vec<f64>,
     /// For each case, its latest result and its CPU time in each round.
     cases: Vec<(CaseResult, Vec<f64>)>,
-    /// A case that passed before has failed in a round.
+    /// Whether the solution has failed a case that it passed before.
     pub has_failed: bool,
-    /// It sits out the remaining rounds.
+    /// Whether the solution takes no part in the remaining rounds.
     pub is_retired: bool,
-    /// The wall time that its turns have taken.
+    /// The wall time that the solution's runs have taken in all.
     pub spent: Duration,
 }
 
 impl Timings {
-    /// With each case's median time.
+    /// The solution's result, in which each accepted case has its median time.
     pub fn result(&self, job: &Job) -> SolutionResult {
         let mut collector = ResultCollector::new(&*job.prepared.problem, false);
         for (index, (latest, times)) in self.cases.iter().enumerate() {
@@ -55,8 +56,9 @@ impl Timings {
 }
 
 impl Engine {
-    /// The jobs are of one problem, and have passed it. After each round `review` may retire some.
-    /// Rounds go on while the first and another are left.
+    /// Times solutions that have all passed the same problem. After each round, `review` may retire some of them. The rounds
+    /// go on for as long as the first solution and at least one other are left.
+
     pub fn benchmark(
         &self,
         jobs: &[&Job],
@@ -94,6 +96,7 @@ impl Engine {
     }
 }
 
+/// Runs each solution that is not retired once on every case.
 fn round(
     worker: &WorkerThread<'_>,
     job: &Job,
@@ -104,11 +107,11 @@ fn round(
     let mut order: Vec<usize> = (0..programs.len()).collect();
     for (index, case) in job.prepared.problem.cases.iter().enumerate() {
         let data = CaseData::open(worker.backend(), case, jury.rules.raw)?;
-        order.retain(|&entrant| !timings[entrant].is_retired);
+        order.retain(|&solution| !timings[solution].is_retired);
         fastrand::shuffle(&mut order);
-        for &entrant in &order {
+        for &solution in &order {
             let case_run = CaseRun {
-                program: &programs[entrant],
+                program: &programs[solution],
                 jury,
                 settings: &case.settings,
                 data: &data,
@@ -116,7 +119,7 @@ fn round(
             };
             let started = Instant::now();
             let result = case_run.judge(worker)?.0.named_for(case);
-            let timings = &mut timings[entrant];
+            let timings = &mut timings[solution];
             timings.spent += started.elapsed();
             timings.has_failed = result.verdict != Verdict::Ac;
             timings.is_retired = timings.has_failed;

@@ -21,6 +21,8 @@ mod health;
 mod judging;
 mod prepare;
 mod scheduler;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod worker;
 

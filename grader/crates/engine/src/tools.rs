@@ -1,4 +1,4 @@
-//! Makes cases: runs generators, validators, and the reference that answers.
+//! Runs the programs that make new cases: generators, validators, and the reference that writes the answers.
 
 use std::fs::File;
 use std::sync::Arc;
@@ -18,15 +18,16 @@ use crate::judging::decide::{self, VerdictLimits};
 use crate::judging::{CaseData, CaseRun, Goal, data, one_line};
 use crate::{EngineError, JudgeOptions, PreparedProblem, WorkerThread, worker};
 
+// These are the limits of a generator or a validator.
 const TIME: Duration = Duration::from_secs(20);
 const MEMORY: u64 = 2048 * MIB;
 const OUTPUT: u64 = 1024 * MIB;
 /// A reference may be a brute force, so it gets this many time limits.
-const PATIENCE: u32 = 10;
-/// What an input that is judged alone is worth.
+const REFERENCE_TIME_FACTOR: u32 = 10;
+/// The points of an input that belongs to no case of the problem.
 const FULL_SCORE: f64 = 100.0;
 
-/// An input as programs get it.
+/// The input of a new case. No program can change it.
 pub struct Input {
     file: File,
     /// The case whose limits, arguments and attachments it is judged with. Without one, the problem's apply.
@@ -52,11 +53,12 @@ impl Input {
         })
     }
 
+    /// The bytes of the input, as programs get them.
     pub fn file(&self) -> &File {
         &self.file
     }
 
-    /// The same input, to be judged as `case` is.
+    /// Gives the input the limits, arguments and attachments of a case.
     pub fn under(self, case: Option<Arc<Case>>) -> Self {
         Self { case, ..self }
     }
@@ -102,15 +104,15 @@ impl WorkerThread<'_> {
         stdin: &File,
     ) -> Result<(RunResult, File, VerdictLimits<'static>)> {
         let resources = worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0);
-        let (run, stdout) = self
-            .retrying(|| {
-                std::io::Seek::rewind(&mut &*stdin)?;
-                self.acquire(program, resources)?.run(arguments, stdin)
-            })?
-            .0;
+        let ((run, stdout), _) = self.retrying(|| {
+            std::io::Seek::rewind(&mut &*stdin)?;
+            self.acquire(program, resources)?.run(arguments, stdin)
+        })?;
+
         Ok((run, stdout, VerdictLimits::of_helper(resources, None)))
     }
 
+    /// Runs a generator, and makes an input of what it prints.
     pub fn generate(
         &self,
         prepared: &PreparedProblem,
@@ -118,14 +120,14 @@ impl WorkerThread<'_> {
         arguments: &[String],
     ) -> Result<Input> {
         let (run, stdout, limits) = self.run_tool(generator, arguments, &self.empty_file()?)?;
-        failed(Role::Generator, &run, &limits).map_or_else(
-            || Input::of_file(self, &stdout, prepared.problem.task.rules.raw),
-            Err,
-        )
+        match failed(Role::Generator, &run, &limits) {
+            Some(error) => Err(error),
+            None => Input::of_file(self, &stdout, prepared.problem.task.rules.raw),
+        }
     }
 
-    /// For a generator that may write files. `collect` gets its standard output and its folder.
-    pub fn generate_into(
+    /// Runs a generator that may write files. `collect` gets its standard output and its folder.
+    pub(crate) fn generate_into(
         &self,
         generator: &Arc<Program>,
         arguments: &[String],
@@ -144,7 +146,7 @@ impl WorkerThread<'_> {
         .map_or_else(|| collect(&stdout, sandbox.scratch()), Err)
     }
 
-    /// Why the input is invalid, if it is. Exit 0 is testlib's "valid", and 42 is Kattis's.
+    /// Runs a validator on the input of a case in this group. Returns the reason if the input is invalid.
     pub fn validate(
         &self,
         validator: &Arc<Program>,
@@ -158,7 +160,8 @@ impl WorkerThread<'_> {
         self.validate_with(validator, input, &arguments)
     }
 
-    pub fn validate_with(
+    /// Like [`validate`](Self::validate), with any arguments. Exit code 0 means "valid" in testlib, and 42 does in Kattis.
+    pub(crate) fn validate_with(
         &self,
         validator: &Arc<Program>,
         input: &Input,
@@ -191,7 +194,7 @@ impl WorkerThread<'_> {
         input: &Input,
     ) -> Result<File> {
         let (jury, mut settings) = (prepared.jury(self)?, input.settings(prepared));
-        settings.limits.time *= PATIENCE;
+        settings.limits.time *= REFERENCE_TIME_FACTOR;
         settings.limits.memory = settings.limits.memory.max(MEMORY);
         settings.limits.output = Some(OUTPUT);
         let data = input.with_answer(self.empty_file()?, jury.rules.raw)?;

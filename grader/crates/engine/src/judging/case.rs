@@ -19,7 +19,7 @@ use super::{CaseData, Goal, Jury, hints};
 use crate::build::{Program, missing_import_help};
 use crate::worker::{self, PooledSandbox, WorkerThread};
 
-/// A file of up to this many bytes is worth reading to its end.
+/// An excerpt of a file of up to this many bytes has more lines, so that it can show the whole file.
 const SHOWN_WHOLE: u64 = 200;
 
 /// One program on one case.
@@ -29,22 +29,25 @@ pub struct CaseRun<'a> {
     pub jury: &'a Jury,
     pub settings: &'a CaseSettings,
     pub data: &'a CaseData,
-    /// How many time limits a run may go on for before it is stopped.
+    /// The run is killed after this many times its time limit.
     pub kill_time_factor: f64,
 }
 
 /// Whether the machine or the other jobs may have cost a run its verdict.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Uncertainty {
+    /// The verdict does not depend on the machine.
     None,
+    /// The run ended a little after its time limit, or got too little of the processor.
     NearMiss,
-    /// It was stopped at the time limit, so nothing is known of how near it came.
+    /// The run was killed for its time, so nothing is known of how near it came.
     Stopped,
-    /// It was killed in every try: most likely by itself, but perhaps from outside.
+    /// A program was killed in every try. Most likely it killed itself, but the kill may have come from outside.
     Killed,
 }
 
 impl CaseRun<'_> {
+    /// The limits of the case for this program, whose language may get more time or memory.
     pub fn limits(&self) -> VerdictLimits<'_> {
         let mut rates = self.jury.rules.rates.iter();
         let rate = rates.find(|(name, _)| {

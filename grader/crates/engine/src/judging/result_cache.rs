@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::prepared::{Jury, PreparedProblem};
 use crate::{CachePolicy, JudgeOptions, WorkerThread};
 
-/// Another build of judge may decide otherwise. The same one, installed again in CI, does not.
+/// A hash of judge's own executable. Another build may decide otherwise, but the same build installed again in CI does not.
 static JUDGE: LazyLock<Result<Digest>> =
     LazyLock::new(|| Digest::of_file(judge_base::os::own_executable()));
 
@@ -28,6 +28,7 @@ enum Record {
     Notes(Vec<String>),
 }
 
+/// The cached results of one program under one jury.
 pub struct ResultCache {
     /// The notes of the program's build.
     pub notes: Vec<String>,
@@ -37,6 +38,7 @@ pub struct ResultCache {
 }
 
 impl ResultCache {
+    /// Opens the log of the program that has this hash. Earlier results are read only if the options allow it.
     pub fn open(
         worker: &WorkerThread<'_>,
         program: Digest,
@@ -87,6 +89,7 @@ impl ResultCache {
         })
     }
 
+    /// The result of the case with this index, if it is known.
     pub fn get(&self, prepared: &PreparedProblem, index: usize) -> Result<Option<CaseResult>> {
         let Some(result) = self.known.get(prepared.case_digest(index)?) else {
             return Ok(None);
@@ -104,6 +107,7 @@ impl ResultCache {
         }))
     }
 
+    /// Adds the result of the case that has this hash.
     pub fn keep(&self, case: &Digest, result: &CaseResult) -> Result<()> {
         self.append(&Record::Case(case.clone(), Box::new(result.clone())))
     }

@@ -1,4 +1,4 @@
-//! Makes the tests that a package only describes, into the cache.
+//! Makes the tests that a package describes but does not hold. They are kept in the cache.
 
 use std::fs::File;
 use std::path::Path;
@@ -27,6 +27,7 @@ fn store(content: &File, path: &Path) -> Result<()> {
 }
 
 impl Engine {
+    /// Makes the tests unless the cache has them, and points the problem's cases at them.
     pub(super) fn generate_tests(
         &self,
         problem: &mut Problem,
@@ -35,7 +36,7 @@ impl Engine {
         let prepared = PreparedProblem::new(problem.clone());
         let key = self.generation_key(problem, generation)?;
         let entry = self.builder().cache.find_or_make("tests", &key, |folder| {
-            self.make(&prepared, generation, folder)
+            self.write_tests(&prepared, generation, folder)
         })?;
         for case in generation.generated() {
             problem.cases[case].input = entry.path.join(input_name(case));
@@ -53,6 +54,7 @@ impl Engine {
         Ok(())
     }
 
+    /// A hash of all that decides the generated files.
     fn generation_key(&self, problem: &Problem, generation: &Generation) -> Result<Digest> {
         let Generation {
             generators,
@@ -88,7 +90,8 @@ impl Engine {
         ))
     }
 
-    fn make(
+    /// Writes the inputs into `folder`, validates them, and then writes the answers that are missing.
+    fn write_tests(
         &self,
         prepared: &PreparedProblem,
         generation: &Generation,
@@ -112,13 +115,13 @@ impl Engine {
             prepared.problem.name
         )));
 
-        self.map(&generation.runs, |worker, order| {
-            let first = order
+        self.map(&generation.runs, |worker, run| {
+            let first = run
                 .cases
                 .first()
                 .map(|(case, _)| &prepared.problem.cases[*case].name);
             worker
-                .fulfil(prepared, &generators[order.generator], order, folder)
+                .run_generator(prepared, &generators[run.generator], run, folder)
                 .map_err(|error| {
                     error.context(format!("test {}", first.cloned().unwrap_or_default()))
                 })
@@ -169,15 +172,16 @@ impl Engine {
 }
 
 impl WorkerThread<'_> {
-    fn fulfil(
+    /// Runs a generator once, and stores the inputs that this run is for.
+    fn run_generator(
         &self,
         prepared: &PreparedProblem,
         generator: &Arc<Program>,
-        order: &GeneratorRun,
+        run: &GeneratorRun,
         folder: &Path,
     ) -> Result<()> {
-        self.generate_into(generator, &order.arguments, |stdout, scratch| {
-            for (case, names) in &order.cases {
+        self.generate_into(generator, &run.arguments, |stdout, scratch| {
+            for (case, names) in &run.cases {
                 let file = match names.first() {
                     None => stdout.try_clone()?,
                     Some(first) => (names.iter().find_map(|name| scratch.open(name.as_ref())))

@@ -10,7 +10,8 @@ use judge_model::problem::Problem;
 use crate::Engine;
 
 impl Engine {
-    /// Returns notes for the user. `afresh` measures again what the cache knows.
+    /// Makes a problem ready for judging, and returns notes for the user. With `afresh`, a derived time limit is measured
+    /// again even if the cache has it.
     pub fn prepare(&self, problem: &mut Problem, afresh: bool) -> Result<Vec<String>> {
         let mut notes = Vec::new();
         if let Some(generation) = problem.preparation.generation.take() {

@@ -1,4 +1,5 @@
-//! Derives a problem's time limit from the solutions that must not exceed it, once for each content.
+//! Derives a problem's time limit from the solutions that must not exceed it. The measurement is kept in the cache until
+//! the problem or one of those solutions changes.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -18,11 +19,11 @@ use crate::{Engine, Job, JudgeOptions, PreparedProblem};
 
 const FILE: &str = "slowest.json";
 
-/// The slowest run that counts, and whose it was.
+/// The time of the slowest run that counts, and the name of its solution.
 type Slowest = (Duration, String);
 
 impl Engine {
-    /// Sets the time limit, and says how it came about.
+    /// Sets the time limit. Returns a note that says how it was derived.
     pub(super) fn derive_time_limit(
         &self,
         problem: &mut Problem,
@@ -83,7 +84,7 @@ impl Engine {
         Ok(note)
     }
 
-    /// Also returns how many lack their toolchain.
+    /// The jobs of the solutions that are timed, and the number of solutions that are left out for want of a toolchain.
     fn timed_jobs(&self, problem: &Problem, timing: &Timing) -> Result<(Vec<Job>, usize)> {
         let prepared = PreparedProblem::new(problem.clone());
         let (mut jobs, mut missing) = (Vec::new(), Vec::new());
@@ -118,7 +119,7 @@ impl Engine {
     }
 }
 
-/// A solution that never ends says nothing about the limit, and fails its check later.
+/// Finds the slowest run. A solution that never ends says nothing about the limit, so it is left out, and fails later.
 fn slowest_run(results: &[SolutionResult]) -> Result<Slowest> {
     if let Some(result) = results.iter().find(|result| result.has_judge_error()) {
         let cause = if result.cases.is_empty() {
@@ -136,7 +137,7 @@ fn slowest_run(results: &[SolutionResult]) -> Result<Slowest> {
         .filter(|result| result.count(Verdict::Tle) == 0)
         .filter_map(|result| {
             let case = result.slowest()?;
-            // Its language may have been given more time.
+            // The solution's language may have been given more time.
             Some((
                 Timing::CEILING.mul_f64(case.cpu_ms / case.time_limit_ms),
                 result.solution.clone(),
@@ -155,7 +156,7 @@ fn slowest_run(results: &[SolutionResult]) -> Result<Slowest> {
     })
 }
 
-/// The results that would have been the same under the limit.
+/// Keeps those results, measured under the ceiling, that would surely have been the same under this limit.
 fn under_limit(cases: Vec<CaseResult>, limit: Duration) -> BTreeMap<String, CaseResult> {
     let scale = limit.div_duration_f64(Timing::CEILING);
     let scaled = cases.into_iter().map(|case| CaseResult {

@@ -87,6 +87,11 @@ impl Scheduler {
         self.shared.sandboxes.len()
     }
 
+    #[cfg(test)]
+    pub(crate) fn has_waiting_task(&self) -> bool {
+        lock(&self.shared.queue).waiting_tasks > 0
+    }
+
     pub(crate) fn take_place(&self, cancel: &CancelToken) -> Option<Place> {
         self.capacity.take(cancel)
     }
