@@ -1,9 +1,12 @@
 //! Runs programs under limits and isolation, and measures them. It knows nothing of verdicts.
 //!
-//! The engine sees only the traits in `backend.rs`. Each operating system implements them in a folder of its own, and
-//! [`native_backend`] chooses the one for this system. The [`fake`] back end runs closures in place of programs.
+//! The engine sees only the traits in `backend.rs`. Each operating system implements them in a
+//! folder of its own, and [`native_backend`] chooses the one for this system. The [`fake`] back end
+//! runs closures in place of programs.
 //!
 //! This crate is internal to judge, and has no stable API.
+
+#![warn(missing_docs)]
 
 mod backend;
 mod error;

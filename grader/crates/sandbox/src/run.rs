@@ -1,33 +1,38 @@
-//! What one run may use, and what it did use.
+//! The limits of one run, and the measurements that it ends with.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// The points at which the launcher stops a run. All count the whole process tree.
+/// The limits at which the sandbox stops a run. Each applies to the whole process tree.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ResourceLimits {
-    /// The time limit. A run may go on from here to `cpu`, but only to be measured: if it first passes another cap
-    /// during that time, it is stopped for its CPU time.
+    /// The time limit of the problem. A run may go on from here to `cpu`, but only to be measured.
+    /// If it first passes another limit during that time, it is stopped for its CPU time.
     pub time: Duration,
+    /// The CPU time at which the run is killed.
     pub cpu: Duration,
-    /// Time spent waiting for a free core does not count towards this.
+    /// The wall-clock time at which the run is killed. Time spent waiting for a free core does not
+    /// count.
     pub wall: Duration,
-    /// Resident bytes. The stack may use all of it.
+    /// The limit on resident memory, in bytes. The stack may use all of it.
     pub memory: u64,
-    /// The run is refused if the host allows less stack than this.
+    /// The stack size that the host must allow, in bytes. Otherwise the run is refused.
     pub min_stack: u64,
-    /// Bytes of standard output, and of any one file.
+    /// The limit on the size of standard output and of any one file, in bytes.
     pub output: u64,
-    /// Bytes in the scratch folder.
+    /// The limit on the total size of the scratch folder, in bytes.
     pub files: u64,
-    /// Processes and threads.
+    /// The limit on the number of processes and threads.
     pub tasks: u32,
 }
 
+/// How the first process of a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
+    /// It exited with this code.
     Code(i32),
+    /// The signal with this number ended it.
     Signal(i32),
 }
 
@@ -56,64 +61,85 @@ pub enum CrashKind {
     Other,
 }
 
-/// Why the launcher ended a run.
+/// Why the sandbox ended a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum KillReason {
+    /// It used too much CPU time.
     Cpu,
+    /// It took too much wall-clock time.
     Wall,
     /// It got so little of the processor that it reached no limit in many times the wall limit.
     Starved,
+    /// It used too much memory.
     Memory,
+    /// Its standard output or one of its files grew too large.
     Output,
+    /// Its files together grew too large.
     Files,
+    /// It had too many processes and threads.
     Tasks,
+    /// The judge asked for its end, with [`Sandbox::kill`](crate::Sandbox::kill).
     Asked,
 }
 
+/// How a run ended, and what it used.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunResult {
+    /// How the first process ended.
     pub exit: Exit,
+    /// Why the sandbox ended the run. It is also set if the run passed a limit on space and then
+    /// ended by itself.
     pub kill_reason: Option<KillReason>,
+    /// The CPU time of all its processes.
     pub cpu: Duration,
+    /// The time from the start to the end of the first process.
     pub wall: Duration,
-    /// Peak resident bytes.
+    /// The peak resident memory, in bytes.
     pub memory: u64,
-    /// The largest main stack that was seen.
+    /// The largest size of a main thread's stack that was seen, in bytes.
     pub stack: u64,
-    /// Whether the run reached its time limit, and by then had a file larger than the cap on output.
+    /// Whether the run reached its time limit, and by then had a file larger than the output limit.
     pub had_oversized_file: bool,
+    /// What the run wrote to standard error.
     pub stderr: Stderr,
 }
 
 impl RunResult {
+    /// Returns whether the program exited with code 0 and was not stopped at a limit.
     pub fn succeeded(&self) -> bool {
         self.kill_reason.is_none() && self.exit == Exit::Code(0)
     }
 }
 
-/// The bounded record of standard error.
+/// The start and the end of what a run wrote to standard error. The middle is dropped.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stderr {
+    /// The first bytes that were written.
     pub start: Vec<u8>,
-    /// The last bytes after `start`: a run-time's dying words follow whatever the program logged.
+    /// The last bytes after `start`. They are kept because a runtime reports a crash after whatever
+    /// the program logged.
     pub end: Vec<u8>,
+    /// The number of bytes that were written, including the dropped ones.
     pub total: u64,
 }
 
 impl Stderr {
-    const START: usize = 16 << 10;
-    const END: usize = 4 << 10;
+    const MAX_START_BYTES: usize = 16 << 10;
+    const MAX_END_BYTES: usize = 4 << 10;
 
+    /// Adds the next bytes that the run wrote.
     pub(crate) fn record(&mut self, bytes: &[u8]) {
         self.total += bytes.len() as u64;
-        let (first, rest) = bytes.split_at(bytes.len().min(Self::START - self.start.len()));
+        let (first, rest) =
+            bytes.split_at(bytes.len().min(Self::MAX_START_BYTES - self.start.len()));
         self.start.extend_from_slice(first);
         self.end
-            .extend_from_slice(&rest[rest.len().saturating_sub(Self::END)..]);
-        self.end.drain(..self.end.len().saturating_sub(Self::END));
+            .extend_from_slice(&rest[rest.len().saturating_sub(Self::MAX_END_BYTES)..]);
+        self.end
+            .drain(..self.end.len().saturating_sub(Self::MAX_END_BYTES));
     }
 
-    /// All that was kept, as text to search.
+    /// Returns all that was kept, as text that can be searched.
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&[&self.start[..], &self.end[..]].concat()).into_owned()
     }
@@ -122,7 +148,8 @@ impl Stderr {
 /// How a run that is still going has spent its time.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Progress {
+    /// The CPU time of all its processes so far.
     pub cpu: Duration,
-    /// Running, or waiting for a core.
+    /// The time during which it was running or waiting for a core.
     pub runnable: Duration,
 }

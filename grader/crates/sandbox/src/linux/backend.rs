@@ -1,4 +1,5 @@
-//! Finds the best level of isolation that this machine allows, by trying, and makes sandboxes at that level.
+//! Finds the best level of isolation that this machine allows, by trying, and makes sandboxes at
+//! that level.
 
 use std::fs::File;
 use std::io;
@@ -18,16 +19,20 @@ use crate::{
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
+/// The [`Backend`] that runs programs in launchers.
 pub struct LinuxBackend {
     policy: SandboxPolicy,
+    /// The best level that works, once it is known.
     level: OnceLock<IsolationLevel>,
     /// A thread holds this while it chooses the level.
     choosing: Mutex<()>,
-    /// The read-only mount of the host's files. It is made on first use, and only the full level has one.
+    /// The read-only mount of the host's files. It is made on first use, and only the full level
+    /// has one.
     mirror: OnceLock<Option<Mirror>>,
 }
 
 impl LinuxBackend {
+    /// Returns a back end that has not chosen its level yet.
     pub fn new(policy: SandboxPolicy) -> Self {
         Self {
             policy,
@@ -37,7 +42,7 @@ impl LinuxBackend {
         }
     }
 
-    /// The best level that the policy allows, and the lower ones that it also allows.
+    /// Returns the best level that the policy allows, and the lower ones that it also allows.
     fn allowed_levels(&self) -> (IsolationLevel, &'static [IsolationLevel]) {
         match self.policy {
             SandboxPolicy::Auto => (
@@ -55,6 +60,7 @@ pub fn probe(level: IsolationLevel) -> Result<LinuxSandbox> {
     LinuxSandbox::create(level, LaunchSpec::default())
 }
 
+/// Completes `PATH`, and resolves the readable paths.
 fn launch_spec(spec: &SandboxSpec) -> LaunchSpec {
     let mut environment = spec.environment.clone();
     let folders = spec
@@ -91,8 +97,9 @@ impl Backend for LinuxBackend {
 
     fn create(&self, spec: &SandboxSpec) -> Result<Box<dyn Sandbox>> {
         let spec = launch_spec(spec);
-        // Where the best level works, the first real sandbox shows it and no probe is needed. A lower level is taken
-        // only after a probe, so that a program's own files can never be what lowers it.
+        // Where the best level works, the first real sandbox shows it and no probe is needed. A
+        // lower level is taken only after a probe, so that a program's own files can never be what
+        // lowers it.
         let (best, _) = self.allowed_levels();
         if self.level.get().is_none()
             && let Ok(sandbox) = LinuxSandbox::create(best, spec.clone())

@@ -1,5 +1,5 @@
-//! Carries paths and command words through JSON, even if they are not UTF-8. Each byte travels as the character
-//! with the same number. Use it as `#[serde(with = "bytes")]`.
+//! Carries paths and command words through JSON, even if they are not UTF-8. Each byte travels as
+//! the character with the same number. Use it as `#[serde(with = "bytes")]`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
@@ -9,19 +9,24 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// Writes the value in its encoded form.
 pub fn serialize<T: Bytes, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
     value.encode().serialize(serializer)
 }
 
+/// Reads a value that [`serialize`] wrote.
 pub fn deserialize<'de, T: Bytes, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     T::Text::deserialize(deserializer).map(T::decode)
 }
 
 /// A value that is made of strings of bytes.
 pub trait Bytes {
+    /// The same shape as the value, with a `String` in place of each string of bytes.
     type Text: Serialize + DeserializeOwned;
 
+    /// Turns each byte into the character with the same number.
     fn encode(&self) -> Self::Text;
+    /// Reverses [`encode`](Self::encode).
     fn decode(text: Self::Text) -> Self;
 }
 

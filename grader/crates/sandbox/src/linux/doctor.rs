@@ -5,14 +5,16 @@ use judge_model::isolation::IsolationLevel;
 use super::{backend, rlimits, sys};
 use crate::{HostCheck, HostReport, ResourceLimits};
 
-/// Settings that refuse user namespaces: the name, the value that does, and the value that does not.
-const SWITCHES: [(&str, &str, &str); 3] = [
+/// The settings that can refuse user namespaces. Each row has the name, the value that refuses
+/// them, and a value that allows them.
+const NAMESPACE_SYSCTLS: [(&str, &str, &str); 3] = [
     ("kernel.apparmor_restrict_unprivileged_userns", "1", "0"),
     ("kernel.unprivileged_userns_clone", "0", "1"),
     ("user.max_user_namespaces", "0", "15000"),
 ];
 
-/// Checks both isolating levels, tracing, and whether the shell's hard limits allow a run with `resources`.
+/// Checks both isolating levels, tracing, and whether the shell's hard limits allow a run with
+/// `resources`.
 pub fn examine(can_trace: bool, resources: &ResourceLimits) -> HostReport {
     let landlock = format!(
         "Landlock (version {}), seccomp and limits",
@@ -60,6 +62,7 @@ fn refused(name: &str, detail: &str, help: String) -> HostCheck {
     }
 }
 
+/// Tries a level. `parts` says what the level is made of.
 fn check_level(level: IsolationLevel, parts: &str) -> HostCheck {
     match backend::probe(level) {
         Ok(_) => working(&level.to_string(), parts),
@@ -77,6 +80,7 @@ fn check_tracing(can_trace: bool) -> HostCheck {
     refused("tracing", loss, help.into())
 }
 
+/// Returns what the user can change to make a refused level work.
 fn help(level: IsolationLevel) -> String {
     let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
     let is_closed = |(name, closed, _): &(&str, &str, &str)| {
@@ -85,7 +89,7 @@ fn help(level: IsolationLevel) -> String {
     if level == IsolationLevel::Partial {
         "it needs Linux 5.13 or later with `landlock` in the `lsm=` boot option, and in a container Docker 23 or later"
             .into()
-    } else if let Some((name, _, open)) = SWITCHES.into_iter().find(is_closed) {
+    } else if let Some((name, _, open)) = NAMESPACE_SYSCTLS.into_iter().find(is_closed) {
         format!("allow user namespaces with: sudo sysctl {name}={open}")
     } else if read("/proc/self/status").contains("Seccomp:\t2") {
         "a filter around judge refuses it; in Docker add: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined".into()

@@ -1,4 +1,4 @@
-//! The judge's side of a launcher.
+//! The judge's side of a launcher: it starts the process, sends it runs and reads its replies.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -24,7 +24,7 @@ use crate::{
 
 /// A launcher that is ready to run its program.
 pub struct LinuxSandbox {
-    link: Link,
+    launcher: Launcher,
     level: IsolationLevel,
     scratch: LinuxScratch,
     /// Whether the host lets the launcher trace its programs. Otherwise it can only sample them.
@@ -37,14 +37,12 @@ pub struct LinuxSandbox {
 impl LinuxSandbox {
     /// Starts a launcher, and waits until it has confined itself.
     pub fn create(level: IsolationLevel, spec: LaunchSpec) -> Result<Self> {
-        let mut link = Link::open(level, spec, false)?;
-        let (
-            Reply::Ready {
-                mount_points,
-                is_tracing,
-            },
-            folders,
-        ) = link.set_up()?
+        let mut launcher = Launcher::start(level, spec, false)?;
+        let (reply, folders) = launcher.set_up()?;
+        let Reply::Ready {
+            mount_points,
+            is_tracing,
+        } = reply
         else {
             return Err(SandboxError::LauncherOutOfTurn.into());
         };
@@ -53,7 +51,7 @@ impl LinuxSandbox {
             .map_err(|_| SandboxError::LauncherOutOfTurn)?;
         let scratch = LinuxScratch::new(folders, mount_points);
         Ok(Self {
-            link,
+            launcher,
             level,
             scratch,
             is_tracing,
@@ -62,19 +60,19 @@ impl LinuxSandbox {
         })
     }
 
-    /// Has a launcher make the read-only mount of the host's files. This works only where the full level does.
+    /// Has a launcher make the read-only mount of the host's files. This works only where the full
+    /// level does.
     pub fn mirror() -> Result<Mirror> {
         let (_, mut descriptors) =
-            Link::open(IsolationLevel::Full, LaunchSpec::default(), true)?.set_up()?;
-        Ok(Mirror(
-            descriptors.pop().ok_or(SandboxError::LauncherOutOfTurn)?,
-        ))
+            Launcher::start(IsolationLevel::Full, LaunchSpec::default(), true)?.set_up()?;
+        let mount = descriptors.pop().ok_or(SandboxError::LauncherOutOfTurn)?;
+        Ok(Mirror(mount))
     }
 
     /// Takes the launcher's next message about the run. `None` means that the run has ended.
     fn next_progress(&mut self, cancel: &CancelToken) -> Result<Option<Progress>> {
-        self.link.wait_for_message(cancel)?;
-        match self.link.receive()?.0 {
+        self.launcher.wait_for_message(cancel)?;
+        match self.launcher.receive()?.0 {
             Reply::Progress(progress) => Ok(Some(progress)),
             Reply::Finished(result) => {
                 self.finished = Some(result);
@@ -98,10 +96,9 @@ impl Sandbox for LinuxSandbox {
         stdout: &File,
     ) -> Result<()> {
         self.is_running = true;
-        Ok(self.link.channel.send(
-            &Request::Run { command, resources },
-            &[stdin.as_fd(), stdout.as_fd()],
-        )?)
+        let request = Request::Run { command, resources };
+        let streams = [stdin.as_fd(), stdout.as_fd()];
+        Ok(self.launcher.channel.send(&request, &streams)?)
     }
 
     fn wait(&mut self, cancel: &CancelToken) -> Result<RunResult> {
@@ -115,16 +112,16 @@ impl Sandbox for LinuxSandbox {
     }
 
     fn progress(&mut self, cancel: &CancelToken) -> Result<Option<Progress>> {
-        self.link.channel.send(&Request::Peek, &[])?;
+        self.launcher.channel.send(&Request::Peek, &[])?;
         self.next_progress(cancel)
     }
 
     fn kill(&self) -> Result<()> {
-        Ok(self.link.channel.send(&Request::Stop, &[])?)
+        Ok(self.launcher.channel.send(&Request::Stop, &[])?)
     }
 
     fn exit_handle(&self) -> ExitHandle<'_> {
-        ExitHandle(self.link.channel.socket.as_fd())
+        ExitHandle(self.launcher.channel.socket.as_fd())
     }
 
     fn is_running(&self) -> bool {
@@ -144,18 +141,19 @@ impl Sandbox for LinuxSandbox {
     }
 
     fn begin_shutdown(&self) {
-        self.link.hang_up();
+        self.launcher.hang_up();
     }
 }
 
 /// A launcher's process, and the socket to it.
-struct Link {
+struct Launcher {
     channel: Channel,
     process: Child,
 }
 
-impl Link {
-    fn open(level: IsolationLevel, spec: LaunchSpec, makes_mirror: bool) -> Result<Self> {
+impl Launcher {
+    /// Starts a launcher, and hands it its [`Setup`].
+    fn start(level: IsolationLevel, spec: LaunchSpec, makes_mirror: bool) -> Result<Self> {
         let temporary_folder = std::path::absolute(std::env::temp_dir())?;
         let setup = &Setup {
             makes_mirror,
@@ -173,7 +171,8 @@ impl Link {
         let mut setup_file = memory_file()?;
         setup_file.write_all(&serde_json::to_vec(setup).map_err(Error::input)?)?;
         setup_file.rewind()?;
-        // Its own process group keeps the terminal's Ctrl-C from ending it before it has cleaned up.
+        // Its own process group keeps the terminal's Ctrl-C from ending it before it has cleaned
+        // up.
         let process = Command::new("/proc/self/exe")
             .arg0(LAUNCHER_NAME)
             .env_clear()
@@ -188,7 +187,7 @@ impl Link {
         })
     }
 
-    /// Returns the launcher's answer to its setup.
+    /// Maps the launcher's ids if it asks for that, and returns its answer to its setup.
     fn set_up(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
         match self.receive()? {
             (Reply::MapIds, _) => {
@@ -215,6 +214,7 @@ impl Link {
         }
     }
 
+    /// Waits for the next reply. The launcher's failure or death becomes an error.
     fn receive(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
         match self.channel.receive()? {
             None => Err(SandboxError::LauncherDied.into()),
@@ -223,21 +223,25 @@ impl Link {
         }
     }
 
-    /// The launcher ends its run and itself, just as when the judge is killed.
+    /// Closes the connection. The launcher then ends its run and exits, just as when the judge is
+    /// killed.
     fn hang_up(&self) {
         let _ = rustix::net::shutdown(&self.channel.socket, Shutdown::Both);
     }
 }
 
-impl Drop for Link {
+impl Drop for Launcher {
     fn drop(&mut self) {
         self.hang_up();
         let _ = self.process.wait();
     }
 }
 
-/// An ordinary user appears as nobody. Root keeps every id, so that the launcher can reach any file while it
-/// sets up, and can then really become nobody: the kernel's process limit does not bind root.
+/// Writes the user and group maps of a launcher's namespace.
+///
+/// An ordinary user appears there as `nobody`. Root keeps every id, so that the launcher can reach
+/// any file while it sets up, and can then really become `nobody`. That matters because the
+/// kernel's process limit does not apply to root.
 fn map_ids(pid: u32) -> io::Result<()> {
     let write = |name: &str, text: &str| fs_err::write(format!("/proc/{pid}/{name}"), text);
     let (user, group) = (rustix::process::geteuid(), rustix::process::getegid());
@@ -252,13 +256,13 @@ fn map_ids(pid: u32) -> io::Result<()> {
     write("gid_map", &format!("{NOBODY} {} 1", group.as_raw()))
 }
 
-/// Maps each id that exists here to itself, provided that nobody is among them.
+/// Returns a map of each id that exists here to itself, or `None` if [`NOBODY`] is not among them.
+/// `name` is `uid_map` or `gid_map`.
 fn identity_map(name: &str) -> Option<String> {
-    let (mut map, mut has_nobody) = (String::new(), false);
-    for line in std::fs::read_to_string(format!("/proc/self/{name}"))
-        .ok()?
-        .lines()
-    {
+    let own_map = std::fs::read_to_string(format!("/proc/self/{name}")).ok()?;
+    let mut map = String::new();
+    let mut has_nobody = false;
+    for line in own_map.lines() {
         let fields: Vec<u64> = line.split_whitespace().flat_map(str::parse).collect();
         let [first, _, count] = fields[..] else {
             return None;
@@ -266,5 +270,5 @@ fn identity_map(name: &str) -> Option<String> {
         has_nobody |= (first..first + count).contains(&NOBODY.into());
         map += &format!("{first} {first} {count}\n");
     }
-    has_nobody.then_some(map)
+    if has_nobody { Some(map) } else { None }
 }

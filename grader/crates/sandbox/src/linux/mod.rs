@@ -1,7 +1,8 @@
 //! The Linux back end. docs/sandbox.md says what each level of isolation stops.
 //!
-//! A sandbox is a launcher: a small process that confines itself once, and then starts the program afresh for each
-//! run. `handle` is the judge's side of it, `launcher` is the confined side, and `sys` has all the `unsafe` code.
+//! A sandbox is a launcher: a small process that confines itself once, and then starts the program
+//! afresh for each run. `handle` is the judge's side of it, `launcher` is the confined side, and
+//! `protocol` has the messages between them. `sys` has all the `unsafe` code.
 
 mod backend;
 mod bytes;
@@ -25,18 +26,25 @@ use crate::{Backend, Exit, KillReason, ResourceLimits, RunResult, SandboxPolicy}
 use protocol::LaunchSpec;
 use readable::ReadablePaths;
 
-/// The back end of this operating system. It tries nothing until it is first used.
+/// Returns the back end of this operating system. It tries nothing until it is first used.
 pub fn native_backend(policy: SandboxPolicy) -> Arc<dyn Backend> {
     Arc::new(backend::LinuxBackend::new(policy))
 }
 
-/// Readies this process for starting sandboxes. A program that embeds the judge calls it once.
+/// Raises this process's own resource limits, so that it can start sandboxes. A program that embeds
+/// the judge calls it once.
 pub fn prepare_process() -> std::io::Result<()> {
     rlimits::raise_own()
 }
 
-/// A launcher is the judge's own executable under another name. `main` must call this before anything else, and must
-/// exit with the code if it gets one.
+/// Runs this process as a launcher if it was started as one, and returns its exit code.
+///
+/// A launcher is the judge's own executable under another name. `main` must call this before
+/// anything else, and must exit with the code if it gets one.
 pub fn run_if_launcher() -> Option<ExitCode> {
-    launcher::is_this_process().then(launcher::main)
+    if launcher::is_this_process() {
+        Some(launcher::main())
+    } else {
+        None
+    }
 }

@@ -1,4 +1,5 @@
-//! The messages between the judge and a launcher: one JSON packet each, with descriptors attached.
+//! The messages between the judge and a launcher. Each is one JSON packet, and may have descriptors
+//! attached.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -23,81 +24,103 @@ pub const LAUNCHER_NAME: &str = "judge-launcher";
 /// The user and group that programs run as.
 pub const NOBODY: u32 = 65534;
 
-const LARGEST_PACKET: usize = 200 << 10;
+const MAX_PACKET_BYTES: usize = 200 << 10;
 const MAX_DESCRIPTORS: usize = 2;
 
 /// A [`SandboxSpec`](crate::SandboxSpec) in the form that a launcher needs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LaunchSpec {
-    /// The program's own files, by their names in its folder. They are copied, so that their owner and mode do
-    /// not matter, and a rebuild in mid-run changes nothing.
+    /// The program's own files, by their names in its folder. They are copied, so that their owner
+    /// and mode do not matter, and a rebuild in mid-run changes nothing.
     #[serde(with = "super::bytes")]
     pub files: BTreeMap<PathBuf, PathBuf>,
+    /// The host's files that the program may read.
     pub readable: ReadablePaths,
-    /// `{work}` in a value stands for the scratch folder.
+    /// The program's variables. `{work}` in a value stands for the scratch folder.
     pub environment: BTreeMap<String, String>,
     /// The most that `ResourceLimits::files` may be in this sandbox.
     pub scratch_bytes: u64,
 }
 
-/// Handed to a launcher as a file, since a view can be larger than a packet.
+/// All that a launcher needs in order to confine itself. It is handed over as a file, because the
+/// readable paths can be larger than a packet.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
-    /// Instead of serving runs, hand over a [`Mirror`](super::mirror::Mirror) and leave.
+    /// Whether the launcher only hands over a [`Mirror`](super::mirror::Mirror) and exits, instead
+    /// of serving runs.
     pub makes_mirror: bool,
+    /// The isolation that the launcher must set up.
     pub level: IsolationLevel,
+    /// The program's files and environment.
     pub spec: LaunchSpec,
+    /// The kernel's Landlock version, or 0 if it has no Landlock.
     pub landlock_version: u32,
+    /// The host's folder in which the scratch folders are made below the full level.
     #[serde(with = "super::bytes")]
     pub temporary_folder: PathBuf,
 }
 
+/// A message from the judge to a launcher.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
+    /// Answers [`Reply::MapIds`] once the maps are written.
     IdsMapped,
-    /// Carries standard input and standard output.
+    /// Starts a run. Its standard input and standard output are attached.
     Run {
         #[serde(with = "super::bytes")]
         command: Vec<OsString>,
         resources: ResourceLimits,
     },
+    /// Asks for the [`Reply::Progress`] of the current run.
     Peek,
+    /// Ends the current run.
     Stop,
 }
 
+/// A message from a launcher to the judge.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// Only a process outside a user namespace can map more than its own id.
+    /// Asks the judge to write the user and group maps of the launcher's new namespace. Only a
+    /// process outside a user namespace can map more than its own id.
     MapIds,
-    /// Carries the working folder and the temporary folder, in which `mount_points` must stay.
+    /// Says that the launcher is confined. Its working folder and temporary folder are attached.
     Ready {
+        /// The entries of the temporary folder that must stay when it is emptied.
         #[serde(with = "super::bytes")]
         mount_points: Vec<PathBuf>,
+        /// Whether the host lets the launcher trace its programs.
         is_tracing: bool,
     },
-    /// Carries the mount.
+    /// Answers [`Setup::makes_mirror`]. The mount is attached.
     Mirror,
+    /// Answers [`Request::Peek`].
     Progress(Progress),
+    /// Says that the run has ended, and that all its processes are gone.
     Finished(RunResult),
+    /// Says why the launcher cannot go on. It exits after this message.
     Failed(String),
 }
 
+/// One end of the connection between the judge and a launcher.
 pub struct Channel {
+    /// The socket. It becomes readable when a message arrives or the other side hangs up.
     pub socket: OwnedFd,
     buffer: Vec<u8>,
 }
 
 impl Channel {
+    /// Wraps one socket of a `SOCK_SEQPACKET` pair.
     pub fn new(socket: OwnedFd) -> Self {
         Self {
             socket,
-            buffer: vec![0; LARGEST_PACKET],
+            buffer: vec![0; MAX_PACKET_BYTES],
         }
     }
 
+    /// Sends a message, with copies of the descriptors.
     pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
         let packet = serde_json::to_vec(message)?;
-        if packet.len() > LARGEST_PACKET {
+        if packet.len() > MAX_PACKET_BYTES {
             return Err(io::Error::other("the command line is too long"));
         }
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
@@ -116,19 +139,20 @@ impl Channel {
         Ok(())
     }
 
-    /// `None` once the other side has gone.
+    /// Waits for a message and its descriptors. Returns `None` once the other side has gone.
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Option<(T, Vec<OwnedFd>)>> {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let mut parts = [IoSliceMut::new(&mut self.buffer)];
-        let length = match retry_on_intr(|| {
+        let received = retry_on_intr(|| {
             recvmsg(
                 &self.socket,
                 &mut parts,
                 &mut control,
                 RecvFlags::CMSG_CLOEXEC,
             )
-        }) {
+        });
+        let length = match received {
             Err(rustix::io::Errno::CONNRESET) => 0,
             received => received?.bytes,
         };
@@ -141,9 +165,7 @@ impl Channel {
                 descriptors.extend(attached);
             }
         }
-        Ok(Some((
-            serde_json::from_slice(&self.buffer[..length])?,
-            descriptors,
-        )))
+        let message = serde_json::from_slice(&self.buffer[..length])?;
+        Ok(Some((message, descriptors)))
     }
 }

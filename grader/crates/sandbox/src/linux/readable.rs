@@ -1,4 +1,5 @@
-//! Decides which of the host's files a program may read. Both isolating levels enforce the same view.
+//! Decides which of the host's files a program may read. The full and the partial level enforce the
+//! same decision.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
@@ -10,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::scratch::HOST_FOLDER_PREFIX;
 
-/// What programs and their toolchains need of any system.
-const SYSTEM: &[&str] = &[
+/// The folders that programs and their toolchains need on any system.
+const SYSTEM_FOLDERS: &[&str] = &[
     "/usr",
     "/bin",
     "/sbin",
@@ -21,8 +22,8 @@ const SYSTEM: &[&str] = &[
     "/nix/store",
     "/gnu/store",
 ];
-/// The rest of /etc holds secrets, so only names that start like this are shown.
-const SETTINGS: &[&str] = &[
+/// The entries of /etc that are shown have names that start like this. The rest may hold secrets.
+const ETC_PREFIXES: &[&str] = &[
     "ld.so.",
     "ld-musl",
     "alternatives",
@@ -32,30 +33,33 @@ const SETTINGS: &[&str] = &[
     "mono",
     "php",
 ];
-/// Node.js ends if it is refused this file, although it goes on if the file does not exist.
+/// The places of OpenSSL's settings. Node.js ends if it is refused this file, although it goes on
+/// if the file does not exist.
 const OPENSSL_SETTINGS: &[&str] = &["/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf"];
+/// How many symbolic links one path may lead through, as in the kernel.
 const MAX_LINKS: usize = 40;
-/// Other runs may keep their files here, so it is never shown whole.
+/// The host's temporary folder. Other runs may keep their files here, so it is never shown whole.
 static HOST_TEMPORARY: LazyLock<Option<PathBuf>> =
     LazyLock::new(|| std::env::temp_dir().canonicalize().ok());
 
+/// The host's files that a program may read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ReadablePaths {
-    /// Canonical files and folders that are readable whole. None lies inside another.
+    /// The canonical files and folders that are readable whole. None lies inside another.
     #[serde(with = "super::bytes")]
     pub(super) paths: BTreeSet<PathBuf>,
-    /// The symbolic links that lead to them.
+    /// The symbolic links that lead to `paths`, each with its target.
     #[serde(with = "super::bytes")]
     pub(super) links: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl ReadablePaths {
-    /// The system's folders and the absolute paths in `wanted`, with the secrets cut out.
+    /// Collects the system's folders and the absolute paths in `wanted`, without the hidden paths.
     pub fn new<'a>(wanted: impl IntoIterator<Item = &'a PathBuf>, hidden: &HiddenPaths) -> Self {
-        let is_needed = |name: &str| SETTINGS.iter().any(|start| name.starts_with(start));
+        let is_needed = |name: &str| ETC_PREFIXES.iter().any(|start| name.starts_with(start));
         let settings = children(Path::new("/etc"))
             .filter(|entry| entry.file_name().to_str().is_some_and(is_needed));
-        let system = SYSTEM
+        let system = SYSTEM_FOLDERS
             .iter()
             .chain(OPENSSL_SETTINGS)
             .map(PathBuf::from)
@@ -75,7 +79,8 @@ impl ReadablePaths {
 
     /// Resolves a path as the kernel would, and notes each link on the way.
     fn follow(&mut self, path: &Path) -> Option<PathBuf> {
-        let (mut real, mut rest) = (PathBuf::new(), path.to_owned());
+        let mut real = PathBuf::new();
+        let mut rest = path.to_owned();
         let mut links = Vec::new();
         while let Some(part) = rest.components().next() {
             let mut after: PathBuf = rest.components().skip(1).collect();
@@ -85,7 +90,10 @@ impl ReadablePaths {
                 part => real.push(part),
             }
             if real.symlink_metadata().ok()?.is_symlink() {
-                let target = real.read_link().ok().filter(|_| links.len() < MAX_LINKS)?;
+                if links.len() >= MAX_LINKS {
+                    return None;
+                }
+                let target = real.read_link().ok()?;
                 after = target.join(after);
                 links.push((real.clone(), target));
                 real.pop();
@@ -96,18 +104,21 @@ impl ReadablePaths {
         Some(real)
     }
 
+    /// Makes a canonical path readable. If it is a folder that holds something hidden, or that
+    /// other runs share, its entries are added one by one instead.
     fn add(&mut self, path: PathBuf, hidden: &HiddenPaths) {
-        let is_sandboxs_own = ["/proc", "/sys", "/dev", "/judge"]
+        let is_special = ["/proc", "/sys", "/dev", "/judge"]
             .iter()
             .any(|own| path.starts_with(own));
-        if (is_sandboxs_own && !path.starts_with("/dev/shm/")) || hidden.files.contains(&path) {
+        if (is_special && !path.starts_with("/dev/shm/")) || hidden.files.contains(&path) {
             return;
         }
+        // A path's descendants come directly after it in a sorted set.
         let holds = |set: &BTreeSet<PathBuf>| {
             let next = set
                 .range::<Path, _>((Bound::Excluded(path.as_path()), Bound::Unbounded))
                 .next();
-            next.is_some_and(|secret| secret.starts_with(&path))
+            next.is_some_and(|next| next.starts_with(&path))
         };
         let is_shared = ["/tmp", "/dev/shm"]
             .iter()
@@ -130,6 +141,7 @@ impl ReadablePaths {
     }
 }
 
+/// Returns whether the path is the folder of a sandbox on the host.
 fn is_a_sandbox(path: &Path) -> bool {
     path.file_name().is_some_and(|name| {
         name.as_encoded_bytes()
@@ -137,6 +149,7 @@ fn is_a_sandbox(path: &Path) -> bool {
     })
 }
 
+/// Returns the entries of a folder, or none if it cannot be read.
 fn children(folder: &Path) -> impl Iterator<Item = std::fs::DirEntry> + use<> {
     std::fs::read_dir(folder).into_iter().flatten().flatten()
 }

@@ -1,5 +1,5 @@
-//! The kernel's resource limits. A program gets its limits from the judge and not from the user's shell. Where a
-//! hard limit of the shell is too low for that, nothing is run.
+//! The kernel's resource limits. A program gets its limits from the judge and not from the user's
+//! shell. Where a hard limit of the shell is too low for that, nothing is run.
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -11,11 +11,12 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use super::{ResourceLimits, sys};
 
 const UNLIMITED: u64 = u64::MAX;
-/// Also bounds the memory that can sit in pipes.
+/// How many files a program may have open. This also bounds the memory that can sit in pipes.
 const OPEN_FILES: u64 = 512;
-/// The lowest default of any common system.
+/// How much memory a program may lock. This is the lowest default of any common system.
 const LOCKED_BYTES: u64 = 64 << 10;
-/// The judge's own threads and launchers, which count against the user's process limit too.
+/// The room for the judge's own threads and launchers, which also count against the user's process
+/// limit.
 const OWN_TASKS: u64 = 64;
 
 /// The limits that the judge and its programs get as high as the host allows.
@@ -34,15 +35,18 @@ const RAISED: [Resource; 10] = [
 
 /// A hard limit that is lower than a run needs.
 pub struct Shortfall {
+    /// What is limited, in the words of the error message.
     name: &'static str,
+    /// The option of Bash's `ulimit` that sets the limit.
     flag: char,
-    /// Both figures are in the unit that Bash's `ulimit` uses.
+    /// The hard limit, in the unit that `ulimit` uses.
     hard: u64,
+    /// What the run needs, in the same unit. `None` means that it needs no limit at all.
     needed: Option<u64>,
 }
 
 impl Shortfall {
-    /// The error that names the limit and says how to raise it.
+    /// Returns the error that names the limit and says how to raise it.
     pub fn error(&self) -> Error {
         let Self {
             name,
@@ -61,12 +65,18 @@ impl Shortfall {
     }
 }
 
+/// Returns this process's hard limit on a resource.
 fn hard(resource: Resource) -> u64 {
     getrlimit(resource).maximum.unwrap_or(UNLIMITED)
 }
 
+/// Returns a limit whose soft and hard values are both `value`.
 fn exactly(value: u64) -> Rlimit {
-    let value = (value != UNLIMITED).then_some(value);
+    let value = if value == UNLIMITED {
+        None
+    } else {
+        Some(value)
+    };
     Rlimit {
         current: value,
         maximum: value,
@@ -89,11 +99,13 @@ pub fn raise_own() -> io::Result<()> {
             ..getrlimit(Resource::Stack)
         },
     );
-    // Each warm sandbox holds a few descriptors, and the usual soft limit is for the sake of `select` alone.
+    // Each idle sandbox holds a few descriptors. The usual soft limit is low only for the sake of
+    // `select`, so it is safe to raise.
     let open_files = hard(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, exactly(open_files));
     let _ = setrlimit(Resource::Nofile, exactly(open_files.max(8 * OPEN_FILES)));
-    // The hard limit on CPU time kills without warning, and the soft one sends a signal that can be answered.
+    // The hard limit on CPU time kills without warning, and the soft one sends a signal that can be
+    // answered.
     if let Some(seconds @ 2..) = getrlimit(Resource::Cpu).maximum {
         setrlimit(
             Resource::Cpu,
@@ -106,9 +118,10 @@ pub fn raise_own() -> io::Result<()> {
     Ok(())
 }
 
-/// The hard limits that would keep a run from using all that its caps allow.
+/// Returns the hard limits that would keep a run from using all that `resources` allows.
 pub fn shortfalls(resources: &ResourceLimits) -> Vec<Shortfall> {
     let tasks = u64::from(resources.tasks);
+    // Each row has the resource, its name, its `ulimit` option, that option's unit, and the need.
     let needs = [
         (Resource::As, "address space", 'v', 1024, UNLIMITED),
         (Resource::Data, "the data segment", 'd', 1024, UNLIMITED),
@@ -144,24 +157,30 @@ pub fn shortfalls(resources: &ResourceLimits) -> Vec<Shortfall> {
         (Resource::Sigpending, "pending signals", 'i', 1, tasks),
         (Resource::Memlock, "locked memory", 'l', 1024, LOCKED_BYTES),
     ];
-    let unmet = needs
-        .into_iter()
-        .filter(|&(resource, .., needed)| hard(resource) < needed);
-    unmet
-        .map(|(resource, name, flag, unit, needed)| Shortfall {
-            name,
-            flag,
-            hard: hard(resource) / unit,
-            needed: (needed != UNLIMITED).then(|| needed.div_ceil(unit)),
-        })
-        .collect()
+    let mut shortfalls = Vec::new();
+    for (resource, name, flag, unit, needed) in needs {
+        if hard(resource) < needed {
+            shortfalls.push(Shortfall {
+                name,
+                flag,
+                hard: hard(resource) / unit,
+                needed: if needed == UNLIMITED {
+                    None
+                } else {
+                    Some(needed.div_ceil(unit))
+                },
+            });
+        }
+    }
+    shortfalls
 }
 
-/// Fails if a hard limit would keep a run from using all that its caps allow.
+/// Fails if a hard limit would keep a run from using all that `resources` allows.
 pub fn ensure_enough(resources: &ResourceLimits) -> Result<()> {
-    shortfalls(resources)
-        .first()
-        .map_or(Ok(()), |shortfall| Err(shortfall.error()))
+    match shortfalls(resources).first() {
+        Some(shortfall) => Err(shortfall.error()),
+        None => Ok(()),
+    }
 }
 
 /// Sets, in a launcher, the limits that are the same for every run.
@@ -175,13 +194,15 @@ pub(super) fn set_for_all_runs() -> io::Result<()> {
         (Resource::Nofile, OPEN_FILES),
         (Resource::Rtprio, 0),
     ];
-    Ok(limits.into_iter().try_for_each(|(resource, value)| {
-        setrlimit(resource, exactly(value.min(hard(resource))))
-    })?)
+    for (resource, value) in limits {
+        setrlimit(resource, exactly(value.min(hard(resource))))?;
+    }
+    Ok(())
 }
 
-/// The limits that follow a run's caps. The kernel allows one more than each cap, so that the excess can be seen
-/// and named.
+/// Returns the kernel limits that depend on a run's `resources`. The kernel allows one more byte of
+/// output and one more task than the run may have, so that the launcher can see the excess and name
+/// it.
 pub(super) fn for_run(resources: &ResourceLimits, other_tasks: u64) -> [(Resource, Rlimit); 3] {
     let tasks = u64::from(resources.tasks) + 1 + other_tasks;
     let stack = stack_bytes(resources).min(hard(Resource::Stack));
@@ -198,8 +219,9 @@ pub(super) fn for_run(resources: &ResourceLimits, other_tasks: u64) -> [(Resourc
     ]
 }
 
-/// glibc gives each new thread a stack as large as this limit, and Linux refuses a mapping that is larger than the
-/// machine's memory.
+/// Returns the stack limit of a run: its memory limit, but at most half of the machine's memory.
+/// glibc gives each new thread a stack as large as this limit, and Linux refuses a mapping that is
+/// larger than the machine's memory.
 fn stack_bytes(resources: &ResourceLimits) -> u64 {
     static MACHINE_BYTES: LazyLock<u64> = LazyLock::new(|| {
         let machine = rustix::system::sysinfo();
@@ -210,7 +232,7 @@ fn stack_bytes(resources: &ResourceLimits) -> u64 {
         .min((*MACHINE_BYTES / 2).next_multiple_of(1 << 20))
 }
 
-/// The processes and threads of all users.
+/// Returns the number of processes and threads of all users.
 pub(super) fn tasks_on_machine() -> u64 {
     let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
     load.split(['/', ' '])
@@ -219,8 +241,8 @@ pub(super) fn tasks_on_machine() -> u64 {
         .unwrap_or(u32::MAX.into())
 }
 
-/// The tasks that the user had before the first run. Counting them is slow, so under a limit with plenty of room
-/// the machine's total stands in.
+/// The number of tasks that the user had before the first run. Counting them is slow, so the
+/// machine's total is used if the limit leaves plenty of room.
 static TASKS_OF_USER: LazyLock<u64> = LazyLock::new(|| {
     const PLENTY: u64 = 1024;
     let total = tasks_on_machine();

@@ -1,6 +1,7 @@
 //! The folder in which a program runs, as the judge reaches it between runs.
 //!
-//! A program may leave links and pipes here, so nothing is opened in a way that would follow or wait on one.
+//! A program may leave links and pipes here, so nothing is opened in a way that would follow or
+//! wait on one.
 
 use std::ffi::{CString, OsStr};
 use std::fs::{File, Permissions};
@@ -15,24 +16,31 @@ use rustix::io::Errno;
 
 use crate::ScratchFolder;
 
-/// Starts the name of a sandbox's folder in the host's temporary folder, below the full level.
+/// How the name of a sandbox's folder in the host's temporary folder starts. Only the levels below
+/// the full one have such a folder.
 pub(super) const HOST_FOLDER_PREFIX: &str = "judge-sandbox-";
 
+/// The two folders that a program may write to: its working folder and its temporary folder.
 pub struct LinuxScratch {
     work: OwnedFd,
     temporary: OwnedFd,
+    /// The entries of the temporary folder on which readable paths are mounted.
     mount_points: Vec<PathBuf>,
-    /// Links in the temporary folder that lead to the view. A program can replace them, so each run gets new ones.
+    /// The links in the temporary folder that lead to readable paths, with their targets. A program
+    /// can replace them, so each run gets new ones.
     links: Vec<(PathBuf, CString)>,
 }
 
 impl LinuxScratch {
-    /// Bounds the work of collecting what a program left.
+    /// How many entries are looked at when the files that a program left are listed.
     const MAX_FILES: usize = 10_000;
 
-    pub(super) fn new([work, temporary]: [OwnedFd; 2], view_entries: Vec<PathBuf>) -> Self {
-        let (mut mount_points, mut links) = (Vec::new(), Vec::new());
-        for name in view_entries {
+    /// Takes over the folders from a launcher. `kept_entries` are the entries of the temporary
+    /// folder that every run must find there.
+    pub(super) fn new([work, temporary]: [OwnedFd; 2], kept_entries: Vec<PathBuf>) -> Self {
+        let mut mount_points = Vec::new();
+        let mut links = Vec::new();
+        for name in kept_entries {
             match rustix::fs::readlinkat(&temporary, &name, Vec::new()) {
                 Ok(target) => links.push((name, target)),
                 Err(_) => mount_points.push(name),
@@ -46,18 +54,20 @@ impl LinuxScratch {
         }
     }
 
+    /// Returns the free space on the file system of the working folder.
     pub fn free_bytes(&self) -> io::Result<u64> {
         let disk = rustix::fs::fstatvfs(&self.work)?;
         Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
     }
 
+    /// Removes all that a run left in both folders.
     pub(super) fn empty(&self) -> io::Result<()> {
         reset_folder(&self.work, &[])?;
         reset_folder(&self.temporary, &self.mount_points)?;
-        Ok(self
-            .links
-            .iter()
-            .try_for_each(|(name, target)| rustix::fs::symlinkat(target, &self.temporary, name))?)
+        for (name, target) in &self.links {
+            rustix::fs::symlinkat(target, &self.temporary, name)?;
+        }
+        Ok(())
     }
 }
 
@@ -76,9 +86,8 @@ impl ScratchFolder for LinuxScratch {
             folder.push(part);
             match rustix::fs::mkdirat(&self.work, &folder, Mode::RWXU) {
                 Err(Errno::EXIST) => {}
-                made => made.and_then(|()| {
-                    rustix::fs::chmodat(&self.work, &folder, 0o777.into(), AtFlags::empty())
-                })?,
+                Err(error) => return Err(error.into()),
+                Ok(()) => rustix::fs::chmodat(&self.work, &folder, 0o777.into(), AtFlags::empty())?,
             }
         }
         Ok(())
@@ -93,7 +102,11 @@ impl ScratchFolder for LinuxScratch {
         let resolve = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
         let file =
             File::from(rustix::fs::openat2(&self.work, name, flags, Mode::empty(), resolve).ok()?);
-        file.metadata().ok()?.is_file().then_some(file)
+        if file.metadata().ok()?.is_file() {
+            Some(file)
+        } else {
+            None
+        }
     }
 
     fn take(&self, name: &Path) -> io::Result<Option<File>> {
@@ -119,10 +132,12 @@ impl ScratchFolder for LinuxScratch {
     }
 }
 
+/// Returns a path that leads to an open folder.
 fn path_of(folder: &OwnedFd) -> PathBuf {
     format!("/proc/self/fd/{}/", folder.as_raw_fd()).into()
 }
 
+/// Empties a folder except for the entries in `kept`, and resets its mode and times.
 fn reset_folder(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
     // A folder's mode and times could carry a message to the next run.
     rustix::fs::fchmod(folder, Mode::from(0o777))?;
@@ -140,15 +155,18 @@ fn reset_folder(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
     )?)
 }
 
-/// Removes what is in a folder. A program can lock folders, and nest them deeper than any path, stack or number of
-/// descriptors would reach, so this holds one at a time and climbs back through `..`.
+/// Removes all that is in a folder, except for the entries in `kept`.
+///
+/// A program can lock folders, and can nest them deeper than any path, stack or number of
+/// descriptors would reach. So this holds one folder open at a time, and climbs back through `..`.
 pub(super) fn empty_folder(top: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let open =
         |parent: &OwnedFd, name: &Path| rustix::fs::openat(parent, name, flags, Mode::empty());
     let mut pending = remove_files(top, kept)?;
     let mut current = None;
-    // For each folder above the current one: its inode, the name of the way down, and its other folders.
+    // For each folder above the current one, this holds its inode, the name of the subfolder that
+    // was entered, and the subfolders that remain.
     let mut above = Vec::new();
     loop {
         let here = current.as_ref().unwrap_or(top);
@@ -160,7 +178,8 @@ pub(super) fn empty_folder(top: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
                 }
                 opened => opened?,
             };
-            // Only its owner needs this, and only its owner is sure to be allowed.
+            // A failure does not matter: only the folder's owner needs this change, and only the
+            // owner is sure to be allowed to make it.
             let _ = rustix::fs::fchmod(&inner, Mode::RWXU);
             above.push((rustix::fs::fstat(here)?.st_ino, name, pending));
             pending = remove_files(&inner, &[])?;
@@ -173,14 +192,16 @@ pub(super) fn empty_folder(top: &OwnedFd, kept: &[PathBuf]) -> io::Result<()> {
                 ));
             }
             rustix::fs::unlinkat(&outer, name, AtFlags::REMOVEDIR)?;
-            (current, pending) = (Some(outer), others);
+            current = Some(outer);
+            pending = others;
         } else {
             return Ok(());
         }
     }
 }
 
-/// Returns the names of the folders, which it leaves.
+/// Removes every entry of a folder that is neither a folder nor in `kept`. Returns the names of the
+/// subfolders that are still to be removed.
 fn remove_files(folder: &OwnedFd, kept: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
     let mut folders = Vec::new();
     for entry in Dir::read_from(folder)? {

@@ -1,8 +1,9 @@
 //! Changes a file's mode, owner, times or length for a program at the partial level.
 //!
-//! Landlock does not govern a file's attributes, nor, in its early versions, its length. So these calls never run in
-//! the program. The launcher, which has the same user, opens the file, checks that it is in a scratch folder, and
-//! changes that open file. Nothing that the program does meanwhile can redirect the change.
+//! Landlock does not govern a file's attributes, nor, in its early versions, its length. So these
+//! calls never run in the program. The launcher, which has the same user, opens the file, checks
+//! that it is in a scratch folder, and changes that open file. Nothing that the program does
+//! meanwhile can redirect the change.
 
 use std::ffi::{CStr, CString, OsStr, c_long};
 use std::fs::File;
@@ -29,9 +30,12 @@ pub const CALLS: &[c_long] = &[
     #[cfg(target_arch = "x86_64")] SYS_utimes,
 ];
 
+/// The change that a call asks for.
 enum Change {
     Mode(u64),
+    /// The new user and group.
     Owner(u64, u64),
+    /// The times of the last access and the last change. `None` sets both to now.
     Times(Option<[timespec; 2]>),
     Length(u64),
 }
@@ -68,7 +72,8 @@ pub fn change(thread: Tracee, call: &Call, base: &Path, max_length: u64) -> io::
         SYS_utimes => (caller.open(HERE, a, 0)?, caller.times(b, Some(1000))?),
         _ => return Err(Errno::PERM.into()),
     };
-    // Landlock lets no file be linked or moved into these folders, so a file with such a path is the program's own.
+    // Landlock lets no file be linked or moved into these folders, so a file with such a path is
+    // the program's own.
     let link = format!("/proc/self/fd/{}", file.as_raw_fd());
     let real_path = std::fs::read_link(&link)?;
     if !["work", "tmp"]
@@ -109,6 +114,7 @@ impl Caller {
         })
     }
 
+    /// Opens the file behind one of the caller's descriptors, or its working folder for `AT_FDCWD`.
     fn descriptor(&self, number: u64) -> io::Result<OwnedFd> {
         let name = if number as c_int == AT_FDCWD {
             "cwd".into()
@@ -145,7 +151,8 @@ impl Caller {
         }?)
     }
 
-    /// Reads two times. Each is a number of seconds and, if there is a `unit`, a fraction in so many nanoseconds.
+    /// Reads two times from the caller's memory. Each starts with a number of seconds. If there is
+    /// a `unit`, a fraction follows, which counts in steps of that many nanoseconds.
     fn times(&self, address: u64, unit: Option<i64>) -> io::Result<Change> {
         if address == 0 {
             return Ok(Change::Times(None));

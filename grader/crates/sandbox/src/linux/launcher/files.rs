@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::tree::Process;
 
-/// Whether any file in the working folder is longer than `bytes`.
+/// Returns whether any file in the working folder is longer than `bytes`.
 pub fn has_file_over(bytes: u64) -> bool {
     let entries = walkdir::WalkDir::new(".").into_iter().flatten();
     entries
@@ -15,16 +15,19 @@ pub fn has_file_over(bytes: u64) -> bool {
         .any(|file| file.is_file() && file.len() > bytes)
 }
 
-/// The bytes in the working folder's own file system.
+/// Returns the bytes in use in the working folder's file system. At the full level, that holds only
+/// the run's files.
 pub fn bytes_in_file_system() -> u64 {
     rustix::fs::statvfs(".").map_or(0, |usage| (usage.f_blocks - usage.f_bfree) * usage.f_frsize)
 }
 
-/// The bytes in scratch folders on the host, and in their deleted files that are still open. What cannot be
-/// measured, being locked or too deep for a path, could hold anything, and so counts as more than any cap.
+/// Returns the bytes in the scratch folders on the host, and in their deleted files that are still
+/// open. A folder that is locked or too deep for a path cannot be measured. It could hold anything,
+/// so it counts as more than any limit.
 pub fn bytes_in_folders(base: &Path, processes: &[Process]) -> u64 {
-    /// What even an empty file is charged, which bounds their number and so this walk.
-    const LEAST: u64 = 4096;
+    /// The size that even an empty file counts for. This bounds the number of files, and so the
+    /// time of this walk.
+    const MIN_FILE_BYTES: u64 = 4096;
     let folders = ["work", "tmp"]
         .into_iter()
         .flat_map(|name| walkdir::WalkDir::new(base.join(name)).min_depth(1));
@@ -55,7 +58,7 @@ pub fn bytes_in_folders(base: &Path, processes: &[Process]) -> u64 {
     let sizes: BTreeMap<u64, u64> = named
         .into_iter()
         .chain(deleted)
-        .map(|file| (file.ino(), LEAST.max(file.blocks() * 512)))
+        .map(|file| (file.ino(), MIN_FILE_BYTES.max(file.blocks() * 512)))
         .collect();
     sizes.values().sum()
 }

@@ -1,4 +1,5 @@
-//! The three folders of a sandbox: the program's files, its working folder and its temporary folder.
+//! The three folders of a sandbox: the program's files, its working folder and its temporary
+//! folder.
 
 use std::fs::{File, Permissions};
 use std::io;
@@ -8,13 +9,17 @@ use std::path::{Path, PathBuf};
 use crate::linux::LaunchSpec;
 use crate::linux::scratch::{HOST_FOLDER_PREFIX, empty_folder};
 
+/// The places of a sandbox's folders, as the launcher sees them.
 pub struct Folders {
+    /// The folder that holds the three folders.
     pub base: PathBuf,
-    /// Entries of the temporary folder that lead to readable host files.
+    /// The entries of the temporary folder that lead to readable host files.
     pub mount_points: Vec<PathBuf>,
 }
 
 impl Folders {
+    /// Makes the three folders inside a folder of the host, for the levels that have no private
+    /// root.
     pub fn on_host(base: &Path, spec: &LaunchSpec) -> io::Result<Self> {
         let folders = Self {
             base: base.to_owned(),
@@ -25,19 +30,23 @@ impl Folders {
         Ok(folders)
     }
 
+    /// Returns the folder of the program's own files.
     pub fn program(&self) -> PathBuf {
         self.base.join("program")
     }
 
+    /// Returns the folder in which the program runs.
     pub fn work(&self) -> PathBuf {
         self.base.join("work")
     }
 
+    /// Returns the folder that the program gets as `HOME` and `TMPDIR`.
     pub fn temporary(&self) -> PathBuf {
         self.base.join("tmp")
     }
 
-    /// No other process shares this one's descriptors, so the copies can never be "Text file busy".
+    /// Copies the program's files into their folder. No other process shares this one's
+    /// descriptors, so running a copy can never fail with "Text file busy".
     pub fn copy_program(&self, spec: &LaunchSpec) -> io::Result<()> {
         fs_err::create_dir_all(self.program())?;
         for (name, source) in &spec.files {
@@ -49,6 +58,7 @@ impl Folders {
         Ok(())
     }
 
+    /// Makes the working folder and the temporary folder, and lets every user write to them.
     pub fn create_scratch(&self) -> io::Result<()> {
         for folder in [self.work(), self.temporary()] {
             fs_err::create_dir(&folder)?;
@@ -68,6 +78,7 @@ pub fn create_private(parent: &Path) -> io::Result<PathBuf> {
         .keep())
 }
 
+/// Removes a folder from [`create_private`], with all that a program left in it.
 pub fn remove(folder: &Path) -> io::Result<()> {
     empty_folder(&File::open(folder)?.into(), &[])?;
     std::fs::remove_dir(folder)

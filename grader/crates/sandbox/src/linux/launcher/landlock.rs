@@ -1,7 +1,7 @@
 //! The Landlock rules that stand in for a private root at the partial level.
 //!
-//! Each run enters them on its own, since Landlock keeps a program from signalling or inspecting only those
-//! processes that are outside its domain.
+//! Each run enters them on its own, since Landlock keeps a program from signalling or inspecting
+//! only those processes that are outside its domain.
 
 use std::error::Error;
 use std::os::fd::OwnedFd;
@@ -19,6 +19,8 @@ use crate::linux::protocol::Setup;
 /// The first Landlock version that confines signals (Linux 6.12).
 pub const SCOPES_SIGNALS: u32 = 6;
 
+/// Returns the rules that let a program read its readable paths, /proc and its own files, and write
+/// only to its scratch folders and the harmless devices.
 pub fn ruleset(setup: &Setup, folders: &Folders) -> Result<OwnedFd, Box<dyn Error>> {
     const MISSING: &str = "this kernel does not offer it";
     // Later versions add only what the system-call filter refuses anyway.

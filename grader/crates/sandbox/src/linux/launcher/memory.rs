@@ -1,24 +1,30 @@
 //! Follows the memory of a running process tree.
 //!
-//! The kernel's counters are quick to read, but they count a page once for each process that shares it. So they give
-//! an upper bound. The exact sum takes a walk over every mapping, which a program can make as slow as it likes.
+//! The kernel's counters are quick to read, but they count a page once for each process that shares
+//! it. So they give an upper bound. The exact sum takes a walk over every mapping, which a program
+//! can make as slow as it likes.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use super::pause::Pauser;
 use super::shared::SharedMappings;
-use super::tracer::{Brake, Tracer};
+use super::tracer::Tracer;
 use super::tree::{Process, read};
 
-/// About the fastest that a program can fill memory.
+/// The highest rate at which a program can fill memory, roughly.
 const BYTES_PER_MILLISECOND: u64 = 6 << 20;
-/// While the cap is out of reach, exact sums take at most one part in this many of the time.
+/// While the limit is out of reach, exact sums take at most one part in this many of the time.
 const EXACT_SUM_SPACING: u32 = 10;
 
+/// The memory use of one run. All sizes are in bytes.
 pub struct MemoryWatch {
-    cap: u64,
+    limit: u64,
+    /// The most resident memory that the tree is known to have held.
     pub peak: u64,
+    /// The largest stack of a main thread that was seen.
     pub stack: u64,
+    /// The tree's anonymous shared mappings, which count whole.
     pub shared: SharedMappings,
     /// The page faults of the processes that have ended.
     pub ended_faults: u64,
@@ -31,12 +37,15 @@ pub struct MemoryWatch {
     vanished: u64,
 }
 
+/// The last exact measurement of the tree's private memory.
 struct ExactSum {
     private: u64,
+    /// The quick counters of each process at that time.
     counters: BTreeMap<i32, Counters>,
     next_due: Instant,
 }
 
+/// The kernel's quick counters for one process, in bytes.
 #[derive(Clone, Copy, Default)]
 struct Counters {
     private: u64,
@@ -45,9 +54,10 @@ struct Counters {
 }
 
 impl MemoryWatch {
-    pub fn new(cap: u64) -> Self {
+    /// Starts to watch a run with this memory limit.
+    pub fn new(limit: u64) -> Self {
         Self {
-            cap,
+            limit,
             peak: 0,
             stack: 0,
             shared: SharedMappings::default(),
@@ -59,24 +69,27 @@ impl MemoryWatch {
         }
     }
 
-    /// How long the tree would need to reach the cap.
+    /// Returns the least time in which the tree could reach the limit.
     pub fn headroom(&self) -> Duration {
         let held = self.unshared_bound + self.shared.bytes();
-        Duration::from_millis(self.cap.saturating_sub(held) / BYTES_PER_MILLISECOND)
+        Duration::from_millis(self.limit.saturating_sub(held) / BYTES_PER_MILLISECOND)
     }
 
-    pub fn may_be_over_cap(&self) -> bool {
-        self.unshared_bound + self.shared.bytes() > self.cap
+    /// Returns whether the upper bound on the tree's memory is above the limit.
+    pub fn may_be_over_limit(&self) -> bool {
+        self.unshared_bound + self.shared.bytes() > self.limit
     }
 
+    /// Updates the peak from the quick counters. It takes an exact sum only if the tree may be over
+    /// the limit, or if a sum is due and may show a new peak.
     pub fn sample(
         &mut self,
         processes: &[Process],
         tracer: Option<&Tracer>,
-        brake: &mut Brake<'_>,
+        pauser: &mut Pauser<'_>,
     ) {
-        // Between `vfork` and `execve` a child shows its parent's memory. A new process may be such a child until the
-        // tracer knows better, so it waits for the next sample.
+        // Between `vfork` and `execve` a child shows its parent's memory. A new process may be such
+        // a child until the tracer knows better, so it waits for the next sample.
         let has_own_memory = |process: &&Process| {
             let told = tracer.and_then(|tracer| tracer.has_own_memory(process.pid));
             told.unwrap_or_else(|| processes.len() == 1 || self.known.contains(&process.id()))
@@ -86,9 +99,10 @@ impl MemoryWatch {
         self.known = alive.iter().map(|process| process.id()).collect();
 
         let page = rustix::param::page_size() as u64;
-        let (mut counters, mut mapped_files) = (BTreeMap::new(), 0);
+        let mut counters = BTreeMap::new();
+        let mut mapped_files = 0;
         for process in &owners {
-            brake.slow_down();
+            pauser.stop_runnable_if_late();
             let status = read(&format!("{}/status", process.folder));
             let field = |name| bytes(&status, name).unwrap_or(0);
             self.peak = self.peak.max(field("VmHWM"));
@@ -107,10 +121,10 @@ impl MemoryWatch {
         let private: u64 = counters.values().map(|counters| counters.private).sum();
         let resident_shared: u64 = counters.values().map(|counters| counters.shared).sum();
         let beside_private = mapped_files + resident_shared.max(self.shared.bytes());
-        let private_bound = self
-            .last_sum
-            .as_ref()
-            .map_or(private, |sum| sum.bound(&counters).min(private));
+        let private_bound = match &self.last_sum {
+            Some(sum) => sum.bound(&counters).min(private),
+            None => private,
+        };
         self.unshared_bound = private_bound + mapped_files;
 
         // Only a listing can show that an untraced tree has shared mappings.
@@ -124,19 +138,19 @@ impl MemoryWatch {
             .as_ref()
             .is_none_or(|sum| Instant::now() >= sum.next_due);
         let may_be_new_peak = tracer.is_none() || private + beside_private > self.peak;
-        let may_be_over_cap = private_bound + beside_private > self.cap;
-        if may_be_over_cap {
-            brake.apply();
+        let may_be_over_limit = private_bound + beside_private > self.limit;
+        if may_be_over_limit {
+            pauser.stop_all();
         } else if !(is_due && may_be_new_peak) {
             return;
         }
 
         let started = Instant::now();
-        brake.tighten(self.headroom());
+        pauser.shorten_deadline(self.headroom());
         let (private, resident_shared) = if owners.len() == 1 {
             (private, resident_shared)
         } else {
-            shares(&owners, brake)
+            proportional_bytes(&owners, pauser)
         };
         if must_list {
             let mut unexplained = 0;
@@ -144,19 +158,21 @@ impl MemoryWatch {
                 let faults =
                     self.ended_faults + processes.iter().map(|process| process.faults).sum::<u64>();
                 let vanished = (faults * page).saturating_sub(private + resident_shared);
-                unexplained =
-                    vanished.saturating_sub(std::mem::replace(&mut self.vanished, vanished));
+                unexplained = vanished.saturating_sub(self.vanished);
+                self.vanished = vanished;
             }
             if tracer.is_some_and(Tracer::has_forked) {
-                // A mapping could otherwise move to a new child, or to an address that the listing has passed.
-                brake.apply();
+                // A mapping could otherwise move to a new child, or to an address that the listing
+                // has passed.
+                pauser.stop_all();
             }
             self.shared.list(&alive, unexplained);
         }
         self.unshared_bound = private + mapped_files;
         let total = self.unshared_bound + resident_shared.max(self.shared.bytes());
-        // Pages can count twice in a tree that kept running. The next sample stops the tree, and so settles it.
-        if total <= self.cap || may_be_over_cap {
+        // Pages can count twice in a tree that kept running. The next sample stops the tree, and so
+        // settles it.
+        if total <= self.limit || may_be_over_limit {
             self.peak = self.peak.max(total);
         }
         self.last_sum = Some(ExactSum {
@@ -168,8 +184,9 @@ impl MemoryWatch {
 }
 
 impl ExactSum {
-    /// The most private memory that there can be now. A page that is copied on a write shows only as a fault, and a
-    /// huge page shows its size only in the resident count.
+    /// Returns the most private memory that there can be now. It adds up both kinds of growth,
+    /// because a page that is copied on a write shows only as a fault, and a huge page shows its
+    /// size only in the resident count.
     fn bound(&self, now: &BTreeMap<i32, Counters>) -> u64 {
         let growth = now.iter().map(|(pid, now)| {
             let before = self.counters.get(pid).copied().unwrap_or_default();
@@ -179,14 +196,15 @@ impl ExactSum {
     }
 }
 
-/// The private and the shared resident bytes of the processes, with each page counted once.
-fn shares(processes: &[&Process], brake: &mut Brake<'_>) -> (u64, u64) {
+/// Returns the private and the shared resident bytes of the processes, with each page counted once.
+fn proportional_bytes(processes: &[&Process], pauser: &mut Pauser<'_>) -> (u64, u64) {
     let (mut private, mut shared) = (0, 0);
     for process in processes {
-        brake.check();
+        pauser.stop_all_if_late();
         let mut text = read(&format!("{}/smaps_rollup", process.folder));
         if text.is_empty() {
-            // The process has either ended, or hidden its mappings. Its counters are empty only in the first case.
+            // The process has either ended, or hidden its mappings. Its counters are empty only in
+            // the first case.
             text = read(&format!("{}/status", process.folder));
         }
         private += bytes(&text, "Pss_Anon")
@@ -199,7 +217,8 @@ fn shares(processes: &[&Process], brake: &mut Brake<'_>) -> (u64, u64) {
     (private, shared)
 }
 
-/// A `name: N kB` line of a /proc file. Only the start of a line counts, since a process can name itself.
+/// Reads a `name: N kB` line of a /proc file, in bytes. The name must start the line, because a
+/// process can put any text in its own name.
 fn bytes(text: &str, name: &str) -> Option<u64> {
     let value = text
         .lines()

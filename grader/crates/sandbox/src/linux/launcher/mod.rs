@@ -1,14 +1,15 @@
 //! The launcher: the judge's own executable, started under another name.
 //!
-//! It forks once. The parent, the keeper, only waits and then cleans up. The child confines itself and serves
-//! runs until the judge hangs up; at the full level it is the init of a PID namespace.
+//! It forks once. The parent, which is called the keeper, only waits and then cleans up. The child
+//! confines itself, and serves runs until the judge hangs up. At the full level, the child is the
+//! init of a PID namespace.
 
-mod account;
 mod attributes;
 mod files;
 mod folders;
 mod landlock;
 mod memory;
+mod pause;
 mod privileges;
 mod root;
 mod seccomp;
@@ -16,6 +17,7 @@ mod shared;
 mod supervisor;
 mod tracer;
 mod tree;
+mod usage;
 
 use std::collections::BTreeMap;
 use std::ffi::CString;
@@ -23,7 +25,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -45,22 +47,26 @@ const DEVICES: [&str; 5] = [
     "/dev/urandom",
 ];
 
-/// Watching a run touches more code. Letting go of that again costs too little to notice if it is this rare.
+/// The least time between two releases of the launcher's code from memory. Watching a run loads
+/// more code, and releasing it this rarely costs too little to notice.
 const SHRINK_INTERVAL: Duration = Duration::from_millis(20);
 
+/// Returns whether this process was started as a launcher.
 pub fn is_this_process() -> bool {
     std::env::args_os()
         .next()
         .is_some_and(|name| name == LAUNCHER_NAME)
 }
 
+/// Runs the launcher. Its standard input is the socket to the judge, and its standard output is the
+/// file that holds its [`Setup`].
 pub fn main() -> ExitCode {
     let socket =
         sys::close_inherited_descriptors().and_then(|()| io::stdin().as_fd().try_clone_to_owned());
     let Ok(mut channel) = socket.map(Channel::new) else {
         return ExitCode::FAILURE;
     };
-    match keep(&mut channel) {
+    match run_keeper(&mut channel) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = channel.send(&Reply::Failed(error.to_string()), &[]);
@@ -69,12 +75,14 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Names the step that failed.
+/// Adds the name of a step to its error, as "cannot NAME: ERROR".
 fn step<T, E: Display>(name: impl Display, result: Result<T, E>) -> io::Result<T> {
     result.map_err(|error| io::Error::other(format!("cannot {name}: {error}")))
 }
 
-fn keep(channel: &mut Channel) -> io::Result<()> {
+/// Reads the setup, makes the namespaces or the host folder, and forks. The child serves runs, and
+/// the parent cleans up after it.
+fn run_keeper(channel: &mut Channel) -> io::Result<()> {
     sys::restore_default_signals();
     step("reset the personality", sys::restore_default_personality())?;
     let mut text = Vec::new();
@@ -96,10 +104,8 @@ fn keep(channel: &mut Channel) -> io::Result<()> {
         None
     } else {
         process::set_child_subreaper(Some(process::getpid()))?;
-        Some(step(
-            "make a scratch folder",
-            folders::create_private(&setup.temporary_folder),
-        )?)
+        let folder = folders::create_private(&setup.temporary_folder);
+        Some(step("make a scratch folder", folder)?)
     };
     let Some(launcher) = sys::fork()? else {
         return serve(channel, setup, host_folder.as_deref());
@@ -114,6 +120,8 @@ fn keep(channel: &mut Channel) -> io::Result<()> {
     Ok(())
 }
 
+/// Confines this process, and then serves runs until the judge hangs up. `host_folder` holds the
+/// sandbox's folders below the full level.
 fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io::Result<()> {
     let peak_memory_reset = File::options().write(true).open("/proc/self/clear_refs");
     process::setsid()?;
@@ -144,37 +152,38 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
     let code = sys::CodePages::stripe()?;
     let shrink = || {
         code.release();
-        let _ = peak_memory_reset
-            .as_ref()
-            .map(|mut control| control.write_all(b"5"));
+        if let Ok(mut control) = peak_memory_reset.as_ref() {
+            // This value resets the peak resident memory to the current one.
+            let _ = control.write_all(b"5");
+        }
     };
     shrink();
-    let mut shrunk = Instant::now();
+    let mut last_shrink = Instant::now();
 
     while let Some((request, streams)) = channel.receive()? {
         // Any other request was meant for a run that has ended meanwhile.
         if let Request::Run { command, resources } = request {
-            let measurement = supervisor.run(channel, &command, resources, streams)?;
-            let has_sampled = measurement.wall > account::FIRST_SAMPLE;
-            channel.send(&Reply::Finished(measurement), &[])?;
-            if has_sampled && shrunk.elapsed() > SHRINK_INTERVAL {
+            let result = supervisor.run(channel, &command, resources, streams)?;
+            let has_sampled = result.wall > usage::FIRST_SAMPLE;
+            channel.send(&Reply::Finished(result), &[])?;
+            if has_sampled && last_shrink.elapsed() > SHRINK_INTERVAL {
                 shrink();
-                shrunk = Instant::now();
+                last_shrink = Instant::now();
             }
         }
     }
     Ok(())
 }
 
+/// Applies the limits, the loss of privileges and the filter that the level calls for. It gives the
+/// supervisor what must be applied to each run.
 fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io::Result<()> {
     step("set the resource limits", rlimits::set_for_all_runs())?;
     if setup.level == IsolationLevel::Partial {
         supervisor.landlock = Some(step("use Landlock", landlock::ruleset(setup, folders))?);
         if setup.landlock_version < landlock::SCOPES_SIGNALS {
-            supervisor.signal_filter = Some(step(
-                "build the signal filter",
-                seccomp::own_signals_only(),
-            )?);
+            let filter = step("build the signal filter", seccomp::own_signals_only())?;
+            supervisor.signal_filter = Some(filter);
         }
     }
     if setup.level != IsolationLevel::None {
@@ -186,7 +195,8 @@ fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io:
     let key = sys::Key::random()?;
     let is_tracing = Tracer::is_allowed(key);
     match seccomp::install(setup.level, key, is_tracing) {
-        Ok(()) => supervisor.tracing_key = is_tracing.then_some(key),
+        Ok(()) if is_tracing => supervisor.tracing_key = Some(key),
+        Ok(()) => {}
         // This level must also work on a kernel without seccomp.
         Err(_) if setup.level == IsolationLevel::None => {}
         refused => step("install the system-call filter", refused)?,
@@ -194,21 +204,19 @@ fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io:
     Ok(())
 }
 
+/// Returns the variables of every run, each as `NAME=value`.
 fn environment(setup: &Setup, folders: &Folders) -> io::Result<Vec<CString>> {
-    let (work, temporary) = (folders.work(), folders.temporary());
-    let (work, temporary) = (
-        work.as_os_str().as_bytes(),
-        temporary.as_os_str().as_bytes(),
-    );
+    let work = folders.work().into_os_string().into_vec();
+    let temporary = folders.temporary().into_os_string().into_vec();
     let mut variables = BTreeMap::from([
         ("PATH", b"/usr/local/bin:/usr/bin:/bin".to_vec()),
         ("LANG", b"C.UTF-8".to_vec()),
-        ("HOME", temporary.to_vec()),
-        ("TMPDIR", temporary.to_vec()),
+        ("HOME", temporary.clone()),
+        ("TMPDIR", temporary.clone()),
     ]);
     for (name, value) in &setup.spec.environment {
         let parts: Vec<&[u8]> = value.split("{work}").map(str::as_bytes).collect();
-        variables.insert(name, parts.join(work));
+        variables.insert(name, parts.join(work.as_slice()));
     }
     variables
         .iter()

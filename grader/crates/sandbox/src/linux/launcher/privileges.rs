@@ -10,6 +10,8 @@ use super::folders::Folders;
 use crate::linux::ReadablePaths;
 use crate::linux::protocol::NOBODY;
 
+/// Drops the privileges of this process for good. Root becomes `nobody` where it can, and keeps one
+/// capability only if `nobody` could not read the readable paths without it.
 pub fn give_up(readable: &ReadablePaths, folders: &Folders) -> io::Result<()> {
     let held = thread::capabilities(None)?.permitted;
     let mut kept = CapabilitySet::empty();
@@ -19,20 +21,23 @@ pub fn give_up(readable: &ReadablePaths, folders: &Folders) -> io::Result<()> {
         && held.contains(CapabilitySet::SETUID)
         && thread::set_thread_groups(&[]).is_ok()
     {
-        // A folder on the host is for its owner alone; the private root's is read-only and refuses this.
+        // A folder on the host is open only to its owner, so it must change hands. In the private
+        // root the folder is read-only, and this call fails harmlessly.
         let _ = rustix::fs::chown(&folders.base, Some(user), Some(group));
         thread::set_keep_capabilities(true)?;
         let switched = thread::set_thread_res_gid(group, group, group)
             .and_then(|()| thread::set_thread_res_uid(user, user, user));
         if switched.is_ok() && !can_read(readable, folders) {
-            // A toolchain under /root, say. This lets the program read its view, which still confines it.
-            let ways = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
-            kept = ways
+            // This happens with a toolchain under /root, for example. The capability lets the
+            // program read its readable paths, and it is still confined to those.
+            let candidates = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
+            kept = candidates
                 .into_iter()
-                .find(|way| held.contains(*way))
+                .find(|capability| held.contains(*capability))
                 .unwrap_or(kept);
             if held.contains(CapabilitySet::SETPCAP) {
-                // Without this bit `access` ignores capabilities, and GCC uses `access` to look for its linker.
+                // Without this bit `access` ignores capabilities, and GCC uses `access` to look for
+                // its linker.
                 let sets = CapabilitySets {
                     effective: CapabilitySet::SETPCAP,
                     permitted: held,
@@ -56,12 +61,14 @@ pub fn give_up(readable: &ReadablePaths, folders: &Folders) -> io::Result<()> {
     }
     // Without this, `execve` would hand capabilities back to user 0, and honour set-uid bits.
     thread::set_no_new_privs(true)?;
-    // Closes the launcher's memory and descriptors in /proc to programs of the same user.
+    // This closes the launcher's memory and descriptors in /proc to programs of the same user.
     Ok(process::set_dumpable_behavior(
         DumpableBehavior::NotDumpable,
     )?)
 }
 
+/// Returns whether the current user may read the sandbox's folder and every readable path outside
+/// /etc.
 fn can_read(readable: &ReadablePaths, folders: &Folders) -> bool {
     let mut paths = readable
         .paths

@@ -12,21 +12,26 @@ use super::folders::Folders;
 use super::{DEVICES, step};
 use crate::linux::{LaunchSpec, sys};
 
-/// The new root is assembled over this folder, which every system has and no view includes.
+/// The folder over which the new root is assembled. Every system has it, and it is never a readable
+/// path.
 const STAGE: &str = "/sys";
+/// The folder of the new root that holds the sandbox's own folders.
 const BASE: &str = "/judge";
+/// How many files and folders the scratch file system can hold.
 const SCRATCH_INODES: u32 = 20_000;
 
+/// Returns where a path of the new root is while that root is being assembled.
 fn staged(path: impl AsRef<Path>) -> PathBuf {
     Path::new(STAGE).join(path.as_ref().strip_prefix("/").unwrap_or(path.as_ref()))
 }
 
+/// Builds the private root and moves this process into it. The host's root is then out of reach.
 pub fn enter(spec: &LaunchSpec) -> io::Result<Folders> {
     let private = MountPropagationFlags::PRIVATE | MountPropagationFlags::REC;
     step("make the mounts private", mount::mount_change("/", private))?;
-    mount_memory(Path::new(STAGE), "mode=755")?;
+    mount_tmpfs(Path::new(STAGE), "mode=755")?;
     add_devices()?;
-    add_view(spec)?;
+    add_readable_paths(spec)?;
     Folders {
         base: staged(BASE),
         mount_points: Vec::new(),
@@ -60,7 +65,7 @@ pub fn enter(spec: &LaunchSpec) -> io::Result<Folders> {
     })
 }
 
-/// A read-only copy of all the host's mounts, attached nowhere.
+/// Returns a read-only copy of all the host's mounts, which is attached nowhere.
 pub fn mirror() -> io::Result<OwnedFd> {
     sys::make_read_only(Path::new("/"))?;
     let flags = OpenTreeFlags::OPEN_TREE_CLONE
@@ -69,7 +74,7 @@ pub fn mirror() -> io::Result<OwnedFd> {
     Ok(mount::open_tree(rustix::fs::CWD, "/", flags)?)
 }
 
-fn mount_memory(folder: &Path, options: &str) -> io::Result<()> {
+fn mount_tmpfs(folder: &Path, options: &str) -> io::Result<()> {
     let flags = MountFlags::NOSUID | MountFlags::NODEV;
     step(
         "mount a tmpfs",
@@ -83,6 +88,7 @@ fn mount_memory(folder: &Path, options: &str) -> io::Result<()> {
     )
 }
 
+/// Mounts a file or folder at `target`, which it creates first.
 fn bind(source: &Path, target: &Path) -> io::Result<()> {
     if source.is_dir() {
         fs_err::create_dir_all(target)?;
@@ -96,6 +102,7 @@ fn bind(source: &Path, target: &Path) -> io::Result<()> {
     )
 }
 
+/// Fills /dev with the harmless devices, and with the links to a process's own descriptors.
 fn add_devices() -> io::Result<()> {
     for device in DEVICES {
         bind(Path::new(device), &staged(device))?;
@@ -112,28 +119,31 @@ fn add_devices() -> io::Result<()> {
     Ok(())
 }
 
-fn add_view(spec: &LaunchSpec) -> io::Result<()> {
+/// Mounts each readable path, and copies the links that lead to them.
+fn add_readable_paths(spec: &LaunchSpec) -> io::Result<()> {
     for (link, target) in &spec.readable.links {
         let link = staged(link);
         fs_err::create_dir_all(link.parent().unwrap_or(&link))?;
         symlink(target, link)?;
     }
-    spec.readable
-        .paths
-        .iter()
-        .try_for_each(|path| bind(path, &staged(path)))
+    for path in &spec.readable.paths {
+        bind(path, &staged(path))?;
+    }
+    Ok(())
 }
 
-/// Mounts one size-capped file system as the working folder, /tmp and /dev/shm. What the view has in the last two
-/// is mounted again on top, which also keeps a program from moving it. Returns those mount points.
+/// Mounts one file system of limited size as the working folder, /tmp and /dev/shm. The readable
+/// paths inside the last two are mounted again on top, which also keeps a program from moving them.
+/// Returns the names of those mount points.
 fn add_scratch(spec: &LaunchSpec) -> io::Result<Vec<PathBuf>> {
     let scratch = Folders {
         base: staged("/scratch"),
         mount_points: Vec::new(),
     };
-    // The margin lets the watch on `ResourceLimits::files` see the excess and name it.
+    // The margin lets a run pass `ResourceLimits::files`, so that the launcher can see the excess
+    // and name it.
     let size = spec.scratch_bytes.saturating_add(1 << 20);
-    mount_memory(
+    mount_tmpfs(
         &scratch.base,
         &format!("mode=555,size={size},nr_inodes={SCRATCH_INODES}"),
     )?;

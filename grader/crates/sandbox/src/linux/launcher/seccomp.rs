@@ -1,5 +1,6 @@
-//! The system-call filter. A refused call fails with EPERM, so that run-times which only probe carry on. A few
-//! other calls stop the program until the launcher, which traces it, has looked at them.
+//! The system-call filter. A refused call fails with EPERM, so that a runtime which only probes for
+//! a feature carries on. A few other calls stop the program until the launcher, which traces it,
+//! has looked at them.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -16,32 +17,36 @@ use super::attributes;
 use crate::linux::sys::{Key, OWN_PID};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
-/// An argument's index, a comparison and a value.
-type Test = (u8, SeccompCmpOp, u64);
+/// A condition on a call: the index of an argument, a comparison and a value.
+type Condition = (u8, SeccompCmpOp, u64);
 
 const REFUSE: SeccompAction = SeccompAction::Errno(EPERM as u32);
 
+/// The calls that are refused whatever their arguments are, grouped by the reason.
 #[rustfmt::skip]
-const ALWAYS: &[&[c_long]] = &[
-    // Changing or leaving the sandbox.
+const ALWAYS_REFUSED: &[&[c_long]] = &[
+    // These change or leave the sandbox.
     &[SYS_unshare, SYS_setns, SYS_mount, SYS_umount2, SYS_pivot_root, SYS_chroot, SYS_open_tree, SYS_move_mount,
       SYS_fsopen, SYS_fsconfig, SYS_fsmount, SYS_fspick, SYS_mount_setattr, SYS_open_by_handle_at],
-    // Looking into other processes.
+    // These look into other processes.
     &[SYS_process_vm_readv, SYS_process_vm_writev, SYS_process_madvise, SYS_pidfd_getfd, SYS_kcmp,
       SYS_migrate_pages, SYS_move_pages, SYS_perf_event_open],
-    // Any network. A network namespace does not cover sockets that have a path.
+    // These reach a network. A network namespace is not enough, as it does not cover sockets that
+    // have a path.
     &[SYS_socket, SYS_connect, SYS_bind],
-    // Memory that no process's figures show, and objects that outlive the run.
+    // These hold memory that no process's figures show, or make objects that outlive the run.
     &[SYS_memfd_create, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
       SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink, SYS_add_key, SYS_request_key,
       SYS_keyctl],
-    // io_uring works behind this filter's back; the rest is kernel surface that no solution needs.
+    // io_uring does its work without passing this filter. The others expose parts of the kernel
+    // that no solution needs.
     &[SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register, SYS_bpf, SYS_userfaultfd, SYS_fanotify_init,
       SYS_syslog, SYS_ioprio_set, SYS_sync, SYS_syncfs],
 ];
 
-/// Extended attributes also hold memory that no figure shows. These calls fail as on a file system that has none,
-/// because `cp -p` and `install` give up on any other error.
+/// The calls that change extended attributes, which also hold memory that no figure shows. They
+/// fail as on a file system that has no such attributes, because `cp -p` and `install` give up on
+/// any other error.
 const UNSUPPORTED: &[c_long] = &[
     SYS_setxattr,
     SYS_lsetxattr,
@@ -51,11 +56,12 @@ const UNSUPPORTED: &[c_long] = &[
     SYS_fremovexattr,
 ];
 
-/// Confines the launcher, and so every program that it starts. The launcher's own calls pass with `key`.
+/// Confines the launcher, and so every program that it starts. The launcher's own calls pass with
+/// `key`.
 pub fn install(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<()> {
     let mut filter = Vec::new();
     if level != IsolationLevel::None {
-        filter.extend(as_on_older_kernel());
+        filter.extend(enosys_for_unknown_calls());
         filter.extend(refused_calls(level, key, is_tracing)?.compile(REFUSE)?);
         let mut unsupported = CallList::default();
         unsupported.add_all(&[UNSUPPORTED]);
@@ -66,12 +72,12 @@ pub fn install(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<()> 
     }
     if is_tracing {
         let mut traced = traced_calls(level, key)?.compile(SeccompAction::Trace(0))?;
-        // Only the deny-list may kill a 32-bit program.
-        for step in traced
+        // A compiled list kills a 32-bit program, but only the list of refused calls may do that.
+        for instruction in traced
             .iter_mut()
-            .filter(|step| returns(step, SECCOMP_RET_KILL_PROCESS))
+            .filter(|instruction| returns(instruction, SECCOMP_RET_KILL_PROCESS))
         {
-            step.k = SECCOMP_RET_ALLOW;
+            instruction.k = SECCOMP_RET_ALLOW;
         }
         append(&mut filter, traced);
     }
@@ -81,23 +87,27 @@ pub fn install(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<()> 
     Ok(())
 }
 
-/// Makes every call that `filter` allows go on to `next`. One filter is quicker to install than several.
+/// Makes every call that `filter` allows go on to `next`. One filter is quicker to install than
+/// several.
 fn append(filter: &mut BpfProgram, next: BpfProgram) {
     let end = filter.len();
-    for (index, step) in filter
+    for (index, instruction) in filter
         .iter_mut()
         .enumerate()
-        .filter(|(_, step)| returns(step, SECCOMP_RET_ALLOW))
+        .filter(|(_, instruction)| returns(instruction, SECCOMP_RET_ALLOW))
     {
-        (step.code, step.k) = ((BPF_JMP | BPF_JA) as u16, (end - index - 1) as u32);
+        instruction.code = (BPF_JMP | BPF_JA) as u16;
+        instruction.k = (end - index - 1) as u32;
     }
     filter.extend(next);
 }
 
-fn returns(step: &seccompiler::sock_filter, action: u32) -> bool {
-    u32::from(step.code) == BPF_RET | BPF_K && step.k == action
+/// Returns whether the instruction ends the filter with this action.
+fn returns(instruction: &seccompiler::sock_filter, action: u32) -> bool {
+    u32::from(instruction.code) == BPF_RET | BPF_K && instruction.k == action
 }
 
+/// Returns the calls that stop a program until the launcher has looked at them.
 fn traced_calls(level: IsolationLevel, key: Key) -> Result<CallList> {
     let mut list = CallList::default();
     list.add(SYS_mmap, &[has_bits(3, MAP_SHARED)])?;
@@ -105,23 +115,27 @@ fn traced_calls(level: IsolationLevel, key: Key) -> Result<CallList> {
         IsolationLevel::None => {
             list.add(SYS_clone, &[has_bits(0, CLONE_UNTRACED)])?;
             for request in [PTRACE_TRACEME, PTRACE_SEIZE] {
-                list.add_unless(key, SYS_ptrace, &[(0, Eq, request as u64)])?;
+                list.add_unless_keyed(key, SYS_ptrace, &[(0, Eq, request as u64)])?;
             }
         }
-        IsolationLevel::Partial => attributes::CALLS
-            .iter()
-            .try_for_each(|&call| list.add_unless(key, call, &[]))?,
+        IsolationLevel::Partial => {
+            for &call in attributes::CALLS {
+                list.add_unless_keyed(key, call, &[])?;
+            }
+        }
         IsolationLevel::Full => {}
     }
     Ok(list)
 }
 
+/// Returns the calls that fail with EPERM.
 fn refused_calls(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<CallList> {
     let mut list = CallList::default();
-    list.add_all(ALWAYS);
-    list.add_unless(key, SYS_ptrace, &[])?;
-    // These would escape tracing: an untraced child, a child that is wrongly taken to share its parent's memory, and
-    // a filter of the program's own whose listener lets a traced call go ahead.
+    list.add_all(ALWAYS_REFUSED);
+    list.add_unless_keyed(key, SYS_ptrace, &[])?;
+    // These would escape tracing: an untraced child, a child that is wrongly taken to share its
+    // parent's memory, and a filter of the program's own whose listener lets a traced call go
+    // ahead.
     list.add(SYS_clone, &[has_bits(0, CLONE_UNTRACED)])?;
     list.add(
         SYS_clone,
@@ -155,12 +169,12 @@ fn refused_calls(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<Ca
     list.add(SYS_setpriority, &[(0, Ne, 0)])?;
     list.add(SYS_setpriority, &[(1, Ne, 0)])?;
     // This would close the program's mappings and descriptors to the launcher, which measures them.
-    list.add_unless(
+    list.add_unless_keyed(
         key,
         SYS_prctl,
         &[(0, Eq, PR_SET_DUMPABLE as u64), (1, Eq, 0)],
     )?;
-    // Attributes of a file or folder that was opened only for reading.
+    // These change the attributes of a file or folder that was opened only for reading.
     const FS_IOC_FSSETXATTR: u64 = 0x401c_5820;
     for request in [FS_IOC_SETFLAGS as _, FS_IOC_FSSETXATTR] {
         list.add(SYS_ioctl, &[(1, Eq, request)])?;
@@ -199,7 +213,8 @@ fn refused_calls(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<Ca
     Ok(list)
 }
 
-/// For kernels whose Landlock cannot confine signals: only the program's first process may be signalled.
+/// Returns a filter that lets a program signal only its own first process. It is for kernels whose
+/// Landlock cannot confine signals.
 pub fn own_signals_only() -> Result<BpfProgram> {
     const F_SETOWN_EX: u64 = 15;
     const FIOSETOWN: u64 = 0x8901;
@@ -227,60 +242,67 @@ pub fn own_signals_only() -> Result<BpfProgram> {
     list.compile(REFUSE)
 }
 
-/// Answers ENOSYS, which every C library expects, to calls that the list cannot judge: those newer than it,
-/// the x32 ones (numbered from 2^30), and the two that take their flags in memory. The compiled list then
-/// kills any process that enters through the 32-bit interface.
-fn as_on_older_kernel() -> BpfProgram {
-    let step = |code: u32, jt, jf, k| seccompiler::sock_filter {
+/// Returns instructions that answer ENOSYS, as an older kernel would and as every C library
+/// expects.
+///
+/// They cover the calls that the list cannot judge: those newer than the list, the x32 ones
+/// (numbered from 2^30), and the two that take their flags in memory. The compiled list then kills
+/// any process that enters through the 32-bit interface.
+fn enosys_for_unknown_calls() -> BpfProgram {
+    let instruction = |code: u32, jt, jf, k| seccompiler::sock_filter {
         code: code as u16,
         jt,
         jf,
         k,
     };
     vec![
-        step(
+        instruction(
             BPF_LD | BPF_W | BPF_ABS,
             0,
             0,
             std::mem::offset_of!(seccomp_data, nr) as u32,
         ),
-        step(
+        instruction(
             BPF_JMP | BPF_JGT | BPF_K,
             2,
             0,
             SYS_landlock_restrict_self as u32,
         ),
-        step(BPF_JMP | BPF_JEQ | BPF_K, 1, 0, SYS_clone3 as u32),
-        step(BPF_JMP | BPF_JEQ | BPF_K, 0, 1, SYS_openat2 as u32),
-        step(BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
+        instruction(BPF_JMP | BPF_JEQ | BPF_K, 1, 0, SYS_clone3 as u32),
+        instruction(BPF_JMP | BPF_JEQ | BPF_K, 0, 1, SYS_openat2 as u32),
+        instruction(BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
     ]
 }
 
-fn has_bits(argument: u8, bits: c_int) -> Test {
+/// Returns the condition that an argument has all these bits set.
+fn has_bits(argument: u8, bits: c_int) -> Condition {
     (argument, MaskedEq(bits as u64), bits as u64)
 }
 
+/// The system calls that one action applies to. A call matches if any of its rules does, or if it
+/// has no rules.
 #[derive(Default)]
 struct CallList(BTreeMap<c_long, Vec<SeccompRule>>);
 
 impl CallList {
+    /// Lists calls whatever their arguments are.
     fn add_all(&mut self, groups: &[&[c_long]]) {
         self.0
             .extend(groups.concat().into_iter().map(|call| (call, Vec::new())));
     }
 
-    /// Lists a call for when all the tests hold.
-    fn add(&mut self, call: c_long, tests: &[Test]) -> Result<()> {
+    /// Lists a call for when all the conditions hold.
+    fn add(&mut self, call: c_long, conditions: &[Condition]) -> Result<()> {
         self.0
             .entry(call)
             .or_default()
-            .push(SeccompRule::new(conditions(tests)?)?);
+            .push(SeccompRule::new(on_low_halves(conditions)?)?);
         Ok(())
     }
 
     /// Like `add`, but leaves out a call that carries the key.
-    fn add_unless(&mut self, key: Key, call: c_long, tests: &[Test]) -> Result<()> {
-        let mut conditions = conditions(tests)?;
+    fn add_unless_keyed(&mut self, key: Key, call: c_long, conditions: &[Condition]) -> Result<()> {
+        let mut conditions = on_low_halves(conditions)?;
         conditions.push(SeccompCondition::new(
             Key::ARGUMENT,
             SeccompCmpArgLen::Qword,
@@ -294,6 +316,7 @@ impl CallList {
         Ok(())
     }
 
+    /// Compiles a filter that takes `action` for the listed calls, and allows all others.
     fn compile(self, action: SeccompAction) -> Result<BpfProgram> {
         Ok(SeccompFilter::new(
             self.0,
@@ -305,9 +328,10 @@ impl CallList {
     }
 }
 
-/// The kernel reads only the low half of these arguments, so only that is compared.
-fn conditions(tests: &[Test]) -> Result<Vec<SeccompCondition>> {
-    let condition = |(index, comparison, value): Test| {
+/// Converts conditions so that they compare only the low 32 bits of an argument, since the kernel
+/// reads only those.
+fn on_low_halves(conditions: &[Condition]) -> Result<Vec<SeccompCondition>> {
+    let condition = |(index, comparison, value): Condition| {
         Ok(SeccompCondition::new(
             index,
             SeccompCmpArgLen::Dword,
@@ -315,5 +339,5 @@ fn conditions(tests: &[Test]) -> Result<Vec<SeccompCondition>> {
             value,
         )?)
     };
-    tests.iter().cloned().map(condition).collect()
+    conditions.iter().cloned().map(condition).collect()
 }

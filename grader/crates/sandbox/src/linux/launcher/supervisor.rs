@@ -1,4 +1,4 @@
-//! Starts one run, watches it against its caps, and ends all of it.
+//! Starts one run, watches it against its limits, and ends all its processes.
 
 use std::ffi::{CString, OsString};
 use std::io;
@@ -14,28 +14,36 @@ use rustix::pipe::PipeFlags;
 use rustix::process::{self, Pid};
 use seccompiler::BpfProgram;
 
-use super::account::Account;
-use super::tracer::{Need, Tracer};
+use super::tracer::{Tracer, TrapReason};
+use super::usage::RunUsage;
 use super::{attributes, files, step, tree};
 use crate::linux::protocol::{Channel, Reply, Request};
 use crate::linux::sys::{self, Change, Key, Launch};
 use crate::linux::{Exit, KillReason, ResourceLimits, RunResult, rlimits};
 
+/// The part of a launcher that carries out runs, one at a time.
 pub struct Supervisor {
     level: IsolationLevel,
     environment: Vec<CString>,
+    /// The canonical path of the folder that holds the sandbox's folders.
     base: PathBuf,
+    /// A descriptor that is readable while SIGCHLD is pending.
     child_signals: OwnedFd,
-    /// Tasks that count against the kernel's process limit without being the program's.
+    /// The number of tasks that count against the kernel's process limit without being the
+    /// program's.
     other_tasks: u64,
     buffer: Vec<u8>,
+    /// The Landlock ruleset that each run enters at the partial level.
     pub landlock: Option<OwnedFd>,
+    /// The filter that each run gets if Landlock is too old to confine signals.
     pub signal_filter: Option<BpfProgram>,
-    /// `None` where the host does not allow tracing.
+    /// The key for the launcher's `ptrace` calls. It is `None` if the host does not allow tracing.
     pub tracing_key: Option<Key>,
 }
 
 impl Supervisor {
+    /// Returns a supervisor that neither confines nor traces its runs until its public fields are
+    /// set.
     pub fn new(
         level: IsolationLevel,
         environment: Vec<CString>,
@@ -54,7 +62,8 @@ impl Supervisor {
             environment,
             base,
             child_signals: sys::child_signals()?,
-            // Outside a user namespace the kernel's limit counts all of a user's tasks, so it can be only a backstop.
+            // Outside a user namespace the kernel's limit counts all of a user's tasks, so it can
+            // be only a backstop.
             other_tasks: if level == IsolationLevel::Full {
                 2
             } else {
@@ -67,6 +76,8 @@ impl Supervisor {
         })
     }
 
+    /// Runs a command to its end, and measures it. `streams` are its standard input and output. No
+    /// process of the run is left when this returns a result.
     pub fn run(
         &mut self,
         channel: &mut Channel,
@@ -91,15 +102,16 @@ impl Supervisor {
             rustix::fs::fstat(fd).is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_file())
         };
         let tracer = self.tracing_key.map(|key| Tracer::new(key, first_process));
-        let mut run = Account::new(
-            resources,
-            started,
-            first_process,
-            Some(stdout).filter(is_file),
-            tracer,
-        );
+        let stdout_file = if is_file(&stdout) {
+            Some(stdout)
+        } else {
+            drop(stdout);
+            None
+        };
+        let mut run = RunUsage::new(resources, started, first_process, stdout_file, tracer);
         let kill_reason = self.watch(&mut run, channel, &stderr);
-        // The time that it takes to kill a run does not make an earlier excess late.
+        // This is read before the run is killed. Killing costs CPU time, which must not turn an
+        // earlier excess of another limit into a time-out.
         let ended_in_time = run.cpu() <= resources.time;
         let tasks_left = tree::kill_all(self.tracing_key, |reaped| run.note_end(reaped));
         while self.read_stderr(&stderr, &mut run) {}
@@ -108,10 +120,10 @@ impl Supervisor {
             .ending
             .ok_or_else(|| io::Error::other("lost track of the program"))?;
         if kill_reason.is_none() && ended_in_time {
-            let wrote_too_much = exit == Exit::Signal(libc::SIGXFSZ);
-            kill_reason = self
-                .excess(&run, tasks_left, &[])
-                .or(wrote_too_much.then_some(KillReason::Output));
+            kill_reason = self.passed_space_limit(&run, tasks_left, &[]);
+            if kill_reason.is_none() && exit == Exit::Signal(libc::SIGXFSZ) {
+                kill_reason = Some(KillReason::Output);
+            }
         }
         Ok(RunResult {
             exit,
@@ -125,6 +137,7 @@ impl Supervisor {
         })
     }
 
+    /// Starts the first process of a run, and traces it if that is allowed.
     fn spawn(
         &self,
         command: &[OsString],
@@ -143,23 +156,19 @@ impl Supervisor {
             landlock: self.landlock.as_ref().map(AsFd::as_fd),
             filter: self.signal_filter.clone(),
         };
-        let spawned = sys::spawn(launch, |child| {
-            self.tracing_key
-                .map_or(Ok(()), |key| Tracer::attach(key, child))
+        let spawned = sys::spawn(launch, |child| match self.tracing_key {
+            Some(key) => Tracer::attach(key, child),
+            None => Ok(()),
         });
-        step(
-            format_args!(
-                "start {}",
-                command.first().cloned().unwrap_or_default().display()
-            ),
-            spawned,
-        )
+        let program = command.first().cloned().unwrap_or_default();
+        step(format_args!("start {}", program.display()), spawned)
     }
 
-    /// Returns when the first process has ended, or with the reason to end it.
+    /// Watches a run. Returns `None` when its first process has ended, or else the reason to end
+    /// it.
     fn watch(
         &mut self,
-        run: &mut Account,
+        run: &mut RunUsage,
         channel: &mut Channel,
         stderr: &OwnedFd,
     ) -> io::Result<Option<KillReason>> {
@@ -168,14 +177,15 @@ impl Supervisor {
                 .map(|fd| PollFd::new(fd, PollFlags::IN));
             let pause = Timespec::try_from(run.until_next_sample()).ok();
             rustix::io::retry_on_intr(|| poll(&mut watched, pause.as_ref()))?;
-            let [child_changed, stderr_written, judge_spoke] =
+            let [child_changed, stderr_written, has_request] =
                 watched.map(|fd| !fd.revents().is_empty());
             if stderr_written {
                 self.read_stderr(stderr, run);
             }
-            // The sample comes before the traps are answered, so that a tree which it stops goes on at once.
+            // The sample comes before the traps are answered, so that a tree which it stops goes on
+            // at once.
             let is_due = run.until_next_sample().is_zero();
-            if is_due && let Some(kill_reason) = self.check(run) {
+            if is_due && let Some(kill_reason) = self.check_limits(run) {
                 return Ok(Some(kill_reason));
             }
             if child_changed || is_due {
@@ -183,16 +193,16 @@ impl Supervisor {
                     &self.child_signals,
                     &mut self.buffer[..size_of::<libc::signalfd_siginfo>()],
                 );
-                let kill_reason = self.attend_to_children(run);
+                let kill_reason = self.handle_children(run);
                 if kill_reason.is_some() || run.ending.is_some() {
                     return Ok(kill_reason);
                 }
             }
-            if judge_spoke {
+            if has_request {
                 match channel.receive()? {
                     Some((Request::Peek, _)) => {
                         // On a busy machine the last sample may be older than the last peek.
-                        let kill_reason = self.check(run);
+                        let kill_reason = self.check_limits(run);
                         channel.send(&Reply::Progress(run.progress), &[])?;
                         if kill_reason.is_some() {
                             return Ok(kill_reason);
@@ -205,10 +215,12 @@ impl Supervisor {
     }
 
     /// Reaps what has ended, and answers each thread that has stopped for the tracer.
-    fn attend_to_children(&self, run: &mut Account) -> Option<KillReason> {
-        // All are collected before any goes on, or a thread that stops often could keep the others waiting.
+    fn handle_children(&self, run: &mut RunUsage) -> Option<KillReason> {
+        // All are collected before any goes on, or a thread that stops often could keep the others
+        // waiting.
         let mut trapped = Vec::new();
-        // Bounded, or a stream of short-lived orphans could keep the samples from being taken.
+        // Without a tracer the loop is bounded, or a stream of short-lived orphans could keep the
+        // samples from being taken.
         let mut changes_left = if run.tracer.is_some() {
             u32::MAX
         } else {
@@ -218,16 +230,15 @@ impl Supervisor {
             changes_left -= 1;
             match sys::next_change() {
                 Change::Ended(reaped) => run.note_end(reaped),
-                Change::ThreadEnded(thread) => run
-                    .tracer
-                    .iter_mut()
-                    .for_each(|tracer| _ = tracer.forget(thread)),
+                Change::ThreadEnded(thread) => {
+                    if let Some(tracer) = &mut run.tracer {
+                        tracer.forget(thread);
+                    }
+                }
                 Change::Trapped(thread, status) => {
-                    trapped.extend(
-                        run.tracer
-                            .as_mut()
-                            .map(|tracer| tracer.note_trap(thread, status)),
-                    );
+                    if let Some(tracer) = &mut run.tracer {
+                        trapped.push(tracer.note_trap(thread, status));
+                    }
                 }
                 Change::Nothing | Change::NoneLeft => break,
             }
@@ -235,7 +246,7 @@ impl Supervisor {
         let mut kill_reason = None;
         for trap in trapped {
             if kill_reason.is_none() && run.ending.is_none() {
-                kill_reason = self.answer(run, &trap.need, trap.thread());
+                kill_reason = self.handle_trap(run, &trap.reason, trap.thread());
             }
             if kill_reason.is_some() || run.ending.is_some() {
                 trap.kill();
@@ -247,54 +258,55 @@ impl Supervisor {
         kill_reason
     }
 
-    fn answer(&self, run: &mut Account, need: &Need, thread: sys::Tracee) -> Option<KillReason> {
-        match *need {
-            Need::Nothing => None,
+    /// Does what a stopped thread is waiting for. Returns the reason to end the run if there is
+    /// one.
+    fn handle_trap(
+        &self,
+        run: &mut RunUsage,
+        reason: &TrapReason,
+        thread: sys::Tracee,
+    ) -> Option<KillReason> {
+        match *reason {
+            TrapReason::Other => None,
             // This is the last moment at which the process's memory can be added to the others'.
-            Need::Exiting if run.can_afford_sample() => self.check(run),
-            Need::Exiting => None,
-            Need::WillMap { size, .. } => {
+            TrapReason::Exiting if run.can_afford_sample() => self.check_limits(run),
+            TrapReason::Exiting => None,
+            TrapReason::WillMap { size, .. } => {
                 if run.memory.shared.needs_listing_before(size) {
                     run.list_shared_mappings();
                 }
                 None
             }
-            Need::HasMapped { size, is_anonymous } => {
+            TrapReason::HasMapped { size, is_anonymous } => {
                 run.memory.shared.add(size);
-                // Of all files, only /dev/zero gives a mapping that counts. A listing tells whether this is one.
+                // Of all files, only /dev/zero gives a mapping that counts. A listing tells whether
+                // this is one.
                 if !is_anonymous {
                     run.list_shared_mappings();
                 }
-                if run.memory.may_be_over_cap() {
-                    self.check(run)
+                if run.memory.may_be_over_limit() {
+                    self.check_limits(run)
                 } else {
                     None
                 }
             }
-            Need::Attributes(call) if self.level == IsolationLevel::Partial => {
-                thread.skip_call(attributes::change(
-                    thread,
-                    &call,
-                    &self.base,
-                    run.resources.output,
-                ));
+            TrapReason::Attributes(call) if self.level == IsolationLevel::Partial => {
+                let result = attributes::change(thread, &call, &self.base, run.resources.output);
+                thread.skip_call(result);
                 None
             }
-            Need::Attributes(_) => None,
+            TrapReason::Attributes(_) => None,
         }
     }
 
     /// Takes a sample, and returns the reason to end the run if there is one.
-    fn check(&self, run: &mut Account) -> Option<KillReason> {
+    fn check_limits(&self, run: &mut RunUsage) -> Option<KillReason> {
         let was_in_time = run.progress.cpu <= run.resources.time;
         let processes = run.sample();
-        let excess = self.excess(
-            run,
-            processes.iter().map(|process| process.threads).sum(),
-            &processes,
-        );
+        let tasks = processes.iter().map(|process| process.threads).sum();
+        let excess = self.passed_space_limit(run, tasks, &processes);
         if run.progress.cpu <= run.resources.time {
-            return excess.or_else(|| run.overtime());
+            return excess.or_else(|| run.passed_time_limit());
         }
         if was_in_time {
             run.had_oversized_file = files::has_file_over(run.resources.output);
@@ -302,22 +314,28 @@ impl Supervisor {
         if excess.is_some() {
             Some(KillReason::Cpu)
         } else {
-            run.overtime()
+            run.passed_time_limit()
         }
     }
 
-    fn read_stderr(&mut self, pipe: &OwnedFd, run: &mut Account) -> bool {
+    /// Records what is waiting in the pipe of standard error. Returns whether there was anything.
+    fn read_stderr(&mut self, pipe: &OwnedFd, run: &mut RunUsage) -> bool {
         let length = rustix::io::read(pipe, &mut self.buffer[..]).unwrap_or(0);
         run.stderr.record(&self.buffer[..length]);
         length > 0
     }
 
-    /// The cap on space that the run has passed, if any.
-    fn excess(&self, run: &Account, tasks: u32, processes: &[tree::Process]) -> Option<KillReason> {
+    /// Returns the limit on memory, output, tasks or files that the run has passed, if any.
+    fn passed_space_limit(
+        &self,
+        run: &RunUsage,
+        tasks: u32,
+        processes: &[tree::Process],
+    ) -> Option<KillReason> {
         let files = || match self.level {
             IsolationLevel::Full => files::bytes_in_file_system(),
             // A run too short to be sampled cannot have written much, and the walk would slow it.
-            _ if run.sampled.is_zero() => 0,
+            _ if run.last_sample.is_zero() => 0,
             _ => files::bytes_in_folders(&self.base, processes),
         };
         if run.memory.peak > run.resources.memory {
@@ -331,8 +349,10 @@ impl Supervisor {
             Some(KillReason::Output)
         } else if tasks > run.resources.tasks {
             Some(KillReason::Tasks)
+        } else if files() > run.resources.files {
+            Some(KillReason::Files)
         } else {
-            (files() > run.resources.files).then_some(KillReason::Files)
+            None
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Reads the processes below this one from /proc. As a subreaper it also has every orphan among them.
+//! Reads the descendants of this process from /proc, and kills them. This process is a subreaper,
+//! so orphans stay among its descendants.
 
 use std::fs::File;
 use std::io::Read;
@@ -8,37 +9,48 @@ use rustix::process::{self, Pid, Signal};
 
 use crate::linux::sys::{self, Change, Key, Reaped, Resume, Tracee};
 
+/// One process of a run, as a sample saw it.
 pub struct Process {
+    /// The id of the process, which is also that of its main thread.
     pub pid: Pid,
     /// The /proc folder of a live thread. The main thread shows no memory once it has exited.
     pub folder: String,
+    /// The number of its threads.
     pub threads: u32,
+    /// Whether a thread is running or waiting for a core.
     pub runnable: bool,
     /// Whether a thread is stopped for its tracer.
     pub trapped: bool,
+    /// Whether any thread has not exited yet.
     pub alive: bool,
+    /// The CPU time of its own threads.
     pub own_cpu: Duration,
-    /// Of the children that it has waited for.
+    /// The CPU time of the children that it has waited for.
     pub reaped_cpu: Duration,
-    /// Minor page faults, with those children's.
+    /// The minor page faults of the process and of those children.
     pub faults: u64,
 }
 
 impl Process {
+    /// Returns the process id as a number, which can be the key of a map.
     pub fn id(&self) -> i32 {
         self.pid.as_raw_pid()
     }
 }
 
-/// Empty if the process has gone. A process chooses its own name, which need not be UTF-8.
+/// Reads a /proc file, and returns an empty text if the process has gone. The conversion is lossy,
+/// because a process chooses its own name, which need not be UTF-8.
 pub fn read(path: &str) -> String {
     let mut bytes = Vec::with_capacity(2048);
     let _ = File::open(path).and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Parents come before their children, so CPU time that moves up as a child is reaped is never seen twice.
-/// `on_runnable` is told of each thread that is running or waiting for a core.
+/// Returns every descendant of this process. `on_runnable` is told of each thread that is running
+/// or waiting for a core.
+///
+/// Parents are read before their children, so CPU time that moves up as a child is reaped is never
+/// seen twice.
 pub fn descendants(mut on_runnable: impl FnMut(Pid)) -> Vec<Process> {
     let mut pending = Vec::new();
     add_children(
@@ -52,6 +64,7 @@ pub fn descendants(mut on_runnable: impl FnMut(Pid)) -> Vec<Process> {
     found
 }
 
+/// Adds the children of one thread to `pending`.
 fn add_children(thread_folder: &str, pending: &mut Vec<Pid>) {
     let listed = read(&format!("{thread_folder}/children"));
     pending.extend(
@@ -61,7 +74,8 @@ fn add_children(thread_folder: &str, pending: &mut Vec<Pid>) {
     );
 }
 
-/// The fields of a `stat` file from the third on: those after the name, which may hold spaces and brackets.
+/// Returns the fields of a `stat` file from the third on. They follow the name, which may hold
+/// spaces and brackets.
 fn after_name(stat: &str) -> Vec<&str> {
     stat.rsplit_once(')')
         .map_or("", |(_, rest)| rest)
@@ -69,11 +83,12 @@ fn after_name(stat: &str) -> Vec<&str> {
         .collect()
 }
 
+/// Reads one process, and adds its children to `pending`. Returns `None` if it has gone.
 fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) -> Option<Process> {
     let folder = format!("/proc/{}", pid.as_raw_pid());
     let stat = read(&format!("{folder}/stat"));
     let fields = after_name(&stat);
-    // Numbered as in proc_pid_stat(5).
+    // The fields are numbered as in proc_pid_stat(5).
     let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
     let time =
         |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
@@ -100,7 +115,8 @@ fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) 
             on_runnable(thread.unwrap_or(pid));
         }
         if !process.alive && !matches!(state, None | Some(&("Z" | "X"))) {
-            (process.alive, process.folder) = (true, thread_folder);
+            process.alive = true;
+            process.folder = thread_folder;
         }
     };
     if field(20)? == 1 {
@@ -120,7 +136,8 @@ fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) 
 
 /// Kills and reaps every descendant. Returns how many processes and threads were still there.
 pub fn kill_all(key: Option<Key>, mut on_reaped: impl FnMut(Reaped)) -> u32 {
-    // A traced thread can stop once more on its way out. The signal comes first, so that no trapped call goes ahead.
+    // A traced thread can stop once more on its way out. The signal comes first, so that no trapped
+    // call goes ahead.
     let finish_off = |thread: Pid| {
         let _ = process::kill_process(thread, Signal::KILL);
         if let Some(key) = key {
@@ -136,8 +153,8 @@ pub fn kill_all(key: Option<Key>, mut on_reaped: impl FnMut(Reaped)) -> u32 {
             Change::ThreadEnded(_) => {}
             Change::Trapped(thread, _) => finish_off(thread),
             Change::Nothing => {
-                // Reaping waits until none is alive: the dead then hold their places in the process limit, so
-                // even a fork bomb runs out.
+                // Nothing is reaped until no process is alive. The dead keep their places in the
+                // process limit meanwhile, so even a fork bomb runs out of processes.
                 loop {
                     let processes = descendants(drop);
                     most_seen =

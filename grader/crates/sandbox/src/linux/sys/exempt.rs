@@ -1,8 +1,8 @@
-//! The system calls that the filter allows the launcher but not its programs.
+//! The system calls that the seccomp filter allows the launcher but not its programs.
 //!
-//! Programs inherit the launcher's filter, because a filter for each run would cost too much. So the launcher proves
-//! itself with a random number in an argument that these calls do not use. No program can read the filter or the
-//! launcher's memory, and `execve` clears the registers.
+//! Programs inherit the launcher's filter, because a filter for each run would cost too much. So
+//! the launcher identifies itself with a random number in an argument that these calls do not use.
+//! No program can read the filter or the launcher's memory, and `execve` clears the registers.
 
 use std::ffi::{CStr, c_long};
 use std::io;
@@ -11,7 +11,7 @@ use libc::{AT_FDCWD, timespec};
 
 use super::checked;
 
-/// The number that lets a call through the filter.
+/// The secret number that lets a call through the filter.
 #[derive(Clone, Copy)]
 pub struct Key(u64);
 
@@ -19,17 +19,22 @@ impl Key {
     /// The index of the argument that carries the key.
     pub const ARGUMENT: u8 = 5;
 
+    /// Draws a new key from the kernel's random source.
     pub fn random() -> io::Result<Self> {
         let mut value = 0u64;
-        // SAFETY: the pointer is valid for that many bytes. Reads of up to 256 bytes are never cut short.
+        // SAFETY: the pointer is valid for that many bytes. Reads of up to 256 bytes are never cut
+        // short.
         checked(unsafe { libc::getrandom((&raw mut value).cast(), size_of::<u64>(), 0) })?;
         Ok(Self(value))
     }
 
+    /// Returns the number that the filter must compare with.
     pub fn value(self) -> u64 {
         self.0
     }
 
+    /// Makes a system call that carries the key.
+    ///
     /// # Safety
     ///
     /// The arguments must be valid for the call.
@@ -44,16 +49,12 @@ impl Key {
 
     /// Opens or closes the launcher's memory to other processes of its user.
     pub fn set_dumpable(self, is_dumpable: bool) -> io::Result<()> {
+        let arguments = [libc::PR_SET_DUMPABLE as usize, is_dumpable.into(), 0, 0, 0];
         // SAFETY: the call reads no memory.
-        unsafe {
-            self.call(
-                libc::SYS_prctl,
-                [libc::PR_SET_DUMPABLE as usize, is_dumpable.into(), 0, 0, 0],
-            )
-        }
-        .map(drop)
+        unsafe { self.call(libc::SYS_prctl, arguments) }.map(drop)
     }
 
+    /// Sets the mode of a file, following links.
     pub fn chmod(self, path: &CStr, mode: u32) -> io::Result<()> {
         let arguments = [
             AT_FDCWD as usize,
@@ -66,6 +67,7 @@ impl Key {
         unsafe { self.call(libc::SYS_fchmodat, arguments) }.map(drop)
     }
 
+    /// Sets the owner and group of a file, following links.
     pub fn chown(self, path: &CStr, user: u32, group: u32) -> io::Result<()> {
         let arguments = [
             AT_FDCWD as usize,

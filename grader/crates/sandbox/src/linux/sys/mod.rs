@@ -1,6 +1,7 @@
 //! The system calls that have no safe wrapper. All of the judge's `unsafe` is here.
 //!
-//! Apart from `landlock_version` and `handle_limit_signals`, these are for the launcher, which has one thread.
+//! Apart from `landlock_version` and `handle_limit_signals`, these are for the launcher, which has
+//! one thread.
 #![allow(unsafe_code)]
 
 mod exempt;
@@ -24,6 +25,7 @@ pub use spawn::{Launch, OWN_PID, spawn};
 pub use trace::{Call, Resume, Tracee};
 pub use wait::{Change, Reaped, cpu_time, next_change, next_trap};
 
+/// Turns the negative result of a C function into the error in `errno`.
 fn checked<T: PartialOrd + Default>(result: T) -> io::Result<T> {
     if result < T::default() {
         Err(io::Error::last_os_error())
@@ -32,7 +34,7 @@ fn checked<T: PartialOrd + Default>(result: T) -> io::Result<T> {
     }
 }
 
-/// The kernel's Landlock ABI, or 0 without Landlock.
+/// Returns the version of the kernel's Landlock ABI, or 0 if it has no Landlock.
 pub fn landlock_version() -> u32 {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the kernel reads no memory.
@@ -47,12 +49,14 @@ pub fn landlock_version() -> u32 {
     version.try_into().unwrap_or(0)
 }
 
-/// Returns `None` in the child.
+/// Forks this process. Returns the child's id in the parent, and `None` in the child.
 pub fn fork() -> io::Result<Option<Pid>> {
     // SAFETY: with one thread, the child inherits no held lock.
     Ok(Pid::from_raw(checked(unsafe { libc::fork() })?))
 }
 
+/// Moves this process into new user, mount, network, IPC and host-name namespaces. Its next child
+/// becomes the init of a new PID namespace.
 pub fn enter_namespaces() -> io::Result<()> {
     use UnshareFlags as New;
     let all = New::NEWUSER | New::NEWNS | New::NEWPID | New::NEWNET | New::NEWIPC | New::NEWUTS;
@@ -60,23 +64,27 @@ pub fn enter_namespaces() -> io::Result<()> {
     Ok(unsafe { rustix::thread::unshare_unsafe(all) }?)
 }
 
-/// Closes what the user's shell left open. Must run before the launcher opens anything.
+/// Closes the descriptors that the user's shell left open. It must run before the launcher opens
+/// anything.
 pub fn close_inherited_descriptors() -> io::Result<()> {
     let names = std::fs::read_dir("/proc/self/fd")?.flatten();
     let open: Vec<c_int> = names
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
         .collect();
     for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
-        // SAFETY: nothing owns these. The listing's own descriptor is closed already, which is a harmless EBADF.
+        // SAFETY: nothing owns these. The listing's own descriptor is closed already, which is a
+        // harmless EBADF.
         unsafe { libc::close(descriptor) };
     }
     Ok(())
 }
 
-/// Ignored signals would pass to the program, and handlers would let it signal its namespace's init.
+/// Gives every signal its default action. An ignored signal would stay ignored in the program, and
+/// a handler would let the program signal the init of its namespace.
 pub fn restore_default_signals() {
     for signal in 1..=libc::SIGRTMAX() {
-        // SAFETY: installs no handler. It fails harmlessly for the signals that cannot be changed.
+        // SAFETY: the call installs no handler. It fails harmlessly for the signals that cannot be
+        // changed.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
 }
@@ -88,8 +96,9 @@ pub fn restore_default_personality() -> io::Result<()> {
     checked(unsafe { libc::personality(PER_LINUX) }).map(drop)
 }
 
-/// Keeps the shell's limits from ending the judge without a word. A write beyond the limit on file size then fails
-/// with an error, and the limit on CPU time ends the judge with a message and exit code 3.
+/// Keeps the shell's limits from ending the judge silently. A write beyond the limit on file size
+/// then fails with an error, and the limit on CPU time ends the judge with a message and exit code
+/// 3.
 pub fn handle_limit_signals() -> io::Result<()> {
     const MESSAGE: &[u8] = b"error: judge itself has used all the CPU time that `ulimit -t` allows; raise that limit\n";
     // SAFETY: the handlers call only `write` and `_exit`, which are async-signal-safe.
@@ -144,12 +153,16 @@ pub fn make_read_only(mount: &Path) -> io::Result<()> {
     .map(drop)
 }
 
-/// The launcher's own code. Linux starts a child's peak memory at its parent's, so little of it may stay mapped.
+/// The start and length of each mapping of the launcher's own code. Linux starts a child's peak
+/// memory at its parent's, so the launcher keeps as little of its code resident as it can.
 pub struct CodePages(Vec<(usize, usize)>);
 
 impl CodePages {
-    /// A page fault maps much of the file around it, but never past the end of a mapping. So this cuts the code
-    /// into stripes, by advice that differs from its neighbours', and only the stripes in use come back.
+    /// Finds the code, and splits it into many small mappings, or stripes.
+    ///
+    /// A page fault loads much of the file around it, but never goes past the end of a mapping. So
+    /// after [`release`](Self::release), only the stripes in use come back. A stripe becomes a
+    /// mapping of its own when it gets other `madvise` advice than its neighbours.
     pub fn stripe() -> io::Result<Self> {
         let stripe = rustix::param::page_size().max(16 << 10);
         let mut ranges = Vec::new();
@@ -161,9 +174,12 @@ impl CodePages {
                 .split('-')
                 .flat_map(|bound| usize::from_str_radix(bound, 16))
                 .collect();
-            let (&[start, end], true) = (&bounds[..], file.contains('/')) else {
+            let [start, end] = bounds[..] else {
                 continue;
             };
+            if !file.contains('/') {
+                continue;
+            }
             for first in (start..end).step_by(2 * stripe) {
                 // SAFETY: this advice changes no content.
                 unsafe {
@@ -179,9 +195,11 @@ impl CodePages {
         Ok(Self(ranges))
     }
 
+    /// Drops the code from this process's resident memory.
     pub fn release(&self) {
         for &(start, length) in &self.0 {
-            // SAFETY: code is an unchanged mapping of its file, so each page comes back as it was when touched.
+            // SAFETY: code is an unchanged mapping of its file, so each page comes back as it was
+            // when touched.
             unsafe { libc::madvise(start as *mut c_void, length, libc::MADV_DONTNEED) };
         }
     }

@@ -1,4 +1,5 @@
-//! The requests of ptrace(2). A thread can be killed at any moment, so most failures only mean that it has gone.
+//! The requests of ptrace(2). A thread can be killed at any moment, so most failures only mean that
+//! it has gone.
 
 use std::ffi::{c_int, c_long};
 use std::io;
@@ -11,14 +12,18 @@ use super::Key;
 /// A thread that the launcher traces.
 #[derive(Clone, Copy)]
 pub struct Tracee {
+    /// The id of the thread.
     pub thread: Pid,
+    /// The key that lets the launcher's `ptrace` calls through the filter.
     pub key: Key,
 }
 
 /// A system call that a thread is about to make.
 #[derive(Clone, Copy)]
 pub struct Call {
+    /// The number of the call, such as `SYS_mmap`.
     pub number: c_long,
+    /// The raw arguments. A pointer among them refers to the thread's memory.
     pub arguments: [u64; 6],
 }
 
@@ -34,6 +39,8 @@ pub enum Resume {
 }
 
 impl Tracee {
+    /// Makes a `ptrace` request about the thread.
+    ///
     /// # Safety
     ///
     /// If the request reads or writes the launcher's memory, `data` must point to enough of it.
@@ -60,12 +67,14 @@ impl Tracee {
         unsafe { self.request(libc::PTRACE_SEIZE, 0, options as usize) }.map(drop)
     }
 
+    /// Replaces the `PTRACE_O_*` options of the stopped thread.
     pub fn set_options(self, options: c_int) {
         // SAFETY: the request uses no memory.
         let _ = unsafe { self.request(libc::PTRACE_SETOPTIONS, 0, options as usize) };
     }
 
-    /// Makes the thread stop before it runs any more of its own code. Returns false if it is not traced.
+    /// Makes the thread stop before it runs any more of its own code. Returns false if it is not
+    /// traced.
     pub fn interrupt(self) -> bool {
         // SAFETY: the request uses no memory.
         unsafe { self.request(libc::PTRACE_INTERRUPT, 0, 0) }.is_ok()
@@ -77,6 +86,7 @@ impl Tracee {
         unsafe { self.request(libc::PTRACE_DETACH, 0, 0) }.is_ok()
     }
 
+    /// Lets the stopped thread go on.
     pub fn resume(self, how: Resume) {
         let (request, signal) = match how {
             Resume::Run(signal) => (libc::PTRACE_CONT, signal),
@@ -87,7 +97,7 @@ impl Tracee {
         let _ = unsafe { self.request(request, 0, signal as usize) };
     }
 
-    /// The thread or process that this thread has just created.
+    /// Returns the thread or process that this thread has just created.
     pub fn new_child(self) -> Option<Pid> {
         let mut message: libc::c_ulong = 0;
         // SAFETY: the request writes one `unsigned long`.
@@ -95,7 +105,7 @@ impl Tracee {
         Pid::from_raw(message as i32)
     }
 
-    /// The union in `struct ptrace_syscall_info`, as words.
+    /// Returns the union in `struct ptrace_syscall_info`, as words.
     fn call_info(self) -> Option<[u64; 8]> {
         const PTRACE_GET_SYSCALL_INFO: u32 = 0x420e;
         let mut info = [0u64; 11];
@@ -111,7 +121,7 @@ impl Tracee {
         info[3..].try_into().ok()
     }
 
-    /// The call at which the filter has stopped the thread.
+    /// Returns the call at which the filter has stopped the thread.
     pub fn call(self) -> Option<Call> {
         let [number, arguments @ .., _] = self.call_info()?;
         Some(Call {
@@ -120,7 +130,7 @@ impl Tracee {
         })
     }
 
-    /// Whether the call that has just returned succeeded.
+    /// Returns whether the call that has just returned succeeded.
     pub fn call_succeeded(self) -> bool {
         const MAX_ERRNO: i64 = 4095;
         self.call_info()
@@ -129,8 +139,10 @@ impl Tracee {
 
     /// Makes the call at which the thread is stopped return this result instead of running.
     pub fn skip_call(self, result: io::Result<()>) {
-        let value =
-            result.map_or_else(|error| -error.raw_os_error().unwrap_or(libc::EPERM), |()| 0);
+        let value = match result {
+            Ok(()) => 0,
+            Err(error) => -error.raw_os_error().unwrap_or(libc::EPERM),
+        };
         if self.replace_call(i64::from(value) as u64).is_err() {
             self.kill();
         }
@@ -141,6 +153,7 @@ impl Tracee {
         let _ = rustix::process::kill_process(self.thread, Signal::KILL);
     }
 
+    /// Sets the number of the pending call to -1, so that the kernel skips it, and sets its result.
     fn replace_call(self, result: u64) -> io::Result<()> {
         const NT_PRSTATUS: usize = 1;
         let vector = |start: *mut libc::c_void, length| libc::iovec {
@@ -157,7 +170,8 @@ impl Tracee {
             self.request(libc::PTRACE_GETREGSET, NT_PRSTATUS, &raw mut all as usize)?;
             #[cfg(target_arch = "x86_64")]
             {
-                (registers.orig_rax, registers.rax) = (u64::MAX, result);
+                registers.orig_rax = u64::MAX;
+                registers.rax = result;
             }
             #[cfg(target_arch = "aarch64")]
             {
@@ -173,7 +187,8 @@ impl Tracee {
             }
             #[cfg(target_arch = "riscv64")]
             {
-                (registers.a7, registers.a0) = (u64::MAX, result);
+                registers.a7 = u64::MAX;
+                registers.a0 = result;
             }
             let mut all = vector(
                 (&raw mut registers).cast(),

@@ -10,42 +10,57 @@ use crate::linux::Exit;
 
 /// A process that has ended.
 pub struct Reaped {
+    /// The id that it had.
     pub pid: Pid,
+    /// Its exit code, or the signal that ended it.
     pub exit: Exit,
     /// The CPU time of its own threads.
     pub own_cpu: Duration,
-    /// This figure and those below include the descendants that it waited for.
+    /// Its CPU time, with that of the descendants that it waited for.
     pub cpu: Duration,
+    /// The highest peak of resident bytes among it and those descendants.
     pub peak_memory: u64,
+    /// The minor page faults of it and those descendants.
     pub faults: u64,
 }
 
+/// What has happened to a child or a traced thread.
 pub enum Change {
+    /// A process has ended, and has been reaped.
     Ended(Reaped),
     /// A traced thread has ended that was not the first of its process.
     ThreadEnded(Pid),
-    /// A traced thread has stopped. The low byte of the status is a signal, and the next is a ptrace event.
+    /// A traced thread has stopped. The low byte of the status is a signal, and the next is a
+    /// ptrace event.
     Trapped(Pid, c_int),
+    /// There are children, but none has anything to report.
     Nothing,
+    /// There are no children.
     NoneLeft,
 }
 
-/// The CPU time of all threads of a process, living or dead. `None` if `pid` is not a process.
+/// Returns the CPU time of all threads of a process, living or dead, or `None` if `pid` is not a
+/// process.
 pub fn cpu_time(pid: Pid) -> Option<Duration> {
     // SAFETY: all zeros is a valid `timespec`, and both pointers are valid for their calls.
     unsafe {
         let (mut clock, mut time) = (0, zeroed::<libc::timespec>());
         let is_read = libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0
             && libc::clock_gettime(clock, &mut time) == 0;
-        is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+        if !is_read {
+            return None;
+        }
+        Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
     }
 }
 
-/// `waitid` without waiting. Returns the thread, the kind of change and its status, or `Err` if there is no child.
+/// Calls `waitid` without waiting. Returns the thread, the kind of change and its status, or `Err`
+/// if there is no child.
 fn poll(thread: Option<Pid>, flags: c_int) -> Result<Option<(Pid, c_int, c_int)>, ()> {
-    let (kind, id) = thread.map_or((libc::P_ALL, 0), |thread| {
-        (libc::P_PID, thread.as_raw_pid() as libc::id_t)
-    });
+    let (kind, id) = match thread {
+        Some(thread) => (libc::P_PID, thread.as_raw_pid() as libc::id_t),
+        None => (libc::P_ALL, 0),
+    };
     // SAFETY: all zeros is a valid `siginfo_t`, and `waitid` fills in the fields that are read.
     unsafe {
         let mut info: libc::siginfo_t = zeroed();
@@ -56,7 +71,7 @@ fn poll(thread: Option<Pid>, flags: c_int) -> Result<Option<(Pid, c_int, c_int)>
     }
 }
 
-/// Collects a stop of this thread, or of any thread, and leaves the dead alone.
+/// Collects a stop of this thread, or of any thread if none is given. It reaps nothing.
 pub fn next_trap(thread: Option<Pid>) -> Option<(Pid, c_int)> {
     poll(thread, libc::WSTOPPED)
         .ok()?
@@ -83,6 +98,7 @@ pub fn next_change() -> Change {
     }
 }
 
+/// Reaps a process or thread that is known to have ended.
 fn reap(pid: Pid) -> Change {
     let own_cpu = cpu_time(pid);
     let mut status = 0;

@@ -1,4 +1,4 @@
-//! The account of one run: what it has used so far, and when to look again.
+//! Records what one run has used so far, and decides when to take the next sample.
 
 use std::collections::BTreeMap;
 use std::os::fd::OwnedFd;
@@ -7,40 +7,49 @@ use std::time::{Duration, Instant};
 use rustix::process::Pid;
 
 use super::memory::MemoryWatch;
-use super::tracer::{Brake, Tracer};
+use super::pause::Pauser;
+use super::tracer::Tracer;
 use super::tree::{self, Process};
 use crate::linux::sys::Reaped;
 use crate::linux::{Exit, KillReason, ResourceLimits};
 use crate::run::{Progress, Stderr};
 
-/// Most runs end before the first sample, and so cost none.
+/// How long after its start a run is first sampled. Most runs end earlier, and so cost no sample.
 pub const FIRST_SAMPLE: Duration = Duration::from_millis(4);
-const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
-const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+const MIN_SAMPLE_INTERVAL: Duration = Duration::from_millis(2);
+const MAX_SAMPLE_INTERVAL: Duration = Duration::from_millis(20);
 /// However busy the machine, a run ends after this many wall limits.
 const STARVATION_FACTOR: u32 = 10;
 
-pub struct Account {
+/// What a run has used so far.
+pub struct RunUsage {
+    /// The limits of the run.
     pub resources: ResourceLimits,
     /// Standard output, if that is a file.
     pub stdout: Option<OwnedFd>,
+    /// The tracer of the run's threads, if the host allows tracing.
     pub tracer: Option<Tracer>,
     /// How and when the first process ended.
     pub ending: Option<(Exit, Duration)>,
+    /// The times at the last sample.
     pub progress: Progress,
+    /// The run's memory use, and its peak.
     pub memory: MemoryWatch,
+    /// What has been read from its standard error.
     pub stderr: Stderr,
+    /// Whether a file was larger than the output limit when the run reached its time limit.
     pub had_oversized_file: bool,
     /// When the last sample ended. This and `next_sample` count from the start of the run.
-    pub sampled: Duration,
+    pub last_sample: Duration,
     next_sample: Duration,
+    /// How long the last sample took.
     sample_cost: Duration,
     /// Whether a sample has stopped the whole tree.
-    is_held: bool,
+    is_paused: bool,
     started: Instant,
     first_process: Pid,
-    /// The CPU time that came up the tree as parents waited for their children. Tracing is not needed for this, but a
-    /// parent that ignores SIGCHLD loses its children's.
+    /// The CPU time that came up the tree as parents waited for their children. Tracing is not
+    /// needed for this, but a parent that ignores SIGCHLD loses its children's.
     reaped_cpu: Duration,
     /// The own CPU time of each traced process that has ended.
     ended_cpu: Duration,
@@ -48,7 +57,8 @@ pub struct Account {
     seen_cpu: BTreeMap<i32, Duration>,
 }
 
-impl Account {
+impl RunUsage {
+    /// Starts the record of a run that has used nothing yet.
     pub fn new(
         resources: ResourceLimits,
         started: Instant,
@@ -65,10 +75,10 @@ impl Account {
             memory: MemoryWatch::new(resources.memory),
             stderr: Stderr::default(),
             had_oversized_file: false,
-            sampled: Duration::ZERO,
+            last_sample: Duration::ZERO,
             next_sample: FIRST_SAMPLE,
             sample_cost: Duration::ZERO,
-            is_held: false,
+            is_paused: false,
             started,
             first_process,
             reaped_cpu: Duration::ZERO,
@@ -77,12 +87,14 @@ impl Account {
         }
     }
 
-    /// Neither way of counting has any time twice, so the larger is the better one.
+    /// Returns the CPU time of the run. It is counted in two ways, and neither counts any time
+    /// twice, so the larger figure is the better one.
     pub fn cpu(&self) -> Duration {
         self.reaped_cpu
             .max(self.ended_cpu + self.seen_cpu.values().sum::<Duration>())
     }
 
+    /// Adds the usage of a process that has ended.
     pub fn note_end(&mut self, reaped: Reaped) {
         let was_traced = self
             .tracer
@@ -104,31 +116,37 @@ impl Account {
         }
     }
 
+    /// Returns the time until the next sample is due, which is zero if it is due now.
     pub fn until_next_sample(&self) -> Duration {
         self.next_sample.saturating_sub(self.started.elapsed())
     }
 
-    /// Notes that every stopped thread has been let go. A tree that was held gets some time before the next sample.
+    /// Notes that every stopped thread has been resumed. A tree that was paused gets some time to
+    /// run before the next sample.
     pub fn note_release(&mut self) {
-        if std::mem::take(&mut self.is_held) {
+        if std::mem::take(&mut self.is_paused) {
             self.next_sample = self
                 .next_sample
-                .max(self.started.elapsed() + SHORTEST_PAUSE);
+                .max(self.started.elapsed() + MIN_SAMPLE_INTERVAL);
         }
     }
 
-    /// Whether a sample out of turn would leave the run at least half of the launcher's time.
+    /// Returns whether an extra sample now would keep sampling to at most half of the launcher's
+    /// time.
     pub fn can_afford_sample(&self) -> bool {
-        self.started.elapsed() >= self.sampled + self.sample_cost
+        self.started.elapsed() >= self.last_sample + self.sample_cost
     }
 
+    /// Measures the time and memory of the process tree, and schedules the next sample. Returns the
+    /// processes that it found.
     pub fn sample(&mut self) -> Vec<Process> {
-        let (before, tracer) = (self.started.elapsed(), self.tracer.as_ref());
-        let mut brake = Brake::new(tracer, self.memory.headroom());
-        let processes = tree::descendants(|thread| brake.note_runnable(thread));
+        let before = self.started.elapsed();
+        let tracer = self.tracer.as_ref();
+        let mut pauser = Pauser::new(tracer, self.memory.headroom());
+        let processes = tree::descendants(|thread| pauser.note_runnable(thread));
         self.memory.shared.unfinished = tracer.map_or(0, Tracer::unfinished_mapping);
-        self.memory.sample(&processes, tracer, &mut brake);
-        self.is_held |= brake.is_applied();
+        self.memory.sample(&processes, tracer, &mut pauser);
+        self.is_paused |= pauser.has_stopped_all();
 
         let alive = processes.iter().filter(|process| process.alive);
         self.seen_cpu
@@ -139,35 +157,32 @@ impl Account {
             .sum();
         self.progress.cpu = (self.reaped_cpu + in_tree).max(self.cpu());
 
-        // A process that waits for the launcher is not idle, and one that has just ended is waiting for nothing.
+        // A process that waits for the launcher is not idle, and one that has just ended is waiting
+        // for nothing.
         let is_suspended =
             |process: &Process| tracer.is_some_and(|tracer| tracer.is_suspended(process.pid));
         let is_busy =
             |process: &Process| process.runnable || (process.trapped && !is_suspended(process));
         let now = self.started.elapsed();
         if processes.iter().any(is_busy) || processes.iter().all(|process| !process.alive) {
-            self.progress.runnable += now - self.sampled;
+            self.progress.runnable += now - self.last_sample;
         }
-        (self.sampled, self.sample_cost) = (now, now - before);
+        self.last_sample = now;
+        self.sample_cost = now - before;
 
-        // Samples come closer together near the memory cap. They also do near the time limit, to learn which of the
-        // limits was passed first.
+        // Samples come closer together near the memory limit. They also do near the time limit, to
+        // learn which of the limits was passed first.
         let threads = processes
             .iter()
             .map(|process| process.threads)
             .sum::<u32>()
             .max(1);
-        let time_left = self
-            .resources
-            .time
-            .checked_sub(self.progress.cpu)
-            .map_or(LONGEST_PAUSE, |left| left / threads);
-        self.next_sample = now
-            + self
-                .memory
-                .headroom()
-                .min(time_left)
-                .clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        let time_left = match self.resources.time.checked_sub(self.progress.cpu) {
+            Some(left) => left / threads,
+            None => MAX_SAMPLE_INTERVAL,
+        };
+        let interval = self.memory.headroom().min(time_left);
+        self.next_sample = now + interval.clamp(MIN_SAMPLE_INTERVAL, MAX_SAMPLE_INTERVAL);
         processes
     }
 
@@ -175,29 +190,25 @@ impl Account {
     pub fn list_shared_mappings(&mut self) {
         let tracer = self.tracer.as_ref();
         if tracer.is_some_and(Tracer::has_forked) && self.memory.shared.has_several_or_listed() {
-            Brake::new(tracer, Duration::ZERO).apply();
+            Pauser::new(tracer, Duration::ZERO).stop_all();
         }
         let processes = tree::descendants(drop);
         self.memory.shared.unfinished = tracer.map_or(0, Tracer::unfinished_mapping);
-        self.memory.shared.list(
-            &processes
-                .iter()
-                .filter(|process| process.alive)
-                .collect::<Vec<_>>(),
-            0,
-        );
+        let alive: Vec<&Process> = processes.iter().filter(|process| process.alive).collect();
+        self.memory.shared.list(&alive, 0);
     }
 
-    /// The cap on time that the run has passed, if any.
-    pub fn overtime(&self) -> Option<KillReason> {
+    /// Returns the limit on time that the run had passed at the last sample, if any.
+    pub fn passed_time_limit(&self) -> Option<KillReason> {
         let waited_for_a_core = self.progress.runnable.saturating_sub(self.progress.cpu);
         if self.progress.cpu > self.resources.cpu {
             Some(KillReason::Cpu)
-        } else if self.sampled.saturating_sub(waited_for_a_core) > self.resources.wall {
+        } else if self.last_sample.saturating_sub(waited_for_a_core) > self.resources.wall {
             Some(KillReason::Wall)
+        } else if self.last_sample > self.resources.wall.saturating_mul(STARVATION_FACTOR) {
+            Some(KillReason::Starved)
         } else {
-            (self.sampled > self.resources.wall.saturating_mul(STARVATION_FACTOR))
-                .then_some(KillReason::Starved)
+            None
         }
     }
 }
