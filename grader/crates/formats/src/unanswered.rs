@@ -1,92 +1,100 @@
-//! Deals with the inputs that have no answer, so that they do not keep the other cases from being judged.
+//! Sets aside the inputs that have no answer, so that they do not keep the other cases from being judged.
 
-use judge_base::error::{Error, Result};
+use judge_base::error::Result;
 use judge_base::text;
 use judge_model::problem::{Case, Problem};
 
+use crate::error::{LoadCause, LoadError};
+
+/// The most inputs that one message names.
 const MAX_LISTED: usize = 20;
 
-/// Takes the cases that have no answer out of the problems, and returns the warnings that list them.
+/// Takes the cases that lack a required answer out of the problems, and returns the warnings that list them.
 ///
-/// Such a case is an error if it is to be judged, unless `skips` is set. With no `patterns`, every case is.
+/// `patterns` name the cases that the user wants judged, and no patterns mean all cases. A wanted case that lacks its
+/// answer is an error, unless `may_skip` is set.
 pub fn set_aside(
     problems: &mut Vec<Problem>,
     patterns: &[String],
-    skips: bool,
+    may_skip: bool,
 ) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     for problem in problems.iter_mut() {
-        if problem.cases.iter().all(|case| problem.can_judge(case)) {
+        if !problem.task.kind().requires_answers()
+            || problem.cases.iter().all(|case| case.answer.is_some())
+        {
             continue;
         }
-        let mut wanted = vec![patterns.is_empty(); problem.cases.len()];
-        for pattern in patterns {
-            problem
-                .matching(pattern)?
-                .into_iter()
-                .for_each(|index| wanted[index] = true);
-        }
-        let unanswered = problem
-            .cases
-            .iter()
-            .zip(wanted)
-            .filter(|(case, wanted)| *wanted && !problem.can_judge(case));
-        let inputs: Vec<String> = unanswered
-            .map(|(case, _)| text::path(&case.input))
-            .collect();
-        if !inputs.is_empty() {
+        let wanted = wanted_unanswered(problem, patterns)?;
+        if let Some(first) = wanted.first() {
+            let inputs: Vec<String> = wanted.iter().map(|case| text::path(&case.input)).collect();
             let listed = text::list(&inputs, MAX_LISTED);
-            if !skips {
+            if !may_skip {
+                let message = format!("no answer for {listed}");
                 let help = format!(
                     "{}, or give --skip-unanswered to judge the other cases",
                     how_to_answer(problem)
                 );
-                return Err(Error::input(format!("no answer for {listed}")).help(help));
+                return Err(LoadError::new(LoadCause::Missing, &first.input, message)
+                    .help(help)
+                    .into());
             }
-            warnings.push(format!(
-                "skipped {} with no answer: {listed}",
-                text::count(inputs.len(), "input")
-            ));
+            let count = text::count(inputs.len(), "input");
+            warnings.push(format!("skipped {count} with no answer: {listed}"));
         }
-        remove_unanswered(problem, skips);
+        remove_unanswered(problem, may_skip);
     }
-    match problems.first() {
-        Some(first) if problems.iter().all(|problem| problem.cases.is_empty()) => {
-            return Err(
-                Error::input(format!("no input of {} has an answer", first.name))
-                    .help(how_to_answer(first)),
-            );
-        }
-        _ => problems.retain(|problem| !problem.cases.is_empty()),
+    if let Some(first) = problems.first()
+        && problems.iter().all(|problem| problem.cases.is_empty())
+    {
+        let message = format!("no input of {} has an answer", first.name);
+        let error = LoadError::new(LoadCause::Missing, &first.folder, message);
+        return Err(error.help(how_to_answer(first)).into());
     }
+    problems.retain(|problem| !problem.cases.is_empty());
     Ok(warnings)
 }
 
+/// The cases that the user wants judged and that have no answer.
+fn wanted_unanswered<'a>(problem: &'a Problem, patterns: &[String]) -> Result<Vec<&'a Case>> {
+    let mut is_wanted = vec![patterns.is_empty(); problem.cases.len()];
+    for pattern in patterns {
+        for index in problem.matching(pattern)? {
+            is_wanted[index] = true;
+        }
+    }
+    let mut cases = Vec::new();
+    for (case, is_wanted) in problem.cases.iter().zip(is_wanted) {
+        if is_wanted && case.answer.is_none() {
+            cases.push(case);
+        }
+    }
+    Ok(cases)
+}
+
+/// The help that tells the user how to get the missing answers of this problem.
 fn how_to_answer(problem: &Problem) -> String {
-    match problem
-        .generator_settings
-        .data_folder
-        .as_ref()
-        .and(problem.reference.as_ref())
-    {
-        Some(_) => format!(
-            "have the reference write it: judge gen {}",
-            shell_words::quote(&problem.address)
-        ),
-        None => "put the answer beside each input, as NAME.out or NAME.ans".into(),
+    if problem.generator_settings.data_folder.is_some() && problem.reference.is_some() {
+        let address = shell_words::quote(&problem.address);
+        format!("have the reference write it: judge gen {address}")
+    } else {
+        "put the answer beside each input, as NAME.out or NAME.ans".into()
     }
 }
 
-/// If the cases shared a hundred points evenly and `shares_again` is set, those that are left share them.
+/// Removes the cases that have no answer.
+///
+/// If all cases shared 100 points evenly and `shares_again` is set, the cases that are left share those points.
 fn remove_unanswered(problem: &mut Problem, shares_again: bool) {
     let share = 100.0 / problem.cases.len() as f64;
     let was_even = problem
         .cases
         .iter()
         .all(|case| (case.settings.max_score - share).abs() < 1e-9);
-    let (mut kept, mut new_indices): (Vec<Case>, _) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut new_indices = Vec::new();
     for case in std::mem::take(&mut problem.cases) {
-        if problem.can_judge(&case) {
+        if case.answer.is_some() {
             new_indices.push(Some(kept.len()));
             kept.push(case);
         } else {
@@ -96,19 +104,17 @@ fn remove_unanswered(problem: &mut Problem, shares_again: bool) {
     }
     if was_even && shares_again {
         let share = 100.0 / kept.len() as f64;
-        kept.iter_mut()
-            .for_each(|case| case.settings.max_score = share);
+        for case in &mut kept {
+            case.settings.max_score = share;
+        }
     }
     problem.cases = kept;
-    for (_, cases) in problem
-        .preparation
-        .timing
-        .iter_mut()
-        .flat_map(|timing| &mut timing.solutions)
-    {
-        *cases = cases
-            .iter()
-            .filter_map(|&index| new_indices[index])
-            .collect();
+    if let Some(timing) = &mut problem.preparation.timing {
+        for (_, cases) in &mut timing.solutions {
+            *cases = cases
+                .iter()
+                .filter_map(|&index| new_indices[index])
+                .collect();
+        }
     }
 }

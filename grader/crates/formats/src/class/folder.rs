@@ -1,4 +1,6 @@
-//! One person's folder. Nothing in it is trusted: no link out of it is followed, and only regular files are opened.
+//! Chooses the source for each problem in one person's folder.
+//!
+//! Nothing in the folder is trusted: no link out of it is followed, and only regular files are opened.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -13,40 +15,43 @@ use judge_model::report::SubmissionIssue;
 use super::{MAX_NAMED, Submission, names, spelling};
 
 /// How many levels down misplaced files are looked for.
-const DEEPEST: usize = 5;
+const MAX_DEPTH: usize = 5;
 
-pub struct Folder<'a> {
+/// The files in one person's folder.
+pub struct PersonFolder<'a> {
     person: &'a str,
     path: &'a Path,
-    /// Canonical.
+    /// The canonical path of the folder. The person's sources can import nothing from outside it.
     import_root: PathBuf,
     languages: &'a Languages,
-    /// From the folder: all but the folders that could be listed.
+    /// Everything in the folder that is not itself a folder, by its path from there. The shallowest come first.
     files: Vec<PathBuf>,
     /// The folders that could not be listed, each with the reason.
-    closed: Vec<(PathBuf, String)>,
+    unreadable_folders: Vec<(PathBuf, String)>,
 }
 
-impl<'a> Folder<'a> {
+impl<'a> PersonFolder<'a> {
+    /// Lists the folder at `path`, which belongs to `person`.
     pub fn read(person: &'a str, path: &'a Path, languages: &'a Languages) -> Result<Self> {
         let import_root = fs_err::canonicalize(path)?;
         fs_err::read_dir(path)?;
-        let (mut files, mut closed) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut unreadable_folders = Vec::new();
         let inside = |file: &Path| file.strip_prefix(&import_root).unwrap_or(file).to_owned();
         let walk = walkdir::WalkDir::new(&import_root)
             .min_depth(1)
-            .max_depth(DEEPEST)
+            .max_depth(MAX_DEPTH)
             .sort_by_file_name()
             .into_iter();
         for entry in walk.filter_entry(|entry| !is_litter(entry.file_name())) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) => files.push(inside(entry.path())),
-                Err(error) => closed.extend(
-                    error
-                        .path()
-                        .map(|folder| (inside(folder), error.to_string())),
-                ),
+                Err(error) => {
+                    if let Some(folder) = error.path() {
+                        unreadable_folders.push((inside(folder), error.to_string()));
+                    }
+                }
             }
         }
         files.sort_by_key(|file| file.iter().count());
@@ -56,11 +61,11 @@ impl<'a> Folder<'a> {
             import_root,
             languages,
             files,
-            closed,
+            unreadable_folders,
         })
     }
 
-    /// `problem` is one of `problems`, which are in lower case.
+    /// What the person has handed in for `problem`, which is one of `problems`. Their names are in lower case.
     pub fn submission(
         &self,
         problem: &str,
@@ -71,6 +76,7 @@ impl<'a> Folder<'a> {
             .unwrap_or_else(|error| Submission::Unreadable(error.to_string()))
     }
 
+    /// Like `submission`, but it fails if a file cannot be read.
     fn choose(
         &self,
         problem: &str,
@@ -78,22 +84,23 @@ impl<'a> Folder<'a> {
         warnings: &mut Vec<String>,
     ) -> Result<Submission> {
         if let Some((_, reason)) = self
-            .closed
+            .unreadable_folders
             .iter()
             .find(|(folder, _)| names::lower(folder) == problem)
         {
             return Err(Error::judge(reason));
         }
-        let (mut written, mut blank, mut near) = (Vec::new(), Vec::new(), Vec::new());
+        let mut written = Vec::new();
+        let mut blank = Vec::new();
+        let mut near = Vec::new();
         for file in self.files.iter().map(PathBuf::as_path) {
             let is_source = self.is_source(file);
             if is_source && names::is_exact(file, problem) && self.defect(file)?.is_none() {
                 if is_blank(&self.path.join(file))? {
-                    &mut blank
+                    blank.push(file);
                 } else {
-                    &mut written
+                    written.push(file);
                 }
-                .push(file);
             } else if names::is_near(file, is_source, problem, problems) {
                 near.push(file);
             }
@@ -120,13 +127,14 @@ impl<'a> Folder<'a> {
             ));
         }
         // Another version under a name such as `maze (1).cpp` may be the one that was meant.
-        blank.extend(
-            near.into_iter()
-                .filter(|file| self.is_source(file) && names::is_version(file, problem)),
-        );
-        warnings.extend(
-            (!blank.is_empty()).then(|| format!("{name} is judged, and not {}", self.list(&blank))),
-        );
+        near.retain(|file| self.is_source(file) && names::is_version(file, problem));
+        let passed_over = [blank, near].concat();
+        if !passed_over.is_empty() {
+            warnings.push(format!(
+                "{name} is judged, and not {}",
+                self.list(&passed_over)
+            ));
+        }
         Ok(Submission::Source(
             name,
             Location {
@@ -136,6 +144,8 @@ impl<'a> Folder<'a> {
         ))
     }
 
+    /// Explains why there is no source. `blank` has the files with the right name and no code, and `near` has those
+    /// with nearly the right name.
     fn nothing_to_judge(
         &self,
         problem: &str,
@@ -201,30 +211,40 @@ impl<'a> Folder<'a> {
         } else if !real.is_file() {
             Some("not a regular file")
         } else {
-            text::starts_with(&real, ELF).then_some("an executable")
+            if text::starts_with(&real, ELF) {
+                Some("an executable")
+            } else {
+                None
+            }
         })
     }
 
+    /// A file's path from the class's folder, as messages show it.
     fn show(&self, file: &Path) -> String {
         format!("{}/{}", self.person, spelling(file))
     }
 
+    /// Lists files for a message, each with the reason why it cannot be a source, if there is one.
     fn list(&self, files: &[&Path]) -> String {
-        let describe =
-            |(index, file): (usize, &&Path)| match (index < MAX_NAMED).then(|| self.defect(file)) {
-                Some(Ok(Some(defect))) => format!("{} ({defect})", self.show(file)),
-                Some(_) if !self.is_source(file) => {
-                    format!("{} (in no language that judge knows)", self.show(file))
-                }
-                _ => self.show(file),
-            };
-        text::list(
-            &files.iter().enumerate().map(describe).collect::<Vec<_>>(),
-            MAX_NAMED,
-        )
+        let mut descriptions = Vec::new();
+        for (index, file) in files.iter().enumerate() {
+            let name = self.show(file);
+            // The later files are only counted, so they need not be opened.
+            descriptions.push(if index >= MAX_NAMED {
+                name
+            } else if let Ok(Some(defect)) = self.defect(file) {
+                format!("{name} ({defect})")
+            } else if !self.is_source(file) {
+                format!("{name} (in no language that judge knows)")
+            } else {
+                name
+            });
+        }
+        text::list(&descriptions, MAX_NAMED)
     }
 }
 
+/// Whether a file holds nothing but white space.
 fn is_blank(file: &Path) -> Result<bool> {
     let mut reader = BufReader::new(text::cleaned(fs_err::File::open(file)?));
     loop {

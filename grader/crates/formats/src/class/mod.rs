@@ -12,117 +12,146 @@ use judge_model::problem::Problem;
 use judge_model::program::{Languages, Location};
 use judge_model::report::SubmissionIssue;
 
-use folder::Folder;
+use crate::error::{LoadCause, LoadError};
+use crate::shared::files::entries;
+use folder::PersonFolder;
 
+/// The most files or people that one message names.
 const MAX_NAMED: usize = 6;
 
+/// The people in a class's folder, with what they have handed in.
 pub struct Class {
+    /// The people, in the natural order of their folders' names.
     pub people: Vec<Person>,
+    /// What the teacher should know about the folder, such as files that are not graded.
     pub warnings: Vec<String>,
 }
 
+/// One member of a class, who has a folder in the class's folder.
 pub struct Person {
+    /// The name of the person's folder.
     pub name: String,
+    /// The canonical path of the person's folder.
     pub folder: PathBuf,
-    /// One for each problem, in their order.
+    /// What the person has handed in for each problem, in the order of the problems.
     pub submissions: Vec<Submission>,
 }
 
+/// What one person has handed in for one problem.
 pub enum Submission {
-    /// With its path from the class's folder.
+    /// A source that can be judged. It has its path from the class's folder, and its location.
     Source(String, Location),
+    /// The person has handed in nothing that can be judged. It has the reason, and a message that explains it.
     Unusable(SubmissionIssue, String),
-    /// The judge cannot tell what was handed in.
+    /// The judge cannot tell what was handed in. It has the message of the error.
     Unreadable(String),
 }
 
 impl Class {
+    /// Reads a class's folder, which holds one folder for each person, and finds each one's source for each problem.
     pub fn discover(root: &Path, problems: &[Problem], languages: &Languages) -> Result<Self> {
         const LAYOUT: &str =
             "give a folder that holds a folder for each person, as in DIR/ann/maze.cpp";
         if !root.is_dir() {
-            return Err(
-                Error::input(format!("there is no folder {}", text::path(root))).help(LAYOUT),
-            );
+            let message = format!("there is no folder {}", text::path(root));
+            return Err(LoadError::new(LoadCause::Missing, root, message)
+                .help(LAYOUT)
+                .into());
         }
         let names = distinct_names(problems)?;
         let mut class = Self {
             people: Vec::new(),
             warnings: Vec::new(),
         };
-        let (folders, loose): (Vec<_>, Vec<_>) = judge_base::folder::entries(root)?
-            .into_iter()
-            .partition(|path| path.is_dir());
-        for path in folders {
-            let folder_name = path.file_name().unwrap_or_default().to_owned();
-            let name = spelling(Path::new(&folder_name));
-            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-            if let Some(problem) = problems
-                .iter()
-                .find(|problem| problem.folder.starts_with(&real))
-            {
-                class.warnings.push(format!(
-                    "{name} holds the problem {}, so it is not graded",
-                    problem.name
-                ));
-                continue;
-            }
-            class.warnings.extend(
-                path.is_symlink()
-                    .then(|| format!("{name} is a link to {}", text::path(&real))),
-            );
-            let folder = Folder::read(&name, &path, languages);
-            let submissions = names.iter().map(|problem| match &folder {
-                Ok(folder) => folder.submission(problem, &names, &mut class.warnings),
-                Err(error) => Submission::Unreadable(error.to_string()),
-            });
-            class.people.push(Person {
-                submissions: submissions.collect(),
-                name,
-                folder: real,
-            });
+        let (folders, loose): (Vec<_>, Vec<_>) =
+            entries(root)?.into_iter().partition(|path| path.is_dir());
+        for folder in &folders {
+            class.add_person(folder, problems, &names, languages);
         }
         if class.people.is_empty() {
-            return Err(
-                Error::input(format!("{} holds no person's folder", text::path(root))).help(LAYOUT),
-            );
+            let error = LoadError::about(LoadCause::Missing, root, "holds no person's folder");
+            return Err(error.help(LAYOUT).into());
         }
+        class.warn_of_unsolved(problems);
+        class.warn_of_similar_names();
+        if !loose.is_empty() {
+            let loose: Vec<String> = loose.iter().map(|path| text::path(path)).collect();
+            let listed = text::list(&loose, MAX_NAMED);
+            class
+                .warnings
+                .push(format!("in no person's folder, so not graded: {listed}"));
+        }
+        Ok(class)
+    }
+
+    /// Adds the person of a folder, unless the folder holds a problem. `names` are the problems' names in lower case.
+    fn add_person(
+        &mut self,
+        path: &Path,
+        problems: &[Problem],
+        names: &[String],
+        languages: &Languages,
+    ) {
+        let name = spelling(Path::new(path.file_name().unwrap_or_default()));
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some(problem) = problems
+            .iter()
+            .find(|problem| problem.folder.starts_with(&real))
+        {
+            self.warnings.push(format!(
+                "{name} holds the problem {}, so it is not graded",
+                problem.name
+            ));
+            return;
+        }
+        if path.is_symlink() {
+            self.warnings
+                .push(format!("{name} is a link to {}", text::path(&real)));
+        }
+        let folder = PersonFolder::read(&name, path, languages);
+        let submissions = names.iter().map(|problem| match &folder {
+            Ok(folder) => folder.submission(problem, names, &mut self.warnings),
+            Err(error) => Submission::Unreadable(error.to_string()),
+        });
+        let submissions = submissions.collect();
+        self.people.push(Person {
+            name,
+            folder: real,
+            submissions,
+        });
+    }
+
+    /// Warns of each problem for which none of several people has a source, because its name is probably wrong.
+    fn warn_of_unsolved(&mut self, problems: &[Problem]) {
         for (index, problem) in problems.iter().enumerate() {
-            if class.people.len() > 1
-                && !class
-                    .people
-                    .iter()
-                    .any(|person| matches!(person.submissions[index], Submission::Source(..)))
-            {
-                let name = &problem.name;
-                class.warnings.push(format!("nobody has handed in {name}.EXT; a problem is named by its folder, so rename that if the files are called otherwise"));
+            let has_source =
+                |person: &Person| matches!(person.submissions[index], Submission::Source(..));
+            if self.people.len() > 1 && !self.people.iter().any(has_source) {
+                self.warnings.push(format!(
+                    "nobody has handed in {}.EXT; a problem is named by its folder, \
+                     so rename that if the files are called otherwise",
+                    problem.name
+                ));
             }
         }
+    }
+
+    /// Warns of the people whose names differ only in letter case, because they may be one person.
+    fn warn_of_similar_names(&mut self) {
         let mut spellings: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        class.people.iter().for_each(|person| {
-            spellings
-                .entry(person.name.to_lowercase())
-                .or_default()
-                .push(&person.name)
-        });
+        for Person { name, .. } in &self.people {
+            spellings.entry(name.to_lowercase()).or_default().push(name);
+        }
         for names in spellings.values().filter(|names| names.len() > 1) {
-            class.warnings.push(format!(
+            self.warnings.push(format!(
                 "{} differ only in letter case, and are graded apart",
                 text::list(names, MAX_NAMED)
             ));
         }
-        if !loose.is_empty() {
-            let loose: Vec<String> = loose.iter().map(|path| text::path(path)).collect();
-            class.warnings.push(format!(
-                "in no person's folder, so not graded: {}",
-                text::list(&loose, MAX_NAMED)
-            ));
-        }
-        Ok(class)
     }
 }
 
-/// The problems' names in lower case, which is all that tells their submissions apart.
+/// The problems' names in lower case. They must differ, because only the name tells which problem a file is for.
 fn distinct_names(problems: &[Problem]) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for problem in problems {
@@ -138,7 +167,7 @@ fn distinct_names(problems: &[Problem]) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// Names that are not UTF-8 are escaped, so that two of them never become one.
+/// A path as text. A name that is not UTF-8 is escaped, so that two such names never become one.
 fn spelling(path: &Path) -> String {
     path.to_str().map_or_else(
         || text::visible(path.as_os_str().as_encoded_bytes()),

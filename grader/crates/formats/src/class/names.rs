@@ -1,11 +1,15 @@
-//! Which problem a file's name speaks of. Paths are from a person's folder, and problems' names in lower case.
+//! Tells from a file's name which problem it is meant for.
+//!
+//! Every path here starts from a person's folder, and every name of a problem is in lower case.
 
 use std::path::Path;
 
-/// What a person keeps beside a source in order to try it.
-const DATA: &[&str] = &["in", "out", "ans"];
-const GENERIC: &[&str] = &["main", "solution", "sol"];
+/// The extensions of the test files that a person keeps beside a source in order to try it.
+const DATA_EXTENSIONS: &[&str] = &["in", "out", "ans"];
+/// The names of a source that could be meant for any problem.
+const GENERIC_STEMS: &[&str] = &["main", "solution", "sol"];
 
+/// A name or a path as text in lower case.
 pub fn lower(name: impl AsRef<Path>) -> String {
     name.as_ref().to_string_lossy().to_lowercase()
 }
@@ -14,7 +18,7 @@ fn stem(file: &Path) -> String {
     lower(file.file_stem().unwrap_or_default())
 }
 
-/// `maze.EXT` or `maze/maze.EXT`.
+/// Whether a file has exactly the name that is asked for, which is `maze.EXT` or `maze/maze.EXT`.
 pub fn is_exact(file: &Path, problem: &str) -> bool {
     stem(file) == problem
         && file
@@ -23,7 +27,7 @@ pub fn is_exact(file: &Path, problem: &str) -> bool {
             .is_some_and(|folder| folder.is_empty() || folder == problem)
 }
 
-/// The problem's name as a word of the file's own, as in `maze (1).cpp` and `ann_maze.cpp.txt`.
+/// Whether the problem's name is a word in the file's name, as in `maze (1).cpp` and `ann_maze.cpp.txt`.
 pub fn is_version(file: &Path, problem: &str) -> bool {
     let stem = stem(file);
     let is_inside_word =
@@ -34,7 +38,7 @@ pub fn is_version(file: &Path, problem: &str) -> bool {
     })
 }
 
-/// Whether the file looks meant for this problem, of all `problems`.
+/// Whether a file seems to be meant for this problem, and not for another of the `problems`.
 pub fn is_near(file: &Path, is_source: bool, problem: &str, problems: &[String]) -> bool {
     let stem = stem(file);
     if stem != problem && problems.contains(&stem) {
@@ -44,17 +48,18 @@ pub fn is_near(file: &Path, is_source: bool, problem: &str, problems: &[String])
         return is_version(file, problem)
             && !file
                 .extension()
-                .is_some_and(|end| DATA.contains(&&*lower(end)));
+                .is_some_and(|end| DATA_EXTENSIONS.contains(&&*lower(end)));
     }
     let folders: Vec<String> = file.parent().into_iter().flatten().map(lower).collect();
     is_version(file, problem)
-        || is_slip(&stem, problem)
+        || is_typo(&stem, problem)
         || folders.iter().any(|folder| folder == problem)
-        || (folders.is_empty() && GENERIC.contains(&&*stem))
+        || (folders.is_empty() && GENERIC_STEMS.contains(&&*stem))
 }
 
-/// A slip of the keys. Names that differ in a number, as `task1` and `task2` do, are different problems'.
-fn is_slip(stem: &str, problem: &str) -> bool {
+/// Whether a name is the problem's with a typing mistake. Names that differ in a number, as `task1` and `task2` do,
+/// belong to different problems.
+fn is_typo(stem: &str, problem: &str) -> bool {
     let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
     (digits(problem).is_empty() || digits(stem) == digits(problem))
         && strsim::damerau_levenshtein(stem, problem) <= (problem.chars().count() / 3).min(2)

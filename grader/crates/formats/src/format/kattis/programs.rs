@@ -1,0 +1,163 @@
+//! Finds the programs of a Kattis package, and says how they are built.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use judge_base::error::Result;
+use judge_base::text;
+use judge_model::problem::{Problem, Protocol};
+use judge_model::program::{BuildOverrides, Location, SCRIPTED, SCRIPTS, Source};
+
+use super::manifest::Manifest;
+use super::{FILE, entries, language_name};
+use crate::error::{LoadCause, LoadError};
+use crate::shared::files::file_name;
+use crate::shared::package::Package;
+use crate::shared::programs::without_build_products;
+
+/// The extensions of the notes and data files that lie among programs.
+const NOTE_EXTENSIONS: [&str; 9] = [
+    "txt", "md", "yaml", "json", "pdf", "tex", "in", "ans", "out",
+];
+
+/// Lists the programs in a folder. It leaves out the notes, headers and executables that lie among them.
+pub fn list(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    let is_other = |path: &Path| {
+        let extension = path.extension().unwrap_or_default();
+        NOTE_EXTENSIONS.iter().any(|note| extension == *note)
+            || package.is_header(path)
+            || (extension.is_empty() && path.is_file() && !text::starts_with(path, b"#!"))
+    };
+    let mut programs = without_build_products(entries(package, folder)?, package.languages);
+    programs.retain(|path| path.is_dir() || !is_other(path));
+    Ok(programs)
+}
+
+/// Sets the language of a program in Python 2, whose extension alone would mislead.
+pub fn detect_python2(mut location: Location) -> Location {
+    let starts_python2 = || {
+        let head = text::head(&location.path, 100);
+        let head = String::from_utf8_lossy(&head);
+        let first_line = head.lines().next().unwrap_or_default();
+        first_line.starts_with("#!") && first_line.contains("python2")
+    };
+    let extension = location.path.extension().unwrap_or_default();
+    if extension == "py2" || (extension == "py" && starts_python2()) {
+        location.language = Some("python2".into());
+    }
+    location
+}
+
+/// Makes the package's output validator the problem's interactor or checker.
+pub fn add_validator(
+    package: &Package<'_>,
+    manifest: &Manifest,
+    problem: &mut Problem,
+) -> Result<()> {
+    let is_required =
+        manifest.is_custom || manifest.is_interactive || problem.task.rules.passes.is_some();
+    let path = match find_validator(package, manifest)? {
+        Some(path) if is_required || !manifest.is_legacy => path,
+        Some(path) => {
+            let path = text::path(&path);
+            problem.warnings.push(format!(
+                "{path} is not used, since {FILE} lacks `validation: custom`"
+            ));
+            return Ok(());
+        }
+        None if is_required => {
+            let folder = if manifest.is_legacy {
+                "output_validators"
+            } else {
+                "output_validator"
+            };
+            let fault = "asks for an output validator, but there is none";
+            let error = LoadError::about(LoadCause::Missing, &package.root.join(FILE), fault);
+            return Err(error.help(format!("put it in {folder}/")).into());
+        }
+        None => return Ok(()),
+    };
+    let mut location = detect_python2(package.shared_program(&path)?);
+    if has_scripts(&path) {
+        location.language = Some(SCRIPTED.into());
+    }
+    let overrides = BuildOverrides {
+        constants: manifest.overrides.constants.clone(),
+        compile_time: manifest.overrides.compile_time,
+        compile_memory: manifest.overrides.compile_memory,
+        default_dialects: default_dialects(),
+        ..BuildOverrides::default()
+    };
+    let validator = Source::Path(location).with_overrides(&Arc::new(overrides));
+    if manifest.is_interactive {
+        problem.task.interactor = Some(validator);
+    } else {
+        problem.task.checker = Some(validator);
+    }
+    problem.task.rules.protocol = Protocol::Kattis;
+    Ok(())
+}
+
+/// Finds the output validator in the newer folder output_validator/, or else in the legacy output_validators/.
+fn find_validator(package: &Package<'_>, manifest: &Manifest) -> Result<Option<PathBuf>> {
+    let new_folder = package.root.join("output_validator");
+    let legacy_folder = package.root.join("output_validators");
+    let new_entries = entries(package, &new_folder)?;
+    let legacy_programs = list(package, &legacy_folder)?;
+    if let [only] = &new_entries[..]
+        && only.is_dir()
+    {
+        return Ok(Some(only.clone()));
+    }
+    if !new_entries.is_empty() {
+        return Ok(Some(new_folder));
+    }
+    if has_scripts(&legacy_folder) {
+        return Ok(Some(legacy_folder));
+    }
+    if legacy_programs.len() > 1 && (manifest.is_custom || !manifest.is_legacy) {
+        let feature = "more than one output validator";
+        return Err(LoadError::unsupported(&legacy_folder, feature).into());
+    }
+    Ok(legacy_programs.into_iter().next())
+}
+
+/// Whether a folder is a program with its own script to build or run it.
+fn has_scripts(folder: &Path) -> bool {
+    SCRIPTS.iter().any(|script| folder.join(script).is_file())
+}
+
+/// The dialect of each language in which problemtools, the format's own tool, builds programs.
+fn default_dialects() -> BTreeMap<String, String> {
+    [("c", "c17"), ("cpp", "cpp23"), ("rust", "rust2021")]
+        .map(|(language, dialect)| (language.into(), dialect.into()))
+        .into()
+}
+
+/// How every solution of the package is built, with the files that include/ adds for its language.
+pub fn solution_overrides(package: &Package<'_>, manifest: &Manifest) -> Result<BuildOverrides> {
+    let mut overrides = BuildOverrides {
+        default_dialects: default_dialects(),
+        in_work_folder: true,
+        ..manifest.overrides.clone()
+    };
+    // The format's own tools run Python with PyPy, and juries set their time limits by those tools.
+    overrides.preferences.insert("python".into(), "pypy".into());
+    for folder in entries(package, "include")? {
+        if !folder.is_dir() {
+            continue;
+        }
+        let files = package.overlay(package.files_under(&folder)?)?;
+        let code = file_name(&folder);
+        if code == "default" {
+            overrides.default_overlay = files;
+        } else {
+            overrides
+                .overlays
+                .entry(language_name(&code))
+                .or_insert(files);
+        }
+    }
+    Ok(overrides)
+}

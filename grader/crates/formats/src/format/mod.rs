@@ -1,0 +1,101 @@
+//! The problem formats that judge reads. Each has one folder here, and one row in [`FORMATS`].
+//!
+//! To add a format, make a folder whose module has a `detect` and a `read` function, and add its row to the table.
+
+mod hydro;
+mod kattis;
+pub mod native;
+pub mod plain;
+mod polygon;
+
+use std::path::Path;
+
+use judge_base::error::Result;
+use judge_model::problem::Problem;
+
+use crate::shared::package::Package;
+use native::Workspace;
+
+/// One way to lay out a problem in a folder.
+pub struct Format {
+    /// The name that tells this format from the others.
+    pub name: &'static str,
+    /// The names of the files that show that an archive holds such a problem, without unpacking it.
+    pub marker_files: &'static [&'static str],
+    /// Returns whether a folder is in this format. It is asked only if no earlier row has taken the folder.
+    pub detect: fn(&Path) -> bool,
+    /// Reads the problem in a folder that `detect` has taken.
+    pub read: fn(&ReadRequest<'_>) -> Result<Problem>,
+}
+
+/// Every format, in the order of detection. The last row takes any folder, so a new row goes above it.
+pub static FORMATS: &[Format] = &[
+    Format {
+        name: native::NAME,
+        marker_files: &[native::FILE],
+        detect: native::detect,
+        read: native::read,
+    },
+    Format {
+        name: "polygon",
+        marker_files: &[polygon::FILE],
+        detect: polygon::detect,
+        read: polygon::read,
+    },
+    Format {
+        name: "hydro",
+        marker_files: &hydro::CONFIG_FILES,
+        detect: hydro::detect,
+        read: hydro::read,
+    },
+    Format {
+        name: "kattis",
+        marker_files: &[kattis::FILE, kattis::INI_FILE],
+        detect: kattis::detect,
+        read: kattis::read,
+    },
+    Format {
+        name: plain::NAME,
+        marker_files: &[],
+        detect: plain::detect,
+        read: plain::read,
+    },
+];
+
+impl Format {
+    /// The format of a folder, which is the first in the table that detects it.
+    pub fn of(folder: &Path) -> &'static Self {
+        FORMATS
+            .iter()
+            .find(|format| (format.detect)(folder))
+            .expect("the last format takes any folder")
+    }
+
+    /// Whether this is the format of a folder that nothing marks as a problem.
+    pub fn is_plain(&self) -> bool {
+        self.name == plain::NAME
+    }
+}
+
+/// What the reader of a format is given.
+pub struct ReadRequest<'a> {
+    /// The folder of the problem.
+    pub package: Package<'a>,
+    /// The name that the problem gets.
+    pub name: &'a str,
+    /// How much of the problem must be there.
+    pub load_mode: LoadMode,
+    /// The workspace in which judge runs. Its defaults are only for a format that has none of its own.
+    pub workspace: &'a Workspace,
+    /// Whether judge has unpacked the folder from an archive.
+    pub is_from_archive: bool,
+}
+
+/// How much of a problem must be there for it to load.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LoadMode {
+    /// The problem is going to be judged, so it must have cases.
+    Whole,
+    /// Only the problem's settings and programs are wanted, so its cases need not exist.
+    Programs,
+}

@@ -1,0 +1,198 @@
+//! The keys of problem.toml, and the settings and generators that they describe.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use judge_base::error::Result;
+use judge_base::text;
+use judge_compare::Mode;
+use judge_model::problem::{CaseLine, GeneratorSettings, IoMode, Protocol, Settings};
+use judge_model::program::{CargoTarget, Source};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::groups::GroupTable;
+use super::toml_file::{self, LimitsTable, TomlFile};
+use crate::error::{LoadCause, LoadError};
+use crate::format::plain::pairing;
+
+/// The contents of problem.toml. Each field is a key that the manual describes.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProblemToml {
+    /// The title that reports show.
+    pub title: Option<String>,
+    reference: Option<Spanned<Reference>>,
+    generator: Option<Spanned<PathBuf>>,
+    validator: Option<Spanned<PathBuf>>,
+    stress: Option<Spanned<String>>,
+    stress_size: Option<NonZeroU64>,
+    checker: Option<PathBuf>,
+    interactor: Option<PathBuf>,
+    protocol: Option<Protocol>,
+    compare: Option<Mode>,
+    #[serde(deserialize_with = "toml_file::tolerance")]
+    tolerance: Option<f64>,
+    ignore_case: Option<bool>,
+    io: Option<IoMode>,
+    #[serde(deserialize_with = "toml_file::io_name")]
+    io_name: Option<String>,
+    raw: Option<bool>,
+    limits: LimitsTable,
+    /// The `[[group]]` tables, in the order of the file.
+    pub group: Vec<GroupTable>,
+    /// The `[cases]` table, which has the generator's arguments for each name of a case.
+    pub cases: BTreeMap<Spanned<String>, String>,
+}
+
+/// The two ways to name the reference solution.
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a path such as \"solution.cpp\", or { cargo = \"BINARY\" }"
+)]
+enum Reference {
+    Path(PathBuf),
+    Cargo { cargo: String },
+}
+
+impl ProblemToml {
+    /// The layer of settings that the file gives. Its paths start from `folder`.
+    pub fn settings(&self, folder: &Path) -> Settings {
+        Settings {
+            compare: self.compare,
+            tolerance: self.tolerance,
+            ignore_case: self.ignore_case,
+            checker: self.checker.as_ref().map(|path| folder.join(path)),
+            interactor: self.interactor.as_ref().map(|path| folder.join(path)),
+            protocol: self.protocol,
+            io: self.io,
+            io_name: self.io_name.clone(),
+            raw: self.raw,
+            ..self.limits.settings()
+        }
+    }
+
+    /// The reference solution, if the file names one. A Cargo binary is looked for from `cargo_root`.
+    pub fn reference(
+        &self,
+        folder: &Path,
+        cargo_root: &Path,
+        file: &TomlFile,
+    ) -> Result<Option<Source>> {
+        let Some(reference) = &self.reference else {
+            return Ok(None);
+        };
+        let source = match reference.get_ref() {
+            Reference::Cargo { cargo } => Source::Cargo(CargoTarget::binary(cargo_root, cargo)),
+            Reference::Path(path) => program(folder, path, reference.span(), file)?,
+        };
+        Ok(Some(source))
+    }
+
+    /// How the problem's cases are generated and validated. New cases are written into `data_folder`.
+    pub fn generator_settings(
+        &self,
+        folder: &Path,
+        data_folder: PathBuf,
+        file: &TomlFile,
+    ) -> Result<GeneratorSettings> {
+        let optional_program = |path: &Option<Spanned<PathBuf>>| match path {
+            Some(path) => program(folder, path.get_ref(), path.span(), file).map(Some),
+            None => Ok(None),
+        };
+        let generator = optional_program(&self.generator)?;
+        let mut lines = Vec::new();
+        for (name, line) in &self.cases {
+            self.check_case_name(name, file)?;
+            lines.push(case_line(name, line, generator.as_ref(), folder, file)?);
+        }
+        let validator = optional_program(&self.validator)?;
+        let stress_arguments = match &self.stress {
+            Some(line) => Some(split_arguments(line.get_ref(), line.span(), file)?),
+            None => None,
+        };
+        Ok(GeneratorSettings {
+            generator,
+            validator,
+            stress_arguments,
+            stress_size: self.stress_size.map(NonZeroU64::get),
+            lines,
+            data_folder: Some(data_folder),
+        })
+    }
+
+    /// Refuses a name in `[cases]` whose files would not be loaded as that case.
+    fn check_case_name(&self, key: &Spanned<String>, file: &TomlFile) -> Result<(), LoadError> {
+        let name = key.get_ref();
+        if !pairing::is_case_name(name) {
+            let error = file.error(key.span(), "this name would not be read back as a case");
+            return Err(error.help("write one like \"secret/random-1\""));
+        }
+        if self.group.is_empty() || self.group.iter().any(|group| group.holds(name)) {
+            return Ok(());
+        }
+        let error = file.error(key.span(), "this case is in no group");
+        Err(match name.split_once('/') {
+            Some((group, _)) => error.help(format!("add a [[group]] named `{group}`")),
+            None => error.help(
+                "start its name with a group's and a slash; \
+                 if it is a setting, move it above the first table",
+            ),
+        })
+    }
+}
+
+/// Reads one line of `[cases]`. If its first word is a file of the problem, that file is its generator.
+fn case_line(
+    name: &Spanned<String>,
+    line: &str,
+    default_generator: Option<&Source>,
+    folder: &Path,
+    file: &TomlFile,
+) -> Result<CaseLine> {
+    let mut arguments = split_arguments(line, name.span(), file)?;
+    let is_program =
+        |word: &String| Path::new(word).extension().is_some() && folder.join(word).is_file();
+    let generator = if arguments.first().is_some_and(is_program) {
+        Source::at(&folder.join(arguments.remove(0)))
+    } else if let Some(generator) = default_generator {
+        generator.clone()
+    } else {
+        let error = file.error(name.span(), "there is no generator for this case");
+        return Err(error
+            .help("set `generator`, or start the line with a program's file")
+            .into());
+    };
+    Ok(CaseLine {
+        name: name.get_ref().clone(),
+        generator,
+        arguments,
+    })
+}
+
+/// Splits a line into words as a shell does.
+fn split_arguments(
+    line: &str,
+    span: Range<usize>,
+    file: &TomlFile,
+) -> Result<Vec<String>, LoadError> {
+    shell_words::split(line)
+        .map_err(|error| file.error(span, format!("these arguments have a {error}")))
+}
+
+/// The program at a path that the file names at `span`. It must exist.
+fn program(folder: &Path, path: &Path, span: Range<usize>, file: &TomlFile) -> Result<Source> {
+    let path = folder.join(path);
+    if !path.exists() {
+        let message = format!("there is no {}", text::path(&path));
+        let error = file.error_with_cause(LoadCause::Missing, span, message);
+        return Err(error
+            .help("paths start from the folder of problem.toml")
+            .into());
+    }
+    Ok(Source::at(&path))
+}

@@ -1,0 +1,70 @@
+//! Reads files and folders, with errors that carry the path.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use judge_base::error::Result;
+use judge_base::text;
+
+use crate::error::{LoadCause, LoadError};
+
+/// The size of the largest settings file that is read.
+const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+/// The absolute path of a file or folder, with every link resolved.
+pub fn canonical(path: &Path) -> Result<PathBuf> {
+    Ok(fs_err::canonicalize(path).map_err(|error| LoadError::io(path, error))?)
+}
+
+/// Whether anything has this path, even a broken link.
+pub fn is_present(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// What a folder holds, in natural order and without litter. A folder that does not exist holds nothing.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    judge_base::folder::entries(folder)
+        .map_err(|error| LoadError::new(LoadCause::Unreadable, folder, error).into())
+}
+
+/// The last part of a path, as text.
+pub fn file_name(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
+/// The last part of a path without its extension, as text.
+pub fn stem(path: &Path) -> String {
+    file_name(&path.with_extension(""))
+}
+
+/// Reads a settings file as text, with its byte order mark and its line ends normalised.
+pub fn read_text(path: &Path) -> Result<String> {
+    let unreadable = |error| LoadError::io(path, error);
+    // The type of the file is checked first, because opening a named pipe would wait for a writer.
+    let metadata = fs_err::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        let error = LoadError::about(LoadCause::Unreadable, path, "is not a regular file");
+        return Err(error
+            .help("replace it with a text file, or remove it")
+            .into());
+    }
+    if metadata.len() > MAX_TEXT_BYTES {
+        let message = "a settings file may be at most 16 MiB";
+        return Err(LoadError::in_file(LoadCause::TooLarge, path, message).into());
+    }
+    let file = fs_err::File::open(path).map_err(unreadable)?;
+    let mut bytes = Vec::new();
+    text::cleaned(file)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        LoadError::at_line(LoadCause::Syntax, path, line, "this is not UTF-8 text")
+            .help("save the file as UTF-8")
+            .into()
+    })
+}
