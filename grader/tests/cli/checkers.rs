@@ -304,7 +304,7 @@ fn a_checker_whose_source_shows_another_convention_is_refused() {
             "SYZOJ",
         ),
         (
-            r#"FILE *f_user = fopen(argv[3], "r"); return fgetc(f_user) != fgetc(fopen(argv[2], "r"));"#,
+            r#"FILE *f_user = fopen(argv[3], "r"); return fgetc(f_user) > fgetc(fopen(argv[2], "r"));"#,
             "HUSTOJ",
         ),
     ] {
@@ -350,4 +350,146 @@ fn an_interactor_that_rejects_only_in_words_never_accepts() {
         .exits(3)
         .gets("AC JE")
         .says("in words but exited with 0");
+}
+
+#[test]
+fn a_checker_that_rejects_by_exit_code_may_print_anything() {
+    let desk = desk_with_near_and_far();
+    desk.script("exact", "echo 2");
+    for remark in [
+        "echo 0.$((d * d))",
+        "echo 0 >&2",
+        "echo 1",
+        "echo 'failed: 0, passed: 1'",
+        "echo \"failed attempts: $d\"",
+        "echo False",
+        "echo 'Score: 0'",
+        "echo 'wrong turns are allowed'",
+        "echo 0 > score.txt",
+    ] {
+        let script = format!("d=$(($(cat $2) - $(cat $3))); {remark}; [ $((d * d)) -le 1 ]");
+        desk.script("check", &script);
+        desk.json("run sum exact near far --checker check")
+            .gets("AC AC WA");
+    }
+    // The order of the files does not matter to this one, whatever it calls them.
+    let compares =
+        r#"FILE *user = fopen(argv[3], "r"); return fgetc(user) != fgetc(fopen(argv[2], "r"));"#;
+    desk.c("check.c", compares);
+    desk.json("run sum exact far --checker check.c")
+        .gets("AC WA");
+}
+
+#[test]
+fn a_checker_that_takes_nonsense_for_a_right_answer_may_be_sound() {
+    let desk = Desk::new();
+    desk.case("t/1", "1\n", "NO\n");
+    desk.script("check", "cat $2; ! grep -q YES $2");
+    for (output, verdict) in [("NO", "AC"), ("no", "AC"), ("YES", "WA")] {
+        desk.json(&format!("run t --checker check -- echo {output}"))
+            .gets(verdict);
+    }
+    desk.script("check", "echo \"read $(cat $2)\"; [ -s $2 ]");
+    desk.json("run t --checker check -- echo 5").gets("AC");
+}
+
+#[test]
+fn a_checker_that_keeps_its_exit_code_for_unreadable_outputs_never_accepts_in_error() {
+    for (verdicts, message) in [
+        ("cmp -s $2 $3 && echo AC || echo WA", "in words"),
+        ("cmp -s $2 $3 && echo 1.0 || echo 0.0", "--protocol cms"),
+        ("grep -qx 2 $3 && echo 1.0 || echo 0.0", "--protocol cms"),
+    ] {
+        let script = format!("grep -q -e - $2 && exit 1; {verdicts}");
+        assert_case(&checked_by("testlib", &script, 3), "JE", 0.0, message);
+    }
+}
+
+#[test]
+fn what_a_checker_did_on_one_case_does_not_decide_another() {
+    for (strict, lax) in [("1", "2"), ("2", "1")] {
+        let desk = Desk::new();
+        desk.case(&format!("t/{strict}"), "strict\n", "2\n");
+        desk.case(&format!("t/{lax}"), "lax\n", "2\n");
+        desk.script(
+            "check",
+            "grep -q strict $1 && exec grep -qx 3 $2; cmp -s $2 $3 && echo gut || echo schlecht",
+        );
+        let cases = desk.json("run t --checker check -j 1 -- echo 3").cases();
+        let expected = if strict == "1" {
+            ["AC", "JE"]
+        } else {
+            ["JE", "AC"]
+        };
+        assert_eq!(column(&cases, "verdict"), expected);
+    }
+}
+
+#[test]
+fn a_checker_that_reads_standard_input_or_writes_its_verdict_to_a_file_is_refused() {
+    let desk = desk_with_near_and_far();
+    desk.script("exact", "echo 2");
+    for (script, verdicts, message) in [
+        (
+            "read n || exit 0; [ $n = $(cat $2) ]",
+            "AC JE",
+            "standard input",
+        ),
+        ("[ \"$(cat)\" = $(cat $3) ]", "JE WA", "standard input"),
+        (
+            "cmp -s $2 $3; echo $((1 - $?)) > score.txt",
+            "AC JE",
+            "score.txt",
+        ),
+        (
+            "(cmp -s $2 $3 && echo gut || echo schlecht) > result.txt",
+            "AC JE",
+            "result.txt",
+        ),
+    ] {
+        desk.script("check", script);
+        desk.json("run sum exact far --checker check")
+            .exits(3)
+            .gets(verdicts)
+            .says(message);
+    }
+    assert_case(
+        &checked_by("testlib", "true", 0),
+        "AC",
+        100.0,
+        "accepts nonsense too",
+    );
+}
+
+#[test]
+fn an_interactor_that_cannot_reject_never_accepts_a_wrong_solution() {
+    let desk = desk_with_near_and_far();
+    for (right, wrong, place, message) in [
+        ("1.0", "0.0", "&2", "CMS"),
+        ("translate:success", "translate:wrong", "&2", "CMS"),
+        ("Score: 100", "Score: 0", "&2", "the score 0"),
+        ("gut", "schlecht: $n", "&2", "even for nonsense"),
+        ("1", "0", "score.txt", "score.txt"),
+        ("AC", "WA", "$2", "the file output"),
+    ] {
+        let script = format!("read n; ([ \"$n\" = 3 ] && echo {right} || echo {wrong}) >{place}");
+        desk.script("talk", &script);
+        desk.json("run sum near far --interactor talk")
+            .exits(3)
+            .gets("AC JE")
+            .says(message);
+    }
+}
+
+#[test]
+fn an_interactor_that_rejects_by_exit_code_may_print_anything() {
+    let desk = desk_with_near_and_far();
+    for remark in ["0", "0.5", "NO", "Score: 0", "wrong guess", "done"] {
+        desk.script(
+            "talk",
+            &format!("read n; echo {remark} >&2; [ \"$n\" = 3 ]"),
+        );
+        desk.json("run sum near far --interactor talk")
+            .gets("AC WA");
+    }
 }

@@ -1,7 +1,8 @@
 //! Checkers and interactors: how each protocol calls them, and where it leaves their answers.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use judge_model::program::Role;
 use judge_model::verdict::Verdict;
 use judge_sandbox::{Backend, CrashKind, Exit, RunResult};
 
-use super::conventions::{rejection_in_words, rejection_on_stdout, says_ok};
+use super::conventions::Remarks;
 use super::data::{self, CaseData};
 use super::decide::{self, CheckResult, VerdictLimits};
 use super::points::{kattis_rejection, kattis_score, read_cms, read_testlib, read_words};
@@ -31,15 +32,34 @@ const OUTPUT_FILE: &str = "output";
 const FEEDBACK: &str = "feedback/";
 const NEXT_INPUT: &str = "feedback/nextpass.in";
 
+/// The most that is read of a program's standard output, or of a file that it wrote.
+const MAX_REMARK_BYTES: usize = 4096;
+/// The most files of a program's own that are read in search of a verdict.
+const MAX_REMARK_FILES: usize = 8;
+
 /// What a checker made of an output.
 pub struct Examination {
     pub check_result: CheckResult,
     pub has_exited_with_zero: bool,
     /// Whether a limit or a signal ended it.
     pub was_cut_short: bool,
-    /// The start of what it printed.
-    pub stdout: String,
-    pub stderr: String,
+    /// The CPU time that it took.
+    pub cpu: Duration,
+    /// What it printed and wrote.
+    pub remarks: Remarks,
+}
+
+impl Examination {
+    /// Whether the program has accepted the output, going by the protocol.
+    pub fn has_accepted(&self) -> bool {
+        self.check_result.verdict == Verdict::Ac
+    }
+
+    /// Whether the program has denied the output its full score by an exit code. A crash does not
+    /// count.
+    pub fn has_rejected(&self) -> bool {
+        !self.has_exited_with_zero && matches!(self.check_result.verdict, Verdict::Wa | Verdict::Pc)
+    }
 }
 
 /// A checker or interactor in its sandbox, with one case's files.
@@ -50,6 +70,8 @@ pub struct CheckerRun<'a> {
     program: &'a Program,
     rules: &'a TaskRules,
     settings: &'a CaseSettings,
+    /// The names of the files that judge has put in the sandbox.
+    given_files: Vec<PathBuf>,
 }
 
 impl<'a> CheckerRun<'a> {
@@ -85,7 +107,11 @@ impl<'a> CheckerRun<'a> {
             data.is_raw,
         )?;
         sandbox.scratch().create_folder(Path::new(FEEDBACK))?;
+        let mut given_files = vec![INPUT.into(), ANSWER.into()];
+        let secrets = data.attachments.iter().filter(|file| file.is_secret);
+        given_files.extend(secrets.map(|file| file.name.clone()));
         Ok(Self {
+            given_files,
             sandbox,
             role,
             backend: worker.backend(),
@@ -112,28 +138,77 @@ impl<'a> CheckerRun<'a> {
     pub fn examine(&mut self, output: &File) -> Result<Examination> {
         let stdin = match self.rules.protocol {
             Protocol::Testlib | Protocol::Cms => {
-                data::copy(
-                    output,
-                    &self.sandbox.scratch().create(Path::new(OUTPUT_FILE))?,
-                    true,
-                )?;
+                self.give_output(output)?;
                 self.backend.temporary_file()?
             }
             Protocol::Kattis => data::private_copy(self.backend, output, true)?,
         };
-        let (run, stdout) = self.sandbox.run(&self.arguments(), &stdin)?;
-        let stdout = String::from_utf8_lossy(&read_start(&stdout, 4096)?.0).into_owned();
-        let mut check_result = self.read(&run, &stdout);
+        self.run_on(&stdin)
+    }
+
+    /// Puts a copy of `output` in the sandbox as the file OUTPUT.
+    pub fn give_output(&mut self, output: &File) -> Result<()> {
+        let copy = self.sandbox.scratch().create(Path::new(OUTPUT_FILE))?;
+        self.given_files.push(OUTPUT_FILE.into());
+        Ok(data::copy(output, &copy, true)?)
+    }
+
+    /// Runs the program to its end with this standard input, and reads its result.
+    pub fn run_on(&mut self, stdin: &File) -> Result<Examination> {
+        let (run, stdout) = self.sandbox.run(&self.arguments(), stdin)?;
+        if self.role == Role::Interactor {
+            return Ok(self.examination(&run, String::new()));
+        }
+        let (start, _) = read_start(&stdout, MAX_REMARK_BYTES)?;
+        Ok(self.examination(&run, String::from_utf8_lossy(&start).into_owned()))
+    }
+
+    /// Reads the result of a run that has ended. For an interactor `stdout` is empty, because its
+    /// standard output goes to the solution.
+    pub fn examination(&self, run: &RunResult, stdout: String) -> Examination {
+        let mut check_result = self.read(run, &stdout);
         if check_result.message.is_empty() && check_result.verdict != Verdict::Ac {
             check_result.message = one_line(stdout.as_bytes());
+            if check_result.message.is_empty() {
+                check_result.message = format!("the {} gave no reason", self.role);
+            }
         }
-        Ok(Examination {
-            check_result: self.with_message(check_result),
-            has_exited_with_zero: run.succeeded(),
-            was_cut_short: run.kill_reason.is_some() || run.exit.crash() == Some(CrashKind::Killed),
+        let mut remarks = Remarks {
             stdout,
             stderr: run.stderr.text().to_string(),
-        })
+            files: BTreeMap::new(),
+        };
+        if self.rules.protocol == Protocol::Testlib && run.succeeded() && !remarks.says_ok() {
+            remarks.files = self.written_files();
+        }
+        Examination {
+            check_result,
+            has_exited_with_zero: run.succeeded(),
+            was_cut_short: run.kill_reason.is_some() || run.exit.crash() == Some(CrashKind::Killed),
+            cpu: run.cpu,
+            remarks,
+        }
+    }
+
+    /// Returns the start of each file that the program has made, by name.
+    fn written_files(&self) -> BTreeMap<String, String> {
+        let scratch = self.sandbox.scratch();
+        let mut names = scratch.files();
+        names.retain(|name| {
+            !self.given_files.contains(name)
+                && self.program.work_files().all(|(own, _)| own != name)
+        });
+        names.sort();
+        let mut files = BTreeMap::new();
+        for name in names.iter().take(MAX_REMARK_FILES) {
+            if let Some(file) = scratch.open(name)
+                && let Ok((start, _)) = read_start(&file, MAX_REMARK_BYTES)
+            {
+                let name = text::visible(name.as_os_str().as_encoded_bytes());
+                files.insert(name, String::from_utf8_lossy(&start).into_owned());
+            }
+        }
+        files
     }
 
     /// What a testlib interactor wrote for the checker.
@@ -152,24 +227,6 @@ impl<'a> CheckerRun<'a> {
         Ok(Some(input))
     }
 
-    pub fn with_message(&self, check_result: CheckResult) -> CheckResult {
-        let is_unexplained = check_result.message.is_empty() && check_result.verdict != Verdict::Ac;
-        let message = if is_unexplained {
-            format!("the {} gave no reason", self.role)
-        } else {
-            check_result.message
-        };
-        CheckResult {
-            message,
-            ..check_result
-        }
-    }
-
-    /// What an interactor found. Its standard output went to the solution.
-    pub fn check_result(&self, run: &RunResult) -> CheckResult {
-        self.read(run, "")
-    }
-
     fn read(&self, run: &RunResult, stdout: &str) -> CheckResult {
         let (said, stderr) = (one_line(&run.stderr.start), run.stderr.text());
         let quoting = |check_result: CheckResult| CheckResult {
@@ -183,7 +240,7 @@ impl<'a> CheckerRun<'a> {
                 Protocol::Testlib if self.rules.verdict_from_message => {
                     read_words(code, &stderr, &said, self.settings)
                 }
-                Protocol::Testlib => self.read_exit_code(code, stdout, &stderr).map(quoting),
+                Protocol::Testlib => read_testlib(code, &stderr, self.settings).map(quoting),
             },
             _ => {
                 let limits = VerdictLimits::of_helper(
@@ -209,19 +266,6 @@ impl<'a> CheckerRun<'a> {
             };
             CheckResult::new(Verdict::Je, format!("the {} {fault}{quote}", self.role))
         })
-    }
-
-    /// Reads a testlib result. Exit code 0 does not accept if the program's words say otherwise.
-    fn read_exit_code(&self, code: i32, stdout: &str, stderr: &str) -> Result<CheckResult, String> {
-        let check_result = read_testlib(code, stderr, self.settings)?;
-        if code == 0
-            && check_result.verdict == Verdict::Ac
-            && !says_ok(stderr)
-            && let Some(fault) = rejection_on_stdout(stdout).or_else(|| rejection_in_words(stderr))
-        {
-            return Err(fault);
-        }
-        Ok(check_result)
     }
 
     fn read_kattis(&self, code: i32, said: &str) -> Result<CheckResult, String> {

@@ -122,13 +122,23 @@ impl<'a> CaseRun<'a> {
             Referee::Checker(checker) => self.run_batch(worker, sandbox, |output| {
                 Ok(checker.examine(output)?.check_result)
             }),
-            Referee::Interactor(interactor) => interact::interact(
-                sandbox,
-                &self.settings.arguments,
-                interactor,
-                &self.limits(),
-                worker.cancel_token(),
-            ),
+            Referee::Interactor(interactor) => {
+                let interaction = interact::interact(
+                    sandbox,
+                    &self.settings.arguments,
+                    interactor,
+                    &self.limits(),
+                    worker.cancel_token(),
+                )?;
+                let mut pass = interaction.pass;
+                if pass.check_result.verdict == Verdict::Ac
+                    && let Some(accepted) = interaction.examination
+                {
+                    pass.check_result =
+                        self.review_interactor(worker, accepted, &interaction.questions)?;
+                }
+                Ok(pass)
+            }
         }
     }
 

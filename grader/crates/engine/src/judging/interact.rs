@@ -12,9 +12,10 @@ use judge_model::report::{Speaker, Transcript};
 use judge_model::verdict::Verdict;
 use judge_sandbox::{Activity, KillReason, Relay, RunResult, wait_for_activity};
 
-use super::checker::CheckerRun;
+use super::checker::{CheckerRun, Examination};
 use super::decide::{self, CheckResult, VerdictLimits};
 use super::driver::PassResult;
+use super::probes;
 use crate::worker::PooledSandbox;
 
 /// How long a silence lasts before the two sides are asked what they are doing.
@@ -23,6 +24,16 @@ const CHUNK: usize = 64 << 10;
 
 /// How long an interactor may leave a failed solution's last words unread before it is told of the end.
 const GRACE: Duration = Duration::from_secs(1);
+
+/// How a conversation has ended.
+pub(super) struct Interaction {
+    /// The result of the pass, with the blame placed on one side.
+    pub pass: PassResult,
+    /// What the interactor reported, unless judge had to stop it.
+    pub examination: Option<Examination>,
+    /// The start of what the solution said.
+    pub questions: String,
+}
 
 struct Conversation<'a, 's> {
     solution: &'a mut PooledSandbox<'s>,
@@ -35,6 +46,9 @@ struct Conversation<'a, 's> {
     replies: Relay,
     run: Option<RunResult>,
     check_result: Option<CheckResult>,
+    examination: Option<Examination>,
+    /// The start of what the solution has said.
+    first_questions: Vec<u8>,
     /// Why the judge stopped the solution.
     kill_reason: Option<KillReason>,
     /// Whether the judge ended the interactor's input before it had decided.
@@ -51,7 +65,7 @@ pub(super) fn interact<'s>(
     interactor: &mut CheckerRun<'s>,
     limits: &VerdictLimits<'_>,
     cancel: &CancelToken,
-) -> Result<PassResult> {
+) -> Result<Interaction> {
     let (questions, solution_out, interactor_in) = Relay::new()?;
     let (replies, interactor_out, solution_in) = Relay::new()?;
     // Each side spends most of its time waiting for the other, so the sandboxes' wall limits are only a last resort.
@@ -75,6 +89,8 @@ pub(super) fn interact<'s>(
         replies,
         run: None,
         check_result: None,
+        examination: None,
+        first_questions: Vec::new(),
         kill_reason: None,
         was_told_of_end: false,
         has_hung: false,
@@ -85,19 +101,24 @@ pub(super) fn interact<'s>(
 }
 
 impl Conversation<'_, '_> {
-    fn hold(mut self) -> Result<PassResult> {
+    fn hold(mut self) -> Result<Interaction> {
         let (mut buffer, mut transcript) = (vec![0; CHUNK], Transcript::default());
         loop {
             if let (Some(run), Some(check_result)) = (&self.run, &self.check_result) {
                 let (check_result, run) = (self.blame(run, check_result), run.clone());
                 // The last words of either side may still be in their pipes.
                 self.carry(&mut buffer, &mut transcript);
-                return Ok(PassResult {
+                let pass = PassResult {
                     run,
                     check_result,
                     transcript,
                     output: None,
                     handover: None,
+                };
+                return Ok(Interaction {
+                    pass,
+                    examination: self.examination,
+                    questions: String::from_utf8_lossy(&self.first_questions).into_owned(),
                 });
             }
             let Activity {
@@ -122,6 +143,9 @@ impl Conversation<'_, '_> {
     /// Passes on what each side has said, and records it.
     fn carry(&mut self, buffer: &mut [u8], transcript: &mut Transcript) {
         let question = self.questions.carry(buffer);
+        let room = probes::MAX_SOURCE_BYTES - self.first_questions.len();
+        self.first_questions
+            .extend_from_slice(&question[..question.len().min(room)]);
         // What a solution says to an interactor that has gone would push the deciding lines out of the transcript.
         if self.questions.has_reader() {
             transcript.record(Speaker::Solution, question);
@@ -187,9 +211,10 @@ impl Conversation<'_, '_> {
                     "the interactor hung: it did not end when its input did",
                 )
             }
-            _ => self
-                .interactor
-                .with_message(self.interactor.check_result(&run)),
+            _ => {
+                let examination = self.interactor.examination(&run, String::new());
+                self.examination.insert(examination).check_result.clone()
+            }
         };
         self.questions.close_reader();
         if matches!(check_result.verdict, Verdict::Wa | Verdict::Je) && self.run.is_none() {

@@ -14,6 +14,7 @@ mod interact;
 mod output;
 mod points;
 mod prepared;
+pub mod probes;
 mod result_cache;
 
 pub use case::{CaseRun, Uncertainty};

@@ -1,6 +1,5 @@
 //! A problem that is ready for judging. Its checker and interactor are built once, for all solutions.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use judge_base::cache::Digest;
@@ -33,8 +32,6 @@ enum Unbuilt {
 pub struct Jury {
     pub rules: TaskRules,
     pub kind: TaskKind<Arc<Program>>,
-    /// Whether the checker has shown that it rejects a wrong output by its exit code.
-    pub has_rejected_nonsense: AtomicBool,
 }
 
 impl PreparedProblem {
@@ -163,13 +160,7 @@ impl PreparedProblem {
             Unbuilt::Plan(plan) => worker.build_planned_helper(role, plan),
         });
         let rules = self.problem.task.rules.clone();
-        let jury = built.map(|kind| {
-            Arc::new(Jury {
-                rules,
-                kind,
-                has_rejected_nonsense: false.into(),
-            })
-        });
+        let jury = built.map(|kind| Arc::new(Jury { rules, kind }));
         // A job that is cancelled must not spoil the jury for the other jobs.
         if !jury
             .as_ref()
