@@ -427,6 +427,40 @@ fn tests_without_points_are_worth_what_the_checker_gives_their_answers() {
 }
 
 #[test]
+fn partial_points_count_although_the_checker_says_ok_to_the_answers() {
+    let desk = Xml {
+        tests: "<test/><test/>",
+        assets: CHECKER,
+        ..PLAIN
+    }
+    .package();
+    let checker = |gives_points: &str, points: &str| {
+        let body = format!(
+            r#"int got, best; fscanf(fopen(argv[2], "r"), "%d", &got); fscanf(fopen(argv[3], "r"), "%d", &best);
+            if (got == best) {{ fputs("ok", stderr); return 0; }}
+            if (!({gives_points})) return 1;
+            fprintf(stderr, "points %f", {points}); return 7;"#
+        );
+        desk.c("p/files/check.c", &body);
+    };
+    for (points, score, full) in [
+        ("50.0 * got / best", 37.5, "score 100/100"),
+        ("1.0 * got / best", 37.5, "score 100/100"),
+        ("100.0 * got / best", 75.0, "score 200/200"),
+    ] {
+        checker("got < best", points);
+        desk.judge("run p reference").exits(0).says(full);
+        let outcome = desk.json("run p -- echo 1").gets("PC");
+        assert_eq!(scores(&outcome), [score]);
+        outcome.says("each test is taken to be worth");
+    }
+    checker("got == 77", "25.0");
+    desk.judge("run p -- echo 77")
+        .exits(1)
+        .says("to count partial points");
+}
+
+#[test]
 fn a_test_beyond_the_count_is_named() {
     let desk = PLAIN.package();
     desk.write("p/tests/04", "4\n");

@@ -18,7 +18,7 @@ impl Engine {
             self.generate_tests(problem, &generation)?;
         }
         if let Some(appraisal) = problem.preparation.appraisal.take() {
-            self.appraise(problem, appraisal)?;
+            notes.extend(self.appraise(problem, appraisal)?);
         }
         if let Some(timing) = problem.preparation.timing.clone() {
             notes.push(self.derive_time_limit(problem, &timing, afresh)?);
