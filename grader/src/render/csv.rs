@@ -1,17 +1,18 @@
-//! The scoreboard for a spreadsheet.
+//! Writes the scoreboard as CSV, in a form that spreadsheets open without changing any name.
 
 use std::io::{self, Write};
 
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 use judge_base::text;
-use judge_model::report::{Cell, Report, Scoreboard};
+use judge_model::report::{Report, Row, Scoreboard};
 
-/// Excel shows a longer number as `1.23457E+11`, and saves it so.
+/// The most digits that Excel keeps. It shows a longer number as `1.23457E+11`, and saves it so.
 const MAX_DIGITS: usize = 11;
-/// The letters that a number, a date or a time may hold.
+/// The words that a number, a date or a time may hold. The first three letters of each count too.
 const NUMERIC_WORDS: &str = "e t am pm sept january february march april may june july august september october \
     november december";
 
+/// Writes one row for each person or solution, with a score and a verdict for each problem.
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // Without the byte-order mark, Excel reads the file in the system's old code page.
     out.write_all("\u{feff}".as_bytes())?;
@@ -26,45 +27,45 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     } else {
         "solution"
     };
-    let problems = |suffix: &str| {
-        board
-            .problems
-            .iter()
-            .map(|problem| as_text(&[problem.name, suffix].concat()))
-            .collect()
-    };
-    let header: [Vec<String>; 4] = [
-        vec![who.into()],
-        problems(""),
-        vec!["total".into(), "rank".into()],
-        problems(" verdict"),
-    ];
-    sheet.write_record(header.concat())?;
+    sheet.write_record(header(&board, who))?;
     for row in &board.rows {
-        let cells = |show: &dyn Fn(&Cell<'_>) -> String| -> Vec<String> {
-            row.cells
-                .iter()
-                .map(|cell| cell.as_ref().map(show).unwrap_or_default())
-                .collect()
-        };
-        let record = [
-            vec![as_text(row.name)],
-            cells(&|cell| {
-                cell.score()
-                    .map_or_else(|| cell.status().to_owned(), |score| score.to_string())
-            }),
-            vec![
-                row.total_or_status(),
-                row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
-            ],
-            cells(&|cell| cell.status().to_owned()),
-        ];
-        sheet.write_record(record.concat())?;
+        sheet.write_record(record(row))?;
     }
     sheet.flush()
 }
 
-/// Puts an apostrophe before what a spreadsheet would run, or would turn into another value.
+/// Returns the titles of the columns. `who` is the title of the first.
+fn header(board: &Scoreboard<'_>, who: &str) -> Vec<String> {
+    let names = || board.problems.iter().map(|problem| problem.name);
+    let mut titles = vec![who.to_owned()];
+    titles.extend(names().map(as_text));
+    titles.extend(["total".into(), "rank".into()]);
+    titles.extend(names().map(|name| as_text(&format!("{name} verdict"))));
+    titles
+}
+
+/// Returns the fields of one row: the name, the scores, the total, the rank and the verdicts.
+fn record(row: &Row<'_>) -> Vec<String> {
+    let mut scores = Vec::new();
+    let mut verdicts = Vec::new();
+    for cell in &row.cells {
+        let status = cell.map_or("", |cell| cell.status());
+        scores.push(match cell.and_then(|cell| cell.score()) {
+            Some(score) => score.to_string(),
+            None => status.to_owned(),
+        });
+        verdicts.push(status.to_owned());
+    }
+    let mut fields = vec![as_text(row.name)];
+    fields.extend(scores);
+    fields.push(row.total_or_status());
+    fields.push(row.rank.map(|rank| rank.to_string()).unwrap_or_default());
+    fields.extend(verdicts);
+    fields
+}
+
+/// Makes a name stay text in a spreadsheet. An apostrophe is put before a name that would be run as a
+/// formula, or be turned into another value.
 fn as_text(name: &str) -> String {
     let name = if name.contains(char::is_control) {
         text::visible(name.as_bytes())
@@ -74,25 +75,33 @@ fn as_text(name: &str) -> String {
     let word = name.trim().to_lowercase();
     let is_formula = word.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     let is_constant = word.starts_with(['#', '\'']) || word == "true" || word == "false";
+    if is_formula || is_constant || (looks_numeric(&word) && !is_plain_integer(&name)) {
+        format!("'{name}")
+    } else {
+        name
+    }
+}
+
+/// Returns whether a spreadsheet could read a lower-case text as a number, a date or a time.
+fn looks_numeric(text: &str) -> bool {
     let is_numeric_word = |part: &str| {
         part.is_empty()
             || NUMERIC_WORDS
                 .split(' ')
                 .any(|word| word == part || word.get(..3) == Some(part))
     };
-    let is_value = word.contains(char::is_numeric)
-        && word
+    text.contains(char::is_numeric)
+        && text
             .split(|c: char| !c.is_alphabetic())
-            .all(is_numeric_word);
-    let survives = name.len() <= MAX_DIGITS
+            .all(is_numeric_word)
+}
+
+/// Returns whether a name is an integer that a spreadsheet shows and saves just as it is written.
+fn is_plain_integer(name: &str) -> bool {
+    name.len() <= MAX_DIGITS
         && name
             .parse::<u64>()
-            .is_ok_and(|number| number.to_string() == name);
-    if is_formula || is_constant || (is_value && !survives) {
-        format!("'{name}")
-    } else {
-        name
-    }
+            .is_ok_and(|number| number.to_string() == name)
 }
 
 #[cfg(test)]

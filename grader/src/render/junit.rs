@@ -1,10 +1,11 @@
-//! The JUnit report: a suite for each solution. Its failures are exactly what fails the command.
+//! Writes the JUnit report, which has a test suite for each solution. Its failures are exactly those
+//! that fail the command.
 
 use std::io::{self, Write};
 
 use askama::Template;
 use judge_base::text::plain;
-use judge_model::report::{Cell, Command, Report, SolutionResult};
+use judge_model::report::{CaseResult, Cell, Command, Regression, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
 use crate::render::terminal;
@@ -20,21 +21,89 @@ struct Suite {
     tests: Vec<Test>,
 }
 
+/// One `testcase` element. Its texts have been through `plain`, because XML cannot hold control
+/// characters, even as references.
 struct Test {
     name: String,
     seconds: f64,
-    /// The element that it holds: `failure`, `error`, `skipped`, or none.
-    element: &'static str,
+    outcome: Outcome,
     verdict: Verdict,
     message: String,
     details: String,
 }
 
+/// How a test ended, in JUnit's terms.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Passed,
+    Failure,
+    Error,
+    Skipped,
+}
+
+/// Writes a report as JUnit XML.
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut suites: Vec<Suite> = report
+        .results
+        .iter()
+        .map(|result| Suite::of(report, result))
+        .collect();
+    if report.incomplete {
+        suites.push(Suite::of_interruption());
+    }
+    Document { suites }.write_into(out)
+}
+
+impl Document {
+    fn test_count(&self) -> usize {
+        self.suites.iter().map(|suite| suite.tests.len()).sum()
+    }
+
+    fn count(&self, outcome: Outcome) -> usize {
+        self.suites.iter().map(|suite| suite.count(outcome)).sum()
+    }
+}
+
 impl Suite {
-    fn count(&self, element: &str) -> usize {
+    /// Returns the suite of one solution. If it must pass every case, each case is a test. Otherwise
+    /// the one test is whether it got what it should. Each regression is a further test.
+    fn of(report: &Report, result: &SolutionResult) -> Self {
+        let mut tests = Vec::new();
+        if result.must_pass_all() && !result.cases.is_empty() {
+            tests.extend(result.cases.iter().map(|case| Test::of_case(report, case)));
+        } else {
+            tests.push(Test::of_solution(report, result));
+        }
+        for regression in report.regressions_of(result) {
+            tests.push(Test::of_regression(result, regression));
+        }
+        Self {
+            name: plain(result.title()),
+            tests,
+        }
+    }
+
+    /// Returns a suite with one error that says that the run was interrupted. The cases that were not
+    /// judged are only skipped, so without this the report would look like a pass.
+    fn of_interruption() -> Self {
+        let test = Test {
+            name: "the run is complete".into(),
+            seconds: 0.0,
+            outcome: Outcome::Error,
+            verdict: Verdict::Skip,
+            message: "The run was interrupted, so this report is incomplete.".into(),
+            details: String::new(),
+        };
+        Self {
+            name: "judge".into(),
+            tests: vec![test],
+        }
+    }
+
+    fn count(&self, outcome: Outcome) -> usize {
         self.tests
             .iter()
-            .filter(|test| test.element == element)
+            .filter(|test| test.outcome == outcome)
             .count()
     }
 
@@ -43,118 +112,66 @@ impl Suite {
     }
 }
 
-impl Document {
-    fn total(&self, element: &str) -> usize {
-        self.suites
-            .iter()
-            .map(|suite| {
-                if element == "any" {
-                    suite.tests.len()
-                } else {
-                    suite.count(element)
-                }
-            })
-            .sum()
-    }
-}
-
-pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut suites: Vec<Suite> = report
-        .results
-        .iter()
-        .map(|result| suite(report, result))
-        .collect();
-    if report.incomplete {
-        suites.push(interruption());
-    }
-    Document { suites }.write_into(out)
-}
-
-/// Cases that were not judged are `skipped`, which alone would look like a pass.
-fn interruption() -> Suite {
-    let test = Test {
-        name: "the run is complete".into(),
-        seconds: 0.0,
-        element: "error",
-        verdict: Verdict::Skip,
-        message: "The run was interrupted, so this report is incomplete.".into(),
-        details: String::new(),
-    };
-    Suite {
-        name: "judge".into(),
-        tests: vec![test],
-    }
-}
-
-fn suite(report: &Report, result: &SolutionResult) -> Suite {
-    let is_tolerated = report.tolerates_known_failures && report.command != Command::Grade;
-    let element = |verdict, passes| match verdict {
-        Verdict::Je => "error",
-        Verdict::Skip => "skipped",
-        _ if passes => "",
-        _ if is_tolerated => "skipped",
-        _ => "failure",
-    };
-    // XML cannot hold control characters even as references.
-    let test =
-        |name: &str, milliseconds: f64, verdict, element, message: &str, lines: Vec<String>| Test {
-            name: plain(name),
-            seconds: milliseconds / 1000.0,
-            element,
-            verdict,
-            message: plain(message),
-            details: anstream::adapter::strip_str(&lines.join("\n")).to_string(),
+impl Test {
+    fn of_case(report: &Report, case: &CaseResult) -> Self {
+        let outcome = Outcome::of(report, case.verdict, case.verdict == Verdict::Ac);
+        let details = match outcome {
+            Outcome::Passed => String::new(),
+            _ => without_colour(&terminal::failure(case)),
         };
-    let mut tests = Vec::new();
-    if result.must_pass_all() && !result.cases.is_empty() {
-        for case in &result.cases {
-            let element = element(case.verdict, case.verdict == Verdict::Ac);
-            let lines = if element.is_empty() {
-                Vec::new()
-            } else {
-                terminal::failure(case)
-            };
-            tests.push(test(
-                &case.name,
-                case.cpu_ms,
-                case.verdict,
-                element,
-                &format!("{}: {}", case.verdict, case.message),
-                lines,
-            ));
+        Self {
+            name: plain(&case.name),
+            seconds: case.cpu_ms / 1000.0,
+            outcome,
+            verdict: case.verdict,
+            message: plain(format!("{}: {}", case.verdict, case.message)),
+            details,
         }
-    } else {
+    }
+
+    fn of_solution(report: &Report, result: &SolutionResult) -> Self {
         let verdict = Cell { result, index: 0 }.verdict();
-        let name = result
-            .expected
-            .as_ref()
-            .map_or("builds".into(), |label| format!("is {label}"));
-        let lines = terminal::explanation(result, &|_| None);
-        tests.push(test(
-            &name,
-            result.total_cpu_ms(),
+        let name = match &result.expected {
+            Some(label) => plain(format!("is {label}")),
+            None => "builds".into(),
+        };
+        Self {
+            name,
+            seconds: result.total_cpu_ms() / 1000.0,
+            outcome: Outcome::of(report, verdict, result.passes()),
             verdict,
-            element(verdict, result.passes()),
-            &result.failure_summary(),
-            lines,
-        ));
+            message: plain(result.failure_summary()),
+            details: without_colour(&terminal::explanation(result, &|_| None)),
+        }
     }
-    for regression in report
-        .regressions
-        .iter()
-        .filter(|regression| regression.is_of(result))
-    {
-        tests.push(test(
-            "no regression",
-            0.0,
-            result.verdict,
-            "failure",
-            &regression.message,
-            Vec::new(),
-        ));
+
+    fn of_regression(result: &SolutionResult, regression: &Regression) -> Self {
+        Self {
+            name: "no regression".into(),
+            seconds: 0.0,
+            outcome: Outcome::Failure,
+            verdict: result.verdict,
+            message: plain(&regression.message),
+            details: String::new(),
+        }
     }
-    Suite {
-        name: plain(result.title()),
-        tests,
+}
+
+impl Outcome {
+    /// Returns the outcome of a test with this verdict. A failure that a baseline tolerates is skipped.
+    fn of(report: &Report, verdict: Verdict, passes: bool) -> Self {
+        let is_tolerated = report.tolerates_known_failures && report.command != Command::Grade;
+        match verdict {
+            Verdict::Je => Self::Error,
+            Verdict::Skip => Self::Skipped,
+            _ if passes => Self::Passed,
+            _ if is_tolerated => Self::Skipped,
+            _ => Self::Failure,
+        }
     }
+}
+
+/// Joins lines that were drawn for the terminal into plain text.
+fn without_colour(lines: &[String]) -> String {
+    anstream::adapter::strip_str(&lines.join("\n")).to_string()
 }

@@ -1,4 +1,4 @@
-//! One solution's cases, and one failing case in full.
+//! Draws one solution's cases, and one failing case in full.
 
 use askama::Template;
 use judge_compare::Side;
@@ -7,15 +7,19 @@ use judge_model::verdict::Verdict;
 
 use super::{count, plain, points, size, time};
 
-/// About how much of a page inputs, diffs and the like may take. Beyond it, a failure has only its message.
+/// About how many bytes of a page the inputs, diffs and other details may take. Beyond that, a
+/// failure shows only its message.
 const MAX_DETAIL_BYTES: usize = 16 << 20;
-const MARKUP_BYTES_A_LINE: usize = 40;
+/// About how many bytes of markup surround each line of a detail.
+const MARKUP_BYTES_PER_LINE: usize = 40;
 
 /// One failing case: its message, input, diff, transcript and standard error.
 #[derive(Template)]
 #[template(path = "html/failure.html")]
 pub struct Failure<'a> {
+    /// The case to show.
     pub case: &'a CaseResult,
+    /// Whether the page has room for the details. If not, only the message is shown.
     pub has_room: bool,
 }
 
@@ -23,21 +27,23 @@ pub struct Failure<'a> {
 #[derive(Template)]
 #[template(path = "html/cases.html")]
 pub struct Cases<'a> {
+    /// The solution's result.
     pub result: &'a SolutionResult,
-    /// Tells its anchors from those of the page's other solutions.
+    /// The number that tells this solution's anchors from those of the others on the page.
     pub id: usize,
     /// The cases before this index are shown in full.
     detailed: usize,
 }
 
 impl<'a> Cases<'a> {
-    /// The results share the page's room evenly, and what one does not need goes to the others.
+    /// Returns the part for each result, in order. The results share the page's room for details
+    /// evenly, and what one does not need goes to the others.
     pub fn of_all(results: impl IntoIterator<Item = &'a SolutionResult>) -> Vec<Self> {
-        let weights = |result: &'a SolutionResult| {
+        let detail_sizes = |result: &'a SolutionResult| {
             result
                 .cases
                 .iter()
-                .map(|case| case.detail.as_deref().map_or(0, weight))
+                .map(|case| case.detail.as_deref().map_or(0, bytes_on_page))
         };
         let mut all: Vec<Self> = results
             .into_iter()
@@ -48,15 +54,19 @@ impl<'a> Cases<'a> {
                 detailed: 0,
             })
             .collect();
-        all.sort_by_cached_key(|cases| weights(cases.result).sum::<usize>());
-        let (mut room, total) = (MAX_DETAIL_BYTES, all.len());
+        // The smallest go first, so that the room that they leave is known when the larger ones come.
+        all.sort_by_cached_key(|cases| detail_sizes(cases.result).sum::<usize>());
+        let total = all.len();
+        let mut room = MAX_DETAIL_BYTES;
         for (position, cases) in all.iter_mut().enumerate() {
-            let (share, mut used) = (room / (total - position), 0);
-            for weight in weights(cases.result) {
+            let share = room / (total - position);
+            let mut used = 0;
+            for bytes in detail_sizes(cases.result) {
                 if used > share {
                     break;
                 }
-                (used, cases.detailed) = (used + weight, cases.detailed + 1);
+                used += bytes;
+                cases.detailed += 1;
             }
             room = room.saturating_sub(used);
         }
@@ -64,6 +74,7 @@ impl<'a> Cases<'a> {
         all
     }
 
+    /// Returns the `id` of the sheet that shows the case with this index.
     pub fn anchor(&self, index: impl std::fmt::Display) -> String {
         format!("s{}-{index}", self.id)
     }
@@ -75,6 +86,7 @@ impl<'a> Cases<'a> {
         })
     }
 
+    /// Returns each failing case with the anchor of its sheet.
     fn failures(&self) -> Vec<(String, Failure<'a>)> {
         let failing = self
             .result
@@ -96,7 +108,8 @@ impl<'a> Cases<'a> {
     }
 }
 
-fn weight(detail: &Detail) -> usize {
+/// Estimates how many bytes of the page the details of a failure take.
+fn bytes_on_page(detail: &Detail) -> usize {
     let lines = detail
         .input
         .lines
@@ -106,6 +119,6 @@ fn weight(detail: &Detail) -> usize {
     let lines = lines.chain(detail.diff.iter().map(|line| &line.text));
     lines
         .chain(detail.transcript.iter().map(|line| &line.text))
-        .map(|line| line.len() + MARKUP_BYTES_A_LINE)
+        .map(|line| line.len() + MARKUP_BYTES_PER_LINE)
         .sum()
 }

@@ -1,4 +1,4 @@
-//! The solution-by-case grid, and the strip that shows one row of it at a glance.
+//! Draws the grid of solutions by cases, and the strip that shows one row of it at a glance.
 
 use std::collections::BTreeMap;
 
@@ -9,23 +9,27 @@ use judge_model::verdict::Verdict;
 use super::cases::Cases;
 use super::{plain, size, time};
 
+/// A table with a row for each solution and a column for each case.
 #[derive(Template)]
 #[template(path = "html/grid.html")]
 pub struct Grid<'a> {
+    /// The name of the case in each column.
     names: Vec<&'a str>,
     rows: Vec<Row<'a>>,
 }
 
 struct Row<'a> {
     cases: &'a Cases<'a>,
-    /// For each column, the case and its index in the result.
+    /// For each column, the index of the case in the result and the case, if the solution has it.
     cells: Vec<Option<(usize, &'a CaseResult)>>,
 }
 
 impl<'a> Grid<'a> {
-    /// Columns go by name, since shards and stale submissions have cases of their own.
+    /// Returns the grid of one problem's solutions. Cases are matched to columns by name, because
+    /// shards and stale submissions may each have different cases.
     pub fn of(solutions: &'a [Cases<'a>]) -> Self {
-        let (mut names, mut columns) = (Vec::new(), BTreeMap::new());
+        let mut names = Vec::new();
+        let mut columns = BTreeMap::new();
         for case in solutions.iter().flat_map(|cases| &cases.result.cases) {
             columns.entry(case.name.as_str()).or_insert_with(|| {
                 names.push(case.name.as_str());
@@ -49,6 +53,7 @@ impl<'a> Grid<'a> {
         }
     }
 
+    /// Returns the verdicts that occur in the grid, for its legend.
     fn verdicts(&self) -> Vec<Verdict> {
         let occurs = |verdict: &Verdict| {
             self.rows
@@ -59,7 +64,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// What tells verdicts apart without colour.
+/// Returns the character that stands for a verdict, so that it can be read without colour.
 fn sign(verdict: impl std::borrow::Borrow<Verdict>) -> &'static str {
     match verdict.borrow() {
         Verdict::Ac => "✓",
@@ -68,7 +73,8 @@ fn sign(verdict: impl std::borrow::Borrow<Verdict>) -> &'static str {
     }
 }
 
-/// A solution's cases from left to right. Failures stand taller.
+/// A small picture of a solution's verdicts, with its cases from left to right. Failures are drawn
+/// taller.
 #[derive(Template)]
 #[template(path = "html/strip.html")]
 pub struct Strip<'a> {
@@ -76,14 +82,18 @@ pub struct Strip<'a> {
 }
 
 impl<'a> Strip<'a> {
+    /// Returns the strip of one solution.
     pub fn of(result: &'a SolutionResult) -> Self {
         Self { result }
     }
 
+    /// Returns an SVG path for each verdict, with one rectangle for each run of cases that have it.
     fn paths(&self) -> BTreeMap<Verdict, String> {
-        let (mut paths, mut left) = (BTreeMap::<Verdict, String>::new(), 0);
+        let mut paths = BTreeMap::<Verdict, String>::new();
+        let mut left = 0;
         for run in self.result.cases.chunk_by(|a, b| a.verdict == b.verdict) {
-            let (verdict, width) = (run[0].verdict, run.len());
+            let verdict = run[0].verdict;
+            let width = run.len();
             let (top, height) = if verdict.is_failure() { (0, 3) } else { (1, 1) };
             *paths.entry(verdict).or_default() +=
                 &format!("M{left} {top}h{width}v{height}h-{width}z");

@@ -1,6 +1,8 @@
-//! The HTML report: one page that loads nothing and runs no script.
+//! Writes the HTML report, which is one page that loads nothing and runs no script.
 //!
-//! Each part is a template of its own, for any page that extends `html/page.html`.
+//! Each part of the page is a type with a template of its own in `templates/html/`, so any page
+//! that extends `page.html` can show it. A template calls the methods of its type, and the
+//! functions that its module imports.
 
 mod cases;
 mod class;
@@ -26,6 +28,7 @@ use ratios::Ratios;
 
 pub use feedback::Feedback;
 
+/// The report of every command but `grade`.
 #[derive(Template)]
 #[template(path = "html/report.html")]
 struct Page<'a> {
@@ -34,12 +37,13 @@ struct Page<'a> {
     ratios: Option<Ratios<'a>>,
 }
 
-/// One problem's results.
+/// The part of the page that shows one problem's results.
 struct Section<'a> {
     name: &'a str,
     solutions: Vec<Cases<'a>>,
 }
 
+/// Writes a report as one HTML page.
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.command == Command::Grade {
         return class::ClassPage::of(report).write_into(out);
@@ -66,10 +70,12 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 impl Page<'_> {
+    /// Returns the name of the command that made the report.
     fn command(&self) -> String {
         format!("{:?}", self.report.command).to_lowercase()
     }
 
+    /// Returns the name of the only problem, or else the number of problems.
     fn subject(&self) -> String {
         match &self.problems[..] {
             [only] => plain(only.name),
@@ -77,11 +83,12 @@ impl Page<'_> {
         }
     }
 
-    /// A board has no outcome: it only ranks.
+    /// Returns the word that sums up the run. A board has none, because it only ranks.
     fn outcome(&self) -> Option<&'static str> {
         (self.report.command != Command::Board).then(|| self.report.outcome())
     }
 
+    /// Returns the number of solutions that ran and got what they should.
     fn passing(&self) -> usize {
         self.report
             .results
@@ -90,6 +97,7 @@ impl Page<'_> {
             .count()
     }
 
+    /// Returns the number of cases that were judged, over all solutions.
     fn runs(&self) -> usize {
         self.report
             .results
@@ -98,6 +106,7 @@ impl Page<'_> {
             .sum()
     }
 
+    /// Returns what the report's level of isolation consists of.
     fn isolation(&self) -> &'static str {
         match self.report.sandbox {
             IsolationLevel::Full => "namespaces, seccomp and limits",
@@ -117,10 +126,12 @@ impl<'a> Section<'a> {
     }
 }
 
+/// Formats milliseconds for a template, which may pass a value or a reference.
 fn time(milliseconds: impl std::borrow::Borrow<f64>) -> Time {
     Time::from_ms(*milliseconds.borrow())
 }
 
+/// Formats a number of bytes for a template, which may pass a value or a reference.
 fn size(bytes: impl std::borrow::Borrow<u64>) -> Size {
     Size(*bytes.borrow())
 }

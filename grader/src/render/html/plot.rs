@@ -1,4 +1,4 @@
-//! Time and memory against input size, as SVG.
+//! Plots time and memory against input size, as SVG.
 
 use std::collections::BTreeSet;
 
@@ -10,16 +10,22 @@ use judge_model::verdict::Verdict;
 use super::plain;
 use super::scale::Scale;
 
+// These are the edges of the plotting area, in the units of the SVG.
 const LEFT: i32 = 68;
 const RIGHT: i32 = 548;
 const TOP: i32 = 10;
 const BOTTOM: i32 = 270;
-/// The label of a limit is left out if it would cover that of another.
+/// The height of a limit's label. A label is left out if it would cover that of another limit.
 const LABEL_HEIGHT: i32 = 14;
 
-/// As many as the style sheet has. Seven colours and five shapes tell 35 solutions apart.
+// Smaller values are drawn as these, because a logarithmic axis has no place for zero.
+const MIN_MILLISECONDS: f64 = 0.1;
+const MIN_BYTES: u64 = 1 << 16;
+
+/// The number of colours that the style sheet has for solutions. With five shapes, seven colours
+/// tell 35 solutions apart.
 const COLOURS: usize = 7;
-/// Paths around the current point.
+/// The shapes of the points, as SVG paths around the current position.
 const SHAPES: [&str; 5] = [
     "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
     "m-3-3h6v6h-6z",
@@ -28,6 +34,7 @@ const SHAPES: [&str; 5] = [
     "m0-4.5l4.5 4.5l-4.5 4.5l-4.5-4.5z",
 ];
 
+/// The plots of time and of memory for one problem, with a legend of its solutions.
 #[derive(Template)]
 #[template(path = "html/plots.html")]
 pub struct Plots<'a> {
@@ -35,38 +42,49 @@ pub struct Plots<'a> {
     plots: [Plot; 2],
 }
 
+/// One plot, with everything placed in the units of the SVG.
 struct Plot {
     title: &'static str,
-    /// Positions with their labels.
-    across: Vec<(i32, String)>,
-    up: Vec<(i32, String)>,
+    /// The position and the label of each tick of the horizontal axis.
+    x_ticks: Vec<(i32, String)>,
+    /// The position and the label of each tick of the vertical axis.
+    y_ticks: Vec<(i32, String)>,
+    /// The height and the label of the line for each limit.
     limits: Vec<(i32, String)>,
-    /// A path for each solution.
+    /// For each solution, an SVG path that draws all of its points.
     series: Vec<String>,
 }
 
+/// What a plot shows on its vertical axis.
 struct Quantity {
     title: &'static str,
-    /// What a case used, and its limit.
-    of: fn(&CaseResult) -> [f64; 2],
+    /// Returns how much a case used.
+    used: fn(&CaseResult) -> f64,
+    /// Returns how much a case was allowed to use.
+    limit: fn(&CaseResult) -> f64,
+    /// Chooses the values that the axis labels.
     ticks: fn(&Scale) -> Vec<f64>,
+    /// Formats a value for the axis.
     label: fn(f64) -> String,
 }
 
 const TIME: Quantity = Quantity {
     title: "CPU time",
-    of: |case| [case.cpu_ms, case.time_limit_ms].map(|milliseconds| milliseconds.max(0.1)),
+    used: |case| case.cpu_ms.max(MIN_MILLISECONDS),
+    limit: |case| case.time_limit_ms.max(MIN_MILLISECONDS),
     ticks: Scale::decimal_ticks,
     label: |milliseconds| Time::from_ms(milliseconds).to_string().replace(".0 ", " "),
 };
 
 const MEMORY: Quantity = Quantity {
     title: "Memory",
-    of: |case| [case.memory_bytes, case.memory_limit_bytes].map(|bytes| bytes.max(1 << 16) as f64),
+    used: |case| case.memory_bytes.max(MIN_BYTES) as f64,
+    limit: |case| case.memory_limit_bytes.max(MIN_BYTES) as f64,
     ticks: Scale::binary_ticks,
     label: |bytes| Size(bytes as u64).to_string(),
 };
 
+/// Returns the cases of a result that ran, and so have measurements.
 fn measured(result: &SolutionResult) -> impl Iterator<Item = &CaseResult> {
     result
         .cases
@@ -79,6 +97,7 @@ fn input_size(case: &CaseResult) -> f64 {
 }
 
 impl<'a> Plots<'a> {
+    /// Returns the plots of these results. A solution that ran no case is left out.
     pub fn of(mut results: Vec<&'a SolutionResult>) -> Self {
         results.retain(|result| measured(result).next().is_some());
         Self {
@@ -91,9 +110,9 @@ impl<'a> Plots<'a> {
 impl Plot {
     fn of(results: &[&SolutionResult], quantity: &Quantity) -> Self {
         let cases = || results.iter().flat_map(|result| measured(result));
-        let across = Scale::around(cases().map(input_size), 1.5, (LEFT.into(), RIGHT.into()));
-        let up = Scale::around(
-            cases().flat_map(quantity.of),
+        let x_scale = Scale::around(cases().map(input_size), 1.5, (LEFT.into(), RIGHT.into()));
+        let y_scale = Scale::around(
+            cases().flat_map(|case| [(quantity.used)(case), (quantity.limit)(case)]),
             2.0,
             (BOTTOM.into(), TOP.into()),
         );
@@ -102,8 +121,8 @@ impl Plot {
             let points: BTreeSet<_> = measured(result)
                 .map(|case| {
                     (
-                        across.place(input_size(case)),
-                        up.place((quantity.of)(case)[0]),
+                        x_scale.place(input_size(case)),
+                        y_scale.place((quantity.used)(case)),
                     )
                 })
                 .collect();
@@ -113,36 +132,33 @@ impl Plot {
                 .collect()
         });
 
-        let mut values: Vec<f64> = cases().map(|case| (quantity.of)(case)[1]).collect();
+        let mut values: Vec<f64> = cases().map(quantity.limit).collect();
         values.sort_by(f64::total_cmp);
         values.dedup();
-        let (mut limits, mut labelled) = (Vec::new(), i32::MAX);
+        let mut limits = Vec::new();
+        let mut last_label_y = i32::MAX;
         for value in values {
-            let y = up.place(value);
-            let has_room = y + LABEL_HEIGHT <= labelled;
-            labelled = if has_room { y } else { labelled };
-            limits.push((
-                y,
-                if has_room {
-                    format!("limit {}", (quantity.label)(value))
-                } else {
-                    String::new()
-                },
-            ));
+            let y = y_scale.place(value);
+            let mut label = String::new();
+            if y + LABEL_HEIGHT <= last_label_y {
+                last_label_y = y;
+                label = format!("limit {}", (quantity.label)(value));
+            }
+            limits.push((y, label));
         }
 
-        let sizes = across
+        let sizes = x_scale
             .binary_ticks()
             .into_iter()
             .filter(|&bytes| bytes >= 1.0);
         Self {
             title: quantity.title,
-            across: sizes
-                .map(|bytes| (across.place(bytes), (MEMORY.label)(bytes)))
+            x_ticks: sizes
+                .map(|bytes| (x_scale.place(bytes), (MEMORY.label)(bytes)))
                 .collect(),
-            up: (quantity.ticks)(&up)
+            y_ticks: (quantity.ticks)(&y_scale)
                 .into_iter()
-                .map(|value| (up.place(value), (quantity.label)(value)))
+                .map(|value| (y_scale.place(value), (quantity.label)(value)))
                 .collect(),
             limits,
             series: series.collect(),

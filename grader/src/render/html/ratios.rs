@@ -1,4 +1,4 @@
-//! What `judge compare` found: each ratio with its interval, on one axis.
+//! Draws what `judge compare` found: each ratio with its interval, on one axis.
 
 use askama::Template;
 use judge_base::units::short;
@@ -7,8 +7,12 @@ use judge_model::report::{ComparedPair, Report};
 use super::scale::Scale;
 use super::{count, plain, time};
 
+/// The width of the axis, in the units of the SVG.
 const WIDTH: f64 = 360.0;
+/// Smaller ratios are drawn as this one, because a logarithmic axis has no place for zero.
+const MIN_RATIO: f64 = 1e-6;
 
+/// The table of each solution's time against the base's.
 #[derive(Template)]
 #[template(path = "html/ratios.html")]
 pub struct Ratios<'a> {
@@ -17,26 +21,32 @@ pub struct Ratios<'a> {
 }
 
 impl<'a> Ratios<'a> {
+    /// Returns the table for a report, or `None` if the report compares nothing.
     pub fn of(report: &'a Report) -> Option<Self> {
         let compared_pairs = report.compared_pairs();
+        if compared_pairs.is_empty() {
+            return None;
+        }
         let ends = compared_pairs
             .iter()
             .flat_map(|pair| [pair.comparison.low, pair.comparison.high]);
         let scale = Scale::around(
-            ends.chain([1.0]).map(|ratio| ratio.max(1e-6)),
+            ends.chain([1.0]).map(|ratio| ratio.max(MIN_RATIO)),
             1.25,
             (0.0, WIDTH),
         );
-        (!compared_pairs.is_empty()).then_some(Self {
+        Some(Self {
             compared_pairs,
             scale,
         })
     }
 
+    /// Returns the horizontal position of a ratio.
     fn place(&self, ratio: impl std::borrow::Borrow<f64>) -> i32 {
-        self.scale.place(ratio.borrow().max(1e-6))
+        self.scale.place(ratio.borrow().max(MIN_RATIO))
     }
 
+    /// Returns the position and the value of each labelled point of the axis.
     fn ticks(&self) -> Vec<(i32, f64)> {
         self.scale
             .decimal_ticks()

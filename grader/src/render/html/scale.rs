@@ -1,16 +1,19 @@
-//! A logarithmic axis. Times and sizes span many powers of ten, and the limit must fit beside them.
+//! A logarithmic axis. Times and sizes span many powers of ten, and their limit must fit on the
+//! same axis.
 
+/// A mapping from positive values to positions on an axis.
 pub struct Scale {
     low: f64,
     high: f64,
-    /// Where `low` and `high` are drawn.
+    /// The positions at which `low` and `high` are drawn.
     ends: (f64, f64),
 }
 
 impl Scale {
     const MAX_TICKS: usize = 7;
 
-    /// Holds all the values, which are positive, with `margin` times as much on either side.
+    /// Returns an axis that holds all the values, which must be positive. It reaches a factor of
+    /// `margin` beyond them on either side, and is drawn between the positions `ends`.
     pub fn around(values: impl Iterator<Item = f64>, margin: f64, ends: (f64, f64)) -> Self {
         let (low, high) = values.fold((f64::MAX, f64::MIN_POSITIVE), |(low, high), value| {
             (low.min(value), high.max(value))
@@ -22,12 +25,13 @@ impl Scale {
         }
     }
 
+    /// Returns the position of a value, rounded to a whole unit.
     pub fn place(&self, value: f64) -> i32 {
         let share = (value / self.low).ln() / (self.high / self.low).ln();
         (self.ends.0 + share * (self.ends.1 - self.ends.0)).round() as i32
     }
 
-    /// Powers of two, for sizes and ratios.
+    /// Returns the powers of two at which to label an axis of sizes.
     pub fn binary_ticks(&self) -> Vec<f64> {
         self.first_that_fits([1, 2, 5, 10].map(|step| {
             (-20 / step..=50 / step)
@@ -36,6 +40,7 @@ impl Scale {
         }))
     }
 
+    /// Returns the round decimal numbers at which to label an axis of times or ratios.
     pub fn decimal_ticks(&self) -> Vec<f64> {
         let decades = |steps: &[f64]| {
             (-3..9)
@@ -45,14 +50,15 @@ impl Scale {
         self.first_that_fits([decades(&[1.0, 2.0, 5.0]), decades(&[1.0])])
     }
 
+    /// Returns the first of `choices` that has few enough ticks within the axis, or else the last.
     fn first_that_fits<const N: usize>(&self, mut choices: [Vec<f64>; N]) -> Vec<f64> {
-        choices
-            .iter_mut()
-            .for_each(|ticks| ticks.retain(|tick| (self.low..=self.high).contains(tick)));
-        let overrides = choices
+        for ticks in &mut choices {
+            ticks.retain(|tick| (self.low..=self.high).contains(tick));
+        }
+        let fitting = choices
             .iter()
             .position(|ticks| ticks.len() <= Self::MAX_TICKS);
-        std::mem::take(&mut choices[overrides.unwrap_or(N - 1)])
+        std::mem::take(&mut choices[fitting.unwrap_or(N - 1)])
     }
 }
 

@@ -1,13 +1,14 @@
-//! Draws `judge board`.
+//! Draws the screen of `judge board`.
 
 use judge_base::units::{Size, Time};
-use judge_model::report::Report;
+use judge_model::report::{Report, SolutionResult, Standing};
 use judge_model::verdict::Verdict;
 
 use super::results::headline;
-use super::{DIM, DOUBTFUL, Table, badge, paint, plain};
+use super::{DIM, DOUBTFUL, Table, badge, labelled, paint, plain};
 
-pub fn board(report: &Report) -> Vec<String> {
+/// Draws the ranking of the kept submissions, with a warning for each that could not be judged.
+pub fn draw(report: &Report) -> Vec<String> {
     let Some(first) = report.results.first() else {
         return vec!["nothing is kept yet; add a solution with `judge submit`".into()];
     };
@@ -22,51 +23,41 @@ pub fn board(report: &Report) -> Vec<String> {
         "submitted (UTC)",
     ]);
     for result in &report.results {
-        let Some(standing) = &result.standing else {
-            continue;
-        };
-        let if_run = |figure: String| {
-            if result.cases.is_empty() {
-                String::new()
-            } else {
-                figure
-            }
-        };
-        table.row([
-            standing.rank.to_string(),
-            plain(&result.solution),
-            badge(result.verdict),
-            if result.verdict == Verdict::Skip {
-                "?".into()
-            } else {
-                result.points()
-            },
-            if_run(Time::from_ms(result.total_cpu_ms()).to_string()),
-            if_run(Size(result.peak_memory()).to_string()),
-            paint(DIM, standing.submitted_minute()),
-            if standing.stale {
-                paint(DOUBTFUL, "stale")
-            } else {
-                String::new()
-            },
-        ]);
+        if let Some(standing) = &result.standing {
+            table.row(row(result, standing));
+        }
     }
-    let unjudged = report
-        .results
-        .iter()
-        .filter(|result| result.verdict == Verdict::Skip)
-        .map(|result| {
-            format!(
-                "{} {}: {}",
-                paint(DOUBTFUL.bold(), "warning:"),
-                plain(&result.solution),
-                plain(&result.message)
-            )
-        });
-    [
-        vec![headline(report, &first.problem)],
-        table.lines("  "),
-        unjudged.collect(),
-    ]
-    .concat()
+    let mut lines = vec![headline(report, &first.problem)];
+    lines.extend(table.lines("  "));
+    for result in &report.results {
+        if result.verdict == Verdict::Skip {
+            let reason = format!("{}: {}", result.solution, result.message);
+            lines.push(labelled(DOUBTFUL, "warning:", reason));
+        }
+    }
+    lines
+}
+
+fn row(result: &SolutionResult, standing: &Standing) -> Vec<String> {
+    let score = match result.verdict {
+        Verdict::Skip => "?".into(),
+        _ => result.points(),
+    };
+    let mut cells = vec![
+        standing.rank.to_string(),
+        plain(&result.solution),
+        badge(result.verdict),
+        score,
+    ];
+    if result.cases.is_empty() {
+        cells.extend([String::new(), String::new()]);
+    } else {
+        cells.push(Time::from_ms(result.total_cpu_ms()).to_string());
+        cells.push(Size(result.peak_memory()).to_string());
+    }
+    cells.push(paint(DIM, standing.submitted_minute()));
+    if standing.stale {
+        cells.push(paint(DOUBTFUL, "stale"));
+    }
+    cells
 }

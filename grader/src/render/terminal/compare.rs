@@ -1,4 +1,4 @@
-//! Draws `judge compare`.
+//! Draws the screen of `judge compare`.
 
 use judge_base::text;
 use judge_base::units::{Size, Time};
@@ -9,7 +9,9 @@ use super::failure::heading;
 use super::results::{Repeat, explanation, headline};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain};
 
-pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
+/// Draws a table of each solution's time against the first one's. Below it, each solution gets
+/// either the reason why it failed, or the cases on which its time differs most.
+pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     let Some(base) = report.results.first() else {
         return Vec::new();
     };
@@ -35,27 +37,20 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         "solution", "", "CPU time", "memory", "ratio", "interval", "",
     ]);
     for (index, result) in report.results.iter().enumerate() {
-        let usage = [
-            Time::from_ms(result.total_cpu_ms()).to_string(),
-            Size(result.peak_memory()).to_string(),
-        ];
-        let cells = match pair_of(index) {
-            _ if result.verdict != Verdict::Ac => vec![String::new(); 4]
-                .into_iter()
-                .chain([paint(DIM, "not timed")])
-                .collect(),
-            Some(pair) => [&usage[..], &ratio(pair)].concat(),
-            None => [
-                &usage[..],
-                &[paint(DIM, if index == 0 { "base" } else { "" })],
-            ]
-            .concat(),
-        };
-        table.row(
-            [plain(&result.solution), badge(result.verdict)]
-                .into_iter()
-                .chain(cells),
-        );
+        let mut cells = vec![plain(&result.solution), badge(result.verdict)];
+        if result.verdict == Verdict::Ac {
+            cells.push(Time::from_ms(result.total_cpu_ms()).to_string());
+            cells.push(Size(result.peak_memory()).to_string());
+            match pair_of(index) {
+                Some(pair) => cells.extend(ratio(pair)),
+                None => cells.push(paint(DIM, if index == 0 { "base" } else { "" })),
+            }
+        } else {
+            // The columns of time, memory, ratio and interval stay empty.
+            cells.extend(vec![String::new(); 4]);
+            cells.push(paint(DIM, "not timed"));
+        }
+        table.row(cells);
     }
     lines.extend(table.lines("  "));
 
@@ -77,6 +72,7 @@ pub fn comparison(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     lines
 }
 
+/// Draws the cells for the ratio, its interval and what that shows.
 fn ratio(pair: &ComparedPair<'_>) -> [String; 3] {
     let finding = pair.comparison.finding;
     let style = match finding {
@@ -92,6 +88,7 @@ fn ratio(pair: &ComparedPair<'_>) -> [String; 3] {
     ]
 }
 
+/// Returns a table of the cases on which the two times are furthest apart.
 fn largest_differences(pair: &ComparedPair<'_>) -> Table {
     let mut table = Table::new("lr");
     for (base, other, ratio) in pair.largest_differences() {

@@ -8,6 +8,8 @@ use judge_model::report::{CaseResult, Speaker};
 
 use super::{BAD, BOLD, DIM, GOOD, badge, paint, plain};
 
+/// Draws a case's verdict and message, and then whichever of its source line, input, output, diff,
+/// transcript and standard error it has.
 pub fn failure(case: &CaseResult) -> Vec<String> {
     let mut lines = vec![format!(
         "  {} on {}: {}",
@@ -55,31 +57,32 @@ pub fn failure(case: &CaseResult) -> Vec<String> {
     lines
 }
 
+/// Draws the title of one part of an explanation.
 pub fn heading(title: &str) -> String {
     format!("  {}", paint(DIM.underline(), title))
 }
 
+/// Draws a remark about something that is left out.
 fn omission(what: &str) -> String {
     format!("    {}", paint(DIM, format!("… {what}")))
 }
 
-pub fn excerpt(title: &str, excerpt: &Excerpt) -> Vec<String> {
+/// Draws an excerpt under a title. An empty excerpt gives no lines at all.
+fn excerpt(title: &str, excerpt: &Excerpt) -> Vec<String> {
     if excerpt.is_empty() {
         return Vec::new();
     }
-    let shown = excerpt
-        .lines
-        .iter()
-        .map(|line| format!("    {}", plain(line)));
-    let rest = (excerpt.omitted_bytes > 0)
-        .then(|| omission(&format!("{} more", Size(excerpt.omitted_bytes))));
-    [heading(title)]
-        .into_iter()
-        .chain(shown)
-        .chain(rest)
-        .collect()
+    let mut lines = vec![heading(title)];
+    for line in &excerpt.lines {
+        lines.push(format!("    {}", plain(line)));
+    }
+    if excerpt.omitted_bytes > 0 {
+        lines.push(omission(&format!("{} more", Size(excerpt.omitted_bytes))));
+    }
+    lines
 }
 
+/// Draws one row of a diff, with its line number padded to `width` and its mark in inverse video.
 fn diff_line(line: &DiffLine, width: usize) -> String {
     let (sign, style) = match line.side {
         Side::Omitted => return omission(&line.text),

@@ -1,4 +1,5 @@
-//! Draws `judge grade`: the scoreboard, then what was not judged, with the judge's own failures apart.
+//! Draws the screen of `judge grade`: the scoreboard, and then what was not judged. The judge's own
+//! failures are listed apart from the students'.
 
 use judge_base::text;
 use judge_base::units::short;
@@ -6,11 +7,13 @@ use judge_model::report::{Cell, Report, Scoreboard, SubmissionIssue};
 use judge_model::verdict::Verdict;
 
 use super::results::headline;
-use super::{BOLD, DIM, DOUBTFUL, GOOD, Table, paint, plain, style_of};
+use super::{BOLD, DIM, DOUBTFUL, GOOD, Table, labelled, paint, plain, style_of};
 
+/// The most solutions that one line names. The rest are only counted.
 const MAX_NAMED: usize = 8;
 
-pub fn scoreboard(report: &Report) -> Vec<String> {
+/// Draws the scoreboard of a class, the work that needs the teacher's attention, and a summary.
+pub fn draw(report: &Report) -> Vec<String> {
     let board = Scoreboard::of(&report.results);
     let title = format!(
         "{} · {}",
@@ -20,44 +23,49 @@ pub fn scoreboard(report: &Report) -> Vec<String> {
     let mut lines = vec![headline(report, title)];
     lines.extend(table(&board).lines(" "));
     lines.push(String::new());
-    for issue in SubmissionIssue::ALL {
-        let cells = board
-            .cells()
-            .filter(|cell| cell.result.submission == Some(issue));
-        let label = paint(DOUBTFUL.bold(), format!("{}:", issue.word()));
-        if issue == SubmissionIssue::Missing {
-            let names: Vec<&str> = cells.map(|cell| cell.result.solution.as_str()).collect();
-            lines.extend(
-                (!names.is_empty())
-                    .then(|| format!("{label} {}", plain(text::list(&names, MAX_NAMED)))),
-            );
-        } else {
-            lines.extend(cells.map(|cell| format!("{label} {}", plain(&cell.result.message))));
-        }
-    }
-    // Such a zero may be one that a teacher wants to overrule.
-    for result in board
-        .cells()
-        .map(|cell| cell.result)
-        .filter(|result| result.count(Verdict::Ac) == 0)
-    {
-        let case = result
-            .first_failure()
-            .filter(|case| case.detail.as_ref().is_some_and(|detail| detail.wrong_way));
-        lines.extend(case.map(|case| {
-            format!(
-                "{} {}: {}",
-                paint(DOUBTFUL.bold(), "wrong files:"),
-                plain(&result.solution),
-                plain(&case.message)
-            )
-        }));
-    }
+    lines.extend(submission_issues(&board));
+    lines.extend(wrong_files(&board));
     lines.extend(judge_errors(&board));
     lines.push(summary(&board));
     lines
 }
 
+/// Lists the work that could not be judged. All missing work shares one line.
+fn submission_issues(board: &Scoreboard<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for issue in SubmissionIssue::ALL {
+        let results = board.cells().map(|cell| cell.result);
+        let results = results.filter(|result| result.submission == Some(issue));
+        let label = format!("{}:", issue.word());
+        if issue == SubmissionIssue::Missing {
+            let names: Vec<&str> = results.map(|result| result.solution.as_str()).collect();
+            if !names.is_empty() {
+                lines.push(labelled(DOUBTFUL, &label, text::list(&names, MAX_NAMED)));
+            }
+        } else {
+            lines.extend(results.map(|result| labelled(DOUBTFUL, &label, &result.message)));
+        }
+    }
+    lines
+}
+
+/// Lists the solutions that passed no case and seem to have used the wrong files or streams. A
+/// teacher may want to overrule such a zero.
+fn wrong_files(board: &Scoreboard<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for Cell { result, .. } in board.cells() {
+        if result.count(Verdict::Ac) == 0
+            && let Some(case) = result.first_failure()
+            && case.detail.as_ref().is_some_and(|detail| detail.wrong_way)
+        {
+            let reason = format!("{}: {}", result.solution, case.message);
+            lines.push(labelled(DOUBTFUL, "wrong files:", reason));
+        }
+    }
+    lines
+}
+
+/// Returns the scoreboard as a table, with a row for each person.
 fn table(board: &Scoreboard<'_>) -> Table {
     let mut table = Table::new("rlr");
     // Each status is padded to its column's longest, so that the scores line up as well.
@@ -71,57 +79,48 @@ fn table(board: &Scoreboard<'_>) -> Table {
             .unwrap_or(0)
     };
     let widths: Vec<usize> = (0..board.problems.len()).map(width).collect();
-    let problems = board.problems.iter().zip(&widths).map(|(problem, &width)| {
-        format!(
-            "  {} {:<width$}",
-            problem.name,
-            format!("/{}", short(problem.max_score, 2))
-        )
-    });
-    table.header(
-        [
-            "#".into(),
-            "person".into(),
-            format!("total /{}", board.max_total()),
-        ]
-        .into_iter()
-        .chain(problems),
-    );
-    let show = |(cell, &width): (&Option<Cell<'_>>, &usize)| {
-        let Some(cell) = cell else {
-            return String::new();
-        };
-        let style = if cell.result.submission.is_some() {
-            DOUBTFUL
-        } else {
-            style_of(cell.verdict())
-        };
-        let score = cell.score().map_or("?".into(), |score| score.to_string());
-        format!(
-            "  {score} {}",
-            paint(style, format!("{:<width$}", cell.status()))
-        )
-    };
+    let mut titles = vec![
+        "#".into(),
+        "person".into(),
+        format!("total /{}", board.max_total()),
+    ];
+    for (problem, &width) in board.problems.iter().zip(&widths) {
+        let max_score = format!("/{}", short(problem.max_score, 2));
+        titles.push(format!("  {} {max_score:<width$}", problem.name));
+    }
+    table.header(titles);
     for row in &board.rows {
         let rank = row.rank.map(|rank| rank.to_string()).unwrap_or_default();
-        let total = paint(
-            if row.total.is_some() {
-                BOLD
-            } else {
-                style_of(Verdict::Je).bold()
-            },
-            row.total_or_status(),
-        );
-        table.row(
-            [paint(DIM, rank), plain(row.name), total]
-                .into_iter()
-                .chain(row.cells.iter().zip(&widths).map(show)),
-        );
+        let total_style = match row.total {
+            Some(_) => BOLD,
+            None => style_of(Verdict::Je).bold(),
+        };
+        let total = paint(total_style, row.total_or_status());
+        let mut cells = vec![paint(DIM, rank), plain(row.name), total];
+        for (cell, &width) in row.cells.iter().zip(&widths) {
+            cells.push(match cell {
+                Some(cell) => score_and_status(cell, width),
+                None => String::new(),
+            });
+        }
+        table.row(cells);
     }
     table
 }
 
-/// A broken checker fails everyone alike, so each cause is told once.
+/// Draws one cell of the scoreboard, with its status padded to `width`.
+fn score_and_status(cell: &Cell<'_>, width: usize) -> String {
+    let style = match cell.result.submission {
+        Some(_) => DOUBTFUL,
+        None => style_of(cell.verdict()),
+    };
+    let score = cell.score().map_or("?".into(), |score| score.to_string());
+    let status = paint(style, format!("{:<width$}", cell.status()));
+    format!("  {score} {status}")
+}
+
+/// Lists each cause of a judge error once, with the solutions that it hit. A broken checker fails
+/// everyone in the same way.
 fn judge_errors(board: &Scoreboard<'_>) -> Vec<String> {
     let mut causes: Vec<(String, Vec<&str>)> = Vec::new();
     for cell in board.cells().filter(|cell| cell.verdict() == Verdict::Je) {
@@ -133,13 +132,14 @@ fn judge_errors(board: &Scoreboard<'_>) -> Vec<String> {
     }
     let mut lines = Vec::new();
     for (cause, names) in causes {
-        let label = paint(style_of(Verdict::Je).bold(), "judge error:");
-        lines.push(format!("{label} {}", plain(text::list(&names, MAX_NAMED))));
+        let names = text::list(&names, MAX_NAMED);
+        lines.push(labelled(style_of(Verdict::Je), "judge error:", names));
         lines.extend(text::plain_lines(&cause).map(|line| format!("  {line}")));
     }
     lines
 }
 
+/// Draws the last line, which counts what was judged and says whether every total is known.
 fn summary(board: &Scoreboard<'_>) -> String {
     let cases = || {
         board
@@ -153,19 +153,21 @@ fn summary(board: &Scoreboard<'_>) -> String {
         text::count(cases().count(), "case"),
     ];
     let cached = cases().filter(|case| case.cached).count();
-    parts.extend((cached > 0).then(|| format!("{cached} of them cached")));
-    let borderline = cases().filter(|case| case.borderline).count();
-    parts.extend((borderline > 0).then(|| format!("{borderline} near the time limit")));
-    parts.extend(board.mean().map(|mean| format!("mean total {mean}")));
-    match board.rows.iter().filter(|row| row.total.is_none()).count() {
-        0 => format!("{} {}", paint(GOOD.bold(), "graded:"), parts.join(", ")),
-        open => {
-            let label = paint(style_of(Verdict::Je).bold(), "undecided:");
-            format!(
-                "{label} no total for {}; graded {}",
-                text::people(open),
-                parts.join(", ")
-            )
-        }
+    if cached > 0 {
+        parts.push(format!("{cached} of them cached"));
     }
+    let borderline = cases().filter(|case| case.borderline).count();
+    if borderline > 0 {
+        parts.push(format!("{borderline} near the time limit"));
+    }
+    if let Some(mean) = board.mean() {
+        parts.push(format!("mean total {mean}"));
+    }
+    let counts = parts.join(", ");
+    let undecided = board.rows.iter().filter(|row| row.total.is_none()).count();
+    if undecided == 0 {
+        return labelled(GOOD, "graded:", counts);
+    }
+    let text = format!("no total for {}; graded {counts}", text::people(undecided));
+    labelled(style_of(Verdict::Je), "undecided:", text)
 }

@@ -1,4 +1,4 @@
-//! The progress bar, on standard error and only if that is a terminal.
+//! Shows a progress bar on standard error, if that is a terminal.
 
 use std::io;
 use std::sync::Arc;
@@ -11,15 +11,17 @@ use judge_engine::{Event, Observer};
 
 use super::plain;
 
-/// Clears the bar when dropped.
+/// A progress bar that counts the cases that are judged, and those that fail. It is erased when
+/// dropped.
 pub struct Progress {
     bar: ProgressBar,
     failures: Arc<AtomicUsize>,
 }
 
 impl Progress {
+    /// Returns a bar with no work planned yet.
     pub fn new() -> Self {
-        // Drawing takes the processor from the programs that are being timed.
+        // The bar is drawn rarely, because drawing takes the processor from the programs being timed.
         const DRAWS_PER_SECOND: u8 = 10;
         let mut target = ProgressDrawTarget::stderr();
         if !target.is_hidden() {
@@ -32,8 +34,10 @@ impl Progress {
         }
     }
 
+    /// Returns the function that moves the bar as the engine reports events.
     pub fn observer(&self) -> Observer {
-        let (bar, failures) = (self.bar.clone(), self.failures.clone());
+        let bar = self.bar.clone();
+        let failures = self.failures.clone();
         Arc::new(move |event| match event {
             Event::BuildNote { .. } => {}
             Event::Stalled(reason) => bar.suspend(|| super::warn(format!("{reason}; waiting"))),
@@ -52,8 +56,10 @@ impl Progress {
                 bar.set_message(plain(what));
             }
             Event::Judged(result) => {
-                let is_failure = usize::from(result.verdict.is_failure());
-                let failed = failures.fetch_add(is_failure, Ordering::Relaxed) + is_failure;
+                if result.verdict.is_failure() {
+                    failures.fetch_add(1, Ordering::Relaxed);
+                }
+                let failed = failures.load(Ordering::Relaxed);
                 bar.set_message(if failed > 0 {
                     format!("{failed} failed")
                 } else {
@@ -64,6 +70,7 @@ impl Progress {
         })
     }
 
+    /// Erases the bar, so that results can be printed in its place.
     pub fn clear(&self) {
         self.bar.finish_and_clear();
     }
@@ -81,8 +88,10 @@ fn style(template: &str) -> ProgressStyle {
         .progress_chars("━╸─")
 }
 
-/// A terminal whose cursor rests at the start of the bar's line. At the line's end, where indicatif leaves it, the
-/// `^C` that the terminal echoes would wrap to the next line, and that line would be cleared instead of the bar.
+/// A terminal whose cursor rests at the start of the bar's line.
+///
+/// indicatif leaves the cursor at the end of the line. There, the `^C` that the terminal echoes
+/// would wrap to the next line, and that line would be cleared instead of the bar.
 #[derive(Debug)]
 struct BarLine(Term);
 

@@ -1,32 +1,38 @@
-//! Draws the results of `judge run`: as much as fits on a screen, and the first failure in full.
+//! Draws the screen of `judge run`, and the parts of it that other screens share. It shows as many
+//! cases as fit on a screen, and the first failure in full.
 
 use judge_base::text::{self, points};
-use judge_base::units::{Size, Time};
+use judge_base::units::{MIB, Size, Time};
 use judge_model::report::{CaseResult, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
 use super::failure::{failure, heading};
 use super::{BOLD, DIM, DOUBTFUL, Table, badge, paint, plain, style_of};
 
-/// A lone solution with more cases than this lists only those that need a look.
+/// The most cases that are all listed for a single solution. With more, only the notable ones are.
 const MAX_LISTED: usize = 50;
+/// The most notable cases that are listed. A case is notable if it failed or is borderline.
 const MAX_NOTABLE: usize = 8;
+/// The most groups that fit on one line.
+const MAX_GROUPS: usize = 12;
 
-/// Gives the command that runs one case of the result with this index again.
+/// A function that returns the command that runs one case again, if there is one. It takes the index
+/// of the solution's result in the report, and the case.
 pub type Repeat<'a> = &'a dyn Fn(usize, &CaseResult) -> Option<String>;
 
-pub fn results(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String> {
+/// Draws each solution's cases, the reason for its failure, its groups and a summary.
+pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     for (index, result) in report.results.iter().enumerate() {
-        lines.extend((index > 0).then(String::new));
+        if index > 0 {
+            lines.push(String::new());
+        }
         lines.push(headline(
             report,
             format!("{} · {}", result.problem, result.solution),
         ));
-        lines.extend(cases(
-            result,
-            is_verbose || (report.results.len() == 1 && result.cases.len() <= MAX_LISTED),
-        ));
+        let is_short = report.results.len() == 1 && result.cases.len() <= MAX_LISTED;
+        lines.extend(cases(result, is_verbose || is_short));
         lines.extend(explanation(result, &|case| repeat(index, case)));
         lines.extend(groups(result));
         lines.push(summary(result));
@@ -34,32 +40,29 @@ pub fn results(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<Str
     lines
 }
 
-/// Every case of a result. `explains` is for a screen that does not say by itself why it failed.
+/// Lists every case of a result, for `--verbose`. Set `explains` if the rest of the screen will not
+/// say why the solution failed.
 pub fn listing(result: &SolutionResult, explains: bool) -> Vec<String> {
-    let title = paint(BOLD, format!("{} · {}", result.problem, result.solution));
-    let reasons = if explains {
-        explanation(result, &|_| None)
-    } else {
-        Vec::new()
-    };
-    [
-        vec![title],
-        cases(result, true),
-        reasons,
-        vec![summary(result), String::new()],
-    ]
-    .concat()
+    let mut lines = vec![paint(
+        BOLD,
+        format!("{} · {}", result.problem, result.solution),
+    )];
+    lines.extend(cases(result, true));
+    if explains {
+        lines.extend(explanation(result, &|_| None));
+    }
+    lines.extend([summary(result), String::new()]);
+    lines
 }
 
+/// Draws a title, with the report's level of isolation beside it.
 pub fn headline(report: &Report, title: impl std::fmt::Display) -> String {
-    format!(
-        "{}  {}",
-        paint(BOLD, title),
-        paint(DIM, format!("sandbox: {}", report.sandbox))
-    )
+    let sandbox = paint(DIM, format!("sandbox: {}", report.sandbox));
+    format!("{}  {sandbox}", paint(BOLD, title))
 }
 
-/// Why a solution did not pass: the compiler's message, or its first failure, crash and judge error.
+/// Draws why a solution did not pass: the compiler's message, or its first failure, its first crash
+/// and its first judge error. `repeat` gives the command that runs a case again.
 pub fn explanation(
     result: &SolutionResult,
     repeat: &dyn Fn(&CaseResult) -> Option<String>,
@@ -67,31 +70,26 @@ pub fn explanation(
     let mut lines: Vec<String> = text::plain_lines(&result.message)
         .map(|line| format!("  {line}"))
         .collect();
-    // A later crash or judge error tells more than the first failure does.
-    let first = |verdict: Verdict| {
-        result
-            .cases
-            .iter()
-            .find(|case| case.verdict == verdict && result.verdict != verdict)
-    };
-    for case in result
-        .first_failure()
-        .into_iter()
-        .chain(first(Verdict::Re))
-        .chain(first(Verdict::Je))
-    {
+    let mut shown = Vec::from_iter(result.first_failure());
+    // A later crash or judge error often tells more than the first failure does.
+    for verdict in [Verdict::Re, Verdict::Je] {
+        if verdict != result.verdict {
+            shown.extend(result.cases.iter().find(|case| case.verdict == verdict));
+        }
+    }
+    for case in shown {
         lines.push(String::new());
         lines.extend(failure(case));
-        lines.extend(
-            repeat(case)
-                .into_iter()
-                .flat_map(|command| [heading("to repeat"), format!("    {}", plain(command))]),
-        );
+        if let Some(command) = repeat(case) {
+            lines.push(heading("to repeat"));
+            lines.push(format!("    {}", plain(command)));
+        }
         lines.push(String::new());
     }
     lines
 }
 
+/// Draws a table of all cases, or of the first few notable ones.
 fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
     let is_listed = |case: &&CaseResult| lists_all || case.verdict.is_failure() || case.borderline;
     let listed: Vec<&CaseResult> = result.cases.iter().filter(is_listed).collect();
@@ -102,7 +100,8 @@ fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
     };
     let mut table = Table::new("llrrl");
     for case in &listed[..shown] {
-        let [time, memory] = usage(case.cpu_ms, case.memory_bytes, case);
+        let [time, memory] = usage(case.cpu_ms, case.memory_bytes, case).unwrap_or_default();
+        let worker = case.worker.as_ref().map(|worker| paint(DIM, worker));
         let note = match case.verdict {
             Verdict::Skip => paint(DIM, &case.message),
             _ if case.borderline => paint(DOUBTFUL, "borderline"),
@@ -113,96 +112,75 @@ fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
             plain(&case.name),
             time,
             memory,
-            case.worker
-                .iter()
-                .map(|worker| paint(DIM, worker))
-                .collect(),
+            worker.unwrap_or_default(),
             note,
         ]);
     }
     let mut lines = table.lines("  ");
-    if shown < listed.len() {
-        lines.push(format!(
-            "  {}",
-            paint(
-                DIM,
-                format!(
-                    "… and {} more; --verbose lists every case",
-                    listed.len() - shown
-                )
-            )
-        ));
+    let hidden = listed.len() - shown;
+    if hidden > 0 {
+        let remark = format!("… and {hidden} more; --verbose lists every case");
+        lines.push(format!("  {}", paint(DIM, remark)));
     }
     lines
 }
 
-/// Time and memory, each beside the case's limit.
-pub fn usage(cpu_ms: f64, memory_bytes: u64, case: &CaseResult) -> [String; 2] {
+/// Draws a time and an amount of memory, each beside its limit in `case`. Returns `None` for a case
+/// that never ran, which has no limits.
+fn usage(cpu_ms: f64, memory_bytes: u64, case: &CaseResult) -> Option<[String; 2]> {
     if case.memory_limit_bytes == 0 {
-        return Default::default();
+        return None;
     }
-    let of = |limit: String| paint(DIM, format!("/ {limit}"));
-    [
-        format!(
-            "{} {}",
-            Time::from_ms(cpu_ms),
-            of(Time::from_ms(case.time_limit_ms).to_string())
-        ),
-        format!(
-            "{:.1} MiB {}",
-            memory_bytes as f64 / f64::from(1 << 20),
-            of(Size(case.memory_limit_bytes).to_string())
-        ),
-    ]
+    let time_limit = paint(DIM, format!("/ {}", Time::from_ms(case.time_limit_ms)));
+    let memory_limit = paint(DIM, format!("/ {}", Size(case.memory_limit_bytes)));
+    let mebibytes = memory_bytes as f64 / MIB as f64;
+    Some([
+        format!("{} {time_limit}", Time::from_ms(cpu_ms)),
+        format!("{mebibytes:.1} MiB {memory_limit}"),
+    ])
 }
 
+/// Draws the verdict and score of each group on one line, if that shows where points were lost.
 fn groups(result: &SolutionResult) -> Option<String> {
-    const MOST: usize = 12;
-    let is_telling = result.verdict != Verdict::Ac
-        && !result.incomplete
-        && !result.cases.is_empty()
-        && (2..=MOST).contains(&result.groups.len());
-    let groups = result.groups.iter().map(|group| {
-        format!(
-            "{} {} {}",
+    let has_lost_points =
+        result.verdict != Verdict::Ac && !result.incomplete && !result.cases.is_empty();
+    if !has_lost_points || !(2..=MAX_GROUPS).contains(&result.groups.len()) {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for group in &result.groups {
+        let score = points(group.score, group.max_score);
+        parts.push(format!(
+            "{} {} {score}",
             plain(&group.name),
-            badge(group.verdict),
-            points(group.score, group.max_score)
-        )
-    });
-    is_telling.then(|| format!("  {}", groups.collect::<Vec<_>>().join(" · ")))
+            badge(group.verdict)
+        ));
+    }
+    Some(format!("  {}", parts.join(" · ")))
 }
 
-pub fn summary(result: &SolutionResult) -> String {
-    let mut parts = vec![format!(
-        "{} {}",
-        badge(result.verdict),
-        paint(style_of(result.verdict), result.meaning())
-    )];
+/// Draws a solution's last line: its verdict, the counts of its cases, its score and its peak usage.
+fn summary(result: &SolutionResult) -> String {
+    let meaning = paint(style_of(result.verdict), result.meaning());
+    let mut parts = vec![format!("{} {meaning}", badge(result.verdict))];
     if !result.cases.is_empty() {
-        let others = Verdict::ALL[1..]
-            .iter()
-            .filter(|&&verdict| result.count(verdict) > 0);
-        let others: String = others
-            .map(|&verdict| format!(", {} {verdict}", result.count(verdict)))
-            .collect();
-        parts.push(format!(
-            "{}/{} passed{others}",
-            result.count(Verdict::Ac),
-            text::count(result.cases.len(), "case")
-        ));
-        parts.extend(
-            (!result.is_undecided())
-                .then(|| format!("score {}", points(result.score, result.max_score))),
-        );
+        let total = text::count(result.cases.len(), "case");
+        let mut counts = format!("{}/{total} passed", result.count(Verdict::Ac));
+        for verdict in Verdict::ALL {
+            let count = result.count(verdict);
+            if verdict != Verdict::Ac && count > 0 {
+                counts += &format!(", {count} {verdict}");
+            }
+        }
+        parts.push(counts);
+        if !result.is_undecided() {
+            parts.push(format!("score {}", points(result.score, result.max_score)));
+        }
     }
-    let usage = result
-        .slowest()
-        .map(|slowest| usage(slowest.cpu_ms, result.peak_memory(), slowest));
-    parts.extend(
-        usage
-            .filter(|[time, _]| !time.is_empty())
-            .map(|[time, memory]| format!("at most {time}, {memory}")),
-    );
+    if let Some(slowest) = result.slowest()
+        && let Some([time, memory]) = usage(slowest.cpu_ms, result.peak_memory(), slowest)
+    {
+        parts.push(format!("at most {time}, {memory}"));
+    }
     parts.join(" · ")
 }

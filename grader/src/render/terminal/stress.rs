@@ -1,4 +1,4 @@
-//! Draws `judge stress`.
+//! Draws the screen of `judge stress`.
 
 use judge_model::report::Report;
 use judge_model::verdict::Verdict;
@@ -7,7 +7,8 @@ use super::failure::heading;
 use super::results::{explanation, headline};
 use super::{GOOD, paint, plain};
 
-pub fn find(report: &Report) -> Vec<String> {
+/// Shows how the solution failed and where that input was saved, or says that it did not fail.
+pub fn draw(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     for result in &report.results {
         lines.push(headline(
@@ -15,9 +16,9 @@ pub fn find(report: &Report) -> Vec<String> {
             format!("{} · {}", result.problem, result.solution),
         ));
         lines.extend(explanation(result, &|_| None));
-        lines.extend(
-            (result.verdict == Verdict::Ac).then(|| paint(GOOD.bold(), "no failing input found")),
-        );
+        if result.verdict == Verdict::Ac {
+            lines.push(paint(GOOD.bold(), "no failing input found"));
+        }
     }
     if let Some(files) = &report.counterexample {
         lines.extend([

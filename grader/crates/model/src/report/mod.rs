@@ -219,6 +219,18 @@ impl Report {
         !self.regressions.is_empty() || self.results.iter().any(|result| self.is_failed_by(result))
     }
 
+    /// Returns the regressions of the solution that has this result.
+    pub fn regressions_of(&self, result: &SolutionResult) -> impl Iterator<Item = &Regression> {
+        self.regressions
+            .iter()
+            .filter(|regression| regression.is_of(result))
+    }
+
+    /// Returns whether the solution that has this result has any regression.
+    pub fn has_regressed(&self, result: &SolutionResult) -> bool {
+        self.regressions_of(result).next().is_some()
+    }
+
     /// Returns the word that sums up the run: `incomplete`, `undecided`, `failed` or `passed`.
     pub fn outcome(&self) -> &'static str {
         if self.incomplete {

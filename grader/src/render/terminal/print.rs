@@ -1,0 +1,83 @@
+//! Prints lines, warnings and errors. Colours are stripped where the stream does not want them.
+
+use std::fmt::Display;
+use std::io::{IsTerminal, Write};
+
+use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::output::ignore_closed_pipe;
+use judge_base::text::plain_lines;
+
+use super::{BAD, BOLD, DOUBTFUL, labelled, paint};
+use crate::render::github::{Escapes, defuse};
+
+/// The control sequence that erases the line from the cursor to its end.
+const ERASE_LINE: &str = "\x1b[K";
+
+/// Prints lines to standard output, or to standard error if a report is written to standard output.
+/// On GitHub Actions, whatever the runner would take for a command is escaped.
+pub fn print(lines: &[String], stdout_is_taken: bool) -> Result<()> {
+    let lines: Vec<String> = lines
+        .iter()
+        .map(|line| defuse(line, Escapes::TEXT).into_owned())
+        .collect();
+    print_verbatim(&lines, stdout_is_taken)
+}
+
+/// Prints lines as [`print()`] does, but escapes nothing. Use it for lines that hold judge's own
+/// commands to GitHub Actions.
+pub fn print_verbatim(lines: &[String], stdout_is_taken: bool) -> Result<()> {
+    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    let written = if stdout_is_taken {
+        anstream::stderr().write_all(text.as_bytes())
+    } else {
+        anstream::stdout().write_all(text.as_bytes())
+    };
+    Ok(ignore_closed_pipe(written)?)
+}
+
+/// Prints a warning to standard error.
+pub fn warn(message: impl Display) {
+    let mut line = labelled(DOUBTFUL, "warning:", message);
+    // The progress bar may be on this line. It is erased here, and draws itself again below.
+    if std::io::stderr().is_terminal() {
+        line.insert_str(0, ERASE_LINE);
+    }
+    print_to_stderr(line);
+}
+
+/// Prints an error to standard error, with its help on a line of its own.
+pub fn show_error(error: &Error) {
+    let label = if error.kind == ErrorKind::Cancelled {
+        paint(DOUBTFUL.bold(), "judge:")
+    } else {
+        paint(BAD.bold(), "error:")
+    };
+    let mut text = format!("{label} {}", error_text(&error.message));
+    if let Some(help) = &error.help {
+        text += &format!("\n{} {}", paint(BOLD, "help:"), error_text(help));
+    }
+    print_to_stderr(text);
+}
+
+/// Prints to standard error. A failure is ignored, because there is nowhere left to report it.
+fn print_to_stderr(text: String) {
+    let _ = print(&[text], true);
+}
+
+/// Escapes the message of an error, and keeps the line breaks that judge itself put there.
+///
+/// Those come before an indented line, or in a quotation that follows a colon. Any other newline is
+/// part of a name, and is shown as `\n`.
+fn error_text(message: &str) -> String {
+    let mut text = String::new();
+    let mut is_quoting = false;
+    for (index, line) in plain_lines(message).enumerate() {
+        is_quoting |= text.ends_with(':');
+        if index > 0 {
+            let is_line_break = is_quoting || line.starts_with("  ");
+            text += if is_line_break { "\n" } else { r"\n" };
+        }
+        text += &line;
+    }
+    text
+}
