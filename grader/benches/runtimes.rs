@@ -12,7 +12,7 @@ const LIMITS: [&str; 3] = ["128M", "256M", "1G"];
 const KEPT_OBJECTS: [u32; 2] = [64, 200_000];
 
 /// A file's name, its source, and the judge.toml that runs it with no flags of judge's.
-const PROGRAMS: [(&str, &str, &str); 3] = [
+const PROGRAMS: [(&str, &str, &str); 4] = [
     (
         "A.java",
         "class A { static Object[] kept; public static void main(String[] args) {
@@ -24,6 +24,14 @@ const PROGRAMS: [(&str, &str, &str); 3] = [
         "a.js",
         "const kept = new Array(Number(require('fs').readFileSync(0, 'utf8')));
         for (let i = 0; i < 1e7; i++) kept[i % kept.length] = [i, i, i, i];",
+        "languages.javascript.run = 'node {main}'",
+    ),
+    // This one makes its objects as whole trees, which are costly if they outlive the young generation.
+    (
+        "trees.js",
+        "const size = Math.min(Number(require('fs').readFileSync(0, 'utf8')), 1 << 15);
+        const tree = n => n ? { left: tree(n >> 1), right: tree(n - 1 >> 1) } : null;
+        for (let made = 0; made < 1e7; made += size) tree(size);",
         "languages.javascript.run = 'node {main}'",
     ),
     (

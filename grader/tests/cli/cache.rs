@@ -119,6 +119,7 @@ fn a_killed_or_broken_compiler_never_gives_a_mark() {
         "echo 'g++: fatal error: Killed signal terminated program cc1plus' >&2; echo in sum.t >&2; exit 1",
         "echo 'gcc: fatal error: cannot execute cc1' >&2; exit 1",
         "exit 127",
+        r#"echo "sum.t(1,7) Error: Can't call the linker, switching to external linking"; exit 1"#,
     ] {
         // The compiler counts its runs in a file of the desk, which only `--sandbox none` lets it write.
         troubled_compiler(1, trouble)
@@ -130,6 +131,31 @@ fn a_killed_or_broken_compiler_never_gives_a_mark() {
             .gets("JE");
         desk.json("grade class sum --sandbox none").gets("AC");
     }
+}
+
+#[test]
+fn a_compile_error_that_does_not_repeat_gives_no_mark_and_chooses_no_dialect() {
+    let trouble = "echo 'sum.t(1,7) Error: Error while linking'; exit 1";
+    troubled_compiler(1, trouble)
+        .json("grade class sum --sandbox none")
+        .gets("AC");
+
+    let desk = Desk::with_sums(1);
+    desk.script(
+        "cc",
+        &format!(
+            "if mkdir {:?}; then {trouble}; fi; echo \"echo $1\" >$2",
+            desk.path("failed")
+        ),
+    );
+    desk.write(
+        "judge.toml",
+        "[languages.t]\nextensions = ['t']\ncompile = './cc {dialect} {exe}'\nrun = 'sh {exe}'\n\
+         dialects = [{ name = 'two', flag = '2' }, { name = 'three', flag = '3' }]",
+    );
+    desk.write("sum.t", "");
+    desk.json("run sum sum.t --sandbox none").gets("AC");
+    assert!(desk.path("failed").exists());
 }
 
 #[test]

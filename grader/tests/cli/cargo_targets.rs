@@ -107,3 +107,38 @@ fn cargo_never_builds_a_class_or_another_project() {
     judge(&desk, "grade kit/src sum --json -").gets("CE");
     assert!(!desk.path("escaped").exists());
 }
+
+#[test]
+fn a_source_that_is_replaced_by_an_older_file_is_compiled_again() {
+    let desk = project();
+    let replace_with_older = |name: &str, text: &str| {
+        desk.write(name, text);
+        let file = std::fs::File::open(desk.path(name)).unwrap();
+        let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
+        file.set_modified(long_ago).unwrap();
+    };
+    judge(&desk, "run sum alt --json -").gets("AC");
+    replace_with_older("kit/src/bin/alt.rs", &MAIN.replace("two()", "two() + 1"));
+    judge(&desk, "run sum alt --json -").gets("WA");
+
+    // The library was last compiled for another target, and its old form lacks the function.
+    replace_with_older("kit/src/lib.rs", "pub fn pair() -> u8 { 2 }");
+    desk.write("kit/examples/demo.rs", MAIN.replace("two", "pair"));
+    judge(&desk, "run sum demo --json -").gets("AC");
+}
+
+#[test]
+fn an_ordinary_edit_of_a_target_does_not_compile_its_library_again() {
+    let desk = project();
+    let library_time = || {
+        let files = std::fs::read_dir(desk.path("target/release/deps")).unwrap();
+        let mut paths = files.map(|file| file.unwrap().path());
+        let library = paths.find(|path| path.extension().is_some_and(|end| end == "rlib"));
+        library.unwrap().metadata().unwrap().modified().unwrap()
+    };
+    judge(&desk, "run sum alt --json -").gets("AC");
+    let before = library_time();
+    desk.write("kit/src/bin/alt.rs", MAIN.replace("two()", "two() + 1"));
+    judge(&desk, "run sum alt demo --json -").gets("WA AC");
+    assert_eq!(library_time(), before);
+}

@@ -269,6 +269,17 @@ fn javascript() {
 }
 
 #[test]
+#[ignore = "needs Node.js"]
+fn javascript_may_fill_most_of_the_memory_limit() {
+    let desk = Desk::with_sums(1);
+    let source = "let list = null;
+        for (let i = 0; i < 180 << 14; i++) list = { a: i, b: i, c: i, d: i, next: list };
+        console.log(list.next ? 2 : 0);";
+    desk.write("a.js", source);
+    desk.json("run sum a.js -t 20s -m 256M").gets("AC");
+}
+
+#[test]
 #[ignore = "needs Go"]
 fn go() {
     let source = r#"package main

@@ -59,6 +59,43 @@ fn only_code_is_imported() {
 }
 
 #[test]
+fn an_include_with_an_unusual_extension_works_or_names_the_setting() {
+    let desk = Desk::with_sums(1);
+    for name in ["two.inl", "two.txt", "sum/1.out"] {
+        desk.write(name, "2\n");
+        let source = format!("{}.c", &name[name.len() - 3..]);
+        desk.c(&source, &format!("printf(\"%d\",\n#include \"{name}\"\n);"));
+    }
+    desk.json("run sum inl.c txt.c")
+        .gets("AC CE")
+        .says("to `headers` under [languages.c]")
+        .never_says("--include");
+    desk.write("judge.toml", "languages.c.headers = ['txt', 'out']");
+    desk.json("run sum txt.c out.c").gets("AC CE");
+}
+
+#[test]
+fn another_program_in_the_folder_is_left_out_unless_it_is_needed() {
+    let desk = Desk::with_sums(1);
+    desk.c_with("sol/main.c", "int two(void);", r#"printf("%d", two());"#);
+    desk.write("sol/two.c", "int two(void) { return 2; }");
+    desk.c("sol/old.c", r#"puts("7");"#);
+    // The second run takes the build from the cache.
+    for _ in 0..2 {
+        desk.json("run sum sol")
+            .gets("AC")
+            .says("main.c was built without old.c");
+    }
+
+    desk.remove("sol/old.c");
+    desk.write(
+        "sol/two.c",
+        "int two(void) { return 2; }\n#ifdef TEST\nint main() {}\n#endif\n",
+    );
+    desk.json("run sum sol").gets("AC").never_says("without");
+}
+
+#[test]
 fn rust_modules() {
     let main = "mod maths;\nfn main() { println!(\"{}\", maths::two::TWO) }";
     passes(

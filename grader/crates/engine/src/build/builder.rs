@@ -12,10 +12,14 @@ use judge_model::program::{Bundle, CompilerLimits, Language, Languages, java};
 use judge_sandbox::{PROGRAM_FOLDER, SandboxSpec, ScratchFolder};
 use regex_lite::Regex;
 
-use super::compilation::{Compilation, DIALECT_FILE, Placeholders};
+use super::compilation::{Compilation, DIALECT_FILE, LEFT_OUT_FILE, Placeholders};
 use super::plan::Gathered;
 use super::toolchain::{Tool, Toolchains};
 use super::{BuildPlan, Libraries, Program, cargo};
+
+/// A part of the key of every build. Raise it when the same inputs may give another build than
+/// before, so that the cache does not serve the old one.
+pub const BUILD_RULES_VERSION: u32 = 2;
 
 pub struct Builder {
     pub limits: CompilerLimits,
@@ -59,7 +63,7 @@ pub struct CompileFailure {
 /// Whether a compiler's message says that one of its own processes was killed, as happens when memory is short.
 pub fn reports_a_kill(message: &str) -> bool {
     static KILL: LazyLock<Regex> = LazyLock::new(|| {
-        // These are the words of GCC, its linker driver, Clang, Rust and Go.
+        // These are the words of GCC, its linker driver, Clang, Rust, Go and Free Pascal.
         let signs = [
             r"^\S+: (fatal|internal compiler) error: (Killed|Terminated|Hangup|Interrupt)\b",
             r"^collect2: .* terminated with signal (1|2|9|15)\b",
@@ -67,6 +71,8 @@ pub fn reports_a_kill(message: &str) -> bool {
             r"^\s*(error: linking|process didn't exit).*signal: (1|2|9|15)\b",
             r"^\s*= note: collect2: .* terminated with signal (1|2|9|15)\b",
             r": signal: (killed|terminated|hangup|interrupt)$",
+            r"^[^:\n]*Error: Can't call the (linker|assembler)",
+            r"^Error: \S+ can't be executed",
         ];
         Regex::new(&format!("(?m){}", signs.join("|"))).expect("the patterns are valid")
     });
@@ -238,6 +244,7 @@ impl Builder {
             language.run_command(self.debug),
         ];
         Digest::of(&(
+            BUILD_RULES_VERSION,
             bundle.digest()?,
             commands,
             tools,
@@ -283,6 +290,13 @@ impl Builder {
                 .dialects()
                 .iter()
                 .find(|dialect| dialect.name == used);
+        }
+        if let Some(file) = files.remove(Path::new(LEFT_OUT_FILE)) {
+            notes.push(format!(
+                "it has more than one main function, so {} was built without {}",
+                bundle.main.display(),
+                fs_err::read_to_string(file)?
+            ));
         }
         let main = [names
             .get(bundle.main.as_path())

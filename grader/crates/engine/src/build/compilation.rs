@@ -1,17 +1,18 @@
 //! Compiles one bundle into an entry of the cache.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::cache::{Digest, Entry};
 use judge_base::error::{Error, Result};
+use judge_base::text;
 use judge_model::isolation::IsolationLevel;
-use judge_model::program::{Bundle, DIALECT_PLACEHOLDER, Dialect, Files, Language};
+use judge_model::program::{Bundle, DIALECT_PLACEHOLDER, Dialect, Files, Language, java};
 use judge_sandbox::ScratchFolder;
 
-use super::libraries::missing_import_help;
+use super::libraries::{missing_import_help, unlisted_header_help};
 use super::toolchain::Tool;
 use super::{Builder, CompileFailure, Compiler, Program};
 
@@ -20,6 +21,8 @@ const EXECUTABLE: &str = "solution.bin";
 const FAILURE_FILE: &str = "message.txt";
 /// The file of a build's cache entry that names its dialect, if that is not the default one.
 pub const DIALECT_FILE: &str = ".judge-dialect";
+/// The file of a build's cache entry that lists the sources that were left out, if any were.
+pub const LEFT_OUT_FILE: &str = ".judge-left-out";
 /// The folder of a compiler's scratch that starts as the language's primer left it.
 const COMPILER_CACHE: &str = ".compiler-cache";
 
@@ -32,6 +35,14 @@ pub struct Compilation<'a> {
     pub language: &'a Language,
     pub compiler: Option<&'a Tool>,
     pub place: &'a dyn Compiler,
+}
+
+/// One way to compile a program.
+struct Attempt<'a> {
+    /// The index of the dialect among those of the language.
+    dialect_index: usize,
+    /// The sources that the compiler is not given.
+    left_out: &'a [&'a Path],
 }
 
 impl Compilation<'_> {
@@ -97,46 +108,111 @@ impl Compilation<'_> {
                     .map(|(name, bytes)| (name.clone(), &bytes[..])),
             )
             .collect();
-        let mut failure = match self.compile(key, &sources, 0)? {
-            Ok(entry) => return Ok(Ok(entry)),
-            Err(failure) => failure,
-        };
-        if !self.language.takes_dialects(self.builder.debug) {
-            return Ok(Err(failure));
-        }
-        for index in 1..self.language.dialects().len() {
+        let other_programs = self.other_programs();
+        let mut messages = BTreeSet::new();
+        let mut first_message = None;
+        let mut is_certain = true;
+        for attempt in self.attempts(&other_programs) {
+            let mut outcome = self.compile(key, &sources, &attempt)?;
+            // A compiler whose helper was killed may report an ordinary error. So an error is
+            // believed only when it has come twice, from this attempt or from an earlier one.
+            if let Err(failure) = &outcome
+                && failure.is_certain
+                && !messages.contains(&failure.message)
+            {
+                outcome = self.compile(key, &sources, &attempt)?;
+            }
+            let failure = match outcome {
+                Ok(entry) => return Ok(Ok(entry)),
+                Err(failure) => failure,
+            };
+            messages.insert(failure.message.clone());
+            first_message.get_or_insert(failure.message);
             // A compiler that passed a limit would pass it again in each dialect.
             if !failure.is_certain {
+                is_certain = false;
                 break;
             }
-            match self.compile(key, &sources, index)? {
-                Ok(entry) => return Ok(Ok(entry)),
-                Err(other) => failure.is_certain = other.is_certain,
-            }
         }
-        Ok(Err(failure))
+        Ok(Err(CompileFailure {
+            message: first_message.expect("there is at least one attempt"),
+            is_certain,
+        }))
     }
 
-    /// Compiles in the dialect with this index, and stores the result.
+    /// Returns the ways to compile the program, in the order in which they are tried.
+    ///
+    /// Each dialect is first tried with all sources, because a source that seems to be another
+    /// program may be a needed one whose `main` is behind an `#ifdef`.
+    fn attempts<'a>(&self, other_programs: &'a [&'a Path]) -> Vec<Attempt<'a>> {
+        let mut dialect_count = 1;
+        if self.language.takes_dialects(self.builder.debug) {
+            dialect_count = self.language.dialects().len().max(1);
+        }
+        let mut attempts = Vec::new();
+        for dialect_index in 0..dialect_count {
+            attempts.push(Attempt {
+                dialect_index,
+                left_out: &[],
+            });
+            if !other_programs.is_empty() {
+                attempts.push(Attempt {
+                    dialect_index,
+                    left_out: other_programs,
+                });
+            }
+        }
+        attempts
+    }
+
+    /// Returns the sources that would be linked with the main source, although both they and it
+    /// have an entry point. Java has none, because each of its classes may have a `main`.
+    fn other_programs(&self) -> Vec<&Path> {
+        let command = self.language.compile_command(self.builder.debug);
+        if !command.iter().any(|word| word == "{sources}") || java::is_java(&self.bundle.main) {
+            return Vec::new();
+        }
+        let has_main = |file: &Path| {
+            let code = self.language.without_comments(&self.bundle.files[file]);
+            self.language.has_main(&code)
+        };
+        let mut others = self.bundle.units(self.language);
+        others.retain(|file| *file != self.bundle.main && has_main(file));
+        if others.is_empty() || !has_main(&self.bundle.main) {
+            return Vec::new();
+        }
+        others
+    }
+
+    /// Runs the compiler once, and stores what it made.
     fn compile(
         &self,
         key: &Digest,
         sources: &BTreeMap<PathBuf, &[u8]>,
-        dialect_index: usize,
+        attempt: &Attempt<'_>,
     ) -> Result<Result<Entry, CompileFailure>> {
-        let dialect = self.language.dialects().get(dialect_index);
+        let dialect = self.language.dialects().get(attempt.dialect_index);
         let mut entry = None;
         let mut keep = |scratch: &dyn ScratchFolder| {
             let files = self.products(scratch);
-            let write = |folder: &Path| match dialect.filter(|_| dialect_index > 0) {
-                Some(dialect) => store_all(scratch, &files, folder).and_then(|()| {
-                    store(
-                        folder,
-                        Path::new(DIALECT_FILE),
-                        &mut dialect.name.as_bytes(),
-                    )
-                }),
-                None => store_all(scratch, &files, folder),
+            let write = |folder: &Path| {
+                store_all(scratch, &files, folder)?;
+                if let Some(dialect) = dialect
+                    && attempt.dialect_index > 0
+                {
+                    fs_err::write(folder.join(DIALECT_FILE), &dialect.name)?;
+                }
+                if !attempt.left_out.is_empty() {
+                    let names = attempt
+                        .left_out
+                        .iter()
+                        .map(|file| file.display().to_string());
+                    fs_err::write(
+                        folder.join(LEFT_OUT_FILE),
+                        text::list(&Vec::from_iter(names), 5),
+                    )?;
+                }
+                Ok(())
             };
             if !files.is_empty() {
                 entry = Some(self.builder.cache.find_or_make("build", key, write)?);
@@ -147,6 +223,7 @@ impl Compilation<'_> {
             .bundle
             .units(self.language)
             .into_iter()
+            .filter(|file| !attempt.left_out.contains(file))
             .filter_map(|file| self.names.get(file).cloned());
         let failure = self.place.compile(
             &self.compiler_program(&Vec::from_iter(units), dialect),
@@ -184,6 +261,9 @@ impl Compilation<'_> {
                     );
                 }
             }
+        }
+        if let Some(help) = unlisted_header_help(&message, self.language) {
+            return format!("{message}\nhelp: {help}");
         }
         match missing_import_help(&message) {
             Some(help) => format!("{message}\nhelp: {help}"),

@@ -140,12 +140,7 @@ impl Compiler for SandboxedCompiler<'_> {
                 }
                 .into());
             }
-            // Not every compiler says that its helper was killed, but a real error nearly always names a source.
-            let names_a_source =
-                |name: &PathBuf| failure.message.contains(&*name.to_string_lossy());
-            let is_suspicious =
-                tries == 1 && failure.is_certain && !sources.keys().any(names_a_source);
-            if !was_killed && !is_suspicious {
+            if !was_killed {
                 return Ok(Some(failure));
             }
         }

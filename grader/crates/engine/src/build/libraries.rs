@@ -1,11 +1,12 @@
 //! The libraries that a user lets programs use, and what to tell a user whose program lacks one.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
+use judge_model::program::Language;
 use regex_lite::Regex;
 
 /// The variables in which compilers, interpreters and the loader look for libraries.
@@ -132,7 +133,14 @@ pub fn missing_import_help(message: &str) -> Option<&'static str> {
         "missing crate",
         "undeclared crate",
     ];
-    if MODULE.is_match(message) {
+    static JSON: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"Cannot find module '[^'\n]*\.json'").expect("the pattern is valid")
+    });
+    if JSON.is_match(message) {
+        Some(
+            "to import a .json file, set `headers = [\"json\"]` under [languages.javascript] in judge.toml",
+        )
+    } else if MODULE.is_match(message) {
         Some(
             "give --include DIR for your own headers and modules, or --allow-read DIR for an installed library",
         )
@@ -143,4 +151,28 @@ pub fn missing_import_help(message: &str) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// If a compiler's message says that an included file is missing, and the language may not import
+/// files with its extension, returns how to allow them.
+pub fn unlisted_header_help(message: &str, language: &Language) -> Option<String> {
+    static MISSING_FILE: LazyLock<Regex> = LazyLock::new(|| {
+        // These are the words of GCC, Clang and Free Pascal.
+        let signs = [
+            r"fatal error: (.+): No such file or directory",
+            r"fatal error: '(.+)' file not found",
+            r#"Cannot open include file "(.+)""#,
+        ];
+        Regex::new(&signs.join("|")).expect("the patterns are valid")
+    });
+    let groups = MISSING_FILE.captures(message)?;
+    let file = Path::new(groups.iter().skip(1).flatten().next()?.as_str());
+    if language.is_source(file) || language.is_header(file) {
+        return None;
+    }
+    Some(format!(
+        "a .{0} file is not a header; to include one, add \"{0}\" to `headers` under [languages.{1}] in judge.toml (test files are never included)",
+        file.extension()?.display(),
+        language.name
+    ))
 }

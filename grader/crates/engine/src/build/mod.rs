@@ -177,6 +177,9 @@ fn fill_memory(word: &str, limit: u64) -> String {
     const RUNTIME_MIB: u64 = 48;
     let mib = (limit / MIB).max(16);
     let heap = mib.saturating_sub(RUNTIME_MIB).max(mib / 2);
+    // V8 keeps two semi-spaces for new objects, and rounds their size up to a power of two. Larger
+    // ones are faster, but they would take memory from a program that is near the limit.
+    let semi_space = 1 << (mib / 32).clamp(1, 16).ilog2();
     // The JVM takes at most 1 GiB of stack. V8 must notice an overflow before the kernel's limit does.
     let values = BTreeMap::from([
         ("{heap_mib}", heap),
@@ -184,6 +187,8 @@ fn fill_memory(word: &str, limit: u64) -> String {
         ("{start_heap_mib}", (mib / 4).min(384)),
         // A large array must fit in the rest of the heap.
         ("{young_mib}", (mib / 16).clamp(2, 128)),
+        ("{old_space_mib}", heap - semi_space),
+        ("{semi_space_mib}", semi_space),
         ("{soft_limit_mib}", heap.max(mib / 8 * 7)),
         ("{stack_mib}", mib.min(1024)),
         ("{stack_kib}", mib.min(1024) * 1024 * 7 / 8),
@@ -193,4 +198,18 @@ fn fill_memory(word: &str, limit: u64) -> String {
         .fold(word.to_owned(), |word, (name, value)| {
             word.replace(name, &value.to_string())
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_spaces_of_v8_follow_the_memory_limit() {
+        let spaces = |mib: u64| fill_memory("{old_space_mib} {semi_space_mib}", mib * MIB);
+        assert_eq!(spaces(1), "7 1");
+        assert_eq!(spaces(256), "200 8");
+        assert_eq!(spaces(400), "344 8");
+        assert_eq!(spaces(2048), "1984 16");
+    }
 }

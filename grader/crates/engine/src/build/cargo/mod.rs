@@ -4,22 +4,23 @@
 //! It is asked only when a file that the last build read has changed, since even an idle Cargo takes longer than
 //! most problems' cases.
 
+mod freshness;
 mod kept;
 mod project;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::process::{Command, Output, Stdio};
 use std::time::SystemTime;
 
 use judge_base::cache::{Digest, Entry};
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_model::program::CargoTarget;
-use serde::Deserialize;
 
 use super::Builder;
+use super::builder::BUILD_RULES_VERSION;
 use super::toolchain::{Tool, Toolchains};
+use freshness::{Artifact, SourceHashes, hash_sources, modified};
 
 pub use project::CargoProject;
 
@@ -34,20 +35,12 @@ const SETTINGS: [&str; 5] = [
     "build.rs",
 ];
 
-/// Targets of two packages may have the same name, and so the same output file. One is built and copied at a time.
-static BUILDING: Mutex<()> = Mutex::new(());
-
 /// A target that Cargo has built.
 pub struct Build {
     /// The cache entry that holds the executable.
     pub entry: Entry,
     /// The files on which the executable depends. Some of them may not exist.
     sources: BTreeSet<PathBuf>,
-}
-
-#[derive(Deserialize)]
-struct Artifact {
-    executable: Option<PathBuf>,
 }
 
 pub fn find(toolchains: &Toolchains) -> Result<Tool> {
@@ -85,6 +78,7 @@ pub fn build(
 ) -> Result<Result<Build, String>> {
     let cache = &builder.cache;
     let identity = (
+        BUILD_RULES_VERSION,
         target,
         builder.debug,
         cargo,
@@ -92,41 +86,54 @@ pub fn build(
     );
     let record = cache.find_or_make("cargo", &Digest::of(&identity)?, |_| Ok(()))?;
     let list = record.path.join("sources.json");
-    let key = |sources: &BTreeSet<PathBuf>| {
-        let contents: Vec<_> = sources
-            .iter()
-            .map(|file| (file, Digest::of_file(file).ok()))
-            .collect();
-        Digest::of(&(&identity, contents))
-    };
-    if let Some(sources) = std::fs::read(&list)
+    let key = |hashes: &SourceHashes| Digest::of(&(&identity, hashes));
+    let last_sources: Option<BTreeSet<PathBuf>> = std::fs::read(&list)
         .ok()
-        .and_then(|json| serde_json::from_slice(&json).ok())
-        && let Some(entry) = cache.find("build", &key(&sources)?)?
-    {
-        return Ok(Ok(Build { entry, sources }));
+        .and_then(|json| serde_json::from_slice(&json).ok());
+    let mut hashes_before = SourceHashes::new();
+    if let Some(sources) = last_sources {
+        hashes_before = hash_sources(&sources);
+        if let Some(entry) = cache.find("build", &key(&hashes_before)?)? {
+            return Ok(Ok(Build { entry, sources }));
+        }
     }
 
     on_compile();
-    let _alone = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
+    // Targets of two packages may have the same output file, and cleaning a package removes all of
+    // its programs. So only one target of a project is built and copied at a time.
+    let project = cache.find_or_make("cargo", &Digest::of(&target.folder)?, |_| Ok(()))?;
+    let lock = std::fs::File::create(project.path.join("lock"))?;
+    lock.lock()?;
+
     let started = SystemTime::now();
-    let executable = match run_cargo(target, cargo, builder.debug, cache.holds(&target.folder))? {
+    let invocation = Invocation {
+        target,
+        cargo,
+        debug: builder.debug,
+        is_copy: cache.holds(&target.folder),
+    };
+    let report = invocation.build_from_current_sources()?;
+    let executable = match report.executable(target)? {
         Ok(executable) => executable,
         Err(message) => return Ok(Err(message)),
     };
     let sources = sources_of(target, &executable)?;
-    let built_key = key(&sources)?;
+    let hashes = hash_sources(&sources);
     // Cargo may have read a file before it was saved, so such a build must not be found by what is there now.
-    let is_saved_meanwhile = |file: &PathBuf| {
-        let saved = file.metadata().and_then(|file| file.modified());
-        !file.ends_with("Cargo.lock")
-            && saved.is_ok_and(|saved| (started..=SystemTime::now()).contains(&saved))
+    let has_changed_meanwhile = |(file, hash): (&PathBuf, &Option<String>)| {
+        let was_saved =
+            modified(file).is_some_and(|saved| (started..=SystemTime::now()).contains(&saved));
+        let was_replaced = hashes_before.get(file).is_some_and(|before| before != hash);
+        !file.ends_with("Cargo.lock") && (was_saved || was_replaced)
     };
-    let built_key = if sources.iter().any(is_saved_meanwhile) {
-        Digest::of(&(built_key, started))?
+    let mut built_key = key(&hashes)?;
+    if hashes.iter().any(has_changed_meanwhile) {
+        built_key = Digest::of(&(built_key, started))?;
     } else {
-        built_key
-    };
+        for artifact in &report.artifacts {
+            artifact.record(&hashes)?;
+        }
+    }
     let entry = cache.find_or_make("build", &built_key, |folder| {
         Ok(fs_err::copy(&executable, folder.join(EXECUTABLE)).map(drop)?)
     })?;
@@ -134,72 +141,107 @@ pub fn build(
     Ok(Ok(Build { entry, sources }))
 }
 
-/// A copy of the project must not share the original's target folder, where Cargo would mix their files up.
-fn run_cargo(
-    target: &CargoTarget,
-    cargo: &Tool,
+/// The settings with which Cargo is run for one target.
+struct Invocation<'a> {
+    target: &'a CargoTarget,
+    cargo: &'a Tool,
     debug: bool,
+    /// Whether the project is a copy in judge's cache. A copy must not share the original's target
+    /// folder, where Cargo would mix their files up.
     is_copy: bool,
-) -> Result<Result<PathBuf, String>> {
-    let output = command(cargo, &target.folder)?
-        .args([
-            "build",
-            "--quiet",
-            "--color=never",
-            "--message-format=json-render-diagnostics",
-        ])
-        .arg(
-            target
-                .package
-                .as_ref()
-                .map_or("--workspace".into(), |package| {
-                    format!("--package={package}")
-                }),
-        )
-        .arg(format!(
-            "--{}={}",
-            if target.is_example { "example" } else { "bin" },
-            target.name
-        ))
-        .arg(if debug {
-            "--profile=dev"
-        } else {
-            "--profile=release"
-        })
-        .args(
-            target
-                .required_features
-                .iter()
-                .map(|feature| format!("--features={feature}")),
-        )
-        .args(is_copy.then_some("--target-dir=target"))
-        .output()
-        .map_err(|error| Error::judge(error).context("cannot run cargo"))?;
+}
 
-    let artifacts = output
-        .stdout
-        .split(|&byte| byte == b'\n')
-        .flat_map(serde_json::from_slice::<Artifact>);
-    let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
-    match artifacts
-        .filter_map(|artifact| artifact.executable)
-        .next_back()
-    {
-        Some(executable) if output.status.success() => Ok(Ok(executable)),
-        // A compiler that was killed says nothing about the source.
-        _ if message.contains("could not compile") && !super::reports_a_kill(&message) => {
-            Ok(Err(message))
+/// What one `cargo build` has reported.
+struct Report {
+    has_succeeded: bool,
+    artifacts: Vec<Artifact>,
+    /// What Cargo and the compiler printed for the user.
+    message: String,
+}
+
+impl Invocation<'_> {
+    /// Builds the target. If Cargo reused something that may be stale, this cleans those packages
+    /// and builds again. A failed build is checked too, because a stale library can cause an error.
+    fn build_from_current_sources(&self) -> Result<Report> {
+        let report = self.build()?;
+        let stale_packages: BTreeSet<String> = report
+            .artifacts
+            .iter()
+            .filter(|artifact| artifact.may_be_stale())
+            .map(|artifact| format!("--package={}", artifact.package()))
+            .collect();
+        if stale_packages.is_empty() {
+            return Ok(report);
         }
-        _ if message.contains("no bin target")
-            || message.contains("could not find `Cargo.toml`") =>
+        let cleaned = self.run("clean", stale_packages)?;
+        if !cleaned.status.success() {
+            return Err(Error::judge(format!(
+                "cargo cannot remove the old build of `{}`:\n{}",
+                self.target.name,
+                String::from_utf8_lossy(&cleaned.stderr).trim()
+            )));
+        }
+        self.build()
+    }
+
+    fn build(&self) -> Result<Report> {
+        let target = self.target;
+        let mut arguments = vec!["--message-format=json-render-diagnostics".to_owned()];
+        arguments.push(match &target.package {
+            Some(package) => format!("--package={package}"),
+            None => "--workspace".into(),
+        });
+        let kind = if target.is_example { "example" } else { "bin" };
+        arguments.push(format!("--{kind}={}", target.name));
+        for feature in &target.required_features {
+            arguments.push(format!("--features={feature}"));
+        }
+        let output = self.run("build", arguments)?;
+        let lines = output.stdout.split(|&byte| byte == b'\n');
+        Ok(Report {
+            has_succeeded: output.status.success(),
+            artifacts: lines.flat_map(serde_json::from_slice).collect(),
+            message: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        })
+    }
+
+    fn run(&self, subcommand: &str, arguments: impl IntoIterator<Item = String>) -> Result<Output> {
+        let profile = if self.debug { "dev" } else { "release" };
+        let mut command = command(self.cargo, &self.target.folder)?;
+        command
+            .args([subcommand, "--quiet", "--color=never", "--profile", profile])
+            .args(arguments);
+        if self.is_copy {
+            command.arg("--target-dir=target");
+        }
+        command
+            .output()
+            .map_err(|error| Error::judge(error).context("cannot run cargo"))
+    }
+}
+
+impl Report {
+    /// Returns the path of the program, or else the compile error.
+    fn executable(&self, target: &CargoTarget) -> Result<Result<PathBuf, String>> {
+        let mut artifacts = self.artifacts.iter().rev();
+        if self.has_succeeded
+            && let Some(executable) = artifacts.find_map(|artifact| artifact.executable.clone())
         {
-            Err(Error::input(message.trim_start_matches("error: "))
-                .help("correct `reference` in problem.toml"))
+            return Ok(Ok(executable));
         }
-        _ => Err(Error::judge(format!(
+        let message = &self.message;
+        // A compiler that was killed says nothing about the source.
+        if message.contains("could not compile") && !super::reports_a_kill(message) {
+            return Ok(Err(message.clone()));
+        }
+        if message.contains("no bin target") || message.contains("could not find `Cargo.toml`") {
+            return Err(Error::input(message.trim_start_matches("error: "))
+                .help("correct `reference` in problem.toml"));
+        }
+        Err(Error::judge(format!(
             "cargo cannot build `{}`:\n{message}",
             target.name
-        ))),
+        )))
     }
 }
 
