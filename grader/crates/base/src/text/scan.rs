@@ -73,10 +73,15 @@ pub(super) fn scan(file: &File, twin: Option<&File>, chunk: u64) -> io::Result<b
 
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::FileExt;
+    use std::io::{Seek, SeekFrom, Write};
 
     use super::*;
     use crate::text::testing::file_of;
+
+    fn overwrite(mut file: &File, offset: u64, bytes: &[u8]) {
+        file.seek(SeekFrom::Start(offset)).unwrap();
+        file.write_all(bytes).unwrap();
+    }
 
     #[test]
     fn a_flaw_is_found_wherever_it_lies() {
@@ -91,11 +96,10 @@ mod tests {
             (77 * CHUNK, b"9", true),
             (last - 1, b"9", true),
         ] {
-            file.write_all_at(flaw, offset).unwrap();
+            overwrite(&file, offset, flaw);
             assert_eq!(is_clean(&file).unwrap(), stays_clean, "{offset}");
             assert!(!are_clean_twins(&twin, &file).unwrap(), "{offset}");
-            file.write_all_at(&clean[offset as usize..][..flaw.len()], offset)
-                .unwrap();
+            overwrite(&file, offset, &clean[offset as usize..][..flaw.len()]);
         }
     }
 }

@@ -107,7 +107,7 @@ impl Problem {
 
     /// Returns whether a case has an answer, or needs none.
     pub fn can_judge(&self, case: &Case) -> bool {
-        case.answer.is_some() || self.task.interactor.is_some()
+        case.answer.is_some() || !self.task.kind().requires_answers()
     }
 
     /// Returns the settings of every case, and then those for cases that are made later.
