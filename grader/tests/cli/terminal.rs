@@ -144,3 +144,25 @@ fn the_repositorys_references_pass() {
             .all(|result| result["cases"].as_array().unwrap().len() >= 25)
     );
 }
+
+#[test]
+#[ignore = "needs script, from util-linux"]
+fn a_narrow_terminal_gets_lines_that_break_between_words() {
+    let desk = Desk::with_sums(1);
+    let judge = shell_words::quote(crate::support::JUDGE);
+    let mut script = std::process::Command::new("script");
+    script
+        .args([
+            "-qec",
+            &format!("stty cols 40 rows 24; {judge} run sum -- cat 2>/dev/null"),
+            "/dev/null",
+        ])
+        .current_dir(desk.path(""))
+        .env("XDG_CACHE_HOME", desk.cache())
+        .env("NO_COLOR", "1")
+        .env_remove("CLICOLOR_FORCE")
+        .env_remove("GITHUB_ACTIONS");
+    let run = Outcome::of(&mut script).exits(1).says("256").says("MiB");
+    let is_whole = |line: &str| line.trim_end().chars().count() <= 40 || line.starts_with("    ");
+    assert!(run.stdout.lines().all(is_whole), "{}", run.stdout);
+}

@@ -1,5 +1,6 @@
-//! Times solutions against each other in rounds. Only one program runs at a time. On each case the solutions run in a
-//! new random order, so that whatever else the machine does affects them all alike.
+//! Times solutions against each other in rounds. Only one program runs at a time. On each case the
+//! solutions run in a new random order, so that whatever else the machine does affects them all
+//! alike.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -56,9 +57,9 @@ impl Timings {
 }
 
 impl Engine {
-    /// Times solutions that have all passed the same problem. After each round, `review` may retire some of them. The rounds
-    /// go on for as long as the first solution and at least one other are left.
-
+    /// Times solutions that have all passed the same problem. After each round, `review` may retire
+    /// some of them. The rounds go on for as long as the first solution and at least one other are
+    /// left.
     pub fn benchmark(
         &self,
         jobs: &[&Job],

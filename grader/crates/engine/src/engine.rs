@@ -19,7 +19,8 @@ use crate::{Job, JobEvent, JobHandle, JudgeOptions, Scheduler};
 pub enum Event<'a> {
     /// This many more cases are to be judged.
     Planned(usize),
-    /// Work that is not a case has begun, such as compiling. The text is empty when that work is over.
+    /// Work that is not a case has begun, such as compiling. The text is empty when that work is
+    /// over.
     Doing(&'a str),
     /// A case is done.
     Judged(&'a CaseResult),
@@ -59,7 +60,8 @@ pub(crate) struct Client {
     pub observer: Observer,
 }
 
-/// A client of a [`Scheduler`]. It has its own build settings, observer and cancel token, and shares the threads.
+/// A client of a [`Scheduler`]. It has its own build settings, observer and cancel token, and
+/// shares the threads.
 ///
 /// Its methods that wait must not be called from a worker thread.
 pub struct Engine {
@@ -128,7 +130,8 @@ impl Engine {
 
     /// Queues a job, and returns at once unless the queue is full. Then it waits for a place.
     ///
-    /// The job's results go to `events`, which many jobs may share. Dropping the receiver cancels the job.
+    /// The job's results go to `events`, which many jobs may share. Dropping the receiver cancels
+    /// the job.
     pub fn submit(
         &self,
         job: Job,
@@ -175,7 +178,8 @@ impl Engine {
         self.client.cancel.check().map(|()| results)
     }
 
-    /// Like [`judge`](Self::judge), but cancelling is no error: the jobs that it cuts short get incomplete results.
+    /// Like [`judge`](Self::judge), but cancelling is no error: the jobs that it cuts short get
+    /// incomplete results.
     pub fn judge_until_cancelled(
         &self,
         jobs: &[Job],
@@ -201,7 +205,8 @@ impl Engine {
         Ok(results.into_iter().zip(jobs).map(or_unjudged).collect())
     }
 
-    /// Keeps the queue full, and calls `on_result` with the index of each job that ends. An error cancels the rest.
+    /// Keeps the queue full, and calls `on_result` with the index of each job that ends. An error
+    /// cancels the rest.
     fn judge_each(
         &self,
         jobs: &[Job],
@@ -250,7 +255,8 @@ impl Engine {
         }
     }
 
-    /// A solution that does not compile has no case results, but the progress line has planned for them.
+    /// A solution that does not compile has no case results, but the progress line has planned for
+    /// them.
     fn count_unrun_cases(&self, job: &Job, result: &SolutionResult) {
         for _ in result.cases.len()..job.prepared.problem.cases.len() {
             self.tell(Event::Judged(&CaseResult::default()));

@@ -15,7 +15,8 @@ const MEMORY: u64 = 2048 * MIB;
 const OUTPUT: u64 = MIB;
 
 impl Engine {
-    /// Fails if this machine cannot make a sandbox now, or cannot start the language's tools in one.
+    /// Fails if this machine cannot make a sandbox now, or cannot start the language's tools in
+    /// one.
     pub fn check_health(&self, language: Option<&Language>) -> Result<()> {
         let tools = language
             .map(|language| self.builder().tools_of(language))
@@ -37,7 +38,8 @@ impl Engine {
                 let (run, _) = worker
                     .acquire(&program, resources)?
                     .run(&[], &worker.empty_file()?)?;
-                // Not every tool knows `--version`. These two codes mean that a script or a loader found no program.
+                // Not every tool knows `--version`. These two codes mean that a script or a loader
+                // found no program.
                 if worker::was_killed(&run) || matches!(run.exit, Exit::Code(126 | 127)) {
                     return Err(Error::judge(format!("{path} does not start")));
                 }

@@ -1,7 +1,8 @@
-//! Builds programs, runs them in sandboxes and decides their verdicts. It never prints and never parses arguments.
+//! Builds programs, runs them in sandboxes and decides their verdicts. It never prints and never
+//! parses arguments.
 //!
-//! A [`Scheduler`] owns the worker threads, and lives as long as the process. Each client of it has an [`Engine`], with
-//! which it submits [`Job`]s and reads their results.
+//! A [`Scheduler`] owns the worker threads, and lives as long as the process. Each client of it has
+//! an [`Engine`], with which it submits [`Job`]s and reads their results.
 //!
 //! | Folder | Its job |
 //! |---|---|

@@ -1,4 +1,5 @@
-//! Runs the programs that make new cases: generators, validators, and the reference that writes the answers.
+//! Runs the programs that make new cases: generators, validators, and the reference that writes the
+//! answers.
 
 use std::fs::File;
 use std::sync::Arc;
@@ -30,7 +31,8 @@ const FULL_SCORE: f64 = 100.0;
 /// The input of a new case. No program can change it.
 pub struct Input {
     file: File,
-    /// The case whose limits, arguments and attachments it is judged with. Without one, the problem's apply.
+    /// The case whose limits, arguments and attachments it is judged with. Without one, the
+    /// problem's apply.
     pub case: Option<Arc<Case>>,
 }
 
@@ -146,7 +148,8 @@ impl WorkerThread<'_> {
         .map_or_else(|| collect(&stdout, sandbox.scratch()), Err)
     }
 
-    /// Runs a validator on the input of a case in this group. Returns the reason if the input is invalid.
+    /// Runs a validator on the input of a case in this group. Returns the reason if the input is
+    /// invalid.
     pub fn validate(
         &self,
         validator: &Arc<Program>,
@@ -160,7 +163,8 @@ impl WorkerThread<'_> {
         self.validate_with(validator, input, &arguments)
     }
 
-    /// Like [`validate`](Self::validate), with any arguments. Exit code 0 means "valid" in testlib, and 42 does in Kattis.
+    /// Like [`validate`](Self::validate), with any arguments. Exit code 0 means "valid" in testlib,
+    /// and 42 does in Kattis.
     pub(crate) fn validate_with(
         &self,
         validator: &Arc<Program>,
@@ -185,8 +189,8 @@ impl WorkerThread<'_> {
         Ok(reasons.into_iter().find(|reason| !reason.is_empty()))
     }
 
-    /// Has the reference write the answer to an input. In an interactive problem, the answer is what the interactor writes
-    /// for the checker. With several passes, it comes from the last one.
+    /// Has the reference write the answer to an input. In an interactive problem, the answer is
+    /// what the interactor writes for the checker. With several passes, it comes from the last one.
     pub fn answer(
         &self,
         prepared: &PreparedProblem,
@@ -212,7 +216,8 @@ impl WorkerThread<'_> {
                 .or(pass.handover)
                 .map_or_else(|| self.empty_file(), Ok);
         }
-        // In a conversation, the reference's own end may only be the result of what the interactor did.
+        // In a conversation, the reference's own end may only be the result of what the interactor
+        // did.
         let own_failure = pass
             .output
             .and_then(|_| failed(Role::Reference, &pass.run, &case_run.limits()));

@@ -30,13 +30,16 @@ pub trait Backend: Send + Sync {
     /// An empty file with no name, for a program's input or output.
     fn temporary_file(&self) -> io::Result<File>;
 
-    /// Protects a [temporary file](Self::temporary_file) from every change, and opens it for reading from its start.
+    /// Protects a [temporary file](Self::temporary_file) from every change, and opens it for
+    /// reading from its start.
     fn seal(&self, file: &File) -> io::Result<File>;
 
-    /// Opens a stored file so that no program can change it, if the back end can do so without a copy.
+    /// Opens a stored file so that no program can change it, if the back end can do so without a
+    /// copy.
     fn open_read_only(&self, path: &Path) -> Option<File>;
 
-    /// Tries what this machine supports, for `judge doctor`. `resources` are the largest limits that are usual.
+    /// Tries what this machine supports, for `judge doctor`. `resources` are the largest limits
+    /// that are usual.
     fn examine_host(&self, resources: &ResourceLimits) -> Result<HostReport>;
 }
 
@@ -65,14 +68,15 @@ pub trait Sandbox: Send {
     /// Ends the run early. Its result then has [`KillReason::Asked`](crate::KillReason::Asked).
     fn kill(&self) -> Result<()>;
 
-    /// A handle with which [`wait_for_activity`](crate::wait_for_activity) notices the end of the run.
+    /// A handle with which [`wait_for_activity`](crate::wait_for_activity) notices the end of the
+    /// run.
     fn exit_handle(&self) -> ExitHandle<'_>;
 
     /// Whether a run has been started and not yet waited for.
     fn is_running(&self) -> bool;
 
-    /// Fails if the machine has no room for this many more bytes in the scratch folder. A program that failed for
-    /// that reason is not at fault.
+    /// Fails if the machine has no room for this many more bytes in the scratch folder. A program
+    /// that failed for that reason is not at fault.
     fn ensure_room(&self, bytes: u64) -> Result<()>;
 
     /// Makes the sandbox as new for the next run. If it returns false, the sandbox must be dropped.
@@ -82,11 +86,13 @@ pub trait Sandbox: Send {
     fn begin_shutdown(&self) {}
 }
 
-/// The folder in which a program runs, as the judge reaches it between runs. Names are relative to the folder.
+/// The folder in which a program runs, as the judge reaches it between runs. Names are relative to
+/// the folder.
 ///
 /// A program may leave links and pipes here, so no method may follow one or wait on one.
 pub trait ScratchFolder {
-    /// Makes a new file, with the folders above it. The program may read, change, run and remove it.
+    /// Makes a new file, with the folders above it. The program may read, change, run and remove
+    /// it.
     fn create(&self, name: &Path) -> io::Result<File>;
 
     /// Makes a folder, with the folders above it.
@@ -114,7 +120,8 @@ pub struct SandboxSpec {
     pub readable: Vec<PathBuf>,
     /// What stays hidden even inside a readable folder.
     pub hidden: Arc<HiddenPaths>,
-    /// The folders that come before the system's own in `PATH`, unless `environment` sets that variable.
+    /// The folders that come before the system's own in `PATH`, unless `environment` sets that
+    /// variable.
     pub tool_folders: Vec<PathBuf>,
     /// The program's variables. `{work}` in a value stands for the scratch folder.
     pub environment: BTreeMap<String, String>,

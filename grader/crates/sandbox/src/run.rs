@@ -98,6 +98,9 @@ pub struct RunResult {
     pub memory: u64,
     /// The largest size of a main thread's stack that was seen, in bytes.
     pub stack: u64,
+    /// The size of the anonymous shared mappings when they were last counted, in bytes. `memory`
+    /// has them whole.
+    pub shared_mappings: u64,
     /// Whether the run reached its time limit, and by then had a file larger than the output limit.
     pub had_oversized_file: bool,
     /// What the run wrote to standard error.

@@ -12,8 +12,8 @@ use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, labelled, paint, plain
 /// The most groups that fit on a line. A problem with more has no columns for its groups.
 const MAX_GROUPS: usize = 12;
 
-/// Draws a table for each problem, and explains each solution that was skipped, interrupted or not as
-/// expected.
+/// Draws a table for each problem, and explains each solution that was skipped, interrupted or not
+/// as expected.
 pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     for results in report.results.chunk_by(|a, b| a.problem == b.problem) {

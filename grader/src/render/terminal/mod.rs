@@ -1,7 +1,7 @@
 //! Draws reports for a terminal, with one module for each command's screen.
 //!
-//! A screen is a list of lines that are always drawn in colour. [`print()`] strips the colours where
-//! they are not wanted. Users' text must go through [`paint`] or [`plain`], which escape it.
+//! A screen is a list of lines that are always drawn in colour. [`print()`] strips the colours
+//! where they are not wanted. Users' text must go through [`paint`] or [`plain`], which escape it.
 
 mod board;
 mod check;
@@ -14,6 +14,7 @@ mod results;
 mod stress;
 mod style;
 mod table;
+mod wrap;
 
 use judge_base::text::count;
 use judge_model::report::{Command, Report};

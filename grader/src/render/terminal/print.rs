@@ -3,12 +3,14 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 
+use console::Term;
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::output::ignore_closed_pipe;
 use judge_base::text::plain_lines;
 
+use super::wrap::wrap;
 use super::{BAD, BOLD, DOUBTFUL, labelled, paint};
-use crate::render::github::{Escapes, defuse};
+use crate::render::github::{self, Escapes, defuse};
 
 /// The control sequence that erases the line from the cursor to its end.
 const ERASE_LINE: &str = "\x1b[K";
@@ -26,7 +28,19 @@ pub fn print(lines: &[String], stdout_is_taken: bool) -> Result<()> {
 /// Prints lines as [`print()`] does, but escapes nothing. Use it for lines that hold judge's own
 /// commands to GitHub Actions.
 pub fn print_verbatim(lines: &[String], stdout_is_taken: bool) -> Result<()> {
-    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    let mut text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    let stream = if stdout_is_taken {
+        Term::stderr()
+    } else {
+        Term::stdout()
+    };
+    // On GitHub Actions, a new line could begin with something that the runner takes for a command.
+    if stream.is_term()
+        && !github::is_present()
+        && let Some((_, columns)) = stream.size_checked()
+    {
+        text = wrap(&text, columns.into());
+    }
     let written = if stdout_is_taken {
         anstream::stderr().write_all(text.as_bytes())
     } else {

@@ -21,7 +21,8 @@ pub struct Progress {
 impl Progress {
     /// Returns a bar with no work planned yet.
     pub fn new() -> Self {
-        // The bar is drawn rarely, because drawing takes the processor from the programs being timed.
+        // The bar is drawn rarely, because drawing takes the processor from the programs being
+        // timed.
         const DRAWS_PER_SECOND: u8 = 10;
         let mut target = ProgressDrawTarget::stderr();
         if !target.is_hidden() {

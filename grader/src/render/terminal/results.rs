@@ -16,8 +16,8 @@ const MAX_NOTABLE: usize = 8;
 /// The most groups that fit on one line.
 const MAX_GROUPS: usize = 12;
 
-/// A function that returns the command that runs one case again, if there is one. It takes the index
-/// of the solution's result in the report, and the case.
+/// A function that returns the command that runs one case again, if there is one. It takes the
+/// index of the solution's result in the report, and the case.
 pub type Repeat<'a> = &'a dyn Fn(usize, &CaseResult) -> Option<String>;
 
 /// Draws each solution's cases, the reason for its failure, its groups and a summary.
@@ -159,7 +159,8 @@ fn groups(result: &SolutionResult) -> Option<String> {
     Some(format!("  {}", parts.join(" · ")))
 }
 
-/// Draws a solution's last line: its verdict, the counts of its cases, its score and its peak usage.
+/// Draws a solution's last line: its verdict, the counts of its cases, its score and its peak
+/// usage.
 fn summary(result: &SolutionResult) -> String {
     let meaning = paint(style_of(result.verdict), result.meaning());
     let mut parts = vec![format!("{} {meaning}", badge(result.verdict))];

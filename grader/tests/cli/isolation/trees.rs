@@ -167,3 +167,17 @@ fn a_host_that_refuses_tracing_still_judges_and_says_what_it_misses() {
         place.run("t shares.c hog.c -m 32MiB -t 5s").gets("AC MLE");
     }
 }
+
+#[test]
+fn a_shared_mapping_is_named_as_the_cause() {
+    let desk = crate::support::Desk::with_sums(1);
+    desk.c_with(
+        "a.c",
+        &format!("{TOOLS}\n{SHARE}"),
+        "SHARE(512 * MIB, MAP_ANONYMOUS, -1);",
+    );
+    desk.judge("run sum a.c")
+        .exits(1)
+        .says("MLE")
+        .says("most of it is shared mappings");
+}

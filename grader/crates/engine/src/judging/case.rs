@@ -19,7 +19,8 @@ use super::{CaseData, Goal, Jury, hints};
 use crate::build::{Program, missing_import_help};
 use crate::worker::{self, PooledSandbox, WorkerThread};
 
-/// An excerpt of a file of up to this many bytes has more lines, so that it can show the whole file.
+/// An excerpt of a file of up to this many bytes has more lines, so that it can show the whole
+/// file.
 const SHOWN_WHOLE: u64 = 200;
 
 /// One program on one case.
@@ -42,7 +43,8 @@ pub enum Uncertainty {
     NearMiss,
     /// The run was killed for its time, so nothing is known of how near it came.
     Stopped,
-    /// A program was killed in every try. Most likely it killed itself, but the kill may have come from outside.
+    /// A program was killed in every try. Most likely it killed itself, but the kill may have come
+    /// from outside.
     Killed,
 }
 
@@ -102,7 +104,8 @@ impl CaseRun<'_> {
         Ok(sandbox)
     }
 
-    /// Judges the case, and does so again if one of its programs is killed from outside. The result has no name yet.
+    /// Judges the case, and does so again if one of its programs is killed from outside. The result
+    /// has no name yet.
     pub fn judge(&self, worker: &WorkerThread<'_>) -> Result<(CaseResult, Uncertainty)> {
         let ((result, uncertainty), was_killed) = worker.retrying(|| self.judge_once(worker))?;
         Ok((

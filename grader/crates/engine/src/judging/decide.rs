@@ -131,6 +131,8 @@ pub fn failure(run: &RunResult, limits: &VerdictLimits<'_>) -> Option<CheckResul
 fn too_much_memory(run: &RunResult, limit: u64) -> String {
     let cause = if overflowed_stack(run, limit) {
         "; the stack took most of it, so look for runaway recursion"
+    } else if run.shared_mappings > run.memory / 2 {
+        "; most of it is shared mappings, which count whole even if they are never written"
     } else {
         ""
     };
@@ -266,6 +268,7 @@ mod tests {
                 wall: cpu,
                 memory: 1 << 20,
                 stack: 0,
+                shared_mappings: 0,
                 had_oversized_file: false,
                 stderr: Default::default(),
             };

@@ -1,7 +1,8 @@
-//! Runs a solution on one case, in the way that the [`TaskKind`] asks for. A new kind of task is added here.
+//! Runs a solution on one case, in the way that the [`TaskKind`] asks for. A new kind of task is
+//! added here.
 //!
-//! A case has one *pass*, unless the task allows more. Then the checker or interactor may leave the input of another
-//! pass, and only what it keeps in its feedback folder carries over.
+//! A case has one *pass*, unless the task allows more. Then the checker or interactor may leave the
+//! input of another pass, and only what it keeps in its feedback folder carries over.
 
 use std::fs::File;
 use std::path::Path;
@@ -25,7 +26,8 @@ use crate::worker::PooledSandbox;
 pub enum Goal {
     /// The solution gets a verdict.
     Judge,
-    /// The solution is the reference, and its output becomes the answer. So nothing can check that output yet.
+    /// The solution is the reference, and its output becomes the answer. So nothing can check that
+    /// output yet.
     WriteAnswer,
 }
 
@@ -207,8 +209,8 @@ impl<'a> CaseRun<'a> {
         })
     }
 
-    /// The input of the pass after the one with this number, if there is to be one. Otherwise `result` becomes the
-    /// result of the whole case.
+    /// The input of the pass after the one with this number, if there is to be one. Otherwise
+    /// `result` becomes the result of the whole case.
     fn next_input(
         &self,
         referee: &Referee<'_>,
@@ -248,7 +250,8 @@ impl<'a> CaseRun<'a> {
     ) -> Result<()> {
         match (referee, goal) {
             (Referee::SinglePass(_), _) | (Referee::Checker(_), Goal::Judge) => {}
-            // The checker has had no answer to compare the last output with, so its verdict means nothing.
+            // The checker has had no answer to compare the last output with, so its verdict means
+            // nothing.
             (Referee::Checker(_), Goal::WriteAnswer) => {
                 pass.check_result = decide::failure(&pass.run, &self.limits())
                     .unwrap_or(CheckResult::accepted(0.0));

@@ -1,7 +1,7 @@
 //! Judges one program on one case.
 //!
-//! `driver.rs` runs the program in the way that the kind of task asks for. `case.rs` makes a result of that run, and
-//! `decide.rs` alone ranks the verdicts.
+//! `driver.rs` runs the program in the way that the kind of task asks for. `case.rs` makes a result
+//! of that run, and `decide.rs` alone ranks the verdicts.
 
 mod case;
 mod checker;

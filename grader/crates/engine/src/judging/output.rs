@@ -1,4 +1,5 @@
-//! Decides whether an output is right: by comparing it, by a standard checker, or by the problem's own checker.
+//! Decides whether an output is right: by comparing it, by a standard checker, or by the problem's
+//! own checker.
 
 use std::fs::File;
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-//! A problem that is ready for judging. Its checker and interactor are built once, for all solutions.
+//! A problem that is ready for judging. Its checker and interactor are built once, for all
+//! solutions.
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -11,7 +12,8 @@ use judge_model::program::Source;
 use crate::WorkerThread;
 use crate::build::{BuildPlan, Builder, Program};
 
-/// A problem together with what judging has found out about it. All the jobs of the problem share it.
+/// A problem together with what judging has found out about it. All the jobs of the problem share
+/// it.
 pub struct PreparedProblem {
     /// The problem itself.
     pub problem: Arc<Problem>,
@@ -42,7 +44,8 @@ impl PreparedProblem {
         Self::with_programs(problem, checker, interactor)
     }
 
-    /// Wraps a problem that has come from another machine, which has already planned the builds of its programs.
+    /// Wraps a problem that has come from another machine, which has already planned the builds of
+    /// its programs.
     pub fn with_plans(
         problem: Problem,
         checker: Option<BuildPlan>,
@@ -79,7 +82,8 @@ impl PreparedProblem {
         })
     }
 
-    /// A hash of a case's files and settings. It also covers whether the case is a sample, whose result keeps more text.
+    /// A hash of a case's files and settings. It also covers whether the case is a sample, whose
+    /// result keeps more text.
     pub fn case_digest(&self, index: usize) -> Result<&Digest> {
         let digest =
             self.case_digests[index].get_or_init(|| self.hash_case(&self.problem.cases[index]));
@@ -110,7 +114,8 @@ impl PreparedProblem {
         Digest::of(&(input, answer, attachments, settings, case.is_sample))
     }
 
-    /// If no program gives the score, an accepted case gets its full points and any other gets none.
+    /// If no program gives the score, an accepted case gets its full points and any other gets
+    /// none.
     pub(super) fn is_scored_by_a_program(&self) -> bool {
         self.kind.programs().next().is_some()
     }

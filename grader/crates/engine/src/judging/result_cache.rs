@@ -1,7 +1,7 @@
 //! The result cache: for each program, a log of the cases that it has been judged on.
 //!
-//! A line is appended as each case ends, so a judge that is killed loses nothing. A line that was cut short or
-//! damaged fails its hash, and counts as absent.
+//! A line is appended as each case ends, so a judge that is killed loses nothing. A line that was
+//! cut short or damaged fails its hash, and counts as absent.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -17,7 +17,8 @@ use serde::{Deserialize, Serialize};
 use super::prepared::{Jury, PreparedProblem};
 use crate::{CachePolicy, JudgeOptions, WorkerThread};
 
-/// A hash of judge's own executable. Another build may decide otherwise, but the same build installed again in CI does not.
+/// A hash of judge's own executable. Another build may decide otherwise, but the same build
+/// installed again in CI does not.
 static JUDGE: LazyLock<Result<Digest>> =
     LazyLock::new(|| Digest::of_file(judge_base::os::own_executable()));
 
@@ -38,7 +39,8 @@ pub struct ResultCache {
 }
 
 impl ResultCache {
-    /// Opens the log of the program that has this hash. Earlier results are read only if the options allow it.
+    /// Opens the log of the program that has this hash. Earlier results are read only if the
+    /// options allow it.
     pub fn open(
         worker: &WorkerThread<'_>,
         program: Digest,

@@ -90,7 +90,8 @@ impl Engine {
         ))
     }
 
-    /// Writes the inputs into `folder`, validates them, and then writes the answers that are missing.
+    /// Writes the inputs into `folder`, validates them, and then writes the answers that are
+    /// missing.
     fn write_tests(
         &self,
         prepared: &PreparedProblem,

@@ -10,8 +10,8 @@ use judge_model::problem::Problem;
 use crate::Engine;
 
 impl Engine {
-    /// Makes a problem ready for judging, and returns notes for the user. With `afresh`, a derived time limit is measured
-    /// again even if the cache has it.
+    /// Makes a problem ready for judging, and returns notes for the user. With `afresh`, a derived
+    /// time limit is measured again even if the cache has it.
     pub fn prepare(&self, problem: &mut Problem, afresh: bool) -> Result<Vec<String>> {
         let mut notes = Vec::new();
         if let Some(generation) = problem.preparation.generation.take() {

@@ -1,5 +1,5 @@
-//! Derives a problem's time limit from the solutions that must not exceed it. The measurement is kept in the cache until
-//! the problem or one of those solutions changes.
+//! Derives a problem's time limit from the solutions that must not exceed it. The measurement is
+//! kept in the cache until the problem or one of those solutions changes.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -84,7 +84,8 @@ impl Engine {
         Ok(note)
     }
 
-    /// The jobs of the solutions that are timed, and the number of solutions that are left out for want of a toolchain.
+    /// The jobs of the solutions that are timed, and the number of solutions that are left out for
+    /// want of a toolchain.
     fn timed_jobs(&self, problem: &Problem, timing: &Timing) -> Result<(Vec<Job>, usize)> {
         let prepared = PreparedProblem::new(problem.clone());
         let (mut jobs, mut missing) = (Vec::new(), Vec::new());
@@ -119,7 +120,8 @@ impl Engine {
     }
 }
 
-/// Finds the slowest run. A solution that never ends says nothing about the limit, so it is left out, and fails later.
+/// Finds the slowest run. A solution that never ends says nothing about the limit, so it is left
+/// out, and fails later.
 fn slowest_run(results: &[SolutionResult]) -> Result<Slowest> {
     if let Some(result) = results.iter().find(|result| result.has_judge_error()) {
         let cause = if result.cases.is_empty() {
@@ -156,7 +158,8 @@ fn slowest_run(results: &[SolutionResult]) -> Result<Slowest> {
     })
 }
 
-/// Keeps those results, measured under the ceiling, that would surely have been the same under this limit.
+/// Keeps those results, measured under the ceiling, that would surely have been the same under this
+/// limit.
 fn under_limit(cases: Vec<CaseResult>, limit: Duration) -> BTreeMap<String, CaseResult> {
     let scale = limit.div_duration_f64(Timing::CEILING);
     let scaled = cases.into_iter().map(|case| CaseResult {

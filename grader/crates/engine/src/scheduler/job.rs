@@ -55,7 +55,8 @@ impl Job {
 pub struct JudgeOptions {
     /// Whether the cases after the first failure are skipped.
     pub fail_fast: bool,
-    /// A run is killed after this many times its time limit, so that the result shows how near it came.
+    /// A run is killed after this many times its time limit, so that the result shows how near it
+    /// came.
     pub kill_time_factor: f64,
     /// How the result cache is used.
     pub cache_policy: CachePolicy,
@@ -102,9 +103,11 @@ pub enum JobEvent {
     Finished {
         /// The job that has ended.
         job: JobId,
-        /// A cancelled job has an incomplete result. An error means that no job is likely to work, as on a full disk.
+        /// A cancelled job has an incomplete result. An error means that no job is likely to work,
+        /// as on a full disk.
         result: Result<Box<SolutionResult>>,
-        /// The job keeps its place in the queue until this is dropped, so a slow reader slows the submitter down.
+        /// The job keeps its place in the queue until this is dropped, so a slow reader slows the
+        /// submitter down.
         place: Place,
     },
 }
@@ -130,7 +133,8 @@ impl JobHandle {
         self.id
     }
 
-    /// Kills the job's running programs, and drops the rest of its work. The job still sends `Finished`.
+    /// Kills the job's running programs, and drops the rest of its work. The job still sends
+    /// `Finished`.
     pub fn cancel(&self) {
         self.cancel.cancel();
         if let Some(shared) = self.shared.upgrade() {

@@ -1,10 +1,12 @@
 //! Hands the builds and cases of jobs to a fixed number of worker threads.
 //!
-//! Jobs may be submitted at any time. The cases of a solution that is built go before any other build, so that few
-//! programs are open at once. The scheduler keeps nothing of a job that has ended.
+//! Jobs may be submitted at any time. The cases of a solution that is built go before any other
+//! build, so that few programs are open at once. The scheduler keeps nothing of a job that has
+//! ended.
 //!
-//! The threads are a rayon pool. While the queue has work, up to one *runner* for each thread takes work from it.
-//! A runner ends when the queue is empty, or when a closure from `tasks.rs` is waiting for a thread.
+//! The threads are a rayon pool. While the queue has work, up to one *runner* for each thread takes
+//! work from it. A runner ends when the queue is empty, or when a closure from `tasks.rs` is
+//! waiting for a thread.
 
 mod capacity;
 mod job;
@@ -35,7 +37,8 @@ pub(crate) use running::Submission;
 /// The default length of the queue, for each worker thread.
 const JOBS_PER_WORKER: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
-/// The worker threads and their queue. Dropping it cancels its jobs and waits for their programs to end.
+/// The worker threads and their queue. Dropping it cancels its jobs and waits for their programs to
+/// end.
 pub struct Scheduler {
     threads: rayon::ThreadPool,
     shared: Arc<Shared>,
@@ -58,7 +61,8 @@ impl Scheduler {
         Self::with_capacity(backend, workers, workers.saturating_mul(JOBS_PER_WORKER))
     }
 
-    /// Like [`new`](Self::new), with a queue for this many jobs. A job counts until its result has been read.
+    /// Like [`new`](Self::new), with a queue for this many jobs. A job counts until its result has
+    /// been read.
     pub fn with_capacity(
         backend: Arc<dyn Backend>,
         workers: NonZeroUsize,
@@ -166,7 +170,8 @@ impl Shared {
         }
     }
 
-    /// Takes the work of cancelled jobs out of the queue. Each such job ends when its running work does.
+    /// Takes the work of cancelled jobs out of the queue. Each such job ends when its running work
+    /// does.
     fn withdraw_cancelled(&self) {
         let withdrawn = lock(&self.queue).take_cancelled();
         // A job sends its result when it is dropped, which should not happen under the lock.

@@ -1,4 +1,5 @@
-//! The life of one job: it is built, its cases are judged or recalled from the cache, and its result is sent.
+//! The life of one job: it is built, its cases are judged or recalled from the cache, and its
+//! result is sent.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,8 +29,9 @@ pub struct Submission {
     pub events: Sender<JobEvent>,
 }
 
-/// A job that has not ended. The queue and the threads that work on it share it, and it sends its result when the last
-/// of them drops it. So it ends exactly once, whether it is done, cancelled or broken.
+/// A job that has not ended. The queue and the threads that work on it share it, and it sends its
+/// result when the last of them drops it. So it ends exactly once, whether it is done, cancelled or
+/// broken.
 pub struct RunningJob {
     id: JobId,
     submission: Submission,
@@ -41,7 +43,8 @@ struct Progress {
     collector: ResultCollector<Arc<Problem>>,
     /// `None` until the solution is built.
     cases_left: Option<usize>,
-    /// What ends the job in place of its cases: a compile error, a result from the cache, or an error.
+    /// What ends the job in place of its cases: a compile error, a result from the cache, or an
+    /// error.
     outcome: Option<Result<SolutionResult>>,
     build_notes: Vec<String>,
     place: Option<Place>,
@@ -115,8 +118,9 @@ impl RunningJob {
         }
     }
 
-    /// Does one piece of the job's work. An error that spoils only that piece is given to `judge_error`, which makes a
-    /// verdict of it. Any other error ends the job, and then the result is `None`, as it is for a cancelled job.
+    /// Does one piece of the job's work. An error that spoils only that piece is given to
+    /// `judge_error`, which makes a verdict of it. Any other error ends the job, and then the
+    /// result is `None`, as it is for a cancelled job.
     fn attempt<T>(
         &self,
         shared: &Shared,
@@ -293,7 +297,8 @@ impl BuiltJob {
             .as_ref()
             .and_then(|measured| measured.get(&case.name))
         {
-            // A crash runs again, because its result does not say whether it was a kill from outside.
+            // A crash runs again, because its result does not say whether it was a kill from
+            // outside.
             Some(result) if result.verdict != Verdict::Re => (result.clone(), Uncertainty::None),
             _ => self.judge(shared, worker, case)?,
         };
@@ -306,8 +311,9 @@ impl BuiltJob {
         Ok(result)
     }
 
-    /// Programs that share a core or a cache slow each other down, even in CPU time. So a case that passes its time limit
-    /// runs again while nothing else does. Once a solution has proved far too slow, only its near misses run again.
+    /// Programs that share a core or a cache slow each other down, even in CPU time. So a case that
+    /// passes its time limit runs again while nothing else does. Once a solution has proved far too
+    /// slow, only its near misses run again.
     fn judge(
         &self,
         shared: &Shared,

@@ -1,4 +1,5 @@
-//! Runs closures on the worker threads, for work that is not a job: generating inputs, shrinking them, or timing.
+//! Runs closures on the worker threads, for work that is not a job: generating inputs, shrinking
+//! them, or timing.
 //!
 //! What these methods return does not depend on the number of threads.
 
@@ -12,7 +13,8 @@ use judge_base::sync::lock;
 use super::catching_panics;
 use crate::{Engine, WorkerThread};
 
-/// How many tasks of one call exist at once, for each thread. The second one keeps the thread busy between tasks.
+/// How many tasks of one call exist at once, for each thread. The second one keeps the thread busy
+/// between tasks.
 const TASKS_PER_WORKER: usize = 2;
 
 /// Whether other work may run while a task does.
@@ -34,7 +36,8 @@ impl Engine {
             .install(|| self.run_task(Company::Allowed, work))
     }
 
-    /// Like [`on_one_worker`](Self::on_one_worker), but all other work waits meanwhile. This is for exact timing.
+    /// Like [`on_one_worker`](Self::on_one_worker), but all other work waits meanwhile. This is for
+    /// exact timing.
     pub fn alone<T: Send>(
         &self,
         work: impl FnOnce(&WorkerThread<'_>) -> Result<T> + Send,
@@ -45,7 +48,8 @@ impl Engine {
             .install(|| self.run_task(Company::Excluded, work))
     }
 
-    /// Calls `work` on each item. Returns the results in order, or the error of the first item that has one.
+    /// Calls `work` on each item. Returns the results in order, or the error of the first item that
+    /// has one.
     pub fn map<I: Sync, T: Send>(
         &self,
         items: &[I],
@@ -68,8 +72,8 @@ impl Engine {
             .transpose()
     }
 
-    /// Works through the numbers until an outcome `is_last`. All lower numbers are finished even then.
-    /// Returns the outcomes that are not `None`, in the order of their numbers.
+    /// Works through the numbers until an outcome `is_last`. All lower numbers are finished even
+    /// then. Returns the outcomes that are not `None`, in the order of their numbers.
     fn collect<T: Send>(
         &self,
         mut numbers: Range<usize>,

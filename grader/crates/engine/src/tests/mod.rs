@@ -1,4 +1,5 @@
-//! Tests of the engine against the fake back end. They start no process, and none of them reads a clock.
+//! Tests of the engine against the fake back end. They start no process, and none of them reads a
+//! clock.
 
 mod cancellation;
 mod scheduling;
@@ -78,7 +79,8 @@ impl Fixture {
         path
     }
 
-    /// A problem with a time limit of 2 s. Case N has N as its input and as its answer, and is worth one point.
+    /// A problem with a time limit of 2 s. Case N has N as its input and as its answer, and is
+    /// worth one point.
     fn problem(&self, case_count: usize) -> Problem {
         let id = self.problem_count.fetch_add(1, Ordering::Relaxed);
         let mut problem = Problem::default();

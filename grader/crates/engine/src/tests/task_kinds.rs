@@ -10,7 +10,8 @@ use crate::Input;
 const ACCEPT: i32 = 42;
 const REJECT: i32 = 43;
 
-/// The jury's programs speak the Kattis protocol. `double` is the right solution in the problems that have two passes.
+/// The jury's programs speak the Kattis protocol. `double` is the right solution in the problems
+/// that have two passes.
 fn jury() -> FakeBackend {
     FakeBackend::default()
         .program("double", |process| {

@@ -46,7 +46,8 @@ pub(crate) fn resource_limits(
     }
 }
 
-/// A worker thread while it does one piece of one client's work. Programs are built and run only through this.
+/// A worker thread while it does one piece of one client's work. Programs are built and run only
+/// through this.
 pub struct WorkerThread<'a> {
     backend: &'a dyn Backend,
     sandboxes: &'a Mutex<SandboxPool>,

@@ -1,4 +1,5 @@
-//! The idle sandboxes of one thread. Using one again is far faster than making one, but it only ever serves one program.
+//! The idle sandboxes of one thread. Using one again is far faster than making one, but it only
+//! ever serves one program.
 
 use std::fs::File;
 use std::ops::{Deref, DerefMut};
@@ -14,7 +15,8 @@ use super::{WorkerThread, was_killed};
 use crate::build::Program;
 
 const MAX_IDLE: usize = 16;
-/// The size of a scratch folder is rounded up to this, so that cases of growing size do not each need a new sandbox.
+/// The size of a scratch folder is rounded up to this, so that cases of growing size do not each
+/// need a new sandbox.
 const SCRATCH_STEP: u64 = 32 * MIB;
 
 struct Entry {

@@ -1,7 +1,8 @@
-//! Repeats work that was disturbed from outside, as when a machine that is short of memory kills a process.
+//! Repeats work that was disturbed from outside, as when a machine that is short of memory kills a
+//! process.
 //!
-//! Such a kill looks the same as one that a program sent to itself. The only difference is that the program's own
-//! happens every time.
+//! Such a kill looks the same as one that a program sent to itself. The only difference is that the
+//! program's own happens every time.
 
 use judge_base::error::{ErrorKind, Result};
 use judge_base::sync::lock;
@@ -17,8 +18,8 @@ pub fn was_killed(run: &RunResult) -> bool {
 }
 
 impl WorkerThread<'_> {
-    /// Does `work` again if one of its programs is killed or one of its sandboxes fails. It also returns whether that
-    /// happened in the last try as well.
+    /// Does `work` again if one of its programs is killed or one of its sandboxes fails. It also
+    /// returns whether that happened in the last try as well.
     pub(crate) fn retrying<T>(&self, work: impl Fn() -> Result<T>) -> Result<(T, bool)> {
         let disturbances = || lock(self.sandboxes).disturbances;
         let mut tries = 0;

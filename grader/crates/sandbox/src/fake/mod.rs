@@ -1,4 +1,5 @@
-//! A back end for tests. Its programs are closures, and their time and memory are whatever the closures say.
+//! A back end for tests. Its programs are closures, and their time and memory are whatever the
+//! closures say.
 //!
 //! ```text
 //! let backend = FakeBackend::default().program("slow", |process| {
@@ -58,8 +59,8 @@ impl FakeBackend {
         self
     }
 
-    /// The runs so far, in the order in which they started. Each is the program's name, followed by its standard
-    /// input if that is a file, as in `sum 1 2`.
+    /// The runs so far, in the order in which they started. Each is the program's name, followed by
+    /// its standard input if that is a file, as in `sum 1 2`.
     pub fn runs(&self) -> Vec<String> {
         lock(&self.runs).clone()
     }

@@ -33,6 +33,7 @@ impl Process {
             wall: Duration::ZERO,
             memory: 0,
             stack: 0,
+            shared_mappings: 0,
             had_oversized_file: false,
             stderr: Stderr::default(),
         };
@@ -62,7 +63,8 @@ impl Process {
         self.result.stderr.record(text.as_bytes());
     }
 
-    /// The content of a file in the scratch folder, without white space at its ends. It is empty if there is no file.
+    /// The content of a file in the scratch folder, without white space at its ends. It is empty if
+    /// there is no file.
     pub fn read_file(&self, name: &str) -> String {
         fs::read_to_string(self.folder.join(name))
             .unwrap_or_default()
@@ -151,7 +153,8 @@ impl Gate {
         self.0.1.notify_all();
     }
 
-    /// Returns when exactly this many programs are waiting at the gate. It panics if that never happens.
+    /// Returns when exactly this many programs are waiting at the gate. It panics if that never
+    /// happens.
     pub fn wait_until_holding(&self, count: usize) {
         let (state, changed) = &*self.0;
         let waited =

@@ -1,4 +1,5 @@
-//! Turns SIGINT, SIGTERM and SIGHUP into a cancellation, so that the work ends in order and is cleaned up.
+//! Turns SIGINT, SIGTERM and SIGHUP into a cancellation, so that the work ends in order and is
+//! cleaned up.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -8,8 +9,8 @@ use std::time::Duration;
 use judge_base::cancel::CancelToken;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-/// A further signal after this long ends judge at once, with no clean-up. An earlier one does not, because `timeout`
-/// and a closing terminal each send two.
+/// A further signal after this long ends judge at once, with no clean-up. An earlier one does not,
+/// because `timeout` and a closing terminal each send two.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// Makes these signals cancel the token. A later one ends the process with `exit_code`.

@@ -1,4 +1,5 @@
-//! Carries bytes from one program to another without ever blocking, and waits for any of them to act.
+//! Carries bytes from one program to another without ever blocking, and waits for any of them to
+//! act.
 
 use std::fs::File;
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -8,19 +9,22 @@ use judge_base::error::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-/// This is as much as other judges' pipes hold, so that both sides may write a lot before they read.
+/// This is as much as other judges' pipes hold, so that both sides may write a lot before they
+/// read.
 const MAX_PENDING_BYTES: usize = 1 << 20;
 
 /// A descriptor that becomes readable when a sandbox's run ends.
 pub struct ExitHandle<'a>(pub(crate) BorrowedFd<'a>);
 
-/// One direction of a conversation: the judge reads what one program writes, and writes it on to the other.
+/// One direction of a conversation: the judge reads what one program writes, and writes it on to
+/// the other.
 pub struct Relay {
     /// Our end of the writer's pipe, until the writer closes its own.
     source: Option<OwnedFd>,
     /// Our end of the reader's pipe, until either side closes it.
     sink: Option<OwnedFd>,
-    /// What has been read but not yet written. Reading on keeps the writer from blocking on a reader that has gone.
+    /// What has been read but not yet written. Reading on keeps the writer from blocking on a
+    /// reader that has gone.
     pending: Vec<u8>,
     total_bytes: u64,
 }

@@ -33,7 +33,8 @@ impl Exit {
         Self::Signal(known.map_or(libc::SIGUSR1, |(number, _)| *number))
     }
 
-    /// The system's own name for the crash, such as `SIGSEGV`. `None` if the program exited by itself.
+    /// The system's own name for the crash, such as `SIGSEGV`. `None` if the program exited by
+    /// itself.
     pub fn crash_name(self) -> Option<String> {
         let Self::Signal(signal) = self else {
             return None;
@@ -48,7 +49,8 @@ impl Exit {
     pub fn may_be_outside_kill(self) -> bool {
         let signal = match self {
             Self::Signal(signal) => signal,
-            // This is how a shell reports its child's death, and how Java reports a signal that it caught.
+            // This is how a shell reports its child's death, and how Java reports a signal that it
+            // caught.
             Self::Code(code) => code - 128,
         };
         matches!(

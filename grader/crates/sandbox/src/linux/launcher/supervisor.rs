@@ -132,6 +132,7 @@ impl Supervisor {
             wall,
             memory: run.memory.peak,
             stack: run.memory.stack,
+            shared_mappings: run.memory.shared.bytes(),
             had_oversized_file: run.had_oversized_file,
             stderr: run.stderr,
         })
