@@ -1,4 +1,4 @@
-//! Cuts jobs into orders for the workers, and joins their outcomes into results.
+//! The client: it cuts jobs into orders for the workers, and joins their outcomes into results.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -18,25 +18,28 @@ use super::server::{Server, VERSION};
 
 /// Jobs are cut into about this many orders, so that many workers can share a few large jobs.
 const ORDERS_WANTED: usize = 32;
-/// Keeps an order and its outcome well inside a message.
-const MAX_CASES: usize = 100;
+/// This bound keeps an order and its outcome well inside the size of one message.
+const MAX_CASES_PER_ORDER: usize = 100;
 
+/// The workers of one server, which judge jobs in place of this machine.
 pub struct Cluster {
     server: Server,
-    /// What some worker of our version can run.
+    /// The tags of the toolchains that some worker of this version has.
     toolchains: BTreeSet<String>,
     /// The least isolation of any worker.
     level: Mutex<IsolationLevel>,
 }
 
 impl Cluster {
+    /// Asks which workers are there. It fails if none has this version of judge.
     pub fn join(server: Server) -> Result<Self> {
         // Workers that were started together with the client get a moment to connect.
-        const MOMENT: Duration = Duration::from_secs(3);
-        const ROLL_CALL: Duration = Duration::from_millis(400);
-        let (started, mut present) = (Instant::now(), Vec::new());
-        while started.elapsed() < MOMENT {
-            present = server.wait_for(server.roll_call(ROLL_CALL, |_| false))?;
+        const STARTUP_WAIT: Duration = Duration::from_secs(3);
+        const ROLL_CALL_WAIT: Duration = Duration::from_millis(400);
+        let started = Instant::now();
+        let mut present = Vec::new();
+        while started.elapsed() < STARTUP_WAIT {
+            present = server.wait_for(server.roll_call(ROLL_CALL_WAIT, |_| false))?;
             let ours = || present.iter().filter(|worker| worker.version == VERSION);
             if let Some(level) = ours().map(|worker| worker.sandbox).min() {
                 let toolchains = ours()
@@ -48,7 +51,7 @@ impl Cluster {
                     level: level.into(),
                 });
             }
-            server.cancel.sleep(ROLL_CALL / 4)?;
+            server.cancel.sleep(ROLL_CALL_WAIT / 4)?;
         }
         Err(no_worker(&server, &present))
     }
@@ -69,36 +72,36 @@ impl Remote for Cluster {
         jobs: &[Job],
         options: JudgeOptions,
     ) -> Result<Vec<SolutionResult>> {
-        let (mut packer, mut orders) = (Packer::new(engine), Vec::new());
-        // For each job, its orders' numbers, or its result if it needs none.
-        let mut plans: Vec<Result<Range<usize>, SolutionResult>> = Vec::new();
-        let ranges_of = |job: &Job| {
-            ranges(
-                job.prepared.problem.cases.len(),
-                ORDERS_WANTED.div_ceil(jobs.len()),
-            )
-        };
+        let mut packer = Packer::new(engine);
+        let mut orders = Vec::new();
+        let mut plans = Vec::new();
         for job in jobs {
             let problem = &*job.prepared.problem;
-            let ranges = ranges_of(job);
+            let ranges = case_ranges(problem.cases.len(), ORDERS_WANTED.div_ceil(jobs.len()));
             let packed = engine
                 .cancel_token()
                 .check()
                 .and_then(|()| packer.pack(job, &ranges, options));
             plans.push(match packed {
                 _ if engine.cancel_token().is_cancelled() => {
-                    Err(ResultCollector::new(problem, false).finish_early())
+                    JobPlan::finished(ResultCollector::new(problem, false).finish_early())
                 }
                 Ok(Ok(packed)) => {
                     engine.tell(Event::Planned(problem.cases.len()));
+                    let first_order = orders.len();
                     orders.extend(packed);
-                    Ok(orders.len() - ranges.len()..orders.len())
+                    JobPlan::Sent {
+                        first_order,
+                        ranges,
+                    }
                 }
-                Ok(Err(message)) => Err(SolutionResult::stopped(problem, Verdict::Ce, message)),
+                Ok(Err(message)) => {
+                    JobPlan::finished(SolutionResult::stopped(problem, Verdict::Ce, message))
+                }
                 Err(error)
                     if matches!(error.kind, ErrorKind::Judge | ErrorKind::MissingToolchain) =>
                 {
-                    Err(SolutionResult::stopped(
+                    JobPlan::finished(SolutionResult::stopped(
                         problem,
                         Verdict::Je,
                         error.to_string(),
@@ -107,47 +110,74 @@ impl Remote for Cluster {
                 Err(error) => return Err(error),
             });
         }
+
         let mut outcomes =
             Run::new(&self.server, engine, &orders, &packer.contents, options)?.complete()?;
         let mut level = lock(&self.level);
-        *level = outcomes
-            .values()
-            .map(|outcome| outcome.sandbox)
-            .min()
-            .map_or(*level, |used| used.min(*level));
-        let assemble = |(job, plan): (&Job, Result<Range<usize>, _>)| {
-            let result = plan.map_or_else(
-                |result| result,
-                |numbers| {
-                    let parts = numbers.zip(ranges_of(job));
-                    join(
-                        job,
-                        parts
-                            .filter_map(|(number, range)| Some((range, outcomes.remove(&number)?)))
-                            .collect(),
-                        options,
-                    )
-                },
-            );
-            SolutionResult {
+        for outcome in outcomes.values() {
+            *level = outcome.sandbox.min(*level);
+        }
+
+        let mut results = Vec::new();
+        for (job, plan) in jobs.iter().zip(plans) {
+            let result = match plan {
+                JobPlan::Finished(result) => *result,
+                JobPlan::Sent {
+                    first_order,
+                    ranges,
+                } => {
+                    let mut parts = Vec::new();
+                    for (number, range) in (first_order..).zip(ranges) {
+                        // An outcome is missing only after an interrupt.
+                        if let Some(outcome) = outcomes.remove(&number) {
+                            parts.push((range, outcome));
+                        }
+                    }
+                    join_outcomes(job, parts, options)
+                }
+            };
+            results.push(SolutionResult {
                 solution: job.name.clone(),
                 ..result
-            }
-        };
-        Ok(jobs.iter().zip(plans).map(assemble).collect())
+            });
+        }
+        Ok(results)
     }
 }
 
-fn ranges(cases: usize, parts: usize) -> Vec<Range<usize>> {
-    let size = cases.div_ceil(parts).clamp(1, MAX_CASES);
+/// Where the result of a job comes from.
+enum JobPlan {
+    /// The result is known without any worker.
+    Finished(Box<SolutionResult>),
+    /// The job has one order for each range of its cases, and their numbers start at `first_order`.
+    Sent {
+        first_order: usize,
+        ranges: Vec<Range<usize>>,
+    },
+}
+
+impl JobPlan {
+    fn finished(result: SolutionResult) -> Self {
+        Self::Finished(Box::new(result))
+    }
+}
+
+/// Splits a job's cases into about `parts` ranges, or into more if an order would be too large.
+fn case_ranges(cases: usize, parts: usize) -> Vec<Range<usize>> {
+    let size = cases.div_ceil(parts).clamp(1, MAX_CASES_PER_ORDER);
     (0..cases)
         .step_by(size)
         .map(|start| start..cases.min(start + size))
         .collect()
 }
 
-/// Scores a job's parts exactly as a local run would score its cases. Each part comes with the cases that it is for.
-fn join(job: &Job, parts: Vec<(Range<usize>, Outcome)>, options: JudgeOptions) -> SolutionResult {
+/// Scores a job's parts exactly as a local run would score its cases. Each part comes with the
+/// cases that it is for.
+fn join_outcomes(
+    job: &Job,
+    parts: Vec<(Range<usize>, Outcome)>,
+    options: JudgeOptions,
+) -> SolutionResult {
     let problem = &job.prepared.problem;
     let unjudged = parts
         .iter()

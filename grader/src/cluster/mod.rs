@@ -1,11 +1,15 @@
-//! Spreads judging over other machines through a NATS JetStream server. docs/cluster.md is the guide.
+//! Spreads judging over other machines through a NATS JetStream server. docs/cluster.md is the
+//! guide.
 //!
-//! The server's work queue holds the orders, a stream their outcomes, and an object store their files. An order and
-//! its outcome each have one subject, on which only the first message is taken. So whatever is sent or done twice,
-//! after any crash, still counts once.
+//! A client cuts its jobs into orders, each of which is one solution on some cases. A worker judges
+//! an order, and answers with an outcome. On the server, a work queue holds the orders, a stream
+//! holds their outcomes, and an object store holds their files.
+//!
+//! An order and its outcome each have one subject, on which the server takes only the first
+//! message. So whatever is sent or done twice after a crash still counts once.
 
 mod client;
-mod health;
+mod error;
 mod order;
 mod run;
 mod server;

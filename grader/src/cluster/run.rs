@@ -1,4 +1,5 @@
-//! Sees one batch of orders through the server, whatever fails on the way.
+//! Sends one batch of orders to the server and collects their outcomes. It tries again while the
+//! server or the workers are away.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
@@ -8,44 +9,52 @@ use async_nats::jetstream::object_store::{self, InfoErrorKind, ObjectMetadata};
 use async_nats::jetstream::stream::{RawMessageErrorKind, Stream};
 use futures_util::{StreamExt, TryStreamExt};
 use judge_base::cache::Digest;
-use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::error::{Error, Result};
 use judge_base::text;
 use judge_engine::{CachePolicy, Engine, Event, JudgeOptions};
 use judge_model::isolation::IsolationLevel;
-use judge_model::report::SolutionResult;
-use judge_model::verdict::Verdict;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::order::{Content, Order, Outcome};
-use super::server::{self, Server, VERSION, WorkerInfo, trouble};
-use super::worker::SILENCE_ALLOWED;
+use super::error::{TransientError, is_transient, nats_error, retry_local};
+use super::order::{Content, Order, Outcome, judge_error};
+use super::server::{self, Server, VERSION, WorkerInfo};
+use super::worker::MAX_SILENCE;
 
-const POLL: Duration = Duration::from_millis(10);
-/// After this long with no outcome, the client looks whether the workers and its orders are still there.
-const QUIET: Duration = Duration::from_secs(5);
+/// How often the client asks for new outcomes.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// After this long with no outcome, the client looks whether the workers and its orders are still
+/// there.
+const MAX_QUIET: Duration = Duration::from_secs(5);
 /// How long a run waits for the server, or for workers, to come back.
-const OUTAGE: Duration = Duration::from_secs(30);
+const MAX_OUTAGE: Duration = Duration::from_secs(30);
+/// How many files or orders are sent at the same time.
 const REQUESTS_AT_ONCE: usize = 32;
 /// A file is sent in parts of this size, each when the one before has arrived.
 const CHUNK_BYTES: usize = 128 << 10;
-/// Requests wait for each other on the link, so no more than this is sent at once, or the last would time out.
+/// The most bytes that are sent at once. Requests wait for each other on the link, so with more the
+/// last one could time out.
 const MAX_BYTES_IN_FLIGHT: usize = 2 * CHUNK_BYTES;
 
+/// One batch of orders on its way through the server. An order's number is its index in the batch.
 pub struct Run<'a> {
     server: &'a Server,
     engine: &'a Engine,
     /// A hash of the orders, so that the same command after a crash finds the work that was done.
     id: Digest,
     orders: &'a [Order],
+    /// The files that the orders name.
     contents: &'a BTreeMap<Digest, Content>,
+    /// The outcomes that have arrived, by the numbers of their orders.
     outcomes: BTreeMap<usize, Outcome>,
     /// When the server and the workers were last known to be there.
     last_contact: Instant,
-    /// It has a permit for each byte that may be on its way to the server.
-    link: Semaphore,
+    /// One permit for each byte that may be on its way to the server.
+    bytes_in_flight: Semaphore,
 }
 
 impl<'a> Run<'a> {
+    /// Prepares a run, but sends nothing yet. Unless `options` allow cached results, the run gets a
+    /// random id, so that it finds no earlier outcomes.
     pub fn new(
         server: &'a Server,
         engine: &'a Engine,
@@ -53,12 +62,13 @@ impl<'a> Run<'a> {
         contents: &'a BTreeMap<Digest, Content>,
         options: JudgeOptions,
     ) -> Result<Self> {
-        let afresh = (options.cache_policy != CachePolicy::ReadWrite).then(|| fastrand::u64(..));
-        let id = Digest::of(&(
-            VERSION,
-            afresh,
-            orders.iter().map(Digest::of).collect::<Result<Vec<_>>>()?,
-        ))?;
+        let salt = if options.cache_policy == CachePolicy::ReadWrite {
+            None
+        } else {
+            Some(fastrand::u64(..))
+        };
+        let digests = orders.iter().map(Digest::of).collect::<Result<Vec<_>>>()?;
+        let id = Digest::of(&(VERSION, salt, digests))?;
         Ok(Self {
             server,
             engine,
@@ -67,34 +77,43 @@ impl<'a> Run<'a> {
             contents,
             outcomes: BTreeMap::new(),
             last_contact: Instant::now(),
-            link: Semaphore::new(MAX_BYTES_IN_FLIGHT),
+            bytes_in_flight: Semaphore::new(MAX_BYTES_IN_FLIGHT),
         })
     }
 
-    /// The outcomes by their orders' numbers. After an interrupt, some may be missing.
+    /// Has the orders judged, and returns the outcomes by the numbers of their orders. After an
+    /// interrupt, some may be missing.
     pub fn complete(mut self) -> Result<BTreeMap<usize, Outcome>> {
-        self.engine.cancel_token().tolerate(self.persevere())?;
+        self.engine
+            .cancel_token()
+            .tolerate(self.attempt_until_done())?;
         Ok(self.outcomes)
     }
 
-    fn persevere(&mut self) -> Result<()> {
-        let (server, mut last_trouble) = (self.server, String::new());
-        // One more attempt follows the end of the wait, since the one that failed may have begun long before.
+    /// Repeats [`Self::attempt`] after each transient failure, until the outage has lasted too
+    /// long.
+    fn attempt_until_done(&mut self) -> Result<()> {
+        let server = self.server;
+        let mut last_failure = String::new();
+        // One more attempt follows the end of the wait, since the one that failed may have begun
+        // long before.
         let mut is_overdue = false;
         while !self.orders.is_empty()
             && let Err(error) = server.wait_for(self.attempt())
         {
-            if error.kind != ErrorKind::Judge {
+            if !is_transient(&error) {
                 return Err(error);
-            } else if std::mem::replace(&mut is_overdue, self.last_contact.elapsed() > OUTAGE)
-                && is_overdue
-            {
+            }
+            let was_overdue = is_overdue;
+            is_overdue = self.last_contact.elapsed() > MAX_OUTAGE;
+            if was_overdue && is_overdue {
                 return Err(error.help(
                     "finished work is kept on the server; run the same command again to go on",
                 ));
             }
-            if std::mem::replace(&mut last_trouble, error.message) != last_trouble {
-                self.engine.tell(Event::Stalled(&last_trouble));
+            if error.message != last_failure {
+                last_failure = error.message;
+                self.engine.tell(Event::Stalled(&last_failure));
             }
             self.engine
                 .cancel_token()
@@ -103,7 +122,8 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Can be begun again from the top after any failure.
+    /// Sends what the server lacks, waits for the outcomes, and cleans up. It is safe to call again
+    /// after any failure.
     async fn attempt(&mut self) -> Result<()> {
         loop {
             let [orders, outcomes] = self.server.streams().await?;
@@ -117,8 +137,8 @@ impl<'a> Run<'a> {
                 self.enqueue(&orders).await?;
                 self.last_contact = Instant::now();
             }
-            while !self.is_complete() && self.last_contact.elapsed() < QUIET {
-                tokio::time::sleep(POLL).await;
+            while !self.is_complete() && self.last_contact.elapsed() < MAX_QUIET {
+                tokio::time::sleep(POLL_INTERVAL).await;
                 self.collect(&outcomes, &mut next_sequence).await?;
             }
             if self.is_complete() {
@@ -131,19 +151,21 @@ impl<'a> Run<'a> {
         self.outcomes.len() == self.orders.len()
     }
 
-    fn open_orders(&self) -> impl Iterator<Item = (usize, &'a Order)> {
+    fn unanswered_orders(&self) -> impl Iterator<Item = (usize, &'a Order)> {
         self.orders
             .iter()
             .enumerate()
             .filter(|(number, _)| !self.outcomes.contains_key(number))
     }
 
+    /// Returns the sets of toolchains that the unanswered orders need. Each set has a queue.
     fn queues(&self) -> BTreeSet<Vec<String>> {
-        self.open_orders()
+        self.unanswered_orders()
             .map(|(_, order)| order.toolchains())
             .collect()
     }
 
+    /// Reads the run's outcomes from `next_sequence` on, and moves that past them.
     async fn collect(&mut self, outcomes: &Stream, next_sequence: &mut u64) -> Result<()> {
         loop {
             self.engine.cancel_token().check()?;
@@ -153,35 +175,35 @@ impl<'a> Run<'a> {
                 .next_by_subject(server::outcome_subject(&self.id, "*"));
             let message = match request.send().await {
                 Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => return Ok(()),
-                message => message.map_err(trouble)?,
+                message => message.map_err(nats_error)?,
             };
             *next_sequence = message.sequence + 1;
-            let number = message
+            let number: Option<usize> = message
                 .subject
                 .rsplit('.')
                 .next()
                 .and_then(|number| number.parse().ok());
-            let Some(number) = number.filter(|number| {
-                *number < self.orders.len() && !self.outcomes.contains_key(number)
-            }) else {
+            let Some(number) = number else {
                 continue;
             };
+            if number >= self.orders.len() || self.outcomes.contains_key(&number) {
+                continue;
+            }
             let outcome = serde_json::from_slice(&message.payload).unwrap_or_else(|error| {
-                undecided(format!("a worker's answer cannot be read: {error}"))
+                failed_outcome(format!("a worker's answer cannot be read: {error}"))
             });
-            let unrun = Default::default();
-            (0..self.orders[number].case_count()).for_each(|index| {
-                self.engine.tell(Event::Judged(
-                    outcome.result.cases.get(index).unwrap_or(&unrun),
-                ))
-            });
+            let not_run = Default::default();
+            for index in 0..self.orders[number].case_count() {
+                let case = outcome.result.cases.get(index).unwrap_or(&not_run);
+                self.engine.tell(Event::Judged(case));
+            }
             self.outcomes.insert(number, outcome);
             self.last_contact = Instant::now();
         }
     }
 
-    /// Fails while some order has no worker. If that lasts although workers answer, those orders get a judge error,
-    /// so that the other results are not held back.
+    /// Fails while some order has no worker. If that lasts although workers answer, those orders
+    /// get a judge error, so that the other results are not held back.
     async fn ensure_workers(&mut self) -> Result<()> {
         let is_served = |tags: &Vec<String>, present: &[WorkerInfo]| {
             present.iter().any(|worker| {
@@ -193,39 +215,42 @@ impl<'a> Run<'a> {
             |present: &[WorkerInfo]| queues.iter().all(|tags| is_served(tags, present));
         let present = self
             .server
-            .roll_call(server::SLOW_ANSWER, are_served)
+            .roll_call(server::ROLL_CALL_TIMEOUT, are_served)
             .await?;
         if are_served(&present) {
             return Ok(());
         }
         let error = no_worker(self.server, &present);
-        if self.last_contact.elapsed() <= OUTAGE
+        if self.last_contact.elapsed() <= MAX_OUTAGE
             || !present.iter().any(|worker| worker.version == VERSION)
         {
             return Err(error);
         }
         let unserved = self
-            .open_orders()
+            .unanswered_orders()
             .filter(|(_, order)| !is_served(&order.toolchains(), &present));
         let message = format!("{}; the workers' logs say which have failed", error.message);
         let outcomes: Vec<_> = unserved
-            .map(|(number, _)| (number, undecided(message.clone())))
+            .map(|(number, _)| (number, failed_outcome(message.clone())))
             .collect();
         self.outcomes.extend(outcomes);
         Ok(())
     }
 
-    async fn room_for(&self, bytes: usize) -> Result<SemaphorePermit<'_>> {
-        self.link
+    /// Waits until a payload of this size may be sent. A large file counts as one part, since its
+    /// parts are sent one by one.
+    async fn reserve_bytes(&self, bytes: usize) -> Result<SemaphorePermit<'_>> {
+        self.bytes_in_flight
             .acquire_many(bytes.min(CHUNK_BYTES) as u32)
             .await
-            .map_err(trouble)
+            .map_err(nats_error)
     }
 
+    /// Sends each file that the run's object store lacks.
     async fn upload(&self) -> Result<()> {
         let config = object_store::Config {
             bucket: server::bucket_name(&self.id),
-            max_age: server::ABANDONED,
+            max_age: server::MAX_AGE,
             ..Default::default()
         };
         let store = &match self.server.jetstream.get_object_store(&config.bucket).await {
@@ -235,7 +260,7 @@ impl<'a> Run<'a> {
                 .jetstream
                 .create_object_store(config)
                 .await
-                .map_err(trouble)?,
+                .map_err(nats_error)?,
         };
         let send = async |(digest, content): (&Digest, &Content)| {
             self.engine.cancel_token().check()?;
@@ -246,23 +271,26 @@ impl<'a> Run<'a> {
             };
             match (store.info(&name).await, content) {
                 (Ok(_), _) => Ok(()),
-                (Err(error), _) if error.kind() != InfoErrorKind::NotFound => Err(trouble(error)),
+                (Err(error), _) if error.kind() != InfoErrorKind::NotFound => {
+                    Err(nats_error(error))
+                }
                 (_, Content::Bytes(bytes)) => {
-                    let _room = self.room_for(bytes.len()).await?;
+                    let _permit = self.reserve_bytes(bytes.len()).await?;
                     store
                         .put(object, &mut &bytes[..])
                         .await
                         .map(drop)
-                        .map_err(trouble)
+                        .map_err(nats_error)
                 }
                 (_, Content::File(path)) => {
-                    let mut file = tokio::fs::File::open(path).await?;
-                    let _room = self.room_for(file.metadata().await?.len() as usize).await?;
+                    let mut file = tokio::fs::File::open(path).await.map_err(retry_local)?;
+                    let size = file.metadata().await.map_err(retry_local)?.len();
+                    let _permit = self.reserve_bytes(size as usize).await?;
                     store
                         .put(object, &mut file)
                         .await
                         .map(drop)
-                        .map_err(trouble)
+                        .map_err(nats_error)
                 }
             }
         };
@@ -273,41 +301,43 @@ impl<'a> Run<'a> {
             .await
     }
 
+    /// Makes the queues that are needed, and sends each unanswered order that is not queued yet.
     async fn enqueue(&self, stream: &Stream) -> Result<()> {
         for name in self.queues().iter().map(|tags| server::queue_name(tags)) {
             let config = pull::Config {
                 durable_name: Some(name.clone()),
                 filter_subject: format!("judge.order.{name}.>"),
-                ack_wait: SILENCE_ALLOWED,
+                ack_wait: MAX_SILENCE,
                 max_ack_pending: -1,
                 ..Default::default()
             };
             stream
                 .get_or_create_consumer(&name, config)
                 .await
-                .map_err(trouble)?;
+                .map_err(nats_error)?;
         }
         let send = async |(number, order): (usize, &Order)| {
             let subject =
                 server::order_subject(&server::queue_name(&order.toolchains()), &self.id, number);
             let payload = serde_json::to_vec(order).map_err(Error::input)?;
-            if payload.len() > self.server.largest_payload() {
+            if payload.len() > self.server.max_payload() {
                 return Err(
                     Error::input("an order is larger than the server's messages")
                         .help("raise its max_payload"),
                 );
             }
-            let _room = self.room_for(payload.len()).await?;
+            let _permit = self.reserve_bytes(payload.len()).await?;
             self.server.publish_once(subject, payload).await
         };
-        futures_util::stream::iter(self.open_orders())
+        futures_util::stream::iter(self.unanswered_orders())
             .map(send)
             .buffered(REQUESTS_AT_ONCE)
             .try_collect()
             .await
     }
 
-    /// The files go first: a worker drops any late copy of an order whose files are gone.
+    /// Removes all that the run has on the server. The files go first, because a worker drops any
+    /// late copy of an order whose files are gone.
     async fn clean(&self, orders: &Stream, outcomes: &Stream) -> Result<()> {
         let bucket = server::bucket_name(&self.id);
         if self
@@ -321,54 +351,50 @@ impl<'a> Run<'a> {
                 .jetstream
                 .delete_object_store(&bucket)
                 .await
-                .map_err(trouble)?;
+                .map_err(nats_error)?;
         }
         orders
             .purge()
             .filter(format!("judge.order.*.{}.*", self.id))
             .await
-            .map_err(trouble)?;
+            .map_err(nats_error)?;
         outcomes
             .purge()
             .filter(server::outcome_subject(&self.id, "*"))
             .await
             .map(drop)
-            .map_err(trouble)
+            .map_err(nats_error)
     }
 }
 
-fn undecided(message: String) -> Outcome {
-    let result = SolutionResult {
-        verdict: Verdict::Je,
-        message,
-        ..SolutionResult::default()
-    };
+/// Returns the outcome of an order that no worker has judged. It claims full isolation, so that it
+/// does not lower the level that the report gives.
+fn failed_outcome(message: String) -> Outcome {
     Outcome {
         sandbox: IsolationLevel::Full,
-        result,
+        result: judge_error(message),
     }
 }
 
+/// Returns the transient error that says why none of the `present` workers can take an order.
 pub fn no_worker(server: &Server, present: &[WorkerInfo]) -> Error {
     let others: Vec<String> = present
         .iter()
         .filter(|worker| worker.version != VERSION)
         .map(|worker| format!("{} is version {}", worker.name, worker.version))
         .collect();
-    let error = match (present.len(), others.len()) {
-        (0, _) => Error::judge(format!("no worker answers on {}", server.address)),
-        (all, other) if all == other => Error::judge(format!(
-            "no worker on {} is version {VERSION} of judge: {}",
-            server.address,
+    let address = server.address.clone();
+    let message = if present.is_empty() {
+        format!("no worker answers on {address}")
+    } else if others.len() == present.len() {
+        format!(
+            "no worker on {address} is version {VERSION} of judge: {}",
             text::list(&others, 5)
-        )),
-        _ => Error::judge(format!(
-            "no worker on {} has all the toolchains that a solution and its checker need",
-            server.address
-        )),
+        )
+    } else {
+        format!(
+            "no worker on {address} has all the toolchains that a solution and its checker need"
+        )
     };
-    error.help(format!(
-        "start one with: judge worker --nats {}",
-        server.address
-    ))
+    TransientError::NoWorker { message, address }.into()
 }

@@ -57,7 +57,8 @@ impl<'a> Pauser<'a> {
     }
 
     /// Stops the threads that were seen to run, if the deadline has passed. That is enough during
-    /// the quick part of a sample, and waking every sleeping thread would cost the program CPU time.
+    /// the quick part of a sample, and waking every sleeping thread would cost the program CPU
+    /// time.
     pub fn stop_runnable_if_late(&mut self) {
         if let Some(tracer) = self.tracer
             && self.is_late()

@@ -1,4 +1,5 @@
-//! What a worker can run at the moment, which is also what it answers to the roll call.
+//! Tracks which toolchains work on a worker at the moment. The worker's answer to the roll call
+//! lists only those.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
@@ -8,35 +9,36 @@ use judge_base::error::Result;
 use judge_base::sync::lock;
 use judge_engine::Engine;
 
-use super::order::executable_tag;
-use super::server::WorkerInfo;
+use crate::cluster::order::executable_tag;
+use crate::cluster::server::WorkerInfo;
 
 /// How often a toolchain that has failed is tried again.
-const CHECKUP: Duration = Duration::from_secs(2);
+const RECHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A worker's toolchains, each of which is either offered or withdrawn.
 pub struct Health<'a> {
     engine: &'a Engine,
     log: &'a dyn Fn(&str),
-    /// It lists only the toolchains that work.
+    /// The answer to the roll call, which lists only the toolchains that work.
     info: Arc<Mutex<WorkerInfo>>,
+    /// The tags of the toolchains that have failed.
     withdrawn: BTreeSet<String>,
-    checked: Instant,
+    last_check: Instant,
 }
 
 impl<'a> Health<'a> {
-    /// At first, all the toolchains of `presence` are taken to work.
+    /// Starts by offering all the toolchains that `info` lists.
     pub fn new(engine: &'a Engine, log: &'a dyn Fn(&str), info: Arc<Mutex<WorkerInfo>>) -> Self {
         Self {
             engine,
             log,
             info,
             withdrawn: BTreeSet::new(),
-            checked: Instant::now(),
+            last_check: Instant::now(),
         }
     }
 
-    /// Whether the worker has all these toolchains, and none is withdrawn.
+    /// Returns whether the worker has all these toolchains, and none is withdrawn.
     pub fn offers(&self, tags: &[String]) -> bool {
         let info = lock(&self.info);
         tags.iter().all(|tag| info.toolchains.contains(tag))
@@ -46,36 +48,38 @@ impl<'a> Health<'a> {
     pub fn examine(&mut self, tags: &[String]) -> Result<bool> {
         for tag in tags {
             if !self.withdrawn.contains(tag)
-                && let Some(fault) = self.fault_of(tag)?
+                && let Some(failure) = self.failure_of(tag)?
             {
                 (self.log)(&format!(
-                    "{fault}; such orders go to other workers until that is mended"
+                    "{failure}; such orders go to other workers until that is mended"
                 ));
                 lock(&self.info).toolchains.retain(|offered| offered != tag);
                 self.withdrawn.insert(tag.clone());
-                self.checked = Instant::now();
+                self.last_check = Instant::now();
             }
         }
         Ok(self.offers(tags))
     }
 
-    /// Offers the withdrawn toolchains that work again.
+    /// Tries the withdrawn toolchains if that is due, and offers those that work again.
     pub fn recover(&mut self) -> Result<()> {
-        if self.checked.elapsed() < CHECKUP {
+        if self.last_check.elapsed() < RECHECK_INTERVAL {
             return Ok(());
         }
         for tag in self.withdrawn.clone() {
-            if self.fault_of(&tag)?.is_none() {
+            if self.failure_of(&tag)?.is_none() {
                 (self.log)("a toolchain works again, so its orders are taken again");
                 self.withdrawn.remove(&tag);
                 lock(&self.info).toolchains.push(tag);
             }
         }
-        self.checked = Instant::now();
+        self.last_check = Instant::now();
         Ok(())
     }
 
-    fn fault_of(&self, tag: &str) -> Result<Option<String>> {
+    /// Tries a toolchain, and returns why it does not work, if it does not. A tag that is no
+    /// language's stands for compiled executables.
+    fn failure_of(&self, tag: &str) -> Result<Option<String>> {
         let language = self
             .engine
             .builder()
@@ -86,12 +90,16 @@ impl<'a> Health<'a> {
             .engine
             .check_health(language.map(|language| &**language));
         self.engine.cancel_token().check()?;
-        let name = language.map_or_else(
-            || format!("{} executables", executable_tag()),
-            |language| language.name.clone(),
-        );
-        Ok(checked
-            .err()
-            .map(|error| format!("this machine cannot run {name}: {}", error.message)))
+        let Err(error) = checked else {
+            return Ok(None);
+        };
+        let name = match language {
+            Some(language) => language.name.clone(),
+            None => format!("{} executables", executable_tag()),
+        };
+        Ok(Some(format!(
+            "this machine cannot run {name}: {}",
+            error.message
+        )))
     }
 }
