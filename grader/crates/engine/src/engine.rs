@@ -138,10 +138,11 @@ impl Engine {
         options: JudgeOptions,
         events: &Sender<JobEvent>,
     ) -> Result<JobHandle> {
-        let place = self.scheduler.wait_for_place(&self.client.cancel)?;
+        let batch = self.client.cancel.child();
+        let place = self.scheduler.wait_for_place(&batch)?;
         Ok(self
             .scheduler
-            .enqueue(place, self.submission(job, options, events)))
+            .enqueue(place, self.submission(job, options, events, batch)))
     }
 
     /// Like [`submit`](Self::submit), but returns `None` if the queue is full.
@@ -151,19 +152,27 @@ impl Engine {
         options: JudgeOptions,
         events: &Sender<JobEvent>,
     ) -> Option<JobHandle> {
-        let place = self.scheduler.take_place(&self.client.cancel)?;
+        let batch = self.client.cancel.child();
+        let place = self.scheduler.take_place(&batch)?;
         Some(
             self.scheduler
-                .enqueue(place, self.submission(job.clone(), options, events)),
+                .enqueue(place, self.submission(job.clone(), options, events, batch)),
         )
     }
 
-    fn submission(&self, job: Job, options: JudgeOptions, events: &Sender<JobEvent>) -> Submission {
+    fn submission(
+        &self,
+        job: Job,
+        options: JudgeOptions,
+        events: &Sender<JobEvent>,
+        batch: CancelToken,
+    ) -> Submission {
         Submission {
             job,
             options,
             client: self.client.clone(),
             events: events.clone(),
+            batch,
         }
     }
 
@@ -214,30 +223,31 @@ impl Engine {
         mut on_result: impl FnMut(usize, SolutionResult),
     ) -> Result<()> {
         let (sender, events) = mpsc::channel();
+        let batch = self.client.cancel.child();
         let mut waiting = jobs.iter().enumerate().peekable();
         let mut running = BTreeMap::new();
         let mut first_error = None;
         loop {
-            while let Some(&(index, job)) = waiting.peek().filter(|_| first_error.is_none()) {
+            while let Some(&(index, job)) = waiting.peek() {
                 // Waiting for a place is safe only while none of our own results would free one.
-                let handle = if running.is_empty() {
-                    self.client
-                        .cancel
-                        .tolerate(self.submit(job.clone(), options, &sender))?
+                let place = if running.is_empty() {
+                    batch.tolerate(self.scheduler.wait_for_place(&batch))?
                 } else {
-                    self.try_submit(job, options, &sender)
+                    self.scheduler.take_place(&batch)
                 };
-                let Some(handle) = handle else { break };
-                running.insert(handle.id(), (index, handle));
+                let Some(place) = place else { break };
+                let submission = self.submission(job.clone(), options, &sender, batch.clone());
+                running.insert(self.scheduler.enqueue(place, submission).id(), index);
                 waiting.next();
             }
+
             if running.is_empty() {
                 return first_error.map_or(Ok(()), Err);
             }
             match events.recv().map_err(Error::judge)? {
                 JobEvent::CaseFinished { result, .. } => self.tell(Event::Judged(&result)),
                 JobEvent::Finished { job, result, .. } => {
-                    let (index, _) = running
+                    let index = running
                         .remove(&job)
                         .expect("only our own jobs have the sender");
                     match result {
@@ -247,7 +257,6 @@ impl Engine {
                         }
                         Err(error) => {
                             first_error.get_or_insert(error);
-                            running.values().for_each(|(_, handle)| handle.cancel());
                         }
                     }
                 }

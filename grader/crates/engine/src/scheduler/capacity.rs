@@ -40,28 +40,28 @@ impl Capacity {
         }
     }
 
-    /// `None` if all places are taken, or the client has been cancelled.
-    pub fn take(self: &Arc<Self>, client: &CancelToken) -> Option<Place> {
-        self.take_from(&mut lock(&self.taken), client)
+    /// `None` if all places are taken, or `parent` has been cancelled.
+    pub fn take(self: &Arc<Self>, parent: &CancelToken) -> Option<Place> {
+        self.take_from(&mut lock(&self.taken), parent)
     }
 
-    /// Waits until a place is free. It fails if the client is cancelled first.
-    pub fn wait_for(self: &Arc<Self>, client: &CancelToken) -> Result<Place> {
+    /// Waits until a place is free. It fails if `parent` is cancelled first.
+    pub fn wait_for(self: &Arc<Self>, parent: &CancelToken) -> Result<Place> {
         loop {
-            client.check()?;
+            parent.check()?;
             let mut taken = lock(&self.taken);
-            match self.take_from(&mut taken, client) {
+            match self.take_from(&mut taken, parent) {
                 Some(place) => return Ok(place),
                 None => drop(self.freed.wait_timeout(taken, CancelToken::MAX_WAIT)),
             }
         }
     }
 
-    fn take_from(self: &Arc<Self>, taken: &mut Taken, client: &CancelToken) -> Option<Place> {
-        if taken.jobs.len() == self.limit.get() || client.is_cancelled() {
+    fn take_from(self: &Arc<Self>, taken: &mut Taken, parent: &CancelToken) -> Option<Place> {
+        if taken.jobs.len() == self.limit.get() || parent.is_cancelled() {
             return None;
         }
-        let (id, cancel) = (JobId(taken.next_id), client.child());
+        let (id, cancel) = (JobId(taken.next_id), parent.child());
         taken.next_id += 1;
         taken.jobs.insert(id, cancel.clone());
         Some(Place {

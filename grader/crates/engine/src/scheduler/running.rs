@@ -27,6 +27,9 @@ pub struct Submission {
     pub options: JudgeOptions,
     pub client: Arc<Client>,
     pub events: Sender<JobEvent>,
+    /// The parent of the job's own token. An error in the job cancels it, and so ends the jobs
+    /// that were submitted together with this one.
+    pub batch: CancelToken,
 }
 
 /// A job that has not ended. The queue and the threads that work on it share it, and it sends its
@@ -142,7 +145,7 @@ impl RunningJob {
             Err(error) if is_local(&error) => Some(judge_error(error.to_string())),
             Err(error) => {
                 lock(&self.progress).outcome.get_or_insert(Err(error));
-                self.cancel.cancel();
+                self.submission.batch.cancel();
                 None
             }
         }

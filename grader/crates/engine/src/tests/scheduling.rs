@@ -166,7 +166,7 @@ fn a_compile_error_runs_nothing() {
 #[test]
 fn a_missing_input_ends_the_batch_with_its_error() {
     let fixture = Fixture::new(1, FakeBackend::default());
-    let jobs = [fixture.job("echo", 3)];
+    let jobs = [fixture.job("echo", 3), fixture.job("echo", 3)];
     std::fs::remove_file(&jobs[0].prepared.problem.cases[1].input).unwrap();
     let error = fixture
         .engine()
