@@ -163,3 +163,43 @@ fn a_named_pipe_is_reported_and_never_opened() {
             .says("a regular file");
     }
 }
+
+#[test]
+fn compressed_tests_are_named_and_never_judged() {
+    let desk =
+        desk_with("1.in 1.out 1.in.gz 2.in.gz 2.out.gz 3.in.XZ more.tar.gz statement.pdf.gz");
+    for (archive, file) in [("t/large.zip", "4.in"), ("t/sources.zip", "a.cpp")] {
+        let mut zip = zip::ZipWriter::new(std::fs::File::create(desk.path(archive)).unwrap());
+        zip.start_file(file, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        zip.finish().unwrap();
+    }
+    let run = desk
+        .json("run t -- cat")
+        .exits(0)
+        .says("unpack them first: t/2.in.gz, t/2.out.gz, t/3.in.XZ, t/large.zip")
+        .says("t/more.tar.gz")
+        .never_says("sources.zip")
+        .never_says("statement");
+    assert_eq!(column(&run.cases(), "name"), ["1"]);
+    desk_with("1.in.gz 1.out.gz")
+        .judge("run t -- cat")
+        .exits(2)
+        .says("t/1.in.gz")
+        .says("unpack them first");
+    // Here the compressed files are the data itself.
+    desk_with("in/1.gz out/1.gz")
+        .json("run t -- cat")
+        .gets("AC");
+}
+
+#[test]
+fn a_test_that_is_a_broken_link_is_explained() {
+    let desk = desk_with("1.in 1.out 2.out");
+    std::os::unix::fs::symlink("nowhere", desk.path("t/2.in")).unwrap();
+    desk.judge("run t -- cat")
+        .exits(2)
+        .says("t/2.in is a link to nowhere")
+        .says("No such file")
+        .says("mend the link");
+}

@@ -13,6 +13,7 @@ use judge_model::program::{ELF, Languages, Location};
 use judge_model::report::SubmissionIssue;
 
 use super::{MAX_NAMED, Submission, names, spelling};
+use crate::shared::files::walk_error;
 
 /// How many levels down misplaced files are looked for.
 const MAX_DEPTH: usize = 5;
@@ -49,7 +50,8 @@ impl<'a> PersonFolder<'a> {
                 Ok(entry) => files.push(inside(entry.path())),
                 Err(error) => {
                     if let Some(folder) = error.path() {
-                        unreadable_folders.push((inside(folder), error.to_string()));
+                        let reason = walk_error(&import_root, &error).to_string();
+                        unreadable_folders.push((inside(folder), reason));
                     }
                 }
             }

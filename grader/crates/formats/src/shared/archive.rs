@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use judge_base::cache::{Cache, Digest, Entry};
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::litter::is_litter;
 use judge_base::os;
 use judge_base::units::Size;
 use zip::ZipArchive;
@@ -52,6 +53,14 @@ pub fn holds_any(path: &Path, names: &[&str]) -> Option<bool> {
     };
     let archive = open(path).ok()?;
     Some(archive.file_names().flatten().any(|entry| is_named(&entry)))
+}
+
+/// The paths of the files in an archive, without folders and litter. Returns `None` if the archive cannot be read.
+pub fn file_names(path: &Path) -> Option<Vec<String>> {
+    let archive = open(path).ok()?;
+    let names = archive.file_names().flatten();
+    let files = names.filter(|name| !name.ends_with('/') && !name.split('/').any(is_litter));
+    Some(files.map(String::from).collect())
 }
 
 /// Whether a file came out of an archive.

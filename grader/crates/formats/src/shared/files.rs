@@ -27,6 +27,24 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
         .map_err(|error| LoadError::new(LoadCause::Unreadable, folder, error).into())
 }
 
+/// The error for a step that failed in a walk of `root`. The library's own message does not give the cause.
+pub fn walk_error(root: &Path, error: &walkdir::Error) -> LoadError {
+    let path = error.path().unwrap_or(root);
+    let about = |fault: String| LoadError::about(LoadCause::Unreadable, path, fault);
+    let Some(cause) = error.io_error() else {
+        return about("is a link to a folder that holds it".into()).help("remove the link");
+    };
+    match path.read_link() {
+        Ok(target) => about(format!(
+            "is a link to {}, which cannot be read: {cause}",
+            target.display()
+        ))
+        .help("mend the link, or remove it"),
+        Err(_) => about(format!("cannot be read: {cause}"))
+            .help("make it readable, or move it out of the folder"),
+    }
+}
+
 /// The last part of a path, as text.
 pub fn file_name(path: &Path) -> String {
     path.file_name()

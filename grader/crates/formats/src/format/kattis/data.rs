@@ -11,6 +11,7 @@ use super::data_settings::{self, Inherited, Points};
 use super::manifest::Manifest;
 use super::{entries, validator_flags};
 use crate::error::LoadError;
+use crate::format::plain::compressed;
 use crate::shared::files::{file_name, stem};
 use crate::shared::package::Package;
 
@@ -58,6 +59,8 @@ struct Reader<'a> {
     /// Whether any settings file has a key of the legacy format.
     has_legacy_keys: bool,
     warnings: Vec<String>,
+    /// The compressed files that may hold cases.
+    compressed_tests: Vec<String>,
     /// The answers that have no input.
     lone_answers: Vec<String>,
     /// The answers that an input needs and that do not exist.
@@ -77,6 +80,7 @@ pub fn read(
         has_validator: problem.task.checker.is_some() || problem.task.interactor.is_some(),
         has_legacy_keys: false,
         warnings: Vec::new(),
+        compressed_tests: Vec::new(),
         lone_answers: Vec::new(),
         missing_answers: Vec::new(),
     };
@@ -87,6 +91,10 @@ pub fn read(
     )?;
     problem.settings = reader.case_settings(&root.settings, &package.root)?;
     problem.warnings.extend(reader.warnings);
+    if !reader.compressed_tests.is_empty() {
+        let names = text::list(&reader.compressed_tests, 5);
+        problem.warnings.push(compressed::warning(&names));
+    }
     if !reader.lone_answers.is_empty() {
         problem.warnings.push(format!(
             "left out for want of an input: {}",
@@ -146,6 +154,11 @@ impl Reader<'_> {
                 }
             } else if extension == "ans" && !has_input && !name.starts_with("sample") {
                 self.lone_answers.push(text::path(entry));
+            } else if compressed::is_compressed(entry)
+                && !has_input
+                && compressed::may_hold_tests(&path, Path::new(&entry_name))
+            {
+                self.compressed_tests.push(text::path(entry));
             }
         }
         items.sort_by(|a, b| a.0.cmp(&b.0));

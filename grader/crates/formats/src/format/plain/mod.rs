@@ -1,5 +1,6 @@
 //! Reads a plain folder of test files, which has no settings. Other formats use this module to find their cases too.
 
+pub mod compressed;
 mod file_names;
 pub mod pairing;
 pub mod role_words;
@@ -15,7 +16,7 @@ use judge_model::program::ELF;
 
 use super::{LoadMode, ReadRequest};
 use crate::error::{LoadCause, LoadError};
-use crate::shared::files::canonical;
+use crate::shared::files::{canonical, walk_error};
 use pairing::Pair;
 use role_words::looks_like_test_data;
 
@@ -69,7 +70,8 @@ pub fn add_cases(problem: &mut Problem, folder: &Path, load_mode: LoadMode) -> R
     let Ok(root) = folder.canonicalize() else {
         return no_cases(&[]);
     };
-    let listing = list_files(&root, &mut problem.warnings)?;
+    let mut listing = list_files(&root, &mut problem.warnings)?;
+    let compressed_tests = listing.take_compressed();
     let paired = pairing::pair(&listing.files);
     for Pair {
         name,
@@ -103,7 +105,15 @@ pub fn add_cases(problem: &mut Problem, folder: &Path, load_mode: LoadMode) -> R
         .map(|file| text::path(&file))
         .collect();
     if problem.cases.is_empty() {
+        if load_mode != LoadMode::Programs && !compressed_tests.is_empty() {
+            let help = "judge does not read compressed tests in a folder, so unpack them first";
+            return Err(no_cases_in(folder, &compressed_tests).help(help).into());
+        }
         return no_cases(&unpaired);
+    }
+    if !compressed_tests.is_empty() {
+        let names = text::list(&compressed_tests, MAX_LISTED);
+        problem.warnings.push(compressed::warning(&names));
     }
     if !unpaired.is_empty() {
         problem.warnings.push(format!(
@@ -126,6 +136,22 @@ struct Listing<'a> {
 }
 
 impl Listing<'_> {
+    /// Removes the compressed files, and returns the names of those that may hold tests.
+    ///
+    /// A file such as `in/1.gz` stays, because its folder says that it is itself an input or an answer.
+    fn take_compressed(&mut self) -> Vec<String> {
+        let is_left_out = |file: &mut PathBuf| {
+            compressed::is_compressed(file)
+                && (!pairing::is_in_role_folder(file)
+                    || pairing::is_test_name(&file.with_extension("")))
+        };
+        let mut taken: Vec<PathBuf> = self.files.extract_if(.., is_left_out).collect();
+        taken.retain(|file| compressed::may_hold_tests(self.root, file));
+        taken.sort();
+        let name = |file: &PathBuf| text::path(&self.root.join(file));
+        taken.iter().map(name).collect()
+    }
+
     /// The canonical path of one of the files.
     fn locate(&self, file: &Path) -> Result<PathBuf> {
         let path = self.root.join(file);
@@ -236,10 +262,7 @@ fn list_files<'a>(root: &'a Path, warnings: &mut Vec<String>) -> Result<Listing<
             {
                 continue;
             }
-            Err(error) => {
-                let path = error.path().unwrap_or(root);
-                return Err(LoadError::new(LoadCause::Unreadable, path, &error).into());
-            }
+            Err(error) => return Err(walk_error(root, &error).into()),
         };
         has_links |= entry.path_is_symlink();
         if entry.file_type().is_file() && !is_compiled_program(entry.path()) {

@@ -50,6 +50,11 @@ pub fn is_test_name(path: &Path) -> bool {
     read_name(&file_name(path)).0.is_some()
 }
 
+/// Whether a file is in a folder with a name such as `in` or `output`.
+pub fn is_in_role_folder(path: &Path) -> bool {
+    Place::of(path).role.is_some()
+}
+
 /// A file's path, split into the parts that matter for pairing.
 struct Place {
     /// The role that the first folder with a name such as `in` or `output` gives to the file.
