@@ -459,6 +459,10 @@ fn a_checker_that_reads_standard_input_or_writes_its_verdict_to_a_file_is_refuse
         100.0,
         "accepts nonsense too",
     );
+    desk.script("check", "true");
+    desk.judge("run sum far --checker check")
+        .exits(0)
+        .says("the result is in doubt: the checker accepts nonsense too");
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod result_cache;
 
 pub use case::{CaseRun, Uncertainty};
 pub use checker::{CheckerRun, one_line};
+pub use conventions::doubt_note;
 pub use data::CaseData;
 pub use driver::Goal;
 pub use prepared::{Jury, PreparedProblem};

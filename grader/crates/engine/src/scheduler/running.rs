@@ -19,7 +19,7 @@ use super::{CachePolicy, Job, JobEvent, JobId, JudgeOptions, Shared, catching_pa
 use crate::WorkerThread;
 use crate::build::{BuildOutcome, Program};
 use crate::engine::Client;
-use crate::judging::{CaseData, CaseRun, Jury, ResultCache, Uncertainty};
+use crate::judging::{CaseData, CaseRun, Jury, ResultCache, Uncertainty, doubt_note};
 
 /// A job as a client hands it in.
 pub struct Submission {
@@ -237,8 +237,9 @@ impl Drop for RunningJob {
                 _ => Ok(progress.collector.finish_early()),
             })
         });
-        let notes = std::mem::take(&mut progress.build_notes);
+        let mut notes = std::mem::take(&mut progress.build_notes);
         let result = result.map(|result| {
+            notes.extend(doubt_note(&result.cases));
             Box::new(
                 self.submission
                     .job

@@ -16,6 +16,7 @@ mod source;
 
 use judge_model::problem::{Protocol, TaskRules};
 use judge_model::program::Role;
+use judge_model::report::CaseResult;
 use judge_model::verdict::Verdict;
 
 pub use remarks::Remarks;
@@ -25,6 +26,16 @@ use super::decide::CheckResult;
 
 /// The remedy for most of the faults.
 const USE_EXIT_CODES: &str = "make it exit with 0 for a right output and with 1 for a wrong one";
+
+/// The words with which a doubt starts in the message of an accepted case.
+const DOUBT: &str = "the result is in doubt: ";
+
+/// Returns a note on the first accepted case that is in doubt. A report does not show the messages
+/// of accepted cases, so the doubt would go unseen.
+pub fn doubt_note(cases: &[CaseResult]) -> Option<String> {
+    let mut accepted = cases.iter().filter(|case| case.verdict == Verdict::Ac);
+    accepted.find_map(|case| Some(case.message[case.message.rfind(DOUBT)?..].to_owned()))
+}
 
 /// Whether the result of a checker or interactor means what the protocol takes it to mean.
 ///
@@ -47,7 +58,7 @@ impl Finding {
                 if !result.message.is_empty() {
                     result.message += "; ";
                 }
-                result.message += &format!("the {role} {doubt}");
+                result.message += &format!("{DOUBT}the {role} {doubt}");
                 result
             }
             Self::Fault(fault) => {
