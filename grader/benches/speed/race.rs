@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 const BUDGET: Duration = Duration::from_secs(25);
 
 struct Entrant<'a> {
-    name: &'a str,
+    name: String,
     run: Box<dyn Fn() + 'a>,
     note: String,
     seconds: Vec<f64>,
@@ -33,9 +33,9 @@ impl<'a> Race<'a> {
         }
     }
 
-    fn enter(mut self, name: &'a str, note: String, run: impl Fn() + 'a) -> Self {
+    fn enter(mut self, name: &str, note: String, run: impl Fn() + 'a) -> Self {
         self.entrants.push(Entrant {
-            name,
+            name: name.to_owned(),
             run: Box::new(run),
             note,
             seconds: Vec::new(),
@@ -68,10 +68,19 @@ impl<'a> Race<'a> {
         })
     }
 
-    pub fn judge(self, name: &'a str, arguments: &'a str) -> Self {
+    /// Enters this build of judge, and also the executable that `OTHER_JUDGE` names, if it is set.
+    pub fn judge(self, name: &str, arguments: &'a str) -> Self {
+        let race = self.judge_at(env!("CARGO_BIN_EXE_judge").into(), name, arguments);
+        match std::env::var("OTHER_JUDGE") {
+            Ok(other) => race.judge_at(other, &format!("{name}, other"), arguments),
+            Err(_) => race,
+        }
+    }
+
+    fn judge_at(self, executable: String, name: &str, arguments: &'a str) -> Self {
         let folder = self.folder;
         let judge = move || {
-            let mut judge = command(folder, env!("CARGO_BIN_EXE_judge"));
+            let mut judge = command(folder, &executable);
             judge
                 .args(["run", "-j", "2", "--sandbox", "full"])
                 .args(arguments.split(' '));
