@@ -132,6 +132,9 @@ impl Engine {
     ///
     /// The job's results go to `events`, which many jobs may share. Dropping the receiver cancels
     /// the job.
+    ///
+    /// Only reading results frees places. So a thread that both submits and reads must use
+    /// [`try_submit`](Self::try_submit) while it has results to read.
     pub fn submit(
         &self,
         job: Job,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use judge_base::error::{Error, Result};
 use judge_base::text::read_start;
 use judge_base::units::MIB;
-use judge_model::problem::{Case, CaseSettings};
+use judge_model::problem::{Case, CaseSettings, TaskKind};
 use judge_model::program::Role;
 use judge_model::report::CaseResult;
 use judge_model::verdict::Verdict;
@@ -16,7 +16,7 @@ use judge_sandbox::{Exit, RunResult, ScratchFolder};
 
 use crate::build::Program;
 use crate::judging::decide::{self, VerdictLimits};
-use crate::judging::{CaseData, CaseRun, Goal, data, one_line};
+use crate::judging::{CaseData, CaseRun, Goal, PassResult, data, one_line};
 use crate::{EngineError, JudgeOptions, PreparedProblem, WorkerThread, worker};
 
 // These are the limits of a generator or a validator.
@@ -96,6 +96,24 @@ fn failed(role: Role, run: &RunResult, limits: &VerdictLimits<'_>) -> Option<Err
         reason += &format!("; it said: {said}");
     }
     Some(EngineError::HelperFailed { role, reason }.into())
+}
+
+/// Fails unless the reference's last pass was accepted.
+fn ensure_passed(pass: &PassResult, case_run: &CaseRun<'_>) -> Result<()> {
+    if matches!(pass.check_result.verdict, Verdict::Ac | Verdict::Pc) {
+        return Ok(());
+    }
+    // In a conversation, the reference's own end may only be the result of what the interactor did.
+    if pass.output.is_some()
+        && let Some(error) = failed(Role::Reference, &pass.run, &case_run.limits())
+    {
+        return Err(error);
+    }
+    Err(EngineError::HelperFailed {
+        role: Role::Reference,
+        reason: pass.check_result.message.clone(),
+    }
+    .into())
 }
 
 impl WorkerThread<'_> {
@@ -210,25 +228,26 @@ impl WorkerThread<'_> {
             kill_time_factor: 1.0,
         };
         let (pass, _) = self.retrying(|| case_run.run_passes(self, Goal::WriteAnswer))?;
-        if matches!(pass.check_result.verdict, Verdict::Ac | Verdict::Pc) {
-            return pass
-                .output
-                .or(pass.handover)
-                .map_or_else(|| self.empty_file(), Ok);
-        }
-        // In a conversation, the reference's own end may only be the result of what the interactor
-        // did.
-        let own_failure = pass
+        ensure_passed(&pass, &case_run)?;
+        let answer = pass
             .output
-            .and_then(|_| failed(Role::Reference, &pass.run, &case_run.limits()));
-        let reason = pass.check_result.message;
-        Err(own_failure.unwrap_or_else(|| {
-            EngineError::HelperFailed {
-                role: Role::Reference,
-                reason,
-            }
-            .into()
-        }))
+            .or(pass.handover)
+            .map_or_else(|| self.empty_file(), Ok)?;
+        if let TaskKind::Batch {
+            max_passes: Some(_),
+            ..
+        } = jury.kind
+        {
+            // The checker had no answer, so it may have ended the passes too early. Now it has one.
+            let data = input.with_answer(answer.try_clone()?, jury.rules.raw)?;
+            let case_run = CaseRun {
+                data: &data,
+                ..case_run
+            };
+            let (pass, _) = self.retrying(|| case_run.run_passes(self, Goal::Judge))?;
+            ensure_passed(&pass, &case_run)?;
+        }
+        Ok(answer)
     }
 
     /// Judges a solution on a case that is not one of the problem's. The score is out of 100.

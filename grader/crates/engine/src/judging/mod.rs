@@ -21,6 +21,6 @@ pub use case::{CaseRun, Uncertainty};
 pub use checker::{CheckerRun, one_line};
 pub use conventions::doubt_note;
 pub use data::CaseData;
-pub use driver::Goal;
+pub use driver::{Goal, PassResult};
 pub use prepared::{Jury, PreparedProblem};
 pub use result_cache::ResultCache;

@@ -48,9 +48,13 @@ impl ResultCache {
         options: JudgeOptions,
     ) -> Result<Self> {
         let judge = JUDGE.clone()?;
-        let helpers = [jury.kind.checker(), jury.kind.interactor()]
-            .map(|helper| helper.map(|helper| helper.digest()).transpose());
-        let helpers: Vec<Option<Digest>> = helpers.into_iter().collect::<Result<_>>()?;
+        let helpers: Vec<Digest> = jury
+            .kind
+            .programs()
+            .map(|program| program.digest())
+            .collect::<Result<_>>()?;
+        let helpers = (helpers, jury.kind.interactor().is_some());
+
         let surroundings = (
             judge,
             worker.backend().level()?,

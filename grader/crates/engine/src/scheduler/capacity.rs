@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use judge_base::cancel::CancelToken;
 use judge_base::error::Result;
@@ -21,6 +21,8 @@ pub struct Capacity {
 struct Taken {
     jobs: BTreeMap<JobId, CancelToken>,
     next_id: u64,
+    /// How many callers wait for a place. They go before a caller that does not wait.
+    waiting: usize,
 }
 
 /// One job's place in the queue. Dropping it lets another job in.
@@ -42,18 +44,25 @@ impl Capacity {
 
     /// `None` if all places are taken, or `parent` has been cancelled.
     pub fn take(self: &Arc<Self>, parent: &CancelToken) -> Option<Place> {
-        self.take_from(&mut lock(&self.taken), parent)
+        let mut taken = lock(&self.taken);
+        if taken.jobs.len() + taken.waiting >= self.limit.get() {
+            return None;
+        }
+        self.take_from(&mut taken, parent)
     }
 
     /// Waits until a place is free. It fails if `parent` is cancelled first.
     pub fn wait_for(self: &Arc<Self>, parent: &CancelToken) -> Result<Place> {
+        let mut taken = lock(&self.taken);
         loop {
             parent.check()?;
-            let mut taken = lock(&self.taken);
-            match self.take_from(&mut taken, parent) {
-                Some(place) => return Ok(place),
-                None => drop(self.freed.wait_timeout(taken, CancelToken::MAX_WAIT)),
+            if let Some(place) = self.take_from(&mut taken, parent) {
+                return Ok(place);
             }
+            taken.waiting += 1;
+            let waited = self.freed.wait_timeout(taken, CancelToken::MAX_WAIT);
+            taken = waited.unwrap_or_else(PoisonError::into_inner).0;
+            taken.waiting -= 1;
         }
     }
 
@@ -84,5 +93,26 @@ impl Drop for Place {
     fn drop(&mut self) {
         lock(&self.capacity.taken).jobs.remove(&self.id);
         self.capacity.freed.notify_one();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_freed_place_goes_to_the_caller_that_waits() {
+        let capacity = Arc::new(Capacity::new(NonZeroUsize::MIN));
+        let cancel = CancelToken::default();
+        let only = capacity.take(&cancel).unwrap();
+        std::thread::scope(|scope| {
+            let waiter = scope.spawn(|| capacity.wait_for(&cancel));
+            while lock(&capacity.taken).waiting == 0 && !waiter.is_finished() {
+                std::thread::yield_now();
+            }
+            drop(only);
+            assert!(capacity.take(&cancel).is_none());
+            assert!(waiter.join().unwrap().is_ok());
+        });
     }
 }

@@ -151,22 +151,17 @@ impl Shared {
                 return;
             };
             may_yield = true;
-            let is_cancelled = match work {
+            match work {
                 Work::Build(job) => {
-                    if let Some(built) = job.clone().build(self) {
+                    if let Some(built) = job.build(self) {
                         lock(&self.queue).add_cases(built);
                         self.start_runners(rayon::spawn);
                     }
-                    job.is_cancelled()
                 }
-                Work::Case(built, index) => {
-                    built.take_case(self, index);
-                    built.job.is_cancelled()
-                }
-            };
-            if is_cancelled {
-                self.withdraw_cancelled();
+                Work::Case(built, index) => built.take_case(self, index),
             }
+            // A token tells nobody when it is cancelled, so each runner looks after each piece of work.
+            self.withdraw_cancelled();
         }
     }
 

@@ -139,3 +139,28 @@ fn dropping_the_scheduler_ends_every_job() {
     );
     gate.wait_until_holding(0);
 }
+
+#[test]
+fn a_cancelled_client_does_not_wait_for_the_jobs_before_its_own() {
+    let (first, second) = (Gate::default(), Gate::default());
+    let held = second.clone();
+    let fixture = Fixture::new(
+        1,
+        held_at(&first).program("later", move |process| process.wait_at(&held)),
+    );
+    let (sender, _events) = mpsc::channel();
+    for program in ["held", "later"] {
+        fixture
+            .engine()
+            .submit(fixture.job(program, 1), JudgeOptions::default(), &sender)
+            .unwrap();
+    }
+    first.wait_until_holding(1);
+    let (engine, (sender, events)) = (fixture.engine(), mpsc::channel());
+    engine
+        .submit(fixture.job("echo", 1), JudgeOptions::default(), &sender)
+        .unwrap();
+    engine.cancel_token().cancel();
+    first.open();
+    assert!(next_result(&events).1.incomplete);
+}

@@ -76,6 +76,18 @@ fn prepare(
     PreparedProblem::with_plans(problem, checker, interactor)
 }
 
+fn answer_by_double(
+    fixture: &Fixture,
+    prepared: &PreparedProblem,
+) -> judge_base::error::Result<std::fs::File> {
+    fixture.engine().on_one_worker(|worker| {
+        let reference = worker
+            .build("double", &fixture.plan("double"))?
+            .into_program()?;
+        worker.answer(prepared, &reference, &Input::of_bytes(worker, b"1\n")?)
+    })
+}
+
 /// Each kind of task, with the answer that `double` deserves in it.
 fn kinds(fixture: &Fixture) -> Vec<(Arc<PreparedProblem>, &'static str)> {
     let kind = |answer, passes, checker, interactor| {
@@ -120,12 +132,8 @@ fn every_kind_of_task_accepts_a_right_solution_and_rejects_a_wrong_one() {
 fn in_every_kind_of_task_the_reference_writes_the_answer_of_the_last_pass() {
     let fixture = Fixture::new(1, jury());
     for (index, (prepared, expected)) in kinds(&fixture).into_iter().enumerate() {
-        let answer = fixture.engine().on_one_worker(|worker| {
-            let reference = worker
-                .build("double", &fixture.plan("double"))?
-                .into_program()?;
-            worker.answer(&prepared, &reference, &Input::of_bytes(worker, b"1\n")?)
-        });
+        let answer = answer_by_double(&fixture, &prepared);
+
         let (text, _) = read_start(&answer.unwrap(), 100).unwrap();
         assert_eq!(text.trim_ascii(), expected.as_bytes(), "kind {index}");
     }
@@ -194,5 +202,31 @@ fn a_crash_is_not_blamed_on_the_reply_that_it_left_out() {
     assert_eq!(
         verdicts(&fixture.judge(fixture.job_on("crash", prepared), JudgeOptions::default())),
         "RE"
+    );
+}
+
+#[test]
+fn an_answer_from_passes_that_ended_too_early_is_refused() {
+    let backend = jury().program("needs-answer", |process| {
+        let output = process.read_line();
+        let goes_on =
+            !process.read_file("answer").is_empty() && ask_for_second_pass(process, &output);
+        process.exit(if goes_on || output == process.read_file("answer") {
+            ACCEPT
+        } else {
+            REJECT
+        });
+    });
+    let fixture = Fixture::new(1, backend);
+    let prepared = prepare(
+        &fixture,
+        problem(&fixture, "4", Some(2)),
+        Some("needs-answer"),
+        None,
+    );
+    let error = answer_by_double(&fixture, &prepared).unwrap_err();
+    assert!(
+        error.message.starts_with("the reference failed: pass 2"),
+        "{error}"
     );
 }

@@ -92,7 +92,11 @@ impl<P> TaskKind<P> {
 
     /// Returns the jury's programs, with the checker first.
     pub fn programs(&self) -> impl Iterator<Item = &P> {
-        self.checker().into_iter().chain(self.interactor())
+        let others = match self {
+            Self::Batch { .. } => None,
+            Self::Interactive { interactor, .. } => Some(interactor),
+        };
+        self.checker().into_iter().chain(others)
     }
 
     /// Returns how often a solution may be run on one case, if the jury may ask for more than one run.
