@@ -1,18 +1,16 @@
-//! `judge board`.
+//! `judge board`, which ranks, shows and removes kept submissions.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 
 use clap::Args;
 use judge_base::error::Result;
 use judge_base::{output, text};
 use judge_model::program::Bundle;
-use judge_model::report::Command;
+use judge_workflows::board::{self, BoardOptions};
 
-use super::Status;
 use super::flags::{ExecutionArgs, JudgingArgs};
 use super::outputs::Outputs;
-use super::ranking::Ranking;
-use super::session::Session;
+use super::{Status, session};
 use crate::render::github::{self, Escapes};
 
 /// Rank the reference and all kept submissions
@@ -45,77 +43,50 @@ pub struct Board {
 impl Board {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let session = Session::open(&self.execution)?;
-        let mut ranking = Ranking::open(&session, &self.problem, &self.judging)?;
+        let (session, screen) = session::open(&self.execution)?;
+        let load = self.judging.load_options(&[]);
         if let Some(name) = &self.show {
-            return print_source(&ranking.source(name)?).map(|()| Status::Passed);
+            let bundle = board::source(&session, &self.problem, name, &load)?;
+            output::ignore_closed_pipe(print_source(&bundle))?;
+            return Ok(Status::Passed);
         }
-        if let Some(name) = &self.remove {
-            ranking.ensure_kept(name)?;
-            ranking.store.remove(&ranking.key, name)?;
-        }
-        let undecided = if self.rejudge {
-            ranking.rejudge()?
-        } else {
-            Vec::new()
+        let options = BoardOptions {
+            problem: self.problem.clone(),
+            remove: self.remove.clone(),
+            rejudges: self.rejudge,
+            load,
         };
-        let standings = ranking.standings(self.rejudge)?;
-        let mut report = session.report(Command::Board, &ranking.engine, standings)?;
-        if report
-            .results
-            .iter()
-            .flat_map(|result| &result.standing)
-            .any(|standing| standing.stale)
-        {
-            report.notes.push(
-                "a stale entry was judged on older tests or limits; --rejudge refreshes it".into(),
-            );
+        let mut board = board::board(&session, &options)?;
+        if self.rejudge {
+            board.report.notes.extend(self.judging.stale_result_note());
         }
-        report
-            .notes
-            .extend(self.judging.caveat().filter(|_| self.rejudge));
-        report.warnings.extend(undecided.iter().map(|result| {
-            format!(
-                "{} keeps its old result: {}",
-                result.solution,
-                result.failure_summary()
-            )
-        }));
-        let status = session.deliver(&self.outputs, &report, &|_, _| None)?;
-        Ok(if undecided.is_empty() {
-            status
-        } else {
-            Status::Undecided
-        })
+        let status = screen.deliver(&self.outputs, &board.report)?;
+        if board.has_undecided {
+            return Ok(Status::Undecided);
+        }
+        Ok(status)
     }
 }
 
-/// Byte for byte, except on a terminal. Several files get a heading each.
-fn print_source(bundle: &Bundle) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    let is_terminal = out.is_terminal();
+/// Prints a submission's files byte for byte, except that a terminal gets no control characters.
+/// If there are several files, each has a heading.
+fn print_source(bundle: &Bundle) -> io::Result<()> {
+    let mut out = io::stdout().lock();
     let files = bundle.authored_files();
-    let written = files.iter().try_for_each(|(name, bytes)| {
+    for (name, bytes) in &files {
         if files.len() > 1 {
-            writeln!(
-                out,
-                "==> {} <==",
-                github::defuse(&text::plain(name.display()), Escapes::TEXT)
-            )?;
+            let name = text::plain(name.display());
+            writeln!(out, "==> {} <==", github::defuse(&name, Escapes::TEXT))?;
         }
-        if !is_terminal {
-            return out.write_all(&github::defuse_data(bytes, Escapes::TEXT));
+        if !out.is_terminal() {
+            out.write_all(&github::defuse_data(bytes, Escapes::TEXT))?;
+            continue;
         }
-        let show = |line: &[u8]| {
-            line.split(|&byte| byte == b'\t')
-                .map(text::visible)
-                .collect::<Vec<_>>()
-                .join("\t")
-        };
-        bytes
-            .trim_ascii_end()
-            .split(|&byte| byte == b'\n')
-            .try_for_each(|line| writeln!(out, "{}", show(line)))
-    });
-    Ok(output::ignore_closed_pipe(written)?)
+        for line in bytes.trim_ascii_end().split(|&byte| byte == b'\n') {
+            let between_tabs = line.split(|&byte| byte == b'\t');
+            let visible: Vec<_> = between_tabs.map(text::visible).collect();
+            writeln!(out, "{}", visible.join("\t"))?;
+        }
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! `judge doctor`.
+//! `judge doctor`, which shows the sandbox, the limits and the languages of this machine.
 
 use clap::Args;
 use judge_base::cache::Cache;
@@ -8,9 +8,8 @@ use judge_engine::build::default_compiler_limits;
 use judge_model::problem::Limits;
 use judge_sandbox::{HostCheck, ResourceLimits, SandboxPolicy};
 
-use super::Status;
 use super::flags::ExecutionArgs;
-use super::session::Session;
+use super::{Status, session};
 use crate::render::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, Table, paint, plain};
 
 /// Show what this machine supports, and what to change
@@ -32,7 +31,7 @@ impl Doctor {
         lines.push(paint(BOLD, "limits:"));
         lines.extend(table(&host.limits).lines("  "));
 
-        let session = Session::open(&ExecutionArgs::default())?;
+        let (session, _) = session::open(&ExecutionArgs::default())?;
         let builder = session.builder(&[])?;
         let mut languages = Table::new("l");
         for language in builder.languages.iter() {
@@ -58,7 +57,7 @@ impl Doctor {
             "{} {}, at most {}",
             paint(BOLD, "cache:"),
             plain(cache),
-            Size(session.workspace.cache_limit)
+            Size(session.workspace().cache_limit)
         ));
         lines.push(format!(
             "{} {} by default",
@@ -70,12 +69,14 @@ impl Doctor {
     }
 }
 
+/// Lays out checks of the machine, with the remedy under each one that has failed.
 fn table(checks: &[HostCheck]) -> Table {
     let mut table = Table::new("l");
     for check in checks {
-        let mark = check
-            .failure
-            .map_or_else(|| paint(GOOD, "works"), |failure| paint(BAD, failure));
+        let mark = match check.failure {
+            Some(failure) => paint(BAD, failure),
+            None => paint(GOOD, "works"),
+        };
         table.row([plain(&check.name), mark, plain(&check.detail)]);
         if let Some(help) = &check.help {
             table.row([String::new(), String::new(), plain(help)]);

@@ -9,11 +9,12 @@ use judge_base::units::{Size, Time};
 use judge_compare::Mode;
 use judge_model::problem::{IoMode, Protocol, Settings};
 use judge_sandbox::SandboxPolicy;
-use judge_workflows::gate::shard::Share;
+use judge_workflows::LoadOptions;
+use judge_workflows::gate::{GateOptions, Share};
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error as ValueError, StringDeserializer};
 
-/// Takes the same words as the TOML files.
+/// Returns a parser that takes the same words as the TOML files.
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     words: &[&'static str],
 ) -> impl TypedValueParser<Value = T> {
@@ -26,10 +27,10 @@ fn tolerance(text: &str) -> Result<f64, String> {
 }
 
 fn jobs(text: &str) -> Result<NonZeroUsize, String> {
-    text.parse()
-        .ok()
-        .filter(|jobs: &NonZeroUsize| jobs.get() <= 1024)
-        .ok_or_else(|| "give a number from 1 to 1024".into())
+    match text.parse::<NonZeroUsize>() {
+        Ok(jobs) if jobs.get() <= 1024 => Ok(jobs),
+        _ => Err("give a number from 1 to 1024".into()),
+    }
 }
 
 /// How programs are run.
@@ -95,17 +96,33 @@ pub struct JudgingArgs {
     raw: bool,
     /// List the inputs that have no answer, and judge the other cases
     #[arg(long)]
-    pub skip_unanswered: bool,
+    skip_unanswered: bool,
 }
 
 impl JudgingArgs {
-    /// For a command that keeps its results.
-    pub fn caveat(&self) -> Option<String> {
-        (Self { lang: None, ..self.clone() } != Self::default()).then(|| {
-            "if these flags differ from the problem's own rules, a plain `judge board` marks the result stale".into()
-        })
+    /// Returns a note for a command that keeps its results, if these flags may change the rules.
+    pub fn stale_result_note(&self) -> Option<String> {
+        let without_language = Self {
+            lang: None,
+            ..self.clone()
+        };
+        if without_language == Self::default() {
+            return None;
+        }
+        let note = "if these flags differ from the problem's own rules, a plain `judge board` marks the result stale";
+        Some(note.into())
     }
 
+    /// Returns the options that load a problem with these flags and only the matching cases.
+    pub fn load_options(&self, cases: &[String]) -> LoadOptions {
+        LoadOptions {
+            settings: self.settings(),
+            cases: cases.to_vec(),
+            skips_unanswered: self.skip_unanswered,
+        }
+    }
+
+    /// Returns the layer of settings that these flags give.
     pub fn settings(&self) -> Settings {
         Settings {
             time: self.time_limit,
@@ -123,44 +140,6 @@ impl JudgingArgs {
             raw: self.raw.then_some(true),
         }
     }
-}
-
-/// The flags that say how to judge, as words for another command line.
-pub fn judging_words() -> Vec<String> {
-    let command = ExecutionArgs::augment_args(JudgingArgs::augment_args(clap::Command::new("")));
-    let command = command.arg(
-        clap::Arg::new("debug")
-            .long("debug")
-            .action(clap::ArgAction::SetTrue),
-    );
-    let matches = <super::Cli as clap::CommandFactory>::command().get_matches();
-    let Some((_, given)) = matches.subcommand() else {
-        return Vec::new();
-    };
-    let is_given = |flag: &&clap::Arg| {
-        let id = flag.get_id().as_str();
-        id != "jobs"
-            && given.ids().any(|known| known == id)
-            && given.value_source(id) == Some(clap::parser::ValueSource::CommandLine)
-    };
-    let words = |flag: &clap::Arg| -> Vec<String> {
-        let name = format!("--{}", flag.get_long().unwrap_or_default());
-        let values = given
-            .get_raw(flag.get_id().as_str())
-            .into_iter()
-            .flatten()
-            .map(|value| value.to_string_lossy().into_owned());
-        if flag.get_action().takes_values() {
-            values.flat_map(|value| [name.clone(), value]).collect()
-        } else {
-            vec![name]
-        }
-    };
-    command
-        .get_arguments()
-        .filter(is_given)
-        .flat_map(words)
-        .collect()
 }
 
 /// Which cases are judged.
@@ -185,5 +164,15 @@ pub struct Gate {
     pub baseline: Option<PathBuf>,
     /// Do only the Ith of N parts of the work; `judge report` joins them
     #[arg(long, value_name = "I/N")]
-    pub shard: Option<Share>,
+    shard: Option<Share>,
+}
+
+impl Gate {
+    /// Returns the flags as a workflow takes them.
+    pub fn options(&self) -> GateOptions {
+        GateOptions {
+            baseline: self.baseline.clone(),
+            shard: self.shard,
+        }
+    }
 }

@@ -1,15 +1,14 @@
-//! `judge list`.
+//! `judge list`, which shows problems without running anything.
 
 use clap::Args;
 use judge_base::error::Result;
 use judge_base::text;
 use judge_base::units::{Size, Time};
 use judge_formats::LoadMode;
-use judge_model::problem::Problem;
+use judge_model::problem::{Problem, Settings};
 
-use super::Status;
-use super::flags::{ExecutionArgs, JudgingArgs};
-use super::session::Session;
+use super::flags::ExecutionArgs;
+use super::{Status, session};
 use crate::render::terminal::{self, BOLD, DIM, Table, paint, plain};
 
 /// Show problems; for named ones, also their cases and solutions
@@ -26,34 +25,15 @@ pub struct List {
 
 impl List {
     pub fn execute(&self) -> Result<Status> {
-        let session = Session::open(&ExecutionArgs::default())?;
-        let problems = session.read(LoadMode::Whole, &self.problems, &JudgingArgs::default())?;
+        let (session, _) = session::open(&ExecutionArgs::default())?;
+        let problems = session.read(LoadMode::Whole, &self.problems, &Settings::default())?;
         let mut table = Table::new("lrrrrl");
         table.header(["problem", "cases", "time", "memory", "solutions", "title"]);
         for problem in &problems {
-            let limits = problem
-                .cases
-                .first()
-                .map_or(problem.settings.limits, |case| case.settings.limits);
-            let figures = [
-                problem.cases.len().to_string(),
-                if problem.preparation.timing.is_some() {
-                    "derived".into()
-                } else {
-                    Time(limits.time).to_string()
-                },
-                Size(limits.memory).to_string(),
-                problem.shipped.len().to_string(),
-            ];
-            table.row(
-                [paint(BOLD, &problem.name)]
-                    .into_iter()
-                    .chain(figures)
-                    .chain(problem.title.iter().map(plain)),
-            );
+            table.row(summary(problem));
         }
         let mut lines = table.lines("");
-        // A contest gets only the table.
+        // Only problems that were named one by one get their contents listed, and a contest does not.
         if problems.len() == self.problems.len() {
             lines.extend(problems.iter().flat_map(contents));
         }
@@ -62,32 +42,50 @@ impl List {
     }
 }
 
+/// Returns a problem's row of the table.
+fn summary(problem: &Problem) -> Vec<String> {
+    let limits = match problem.cases.first() {
+        Some(case) => case.settings.limits,
+        None => problem.settings.limits,
+    };
+    let time = match problem.preparation.timing {
+        Some(_) => "derived".into(),
+        None => Time(limits.time).to_string(),
+    };
+    let mut row = vec![
+        paint(BOLD, &problem.name),
+        problem.cases.len().to_string(),
+        time,
+        Size(limits.memory).to_string(),
+        problem.shipped.len().to_string(),
+    ];
+    row.extend(problem.title.as_ref().map(plain));
+    row
+}
+
+/// Lists a problem's cases and shipped solutions.
 fn contents(problem: &Problem) -> Vec<String> {
     let mut cases = Table::new("l");
     for case in &problem.cases {
-        let files = [&case.input]
-            .into_iter()
-            .chain(&case.answer)
-            .map(|file| paint(DIM, text::path(file)));
-        let remark = (!problem.can_judge(case)).then(|| "no answer".to_owned());
-        cases.row([plain(&case.name)].into_iter().chain(files).chain(remark));
+        let mut row = vec![plain(&case.name), paint(DIM, text::path(&case.input))];
+        if let Some(answer) = &case.answer {
+            row.push(paint(DIM, text::path(answer)));
+        }
+        if !problem.can_judge(case) {
+            row.push("no answer".into());
+        }
+        cases.row(row);
     }
-    let mut lines = [
-        vec![
-            String::new(),
-            paint(BOLD, format!("cases of {}", problem.name)),
-        ],
-        cases.lines("  "),
-    ]
-    .concat();
+    let mut lines = vec![
+        String::new(),
+        paint(BOLD, format!("cases of {}", problem.name)),
+    ];
+    lines.extend(cases.lines("  "));
     if !problem.shipped.is_empty() {
         lines.push(paint(BOLD, format!("solutions of {}", problem.name)));
-        lines.extend(
-            problem
-                .shipped
-                .iter()
-                .map(|shipped| format!("  {}", plain(&shipped.name))),
-        );
+        for shipped in &problem.shipped {
+            lines.push(format!("  {}", plain(&shipped.name)));
+        }
     }
     lines
 }

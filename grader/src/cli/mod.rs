@@ -1,4 +1,6 @@
-//! The command line: one file a command. Commands parse, call the engine, and hand its results to the reporters.
+//! The command line. Each command has a file, which parses its flags, calls a workflow and shows the result.
+//!
+//! The doc comments on the flags and commands are the text of `--help`.
 
 mod against;
 mod board;
@@ -12,13 +14,11 @@ mod interrupt;
 mod list;
 mod new;
 mod outputs;
-mod plan;
-mod ranking;
+mod repeat;
 mod report;
 mod run;
 mod session;
 mod shell;
-mod solutions;
 mod stress;
 mod submit;
 mod watch;
@@ -80,21 +80,22 @@ pub enum Status {
 
 impl Status {
     fn of(report: &Report) -> Self {
-        match (
-            report.incomplete || report.has_judge_error(),
-            report.has_failed(),
-        ) {
-            (true, _) => Self::Undecided,
-            (false, true) => Self::Failed,
-            (false, false) => Self::Passed,
+        if report.incomplete || report.has_judge_error() {
+            Self::Undecided
+        } else if report.has_failed() {
+            Self::Failed
+        } else {
+            Self::Passed
         }
     }
 }
 
+/// Runs the command that the process's arguments name, and returns its exit code.
 pub fn main() -> ExitCode {
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
-        // The error repeats what was typed, which may be a stranger's file name.
+        // The error repeats what was typed, which may be a stranger's file name. GitHub must not
+        // read that as a workflow command, so our own printer shows it.
         Err(error) if error.use_stderr() && github::is_present() => {
             let _ = terminal::print(&[error.to_string()], true);
             return ExitCode::from(Status::BadInput as u8);

@@ -1,18 +1,18 @@
-//! `judge new`.
+//! `judge new`, which writes a small working problem.
 
 use clap::Args;
 use judge_base::error::{Error, Result};
 use judge_base::text;
 use judge_formats::Workspace;
 
-use super::Status;
 use super::flags::ExecutionArgs;
 use super::generate::Generate;
-use super::session::Session;
+use super::{Status, session};
 use crate::render::terminal::{self, plain};
 
+/// The judge.toml of a new workspace.
 const WORKSPACE: &str = include_str!("../../scaffold/judge.toml");
-/// In C, since whoever has built judge has a C compiler.
+/// The files of a new problem. Its programs are in C, because whoever has built judge has a C compiler.
 const PROBLEM: [(&str, &str); 6] = [
     ("problem.toml", include_str!("../../scaffold/problem.toml")),
     ("statement.md", include_str!("../../scaffold/statement.md")),
@@ -44,33 +44,30 @@ fn name(text: &str) -> Result<String, &'static str> {
         && text
             .chars()
             .all(|c| c.is_alphanumeric() || "-_".contains(c));
-    (is_plain && text.len() <= 100)
-        .then(|| text.to_owned())
-        .ok_or("a name is made of letters, digits, `-` and `_`")
+    if !is_plain || text.len() > 100 {
+        return Err("a name is made of letters, digits, `-` and `_`");
+    }
+    Ok(text.to_owned())
 }
 
 impl New {
     pub fn execute(&self) -> Result<Status> {
-        let workspace = Session::open(&self.execution)?.workspace;
+        let (session, _) = session::open(&self.execution)?;
+        let workspace = session.workspace();
         let folder = workspace.problems.join(&self.name);
-        if let Some(taken) = [&folder, &workspace.testdata.join(&self.name)]
-            .into_iter()
-            .find(|path| path.exists())
-        {
-            return Err(
-                Error::input(format!("{} exists already", text::path(taken)))
-                    .help("choose another name"),
-            );
+        for path in [&folder, &workspace.testdata.join(&self.name)] {
+            if path.exists() {
+                let error = Error::input(format!("{} exists already", text::path(path)));
+                return Err(error.help("choose another name"));
+            }
         }
-        let settings = workspace
-            .root
-            .is_none()
-            .then(|| (Workspace::FILE.into(), WORKSPACE));
+        let mut files = Vec::new();
+        if workspace.root.is_none() {
+            files.push((Workspace::FILE.into(), WORKSPACE));
+        }
+        files.extend(PROBLEM.map(|(name, content)| (folder.join(name), content)));
         let mut lines = Vec::new();
-        for (path, content) in settings
-            .into_iter()
-            .chain(PROBLEM.map(|(name, content)| (folder.join(name), content)))
-        {
+        for (path, content) in files {
             fs_err::create_dir_all(path.parent().unwrap_or(&folder))?;
             fs_err::write(&path, content.replace("NAME", &self.name))?;
             lines.push(format!("made {}", plain(text::path(&path))));
@@ -82,6 +79,7 @@ impl New {
             execution: self.execution.clone(),
         }
         .execute()?;
-        terminal::print(&[format!("next: judge check {}", self.name)], false).map(|()| status)
+        terminal::print(&[format!("next: judge check {}", self.name)], false)?;
+        Ok(status)
     }
 }

@@ -32,17 +32,49 @@ pub struct Outputs {
     csv: Option<PathBuf>,
 }
 
+/// A format in which a report can be written.
 struct Format {
     flag: &'static str,
     extension: &'static str,
     /// How every such report begins.
     start: &'static str,
+    /// How text that GitHub would read as a command is escaped in this format.
     escapes: Escapes,
     write: fn(&Report, &mut dyn std::io::Write) -> std::io::Result<()>,
 }
 
 impl Format {
-    /// `judge run maze --json sol.cpp` takes the flag for a switch, and must not cost the source.
+    const JSON: Self = Self {
+        flag: "json",
+        extension: "json",
+        start: "{\n  \"schema\"",
+        escapes: Escapes::JSON,
+        write: json::write,
+    };
+    const JUNIT: Self = Self {
+        flag: "junit",
+        extension: "xml",
+        start: "<?xml",
+        escapes: Escapes::MARKUP,
+        write: junit::write,
+    };
+    const HTML: Self = Self {
+        flag: "html",
+        extension: "html",
+        start: "<!DOCTYPE",
+        escapes: Escapes::MARKUP,
+        write: html::write,
+    };
+    const CSV: Self = Self {
+        flag: "csv",
+        extension: "csv",
+        start: "\u{feff}\"",
+        escapes: Escapes::TEXT,
+        write: csv::write,
+    };
+
+    /// Returns whether a report may be written over a path. A user who thinks that `--json` takes no
+    /// value may type `judge run maze --json sol.cpp`, and must not lose the source.
     fn may_replace(&self, path: &Path) -> bool {
         let is_named_so = path
             .extension()
@@ -50,7 +82,8 @@ impl Format {
         !output::has_content(path) || is_named_so || text::starts_with(path, self.start.as_bytes())
     }
 
-    /// The report of an interrupted run goes beside an earlier one, which may hold marks that it lacks.
+    /// Writes a report. That of an interrupted run does not replace an earlier one, which may hold
+    /// marks that it lacks, but goes beside it.
     fn save(&self, report: &Report, path: &Path) -> Result<()> {
         let write = |path: &Path| output::write(path, |out| (self.write)(report, out));
         if output::is_stream(path) && github::is_present() {
@@ -71,7 +104,8 @@ impl Format {
         }
         let beside = path.with_extension(format!("incomplete.{}", self.extension));
         write(&beside)?;
-        let (path, beside) = (text::path(path), text::path(&beside));
+        let path = text::path(path);
+        let beside = text::path(&beside);
         terminal::warn(format!(
             "{path} was left as it is, and the incomplete report is in {beside}"
         ));
@@ -80,83 +114,45 @@ impl Format {
 }
 
 impl Outputs {
+    /// Returns each format that the user has asked for, with its path.
     fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
         let formats = [
-            (
-                &self.json,
-                Format {
-                    flag: "json",
-                    extension: "json",
-                    start: "{\n  \"schema\"",
-                    escapes: Escapes::JSON,
-                    write: json::write,
-                },
-            ),
-            (
-                &self.junit,
-                Format {
-                    flag: "junit",
-                    extension: "xml",
-                    start: "<?xml",
-                    escapes: Escapes::MARKUP,
-                    write: junit::write,
-                },
-            ),
-            (
-                &self.html,
-                Format {
-                    flag: "html",
-                    extension: "html",
-                    start: "<!DOCTYPE",
-                    escapes: Escapes::MARKUP,
-                    write: html::write,
-                },
-            ),
-            (
-                &self.csv,
-                Format {
-                    flag: "csv",
-                    extension: "csv",
-                    start: "\u{feff}\"",
-                    escapes: Escapes::TEXT,
-                    write: csv::write,
-                },
-            ),
+            (&self.json, Format::JSON),
+            (&self.junit, Format::JUNIT),
+            (&self.html, Format::HTML),
+            (&self.csv, Format::CSV),
         ];
         formats
             .into_iter()
             .filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
 
+    /// Checks that every report can be written, before any time is spent on judging.
     pub fn prepare(&self) -> Result<()> {
-        let paths: Vec<&Path> = self.wanted().map(|(path, _)| path).collect();
-        if let Some((_, path)) = paths
-            .iter()
-            .enumerate()
-            .find(|(index, path)| paths[..*index].contains(path))
-        {
-            return Err(Error::input(format!(
-                "two reports cannot both go to `{}`",
-                path.display()
-            )));
+        let mut paths = Vec::new();
+        for (path, _) in self.wanted() {
+            if paths.contains(&path) {
+                let path = path.display();
+                return Err(Error::input(format!(
+                    "two reports cannot both go to `{path}`"
+                )));
+            }
+            paths.push(path);
         }
-        if let Some((path, Format { flag, .. })) = self
-            .wanted()
-            .find(|(path, format)| !format.may_replace(path))
-        {
-            return Err(Error::input(format!(
-                "--{flag} would overwrite {}, which is no such report",
-                path.display()
-            ))
-            .help(format!(
-                "--{flag} takes the path to write, or `-` for standard output"
-            )));
+        for (path, format) in self.wanted() {
+            if !format.may_replace(path) {
+                let flag = format.flag;
+                let path = path.display();
+                let message = format!("--{flag} would overwrite {path}, which is no such report");
+                let help = format!("--{flag} takes the path to write, or `-` for standard output");
+                return Err(Error::input(message).help(help));
+            }
         }
         paths.into_iter().try_for_each(output::prepare)
     }
 
-    /// A failing run that replaced its baseline would let the next one pass.
-    pub fn spare(&self, baseline: Option<&Path>) -> Result<()> {
+    /// Fails if a report would overwrite the baseline. After a failing run, the next would then pass.
+    pub fn protect_baseline(&self, baseline: Option<&Path>) -> Result<()> {
         let baseline = baseline.and_then(|path| path.canonicalize().ok());
         if baseline.is_some()
             && self
@@ -207,6 +203,7 @@ impl Outputs {
         Err(last)
     }
 
+    /// Prints the report for a person. That goes to standard error if a format takes standard output.
     fn show(&self, report: &Report, repeat: Repeat<'_>) -> Result<()> {
         let mut screen = terminal::draw(report, self.verbose, repeat);
         if github::is_present() {

@@ -1,4 +1,4 @@
-//! `judge report`.
+//! `judge report`, which merges JSON reports and shows them again.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use clap::Args;
 use judge_base::error::Result;
 use judge_base::text;
 use judge_model::report::json;
-use judge_workflows::gate::merge::merge;
+use judge_workflows::gate::merge;
 
 use super::Status;
 use super::outputs::Outputs;
@@ -28,11 +28,11 @@ pub struct Report {
 impl Report {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        let reports = self
-            .files
-            .iter()
-            .map(|file| Ok((text::path(file), json::read(file)?)));
-        let report = merge(reports.collect::<Result<_>>()?)?;
+        let mut reports = Vec::new();
+        for file in &self.files {
+            reports.push((text::path(file), json::read(file)?));
+        }
+        let report = merge(reports)?;
         self.outputs.deliver(&report, &|_, _| None)
     }
 }

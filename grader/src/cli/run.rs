@@ -1,19 +1,13 @@
-//! `judge run`.
+//! `judge run`, which judges the solutions that the user names.
 
 use clap::Args;
 use judge_base::error::{Error, Result};
-use judge_engine::build::Builder;
-use judge_engine::{JudgeOptions, PreparedProblem};
-use judge_formats::Workspace;
-use judge_model::problem::Problem;
-use judge_model::report::Command;
+use judge_workflows::run::{self, RunOptions};
 
 use super::flags::{ExecutionArgs, Gate, JudgingArgs, Selection};
 use super::outputs::Outputs;
-use super::plan::Plan;
-use super::session::Session;
-use super::solutions::{self, NamedSolution};
-use super::{Status, watch};
+use super::watch::{self, Watched};
+use super::{Status, session};
 
 /// Judge solutions on a problem's cases
 #[derive(Args)]
@@ -57,59 +51,35 @@ impl Run {
                 .help("judge run FOLDER -- COMMAND"));
         }
         self.outputs.prepare()?;
-        self.outputs.spare(self.gate.baseline.as_deref())?;
+        self.outputs
+            .protect_baseline(self.gate.baseline.as_deref())?;
         if self.watch {
-            watch::repeat(|watched| self.once(Some(watched)))
-        } else {
-            self.once(None)
+            return watch::repeat(|watched| self.run_and_watch(watched));
         }
+        let (session, screen) = session::open(&self.execution)?;
+        let judgement = run::run(&session, &self.options())?;
+        screen.deliver_judgement(&self.outputs, &judgement)
     }
 
-    fn once(&self, mut watched: Option<&mut watch::Watched>) -> Result<Status> {
-        let session = Session::open(&self.execution)?;
-        let mut problems = session.load(self.problem.as_slice(), &self.judging, &self.selection)?;
-        if self.debug {
-            problems.iter_mut().for_each(Problem::relax_limits);
-        }
-        let engine = session.engine(Builder {
+    /// Judges once, and adds the files on which the results depend to `watched`.
+    fn run_and_watch(&self, watched: &mut Watched) -> Result<Status> {
+        let (session, screen) = session::open(&self.execution)?;
+        let judgement =
+            run::run_and_watch(&session, &self.options(), |problem, source, builder| {
+                watched.add(session.workspace(), problem, source, builder);
+            })?;
+        screen.deliver_judgement(&self.outputs, &judgement)
+    }
+
+    fn options(&self) -> RunOptions {
+        RunOptions {
+            problem: self.problem.clone(),
+            solutions: self.solutions.clone(),
+            command: self.command.clone(),
             debug: self.debug,
-            ..session.builder(&problems)?
-        })?;
-        let mut plan = Plan {
-            is_whole: self.problem.is_none() && self.selection.cases.is_empty(),
-            ..Plan::default()
-        };
-        for prepared in problems.into_iter().map(PreparedProblem::new) {
-            for solution in self.solutions_of(&session.workspace, &prepared.problem)? {
-                if let Some(watched) = &mut watched {
-                    watched.add(
-                        &session.workspace,
-                        &prepared.problem,
-                        &solution.source,
-                        engine.builder(),
-                    );
-                }
-                plan.add(&prepared, solution, None);
-            }
-        }
-        let options = JudgeOptions {
             fail_fast: self.selection.fail_fast,
-            ..JudgeOptions::default()
-        };
-        let report = plan.report(Command::Run, &session, &engine, options, &self.gate)?;
-        session.deliver(&self.outputs, &report, &|index, case| {
-            plan.repeat_command(index, case)
-        })
-    }
-
-    fn solutions_of(&self, workspace: &Workspace, problem: &Problem) -> Result<Vec<NamedSolution>> {
-        let mut named = solutions::find_all(workspace, problem, &self.solutions)?;
-        if !self.command.is_empty() {
-            named.push(solutions::command(&self.command));
+            load: self.judging.load_options(&self.selection.cases),
+            gate: self.gate.options(),
         }
-        if named.is_empty() {
-            named.push(solutions::reference(problem)?);
-        }
-        Ok(named)
     }
 }

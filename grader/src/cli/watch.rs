@@ -1,14 +1,15 @@
 //! `--watch`: runs a command again whenever a file that it depends on changes.
 //!
-//! It polls. That sees every way an editor saves, and works on WSL's and network folders, where inotify is silent.
+//! It polls the files. Polling notices every way in which an editor can save, and it also works on
+//! WSL's folders and on network folders, where inotify reports nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::IsTerminal;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use judge_base::error::{ErrorKind, Result};
+use judge_base::os::FileStamp;
 use judge_engine::build::Builder;
 use judge_formats::Workspace;
 use judge_model::problem::Problem;
@@ -17,30 +18,34 @@ use judge_model::program::Source;
 use super::Status;
 use crate::render::terminal::{self, DIM, paint};
 
+/// The shortest time between two looks at the files.
 const PAUSE: Duration = Duration::from_millis(100);
-const MAX_NEWCOMERS: usize = 10_000;
+/// How many new files one look may add to those that are watched.
+const MAX_NEW_FILES: usize = 10_000;
+/// The extensions of reports, which judge itself may write into a watched folder.
+const REPORT_EXTENSIONS: [&str; 4] = ["json", "xml", "html", "csv"];
 
-/// What judge itself may write into a watched folder.
-const REPORTS: [&str; 4] = ["json", "xml", "html", "csv"];
-
+/// The state of a path. If it differs between two looks, the path has changed.
 #[derive(PartialEq)]
 enum Stamp {
     Missing,
-    /// Its inode, size and time of change.
-    File(u64, u64, i64, i64),
-    /// What it holds. Not its time, which reports and an editor's swap files would change.
+    File(FileStamp),
+    /// A folder's entries. Its time is left out, because reports and swap files would change that.
     Folder(BTreeSet<PathBuf>),
 }
 
-/// Each path as it was before the run read it, so that a save during the run is not missed.
+/// The watched paths. Each is stamped before a run reads it, so that a save during the run is noticed.
 #[derive(Default)]
 pub struct Watched {
+    /// The paths on which a run has depended.
     needed: BTreeMap<PathBuf, Stamp>,
-    /// What has appeared since the last run that worked. It may be why the tests no longer load.
-    newcomers: BTreeMap<PathBuf, Stamp>,
+    /// The paths that have appeared since the last run that worked. One of them may be the reason why
+    /// the tests no longer load.
+    new_files: BTreeMap<PathBuf, Stamp>,
 }
 
 impl Watched {
+    /// Watches the files on which the result of one solution on one problem depends.
     pub fn add(
         &mut self,
         workspace: &Workspace,
@@ -48,42 +53,56 @@ impl Watched {
         solution: &Source,
         builder: &Builder,
     ) {
-        let programs = [
-            Some(solution),
-            problem.task.checker.as_ref(),
-            problem.task.interactor.as_ref(),
-        ];
-        let sources: Vec<PathBuf> = programs
-            .into_iter()
-            .flatten()
-            .flat_map(|source| builder.files_of(source))
-            .collect();
-        let files = sources.iter().chain(&problem.hidden.files);
-        // New cases, groups and headers show in the folders.
-        let folders = files
-            .clone()
-            .flat_map(|file| file.parent())
-            .map(Path::to_owned);
-        let folders = folders.chain(problem.hidden.folders.iter().cloned());
-        let settings = workspace.root.iter().map(|root| root.join(Workspace::FILE));
-        let settings = settings.chain(
-            problem
-                .hidden
-                .folders
-                .iter()
-                .map(|folder| folder.join("problem.toml")),
-        );
-        for path in files.cloned().chain(folders).chain(settings) {
-            self.needed
-                .entry(path)
-                .or_insert_with_key(|path| stamp(path));
+        let mut files = Vec::from_iter(builder.files_of(solution));
+        for program in problem.task.checker.iter().chain(&problem.task.interactor) {
+            files.extend(builder.files_of(program));
+        }
+        for file in files.iter().chain(&problem.hidden.files) {
+            self.watch(file);
+            // A new case, group or header shows only in its folder.
+            if let Some(folder) = file.parent() {
+                self.watch(folder);
+            }
+        }
+        for folder in &problem.hidden.folders {
+            self.watch(folder);
+            self.watch(&folder.join("problem.toml"));
+        }
+        if let Some(root) = &workspace.root {
+            self.watch(&root.join(Workspace::FILE));
+        }
+    }
+
+    fn watch(&mut self, path: &Path) {
+        self.needed
+            .entry(path.to_owned())
+            .or_insert_with(|| stamp(path));
+    }
+
+    /// Waits for a change, and then until the files stop changing, so that the editor has finished.
+    fn wait_for_change(&mut self) -> Result<()> {
+        self.poll_until(|has_changed| has_changed)?;
+        self.poll_until(|has_changed| !has_changed)
+    }
+
+    fn poll_until(&mut self, is_done: fn(bool) -> bool) -> Result<()> {
+        let mut pause = PAUSE;
+        loop {
+            super::interrupt::token().sleep(pause)?;
+            let started = Instant::now();
+            if is_done(self.refresh()) {
+                return Ok(());
+            }
+            // With very many files, looking must still take only a small share of the time.
+            pause = PAUSE.max(started.elapsed() * 10);
         }
     }
 
     /// Returns whether anything has changed since the last look.
     fn refresh(&mut self) -> bool {
-        let (mut has_changed, mut appeared) = (false, Vec::new());
-        for (path, old) in self.needed.iter_mut().chain(&mut self.newcomers) {
+        let mut has_changed = false;
+        let mut appeared = Vec::new();
+        for (path, old) in self.needed.iter_mut().chain(&mut self.new_files) {
             let new = stamp(path);
             if new == *old {
                 continue;
@@ -91,15 +110,16 @@ impl Watched {
             if let (Stamp::Folder(before), Stamp::Folder(now)) = (&*old, &new) {
                 appeared.extend(now.difference(before).cloned());
             }
-            (*old, has_changed) = (new, true);
+            *old = new;
+            has_changed = true;
         }
         for entry in appeared
             .iter()
             .flat_map(walkdir::WalkDir::new)
             .flatten()
-            .take(MAX_NEWCOMERS)
+            .take(MAX_NEW_FILES)
         {
-            self.newcomers
+            self.new_files
                 .entry(entry.into_path())
                 .or_insert_with_key(|path| stamp(path));
         }
@@ -112,18 +132,19 @@ fn stamp(path: &Path) -> Stamp {
         return Stamp::Missing;
     };
     if !file.is_dir() {
-        return Stamp::File(file.ino(), file.len(), file.mtime(), file.mtime_nsec());
+        return Stamp::File(FileStamp::of(&file));
     }
     let mut entries = judge_base::folder::entries(path).unwrap_or_default();
     entries.retain(|entry| {
         !entry
             .extension()
-            .is_some_and(|extension| REPORTS.iter().any(|report| extension == *report))
+            .is_some_and(|extension| REPORT_EXTENSIONS.iter().any(|report| extension == *report))
     });
     Stamp::Folder(entries.into_iter().collect())
 }
 
-/// Ends only when interrupted, or if the first run fails before anything is known to watch.
+/// Calls `run` after every change. It ends only when it is interrupted, or if the first run fails
+/// before there is anything to watch.
 pub fn repeat(run: impl Fn(&mut Watched) -> Result<Status>) -> Result<Status> {
     let mut watched = Watched::default();
     loop {
@@ -132,21 +153,10 @@ pub fn repeat(run: impl Fn(&mut Watched) -> Result<Status>) -> Result<Status> {
                 return Err(error);
             }
             Err(error) => terminal::show_error(&error),
-            Ok(_) => watched.newcomers.clear(),
+            Ok(_) => watched.new_files.clear(),
         }
         terminal::print(&[paint(DIM, "watching for changes; Ctrl-C ends")], true)?;
-        // Waits for a change, and then for the editor to finish writing.
-        for awaited in [true, false] {
-            let mut pause = PAUSE;
-            loop {
-                super::interrupt::token().sleep(pause)?;
-                let started = Instant::now();
-                if watched.refresh() == awaited {
-                    break;
-                }
-                pause = PAUSE.max(started.elapsed() * 10);
-            }
-        }
+        watched.wait_for_change()?;
         if std::io::stdout().is_terminal() {
             print!("\x1b[2J\x1b[H");
             std::io::Write::flush(&mut std::io::stdout())?;

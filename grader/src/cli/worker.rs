@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use judge_base::error::{Error, Result};
+use judge_base::os;
 use judge_engine::Remote;
 use judge_model::isolation::IsolationLevel;
 use judge_sandbox::SandboxPolicy;
@@ -37,42 +38,37 @@ pub struct ClusterArgs {
 }
 
 impl ClusterArgs {
+    /// Connects to the cluster, if the user has named one.
     pub fn join(&self, execution: &ExecutionArgs) -> Result<Option<Arc<dyn Remote>>> {
-        let remote = self.nats.as_deref().map(support::join).transpose()?;
-        if execution.sandbox == SandboxPolicy::Full
-            && remote
-                .as_ref()
-                .is_some_and(|remote| remote.level() < IsolationLevel::Full)
-        {
+        let Some(url) = &self.nats else {
+            return Ok(None);
+        };
+        let remote = support::join(url)?;
+        if execution.sandbox == SandboxPolicy::Full && remote.level() < IsolationLevel::Full {
             return Err(Error::judge("a worker has less than the full sandbox")
                 .help("start every worker with --sandbox full"));
         }
-        Ok(remote)
+        Ok(Some(remote))
     }
 }
 
 impl Worker {
     pub fn execute(&self) -> Result<Status> {
-        let host = rustix::system::uname()
-            .nodename()
-            .to_string_lossy()
-            .into_owned();
-        let name = self
-            .name
-            .clone()
-            .unwrap_or_else(|| format!("{host}-{}", std::process::id()));
+        let name = match &self.name {
+            Some(name) => name.clone(),
+            None => format!("{}-{}", os::host_name(), std::process::id()),
+        };
         support::serve(&self.nats, name, &self.execution)
     }
 }
 
+/// What needs the `cluster` feature.
 #[cfg(feature = "cluster")]
 mod support {
     use judge_engine::build::Builder;
 
     use super::{Arc, ExecutionArgs, Remote, Result, Status};
-    use crate::cli::interrupt;
-
-    use crate::cli::session::Session;
+    use crate::cli::{interrupt, session};
     use crate::cluster::{Cluster, Server, Worker};
     use crate::render::terminal;
 
@@ -84,11 +80,9 @@ mod support {
     }
 
     pub fn serve(url: &str, name: String, execution: &ExecutionArgs) -> Result<Status> {
-        let (mut session, server) = (
-            Session::open(execution)?,
-            Server::connect(url, interrupt::token())?,
-        );
-        session.end_progress();
+        let (mut session, screen) = session::open(execution)?;
+        let server = Server::connect(url, interrupt::token())?;
+        screen.end_progress();
         let engine = session.engine(Builder {
             reuses_failures: true,
             ..session.builder(&[])?
@@ -96,10 +90,8 @@ mod support {
         session.require_isolation()?;
         let log = |line: &str| drop(terminal::print(&[terminal::plain(line)], false));
         let mut worker = Worker::new(&server, &engine, name, &log)?;
-        let (info, jobs) = (
-            &worker.info,
-            judge_base::text::count(engine.worker_count(), "job"),
-        );
+        let info = &worker.info;
+        let jobs = judge_base::text::count(engine.worker_count(), "job");
         log(&format!(
             "{} serves {} with {jobs}, sandbox: {}",
             info.name, server.address, info.sandbox
@@ -108,6 +100,7 @@ mod support {
     }
 }
 
+/// The same functions for a build without the `cluster` feature. They only say how to get it.
 #[cfg(not(feature = "cluster"))]
 mod support {
     use super::{Arc, Error, ExecutionArgs, Remote, Result, Status};
@@ -121,7 +114,7 @@ mod support {
         Err(missing())
     }
 
-    pub fn serve(_url: &str, _name: String, _machine: &ExecutionArgs) -> Result<Status> {
+    pub fn serve(_url: &str, _name: String, _execution: &ExecutionArgs) -> Result<Status> {
         Err(missing())
     }
 }

@@ -1,8 +1,39 @@
 //! The things that judge can be asked to do, each from plain options to a report.
 //!
+//! A front end opens a [`Session`], calls one workflow with it, and shows the result. Nothing here
+//! prints or parses arguments: warnings and progress go to the observer of the session.
+//!
+//! | Module | What it does |
+//! |---|---|
+//! | [`run`] | It judges the solutions that the user names. |
+//! | [`check`] | It checks that the solutions of a problem get their expected verdicts. |
+//! | [`grade`] | It judges the submissions of a class. |
+//! | [`compare`] | It times solutions against each other. |
+//! | [`stress`] | It finds an input that breaks a solution, and shrinks it. |
+//! | [`generate`] | It generates and validates test data. |
+//! | [`submit`] | It judges a solution and keeps it. |
+//! | [`board`] | It ranks the kept submissions. |
+//! | [`gate`] | It has the options for CI, and merges the reports of shards. |
+//!
 //! This crate is internal to judge, and has no stable API.
 
+#![warn(missing_docs)]
+
+pub mod board;
+pub mod check;
+pub mod compare;
 pub mod gate;
 pub mod generate;
-pub mod store;
+pub mod grade;
+mod plan;
+mod ranking;
+pub mod run;
+mod session;
+mod solutions;
+mod store;
 pub mod stress;
+pub mod submit;
+
+pub use plan::{JudgedSolution, Judgement};
+pub use session::{LoadOptions, Session, SessionEvent, SessionObserver, SessionOptions};
+pub use solutions::NamedSolution;

@@ -1,13 +1,12 @@
 //! Kept submissions, in SQLite beside judge.toml. Each change is one transaction.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, ErrorKind, Result};
-use judge_base::text;
+use judge_base::{os, text};
 use judge_model::program::Bundle;
 use judge_model::report::SolutionResult;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
@@ -84,12 +83,9 @@ impl Store {
 
     pub fn open(root: &Path) -> Result<Self> {
         let folder = root.join(FOLDER);
-        let made = std::fs::DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&folder);
-        made.map_err(|error| Error::from(error).context(text::path(&folder)))?;
-        let path = root.join(FOLDER).join(FILE);
+        os::create_private_folder_all(&folder)
+            .map_err(|error| Error::from(error).in_file(&folder))?;
+        let path = folder.join(FILE);
         let connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
         let mut store = Self { connection, path };
         store.attempt(|connection| {

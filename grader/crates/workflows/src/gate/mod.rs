@@ -1,9 +1,24 @@
-//! What makes a gate fail or warn.
+//! What a CI gate needs beyond verdicts: shards, baselines, and comparison with a git revision.
 
-pub mod baseline;
+pub(crate) mod against;
+pub(crate) mod baseline;
+mod merge;
+mod revision;
+mod shard;
+mod trial;
+pub(crate) mod warnings;
 
-pub mod merge;
-pub mod revision;
-pub mod shard;
-pub mod trial;
-pub mod warnings;
+use std::path::PathBuf;
+
+pub use against::AgainstOptions;
+pub use merge::merge;
+pub use shard::Share;
+
+/// How a run takes part in a CI gate.
+#[derive(Clone, Default)]
+pub struct GateOptions {
+    /// The path of an earlier JSON report. With one, only what has become worse since then fails.
+    pub baseline: Option<PathBuf>,
+    /// The part of the work that this run does. The default is all of it.
+    pub shard: Option<Share>,
+}

@@ -11,13 +11,14 @@ use judge_base::cache::Digest;
 use judge_base::error::Result;
 use judge_engine::PreparedProblem;
 use judge_engine::build::Builder;
-use judge_model::problem::{Case, Problem, TaskDefinition};
-use judge_model::program::Source;
+use judge_model::problem::{Case, Problem};
 use judge_model::report::{Outline, Shard};
+
+use crate::plan::Entry;
 
 const MAX_SHARDS: usize = 10_000;
 
-/// `I/N`, counted from 1.
+/// One of several equal parts of the work. It is written `I/N`, and `I` counts from 1.
 #[derive(Clone, Copy)]
 pub struct Share {
     index: usize,
@@ -38,83 +39,65 @@ impl FromStr for Share {
 }
 
 impl Share {
-    /// Gives `None` unless there can be such a shard.
-    pub(super) fn new(index: usize, count: usize) -> Option<Self> {
-        ((1..=count).contains(&index) && count <= MAX_SHARDS).then_some(Self { index, count })
+    /// Returns part `index` of `count`, or `None` if there can be no such part.
+    pub fn new(index: usize, count: usize) -> Option<Self> {
+        if !(1..=count).contains(&index) || count > MAX_SHARDS {
+            return None;
+        }
+        Some(Self { index, count })
     }
 
-    /// What merging will need to know of the whole. `all` has the problem, name and source of every solution.
-    pub fn describe<'a>(
-        self,
-        all: impl Iterator<Item = (&'a Problem, &'a str, &'a Source)>,
-        builder: &Builder,
-    ) -> Result<Shard> {
-        let (mut solutions, mut problems) = (Vec::new(), BTreeMap::new());
-        let (mut content, mut all_rules) = (Vec::new(), Vec::new());
-        for (problem, solution, source) in all {
-            solutions.push((problem.name.clone(), solution.to_owned()));
-            let TaskDefinition {
-                checker,
-                interactor,
-                rules,
-                ..
-            } = &problem.task;
-            let is_first = !problems.contains_key(&problem.name);
-            let programs = checker
-                .iter()
-                .chain(interactor)
-                .filter(|_| is_first)
-                .chain([source]);
-            // Each job may have compiled an executable for itself.
-            for bundle in programs
-                .flat_map(|source| builder.bundle(source))
-                .filter(|bundle| !bundle.is_compiled())
-            {
-                content.push(bundle.digest()?);
+    /// Describes the whole plan, so that merging can tell that all shards belong to one run.
+    ///
+    /// Shards of different versions of judge are compared by these hashes, so what goes into them and
+    /// its order must not change.
+    pub(crate) fn describe(self, entries: &[Entry], builder: &Builder) -> Result<Shard> {
+        let mut solutions = Vec::new();
+        let mut problems = BTreeMap::new();
+        let mut content = Vec::new();
+        let mut rules = Vec::new();
+        for entry in entries {
+            let problem = &*entry.prepared.problem;
+            solutions.push((problem.name.clone(), entry.solution.name.clone()));
+            let is_new_problem = !problems.contains_key(&problem.name);
+            let mut programs = Vec::new();
+            if is_new_problem {
+                programs.extend(&problem.task.checker);
+                programs.extend(&problem.task.interactor);
             }
-            if !is_first {
-                continue;
+            programs.push(&entry.solution.source);
+            for source in programs {
+                // An executable is left out, because each CI job may have compiled its own.
+                if let Ok(bundle) = builder.bundle(source)
+                    && !bundle.is_compiled()
+                {
+                    content.push(bundle.digest()?);
+                }
             }
-            let cases = problem
-                .cases
-                .iter()
-                .map(|case| (case.name.clone(), case.group, case.settings.max_score))
-                .collect();
-            problems.insert(
-                problem.name.clone(),
-                Outline {
-                    scoring: problem.scoring.clone(),
-                    cases,
-                },
-            );
-            for file in problem
-                .cases
-                .iter()
-                .flat_map(|case| case.answer.iter().chain([&case.input]))
-            {
-                content.push(Digest::of_file(file)?);
+            if is_new_problem {
+                problems.insert(problem.name.clone(), outline(problem));
+                for case in &problem.cases {
+                    for file in case.answer.iter().chain([&case.input]) {
+                        content.push(Digest::of_file(file)?);
+                    }
+                }
+                let settings = Vec::from_iter(problem.cases.iter().map(|case| &case.settings));
+                rules.push((&problem.task.rules, settings));
             }
-            all_rules.push((
-                rules,
-                Vec::from_iter(problem.cases.iter().map(|case| &case.settings)),
-            ));
         }
-        let (content, rules) = (
-            Digest::of(&content)?.to_string(),
-            Digest::of(&all_rules)?.to_string(),
-        );
         Ok(Shard {
             index: self.index,
             count: self.count,
             solutions,
             problems,
-            content,
-            rules,
+            content: Digest::of(&content)?.to_string(),
+            rules: Digest::of(&rules)?.to_string(),
         })
     }
 
-    /// This shard's part of the problem, for the solution at `position` among all.
-    pub fn part_of(
+    /// Returns this shard's part of a problem, for the solution at `position` in the plan. It returns
+    /// `None` if the shard has no case of that solution.
+    pub(crate) fn part_of(
         self,
         prepared: &Arc<PreparedProblem>,
         position: usize,
@@ -124,13 +107,24 @@ impl Share {
         if !may_split {
             return is_ours(0).then(|| prepared.clone());
         }
-        let ours = prepared
-            .problem
-            .cases
-            .iter()
-            .enumerate()
-            .filter(|(number, _)| is_ours(*number));
-        let cases: Vec<Case> = ours.map(|(_, case)| case.clone()).collect();
-        (!cases.is_empty()).then(|| prepared.with_cases(cases))
+        let mut cases: Vec<Case> = Vec::new();
+        for (number, case) in prepared.problem.cases.iter().enumerate() {
+            if is_ours(number) {
+                cases.push(case.clone());
+            }
+        }
+        if cases.is_empty() {
+            return None;
+        }
+        Some(prepared.with_cases(cases))
+    }
+}
+
+/// Returns what is needed to compute a problem's score from the results of its cases.
+fn outline(problem: &Problem) -> Outline {
+    let row = |case: &Case| (case.name.clone(), case.group, case.settings.max_score);
+    Outline {
+        scoring: problem.scoring.clone(),
+        cases: problem.cases.iter().map(row).collect(),
     }
 }

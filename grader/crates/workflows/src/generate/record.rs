@@ -1,4 +1,7 @@
 //! The record beside a problem's data, which says what was generated and from what.
+//!
+//! Its first line is the origin: a hash of the generators and their arguments. Each further line is
+//! a generated case, with the hash of its input, a space, and its name.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -12,77 +15,98 @@ use judge_engine::build::Builder;
 use judge_model::problem::{GeneratorSettings, Problem};
 use judge_model::program::Source;
 
-/// A line with the hash of the generators and their arguments. Then one for each generated case: the hash of its
-/// input, a space, and its name.
-pub const RECORD: &str = ".generated";
+/// The name of the record in the data folder.
+pub const FILE: &str = ".generated";
 
+/// What was last generated.
 pub struct Record {
+    /// The [`origin`] of the inputs at that time.
     pub origin: Option<String>,
-    /// By name, the hash of each input.
-    pub cases: BTreeMap<String, String>,
+    /// The hash of each input, by the name of its case.
+    cases: BTreeMap<String, String>,
 }
 
 impl Record {
+    /// Reads the record of a data folder. It is empty if nothing was generated there.
     pub fn read(folder: &Path) -> Result<Self> {
-        let (path, mut text) = (folder.join(RECORD), String::new());
+        let path = folder.join(FILE);
+        let mut text = String::new();
         if let Ok(file) = File::open(&path) {
             text::cleaned(file)
                 .read_to_string(&mut text)
-                .map_err(|error| Error::input(error).context(text::path(&path)))?;
+                .map_err(|error| Error::input(error).in_file(&path))?;
         }
+        let origin = text.lines().next().filter(|line| !line.contains(' '));
         let cases = text.lines().filter_map(|line| line.split_once(' '));
         Ok(Self {
-            origin: text
-                .lines()
-                .next()
-                .filter(|line| !line.contains(' '))
-                .map(str::to_owned),
+            origin: origin.map(str::to_owned),
             cases: cases
                 .map(|(digest, name)| (name.to_owned(), digest.to_owned()))
                 .collect(),
         })
     }
+
+    /// Returns whether a case of this name was generated.
+    pub fn lists(&self, name: &str) -> bool {
+        self.cases.contains_key(name)
+    }
+
+    /// Returns whether a case of this name was generated with this input.
+    pub fn matches(&self, name: &str, input: &Digest) -> bool {
+        self.cases.get(name) == Some(&input.to_string())
+    }
 }
 
-/// A hash of all that the generated inputs follow from, if there are any.
-pub fn origin(generator_settings: &GeneratorSettings, builder: &Builder) -> Result<Option<Digest>> {
-    let digest = |(path, source)| Ok((path, builder.bundle(source)?.digest()?));
-    let generators: BTreeMap<_, _> = generators(generator_settings)
-        .into_iter()
-        .map(digest)
-        .collect::<Result<_>>()?;
-    let lines = generator_settings.lines.iter().map(|line| {
-        (
+/// Returns the text of a record, from the name of each case and the hash of its input.
+pub fn text<'a>(
+    origin: Option<&str>,
+    cases: impl Iterator<Item = (&'a str, &'a Digest)>,
+) -> String {
+    let mut text = origin.map(|it| format!("{it}\n")).unwrap_or_default();
+    for (name, digest) in cases {
+        text += &format!("{digest} {name}\n");
+    }
+    text
+}
+
+/// Hashes the generators and their arguments. Returns `None` if the problem generates no case.
+pub fn origin(settings: &GeneratorSettings, builder: &Builder) -> Result<Option<String>> {
+    if settings.lines.is_empty() {
+        return Ok(None);
+    }
+    let mut digests = BTreeMap::new();
+    for (path, source) in generators(settings) {
+        digests.insert(path, builder.bundle(source)?.digest()?);
+    }
+    let mut lines = Vec::new();
+    for line in &settings.lines {
+        lines.push((
             &line.name,
-            &generators[&line.generator.path()],
+            &digests[&line.generator.path()],
             &line.arguments,
-        )
-    });
-    (!generator_settings.lines.is_empty())
-        .then(|| Digest::of(&Vec::from_iter(lines)))
-        .transpose()
+        ));
+    }
+    Ok(Some(Digest::of(&lines)?.to_string()))
 }
 
-pub fn generators(generator_settings: &GeneratorSettings) -> BTreeMap<Option<&Path>, &Source> {
-    generator_settings
+/// Returns each generator that a line uses, by the path of its source.
+pub fn generators(settings: &GeneratorSettings) -> BTreeMap<Option<&Path>, &Source> {
+    settings
         .lines
         .iter()
         .map(|line| (line.generator.path(), &line.generator))
         .collect()
 }
 
-/// A warning if the data may be out of date, as far as that can be told without running anything.
+/// Returns a warning if the generators have changed since the data was made. It runs nothing.
 pub fn staleness(problem: &Problem, builder: &Builder) -> Option<String> {
-    let recorded = Record::read(problem.generator_settings.data_folder.as_ref()?)
-        .ok()?
-        .origin?;
-    let now = origin(&problem.generator_settings, builder)
-        .ok()?
-        .map(|digest| digest.to_string());
-    (now != Some(recorded)).then(|| {
-        format!(
-            "{}: a generator or [cases] has changed since the data was made; run `judge gen`",
-            problem.name
-        )
-    })
+    let settings = &problem.generator_settings;
+    let recorded = Record::read(settings.data_folder.as_ref()?).ok()?.origin?;
+    if origin(settings, builder).ok()? == Some(recorded) {
+        return None;
+    }
+    Some(format!(
+        "{}: a generator or [cases] has changed since the data was made; run `judge gen`",
+        problem.name
+    ))
 }

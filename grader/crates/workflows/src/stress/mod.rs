@@ -1,353 +1,289 @@
 //! Finds an input that breaks a solution, and makes it small.
+//!
+//! `setup` loads the problem and builds its programs, and `search` runs them. `shrink` decides which
+//! `edits` to try on the input, which it reads as a `document` of some `shape`.
 
 mod document;
 mod edits;
+mod search;
+mod setup;
 mod shape;
 mod shrink;
 
 use std::fs::File;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use judge_base::cache::Digest;
-use judge_base::error::{Error, ErrorKind, Result};
-use judge_base::text::{FromStart, read_start};
-use judge_engine::build::Program;
-use judge_engine::{Engine, Event, Input, PreparedProblem, WorkerThread};
-use judge_model::problem::Case;
-use judge_model::report::CaseResult;
+use judge_base::error::{Error, Result};
+use judge_base::output;
+use judge_base::text::{self, FromStart};
+use judge_base::units::{Size, Time};
+use judge_engine::build::{BuildOutcome, Builder};
+use judge_engine::{Engine, Input, PreparedProblem};
+use judge_model::problem::{Case, CaseSettings, Problem, Settings};
+use judge_model::report::{CaseResult, Command, Counterexample, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
-/// Inputs to try at each smaller size, where a find cannot be edited.
-const TRIES_A_SIZE: usize = 100;
-/// A larger input is not edited: each step would take too long.
-const LARGEST_EDITED: usize = 16 << 20;
+use crate::{Session, solutions};
+use search::{FailingInput, Generator, Search};
 
-pub struct Stress<'a> {
-    pub engine: &'a Engine,
-    pub prepared: &'a PreparedProblem,
-    pub solution: Arc<Program>,
-    /// An interactive problem needs none.
-    pub reference: Option<Arc<Program>>,
-    pub validator: Option<Arc<Program>>,
-    pub generator: Option<Generator>,
-    pub seed: u64,
-    /// For the search, and again for shrinking.
+/// The score of a solution on which no input fails.
+const FULL_SCORE: f64 = 100.0;
+
+/// What [`stress`] tests. A program or a size that is `None` is taken from the problem.
+#[derive(Clone, Default)]
+pub struct StressOptions {
+    /// The name or path of the problem. It may be `None` if a generator and a reference are given.
+    pub problem: Option<String>,
+    /// The path or name of the solution to break.
+    pub solution: String,
+    /// The path or name of the solution that gives the right answers.
+    pub reference: Option<String>,
+    /// The program that prints an input.
+    pub generator: Option<PathBuf>,
+    /// The generator's arguments as a shell would read them, with `{seed}` and `{size}` to fill in.
+    pub generator_arguments: Option<String>,
+    /// The program that accepts valid inputs. Without one, the input is not edited.
+    pub validator: Option<PathBuf>,
+    /// The largest value of `{size}`.
+    pub max_size: Option<u64>,
+    /// How long to search, and then how long to shrink.
     pub budget: Duration,
+    /// The seed of an earlier search to repeat. The default is a random one.
+    pub seed: Option<u64>,
+    /// The name, folder or pattern of cases. With one, there is no search, and the first of those
+    /// cases that the solution fails is shrunk.
+    pub case: Option<String>,
+    /// The folder into which the input and its answer are written. The default is the cache.
+    pub save: Option<PathBuf>,
+    /// Whether programs are built with run-time checks, and judged with relaxed limits.
+    pub debug: bool,
+    /// Settings that take priority over those of problem.toml and judge.toml.
+    pub settings: Settings,
 }
 
-pub struct Generator {
-    pub program: Arc<Program>,
-    pub arguments: Vec<String>,
-    pub largest_size: u64,
-}
+/// Searches for a failing input, shrinks it and saves it. If the session is cancelled while the input
+/// shrinks, the report has the smallest one so far.
+pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
+    let prepared = PreparedProblem::new(setup::load_problem(session, options)?);
+    let problem = &*prepared.problem;
+    let engine = session.engine(Builder {
+        debug: options.debug,
+        ..session.builder([problem])?
+    })?;
+    let solution = solutions::find_one(session, problem, &options.solution)?;
+    let (helpers, built) = setup::build(session, &engine, &prepared, &solution, options)?;
 
-pub struct Find {
-    pub input: Input,
-    pub answer: File,
-    pub result: CaseResult,
-    /// The generator's size and arguments, unless it was edited or given.
-    pub origin: Option<(u64, Vec<String>)>,
-}
-
-/// The size for the input of this number. Most faults show on small inputs, if only on a few of them, so most stay
-/// small; one in sixteen reaches ever further towards the largest.
-fn size_of(number: usize, largest: u64) -> u64 {
-    let (mut random, number) = (fastrand::Rng::with_seed(number as u64), number as u64);
-    let small = (1 + number / 8).min(12 + number / 100).min(40).min(largest);
-    if number % 16 == 15 && number > 128 {
-        let reach = (small as f64 * (number as f64 / 128.0).min(64.0).exp2()).min(largest as f64);
-        return (reach.powf(0.5 + 0.6 * random.f64()) as u64).clamp(1, reach as u64);
-    }
-    random.u64(small.div_ceil(3)..=small)
-}
-
-impl Stress<'_> {
-    /// Returns how many inputs were tried, and the first of them that fails.
-    pub fn search(&self, generator: &Generator) -> Result<(usize, Option<Find>)> {
-        let (started, tried) = (Instant::now(), AtomicUsize::new(0));
-        let mut next = 0;
-        loop {
-            let found = self.engine.first(next..usize::MAX, |worker, number| {
-                if started.elapsed() >= self.budget && number > 0 {
-                    return Ok(Some(None));
-                }
-                let count = tried.fetch_add(1, Ordering::Relaxed) + 1;
-                self.engine
-                    .tell(Event::Doing(&format!("searching: {count} inputs")));
-                Ok(self
-                    .try_generated(
-                        worker,
-                        generator,
-                        size_of(number, generator.largest_size),
-                        number,
-                        None,
-                    )?
-                    .map(Some))
-            })?;
-            match found {
-                Some((number, Some(find))) if self.is_confirmed(&find)? => {
-                    return Ok((number + 1, Some(find)));
-                }
-                Some((number, Some(_))) => next = number + 1,
-                _ => return Ok((tried.into_inner(), None)),
-            }
+    let mut result = SolutionResult {
+        problem: problem.name.clone(),
+        solution: solution.name,
+        max_score: FULL_SCORE,
+        ..SolutionResult::default()
+    };
+    let mut notes = Vec::new();
+    let mut counterexample = None;
+    match built {
+        BuildOutcome::CompileError(message) => {
+            result.verdict = Verdict::Ce;
+            result.message = message;
         }
-    }
-
-    /// A time-out counts only if it happens again with the other jobs at rest.
-    fn is_confirmed(&self, find: &Find) -> Result<bool> {
-        let again = |worker: &WorkerThread<'_>| {
-            worker.try_case(self.prepared, &self.solution, &find.input, &find.answer)
-        };
-        Ok(
-            find.result.verdict != Verdict::Tle
-                || self.engine.alone(again)?.verdict == Verdict::Tle,
-        )
-    }
-
-    fn arguments(&self, generator: &Generator, size: u64, number: usize) -> Vec<String> {
-        // Small enough for a generator that reads it as an `int`.
-        let seed = (self.seed % (1 << 31) + number as u64) % (1 << 31);
-        let fill = |word: &String| {
-            word.replace("{size}", &size.to_string())
-                .replace("{seed}", &seed.to_string())
-        };
-        generator.arguments.iter().map(fill).collect()
-    }
-
-    /// What is wrong with a generator that does not follow its seed.
-    pub fn doubt(&self, generator: &Generator) -> Result<Option<&'static str>> {
-        const SIZE: u64 = 4;
-        let digests = self.engine.map(&[0, 0, 1, 2, 3, 4], |worker, &number| {
-            let input = worker.generate(
-                self.prepared,
-                &generator.program,
-                &self.arguments(generator, SIZE.min(generator.largest_size), number),
-            );
-            Ok(input
-                .and_then(|input| Digest::of_reader(FromStart::new(input.file())))
-                .ok())
-        })?;
-        Ok(match &digests[..] {
-            all if all.contains(&None) => None,
-            [first, again, ..] if first != again => Some(
-                "the generator prints other inputs for the same arguments, so --seed cannot repeat a run",
-            ),
-            [first, others @ ..] if others.iter().all(|other| other == first) => {
-                Some("the generator printed the same input for five seeds; does it use its seed?")
-            }
-            _ => None,
-        })
-    }
-
-    fn try_generated(
-        &self,
-        worker: &WorkerThread<'_>,
-        generator: &Generator,
-        size: u64,
-        number: usize,
-        case: Option<&Arc<Case>>,
-    ) -> Result<Option<Find>> {
-        let arguments = self.arguments(generator, size, number);
-        let attempt = || {
-            let input = worker
-                .generate(self.prepared, &generator.program, &arguments)?
-                .under(case.cloned());
-            let outcome = self
-                .answer(worker, &input)
-                .and_then(|answer| Ok((self.failure(worker, &input, &answer)?, answer)));
-            // Validating only what goes wrong saves a quarter of the time.
-            if !matches!(outcome, Ok((None, _)))
-                && let Some(fault) = self.fault_in(worker, &input)?
-            {
-                return Err(Error::judge(format!(
-                    "the generator made an invalid input: {fault}"
-                )));
-            }
-            let (failure, answer) = outcome?;
-            Ok(failure.map(|result| Find {
-                input,
-                answer,
-                result,
-                origin: Some((size, arguments.clone())),
-            }))
-        };
-        attempt().map_err(|error: Error| {
-            match error.kind {
-                ErrorKind::Judge if size > 1 => error.help(format!(
-                    "if size {size} is too much for it, lower --max-size"
-                )),
-                ErrorKind::Judge => error.help(
-                    "--generator-args, or `stress` in problem.toml, sets the generator's arguments",
-                ),
-                _ => error,
-            }
-            .context(format!(
-                "with the generator's arguments `{}`",
-                shell_words::join(&arguments)
-            ))
-        })
-    }
-
-    fn fault_in(&self, worker: &WorkerThread<'_>, input: &Input) -> Result<Option<String>> {
-        Ok(self
-            .validator
-            .as_ref()
-            .map(|validator| worker.validate(validator, input, None))
-            .transpose()?
-            .flatten())
-    }
-
-    fn answer(&self, worker: &WorkerThread<'_>, input: &Input) -> Result<File> {
-        self.reference.as_ref().map_or_else(
-            || worker.empty_file(),
-            |reference| worker.answer(self.prepared, reference, input),
-        )
-    }
-
-    fn failure(
-        &self,
-        worker: &WorkerThread<'_>,
-        input: &Input,
-        answer: &File,
-    ) -> Result<Option<CaseResult>> {
-        let result = worker.try_case(self.prepared, &self.solution, input, answer)?;
-        match result.verdict {
-            Verdict::Je => Err(Error::judge(result.message)),
-            Verdict::Ac => Ok(None),
-            _ => self
-                .ensure_answerable(worker, input, answer)
-                .map(|()| Some(result)),
-        }
-    }
-
-    /// An input on which a checker refuses even the reference says nothing against the solution.
-    fn ensure_answerable(
-        &self,
-        worker: &WorkerThread<'_>,
-        input: &Input,
-        answer: &File,
-    ) -> Result<()> {
-        let Some(reference) = self
-            .reference
-            .as_ref()
-            .filter(|_| self.prepared.problem.task.kind().checker().is_some())
-        else {
-            return Ok(());
-        };
-        let result = worker.try_case(self.prepared, reference, input, answer)?;
-        if matches!(result.verdict, Verdict::Wa | Verdict::Je) {
-            return Err(Error::judge(format!(
-                "the checker does not accept the reference: {}",
-                result.message
-            )));
-        }
-        Ok(())
-    }
-
-    /// Tries an input that was not generated.
-    pub fn try_input(&self, worker: &WorkerThread<'_>, input: Input) -> Result<Option<Find>> {
-        if let Some(fault) = self.fault_in(worker, &input)? {
-            return Err(Error::input(format!("the input is invalid: {fault}")));
-        }
-        let answer = self.answer(worker, &input)?;
-        Ok(self.failure(worker, &input, &answer)?.map(|result| Find {
-            input,
-            answer,
-            result,
-            origin: None,
-        }))
-    }
-
-    /// A smaller input with the same verdict, and whether there was time to finish. An interrupt loses no progress.
-    pub fn shrink(&self, mut find: Find) -> Result<(Find, bool)> {
-        let deadline = Instant::now() + self.budget;
-        let (bytes, size) = read_start(find.input.file(), LARGEST_EDITED)?;
-        let outcome = match (&self.validator, &self.generator) {
-            (Some(_), _) if size <= LARGEST_EDITED as u64 => self.edit(&mut find, &bytes, deadline),
-            (_, Some(generator)) => self.regenerate(generator, &mut find, deadline),
-            _ => Ok(()),
-        };
-        match outcome {
-            Err(error) if error.kind != ErrorKind::Cancelled => Err(error),
-            _ => Ok((find, outcome.is_ok() && Instant::now() < deadline)),
-        }
-    }
-
-    fn edit(&self, best: &mut Find, bytes: &[u8], deadline: Instant) -> Result<()> {
-        let (verdict, mut best_bytes) = (best.result.verdict, bytes.to_vec());
-        let case = best.input.case.clone();
-        let mut oracle = |count: usize, candidate: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)| {
-            let found = self.engine.first(0..count, |worker, index| {
-                let Some(bytes) = (Instant::now() < deadline)
-                    .then(|| candidate(index))
-                    .flatten()
-                else {
-                    return Ok(None);
-                };
-                match self.try_input(worker, Input::of_bytes(worker, &bytes)?.under(case.clone())) {
-                    // An input that the validator or the reference refuses is no step forward.
-                    Err(error) if matches!(error.kind, ErrorKind::Input | ErrorKind::Judge) => {
-                        Ok(None)
-                    }
-                    tried => Ok(tried?
-                        .filter(|find| find.result.verdict == verdict)
-                        .map(|find| (find, bytes))),
-                }
-            })?;
-            let Some((index, (find, bytes))) = found else {
-                return Ok(None);
+        BuildOutcome::Built(program) => {
+            let search = Search {
+                engine: &engine,
+                prepared: &prepared,
+                solution: program,
+                reference: helpers.reference,
+                validator: helpers.validator,
+                generator: helpers.generator,
+                seed: options
+                    .seed
+                    .unwrap_or_else(|| fastrand::u64(1..1_000_000_000)),
+                budget: options.budget,
             };
-            if document::is_simpler(&bytes, &best_bytes) {
-                self.engine.tell(Event::Doing(&format!(
-                    "shrinking: {} bytes; Ctrl-C shows it as it is",
-                    bytes.len()
-                )));
-                (*best, best_bytes) = (find, bytes);
+            let found = match (&search.generator, &options.case) {
+                (Some(generator), None) => find_generated(&search, generator, &mut notes)?,
+                _ => find_among_cases(&search, options.case.as_slice(), &mut notes)?,
+            };
+            if let Some(found) = found {
+                let smallest = shrink(&search, found, &mut notes)?;
+                let (case, files) = save(&engine, smallest, search.seed, options.save.as_deref())?;
+                result.verdict = case.verdict;
+                result.score = case.score;
+                result.cases = vec![case];
+                counterexample = Some(files);
+            } else {
+                result.verdict = Verdict::Ac;
+                result.score = FULL_SCORE;
             }
-            Ok(Some(index))
-        };
-        shrink::shrink(bytes, &mut oracle, &|| Instant::now() < deadline)
+        }
     }
 
-    /// Without a validator an edited input may be nonsense, so only smaller generated ones are tried.
-    fn regenerate(&self, generator: &Generator, best: &mut Find, deadline: Instant) -> Result<()> {
-        let (verdict, bytes) = (best.result.verdict, best.result.input_bytes);
-        let beyond = best
-            .origin
-            .as_ref()
-            .map_or(generator.largest_size.saturating_add(1), |origin| origin.0);
-        let sizes = std::iter::successors(Some(1u64), |size| size.checked_add(1 + size / 8));
-        let sizes: Vec<u64> = sizes.take_while(|size| *size < beyond).collect();
-        let found = self
-            .engine
-            .first(0..sizes.len() * TRIES_A_SIZE, |worker, number| {
-                let size = sizes[number / TRIES_A_SIZE];
-                self.engine.tell(Event::Doing(&format!(
-                    "found {bytes} bytes, trying size {size}; Ctrl-C shows it as it is"
-                )));
-                let tried = (Instant::now() < deadline)
-                    .then(|| {
-                        self.try_generated(
-                            worker,
-                            generator,
-                            size,
-                            number + (1 << 30),
-                            best.input.case.as_ref(),
-                        )
-                    })
-                    .transpose()?;
-                Ok(tried.flatten().filter(|other| {
-                    other.result.verdict == verdict && other.result.input_bytes < bytes
-                }))
-            })?;
-        if let Some((_, smaller)) = found
-            && self.is_confirmed(&smaller)?
-        {
-            *best = smaller;
-        }
-        Ok(())
+    let mut report = session.report(Command::Stress, &engine, vec![result])?;
+    report.notes.extend(notes);
+    if counterexample.is_some() && is_beside_groups(problem, options.save.as_deref()) {
+        let warning = "the case was saved in no group; move it into a group's folder";
+        report.warnings.push(warning.into());
     }
+    report.counterexample = counterexample;
+    Ok(report)
+}
+
+/// Returns whether `folder` is the data folder of a problem whose cases belong in groups.
+fn is_beside_groups(problem: &Problem, folder: Option<&Path>) -> bool {
+    let canonical = |folder: Option<&Path>| folder?.canonicalize().ok();
+    let Some(folder) = canonical(folder) else {
+        return false;
+    };
+    let data_folder = canonical(problem.generator_settings.data_folder.as_deref());
+    problem.scoring.groups.len() > 1 && data_folder == Some(folder)
+}
+
+/// Tries generated inputs until one fails or the time is up.
+fn find_generated(
+    search: &Search<'_>,
+    generator: &Generator,
+    notes: &mut Vec<String>,
+) -> Result<Option<FailingInput>> {
+    let started = Instant::now();
+    let (tried, found) = search.find(generator)?;
+    let pace = format!(
+        "{} in {} ({:.0} a second)",
+        text::count(tried, "input"),
+        Time(started.elapsed()),
+        tried as f64 / started.elapsed().as_secs_f64()
+    );
+    let seed = search.seed;
+    notes.push(
+        match found.as_ref().and_then(|found| found.origin.as_ref()) {
+            Some(origin) => format!(
+                "found after {pace}, from the generator's arguments `{}`; --seed {seed} repeats it",
+                shell_words::join(&origin.arguments),
+            ),
+            None => format!("tried {pace}; --seed {seed} repeats it"),
+        },
+    );
+    notes.extend(search.check_seeding(generator)?.map(String::from));
+    Ok(found)
+}
+
+/// Returns the first of the problem's cases that matches a pattern and fails.
+fn find_among_cases(
+    search: &Search<'_>,
+    patterns: &[String],
+    notes: &mut Vec<String>,
+) -> Result<Option<FailingInput>> {
+    let problem = &search.prepared.problem;
+    let mut selected = vec![Problem::clone(problem)];
+    Problem::select(&mut selected, patterns)?;
+    let cases = &selected[0].cases;
+    let found = search.engine.first(0..cases.len(), |worker, index| {
+        let case = &cases[index];
+        let file = fs_err::File::open(&case.input).map_err(Error::input)?;
+        let input = Input::of_file(worker, file.file(), problem.task.rules.raw)?;
+        search
+            .try_input(worker, input.under(Some(case.clone().into())))
+            .map_err(|error| error.context(&case.name))
+    })?;
+    let Some((index, found)) = found else {
+        let chosen = text::count(cases.len(), "chosen case");
+        notes.push(format!(
+            "it passes the {chosen}, so there is nothing to shrink"
+        ));
+        return Ok(None);
+    };
+    notes.push(format!("started from {}", cases[index].name));
+    Ok(Some(found))
+}
+
+/// Shrinks a failing input, and notes how far that got.
+fn shrink(
+    search: &Search<'_>,
+    found: FailingInput,
+    notes: &mut Vec<String>,
+) -> Result<FailingInput> {
+    let size_before = Size(found.result.input_bytes);
+    let started = Instant::now();
+    let (smallest, is_finished) = search.shrink(found)?;
+    let mut note = format!(
+        "shrunk from {size_before} to {} in {}",
+        Size(smallest.result.input_bytes),
+        Time(started.elapsed())
+    );
+    if !is_finished {
+        note += "; it was cut short, and more time may get further";
+    }
+    notes.push(note);
+    if let Some(case) = &smallest.input.case
+        && has_own_settings(case, &search.prepared.problem)
+    {
+        notes.push(format!(
+            "it was judged with the limits, arguments and files of {}, which are not saved with it",
+            case.name
+        ));
+    }
+    if search.validator.is_none() {
+        let note = "there is no validator, so only smaller generator sizes were tried; with --validator the input itself is edited";
+        notes.push(note.into());
+    }
+    Ok(smallest)
+}
+
+/// Returns whether a case is judged differently from a new case of the problem, apart from its score.
+fn has_own_settings(case: &Case, problem: &Problem) -> bool {
+    let settings = CaseSettings {
+        max_score: problem.settings.max_score,
+        ..case.settings.clone()
+    };
+    settings != problem.settings || !case.attachments.is_empty()
+}
+
+/// Writes the input and its answer into `folder`, or else into the cache. Their name is a hash of
+/// their content, so that they never replace another case.
+fn save(
+    engine: &Engine,
+    found: FailingInput,
+    seed: u64,
+    folder: Option<&Path>,
+) -> Result<(CaseResult, Counterexample)> {
+    let digest = Digest::of(&[
+        Digest::of_reader(FromStart::new(found.input.file()))?,
+        Digest::of_reader(FromStart::new(&found.answer))?,
+    ])?;
+    let name = format!("stress-{}", &digest.to_string()[..8]);
+    let input_name = format!("{name}.in");
+    let answer_name = format!("{name}.out");
+    let write = |folder: &Path| {
+        copy(&found.answer, &folder.join(&answer_name))?;
+        copy(found.input.file(), &folder.join(&input_name))
+    };
+    let folder = match folder {
+        Some(folder) => {
+            write(folder)?;
+            std::path::absolute(folder)?
+        }
+        None => {
+            let cache = &engine.builder().cache;
+            cache.find_or_make("counterexample", &digest, write)?.path
+        }
+    };
+    let files = Counterexample {
+        input: folder.join(input_name).display().to_string(),
+        answer: folder.join(answer_name).display().to_string(),
+        seed,
+    };
+    Ok((
+        CaseResult {
+            name,
+            ..found.result
+        },
+        files,
+    ))
+}
+
+fn copy(file: &File, path: &Path) -> Result<()> {
+    output::write(path, |out| {
+        io::copy(&mut FromStart::new(file), out).map(drop)
+    })
 }

@@ -1,0 +1,130 @@
+//! Judges the submissions of a class or a contest.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use judge_base::error::Result;
+use judge_engine::{Engine, JudgeOptions, PreparedProblem};
+use judge_formats::class::{Class, Person, Submission};
+use judge_model::problem::Problem;
+use judge_model::program::Source;
+use judge_model::report::{Command, Report, SolutionResult};
+use judge_model::verdict::Verdict;
+
+use crate::plan::{self, Plan};
+use crate::{LoadOptions, NamedSolution, Session};
+
+/// What a [`Grading`] judges.
+#[derive(Clone, Default)]
+pub struct GradeOptions {
+    /// The folder that has a folder for each person.
+    pub class: PathBuf,
+    /// The names or paths of the problems. If there are none, every problem is graded.
+    pub problems: Vec<String>,
+    /// Whether submissions are built and judged again, although the cache has their results.
+    pub measures_afresh: bool,
+    /// Whether a submission's remaining cases are skipped after its first failure.
+    pub fail_fast: bool,
+    /// The settings and the choice of cases.
+    pub load: LoadOptions,
+}
+
+/// A class whose submissions have been found. Finding and judging are two steps, so that a caller can
+/// check its own arguments before the long one.
+pub struct Grading<'a> {
+    options: &'a GradeOptions,
+    class: Class,
+    problems: Vec<Arc<PreparedProblem>>,
+}
+
+impl<'a> Grading<'a> {
+    /// Loads the problems and finds each person's submissions. It fails if there is no sandbox.
+    pub fn load(session: &mut Session, options: &'a GradeOptions) -> Result<Self> {
+        session.require_isolation()?;
+        let problems = session.load(&options.problems, &options.load)?;
+        let class = Class::discover(&options.class, &problems, &session.workspace().languages)?;
+        Ok(Self {
+            options,
+            class,
+            problems: problems.into_iter().map(PreparedProblem::new).collect(),
+        })
+    }
+
+    /// Returns the people, in the order of the report.
+    pub fn people(&self) -> &[Person] {
+        &self.class.people
+    }
+
+    /// Returns the problems, in the order of each person's results.
+    pub fn problems(&self) -> Vec<&Problem> {
+        self.problems.iter().map(|it| &*it.problem).collect()
+    }
+
+    /// Judges the submissions. The report has a result for each person and each problem.
+    pub fn grade(&self, session: &Session) -> Result<Report> {
+        let mut builder = session.builder(self.problems())?;
+        builder.reuses_failures = !self.options.measures_afresh;
+        let hidden = Arc::make_mut(&mut builder.hidden);
+        hidden.hide_folder(&self.options.class);
+        for person in self.people() {
+            hidden.hide_folder(&person.folder);
+        }
+        let engine = session.engine(builder)?;
+        let mut report = session.report(Command::Grade, &engine, self.results(&engine)?)?;
+        report.warnings.extend_from_slice(&self.class.warnings);
+        Ok(report)
+    }
+
+    fn plan(&self) -> Plan {
+        let mut plan = Plan {
+            tolerates_bad_sources: true,
+            ..Plan::default()
+        };
+        for person in self.people() {
+            for (submission, prepared) in person.submissions.iter().zip(&self.problems) {
+                if let Submission::Source(name, location) = submission {
+                    let solution = NamedSolution {
+                        name: name.clone(),
+                        source: Source::Path(location.clone()),
+                    };
+                    plan.add(prepared, solution, None);
+                }
+            }
+        }
+        plan
+    }
+
+    fn results(&self, engine: &Engine) -> Result<Vec<SolutionResult>> {
+        let options = JudgeOptions {
+            fail_fast: self.options.fail_fast,
+            cache_policy: plan::cache_policy(self.options.measures_afresh),
+            ..JudgeOptions::default()
+        };
+        let mut judged = self
+            .plan()
+            .judge_until_cancelled(engine, options)?
+            .into_iter();
+        let mut results = Vec::new();
+        for person in self.people() {
+            for (submission, prepared) in person.submissions.iter().zip(&self.problems) {
+                let unjudged = |verdict, issue, message: &String| SolutionResult {
+                    solution: format!("{}/{}", person.name, prepared.problem.name),
+                    verdict,
+                    submission: issue,
+                    message: message.clone(),
+                    ..SolutionResult::unjudged(&prepared.problem)
+                };
+                let mut result = match submission {
+                    Submission::Source(..) => judged.next().expect("the plan has every source"),
+                    Submission::Unusable(issue, message) => {
+                        unjudged(Verdict::Skip, Some(*issue), message)
+                    }
+                    Submission::Unreadable(message) => unjudged(Verdict::Je, None, message),
+                };
+                result.person = Some(person.name.clone());
+                results.push(result);
+            }
+        }
+        Ok(results)
+    }
+}

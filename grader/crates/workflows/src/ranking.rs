@@ -1,0 +1,206 @@
+//! Keeps the submissions to one problem, and ranks them together with its reference.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use judge_base::cache::Digest;
+use judge_base::error::{Error, ErrorKind, Result};
+use judge_engine::{Engine, JudgeOptions, PreparedProblem};
+use judge_model::problem::REFERENCE;
+use judge_model::program::{Bundle, Source};
+use judge_model::report::{SolutionResult, Standing};
+use judge_model::verdict::Verdict;
+
+use crate::plan::Plan;
+use crate::store::{Entry, OnNameConflict, Store, StoredSubmission};
+use crate::{LoadOptions, NamedSolution, Session, solutions};
+
+/// One problem, its kept submissions, and an engine that can judge them.
+pub(crate) struct Ranking<'a> {
+    session: &'a Session,
+    store: Store,
+    pub engine: Engine,
+    pub prepared: Arc<PreparedProblem>,
+    /// The problem's name in the store.
+    key: String,
+    /// A hash of today's tests and limits. A result that was kept with another one is stale.
+    tests_digest: Digest,
+}
+
+impl<'a> Ranking<'a> {
+    /// Loads the problem, and opens the store of the workspace.
+    pub fn open(session: &'a Session, problem: &str, options: &LoadOptions) -> Result<Self> {
+        let root = session.workspace().require_root().map_err(|error| {
+            error.help("submissions are kept beside it; an empty file will do: touch judge.toml")
+        })?;
+        let problem = session.load_one(problem, options)?;
+        let engine = session.engine(session.builder([&problem])?)?;
+        let key = session.workspace().key_of(&problem);
+        let prepared = PreparedProblem::new(problem);
+        Ok(Self {
+            session,
+            store: Store::open(root)?,
+            tests_digest: prepared.digest(engine.builder())?,
+            engine,
+            prepared,
+            key,
+        })
+    }
+
+    /// Returns the files that are kept under a name, if there are any.
+    pub fn source(&self, name: &str) -> Result<Option<Bundle>> {
+        self.store.source(&self.key, name)
+    }
+
+    /// Fails unless a submission has this name. It does not read the files, which may be damaged.
+    pub fn ensure_kept(&self, name: &str) -> Result<()> {
+        let submissions = self.store.list(&self.key)?;
+        let mut names: Vec<String> = submissions.into_iter().map(|kept| kept.name).collect();
+        names.retain(|kept| kept != REFERENCE);
+        if names.iter().any(|kept| kept == name) {
+            return Ok(());
+        }
+        let problem = &self.prepared.problem.name;
+        let error = Error::input(format!("no submission to {problem} is kept as `{name}`"));
+        Err(error.suggest(name, &names))
+    }
+
+    /// Removes what is kept under a name, if anything is.
+    pub fn remove(&mut self, name: &str) -> Result<()> {
+        self.store.remove(&self.key, name)
+    }
+
+    /// Keeps a submission with its result, and returns the name that it got.
+    pub fn keep(
+        &mut self,
+        name: &str,
+        bundle: &Bundle,
+        result: &SolutionResult,
+        on_conflict: OnNameConflict,
+    ) -> Result<String> {
+        let entry = Entry {
+            problem: &self.key,
+            name,
+            bundle: Some(bundle),
+            source_digest: &bundle.digest()?,
+            tests_digest: &self.tests_digest,
+            result,
+        };
+        self.store.keep(&entry, on_conflict)
+    }
+
+    /// Judges every submission again. Returns the results that are undecided, which are not kept.
+    pub fn rejudge(&mut self) -> Result<Vec<SolutionResult>> {
+        let mut plan = Plan {
+            skips_missing: true,
+            ..Plan::default()
+        };
+        let mut source_digests = Vec::new();
+        for kept in self.store.list(&self.key)? {
+            if let Some(bundle) = self.source(&kept.name)? {
+                source_digests.push(bundle.digest()?);
+                let solution = NamedSolution {
+                    name: kept.name,
+                    source: Source::Bundle(Arc::new(bundle)),
+                };
+                plan.add(&self.prepared, solution, None);
+            }
+        }
+        let results = plan.judge(&self.engine, JudgeOptions::default())?;
+        let mut undecided = Vec::new();
+        for (result, source_digest) in results.into_iter().zip(&source_digests) {
+            if result.has_judge_error() || result.verdict == Verdict::Skip {
+                undecided.push(result);
+                continue;
+            }
+            self.store.renew(&Entry {
+                problem: &self.key,
+                name: &result.solution,
+                bundle: None,
+                source_digest,
+                tests_digest: &self.tests_digest,
+                result: &result,
+            })?;
+        }
+        Ok(undecided)
+    }
+
+    /// Judges the reference again if it or the tests have changed, so that its result is never stale.
+    fn refresh_reference(&mut self, is_forced: bool) -> Result<()> {
+        let Ok(reference) = solutions::reference(&self.prepared.problem) else {
+            return self.remove(REFERENCE);
+        };
+        let mut plan = Plan::default();
+        plan.add(&self.prepared, reference, None);
+        let source_digest = self.engine.digest_of(&plan.entries[0].job(&self.engine)?)?;
+        let is_current = |kept: &StoredSubmission| {
+            kept.name == REFERENCE
+                && kept.source_digest == source_digest.to_string()
+                && !self.is_stale(kept)
+        };
+        if !is_forced && self.store.list(&self.key)?.iter().any(is_current) {
+            return Ok(());
+        }
+        let result = &plan.judge(&self.engine, JudgeOptions::default())?[0];
+        if result.has_judge_error() {
+            return Err(Error::judge(result.failure_summary()));
+        }
+        let entry = Entry {
+            problem: &self.key,
+            name: REFERENCE,
+            bundle: None,
+            source_digest: &source_digest,
+            tests_digest: &self.tests_digest,
+            result,
+        };
+        self.store.keep(&entry, OnNameConflict::Replace)?;
+        Ok(())
+    }
+
+    fn is_stale(&self, kept: &StoredSubmission) -> bool {
+        kept.tests_digest != self.tests_digest.to_string()
+    }
+
+    /// Returns the kept results with their ranks, best first. Of two equal ones, the older is first.
+    pub fn standings(&mut self, rejudges_reference: bool) -> Result<Vec<SolutionResult>> {
+        match self.refresh_reference(rejudges_reference) {
+            Err(error) if matches!(error.kind, ErrorKind::MissingToolchain | ErrorKind::Judge) => {
+                self.session.warn(&format!(
+                    "the reference could not be judged, so it is not ranked: {error}"
+                ));
+                self.remove(REFERENCE)?;
+            }
+            other => other?,
+        }
+        let mut submissions = self.store.list(&self.key)?;
+        submissions.sort_by(|a, b| better_first(&a.result, &b.result));
+        let mut results = Vec::new();
+        for (index, kept) in submissions.into_iter().enumerate() {
+            let standing = Standing {
+                rank: index + 1,
+                stale: self.is_stale(&kept),
+                submitted: (kept.name != REFERENCE).then_some(kept.submitted),
+            };
+            results.push(SolutionResult {
+                solution: kept.name,
+                standing: Some(standing),
+                file: None,
+                ..kept.result
+            });
+        }
+        Ok(results)
+    }
+}
+
+/// Orders results by score, then by whether they were accepted, whether they ran, and their CPU time.
+fn better_first(a: &SolutionResult, b: &SolutionResult) -> Ordering {
+    let key = |result: &SolutionResult| {
+        (
+            -result.score,
+            result.verdict != Verdict::Ac,
+            result.cases.is_empty(),
+            result.total_cpu_ms(),
+        )
+    };
+    key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal)
+}

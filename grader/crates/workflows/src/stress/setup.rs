@@ -1,0 +1,158 @@
+//! Loads the problem of a stress test, applies the options to it, and builds its programs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use judge_base::error::{Error, Result};
+use judge_engine::build::{BuildOutcome, Program};
+use judge_engine::{Engine, PreparedProblem};
+use judge_model::problem::{GeneratorSettings, Problem};
+use judge_model::program::{Role, Source};
+
+use super::StressOptions;
+use super::search::Generator;
+use crate::session::only_problem;
+use crate::{NamedSolution, Session, solutions};
+
+const DEFAULT_ARGUMENTS: [&str; 2] = ["{seed}", "{size}"];
+const DEFAULT_MAX_SIZE: u64 = 100;
+
+/// The built programs that make cases.
+pub struct Helpers {
+    pub reference: Option<Arc<Program>>,
+    pub validator: Option<Arc<Program>>,
+    pub generator: Option<Generator>,
+}
+
+/// Returns the problem, with the generator and the validator that the options name.
+pub fn load_problem(session: &Session, options: &StressOptions) -> Result<Problem> {
+    let mut problem = match &options.problem {
+        Some(name) => {
+            let problems = session.load_programs(std::slice::from_ref(name), &options.settings)?;
+            only_problem(name, problems)?
+        }
+        None => blank_problem(session, options)?,
+    };
+    if options.debug {
+        problem.relax_limits();
+    }
+    apply_options(&mut problem.generator_settings, options)?;
+    Ok(problem)
+}
+
+/// Returns a problem with no cases and no programs, which is named after the solution.
+fn blank_problem(session: &Session, options: &StressOptions) -> Result<Problem> {
+    let solution = &options.solution;
+    if options.generator.is_none() {
+        let message = format!(
+            "`{solution}` was taken for the solution, and there is no problem or generator"
+        );
+        let help = "write `judge stress PROBLEM SOLUTION`, or give --generator and --reference";
+        return Err(Error::input(message).help(help));
+    }
+    let name = Path::new(solution).file_stem().unwrap_or_default();
+    let mut problem = Problem::new(&name.to_string_lossy(), session.folder());
+    problem.hidden = Default::default();
+    session.workspace().defaults.apply_to(&mut problem)?;
+    options.settings.apply_to(&mut problem)?;
+    Ok(problem)
+}
+
+fn apply_options(settings: &mut GeneratorSettings, options: &StressOptions) -> Result<()> {
+    if let Some(generator) = &options.generator {
+        settings.generator = Some(existing_source(generator)?);
+        // The problem's arguments and size were meant for its own generator.
+        settings.stress_arguments = None;
+        settings.stress_size = None;
+    }
+    if let Some(validator) = &options.validator {
+        settings.validator = Some(existing_source(validator)?);
+    }
+    if let Some(line) = &options.generator_arguments {
+        let words = shell_words::split(line)
+            .map_err(|error| Error::input(error).context("--generator-args"))?;
+        settings.stress_arguments = Some(words);
+    }
+    for word in settings.stress_arguments.iter().flatten() {
+        let rest = word.replace("{seed}", "").replace("{size}", "");
+        if rest.contains(['{', '}']) {
+            let message = format!("the generator's argument `{word}` has an unknown placeholder");
+            return Err(Error::input(message).help("there are {seed} and {size}"));
+        }
+    }
+    if settings.generator.is_none() && options.case.is_none() {
+        let help = "give --generator FILE, a program that prints an input from the arguments SEED and SIZE";
+        return Err(Error::input("there is no generator to make inputs").help(help));
+    }
+    Ok(())
+}
+
+fn existing_source(path: &Path) -> Result<Source> {
+    if !path.exists() {
+        let error = Error::input(format!("there is no file {}", path.display()));
+        return Err(error.suggest_beside(path));
+    }
+    Ok(Source::at(path))
+}
+
+/// Builds the helpers, the checker or interactor, and then the solution.
+pub fn build(
+    session: &Session,
+    engine: &Engine,
+    prepared: &PreparedProblem,
+    solution: &NamedSolution,
+    options: &StressOptions,
+) -> Result<(Helpers, BuildOutcome)> {
+    let task = &prepared.problem.task;
+    let settings = &prepared.problem.generator_settings;
+    let reference = find_reference(session, &prepared.problem, options)?;
+    let reference = reference.map(|reference| task.apply_overrides(&reference.source));
+    let build_plan = engine
+        .builder()
+        .resolve(&task.apply_overrides(&solution.source))?;
+    let sources = [
+        (Role::Reference, reference.as_ref()),
+        (Role::Validator, settings.validator.as_ref()),
+        (Role::Generator, settings.generator.as_ref()),
+    ];
+    let arguments = match &settings.stress_arguments {
+        Some(arguments) => arguments.clone(),
+        None => DEFAULT_ARGUMENTS.map(String::from).to_vec(),
+    };
+    let max_size = options.max_size.or(settings.stress_size);
+    let mut programs = engine.build_helpers(&sources)?.into_iter();
+    let helpers = Helpers {
+        reference: programs.next().flatten(),
+        validator: programs.next().flatten(),
+        generator: programs.next().flatten().map(|program| Generator {
+            program,
+            arguments,
+            max_size: max_size.unwrap_or(DEFAULT_MAX_SIZE),
+        }),
+    };
+    let built = engine.on_one_worker(|worker| {
+        prepared.build_jury(worker)?;
+        worker.build(&solution.name, &build_plan)
+    })?;
+    Ok((helpers, built))
+}
+
+/// Returns the solution that writes the answers, or `None` if the problem can do without answers.
+fn find_reference(
+    session: &Session,
+    problem: &Problem,
+    options: &StressOptions,
+) -> Result<Option<NamedSolution>> {
+    if let Some(typed) = &options.reference {
+        return solutions::find(session, problem, typed).map(Some);
+    }
+    let kind = problem.task.kind();
+    if !kind.uses_answers() {
+        return Ok(None);
+    }
+    match solutions::reference(problem) {
+        Ok(reference) => Ok(Some(reference)),
+        Err(_) if !kind.requires_answers() => Ok(None),
+        Err(error) => Err(error.help("give --reference FILE, such as a brute force")),
+    }
+}
