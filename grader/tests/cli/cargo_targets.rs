@@ -142,3 +142,22 @@ fn an_ordinary_edit_of_a_target_does_not_compile_its_library_again() {
     judge(&desk, "run sum alt demo --json -").gets("WA AC");
     assert_eq!(library_time(), before);
 }
+
+#[test]
+fn a_language_for_a_target_or_a_command_gets_a_warning() {
+    let desk = project();
+    judge(&desk, "run sum alt --lang c99 -- echo 2")
+        .exits(0)
+        .says("warning: --lang c99 does not apply to `alt`, because Cargo builds it")
+        .says("warning: --lang c99 does not apply to `echo 2`, because a command");
+    judge(&desk, "run sum --lang c99")
+        .exits(0)
+        .says("does not apply to `reference`");
+    judge(&desk, "run sum alt -- echo 2")
+        .exits(0)
+        .never_says("--lang");
+    desk.c("a.c", "puts(\"2\");");
+    judge(&desk, "run sum a.c --lang c99")
+        .exits(0)
+        .never_says("does not apply");
+}

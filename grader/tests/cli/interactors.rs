@@ -228,3 +228,50 @@ fn an_interactor_gives_partial_scores_or_hands_over_to_a_checker() {
         .cases();
     assert_eq!(column(&cases, "verdict"), ["AC", "WA"]);
 }
+
+/// A workspace in which the interactor hands the solution's reply to a checker, which needs an answer.
+fn relayed_doubling() -> Desk {
+    let desk = Desk::new();
+    desk.write("judge.toml", "");
+    desk.write(
+        "problems/double/problem.toml",
+        "reference = 'right'\ngenerator = 'make'\ninteractor = 'relay'\nchecker = 'check'\n\
+         stress = '{size}'\n[cases]\none = '21'\n",
+    );
+    for (name, body) in [
+        ("right", "read n; echo $((2 * n))"),
+        ("make", "echo $1"),
+        ("relay", "cat $1; read reply; echo $reply > $2"),
+        (
+            "check",
+            r#"read got < $2; read wanted < $3; [ "$got" = "$wanted" ]"#,
+        ),
+    ] {
+        desk.script(&format!("problems/double/{name}"), body);
+    }
+    desk
+}
+
+#[test]
+fn gen_writes_the_answer_that_a_checker_needs_after_an_interactor() {
+    let desk = relayed_doubling();
+    desk.judge("gen double").exits(0).never_says("warning");
+    assert_eq!(desk.read("testdata/double/one.out"), "42\n");
+    desk.json("run double").exits(0).gets("AC");
+}
+
+#[test]
+fn stress_makes_the_answer_that_a_checker_needs_after_an_interactor() {
+    let desk = relayed_doubling();
+    desk.json("stress double reference --for 1ms")
+        .exits(0)
+        .gets("AC");
+    desk.script("squares", "read n; echo $((n * n))");
+    let run = desk
+        .json("stress double squares --for 10m")
+        .exits(1)
+        .gets("WA");
+    let counterexample = &run.report()["counterexample"];
+    assert_eq!(desk.read(counterexample["input"].as_str().unwrap()), "1\n");
+    assert_eq!(desk.read(counterexample["answer"].as_str().unwrap()), "2\n");
+}

@@ -66,7 +66,8 @@ pub(crate) fn find_all(
         return Ok(found);
     };
     let languages = &session.workspace().languages;
-    let family = languages.named(language)?.family();
+    let wanted = languages.named(language)?;
+    let family = wanted.family();
     let family_of = |path: &Path| languages.of_file(path).map(|language| language.family());
     let has_file_of_family = found
         .iter()

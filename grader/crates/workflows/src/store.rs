@@ -1,4 +1,4 @@
-//! Kept submissions, in SQLite beside judge.toml. Each change is one transaction.
+//! Keeps submissions in an SQLite database beside judge.toml. Each change is one transaction.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,12 +11,14 @@ use judge_model::program::Bundle;
 use judge_model::report::SolutionResult;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
+/// The folder in the workspace that holds the database.
 pub const FOLDER: &str = ".judge";
 const FILE: &str = "submissions.db";
-/// "judg", which tells the file from another program's database.
+/// The bytes "judg". They tell the file from another program's database.
 const APPLICATION_ID: i32 = 0x6a75_6467;
 
-/// The schema's version is the number of these that have been applied. Append; never change one.
+/// The steps that build the schema. Its version is the number of steps that have been applied, so a
+/// step must never change. Add a new one at the end.
 const MIGRATIONS: &[&str] = &["
     CREATE TABLE submissions (
         id INTEGER PRIMARY KEY,
@@ -37,18 +39,24 @@ const MIGRATIONS: &[&str] = &["
         PRIMARY KEY (submission, path)
     ) STRICT;"];
 
+/// Gives a submission a new result, if it still has the same source.
 const RENEW: &str = "UPDATE submissions SET tests_digest = ?, result = ? WHERE problem = ? AND name = ? AND source_digest = ?";
 
+const DELETE: &str = "DELETE FROM submissions WHERE problem = ? AND name = ?";
+
+/// The open database of one workspace.
 pub struct Store {
     connection: Connection,
     path: PathBuf,
 }
 
+/// A kept submission, without its files.
 pub struct StoredSubmission {
     pub name: String,
+    /// When it was kept, in UTC and in the form of ISO 8601.
     pub submitted: String,
     pub source_digest: String,
-    /// The tests and limits that `result` is for.
+    /// The hash of the tests and limits with which it got its result.
     pub tests_digest: String,
     pub result: SolutionResult,
 }
@@ -62,10 +70,11 @@ pub enum OnNameConflict {
     Number,
 }
 
+/// A submission that is to be written.
 pub struct Entry<'a> {
     pub problem: &'a str,
     pub name: &'a str,
-    /// The reference has none here: its source stays in the workspace.
+    /// Its files. The reference has none here, because its source stays in the workspace.
     pub bundle: Option<&'a Bundle>,
     pub source_digest: &'a Digest,
     pub tests_digest: &'a Digest,
@@ -73,36 +82,38 @@ pub struct Entry<'a> {
 }
 
 impl Store {
+    /// Opens the database of the workspace at `root`, or returns `None` if it has none.
     pub fn open_existing(root: &Path) -> Result<Option<Self>> {
-        root.join(FOLDER)
-            .join(FILE)
-            .exists()
-            .then(|| Self::open(root))
-            .transpose()
+        if !root.join(FOLDER).join(FILE).exists() {
+            return Ok(None);
+        }
+        Self::open(root).map(Some)
     }
 
+    /// Opens or creates the database of the workspace at `root`, and brings its schema up to date.
     pub fn open(root: &Path) -> Result<Self> {
         let folder = root.join(FOLDER);
         os::create_private_folder_all(&folder)
             .map_err(|error| Error::from(error).in_file(&folder))?;
         let path = folder.join(FILE);
-        let connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
+        let connection = Connection::open(&path).map_err(|error| database_error(&path, &error))?;
         let mut store = Self { connection, path };
-        store.attempt(|connection| {
-            connection
-                .busy_timeout(Duration::from_secs(120))
-                .and_then(|()| connection.pragma_update(None, "foreign_keys", true))
+        store.read(|connection| {
+            connection.busy_timeout(Duration::from_secs(120))?;
+            connection.pragma_update(None, "foreign_keys", true)
         })?;
         store.migrate(MIGRATIONS)?;
         Ok(store)
     }
 
-    fn attempt<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        work(&self.connection).map_err(|error| explain(&self.path, &error))
+    /// Runs work that needs no transaction.
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&self.connection).map_err(|error| database_error(&self.path, &error))
     }
 
-    /// Takes the write lock first, so that concurrent judges queue instead of failing.
-    fn change<T>(
+    /// Runs work in a transaction, which is undone if the work fails or refuses with an inner error.
+    /// It takes the write lock first, so that several judges wait for each other and do not fail.
+    fn write<T>(
         &mut self,
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<Result<T>>,
     ) -> Result<T> {
@@ -117,33 +128,37 @@ impl Store {
             let transaction = self.connection.transaction_with_behavior(behavior)?;
             let outcome = work(&transaction)?;
             if outcome.is_ok() {
-                transaction.commit()
+                transaction.commit()?;
             } else {
-                transaction.rollback()
+                transaction.rollback()?;
             }
-            .map(|()| outcome)
+            Ok::<_, rusqlite::Error>(outcome)
         };
-        run().map_err(|error| explain(&self.path, &error))?
+        run().map_err(|error| database_error(&self.path, &error))?
     }
 
+    /// Checks that the database is ours and is sound, and applies the migrations that it lacks.
     fn migrate(&mut self, migrations: &[&str]) -> Result<()> {
-        let shown = text::path(&self.path);
-        self.change(|database| {
-            let number = |pragma| database.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
-            let (version, is_empty) = (number("user_version")? as usize, number("schema_version")? == 0);
+        let path = self.path.clone();
+        self.write(|database| {
+            let number = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+            let version = number("user_version")? as usize;
+            let is_empty = number("schema_version")? == 0;
             if !is_empty && number("application_id")? != APPLICATION_ID {
-                return Ok(Err(damaged(&shown, "it is not judge's")));
+                return Ok(Err(damaged(&path, "it is not judge's")));
             }
             if version > migrations.len() {
                 let message = format!(
-                    "{shown} is from a newer judge: its schema is version {version}, and this one knows {}",
+                    "{} is from a newer judge: its schema is version {version}, and this one knows {}",
+text::path(&path),
                     migrations.len()
                 );
-                return Ok(Err(Error::input(message).help("upgrade judge; the file was left as it is")));
+                let help = "upgrade judge; the file was left as it is";
+return Ok(Err(Error::input(message).help(help)));
             }
             let health: String = database.pragma_query_value(None, "quick_check", |row| row.get(0))?;
             if health != "ok" {
-                return Ok(Err(damaged(&shown, &health)));
+                return Ok(Err(damaged(&path, &health)));
             }
             for (applied, migration) in migrations.iter().enumerate().skip(version) {
                 database.execute_batch(migration)?;
@@ -154,7 +169,8 @@ impl Store {
         })
     }
 
-    /// Returns the name that it was kept under. The same source under the same name only renews the result.
+    /// Keeps a submission, and returns the name that it got. If the same source is kept under that name
+    /// already, only its result is renewed.
     pub fn keep(&mut self, entry: &Entry<'_>, on_conflict: OnNameConflict) -> Result<String> {
         if let Some(path) = entry.bundle.and_then(stray_path) {
             let path = text::plain(path.display());
@@ -163,46 +179,34 @@ impl Store {
             )));
         }
         let result = serde_json::to_string(entry.result).map_err(Error::judge)?;
-        let (source_digest, tests_digest) = (
-            entry.source_digest.to_string(),
-            entry.tests_digest.to_string(),
-        );
-        self.change(|database| {
+        let source_digest = entry.source_digest.to_string();
+        let tests_digest = entry.tests_digest.to_string();
+        self.write(|database| {
             let mut name = entry.name.to_owned();
-            for number in 2.. {
-                let query = "SELECT source_digest FROM submissions WHERE problem = ? AND name = ?";
-                match (
-                    database.query_row(query, [entry.problem, &name], |row| row.get::<_, String>(0)).optional()?,
-                    on_conflict,
-                ) {
-                    (Some(held), _) if held == source_digest => {
-                        database.execute(RENEW, [&tests_digest, &result, entry.problem, &name, &source_digest])?;
-                        return Ok(Ok(name));
+            let mut number = 1;
+            while let Some(kept_digest) = source_digest_of(database, entry.problem, &name)? {
+                if kept_digest == source_digest {
+                    let values = [&tests_digest, &result, entry.problem, &name, &source_digest];
+                    database.execute(RENEW, values)?;
+                    return Ok(Ok(name));
+                }
+                match on_conflict {
+                    OnNameConflict::Refuse => return Ok(Err(name_taken(&name))),
+                    OnNameConflict::Replace => break,
+                    OnNameConflict::Number => {
+                        number += 1;
+                        name = format!("{}-{number}", entry.name);
                     }
-                    (None, _) | (_, OnNameConflict::Replace) => break,
-                    (_, OnNameConflict::Number) => name = format!("{}-{number}", entry.name),
-                    (_, OnNameConflict::Refuse) => return Ok(Err(name_taken(&name))),
                 }
             }
-            database.execute("DELETE FROM submissions WHERE problem = ? AND name = ?", [entry.problem, &name])?;
-            let (language, main) = entry
-                .bundle
-                .map(|bundle| (bundle.language.as_str(), bundle.main.to_string_lossy()))
-                .unwrap_or_default();
-            database.execute(
-                "INSERT INTO submissions (problem, name, submitted, language, main, source_digest, tests_digest, result)
-                 VALUES (?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'), ?, ?, ?, ?, ?)",
-                params![entry.problem, name, language, main, source_digest, tests_digest, result],
-            )?;
-            let id = database.last_insert_rowid();
-            for (path, content) in entry.bundle.iter().flat_map(|bundle| &bundle.files) {
-                database.execute("INSERT INTO files VALUES (?, ?, ?)", params![id, path.to_string_lossy(), content])?;
-            }
+            database.execute(DELETE, [entry.problem, &name])?;
+            insert(database, entry, &name, &result)?;
             Ok(Ok(name))
         })
     }
 
-    /// Does nothing if the submission has been replaced or removed meanwhile.
+    /// Gives a submission a new result. It does nothing if the submission has been
+    /// replaced or removed meanwhile.
     pub fn renew(&mut self, entry: &Entry<'_>) -> Result<()> {
         let result = serde_json::to_string(entry.result).map_err(Error::judge)?;
         let values = [
@@ -212,71 +216,47 @@ impl Store {
             entry.name,
             &entry.source_digest.to_string(),
         ];
-        self.change(|database| database.execute(RENEW, values).map(|_| Ok(())))
+        self.write(|database| database.execute(RENEW, values).map(|_| Ok(())))
     }
 
+    /// Removes a submission and its files, if there is one of that name.
     pub fn remove(&mut self, problem: &str, name: &str) -> Result<()> {
-        self.change(|database| {
-            database
-                .execute(
-                    "DELETE FROM submissions WHERE problem = ? AND name = ?",
-                    [problem, name],
-                )
-                .map(|_| Ok(()))
-        })
+        self.write(|database| database.execute(DELETE, [problem, name]).map(|_| Ok(())))
     }
 
-    /// Oldest first. An entry whose result cannot be read is listed as stale, with no verdict.
+    /// Returns the submissions to a problem, oldest first.
     pub fn list(&self, problem: &str) -> Result<Vec<StoredSubmission>> {
-        self.attempt(|database| {
-            let query = "SELECT name, submitted, source_digest, tests_digest, CAST(result AS BLOB)
-                         FROM submissions WHERE problem = ? ORDER BY id";
-            let read = |row: &rusqlite::Row<'_>| {
-                let (tests_digest, result) =
-                    match serde_json::from_slice(&row.get::<_, Vec<u8>>(4)?) {
-                        Ok(result) => (row.get(3)?, result),
-                        Err(error) => {
-                            let message = format!("its stored result cannot be read: {error}");
-                            (
-                                String::new(),
-                                SolutionResult {
-                                    problem: problem.into(),
-                                    message,
-                                    ..Default::default()
-                                },
-                            )
-                        }
-                    };
-                Ok(StoredSubmission {
-                    name: row.get(0)?,
-                    submitted: row.get(1)?,
-                    source_digest: row.get(2)?,
-                    tests_digest,
-                    result,
-                })
-            };
-            database
-                .prepare(query)?
-                .query_map([problem], read)?
-                .collect()
+        let query = "SELECT name, submitted, source_digest, tests_digest, CAST(result AS BLOB)
+                     FROM submissions WHERE problem = ? ORDER BY id";
+        self.read(|database| {
+            let mut statement = database.prepare(query)?;
+            let rows = statement.query_map([problem], |row| submission_in(row, problem))?;
+            rows.collect()
         })
     }
 
-    /// A submission's files. It is an error if one of them would lie outside the submission's own folder.
+    /// Returns a submission's files. It fails if one of them would lie outside the submission's folder.
     pub fn source(&self, problem: &str, name: &str) -> Result<Option<Bundle>> {
-        let bundle = self.attempt(|database| {
-            let query = "SELECT language, main, path, content FROM submissions JOIN files ON submission = id WHERE problem = ? AND name = ?";
+        let query = "SELECT language, main, path, content
+                     FROM submissions JOIN files ON submission = id WHERE problem = ? AND name = ?";
+        let bundle = self.read(|database| {
             let mut statement = database.prepare(query)?;
             let mut rows = statement.query([problem, name])?;
             let mut bundle = None;
             while let Some(row) = rows.next()? {
-                let empty = Bundle { language: row.get(0)?, main: row.get::<_, String>(1)?.into(), files: BTreeMap::new() };
-                bundle.get_or_insert(empty).files.insert(row.get::<_, String>(2)?.into(), row.get(3)?);
+                let empty = Bundle {
+                    language: row.get(0)?,
+                    main: row.get::<_, String>(1)?.into(),
+                    files: BTreeMap::new(),
+                };
+                let path = row.get::<_, String>(2)?.into();
+                bundle.get_or_insert(empty).files.insert(path, row.get(3)?);
             }
             Ok(bundle)
         })?;
         if let Some(path) = bundle.as_ref().and_then(stray_path) {
-            let (file, path) = (text::path(&self.path), text::plain(path.display()));
+            let file = text::path(&self.path);
+            let path = text::plain(path.display());
             return Err(Error::input(format!(
                 "{file} is damaged: `{name}` has the file `{path}`, which is not in its folder"
             ))
@@ -286,7 +266,73 @@ impl Store {
     }
 }
 
-/// The first of a bundle's paths that is not a plain relative one.
+/// Returns the hash of the source that is kept under a name, if the name is taken.
+fn source_digest_of(
+    database: &Connection,
+    problem: &str,
+    name: &str,
+) -> rusqlite::Result<Option<String>> {
+    let query = "SELECT source_digest FROM submissions WHERE problem = ? AND name = ?";
+    database
+        .query_row(query, [problem, name], |row| row.get(0))
+        .optional()
+}
+
+/// Adds a submission and its files under a free name. `result` is the JSON of its result.
+fn insert(
+    database: &Connection,
+    entry: &Entry<'_>,
+    name: &str,
+    result: &str,
+) -> rusqlite::Result<()> {
+    let statement = "INSERT INTO submissions
+        (problem, name, submitted, language, main, source_digest, tests_digest, result)
+        VALUES (?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'), ?, ?, ?, ?, ?)";
+    let (language, main) = match entry.bundle {
+        Some(bundle) => (bundle.language.as_str(), bundle.main.to_string_lossy()),
+        None => Default::default(),
+    };
+    let values = params![
+        entry.problem,
+        name,
+        language,
+        main,
+        entry.source_digest.to_string(),
+        entry.tests_digest.to_string(),
+        result
+    ];
+    database.execute(statement, values)?;
+    let id = database.last_insert_rowid();
+    for (path, content) in entry.bundle.iter().flat_map(|bundle| &bundle.files) {
+        let values = params![id, path.to_string_lossy(), content];
+        database.execute("INSERT INTO files VALUES (?, ?, ?)", values)?;
+    }
+    Ok(())
+}
+
+/// Reads a row of [`Store::list`]. If its result cannot be read, it is stale and has no verdict.
+fn submission_in(row: &rusqlite::Row<'_>, problem: &str) -> rusqlite::Result<StoredSubmission> {
+    let (tests_digest, result) = match serde_json::from_slice(&row.get::<_, Vec<u8>>(4)?) {
+        Ok(result) => (row.get(3)?, result),
+        Err(error) => {
+            let result = SolutionResult {
+                problem: problem.into(),
+                message: format!("its stored result cannot be read: {error}"),
+                ..SolutionResult::default()
+            };
+            (String::new(), result)
+        }
+    };
+    Ok(StoredSubmission {
+        name: row.get(0)?,
+        submitted: row.get(1)?,
+        source_digest: row.get(2)?,
+        tests_digest,
+        result,
+    })
+}
+
+/// Returns the first of a bundle's paths that is not a plain relative one.
 fn stray_path(bundle: &Bundle) -> Option<&PathBuf> {
     let is_plain = |path: &Path| {
         path.to_string_lossy()
@@ -300,23 +346,22 @@ fn stray_path(bundle: &Bundle) -> Option<&PathBuf> {
         .find(|path| !is_plain(path))
 }
 
+/// Returns the error for a name under which another source is kept.
 pub fn name_taken(name: &str) -> Error {
     Error::input(format!("another source is already kept as `{name}`"))
         .help("choose another --name, or give --replace")
 }
 
-fn damaged(shown: &str, reason: &str) -> Error {
-    Error::input(format!("{shown} is damaged: {reason}"))
+fn damaged(path: &Path, reason: &str) -> Error {
+    Error::input(format!("{} is damaged: {reason}", text::path(path)))
         .help("it was left as it is; restore it from a backup, or move it away to start afresh")
 }
 
-fn explain(path: &Path, error: &rusqlite::Error) -> Error {
+fn database_error(path: &Path, error: &rusqlite::Error) -> Error {
     use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
     match error.sqlite_error_code() {
-        None | Some(DatabaseCorrupt | NotADatabase | Unknown) => {
-            damaged(&text::path(path), &error.to_string())
-        }
-        Some(_) => Error::new(ErrorKind::Judge, error).context(text::path(path)),
+        None | Some(DatabaseCorrupt | NotADatabase | Unknown) => damaged(path, &error.to_string()),
+        Some(_) => Error::new(ErrorKind::Judge, error).in_file(path),
     }
 }
 

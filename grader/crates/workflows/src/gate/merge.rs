@@ -13,7 +13,8 @@ use judge_model::verdict::Verdict;
 use super::shard::Share;
 use super::warnings;
 
-/// Joins reports, each named by its file. Shards must be all those of one run.
+/// Joins reports, each of which comes with the name of its file. If they are shards, they must be all
+/// the shards of one run.
 pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     for (name, report) in &reports {
         check_shard(name, report)?;
@@ -22,60 +23,43 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     let (first_name, mut merged) = reports
         .next()
         .ok_or_else(|| Error::input("there is no report to merge"))?;
-    let mut seen = BTreeMap::from_iter(
-        merged
-            .shard
-            .iter()
-            .map(|shard| (shard.index, first_name.clone())),
-    );
+    // The name of each shard's file, by the index of the shard.
+    let mut seen = BTreeMap::new();
+    if let Some(shard) = &merged.shard {
+        seen.insert(shard.index, first_name.clone());
+    }
     for (name, report) in reports {
         if matches!(report.command, Command::Compare | Command::Board) {
-            return Err(Error::input(format!(
+            let message = format!(
                 "{name} cannot be merged: its ratios or ranks hold only among its own results"
-            ))
-            .help("give it alone"));
+            );
+            return Err(Error::input(message).help("give it alone"));
         }
-        let plan = |report: &Report| {
-            report.shard.clone().map(|shard| Shard {
-                index: 0,
-                rules: String::new(),
-                ..shard
-            })
-        };
-        if plan(&report) != plan(&merged) || report.command != merged.command {
-            return Err(Error::input(format!("{first_name} and {name} are not parts of one run"))
-                .help("merge reports of one command; shards must come from the same test data, programs and N"));
+        if shared_part(&report) != shared_part(&merged) || report.command != merged.command {
+            let message = format!("{first_name} and {name} are not parts of one run");
+            let help = "merge reports of one command; shards must come from the same test data, programs and N";
+            return Err(Error::input(message).help(help));
         }
-        if let Some(twin) = report
-            .shard
-            .as_ref()
-            .and_then(|shard| seen.insert(shard.index, name.clone()))
+        if let (Some(shard), Some(first_shard)) = (&report.shard, &merged.shard) {
+            if let Some(twin) = seen.insert(shard.index, name.clone()) {
+                return Err(Error::input(format!(
+                    "{twin} and {name} are the same shard"
+                )));
+            }
+            // This is only a warning, because each machine may have derived its own time limit.
+            if shard.rules != first_shard.rules {
+                merged.warnings.push(format!(
+                    "{first_name} and {name} were judged under different limits or rules"
+                ));
+            }
+        }
+        if let (Some(one), Some(other)) = (&merged.counterexample, &report.counterexample)
+            && one != other
         {
-            return Err(Error::input(format!(
-                "{twin} and {name} are the same shard"
-            )));
-        }
-        // A time limit that each machine derives for itself may differ, so this is no reason to refuse.
-        if report
-            .shard
-            .as_ref()
-            .zip(merged.shard.as_ref())
-            .is_some_and(|(one, other)| one.rules != other.rules)
-        {
-            merged.warnings.push(format!(
-                "{first_name} and {name} were judged under different limits or rules"
-            ));
-        }
-        if merged
-            .counterexample
-            .as_ref()
-            .zip(report.counterexample.as_ref())
-            .is_some_and(|(one, other)| one != other)
-        {
-            return Err(Error::input(format!(
-                "{name} cannot be merged: a report holds only one counterexample"
-            ))
-            .help("give each report of `judge stress` that found one alone"));
+            let message =
+                format!("{name} cannot be merged: a report holds only one counterexample");
+            let help = "give each report of `judge stress` that found one alone";
+            return Err(Error::input(message).help(help));
         }
         merged.absorb(report);
     }
@@ -89,6 +73,16 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     Ok(merged)
 }
 
+/// Returns the part of a shard's description that must be equal in all shards of one run.
+fn shared_part(report: &Report) -> Option<Shard> {
+    Some(Shard {
+        index: 0,
+        rules: String::new(),
+        ..report.shard.clone()?
+    })
+}
+
+/// Fails if a report is a shard that is damaged or incomplete.
 fn check_shard(name: &str, report: &Report) -> Result<()> {
     let Some(Shard { index, count, .. }) = report.shard else {
         return Ok(());
@@ -105,34 +99,35 @@ fn check_shard(name: &str, report: &Report) -> Result<()> {
 
 /// Removes each result without a mark for which another report has a better one, so that no format shows it.
 fn drop_superseded(report: &mut Report) {
+    // The index and the precedence of the result that counts, for each person and problem.
     let mut counting: BTreeMap<(Option<String>, String), (usize, u8)> = BTreeMap::new();
-    let place = |result: &SolutionResult| (result.person.clone(), result.problem.clone());
+    let key = |result: &SolutionResult| (result.person.clone(), result.problem.clone());
     for (index, result) in report.results.iter().enumerate() {
-        let best = counting.entry(place(result)).or_default();
-        if result.precedence() >= best.1 {
-            *best = (index, result.precedence());
+        let (best_index, best_precedence) = counting.entry(key(result)).or_default();
+        if result.precedence() >= *best_precedence {
+            *best_index = index;
+            *best_precedence = result.precedence();
         }
     }
     for (index, result) in std::mem::take(&mut report.results).into_iter().enumerate() {
-        let (best, precedence) = counting[&place(&result)];
-        if index == best || result.is_judged() {
+        let (best_index, best_precedence) = counting[&key(&result)];
+        if index == best_index || result.is_judged() {
             report.results.push(result);
-        } else if index > best
-            && precedence > result.precedence()
+        } else if index > best_index
+            && best_precedence > result.precedence()
             && result.submission != Some(SubmissionIssue::Missing)
         {
-            let warning = format!(
-                "{} keeps its earlier result, since the later one has no mark",
-                result.title()
-            );
-            report
-                .warnings
-                .push(format!("{warning}: {}", result.failure_summary()));
+            report.warnings.push(format!(
+                "{} keeps its earlier result, since the later one has no mark: {}",
+                result.title(),
+                result.failure_summary()
+            ));
         }
     }
     report.incomplete = report.results.iter().any(|result| result.incomplete);
 }
 
+/// Fails if any shard of the run is missing.
 fn ensure_all_seen(shard: &Shard, seen: &BTreeMap<usize, String>) -> Result<()> {
     let missing: Vec<String> = (1..=shard.count)
         .filter(|index| !seen.contains_key(index))
@@ -151,7 +146,7 @@ fn ensure_all_seen(shard: &Shard, seen: &BTreeMap<usize, String>) -> Result<()> 
 /// Replaces the parts of each solution's result with the whole.
 fn join_shards(merged: &mut Report, shard: &Shard) -> Result<()> {
     let parts = std::mem::take(&mut merged.results);
-    // Each shard knew only its own slowest case.
+    // The shards' warnings are made again, because each shard knew only its own slowest case.
     let partial: BTreeSet<String> = parts.iter().flat_map(warnings::about).collect();
     merged.warnings.retain(|warning| !partial.contains(warning));
     let mut parts_of: BTreeMap<_, Vec<&SolutionResult>> = BTreeMap::new();
@@ -179,8 +174,8 @@ fn join_shards(merged: &mut Report, shard: &Shard) -> Result<()> {
     Ok(())
 }
 
-fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> {
-    let as_expected = parts.iter().map(|part| part.as_expected).min()?;
+/// Returns a problem that has only what scoring needs, or `None` if the outline is damaged.
+fn problem_of(outline: &Outline) -> Option<Problem> {
     let mut problem = Problem {
         scoring: outline.scoring.clone(),
         ..Problem::default()
@@ -194,87 +189,77 @@ fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> 
         case.settings.max_score = *max_score;
         problem.cases.push(case);
     }
-    if !problem
-        .scoring
-        .is_sound(problem.cases.iter().map(|case| case.group))
-    {
+    let groups = problem.cases.iter().map(|case| case.group);
+    if !problem.scoring.is_sound(groups) {
         return None;
     }
+    Some(problem)
+}
+
+/// Joins the parts of one solution's result, and scores the whole. Returns `None` if a case is missing
+/// for no reason.
+fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> {
+    let as_expected = parts.iter().map(|part| part.as_expected).min()?;
+    let problem = problem_of(outline)?;
     let results: BTreeMap<&String, _> = parts
         .iter()
         .flat_map(|part| &part.cases)
         .map(|case| (&case.name, case))
         .collect();
     let mut collector = ResultCollector::new(&problem, false);
+    let mut has_gaps = false;
     for (index, case) in problem.cases.iter().enumerate() {
-        if let Some(&result) = results.get(&case.name) {
-            collector.record(index, result.clone());
+        match results.get(&case.name) {
+            Some(&result) => collector.record(index, result.clone()),
+            None => has_gaps = true,
         }
     }
-    // A compile error goes before a judge error, and that before a missing toolchain.
-    let caseless = parts
+    // Of the parts that ran no case, a compile error counts first, then a judge error, and then a
+    // missing toolchain.
+    let unrun = parts
         .iter()
         .filter(|part| part.cases.is_empty())
         .min_by_key(|part| part.verdict);
-    let (head, scored) = match caseless {
-        Some(&head) if results.is_empty() => (
-            head,
-            SolutionResult {
-                verdict: head.verdict,
-                ..SolutionResult::unjudged(&problem)
-            },
-        ),
-        // One machine could not run it, and the cases that the others judged are kept.
-        Some(&head) => {
-            let verdict = if head.verdict == Verdict::Je {
-                Verdict::Je
-            } else {
-                Verdict::Skip
-            };
-            let message = "its shard could not run the solution".into();
-            let mut whole = collector.finish_with_gaps(&CaseResult {
-                verdict,
-                message,
+    // The scores come from `whole`, and the message and the other fields from `main_part`.
+    let (main_part, whole) = match unrun {
+        Some(&unrun) if results.is_empty() => {
+            let mut whole = SolutionResult::unjudged(&problem);
+            whole.verdict = unrun.verdict;
+            (unrun, whole)
+        }
+        // One machine could not run the solution. The cases that the others judged are kept.
+        Some(&unrun) => {
+            let gap = CaseResult {
+                verdict: match unrun.verdict {
+                    Verdict::Je => Verdict::Je,
+                    _ => Verdict::Skip,
+                },
+                message: "its shard could not run the solution".into(),
                 ..CaseResult::default()
-            });
-            if head.verdict == Verdict::Ce {
+            };
+            let mut whole = collector.finish_with_gaps(&gap);
+            if unrun.verdict == Verdict::Ce {
                 whole.verdict = Verdict::Ce;
             }
-            (head, whole)
+            (unrun, whole)
         }
-        None if problem
-            .cases
-            .iter()
-            .any(|case| !results.contains_key(&case.name)) =>
-        {
-            return None;
-        }
+        None if has_gaps => return None,
         None => {
             let whole = collector.finish();
-            // Its message is that of the part with the same verdict.
-            (
-                *parts
-                    .iter()
-                    .min_by_key(|part| (part.verdict != whole.verdict, part.as_expected))?,
-                whole,
-            )
+            // A part with the same verdict has the message that fits.
+            let fitting = parts
+                .iter()
+                .min_by_key(|part| (part.verdict != whole.verdict, part.as_expected))?;
+            (*fitting, whole)
         }
     };
-    let SolutionResult {
-        verdict,
-        score,
-        max_score,
-        groups,
-        cases,
-        ..
-    } = scored;
     Some(SolutionResult {
-        verdict,
-        score,
-        max_score,
-        groups,
-        cases,
+        verdict: whole.verdict,
+        score: whole.score,
+        max_score: whole.max_score,
+        groups: whole.groups,
+        cases: whole.cases,
         as_expected,
-        ..head.clone()
+        ..main_part.clone()
     })
 }

@@ -1,4 +1,4 @@
-//! The files of a git revision.
+//! Copies the files of a git revision into the cache.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -6,12 +6,14 @@ use std::process::{Command, Stdio};
 use judge_base::cache::{Cache, Digest, Entry};
 use judge_base::error::{Error, ErrorKind, Result};
 
-/// A revision's files, in the cache.
+/// A copy of a revision's files in the cache.
 pub struct Snapshot {
+    /// The canonical path of the user's work tree.
     work_tree: PathBuf,
     entry: Entry,
 }
 
+/// Runs git in a folder, and returns what it prints. With `index`, git uses that index file.
 fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<String> {
     let mut git = Command::new("git");
     git.args(arguments)
@@ -35,54 +37,34 @@ fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<String
 }
 
 impl Snapshot {
-    /// Git works on an index of our own, so the user's index and work tree stay as they are.
+    /// Copies a revision of the repository around `folder`. Git works on an index file of our own, so
+    /// the user's index and work tree stay as they are.
     pub fn take(folder: &Path, revision: &str, cache: &Cache) -> Result<Self> {
-        let work_tree =
-            fs_err::canonicalize(git(folder, &["rev-parse", "--show-toplevel"], None)?)?;
-        let tree = git(
-            &work_tree,
-            &[
-                "rev-parse",
-                "--verify",
-                "--end-of-options",
-                &format!("{revision}^{{tree}}"),
-            ],
-            None,
-        )
-        .map_err(|_| {
+        let top_level = git(folder, &["rev-parse", "--show-toplevel"], None)?;
+        let work_tree = fs_err::canonicalize(top_level)?;
+        let tree_name = format!("{revision}^{{tree}}");
+        let find_tree = ["rev-parse", "--verify", "--end-of-options", &tree_name];
+        let tree = git(&work_tree, &find_tree, None).map_err(|_| {
             Error::input(format!("git knows no revision `{revision}`"))
                 .help("`git branch --all` lists the branches; a shallow clone must fetch it first")
         })?;
         let entry = cache.find_or_make("revision", &Digest::of(&tree)?, |draft| {
             let index = draft.join("index");
-            git(
-                &work_tree,
-                &["read-tree", "--no-sparse-checkout", &tree],
-                Some(&index),
-            )?;
-            git(
-                &work_tree,
-                &[
-                    "checkout-index",
-                    "--all",
-                    &format!("--prefix={}/tree/", draft.display()),
-                ],
-                Some(&index),
-            )?;
-            // It marks how far up a solution's imports may reach.
+            let prefix = format!("--prefix={}/tree/", draft.display());
+            let read_tree = ["read-tree", "--no-sparse-checkout", &tree];
+            let check_out = ["checkout-index", "--all", &prefix];
+            git(&work_tree, &read_tree, Some(&index))?;
+            git(&work_tree, &check_out, Some(&index))?;
+            // A `.git` folder marks how far up a solution's imports may reach.
             Ok(fs_err::create_dir_all(draft.join("tree/.git"))?)
         })?;
         Ok(Self { work_tree, entry })
     }
 
-    /// Where a canonical path of the work tree was, if it existed.
+    /// Returns the copy of a canonical path of the work tree, if it existed at the revision.
     pub fn locate(&self, path: &Path) -> Option<PathBuf> {
-        Some(
-            self.entry
-                .path
-                .join("tree")
-                .join(path.strip_prefix(&self.work_tree).ok()?),
-        )
-        .filter(|old| old.exists())
+        let relative = path.strip_prefix(&self.work_tree).ok()?;
+        let copy = self.entry.path.join("tree").join(relative);
+        copy.exists().then_some(copy)
     }
 }

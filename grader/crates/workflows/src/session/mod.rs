@@ -1,6 +1,8 @@
 //! What every workflow starts with: the workspace, the cache, and engines that hide the test data.
 
 mod load;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;

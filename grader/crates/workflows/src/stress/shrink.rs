@@ -6,10 +6,13 @@ use super::document::{Document, is_simpler};
 use super::edits::{self, Edit};
 use super::shape;
 
-/// Times in a row that sidestepping may lead to nothing smaller before it is given up.
-const SIDESTEPS: usize = 40;
+/// A sidestep is a random edit that keeps the failure, and may open a way to a smaller input.
+/// Sidestepping ends when it has led to nothing smaller this many times in a row.
+const MAX_FRUITLESS_SIDESTEPS: usize = 40;
+/// How many random edits are offered to the oracle for one sidestep.
 const SIDESTEP_CHOICES: usize = 24;
-/// Sidestepping is for the last few tokens, where every single edit fails but a different small input exists.
+/// The sizes of input at which sidesteps are tried. With few tokens left, every single edit may fail
+/// although a different small input exists.
 const SIDESTEP_BYTES: std::ops::Range<usize> = 12..400;
 
 /// Given a number of candidates and a way to make each, finds the first that is valid and still fails.
@@ -18,13 +21,14 @@ pub type Oracle<'a> =
 
 struct Shrinker<'a> {
     document: Document,
-    /// Sidestepping may lead away from it.
+    /// The simplest document so far. Sidesteps may lead `document` away from it.
     simplest: Document,
     oracle: Oracle<'a>,
     has_time: &'a dyn Fn() -> bool,
 }
 
-/// The result is the simplest candidate that the oracle has taken, which it must keep for itself.
+/// Offers ever simpler edits of an input to the oracle. The oracle must keep the simplest one that it
+/// has accepted, because that is the result.
 pub fn shrink<'a>(input: &[u8], oracle: Oracle<'a>, has_time: &'a dyn Fn() -> bool) -> Result<()> {
     let document = Document::parse(input);
     let mut shrinker = Shrinker {
@@ -34,9 +38,13 @@ pub fn shrink<'a>(input: &[u8], oracle: Oracle<'a>, has_time: &'a dyn Fn() -> bo
         has_time,
     };
     shrinker.settle()?;
-    let (mut random, mut fruitless) = (fastrand::Rng::with_seed(1), 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut fruitless = 0;
     let length = |shrinker: &Shrinker<'_>| shrinker.simplest.bytes().len();
-    while fruitless < SIDESTEPS && SIDESTEP_BYTES.contains(&length(&shrinker)) && has_time() {
+    while fruitless < MAX_FRUITLESS_SIDESTEPS
+        && SIDESTEP_BYTES.contains(&length(&shrinker))
+        && has_time()
+    {
         let before = length(&shrinker);
         shrinker.sidestep(&mut random)?;
         shrinker.drop_singly()?;
@@ -51,7 +59,7 @@ pub fn shrink<'a>(input: &[u8], oracle: Oracle<'a>, has_time: &'a dyn Fn() -> bo
 }
 
 impl Shrinker<'_> {
-    /// Edits until no edit helps. Drops go first, from halves down to single things.
+    /// Edits until no edit helps. Drops go first, from halves down to single items.
     fn settle(&mut self) -> Result<()> {
         loop {
             let mut has_shrunk = false;
@@ -75,6 +83,7 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Returns the numbers of chunks into which the input is cut: 2, 4, 8 and so on.
     fn granularities(&self) -> impl Iterator<Item = usize> + use<> {
         let length = self.document.bytes().len();
         std::iter::successors(Some(2), |parts| Some(parts * 2))
@@ -87,6 +96,7 @@ impl Shrinker<'_> {
         })
     }
 
+    /// Tries to drop each counted item by itself.
     fn drop_singly(&mut self) -> Result<bool> {
         self.pass(|shrinker, from| {
             let axes = shape::axes(&shrinker.document);
@@ -133,6 +143,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
+    /// Applies the first edit whose result is wanted and still fails, and returns its index.
     fn take(
         &mut self,
         edits: &[Edit<'_>],
@@ -140,7 +151,8 @@ impl Shrinker<'_> {
     ) -> Result<Option<usize>> {
         let document = &self.document;
         let candidate = |index: usize| {
-            Some(edits[index].applied_to(document)?.bytes()).filter(|bytes| is_wanted(bytes))
+            let bytes = edits[index].applied_to(document)?.bytes();
+            is_wanted(&bytes).then_some(bytes)
         };
         let found = (self.oracle)(edits.len(), &candidate)?;
         if let Some(edited) = found.and_then(|index| edits[index].applied_to(document)) {
