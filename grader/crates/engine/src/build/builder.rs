@@ -1,110 +1,64 @@
-//! Builds a [`BuildPlan`] into a [`Program`]: compiles in a sandbox, and keeps the result by content.
+//! Holds the settings that all builds share, and makes a [`Program`] from each kind of [`BuildPlan`].
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use judge_base::cache::{Cache, Digest};
-use judge_base::error::{Error, Result};
+use judge_base::error::Result;
 use judge_base::text;
-use judge_model::isolation::{HiddenPaths, IsolationLevel};
-use judge_model::program::{Bundle, CompilerLimits, Language, Languages, java};
-use judge_sandbox::{PROGRAM_FOLDER, SandboxSpec, ScratchFolder};
-use regex_lite::Regex;
+use judge_model::isolation::HiddenPaths;
+use judge_model::program::{Bundle, CargoTarget, CompilerLimits, Language, Languages, java};
+use judge_sandbox::{PROGRAM_FOLDER, SandboxSpec};
 
-use super::compilation::{Compilation, DIALECT_FILE, LEFT_OUT_FILE, Placeholders};
-use super::plan::Gathered;
+use super::compilation::{Compilation, DIALECT_FILE, LEFT_OUT_FILE};
+use super::compiler::CompilerHost;
+use super::outcome::Compiled;
+use super::placeholders::Placeholders;
+use super::program::Stamp;
+use super::reading::Gathered;
 use super::toolchain::{Tool, Toolchains};
-use super::{BuildPlan, Libraries, Program, cargo};
+use super::{BuildOutcome, BuildPlan, Libraries, Program, cargo};
 
 /// A part of the key of every build. Raise it when the same inputs may give another build than
 /// before, so that the cache does not serve the old one.
 pub const BUILD_RULES_VERSION: u32 = 2;
 
+/// The settings that all builds of one command share, and what those builds have found out so far.
 pub struct Builder {
+    /// The limits of compilers, where a problem does not set its own.
     pub limits: CompilerLimits,
+    /// The built-in languages, with the changes and additions of judge.toml.
     pub languages: Languages,
+    /// The cache in which builds are kept.
     pub cache: Arc<Cache>,
+    /// The paths that no compiler or program may read, such as the tests.
     pub hidden: Arc<HiddenPaths>,
+    /// The libraries that the user lets programs use.
     pub libraries: Libraries,
+    /// Whether programs are built and run with their language's debug commands.
     pub debug: bool,
-    /// Whether a compile error may come from the cache. Installing a missing library would not clear it.
+    /// Whether a compile error may come from the cache. Such an error stays even after the user
+    /// installs a library that was missing.
     pub reuses_failures: bool,
+    /// The compilers and interpreters that have been looked for. Start with the default.
     pub toolchains: Toolchains,
+    /// The programs that have been read from the disk. Start with the default.
     pub gathered: Gathered,
-    /// When other machines do the judging, the tags of the languages that they have.
+    /// The tags of the languages that other machines have, if those do the judging.
     pub remote_languages: Option<BTreeSet<String>>,
 }
 
-/// How a build has ended. A compile error is a verdict on the source, so it is not an [`Error`].
-pub enum BuildOutcome {
-    /// The program is ready to run.
-    Built(Arc<Program>),
-    /// The source does not compile, for this reason.
-    CompileError(String),
-}
-
-impl BuildOutcome {
-    /// The program, for a caller that knows that the source compiles.
-    pub fn into_program(self) -> Result<Arc<Program>> {
-        match self {
-            Self::Built(program) => Ok(program),
-            Self::CompileError(message) => Err(Error::judge(message)),
-        }
-    }
-}
-
-pub struct CompileFailure {
-    pub message: String,
-    /// False if the compiler hit a limit, which it may not do next time.
-    pub is_certain: bool,
-}
-
-/// Whether a compiler's message says that one of its own processes was killed, as happens when memory is short.
-pub fn reports_a_kill(message: &str) -> bool {
-    static KILL: LazyLock<Regex> = LazyLock::new(|| {
-        // These are the words of GCC, its linker driver, Clang, Rust, Go and Free Pascal.
-        let signs = [
-            r"^\S+: (fatal|internal compiler) error: (Killed|Terminated|Hangup|Interrupt)\b",
-            r"^collect2: .* terminated with signal (1|2|9|15)\b",
-            r"^\S+: error: unable to execute command: (Killed|Terminated|Hangup|Interrupt)",
-            r"^\s*(error: linking|process didn't exit).*signal: (1|2|9|15)\b",
-            r"^\s*= note: collect2: .* terminated with signal (1|2|9|15)\b",
-            r": signal: (killed|terminated|hangup|interrupt)$",
-            r"^[^:\n]*Error: Can't call the (linker|assembler)",
-            r"^Error: \S+ can't be executed",
-        ];
-        Regex::new(&format!("(?m){}", signs.join("|"))).expect("the patterns are valid")
-    });
-    KILL.is_match(message)
-}
-
-/// Where compilers run.
-pub trait Compiler {
-    fn announce(&self);
-
-    /// The isolation that compilers get here.
-    fn level(&self) -> Result<IsolationLevel>;
-
-    /// Runs `compiler` among `sources`, and if it succeeds hands what it left to `collect`.
-    fn compile(
-        &self,
-        compiler: &Arc<Program>,
-        sources: &BTreeMap<PathBuf, &[u8]>,
-        collect: &mut dyn FnMut(&dyn ScratchFolder) -> Result<()>,
-    ) -> Result<Option<CompileFailure>>;
-}
-
 impl Builder {
+    /// Builds a program, or finds it in the cache. Compilers run on `host`.
     pub(super) fn build(
         &self,
         build_plan: &BuildPlan,
-        place: &dyn Compiler,
+        host: &dyn CompilerHost,
     ) -> Result<BuildOutcome> {
-        let program = match build_plan {
-            BuildPlan::Refused(objection) => {
-                return Ok(BuildOutcome::CompileError(objection.clone()));
-            }
+        let compiled = match build_plan {
+            BuildPlan::Refused(objection) => Compiled::Failed(objection.clone()),
             BuildPlan::Sources {
                 bundle,
                 language,
@@ -113,69 +67,75 @@ impl Builder {
                 in_work_folder,
                 ..
             } => {
-                match self.build_sources(
-                    bundle,
-                    language,
-                    compiler.as_ref(),
-                    runner.as_ref(),
-                    place,
-                )? {
-                    Ok(program) => Program {
-                        in_work_folder: *in_work_folder,
-                        ..program
-                    },
-                    Err(message) => return Ok(BuildOutcome::CompileError(message)),
-                }
+                let tools = [compiler.as_ref(), runner.as_ref()];
+                self.build_sources(bundle, language, tools, *in_work_folder, host)?
             }
             BuildPlan::Executable {
                 path,
                 interpreter,
                 entry,
-            } => Program {
+            } => Compiled::Done(Program {
                 _entry: entry.clone(),
                 ..self.executable(path, interpreter.as_ref())
-            },
-            BuildPlan::Cargo { target, cargo } => match cargo::build(target, cargo, self, &|| {
-                place.announce()
-            })? {
-                Ok(build) => {
-                    let program = self.executable(&build.entry.path.join(cargo::EXECUTABLE), None);
-                    Program {
-                        _entry: Some(Arc::new(build.entry)),
-                        ..program
-                    }
-                }
-                Err(message) => return Ok(BuildOutcome::CompileError(message)),
-            },
-
+            }),
+            BuildPlan::Cargo { target, cargo } => self.build_cargo_target(target, cargo, host)?,
             BuildPlan::Command {
                 tool,
                 arguments,
                 files,
-            } => {
-                let own_tool = tool
-                    .path
-                    .canonicalize()
-                    .ok()
-                    .filter(|_| tool.search_path.is_empty());
-                let inputs: Vec<PathBuf> = files.iter().cloned().chain(own_tool).collect();
-                Program {
-                    spec: self.spec(Some(tool), files, BTreeMap::new()),
-                    command: [tool.path.clone().into()]
-                        .into_iter()
-                        .chain(arguments.iter().cloned())
-                        .collect(),
-                    input_stamps: inputs.iter().map(|file| super::stamp(file)).collect(),
-                    inputs,
-                    key: Some(Digest::of(tool)?),
-                    ..Program::default()
-                }
-            }
+            } => Compiled::Done(self.command_program(tool, arguments, files)?),
         };
-
-        Ok(BuildOutcome::Built(Arc::new(program)))
+        Ok(match compiled {
+            Compiled::Done(program) => BuildOutcome::Built(Arc::new(program)),
+            Compiled::Failed(message) => BuildOutcome::CompileError(message),
+        })
     }
 
+    fn build_cargo_target(
+        &self,
+        target: &CargoTarget,
+        cargo: &Tool,
+        host: &dyn CompilerHost,
+    ) -> Result<Compiled<Program>> {
+        let entry = match cargo::build(target, cargo, self, &|| host.announce())? {
+            Compiled::Done(build) => build.entry,
+            Compiled::Failed(message) => return Ok(Compiled::Failed(message)),
+        };
+        let program = self.executable(&entry.path.join(cargo::EXECUTABLE), None);
+        Ok(Compiled::Done(Program {
+            _entry: Some(Arc::new(entry)),
+            ..program
+        }))
+    }
+
+    /// Returns the program that runs a command line, which may read `files`.
+    fn command_program(
+        &self,
+        tool: &Tool,
+        arguments: &[OsString],
+        files: &[PathBuf],
+    ) -> Result<Program> {
+        let mut host_files = files.to_vec();
+        // A tool that is part of no installation is the user's own program, so it may change too.
+        if tool.search_path.is_empty()
+            && let Ok(path) = tool.path.canonicalize()
+        {
+            host_files.push(path);
+        }
+        let mut command = vec![OsString::from(&tool.path)];
+        command.extend_from_slice(arguments);
+        Ok(Program {
+            spec: self.spec(Some(tool), files, BTreeMap::new()),
+            command,
+            host_stamps: host_files.iter().map(|file| Stamp::of(file)).collect(),
+            host_files,
+            key: Some(Digest::of(tool)?),
+            ..Program::default()
+        })
+    }
+
+    /// Returns the program that runs a file as it is. `interpreter` is the tool that a script
+    /// names.
     fn executable(&self, path: &Path, interpreter: Option<&Tool>) -> Program {
         let name = path
             .file_name()
@@ -191,6 +151,8 @@ impl Builder {
         }
     }
 
+    /// Returns the description of a sandbox in which `tool`, `files` and the user's libraries can
+    /// be read.
     pub(super) fn spec(
         &self,
         tool: Option<&Tool>,
@@ -214,8 +176,9 @@ impl Builder {
         }
     }
 
-    /// A hash of all that decides how a program will behave, where that is known without building it.
-    pub fn digest_without_building(&self, build_plan: &BuildPlan) -> Result<Option<Digest>> {
+    /// Returns a hash of all that decides how a program will behave, or `None` if that is known
+    /// only after building it.
+    pub(crate) fn digest_without_building(&self, build_plan: &BuildPlan) -> Result<Option<Digest>> {
         let BuildPlan::Sources {
             bundle,
             language,
@@ -226,13 +189,11 @@ impl Builder {
         else {
             return Ok(None);
         };
-        Digest::of(&(
-            self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?,
-            &**language,
-        ))
-        .map(Some)
+        let key = self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?;
+        Ok(Some(Digest::of(&(key, &**language))?))
     }
 
+    /// Returns a hash of all inputs of a build. `tools` are the compiler and the interpreter.
     pub(super) fn build_key(
         &self,
         bundle: &Bundle,
@@ -255,14 +216,16 @@ impl Builder {
         ))
     }
 
+    /// Compiles a bundle, or finds its build in the cache, and makes the command that runs it.
     fn build_sources(
         &self,
         bundle: &Arc<Bundle>,
         language: &Arc<Language>,
-        compiler: Option<&Tool>,
-        runner: Option<&Tool>,
-        place: &dyn Compiler,
-    ) -> Result<Result<Program, String>> {
+        [compiler, runner]: [Option<&Tool>; 2],
+        in_work_folder: bool,
+        host: &dyn CompilerHost,
+    ) -> Result<Compiled<Program>> {
+        // A plan may lack its tools when other machines do the judging. This reports a missing one.
         self.local_tools_of(language)?;
         let key = self.build_key(bundle, language, [compiler, runner])?;
         let names = &bundle.build_names(language);
@@ -272,15 +235,19 @@ impl Builder {
             names,
             language,
             compiler,
-            place,
+            host,
         };
         let entry = match compilation.find_or_compile(&key)? {
-            Ok(entry) => entry,
-            Err(message) => return Ok(Err(message)),
+            Compiled::Done(entry) => entry,
+            Compiled::Failed(message) => return Ok(Compiled::Failed(message)),
         };
+
         let mut files: BTreeMap<PathBuf, PathBuf> = entry.files().collect();
-        let (mut dialect, mut notes) = (language.dialects().first(), Vec::new());
-        if let (Some(file), Some(default)) = (files.remove(Path::new(DIALECT_FILE)), dialect) {
+        let mut notes = Vec::new();
+        let mut dialect = language.dialects().first();
+        if let Some(file) = files.remove(Path::new(DIALECT_FILE))
+            && let Some(default) = dialect
+        {
             let used = fs_err::read_to_string(file)?;
             notes.push(format!(
                 "it does not compile as {}, so it was built as {used}",
@@ -298,21 +265,19 @@ impl Builder {
                 fs_err::read_to_string(file)?
             ));
         }
-        let main = [names
-            .get(bundle.main.as_path())
-            .unwrap_or(&bundle.main)
-            .clone()];
+
+        let main = names.get(bundle.main.as_path()).unwrap_or(&bundle.main);
         let values = Placeholders {
             prefix: &format!("{PROGRAM_FOLDER}/"),
-            units: &main,
+            units: std::slice::from_ref(main),
             dialect,
         };
         let mut command = values.command(language.run_command(self.debug), runner);
         if let Some(word) = command.iter_mut().find(|word| *word == "{class}") {
             let classes = java::Sources::of(bundle, language).main_classes(&files);
             let Some(class) = classes.first() else {
-                return Ok(Err(
-                    "no class has `public static void main(String[] args)`".into()
+                return Ok(Compiled::Failed(
+                    "no class has `public static void main(String[] args)`".into(),
                 ));
             };
             if classes.len() > 1 {
@@ -323,7 +288,7 @@ impl Builder {
             }
             *word = class.into();
         }
-        Ok(Ok(Program {
+        Ok(Compiled::Done(Program {
             spec: SandboxSpec {
                 files,
                 ..self.spec(runner, &[], values.environment(language))
@@ -332,6 +297,7 @@ impl Builder {
             language: Some(language.clone()),
             sources: Some(bundle.clone()),
             notes,
+            in_work_folder,
             key: Some(key),
             _entry: Some(Arc::new(entry)),
             ..Program::default()

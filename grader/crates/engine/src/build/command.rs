@@ -1,7 +1,7 @@
 //! Resolves a command line, whose words may name the user's files.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
 use judge_base::os::is_executable;
@@ -9,7 +9,8 @@ use judge_base::os::is_executable;
 use super::{BuildPlan, Builder, imports};
 
 impl Builder {
-    /// The command will run elsewhere, so each file that it names gets its full path.
+    /// Returns the plan for a command line. The command will run in another folder, so each file
+    /// that it names gets its full path.
     pub(super) fn resolve_command(&self, words: &[String]) -> Result<BuildPlan> {
         let (name, arguments) = words
             .split_first()
@@ -21,20 +22,9 @@ impl Builder {
         let mut files = Vec::new();
         let mut resolved = Vec::new();
         for word in arguments {
-            let (option, value) = word.split_at(if word.starts_with('-') {
-                word.find('=').map_or(0, |at| at + 1)
-            } else {
-                0
-            });
-            let Some(path) = Path::new(value)
-                .canonicalize()
-                .ok()
-                .filter(|path| is_users_file(value, path))
-            else {
-                if self.languages.of_file(Path::new(value)).is_some()
-                    && !value.contains([' ', '\n', '('])
-                    && !value.starts_with('-')
-                {
+            let (option, value) = split_option(word);
+            let Some(path) = users_file(value) else {
+                if self.looks_like_a_source(value) {
                     return Err(Error::input(format!("there is no file {value}"))
                         .help("a command's files are named from the current folder"));
                 }
@@ -42,9 +32,11 @@ impl Builder {
                 continue;
             };
             resolved.push(OsString::from_iter([option.as_ref(), path.as_os_str()]));
-            match self.languages.of_file(&path).filter(|_| path.is_file()) {
-                Some(language) => files.extend(imports::with_imports(&path, language, self)?),
-                None => files.push(path),
+            match self.languages.of_file(&path) {
+                Some(language) if path.is_file() => {
+                    files.extend(imports::with_imports(&path, language, self)?)
+                }
+                _ => files.push(path),
             }
         }
         Ok(BuildPlan::Command {
@@ -53,17 +45,40 @@ impl Builder {
             files,
         })
     }
+
+    /// Returns whether a word is meant as the name of a source, and not as code or as an option.
+    fn looks_like_a_source(&self, word: &str) -> bool {
+        self.languages.of_file(Path::new(word)).is_some()
+            && !word.contains([' ', '\n', '('])
+            && !word.starts_with('-')
+    }
 }
 
-/// Not `/`, which is more often an operator, nor what the sandbox has its own of.
-fn is_users_file(word: &str, path: &Path) -> bool {
-    path.parent().is_some()
-        && !["/dev/std", "/dev/fd", "/proc/"]
-            .iter()
-            .any(|own| word.starts_with(own))
-        && (path.is_file() || path.is_dir())
+/// Splits `--option=value` after its `=`. Any other word is all value.
+fn split_option(word: &str) -> (&str, &str) {
+    match word.find('=') {
+        Some(at) if word.starts_with('-') => word.split_at(at + 1),
+        _ => ("", word),
+    }
 }
 
+/// Returns the canonical path of the user's file or folder that a word names, if it names one.
+///
+/// `/` does not count, because it is more often an operator. Nor do paths such as `/dev/stdin`,
+/// which mean something else inside the sandbox.
+fn users_file(word: &str) -> Option<PathBuf> {
+    let path = Path::new(word).canonicalize().ok()?;
+    let is_root = path.parent().is_none();
+    let is_of_sandbox = ["/dev/std", "/dev/fd", "/proc/"]
+        .iter()
+        .any(|start| word.starts_with(start));
+    if is_root || is_of_sandbox || !(path.is_file() || path.is_dir()) {
+        return None;
+    }
+    Some(path)
+}
+
+/// Returns the error for a command that cannot be found, with help for the likely mistake.
 fn command_not_found(name: &str) -> Error {
     let path = Path::new(name);
     if path.is_file() && !is_executable(path) {

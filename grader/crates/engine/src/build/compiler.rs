@@ -1,4 +1,4 @@
-//! Builds programs on a worker thread. Compilers run in a sandbox, under limits of their own.
+//! Runs a compiler in a sandbox, under limits of its own, and tells a compile error from a kill.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -9,105 +9,77 @@ use std::time::Duration;
 
 use judge_base::error::{ErrorKind, Result};
 use judge_base::text::{Excerpt, read_start};
-use judge_base::units::MIB;
+use judge_base::units::{MIB, Size};
 use judge_model::isolation::IsolationLevel;
-use judge_model::program::{Bundle, CompilerLimits, Role, Source};
-use judge_sandbox::{Exit, ScratchFolder};
+use judge_model::program::CompilerLimits;
+use judge_sandbox::{Exit, ResourceLimits, ScratchFolder};
 
-use super::{BuildOutcome, BuildPlan, CompileFailure, Compiler, Program, reports_a_kill};
+use super::Program;
+use super::messages::reports_a_kill;
+use super::outcome::CompileFailure;
 use crate::judging::decide::{self, VerdictLimits};
-use crate::{Engine, EngineError, Event, WorkerThread, worker};
+use crate::{EngineError, Event, WorkerThread, worker};
 
-const TIME: Duration = Duration::from_secs(60);
-/// Beyond the time that it computes.
-const IDLE: Duration = Duration::from_secs(5);
-const MEMORY: u64 = 2048 * MIB;
-const OUTPUT: u64 = 256 * MIB;
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_MEMORY: u64 = 2048 * MIB;
+/// How much longer than its limit on CPU time a compiler may be idle.
+const EXTRA_IDLE_TIME: Duration = Duration::from_secs(5);
+/// The limit on what a compiler prints, and on the files that it writes.
+const MAX_OUTPUT_BYTES: u64 = 256 * MIB;
 /// How often a compiler is run when it seems to have been killed from outside.
 const MAX_TRIES: usize = 3;
 
-/// The caps of a compiler for which no limits are set.
-pub fn default_compiler_limits() -> judge_sandbox::ResourceLimits {
-    worker::resource_limits(TIME, TIME + IDLE, MEMORY, OUTPUT, OUTPUT)
+/// Returns the resource limits of a compiler for which the user and the problem set none.
+pub fn default_compiler_limits() -> ResourceLimits {
+    resource_limits(DEFAULT_TIME, DEFAULT_MEMORY)
 }
 
-impl Engine {
-    /// A program as plain data that can be kept, so that what is judged later is the same. A Cargo target is built for this.
-    pub fn snapshot(&self, name: &str, source: &Source) -> Result<Arc<Bundle>> {
-        let announce = || self.tell(Event::Doing(&format!("compiling {name}")));
-        let bundle = self.builder().snapshot(source, &announce);
-        self.cancel_token().check().and(bundle)
-    }
-    /// Builds those of a problem's programs that it has, all at once.
-    pub fn build_helpers(
+fn resource_limits(time: Duration, memory: u64) -> ResourceLimits {
+    worker::resource_limits(
+        time,
+        time + EXTRA_IDLE_TIME,
+        memory,
+        MAX_OUTPUT_BYTES,
+        MAX_OUTPUT_BYTES,
+    )
+}
+
+/// The place where the compilers of one build run.
+pub trait CompilerHost {
+    /// Tells the user that the program is being compiled. A build from the cache does not call this.
+    fn announce(&self);
+
+    /// Returns the isolation that compilers get here.
+    fn level(&self) -> Result<IsolationLevel>;
+
+    /// Runs `compiler` in a folder that holds `sources`. If it succeeds, this hands the folder to
+    /// `collect` and returns `None`.
+    fn compile(
         &self,
-        helpers: &[(Role, Option<&Source>)],
-    ) -> Result<Vec<Option<Arc<Program>>>> {
-        self.map(helpers, |worker, (role, source)| {
-            source
-                .map(|source| worker.build_helper(*role, source))
-                .transpose()
-        })
-    }
+        compiler: &Arc<Program>,
+        sources: &BTreeMap<PathBuf, &[u8]>,
+        collect: &mut dyn FnMut(&dyn ScratchFolder) -> Result<()>,
+    ) -> Result<Option<CompileFailure>>;
 }
 
-impl WorkerThread<'_> {
-    /// Builds a program, or finds it in the cache. The user sees `name` while it compiles.
-    pub fn build(&self, name: &str, build_plan: &BuildPlan) -> Result<BuildOutcome> {
-        let limits = match build_plan {
-            BuildPlan::Sources { limits, .. } => *limits,
-            _ => self.builder().limits,
-        };
-        let compiler = SandboxedCompiler {
-            worker: self,
-            name,
-            limits,
-            was_announced: false.into(),
-        };
-        let outcome = self.builder().build(build_plan, &compiler);
-        if compiler.was_announced.get() {
-            self.tell(Event::Doing(""));
-        }
-        // Ctrl-C also reaches Cargo, whose failure then says nothing about the source.
-        self.cancel_token().check()?;
-        if let Ok(BuildOutcome::Built(program)) = &outcome {
-            for note in &program.notes {
-                self.tell(Event::BuildNote {
-                    program: name,
-                    note,
-                });
-            }
-        }
-        outcome
-    }
-
-    /// Builds a program of the problem. A compile error in it is the judge's failure.
-    pub fn build_helper(&self, role: Role, source: &Source) -> Result<Arc<Program>> {
-        self.build_planned_helper(role, &self.builder().resolve_helper(role, source)?)
-    }
-
-    pub(crate) fn build_planned_helper(
-        &self,
-        role: Role,
-        build_plan: &BuildPlan,
-    ) -> Result<Arc<Program>> {
-        match self.build(&format!("the {role}"), build_plan)? {
-            BuildOutcome::Built(program) => Ok(program),
-            BuildOutcome::CompileError(message) => {
-                Err(EngineError::HelperDoesNotCompile { role, message }.into())
-            }
-        }
-    }
-}
-
-struct SandboxedCompiler<'a> {
+/// Runs the compilers of one build in the sandboxes of a worker thread.
+pub struct SandboxedCompiler<'a> {
     worker: &'a WorkerThread<'a>,
+    /// The name of the program, as the user sees it.
     name: &'a str,
     limits: CompilerLimits,
     was_announced: Cell<bool>,
 }
 
-impl Compiler for SandboxedCompiler<'_> {
+/// How one run of a compiler has ended.
+enum Ending {
+    Succeeded,
+    Failed(CompileFailure),
+    /// The compiler or one of its helpers was killed from outside. This holds what it printed.
+    Killed(String),
+}
+
+impl CompilerHost for SandboxedCompiler<'_> {
     fn announce(&self) {
         self.was_announced.set(true);
         self.worker
@@ -127,38 +99,46 @@ impl Compiler for SandboxedCompiler<'_> {
         let mut tries = 0;
         loop {
             tries += 1;
-            let (failure, was_killed) = match self.compile_once(compiler, sources, collect) {
-                Ok(Some(failure)) => failure,
-                Ok(None) => return Ok(None),
-                Err(error) if error.kind == ErrorKind::Judge && tries < MAX_TRIES => continue,
-                Err(error) => return Err(error),
-            };
-            if was_killed && tries == MAX_TRIES {
-                return Err(EngineError::CompilerKilled {
-                    tries,
-                    message: failure.message,
+            let may_retry = tries < MAX_TRIES;
+            match self.compile_once(compiler, sources, collect) {
+                Ok(Ending::Succeeded) => return Ok(None),
+                Ok(Ending::Failed(failure)) => return Ok(Some(failure)),
+                Ok(Ending::Killed(_)) if may_retry => {}
+                Ok(Ending::Killed(message)) => {
+                    return Err(EngineError::CompilerKilled { tries, message }.into());
                 }
-                .into());
-            }
-            if !was_killed {
-                return Ok(Some(failure));
+                Err(error) if error.kind == ErrorKind::Judge && may_retry => {}
+                Err(error) => return Err(error),
             }
         }
     }
 }
 
-impl SandboxedCompiler<'_> {
-    /// With a failure, it also returns whether the compiler or one of its helpers was killed.
+impl<'a> SandboxedCompiler<'a> {
+    /// Returns a host for the build of the program that the user knows as `name`.
+    pub fn new(worker: &'a WorkerThread<'a>, name: &'a str, limits: CompilerLimits) -> Self {
+        Self {
+            worker,
+            name,
+            limits,
+            was_announced: Cell::new(false),
+        }
+    }
+
+    /// Returns whether the user has been told that the program is being compiled.
+    pub fn was_announced(&self) -> bool {
+        self.was_announced.get()
+    }
+
     fn compile_once(
         &self,
         compiler: &Arc<Program>,
         sources: &BTreeMap<PathBuf, &[u8]>,
         collect: &mut dyn FnMut(&dyn ScratchFolder) -> Result<()>,
-    ) -> Result<Option<(CompileFailure, bool)>> {
-        let limits = self.limits;
-        let time = limits.time.map_or(TIME, |time| time.0);
-        let memory = limits.memory.map_or(MEMORY, |size| size.0);
-        let resources = worker::resource_limits(time, time + IDLE, memory, OUTPUT, OUTPUT);
+    ) -> Result<Ending> {
+        let time = self.limits.time.map_or(DEFAULT_TIME, |time| time.0);
+        let memory = self.limits.memory.map_or(DEFAULT_MEMORY, |size| size.0);
+        let resources = resource_limits(time, memory);
         let mut sandbox = self.worker.acquire(compiler, resources)?;
         for (name, bytes) in sources {
             sandbox.scratch().create(name)?.write_all(bytes)?;
@@ -166,21 +146,20 @@ impl SandboxedCompiler<'_> {
         let (run, stdout) = sandbox.run(&[], &self.worker.empty_file()?)?;
         let Some(failure) = decide::failure(&run, &VerdictLimits::of_helper(resources, None))
         else {
-            return collect(sandbox.scratch()).map(|()| None);
+            collect(sandbox.scratch())?;
+            return Ok(Ending::Succeeded);
         };
+
         let (mut printed, stdout_bytes) = read_start(&stdout, 16 << 10)?;
         printed.extend(&run.stderr.start);
         // A compiler that runs out of room removes what it wrote, so the disk need not be quite full now.
         if memchr::memmem::find(&printed, b"No space left on device").is_some() {
-            sandbox.ensure_room(OUTPUT)?;
+            sandbox.ensure_room(MAX_OUTPUT_BYTES)?;
         }
         let excerpt = Excerpt::new(&printed, stdout_bytes + run.stderr.total, 40, 200);
         let mut lines = excerpt.lines;
         if excerpt.omitted_bytes > 0 {
-            lines.push(format!(
-                "… and {} more",
-                judge_base::units::Size(excerpt.omitted_bytes)
-            ));
+            lines.push(format!("… and {} more", Size(excerpt.omitted_bytes)));
         }
         // A shell or a wrapper exits with 126 or 127 when it cannot start the real compiler.
         let lacks_a_part =
@@ -202,12 +181,14 @@ impl SandboxedCompiler<'_> {
         );
         let was_killed =
             worker::was_killed(&run) || (run.kill_reason.is_none() && reports_a_kill(&all_printed));
-        Ok(Some((
-            CompileFailure {
-                message: lines.join("\n"),
+        let message = lines.join("\n");
+        if was_killed {
+            Ok(Ending::Killed(message))
+        } else {
+            Ok(Ending::Failed(CompileFailure {
+                message,
                 is_certain,
-            },
-            was_killed,
-        )))
+            }))
+        }
     }
 }

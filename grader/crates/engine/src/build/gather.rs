@@ -9,75 +9,84 @@ use judge_base::text;
 use judge_model::program::{Bundle, ELF, Language, Languages, Location, SCRIPTED, SCRIPTS};
 
 use super::Builder;
-use super::imports::{Gathering, files_in};
+use super::folders::program_files_in;
+use super::imports::Gathering;
 
-/// `None` if nothing there is in a known language.
+/// Reads the program at `location`. Returns `None` if nothing there is in a known language.
 pub fn gather(location: &Location, builder: &Builder) -> Result<Option<Bundle>> {
     let path = fs_err::canonicalize(&location.path).map_err(Error::input)?;
-    let bound = location
-        .import_root
-        .as_deref()
-        .filter(|_| location.is_packaged)
-        .unwrap_or(&path);
+    // A link in a package's program may lead anywhere in the package. Others must stay inside.
+    let bound = match &location.import_root {
+        Some(root) if location.is_packaged => root,
+        _ => &path,
+    };
     // A `run` script may start what is already compiled.
     let keeps_build_products = location.language.as_deref() == Some(SCRIPTED);
-    let own = if path.is_dir() {
-        files_in(&path, bound, keeps_build_products)?
+    let own_files = if path.is_dir() {
+        program_files_in(&path, bound, keeps_build_products)?
     } else {
         vec![path.clone()]
     };
-    let named = location
-        .language
-        .as_deref()
-        .map(|name| builder.languages.named(name).map_err(|_| unknown(name)));
-    let Some(language) = &named
-        .transpose()?
-        .or_else(|| commonest_language(&own, &builder.languages).cloned())
-    else {
-        return Ok(None);
+    let language = match &location.language {
+        Some(name) => builder.languages.named(name).map_err(|_| unknown(name))?,
+        None => match commonest_language(&own_files, &builder.languages) {
+            Some(language) => language.clone(),
+            None => return Ok(None),
+        },
     };
 
     let is_script = |file: &Path| {
         language.name == SCRIPTED && SCRIPTS.iter().any(|name| file == path.join(name))
     };
-    // A language that is named outright takes a lone file whatever its extension.
+    // A single file is a source whatever its extension, since its language may have been named.
     let is_source = |file: &Path| language.is_source(file) || is_script(file) || file == path;
-    let mut gathering = Gathering::new(location, &path, language, builder);
-    let is_code = |file: &&PathBuf| is_source(file) || language.is_header(file);
-    for file in own
-        .iter()
-        .filter(is_code)
-        .filter(|file| !builder.hidden.files.contains(*file))
-    {
-        gathering.add(file)?;
+    let is_code = |file: &Path| is_source(file) || language.is_header(file);
+    let mut gathering = Gathering::new(location, &path, &language, builder);
+    for file in &own_files {
+        if is_code(file) && !builder.hidden.files.contains(file) {
+            gathering.add(file)?;
+        }
     }
-    let is_data =
-        |file: &&PathBuf| !is_code(file) && (keeps_build_products || !text::starts_with(file, ELF));
-    for file in own
-        .iter()
-        .filter(|file| location.is_packaged && is_data(file))
-    {
-        gathering.add_data(file)?;
+    // Only a package's programs bring files that are not code.
+    if location.is_packaged {
+        for file in &own_files {
+            if !is_code(file) && (keeps_build_products || !text::starts_with(file, ELF)) {
+                gathering.add_data(file)?;
+            }
+        }
     }
-    let sources: Vec<&PathBuf> = own.iter().filter(|file| is_source(file)).collect();
-    let is_entry = |file: &&&PathBuf| {
-        let entry = location.entry.as_deref().unwrap_or_default();
-        !entry.is_empty()
-            && (file.ends_with(entry) || file.with_extension("").ends_with(entry.replace('.', "/")))
-    };
-    let Some(main) = sources
+
+    let sources: Vec<&PathBuf> = own_files.iter().filter(|file| is_source(file)).collect();
+    let main = named_entry(location, &sources).or_else(|| gathering.entry_point(&sources));
+    match main {
+        Some(main) if gathering.files.contains_key(main) => {
+            Ok(Some(into_bundle(gathering, main, location, &language)))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Returns the source that a package names as the entry point, by its file or its module name.
+fn named_entry<'a>(location: &Location, sources: &[&'a PathBuf]) -> Option<&'a PathBuf> {
+    let entry = location.entry.as_deref()?;
+    if entry.is_empty() {
+        return None;
+    }
+    let module_path = entry.replace('.', "/");
+    sources
         .iter()
-        .find(is_entry)
         .copied()
-        .or_else(|| gathering.entry_point(&sources))
-    else {
-        return Ok(None);
-    };
-    let root = if gathering.files.contains_key(main) {
-        gathering.root()
-    } else {
-        return Ok(None);
-    };
+        .find(|file| file.ends_with(entry) || file.with_extension("").ends_with(&module_path))
+}
+
+/// Makes a bundle of the gathered files, under relative names that compilers take.
+fn into_bundle(
+    gathering: Gathering<'_>,
+    main: &Path,
+    location: &Location,
+    language: &Language,
+) -> Bundle {
+    let root = gathering.root();
     let relative = |file: &Path| plain_name(file.strip_prefix(&root).unwrap_or(file));
     let mut files: BTreeMap<_, _> = gathering
         .files
@@ -86,23 +95,21 @@ pub fn gather(location: &Location, builder: &Builder) -> Result<Option<Bundle>> 
         .collect();
     let mut main = relative(main);
     // A compiler goes by the extension, so a file that is named as another language gets this one's.
-    if let Some(extension) = language
-        .extensions()
-        .first()
-        .filter(|_| !language.is_source(&main))
+    if !language.is_source(&main)
+        && let Some(extension) = language.extensions().first()
         && let Some(bytes) = files.remove(&main)
     {
         main.add_extension(extension);
         files.insert(main.clone(), bytes);
     }
-    Ok(Some(Bundle {
+    Bundle {
         language: location
             .language
             .clone()
             .unwrap_or_else(|| language.name.clone()),
         main,
         files,
-    }))
+    }
 }
 
 fn unknown(language: &str) -> Error {
@@ -113,6 +120,7 @@ fn unknown(language: &str) -> Error {
     .help("add it in judge.toml")
 }
 
+/// Returns the language that most of the files are in. In a tie, the earliest file decides.
 fn commonest_language<'a>(
     files: &[PathBuf],
     languages: &'a Languages,
@@ -131,18 +139,19 @@ fn commonest_language<'a>(
         .max_by_key(|language| counts[language.name.as_str()])
 }
 
-/// A name that compilers take: UTF-8, no option or response file, and with its extension in lower case.
+/// Returns a name that compilers take. It is UTF-8, it does not look like an option or a response
+/// file, and its extension is in lower case.
 fn plain_name(file: &Path) -> PathBuf {
     let name = file.to_string_lossy();
-    let mut name = PathBuf::from(
-        name.strip_prefix(['-', '@'])
-            .map_or_else(|| name.to_string(), |rest| format!("x{rest}")),
-    );
-    if let Some(extension) = name
-        .extension()
-        .filter(|extension| extension.len() > 1)
-        .map(|extension| extension.to_ascii_lowercase())
+    let mut name = match name.strip_prefix(['-', '@']) {
+        Some(rest) => PathBuf::from(format!("x{rest}")),
+        None => PathBuf::from(&*name),
+    };
+    // An extension of one letter keeps its case, because `.c` is C and `.C` is C++.
+    if let Some(extension) = name.extension()
+        && extension.len() > 1
     {
+        let extension = extension.to_ascii_lowercase();
         name.set_extension(extension);
     }
     name

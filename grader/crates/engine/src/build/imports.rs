@@ -14,11 +14,9 @@ use judge_model::isolation::HiddenPaths;
 use judge_model::program::{Language, Location, java};
 
 use super::Builder;
+use super::folders::{MAX_BYTES, MAX_FILES, program_files_in, too_large};
 
-const MAX_FILES: usize = 2000;
-const MAX_BYTES: u64 = 32 << 20;
-
-/// The host paths of a source file and of the modules that it imports.
+/// Returns the real paths of a source file and of the modules that it imports.
 pub fn with_imports(file: &Path, language: &Language, builder: &Builder) -> Result<Vec<PathBuf>> {
     let path = fs_err::canonicalize(file).map_err(Error::input)?;
     let mut gathering = Gathering::new(&Location::at(file), &path, language, builder);
@@ -28,7 +26,9 @@ pub fn with_imports(file: &Path, language: &Language, builder: &Builder) -> Resu
 
 /// A file that an import may mean.
 struct Module {
+    /// The path at which the program expects the file.
     place: PathBuf,
+    /// The path from which the file is read. It differs for a file of an included folder.
     real: PathBuf,
 }
 
@@ -36,17 +36,19 @@ struct Module {
 pub struct Gathering<'a> {
     language: &'a Language,
     hidden: &'a HiddenPaths,
+    /// The folders that `--include` names.
     included: &'a [PathBuf],
     /// The program's own file or folder.
-    home: &'a Path,
+    program: &'a Path,
     /// The folder beyond which nothing is imported, apart from the included folders.
-    reach: PathBuf,
+    boundary: PathBuf,
     /// The folder in which the content of the included folders appears.
     include_root: PathBuf,
     /// Whether an import was found by way of `include_root`.
     uses_include_root: bool,
     /// The content of each file, by its place.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// The real paths of the sources and headers that have been read.
     real_paths: Vec<PathBuf>,
     /// The places of the files that another file imports.
     imported: BTreeSet<PathBuf>,
@@ -54,13 +56,15 @@ pub struct Gathering<'a> {
     entry_points: BTreeSet<PathBuf>,
     /// The packages that have been listed and the files that have been refused. Neither is read twice.
     visited: BTreeSet<PathBuf>,
+    /// The total size of the files that have been opened.
     bytes: u64,
 }
 
 impl<'a> Gathering<'a> {
+    /// Starts with no files. `program` is the canonical path of the file or folder at `location`.
     pub fn new(
         location: &Location,
-        home: &'a Path,
+        program: &'a Path,
         language: &'a Language,
         builder: &'a Builder,
     ) -> Self {
@@ -68,13 +72,13 @@ impl<'a> Gathering<'a> {
         // A header that is reached both as "../a.h" and as "lib/a.h" must stay one file, for `#pragma once`.
         let is_included =
             |folder: &&Path| language.has_headers() && included.iter().any(|known| known == folder);
-        let folder = folder_of(home);
+        let folder = folder_of(program);
         Self {
             language,
             hidden: &builder.hidden,
             included,
-            home,
-            reach: reach(location, home),
+            program,
+            boundary: import_boundary(location, program),
             include_root: folder
                 .ancestors()
                 .filter(is_included)
@@ -106,7 +110,7 @@ impl<'a> Gathering<'a> {
                 .read_to_end(&mut bytes)
                 .map_err(Error::input)?;
             let code = self.language.without_comments(&bytes);
-            if !place.starts_with(self.home) && !self.is_module(&place, &code) {
+            if !place.starts_with(self.program) && !self.is_module(&place, &code) {
                 self.visited.insert(place);
                 continue;
             }
@@ -134,7 +138,7 @@ impl<'a> Gathering<'a> {
         Ok(())
     }
 
-    /// The folder from which the files are named in the bundle.
+    /// Returns the folder to which the names in the bundle are relative. It holds all the files.
     pub fn root(&self) -> PathBuf {
         let first = self
             .files
@@ -153,7 +157,8 @@ impl<'a> Gathering<'a> {
         folder
     }
 
-    /// The source named `main`; else one with an entry point that no other imports, as near the top as possible.
+    /// Chooses the main source. It prefers one named `main`, then one with an entry point, then one
+    /// that no other imports, and then the one nearest to the top folder.
     pub fn entry_point<'s>(&self, sources: &[&'s PathBuf]) -> Option<&'s PathBuf> {
         let rank = |file: &&PathBuf| {
             let stem = file
@@ -172,17 +177,19 @@ impl<'a> Gathering<'a> {
         sources.iter().copied().min_by_key(rank)
     }
 
+    /// Opens a file, and fails if it makes the program too large.
     fn open(&mut self, file: &Path) -> Result<fs_err::File> {
         let opened = fs_err::File::open(file).map_err(Error::input)?;
         self.bytes += opened.metadata()?.len();
         if self.bytes > MAX_BYTES || self.files.len() >= MAX_FILES {
-            return Err(too_large(self.home));
+            return Err(too_large(self.program));
         }
         Ok(opened)
     }
 
-    /// Whether a file from outside the program may be a part of it. A compiled source with an entry point of its own
-    /// is another solution. A script or a Java class may have one for its own tests.
+    /// Returns whether a file from outside the program may be a part of it. A compiled source with
+    /// an entry point of its own is another solution, but a script or a Java class may have one for
+    /// its own tests.
     fn is_module(&self, file: &Path, code: &str) -> bool {
         if java::is_java(file) {
             return java::declares_its_name(file, code);
@@ -190,10 +197,12 @@ impl<'a> Gathering<'a> {
         self.language.is_script() || !self.language.is_source(file) || !self.language.has_main(code)
     }
 
-    /// The files that a source's imports may mean.
+    /// Returns the files that a source's imports may mean.
     fn modules_of(&mut self, importer: &Path, code: &str) -> Vec<Module> {
-        let mut folders =
-            BTreeSet::from([folder_of(self.home), importer.parent().unwrap_or(importer)]);
+        let mut folders = BTreeSet::from([
+            folder_of(self.program),
+            importer.parent().unwrap_or(importer),
+        ]);
         let candidates = if java::is_java(importer) {
             folders.extend(java::source_root(importer, code));
             java::possible_sources(code)
@@ -206,24 +215,27 @@ impl<'a> Gathering<'a> {
         };
         let mut folders: Vec<PathBuf> = folders.into_iter().map(Path::to_owned).collect();
         let has_outer_root = !folders.contains(&self.include_root);
-        folders.extend(has_outer_root.then(|| self.include_root.clone()));
+        if has_outer_root {
+            folders.push(self.include_root.clone());
+        }
 
         let mut modules = Vec::new();
         for folder in &folders {
             for candidate in &candidates {
                 let place = without_dots(&folder.join(candidate));
                 let found = if !candidate.ends_with('/') {
-                    Vec::from_iter(
-                        self.file_at(place)
-                            .filter(|module| module.place != importer),
-                    )
+                    match self.file_at(place) {
+                        Some(module) if module.place != importer => vec![module],
+                        _ => Vec::new(),
+                    }
                 } else if place.starts_with(folder) && place != *folder {
                     self.package_at(place)
                 } else {
                     Vec::new()
                 };
-                self.uses_include_root |=
-                    has_outer_root && *folder == self.include_root && !found.is_empty();
+                if has_outer_root && *folder == self.include_root && !found.is_empty() {
+                    self.uses_include_root = true;
+                }
                 modules.extend(found);
             }
         }
@@ -232,7 +244,8 @@ impl<'a> Gathering<'a> {
         modules
     }
 
-    /// The relative paths that an imported name may stand for. One that ends in `/` is a whole package.
+    /// Returns the relative paths that an imported name may stand for. One that ends in `/` is a
+    /// whole package.
     fn candidates(&self, importer: &Path, name: &str) -> Vec<String> {
         let name = match name
             .strip_prefix('<')
@@ -253,29 +266,30 @@ impl<'a> Gathering<'a> {
             &name.replace('.', "/"),
         ]
         .map(str::to_owned);
-        let forms = ["{}"]
-            .into_iter()
-            .chain(self.language.modules().iter().map(String::as_str));
-        forms
-            .flat_map(|form| {
-                spellings
-                    .iter()
-                    .filter(|name| !name.is_empty())
-                    .map(move |name| (form, name))
-            })
-            .map(|(form, name)| form.replace("{stem}", &stem).replace("{}", name))
-            .filter(|candidate| !candidate.starts_with('/'))
-            .collect()
+        let other_forms = self.language.modules().iter().map(String::as_str);
+        let mut candidates = Vec::new();
+        for form in std::iter::once("{}").chain(other_forms) {
+            for spelling in &spellings {
+                let candidate = form.replace("{stem}", &stem).replace("{}", spelling);
+                if !spelling.is_empty() && !candidate.starts_with('/') {
+                    candidates.push(candidate);
+                }
+            }
+        }
+        candidates
     }
 
-    /// The real paths that a place may stand for: itself, and then its twin in each included folder.
+    /// Returns the real paths that a place may stand for: the place itself, and then the same
+    /// relative path in each included folder.
     fn real_paths_of(&self, place: &Path) -> Vec<PathBuf> {
-        let inside = place.strip_prefix(&self.include_root).into_iter();
-        let twins =
-            inside.flat_map(|inside| self.included.iter().map(move |folder| folder.join(inside)));
-        [place.to_owned()].into_iter().chain(twins).collect()
+        let mut paths = vec![place.to_owned()];
+        if let Ok(inside) = place.strip_prefix(&self.include_root) {
+            paths.extend(self.included.iter().map(|folder| folder.join(inside)));
+        }
+        paths
     }
 
+    /// Returns the first file at this place that the program may import.
     fn file_at(&self, place: PathBuf) -> Option<Module> {
         let real = self
             .real_paths_of(&place)
@@ -284,21 +298,19 @@ impl<'a> Gathering<'a> {
         Some(Module { place, real })
     }
 
-    /// The files of a package, the first time that it is asked for.
+    /// Returns the files of a package the first time that it is asked for, and none after that.
     fn package_at(&mut self, place: PathBuf) -> Vec<Module> {
-        let folders = self
-            .real_paths_of(&place)
-            .into_iter()
-            .filter(|folder| folder.is_dir());
-        let folders: Vec<PathBuf> = folders.filter(|folder| !is_build_product(folder)).collect();
+        let mut folders = self.real_paths_of(&place);
+        folders.retain(|folder| folder.is_dir() && !is_build_product(folder));
         if folders.is_empty() || !self.visited.insert(place.clone()) {
             return Vec::new();
         }
         let mut modules = Vec::new();
         // The last of two modules with one place is the one that is read.
         for folder in folders.iter().rev() {
-            // A folder that is too large for a package only shares a package's name, as `math/` full of tests may.
-            for real in files_in(folder, folder, false).unwrap_or_default() {
+            // A folder that is too large for a package is passed over. It only has a package's
+            // name, as a folder `math/` full of tests may.
+            for real in program_files_in(folder, folder, false).unwrap_or_default() {
                 if let Ok(inside) = real.strip_prefix(folder)
                     && self.may_import(&real)
                 {
@@ -312,7 +324,9 @@ impl<'a> Gathering<'a> {
         modules
     }
 
-    /// The source is not trusted, so it gets only code that is within its reach and is no other solution's.
+    /// Returns whether the program may import a file. The source is not trusted, so the file must
+    /// be code, lie within the boundary or an included folder, and be neither a test nor part of
+    /// another solution.
     fn may_import(&self, path: &Path) -> bool {
         if !path.is_file() {
             return false;
@@ -329,17 +343,18 @@ impl<'a> Gathering<'a> {
             let mut below_top = file.ancestors().take_while(|folder| folder != top);
             is_under(top) && !below_top.any(|folder| self.hidden.folders.contains(folder))
         };
-        let is_others =
-            |path: &Path| self.hidden.programs.contains(path) && !self.home.starts_with(path);
-        (is_under(&self.reach) || self.included.iter().any(is_included))
+        let is_other_solution =
+            |path: &Path| self.hidden.programs.contains(path) && !self.program.starts_with(path);
+        (is_under(&self.boundary) || self.included.iter().any(is_included))
             && !self.hidden.files.contains(&file)
-            && !file.ancestors().any(is_others)
+            && !file.ancestors().any(is_other_solution)
             && (self.language.is_source(&file)
                 || self.language.is_header(&file)
                 || self.is_bare_header(&file))
     }
 
-    /// A header such as `atcoder/all` has no extension. It is recognised by its own includes.
+    /// Returns whether a file is a header with no extension, such as `atcoder/all`. Such a header
+    /// is recognised by its own includes.
     fn is_bare_header(&self, file: &Path) -> bool {
         self.language.has_headers()
             && file.extension().is_none()
@@ -350,6 +365,7 @@ impl<'a> Gathering<'a> {
     }
 }
 
+/// Returns the folder that a program is, or else the one that holds it.
 fn folder_of(program: &Path) -> &Path {
     if program.is_dir() {
         program
@@ -358,8 +374,12 @@ fn folder_of(program: &Path) -> &Path {
     }
 }
 
-/// How far imports are followed: within the project that holds the source, or else within its own folder.
-fn reach(location: &Location, path: &Path) -> PathBuf {
+/// Returns the folder within which imports are followed: the project that holds the source, or else
+/// the source's own folder.
+fn import_boundary(location: &Location, path: &Path) -> PathBuf {
+    if let Some(root) = &location.import_root {
+        return root.clone();
+    }
     let own = folder_of(path);
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     let current = std::env::current_dir().ok();
@@ -372,54 +392,22 @@ fn reach(location: &Location, path: &Path) -> PathBuf {
                 .iter()
                 .any(|mark| folder.join(mark).exists())
     };
-    location.import_root.clone().unwrap_or_else(|| {
-        below_home
-            .filter(is_project)
-            .last()
-            .unwrap_or(own)
-            .to_owned()
-    })
+    below_home
+        .filter(is_project)
+        .last()
+        .unwrap_or(own)
+        .to_owned()
 }
 
 /// Resolves `.` and `..` but no link, so that a file keeps the name by which it was imported.
 fn without_dots(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut plain, part| {
-        match part {
-            Component::ParentDir => drop(plain.pop()),
-            part => plain.push(part),
-        }
-        plain
-    })
-}
-
-/// The regular files of a folder at any depth. A link counts only if it stays inside `bound`.
-pub fn files_in(folder: &Path, bound: &Path, keeps_build_products: bool) -> Result<Vec<PathBuf>> {
-    let walk = walkdir::WalkDir::new(folder)
-        .min_depth(1)
-        .sort_by_file_name()
-        .into_iter();
-    let bound = fs_err::canonicalize(bound).map_err(Error::input)?;
-    let is_wanted =
-        |path: &Path| !is_litter(path) && (keeps_build_products || !is_build_product(path));
-    let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| is_wanted(entry.path())) {
-        let path = entry.map_err(Error::input)?.into_path();
-        if path
-            .canonicalize()
-            .is_ok_and(|real| real.starts_with(&bound) && real.is_file())
-        {
-            files.push(path);
-        }
-        if files.len() > MAX_FILES {
-            return Err(too_large(folder));
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
         }
     }
-    Ok(files)
-}
-
-fn too_large(path: &Path) -> Error {
-    Error::input(format!(
-        "{} is too large: a program may have {MAX_FILES} files and 32 MiB of source",
-        text::path(path)
-    ))
+    plain
 }

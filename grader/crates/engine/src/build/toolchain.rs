@@ -6,25 +6,32 @@ use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
+use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::os::{is_executable, is_same_file};
 use judge_base::text;
 use serde::{Serialize, Serializer};
 
+/// The number of symbolic links that are followed from a tool. Linux has the same limit.
+const MAX_LINKS: usize = 40;
+
+/// A compiler, an interpreter or another command that is installed on this machine.
 #[derive(Clone, Debug)]
 pub struct Tool {
-    /// Links are kept: a virtual environment's Python knows itself by the name that it is called.
+    /// The absolute path by which it is started. Links are not resolved, because the Python of a
+    /// virtual environment finds that environment by the path that it was started with.
     pub path: PathBuf,
-    /// Its installation, and that of its interpreter if it is a script.
-    pub readable: Vec<PathBuf>,
-    /// Where it finds its companions.
-    pub search_path: Vec<PathBuf>,
-    /// Changes when it is upgraded: the real file's size and time.
+    /// The paths that a sandbox must show: its installation, and that of its interpreter if it is a
+    /// script.
+    pub(super) readable: Vec<PathBuf>,
+    /// The folders to put on `PATH`, so that it finds the other tools of its installation.
+    pub(super) search_path: Vec<PathBuf>,
+    /// The size and the time of change of the real file. They change when the tool is upgraded.
     stamp: (u64, Option<SystemTime>),
 }
 
 /// A tool is serialised only for the keys of the cache. Its paths need not be UTF-8, which JSON would demand.
 impl Serialize for Tool {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         (
             format!("{:?}", (&self.path, &self.readable, &self.search_path)),
             self.stamp,
@@ -34,19 +41,21 @@ impl Serialize for Tool {
 }
 
 impl Tool {
-    /// Lets it start another tool.
-    pub fn reach(&mut self, other: Self) {
+    /// Lets this tool start `other` inside its sandbox.
+    pub(super) fn allow(&mut self, other: Self) {
         self.readable.extend(other.readable);
         self.search_path.extend(other.search_path);
     }
 }
 
-/// Remembers each answer, since asking a version manager takes longer than many a case.
+/// Finds tools by name. It remembers each answer, because asking a version manager takes longer
+/// than running most cases.
 #[derive(Default)]
 pub struct Toolchains(Mutex<BTreeMap<String, Option<Tool>>>);
 
 impl Toolchains {
-    pub fn find(&self, name: &str) -> Option<Tool> {
+    /// Returns the tool with this name on `PATH`, or at this path if the name has a slash.
+    pub(super) fn find(&self, name: &str) -> Option<Tool> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         known
             .entry(name.to_owned())
@@ -54,15 +63,25 @@ impl Toolchains {
             .clone()
     }
 
-    /// What the `#!` line of a script names.
-    pub fn interpreter_of(&self, script: &Path) -> Option<Result<Tool, String>> {
-        let name = interpreter_name(script)?;
-        Some(self.find(&name).ok_or(name))
+    /// Returns the tool that the `#!` line of a script names, or `None` if there is no such line.
+    /// It fails if the tool is not installed.
+    pub(super) fn interpreter_of(&self, script: &Path) -> Result<Option<Tool>> {
+        let Some(name) = interpreter_name(script) else {
+            return Ok(None);
+        };
+        match self.find(&name) {
+            Some(tool) => Ok(Some(tool)),
+            None => Err(Error::new(
+                ErrorKind::MissingToolchain,
+                format!("it needs `{name}`, which is not installed"),
+            )),
+        }
     }
 }
 
-/// An absolute path with no `..`, since a sandbox lacks the folder that it would climb out of.
-fn direct(path: &Path) -> Option<PathBuf> {
+/// Returns an absolute path with no `..` in it. A sandbox may lack the folder that `..` would climb
+/// out of.
+fn absolute_without_parents(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     match path.ancestors().find(|start| start.ends_with("..")) {
         Some(start) => Some(
@@ -75,19 +94,23 @@ fn direct(path: &Path) -> Option<PathBuf> {
     }
 }
 
+/// Returns every executable that a command name may mean, in the order of `PATH`.
 fn on_path(name: &str) -> Vec<PathBuf> {
     if name.contains('/') {
-        return direct(Path::new(name))
+        return absolute_without_parents(Path::new(name))
             .into_iter()
             .filter(|path| is_executable(path))
             .collect();
     }
     let folders = std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
-    let candidates = std::env::split_paths(&folders).flat_map(|folder| direct(&folder.join(name)));
+    let candidates = std::env::split_paths(&folders)
+        .flat_map(|folder| absolute_without_parents(&folder.join(name)));
     candidates.filter(|path| is_executable(path)).collect()
 }
 
-/// The first real program of that name. Shims need the user's home and settings, so they are asked what they stand for.
+/// Returns the first real program with this name. A link to ccache is passed over. The shim of a
+/// version manager needs the user's home and settings, so the manager is asked for the real
+/// program.
 fn locate(name: &str) -> Option<PathBuf> {
     on_path(name).into_iter().find_map(|path| {
         let real = path.canonicalize().ok()?;
@@ -104,12 +127,13 @@ fn locate(name: &str) -> Option<PathBuf> {
             .stdin(Stdio::null())
             .output()
             .ok()?;
-        Some(PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim()))
-            .filter(|real| is_executable(real))
+        let target = PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim());
+        is_executable(&target).then_some(target)
     })
 }
 
-/// rustup, Volta, mise, asdf, pyenv and its kin all answer `MANAGER which COMMAND`.
+/// Returns the version manager of which `path` is a shim, if it is one. `real` is its canonical
+/// path. rustup, Volta, mise, asdf, pyenv and the like all answer `MANAGER which COMMAND`.
 fn version_manager(path: &Path, real: &Path) -> Option<PathBuf> {
     let folder = path.parent()?;
     let rustup = folder.join("rustup");
@@ -131,6 +155,7 @@ fn version_manager(path: &Path, real: &Path) -> Option<PathBuf> {
     }
 }
 
+/// Returns the tool at `path`, with each link and installation that a sandbox needs to start it.
 fn describe(path: PathBuf) -> Option<Tool> {
     let file = path.metadata().ok()?;
     let mut tool = Tool {
@@ -142,7 +167,7 @@ fn describe(path: PathBuf) -> Option<Tool> {
     let interpreter = interpreter_name(&tool.path).and_then(|name| locate(&name));
     for program in [tool.path.clone()].into_iter().chain(interpreter) {
         let next_link = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-        for link in std::iter::successors(Some(program), next_link).take(40) {
+        for link in std::iter::successors(Some(program), next_link).take(MAX_LINKS) {
             if let Some(prefix) = installation(&link) {
                 tool.search_path.push(prefix.join("bin"));
                 tool.readable.push(prefix);
@@ -153,12 +178,14 @@ fn describe(path: PathBuf) -> Option<Tool> {
     Some(tool)
 }
 
-/// The folder around `bin/PROGRAM`, if it is a toolchain's own rather than one that holds the user's things.
+/// Returns the folder above `bin/PROGRAM`, if it belongs to a toolchain and does not hold the
+/// user's own files.
 fn installation(program: &Path) -> Option<PathBuf> {
-    let prefix = program
-        .parent()
-        .filter(|folder| folder.ends_with("bin"))?
-        .parent()?;
+    let folder = program.parent()?;
+    if !folder.ends_with("bin") {
+        return None;
+    }
+    let prefix = folder.parent()?;
     let real = prefix.canonicalize().ok()?;
     let holds_home = std::env::home_dir()
         .and_then(|home| home.canonicalize().ok())
@@ -173,21 +200,14 @@ fn installation(program: &Path) -> Option<PathBuf> {
     (has_libraries && !is_shared).then(|| prefix.to_owned())
 }
 
+/// Returns the command that the `#!` line of a script names, directly or by way of `env`.
 fn interpreter_name(script: &Path) -> Option<String> {
     let head = text::head(script, 256);
-    let mut words = head
-        .utf8_chunks()
-        .next()?
-        .valid()
-        .lines()
-        .next()?
-        .strip_prefix("#!")?
-        .split_whitespace();
-    let first = words.next()?;
-    if first.ends_with("/env") {
-        words.find(|word| !word.starts_with('-'))
-    } else {
-        Some(first)
+    let first_line = head.utf8_chunks().next()?.valid().lines().next()?;
+    let mut words = first_line.strip_prefix("#!")?.split_whitespace();
+    let mut name = words.next()?;
+    if name.ends_with("/env") {
+        name = words.find(|word| !word.starts_with('-'))?;
     }
-    .map(str::to_owned)
+    Some(name.to_owned())
 }

@@ -10,10 +10,12 @@ use judge_model::program::{Bundle, CargoTarget, Files, Source};
 
 use super::{EXECUTABLE, SETTINGS};
 use crate::build::Builder;
+use crate::build::outcome::Compiled;
 
 impl Builder {
-    /// The program as it is now, in a form that can be kept. A Cargo target is built for this.
-    pub fn snapshot(&self, source: &Source, on_compile: &dyn Fn()) -> Result<Arc<Bundle>> {
+    /// Returns the program as it is now, in a form that can be kept. A Cargo target is built for
+    /// this, and `on_compile` is called before Cargo runs.
+    pub(crate) fn snapshot(&self, source: &Source, on_compile: &dyn Fn()) -> Result<Arc<Bundle>> {
         match source {
             Source::Cargo(target) => self.snapshot_target(target, on_compile).map(Arc::new),
             Source::Overridden(inner, _) if matches!(**inner, Source::Cargo(_)) => {
@@ -26,11 +28,11 @@ impl Builder {
     fn snapshot_target(&self, target: &CargoTarget, on_compile: &dyn Fn()) -> Result<Bundle> {
         let cargo = super::find(&self.toolchains)?;
         let (build, sources) = match super::build(target, &cargo, self, on_compile)? {
-            Ok(build) => (
+            Compiled::Done(build) => (
                 Ok(fs_err::read(build.entry.path.join(EXECUTABLE))?),
                 build.sources,
             ),
-            Err(message) => (Err(message), target.main.iter().cloned().collect()),
+            Compiled::Failed(message) => (Err(message), target.main.iter().cloned().collect()),
         };
 
         let root = fs_err::canonicalize(&target.folder)?;

@@ -1,7 +1,9 @@
 //! Lists the binaries and examples of the workspace's Cargo project.
 
 use std::path::{Path, PathBuf};
+use std::process::Output;
 
+use judge_base::error::Result;
 use judge_model::program::CargoTarget;
 use serde::Deserialize;
 
@@ -11,6 +13,7 @@ use crate::build::toolchain::Toolchains;
 /// The programs that the Cargo project around a workspace can build.
 #[derive(Default)]
 pub struct CargoProject {
+    /// The binaries and the runnable examples of all its packages.
     pub targets: Vec<CargoTarget>,
     /// What Cargo said, if it could not read the project.
     pub error: Option<String>,
@@ -40,7 +43,8 @@ struct Target {
 }
 
 impl CargoProject {
-    /// Asks Cargo, which builds and downloads nothing for this. There are no targets if there is no project or no Cargo.
+    /// Lists the targets of the project that holds `root`. Cargo builds and downloads nothing for
+    /// this. There are no targets if there is no project or no Cargo.
     pub fn around(root: &Path) -> Self {
         if !root
             .ancestors()
@@ -48,16 +52,7 @@ impl CargoProject {
         {
             return Self::default();
         }
-        let command =
-            super::find(&Toolchains::default()).and_then(|cargo| super::command(&cargo, root));
-        let arguments = [
-            "metadata",
-            "--no-deps",
-            "--offline",
-            "--format-version=1",
-            "--color=never",
-        ];
-        let Ok(Ok(output)) = command.map(|mut command| command.args(arguments).output()) else {
+        let Ok(output) = run_cargo_metadata(root) else {
             return Self::default();
         };
         let Ok(metadata) = serde_json::from_slice::<Metadata>(&output.stdout) else {
@@ -89,7 +84,8 @@ impl CargoProject {
         }
     }
 
-    /// Whether a path could be a target's main source or folder. Asking Cargo about other paths would waste time.
+    /// Returns whether a path could be a target's main source or folder. Asking Cargo about other
+    /// paths would waste time.
     pub fn may_hold(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension == "rs")
             || [MANIFEST, "main.rs"]
@@ -97,7 +93,7 @@ impl CargoProject {
                 .any(|name| path.join(name).is_file())
     }
 
-    /// The targets whose main source is this canonical path, or lies in it.
+    /// Returns the targets whose main source is this canonical path, or lies in it.
     pub fn at(&self, path: &Path) -> Vec<&CargoTarget> {
         self.targets
             .iter()
@@ -110,11 +106,24 @@ impl CargoProject {
             .collect()
     }
 
-    /// The targets with this name.
+    /// Returns the targets with this name. Several packages may have one each.
     pub fn named(&self, name: &str) -> Vec<&CargoTarget> {
         self.targets
             .iter()
             .filter(|target| target.name == name)
             .collect()
     }
+}
+
+fn run_cargo_metadata(root: &Path) -> Result<Output> {
+    let cargo = super::find(&Toolchains::default())?;
+    let mut command = super::invocation::command(&cargo, root)?;
+    command.args([
+        "metadata",
+        "--no-deps",
+        "--offline",
+        "--format-version=1",
+        "--color=never",
+    ]);
+    Ok(command.output()?)
 }
