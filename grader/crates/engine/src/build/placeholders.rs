@@ -93,7 +93,6 @@ pub fn fill_memory(word: &str, limit: u64) -> String {
         ("{start_heap_mib}", (mib / 4).min(384)),
         // The young generation is small, because a large array must fit in the rest of the heap.
         ("{young_mib}", (mib / 16).clamp(2, 128)),
-        ("{old_space_mib}", heap - semi_space),
         ("{semi_space_mib}", semi_space),
         ("{soft_limit_mib}", heap.max(mib / 8 * 7)),
         ("{stack_mib}", stack),
@@ -113,10 +112,10 @@ mod tests {
 
     #[test]
     fn the_spaces_of_v8_follow_the_memory_limit() {
-        let spaces = |mib: u64| fill_memory("{old_space_mib} {semi_space_mib}", mib * MIB);
-        assert_eq!(spaces(1), "7 1");
-        assert_eq!(spaces(256), "200 8");
-        assert_eq!(spaces(400), "344 8");
-        assert_eq!(spaces(2048), "1984 16");
+        let spaces = |mib: u64| fill_memory("{heap_mib} {semi_space_mib}", mib * MIB);
+        assert_eq!(spaces(1), "8 1");
+        assert_eq!(spaces(256), "208 8");
+        assert_eq!(spaces(400), "352 8");
+        assert_eq!(spaces(2048), "2000 16");
     }
 }

@@ -24,7 +24,6 @@ pub const RUN_PLACEHOLDERS: &[&str] = &[
     "{heap_mib}",
     "{start_heap_mib}",
     "{young_mib}",
-    "{old_space_mib}",
     "{semi_space_mib}",
     "{soft_limit_mib}",
     "{stack_mib}",
