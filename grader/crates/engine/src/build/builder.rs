@@ -1,4 +1,5 @@
-//! Holds the settings that all builds share, and makes a [`Program`] from each kind of [`BuildPlan`].
+//! Holds the settings that all builds share, and makes a [`Program`] from each kind of
+//! [`BuildPlan`].
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;

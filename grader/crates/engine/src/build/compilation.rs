@@ -59,8 +59,9 @@ impl Compilation<'_> {
             reuses_failures,
             ..
         } = self.builder;
-        // With less isolation a compiler can read more files, so such a build serves only its own level. A build from
-        // the full level serves every level, and finding it does not need a test of the sandbox.
+        // With less isolation a compiler can read more files, so such a build serves only its own
+        // level. A build from the full level serves every level, and finding it does not need a
+        // test of the sandbox.
         let key_at = |level: IsolationLevel| Digest::of(&(key, level));
         let full_key = key_at(IsolationLevel::Full)?;
         if let Some(entry) = cache.find("build", &full_key)? {

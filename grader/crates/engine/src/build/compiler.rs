@@ -46,7 +46,8 @@ fn resource_limits(time: Duration, memory: u64) -> ResourceLimits {
 
 /// The place where the compilers of one build run.
 pub trait CompilerHost {
-    /// Tells the user that the program is being compiled. A build from the cache does not call this.
+    /// Tells the user that the program is being compiled. A build from the cache does not call
+    /// this.
     fn announce(&self);
 
     /// Returns the isolation that compilers get here.
@@ -152,7 +153,8 @@ impl<'a> SandboxedCompiler<'a> {
 
         let (mut printed, stdout_bytes) = read_start(&stdout, 16 << 10)?;
         printed.extend(&run.stderr.start);
-        // A compiler that runs out of room removes what it wrote, so the disk need not be quite full now.
+        // A compiler that runs out of room removes what it wrote, so the disk need not be quite
+        // full now.
         if memchr::memmem::find(&printed, b"No space left on device").is_some() {
             sandbox.ensure_room(MAX_OUTPUT_BYTES)?;
         }

@@ -94,7 +94,8 @@ fn into_bundle(
         .map(|(file, bytes)| (relative(&file), bytes))
         .collect();
     let mut main = relative(main);
-    // A compiler goes by the extension, so a file that is named as another language gets this one's.
+    // A compiler goes by the extension, so a file that is named as another language gets this
+    // one's.
     if !language.is_source(&main)
         && let Some(extension) = language.extensions().first()
         && let Some(bytes) = files.remove(&main)

@@ -1,7 +1,8 @@
-//! Reads a program's files and follows their imports, as far as a source that is not trusted may reach.
+//! Reads a program's files and follows their imports, as far as a source that is not trusted may
+//! reach.
 //!
-//! The `--include` folders are treated as if their content lay in the program's own folder. So a file has two paths:
-//! its place in the program, and its real path on the disk.
+//! The `--include` folders are treated as if their content lay in the program's own folder. So a
+//! file has two paths: its place in the program, and its real path on the disk.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
@@ -54,7 +55,8 @@ pub struct Gathering<'a> {
     imported: BTreeSet<PathBuf>,
     /// The places of the files that have an entry point.
     entry_points: BTreeSet<PathBuf>,
-    /// The packages that have been listed and the files that have been refused. Neither is read twice.
+    /// The packages that have been listed and the files that have been refused. Neither is read
+    /// twice.
     visited: BTreeSet<PathBuf>,
     /// The total size of the files that have been opened.
     bytes: u64,
@@ -69,7 +71,8 @@ impl<'a> Gathering<'a> {
         builder: &'a Builder,
     ) -> Self {
         let included = &builder.libraries.included;
-        // A header that is reached both as "../a.h" and as "lib/a.h" must stay one file, for `#pragma once`.
+        // A header that is reached both as "../a.h" and as "lib/a.h" must stay one file, for
+        // `#pragma once`.
         let is_included =
             |folder: &&Path| language.has_headers() && included.iter().any(|known| known == folder);
         let folder = folder_of(program);
@@ -251,7 +254,8 @@ impl<'a> Gathering<'a> {
             .strip_prefix('<')
             .and_then(|name| name.strip_suffix('>'))
         {
-            // `<string.h>` is the system's header, even if a file of that name lies beside the source.
+            // `<string.h>` is the system's header, even if a file of that name lies beside the
+            // source.
             Some(header) if Path::new("/usr/include").join(header).is_file() => return Vec::new(),
             Some(header) => header,
             None => name,
@@ -338,7 +342,8 @@ impl<'a> Gathering<'a> {
             file.strip_prefix(top)
                 .is_ok_and(|inside| !inside.iter().any(is_litter))
         };
-        // As with `--allow-read`, a hidden folder such as a class's is cut out of a larger folder that is named.
+        // As with `--allow-read`, a hidden folder such as a class's is cut out of a larger folder
+        // that is named.
         let is_included = |top: &PathBuf| {
             let mut below_top = file.ancestors().take_while(|folder| folder != top);
             is_under(top) && !below_top.any(|folder| self.hidden.folders.contains(folder))

@@ -61,7 +61,8 @@ impl Libraries {
         Ok(libraries)
     }
 
-    /// Adds the search variables to a program's environment, after the entries that its language sets.
+    /// Adds the search variables to a program's environment, after the entries that its language
+    /// sets.
     pub(super) fn extend_environment(&self, environment: &mut BTreeMap<String, String>) {
         for (&name, entries) in &self.variables {
             match environment.get_mut(name) {

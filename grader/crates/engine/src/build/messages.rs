@@ -67,7 +67,8 @@ fn encoding_error(message: &str, bundle: &Bundle, language: &Language) -> Option
     None
 }
 
-/// If a compiler's or an interpreter's message says that an import is missing, returns how to supply it.
+/// If a compiler's or an interpreter's message says that an import is missing, returns how to
+/// supply it.
 pub fn missing_import_help(message: &str) -> Option<&'static str> {
     static MODULE: LazyLock<Regex> = LazyLock::new(|| {
         let signs = [

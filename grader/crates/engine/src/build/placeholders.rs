@@ -17,7 +17,8 @@ pub const EXECUTABLE: &str = "solution.bin";
 
 /// The values of the placeholders for files and for the dialect.
 pub struct Placeholders<'a> {
-    /// The folder of the program's files as the command sees it. It is empty, or it ends in a slash.
+    /// The folder of the program's files as the command sees it. It is empty, or it ends in a
+    /// slash.
     pub prefix: &'a str,
     /// The sources to compile. The first is the main source.
     pub units: &'a [PathBuf],

@@ -201,7 +201,8 @@ impl Builder {
             .split(|&byte| byte == b'\n')
             .next()
             .unwrap_or_default();
-        // Only a script that could not start as it is gets cleaned, because a script may end in binary data.
+        // Only a script that could not start as it is gets cleaned, because a script may end in
+        // binary data.
         let needs_cleaning =
             is_script(content) && (!content.starts_with(b"#!") || first_line.ends_with(b"\r"));
         let mut cleaned = Vec::new();

@@ -107,7 +107,8 @@ impl Program {
         ))
     }
 
-    /// Returns the strings in its sources, or in its executable, that look like names of input files.
+    /// Returns the strings in its sources, or in its executable, that look like names of input
+    /// files.
     pub(crate) fn mentioned_inputs(&self) -> &[String] {
         self.mentioned_inputs.get_or_init(|| {
             self.searchable_texts()

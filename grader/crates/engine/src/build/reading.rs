@@ -16,8 +16,8 @@ use super::{BuildPlan, Builder, imports};
 /// The language of a bundle whose one file runs as it is.
 pub const EXECUTABLE_LANGUAGE: &str = "executable";
 
-/// The programs that have been read from the disk. Each is read only once, so that all the results of one command
-/// come from the same program, even if its file is replaced meanwhile.
+/// The programs that have been read from the disk. Each is read only once, so that all the results
+/// of one command come from the same program, even if its file is replaced meanwhile.
 #[derive(Default)]
 pub struct Gathered(Mutex<BTreeMap<Location, Arc<Bundle>>>);
 

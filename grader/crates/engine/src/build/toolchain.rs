@@ -29,7 +29,8 @@ pub struct Tool {
     stamp: (u64, Option<SystemTime>),
 }
 
-/// A tool is serialised only for the keys of the cache. Its paths need not be UTF-8, which JSON would demand.
+/// A tool is serialised only for the keys of the cache. Its paths need not be UTF-8, which JSON
+/// would demand.
 impl Serialize for Tool {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         (

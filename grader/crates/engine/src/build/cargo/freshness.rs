@@ -67,7 +67,8 @@ impl Artifact {
             return true;
         }
         record.sources.iter().any(|(source, recorded)| {
-            // Cargo notices a source that is newer or gone, so this artifact does not use such a one.
+            // Cargo notices a source that is newer or gone, so this artifact does not use such a
+            // one.
             let looks_old = modified(source).is_some_and(|time| time <= record.compiled);
             looks_old && hash(source) != *recorded
         })

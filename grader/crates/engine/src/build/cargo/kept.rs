@@ -1,7 +1,8 @@
 //! Keeps a Cargo target as a submission.
 //!
-//! The target depends on a project, a lock file and a registry, which all change. So the submission holds what Cargo
-//! made, and judging it again never needs Cargo. Its sources are kept beside that, for people to read.
+//! The target depends on a project, a lock file and a registry, which all change. So the submission
+//! holds what Cargo made, and judging it again never needs Cargo. Its sources are kept beside that,
+//! for people to read.
 
 use std::sync::Arc;
 

@@ -1,8 +1,8 @@
 //! Builds a binary or an example of the workspace's own Cargo project.
 //!
-//! Cargo runs outside the sandbox: it needs its registry and target folder, and the project is the user's own.
-//! It is asked only when a file that the last build read has changed, since even an idle Cargo takes longer than
-//! most problems' cases.
+//! Cargo runs outside the sandbox: it needs its registry and target folder, and the project is the
+//! user's own. It is asked only when a file that the last build read has changed, since even an
+//! idle Cargo takes longer than most problems' cases.
 
 mod freshness;
 mod invocation;
