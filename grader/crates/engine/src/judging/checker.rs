@@ -1,4 +1,6 @@
-//! Checkers and interactors: how each protocol calls them, and where it leaves their answers.
+//! Runs a checker or interactor in its sandbox, with the files and arguments that its protocol gives it.
+//!
+//! The [`protocols`](super::protocols) module reads what the program then reports.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -17,31 +19,38 @@ use judge_sandbox::{Backend, CrashKind, Exit, RunResult};
 use super::conventions::Remarks;
 use super::data::{self, CaseData};
 use super::decide::{self, CheckResult, VerdictLimits};
-use super::points::{kattis_rejection, kattis_score, read_cms, read_testlib, read_words};
+use super::one_line;
+use super::protocols::kattis::{self, FEEDBACK, NEXT_INPUT};
+use super::protocols::{Reading, cms, hydro, testlib};
 use crate::build::Program;
 use crate::worker::{self, PooledSandbox, WorkerThread};
 
-const TIME: Duration = Duration::from_secs(10);
-const MEMORY: u64 = 2048 * MIB;
-const OUTPUT: u64 = 256 * MIB;
+/// The time limit, unless the problem sets one or twice the solution's limit is more.
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+/// The memory limit, unless the problem sets one.
+const DEFAULT_MEMORY: u64 = 2048 * MIB;
+/// The output limit, unless the problem sets one.
+const DEFAULT_OUTPUT: u64 = 256 * MIB;
 
+/// The file that holds the case's input.
 const INPUT: &str = "input";
+/// The file that holds the jury's answer.
 const ANSWER: &str = "answer";
-/// What a testlib checker reads as the solution's output, and a testlib interactor writes for it.
-const OUTPUT_FILE: &str = "output";
-const FEEDBACK: &str = "feedback/";
-const NEXT_INPUT: &str = "feedback/nextpass.in";
+/// The file that holds the solution's output. A testlib interactor writes it for the checker.
+const OUTPUT: &str = "output";
 
 /// The most that is read of a program's standard output, or of a file that it wrote.
 const MAX_REMARK_BYTES: usize = 4096;
 /// The most files of a program's own that are read in search of a verdict.
 const MAX_REMARK_FILES: usize = 8;
 
-/// What a checker made of an output.
+/// What one run of a checker or interactor has reported.
 pub struct Examination {
+    /// The result, as the protocol reads it.
     pub check_result: CheckResult,
+    /// Whether the program exited with 0 within its limits.
     pub has_exited_with_zero: bool,
-    /// Whether a limit or a signal ended it.
+    /// Whether the program was stopped at a limit, or killed.
     pub was_cut_short: bool,
     /// The CPU time that it took.
     pub cpu: Duration,
@@ -64,7 +73,9 @@ impl Examination {
 
 /// A checker or interactor in its sandbox, with one case's files.
 pub struct CheckerRun<'a> {
+    /// The sandbox, which keeps its files from one pass to the next.
     pub sandbox: PooledSandbox<'a>,
+    /// Whether the program is the checker or the interactor.
     pub role: Role,
     backend: &'a dyn Backend,
     program: &'a Program,
@@ -75,6 +86,7 @@ pub struct CheckerRun<'a> {
 }
 
 impl<'a> CheckerRun<'a> {
+    /// Takes a sandbox, and copies the case's input, answer and secret attachments into it.
     pub fn new(
         worker: &WorkerThread<'a>,
         role: Role,
@@ -84,29 +96,31 @@ impl<'a> CheckerRun<'a> {
         data: &CaseData,
     ) -> Result<Self> {
         let limits = rules.helper_limits;
-        let time = limits.time.unwrap_or(TIME.max(settings.limits.time * 2));
-        let given =
-            data.input_bytes + data.answer_bytes + settings.limits.output_for(data.answer_bytes);
-        let (memory, output) = (
-            limits.memory.unwrap_or(MEMORY),
-            limits.output.unwrap_or(OUTPUT),
+        let time = limits
+            .time
+            .unwrap_or(DEFAULT_TIME.max(settings.limits.time * 2));
+        let given_bytes = data.input_bytes
+            + data.answer_bytes
+            + settings.limits.output_for(data.answer_bytes)
+            + data.attached_bytes();
+        let resources = worker::resource_limits(
+            time,
+            time,
+            limits.memory.unwrap_or(DEFAULT_MEMORY),
+            limits.output.unwrap_or(DEFAULT_OUTPUT),
+            given_bytes,
         );
-        let sandbox = worker.acquire(
-            program,
-            worker::resource_limits(time, time, memory, output, given + data.attached_bytes()),
-        )?;
-        data.attach(sandbox.scratch(), true)?;
-        data::copy(
-            &data.input,
-            &sandbox.scratch().create(Path::new(INPUT))?,
-            true,
-        )?;
+        let sandbox = worker.acquire(program, resources)?;
+
+        let scratch = sandbox.scratch();
+        data.attach(scratch, true)?;
+        data::copy(&data.input, &scratch.create(Path::new(INPUT))?, true)?;
         data::copy(
             &data.answer,
-            &sandbox.scratch().create(Path::new(ANSWER))?,
+            &scratch.create(Path::new(ANSWER))?,
             data.is_raw,
         )?;
-        sandbox.scratch().create_folder(Path::new(FEEDBACK))?;
+        scratch.create_folder(Path::new(FEEDBACK))?;
         let mut given_files = vec![INPUT.into(), ANSWER.into()];
         let secrets = data.attachments.iter().filter(|file| file.is_secret);
         given_files.extend(secrets.map(|file| file.name.clone()));
@@ -121,11 +135,12 @@ impl<'a> CheckerRun<'a> {
         })
     }
 
+    /// Returns the protocol's three arguments, followed by the problem's own.
     pub fn arguments(&self) -> Vec<String> {
         let files = match self.rules.protocol {
-            Protocol::Testlib => [INPUT, OUTPUT_FILE, ANSWER],
+            Protocol::Testlib => [INPUT, OUTPUT, ANSWER],
             Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
-            Protocol::Cms => [INPUT, ANSWER, OUTPUT_FILE],
+            Protocol::Cms => [INPUT, ANSWER, OUTPUT],
         };
         files
             .into_iter()
@@ -148,8 +163,8 @@ impl<'a> CheckerRun<'a> {
 
     /// Puts a copy of `output` in the sandbox as the file OUTPUT.
     pub fn give_output(&mut self, output: &File) -> Result<()> {
-        let copy = self.sandbox.scratch().create(Path::new(OUTPUT_FILE))?;
-        self.given_files.push(OUTPUT_FILE.into());
+        let copy = self.sandbox.scratch().create(Path::new(OUTPUT))?;
+        self.given_files.push(OUTPUT.into());
         Ok(data::copy(output, &copy, true)?)
     }
 
@@ -211,12 +226,12 @@ impl<'a> CheckerRun<'a> {
         files
     }
 
-    /// What a testlib interactor wrote for the checker.
+    /// Returns the file that a testlib interactor wrote for the checker.
     pub fn handover(&self) -> Option<File> {
-        self.sandbox.scratch().open(Path::new(OUTPUT_FILE))
+        self.sandbox.scratch().open(Path::new(OUTPUT))
     }
 
-    /// The input of another pass, if it left one. That becomes its own input too.
+    /// Takes the input of another pass, if the program left one. It becomes the program's own input too.
     pub fn take_next_input(&self) -> Result<Option<File>> {
         let scratch = self.sandbox.scratch();
         let Some(input) = scratch.take(Path::new(NEXT_INPUT))? else {
@@ -227,156 +242,47 @@ impl<'a> CheckerRun<'a> {
         Ok(Some(input))
     }
 
+    /// Reads the result by the protocol. A program that breaks it, or fails, gives a judge error.
     fn read(&self, run: &RunResult, stdout: &str) -> CheckResult {
-        let (said, stderr) = (one_line(&run.stderr.start), run.stderr.text());
-        let quoting = |check_result: CheckResult| CheckResult {
-            message: said.clone(),
-            ..check_result
+        let mut said = one_line(&run.stderr.start);
+        let fault = match self.read_by_protocol(run, stdout, &said) {
+            Ok(result) => return result,
+            Err(fault) => fault,
         };
-        let reading = match (run.kill_reason, run.exit) {
-            (None, Exit::Code(code)) => match self.rules.protocol {
-                Protocol::Kattis => self.read_kattis(code, &said),
-                Protocol::Cms => read_cms(code, stdout, &said, self.settings),
-                Protocol::Testlib if self.rules.verdict_from_message => {
-                    read_words(code, &stderr, &said, self.settings)
-                }
-                Protocol::Testlib => read_testlib(code, &stderr, self.settings).map(quoting),
-            },
-            _ => {
-                let limits = VerdictLimits::of_helper(
-                    self.sandbox.resources,
-                    self.program.language.as_deref(),
-                );
-                Err(format!(
-                    "failed: {}",
-                    decide::failure(run, &limits).unwrap_or_default().message
-                ))
-            }
-        };
-        reading.unwrap_or_else(|fault| {
-            let said = if said.is_empty() {
-                one_line(stdout.as_bytes())
-            } else {
-                said
-            };
-            let quote = if said.is_empty() {
-                String::new()
-            } else {
-                format!("; it said: {said}")
-            };
-            CheckResult::new(Verdict::Je, format!("the {} {fault}{quote}", self.role))
-        })
-    }
-
-    fn read_kattis(&self, code: i32, said: &str) -> Result<CheckResult, String> {
-        let feedback = |name: &str| {
-            let (start, _) = read_start(
-                &self
-                    .sandbox
-                    .scratch()
-                    .open(&Path::new(FEEDBACK).join(name))?,
-                4096,
-            )
-            .ok()?;
-            Some(one_line(&start))
-        };
-        let number = |name: &str| {
-            let parse = |text: String| {
-                text.parse()
-                    .ok()
-                    .filter(|number: &f64| number.is_finite())
-                    .ok_or(format!("wrote `{text}` in {name}, which is not a number"))
-            };
-            feedback(name).map(parse).transpose()
-        };
-        let message = ["judgemessage.txt", "teammessage.txt"]
-            .into_iter()
-            .filter_map(feedback)
-            .find(|text| !text.is_empty());
-        let scores = [number("score.txt"), number("score_multiplier.txt")];
-        let goes_on = self.rules.passes.is_some()
-            && self.sandbox.scratch().open(Path::new(NEXT_INPUT)).is_some();
-        let check_result = match code {
-            43 => {
-                let [score, _] = scores;
-                CheckResult {
-                    message: said.into(),
-                    ..kattis_rejection(score.unwrap_or(None), self.settings)?
-                }
-            }
-            42 if goes_on => CheckResult::accepted(0.0),
-            42 => {
-                let [score, multiplier] = scores;
-                kattis_score(score?, multiplier?, self.settings)?
-            }
-            _ => {
-                let reason = feedback("judgeerror.txt")
-                    .or(message)
-                    .map(|text| format!(" ({text})"))
-                    .unwrap_or_default();
-                let hint = if code <= 3 {
-                    "; if it is written for testlib, give --protocol testlib"
-                } else {
-                    ""
-                };
-                return Err(format!(
-                    "exited with code {code}{reason}, where the Kattis protocol knows only 42 and 43{hint}"
-                ));
-            }
-        };
-        Ok(CheckResult {
-            message: self.with_phrases(message.unwrap_or(check_result.message)),
-            ..check_result
-        })
-    }
-
-    /// Puts back what a problem looks for in the judge's message, if shortening it lost that.
-    fn with_phrases(&self, mut message: String) -> String {
-        let file = self.rules.phrases.first().and_then(|_| {
-            self.sandbox
-                .scratch()
-                .open(Path::new("feedback/judgemessage.txt"))
-        });
-        let (whole, _) = file
-            .and_then(|file| read_start(&file, 8 << 20).ok())
-            .unwrap_or_default();
-        for phrase in &self.rules.phrases {
-            if !message.contains(phrase)
-                && memchr::memmem::find(&whole, phrase.as_bytes()).is_some()
-            {
-                message = format!("{message} … {phrase}");
-            }
+        if said.is_empty() {
+            said = one_line(stdout.as_bytes());
         }
-        message
+        let mut message = format!("the {} {fault}", self.role);
+        if !said.is_empty() {
+            message += &format!("; it said: {said}");
+        }
+        CheckResult::new(Verdict::Je, message)
     }
-}
 
-pub fn one_line(bytes: &[u8]) -> String {
-    let lines: Vec<&[u8]> = bytes
-        .split(|&byte| byte == b'\n')
-        .map(<[u8]>::trim_ascii)
-        .filter(|line| !line.is_empty())
-        .collect();
-    // A Python traceback ends with its cause.
-    let is_traceback = lines
-        .first()
-        .is_some_and(|line| line.starts_with(b"Traceback (most recent call last)"));
-    let is_telling = |(index, line): &(usize, &&[u8])| {
-        !is_traceback || index + 1 == lines.len() || line.starts_with(b"File \"")
-    };
-    let shown: Vec<&[u8]> = lines
-        .iter()
-        .enumerate()
-        .filter(is_telling)
-        .map(|(_, line)| *line)
-        .collect();
-    text::visible_start(
-        &shown[if is_traceback {
-            shown.len().saturating_sub(2)
-        } else {
-            0
-        }..]
-            .join(&b" | "[..]),
-        400,
-    )
+    fn read_by_protocol(&self, run: &RunResult, stdout: &str, said: &str) -> Reading {
+        let (None, Exit::Code(code)) = (run.kill_reason, run.exit) else {
+            let language = self.program.language.as_deref();
+            let limits = VerdictLimits::of_helper(self.sandbox.resources, language);
+            let failure = decide::failure(run, &limits).unwrap_or_default();
+            return Err(format!("failed: {}", failure.message));
+        };
+        let stderr = run.stderr.text();
+        match self.rules.protocol {
+            Protocol::Kattis => kattis::read(
+                code,
+                said,
+                self.sandbox.scratch(),
+                self.rules,
+                self.settings,
+            ),
+            Protocol::Cms => cms::read(code, stdout, said, self.settings),
+            Protocol::Testlib if self.rules.verdict_from_message => {
+                hydro::read(code, &stderr, said, self.settings)
+            }
+            Protocol::Testlib => Ok(CheckResult {
+                message: said.into(),
+                ..testlib::read(code, &stderr, self.settings)?
+            }),
+        }
+    }
 }

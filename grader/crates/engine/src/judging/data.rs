@@ -1,4 +1,7 @@
-//! The input and answer of one case, open and ready to hand to programs.
+//! Opens the input and answer of a case, and copies them for the programs that need them.
+//!
+//! A file is *cleaned* as it is copied, which mends its encoding and line ends. A *raw* file is
+//! copied byte for byte.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
@@ -9,54 +12,59 @@ use judge_base::text::{self, FromStart};
 use judge_model::problem::{Attachment, Case};
 use judge_sandbox::{Backend, ScratchFolder};
 
-/// A larger input is copied only where it must be.
-pub const LARGEST_COPY: u64 = 16 << 20;
+/// The size of the largest input that is always copied. A larger one is used in place if it can be.
+pub const MAX_COPY_BYTES: u64 = 16 << 20;
 
+/// The open files of one case.
 pub struct CaseData {
-    /// As the solution gets it: clean, and beyond change.
+    /// The input as the solution gets it. It is already cleaned, and no program can change it.
     pub input: File,
+    /// The size of `input`.
     pub input_bytes: u64,
-    /// As it is stored.
+    /// The answer as it is stored, before any cleaning. It is empty if the case has none.
     pub answer: File,
+    /// The size of `answer`.
     pub answer_bytes: u64,
+    /// Whether the case's files are taken byte for byte, without cleaning.
     pub is_raw: bool,
+    /// Whether the case is a sample, whose result keeps more of what the solution printed.
     pub is_sample: bool,
+    /// The other files that the solution or the checker gets with this case.
     pub attachments: Vec<Attachment>,
 }
 
 impl CaseData {
-    /// `input` is clean and beyond change already.
+    /// Makes a case of two open files. `input` must already be cleaned and safe from change.
     pub fn new(input: File, answer: File, is_raw: bool) -> Result<Self> {
-        let (input_bytes, answer_bytes) = (input.metadata()?.len(), answer.metadata()?.len());
         Ok(Self {
+            input_bytes: input.metadata()?.len(),
             input,
-            input_bytes,
+            answer_bytes: answer.metadata()?.len(),
             answer,
-            answer_bytes,
             is_raw,
             is_sample: false,
             attachments: Vec::new(),
         })
     }
 
+    /// Opens the files of a stored case.
     pub fn open(backend: &dyn Backend, case: &Case, is_raw: bool) -> Result<Self> {
         let open = |path: &Path| {
             fs_err::File::open(path)
                 .map(File::from)
                 .map_err(Error::input)
         };
-        let answer = case
-            .answer
-            .as_deref()
-            .map_or_else(|| Ok(backend.temporary_file()?), open)?;
+        let answer = match &case.answer {
+            Some(path) => open(path)?,
+            None => backend.temporary_file()?,
+        };
         let stored = open(&case.input)?;
-        let is_large = stored.metadata()?.len() > LARGEST_COPY;
-        let input = match is_large
-            .then(|| in_place(backend, &stored, &case.input, is_raw))
-            .flatten()
+        let input = if stored.metadata()?.len() > MAX_COPY_BYTES
+            && let Some(input) = in_place(backend, &stored, &case.input, is_raw)
         {
-            Some(input) => input,
-            None => private_copy(backend, &stored, is_raw)?,
+            input
+        } else {
+            private_copy(backend, &stored, is_raw)?
         };
         Ok(Self {
             is_sample: case.is_sample,
@@ -65,7 +73,7 @@ impl CaseData {
         })
     }
 
-    /// The same case with an input that a program wrote, and that is therefore taken as it is.
+    /// Returns the same case with another input. A program wrote that input, so it is not cleaned.
     pub fn with_input(&self, backend: &dyn Backend, input: &File) -> Result<Self> {
         let data = Self::new(
             private_copy(backend, input, true)?,
@@ -79,6 +87,7 @@ impl CaseData {
         })
     }
 
+    /// Returns the total size of the attachments.
     pub fn attached_bytes(&self) -> u64 {
         self.attachments
             .iter()
@@ -87,7 +96,7 @@ impl CaseData {
             .sum()
     }
 
-    /// Copies the secret attachments, or else the others.
+    /// Copies attachments into a scratch folder: the secret ones if `secret` is set, or else the others.
     pub fn attach(&self, scratch: &dyn ScratchFolder, secret: bool) -> Result<()> {
         for attachment in self
             .attachments
@@ -100,43 +109,45 @@ impl CaseData {
         Ok(())
     }
 
-    /// The input, ready to be read from its start.
+    /// Returns the input, ready to be read from its start.
     pub fn stdin(&self) -> Result<&File> {
         (&self.input).rewind()?;
         Ok(&self.input)
     }
 }
 
-/// The stored file itself, if it needs no cleaning and can be handed over read-only.
+/// Returns the stored file itself, if it needs no cleaning and can be handed over read-only.
+///
+/// Finding out either takes time, so the two are done at once.
 fn in_place(backend: &dyn Backend, stored: &File, path: &Path, is_raw: bool) -> Option<File> {
     std::thread::scope(|scope| {
-        let mirrored = scope.spawn(|| backend.open_read_only(path));
+        let read_only = scope.spawn(|| backend.open_read_only(path));
         let is_usable = is_raw || text::is_clean(stored).unwrap_or(false);
-        mirrored.join().unwrap_or_default().filter(|_| is_usable)
+        read_only.join().unwrap_or_default().filter(|_| is_usable)
     })
 }
 
-/// A sealed copy of a file.
+/// Returns a copy of a file that no program can change. It is cleaned unless `is_raw` is set.
 pub fn private_copy(backend: &dyn Backend, file: &File, is_raw: bool) -> Result<File> {
     let private = backend.temporary_file()?;
     copy(file, &private, is_raw)?;
     Ok(backend.seal(&private)?)
 }
 
-/// Copies a whole file, cleaning it unless it is raw.
+/// Copies a whole file, whatever its position. It is cleaned unless `is_raw` is set.
 pub fn copy(from: &File, to: &File, is_raw: bool) -> io::Result<()> {
-    // `io::copy` alone would move 8 KiB at a time.
-    const CHUNK: u64 = 256 << 10;
-    let mut buffer = vec![0; from.metadata()?.len().clamp(64, CHUNK) as usize + 2];
-    let mut pump = |reader: &mut dyn Read| loop {
+    // This has a loop of its own, because `io::copy` would move only 8 KiB at a time.
+    const MAX_CHUNK_BYTES: u64 = 256 << 10;
+    let mut buffer = vec![0; from.metadata()?.len().clamp(64, MAX_CHUNK_BYTES) as usize + 2];
+    let mut copy_from = |reader: &mut dyn Read| loop {
         match reader.read(&mut buffer)? {
             0 => return Ok(()),
             length => (&*to).write_all(&buffer[..length])?,
         }
     };
     if is_raw {
-        pump(&mut FromStart::new(from))
+        copy_from(&mut FromStart::new(from))
     } else {
-        pump(&mut text::cleaned(FromStart::new(from)))
+        copy_from(&mut text::cleaned(FromStart::new(from)))
     }
 }

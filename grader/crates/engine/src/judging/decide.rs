@@ -1,4 +1,6 @@
-//! From a measurement and a finding on the output to a verdict. Pure: this is the only place that ranks them.
+//! Turns the measurements of a run into a verdict.
+//!
+//! This is the only place that ranks the ways in which a run can fail. It does no input or output.
 
 use std::time::Duration;
 
@@ -12,18 +14,23 @@ use judge_sandbox::{CrashKind, Exit, KillReason, ResourceLimits, RunResult};
 /// The share of the time limit from which a verdict could go the other way on another run.
 pub const BORDERLINE: f64 = 0.9;
 
-/// What a comparison, checker or interactor found, or what went wrong before one could look.
+/// What a comparison, checker or interactor found, or how the run failed before one could look.
 #[derive(Clone, Debug, Default)]
 pub struct CheckResult {
+    /// The verdict of the case.
     pub verdict: Verdict,
+    /// The points that the case gets.
     pub score: f64,
+    /// The reason for the verdict. It is often empty for an accepted case.
     pub message: String,
+    /// The lines around the first difference, if the output was compared with the answer.
     pub diff: Vec<DiffLine>,
-    /// It seems to have used other files or streams than the problem's.
+    /// Whether the solution seems to have used other files or streams than the problem's.
     pub is_wrong_way: bool,
 }
 
 impl CheckResult {
+    /// Returns a result with no points.
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self {
             verdict,
@@ -32,6 +39,7 @@ impl CheckResult {
         }
     }
 
+    /// Returns an accepted result with no message.
     pub fn accepted(score: f64) -> Self {
         Self {
             verdict: Verdict::Ac,
@@ -41,16 +49,20 @@ impl CheckResult {
     }
 }
 
-/// The limits of one run. A run is stopped somewhat after its time limit, to learn how near it came.
+/// The limits by which a run is judged.
 #[derive(Clone, Copy)]
 pub struct VerdictLimits<'a> {
+    /// The most CPU time that an accepted run may take.
     pub time: Duration,
+    /// The limits at which the sandbox stops the run. Their CPU time is somewhat more than `time`,
+    /// to show how near a slow run came.
     pub resources: ResourceLimits,
+    /// The program's language, which knows how its runtime reports a lack of memory.
     pub language: Option<&'a Language>,
 }
 
 impl<'a> VerdictLimits<'a> {
-    /// For a compiler, checker or other helper, which is stopped at its limit.
+    /// Returns the limits of a compiler, checker or other helper, which is stopped right at its limit.
     pub fn of_helper(resources: ResourceLimits, language: Option<&'a Language>) -> Self {
         Self {
             time: resources.cpu,
@@ -59,12 +71,13 @@ impl<'a> VerdictLimits<'a> {
         }
     }
 
+    /// Whether a run ended well, but so near the time limit that another run might not.
     pub fn is_borderline(&self, run: &RunResult) -> bool {
         run.succeeded() && run.cpu >= self.time.mul_f64(BORDERLINE)
     }
 }
 
-/// The verdict of a run that did not end well. Only if there is none does its output matter.
+/// Returns the verdict of a run that did not end well. The output matters only if this is `None`.
 pub fn failure(run: &RunResult, limits: &VerdictLimits<'_>) -> Option<CheckResult> {
     let VerdictLimits {
         time, resources, ..
@@ -105,15 +118,14 @@ pub fn failure(run: &RunResult, limits: &VerdictLimits<'_>) -> Option<CheckResul
                 Time(*time)
             ),
         ),
-        Some(KillReason::Wall | KillReason::Asked) => {
-            let (wall, cpu) = (Time(run.wall), Time(run.cpu));
-            (
-                Verdict::Tle,
-                format!(
-                    "idle: asleep, stopped or waiting for input, it used {cpu} of CPU time in {wall}, and reached the wall limit"
-                ),
-            )
-        }
+        Some(KillReason::Wall | KillReason::Asked) => (
+            Verdict::Tle,
+            format!(
+                "idle: asleep, stopped or waiting for input, it used {} of CPU time in {}, and reached the wall limit",
+                Time(run.cpu),
+                Time(run.wall)
+            ),
+        ),
         Some(KillReason::Starved) => (
             Verdict::Tle,
             format!(
@@ -128,6 +140,7 @@ pub fn failure(run: &RunResult, limits: &VerdictLimits<'_>) -> Option<CheckResul
     Some(CheckResult::new(verdict, message))
 }
 
+/// Returns the message for a run that was stopped at the memory limit.
 fn too_much_memory(run: &RunResult, limit: u64) -> String {
     let cause = if overflowed_stack(run, limit) {
         "; the stack took most of it, so look for runaway recursion"
@@ -143,54 +156,60 @@ fn too_much_memory(run: &RunResult, limit: u64) -> String {
     )
 }
 
-/// The stack can fill between two samples, so a fault at the very limit counts too.
+/// Whether the stack took most of the memory. It can fill between two samples, so a segmentation
+/// fault close to the limit counts too.
 fn overflowed_stack(run: &RunResult, limit: u64) -> bool {
     let faulted = run.exit.crash() == Some(CrashKind::Segmentation);
     run.stack > limit / 2 || (faulted && run.memory > limit / 10 * 9)
 }
 
+/// Returns the verdict and message of a run that ended by itself, with a signal or an exit code
+/// other than 0. That is MLE if it ran out of memory, and RE otherwise.
 fn crash(run: &RunResult, limits: &VerdictLimits<'_>) -> (Verdict, String) {
-    let (stderr, limit) = (run.stderr.text(), limits.resources.memory);
-    // With no language to ask, what the C++ and Rust libraries say when an allocation is refused.
+    let limit = limits.resources.memory;
+    let stderr = run.stderr.text();
+    // A program with no known language is taken to use the library of C++ or Rust.
     let native = ["std::bad_alloc", "memory allocation of "].map(String::from);
     let signs = limits.language.map_or(&native[..], Language::out_of_memory);
     if let Some(sign) = signs.iter().find(|sign| stderr.contains(*sign)) {
-        let what = if sign.to_lowercase().contains("stack") {
-            "stack"
-        } else {
-            "memory"
-        };
-        return (
-            Verdict::Mle,
-            format!(
-                "ran out of {what} under the limit of {} ({})",
-                Size(limit),
-                sign.trim()
-            ),
+        let message = format!(
+            "ran out of {} under the limit of {} ({})",
+            exhausted_resource(sign),
+            Size(limit),
+            sign.trim()
         );
+        return (Verdict::Mle, message);
     }
-    let message = match (run.exit, run.exit.crash()) {
-        (_, Some(CrashKind::Segmentation | CrashKind::Abort)) if overflowed_stack(run, limit) => {
-            return (
-                Verdict::Mle,
-                format!(
-                    "the stack overflowed the limit of {}; look for runaway recursion",
-                    Size(limit)
-                ),
-            );
-        }
-        (Exit::Code(code), _) => format!("exited with code {code}"),
-        (exit, kind) => format!(
+    let kind = run.exit.crash().unwrap_or(CrashKind::Other);
+    if matches!(kind, CrashKind::Segmentation | CrashKind::Abort) && overflowed_stack(run, limit) {
+        let message = format!(
+            "the stack overflowed the limit of {}; look for runaway recursion",
+            Size(limit)
+        );
+        return (Verdict::Mle, message);
+    }
+    let message = match run.exit {
+        Exit::Code(code) => format!("exited with code {code}"),
+        exit => format!(
             "killed by {} ({})",
             exit.crash_name().unwrap_or_default(),
-            meaning(kind.unwrap_or(CrashKind::Other))
+            usual_causes(kind)
         ),
     };
     (Verdict::Re, message)
 }
 
-/// The usual causes of a crash.
-fn meaning(kind: CrashKind) -> &'static str {
+/// Names what has run out, going by the words in which a runtime reported it.
+pub(super) fn exhausted_resource(sign: &str) -> &'static str {
+    if sign.to_lowercase().contains("stack") {
+        "stack"
+    } else {
+        "memory"
+    }
+}
+
+/// Describes a kind of crash and the mistakes that usually lead to it.
+fn usual_causes(kind: CrashKind) -> &'static str {
     match kind {
         CrashKind::Segmentation => {
             "segmentation fault: a null or stray pointer, an index out of range, or a stack overflow"
@@ -215,7 +234,7 @@ pub fn is_near_miss(run: &RunResult, limits: &VerdictLimits<'_>) -> bool {
         || (run.kill_reason.is_none() && run.cpu > limits.time)
 }
 
-/// The limits of a case for a program whose language gets more time, or more memory.
+/// Multiplies the time and memory limits of a case, for a language that gets more of either.
 pub fn scaled(limits: Limits, time: f64, memory: f64) -> Limits {
     Limits {
         time: limits.time.mul_f64(time),

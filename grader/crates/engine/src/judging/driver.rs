@@ -16,7 +16,7 @@ use judge_model::verdict::Verdict;
 use judge_sandbox::{KillReason, RunResult};
 
 use super::decide::{self, CheckResult};
-use super::{CaseData, CaseRun, CheckerRun, data, hints, interact};
+use super::{CaseData, CaseRun, CheckerRun, data, interact, wrong_way};
 use crate::WorkerThread;
 use crate::build::Program;
 use crate::worker::PooledSandbox;
@@ -155,7 +155,7 @@ impl<'a> CaseRun<'a> {
         let input_name = Path::new(&rules.input.file_name);
         match rules.input.mode {
             IoMode::Stdio => {}
-            IoMode::Auto if self.data.input_bytes > data::LARGEST_COPY => {
+            IoMode::Auto if self.data.input_bytes > data::MAX_COPY_BYTES => {
                 sandbox.scratch().link_to_stdin(input_name)?
             }
             IoMode::Auto | IoMode::File => data::copy(
@@ -189,7 +189,7 @@ impl<'a> CaseRun<'a> {
         if matches!(
             check_result.verdict,
             Verdict::Wa | Verdict::Re | Verdict::Tle
-        ) && let Some(hint) = hints::wrong_way(
+        ) && let Some(hint) = wrong_way::hint(
             rules,
             self.program,
             self.data,

@@ -1,8 +1,8 @@
 //! Runs a solution against an interactor.
 //!
-//! The judge carries every byte between them. That gives a transcript, spares both sides SIGPIPE, and lets blame
-//! follow cause and not timing: the interactor learns that a solution has crashed only once it has nothing left
-//! to say about what the solution wrote before.
+//! judge carries every byte between the two. That gives a transcript, and spares both sides SIGPIPE.
+//! It also lets the blame follow the cause and not the timing: the interactor learns that a solution
+//! has crashed only after it has dealt with all that the solution wrote before.
 
 use std::time::{Duration, Instant};
 
@@ -19,10 +19,12 @@ use super::probes;
 use crate::worker::PooledSandbox;
 
 /// How long a silence lasts before the two sides are asked what they are doing.
-const PATIENCE: Duration = Duration::from_millis(50);
-const CHUNK: usize = 64 << 10;
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// How long an interactor may leave a failed solution's last words unread before it is told of the end.
+/// The most that is carried from one side to the other in one step.
+const MAX_CHUNK_BYTES: usize = 64 << 10;
+
+/// How long an interactor may leave the last output of a failed solution unread before its input is closed.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// How a conversation has ended.
@@ -35,30 +37,37 @@ pub(super) struct Interaction {
     pub questions: String,
 }
 
+/// A solution and an interactor that are running, and what is known of them so far.
 struct Conversation<'a, 's> {
     solution: &'a mut PooledSandbox<'s>,
     interactor: &'a mut CheckerRun<'s>,
     limits: &'a VerdictLimits<'a>,
     cancel: &'a CancelToken,
-    /// It carries what the solution says.
+    /// The relay that carries what the solution says.
     questions: Relay,
-    /// It carries what the interactor says.
+    /// The relay that carries what the interactor says.
     replies: Relay,
+    /// The solution's run, once it has ended.
     run: Option<RunResult>,
+    /// The interactor's result, once it has ended.
     check_result: Option<CheckResult>,
+    /// What the interactor reported, if it has ended by itself.
     examination: Option<Examination>,
     /// The start of what the solution has said.
     first_questions: Vec<u8>,
-    /// Why the judge stopped the solution.
+    /// The reason for which judge has stopped the solution, if it has.
     kill_reason: Option<KillReason>,
-    /// Whether the judge ended the interactor's input before it had decided.
+    /// Whether judge closed the interactor's input before the interactor had decided.
     was_told_of_end: bool,
-    /// Whether it did not even end when its input did.
+    /// Whether the interactor had to be killed, because it did not end when its input did.
     has_hung: bool,
+    /// The total time in which neither side said anything. It starts again when the solution ends.
     silence: Duration,
+    /// How long the interactor had been running or ready to run when it was last looked at.
     interactor_busy: Option<Duration>,
 }
 
+/// Starts the solution and the interactor, and carries their conversation until both have ended.
 pub(super) fn interact<'s>(
     solution: &mut PooledSandbox<'s>,
     arguments: &[String],
@@ -71,20 +80,20 @@ pub(super) fn interact<'s>(
     // Each side spends most of its time waiting for the other, so the sandboxes' wall limits are only a last resort.
     let interactor_wall = interactor.sandbox.resources.wall;
     let last_resort = limits.resources.wall * 10 + interactor_wall;
-    (solution.resources.wall, interactor.sandbox.resources.wall) = (last_resort, last_resort * 2);
+    solution.resources.wall = last_resort;
+    interactor.sandbox.resources.wall = last_resort * 2;
     interactor
         .sandbox
         .launch(&interactor.arguments(), &interactor_in, &interactor_out)?;
     interactor.sandbox.resources.wall = interactor_wall;
     solution.launch(arguments, &solution_in, &solution_out)?;
-    // A side sees the end of its input only if we hold no copy of the other side's output.
+    // A side sees the end of its input only if judge holds no copy of the other side's output.
     drop((interactor_in, interactor_out, solution_in, solution_out));
     let conversation = Conversation {
         solution,
         interactor,
         limits,
         cancel,
-
         questions,
         replies,
         run: None,
@@ -97,15 +106,17 @@ pub(super) fn interact<'s>(
         silence: Duration::ZERO,
         interactor_busy: None,
     };
-    conversation.hold()
+    conversation.run_to_end()
 }
 
 impl Conversation<'_, '_> {
-    fn hold(mut self) -> Result<Interaction> {
-        let (mut buffer, mut transcript) = (vec![0; CHUNK], Transcript::default());
+    fn run_to_end(mut self) -> Result<Interaction> {
+        let mut buffer = vec![0; MAX_CHUNK_BYTES];
+        let mut transcript = Transcript::default();
         loop {
             if let (Some(run), Some(check_result)) = (&self.run, &self.check_result) {
-                let (check_result, run) = (self.blame(run, check_result), run.clone());
+                let check_result = self.blame(run, check_result);
+                let run = run.clone();
                 // The last words of either side may still be in their pipes.
                 self.carry(&mut buffer, &mut transcript);
                 let pass = PassResult {
@@ -156,6 +167,7 @@ impl Conversation<'_, '_> {
         }
     }
 
+    /// Waits until a side says something or ends, or until the poll interval has passed.
     fn wait(&mut self) -> Result<Activity> {
         self.cancel.check()?;
         let runs = [
@@ -165,7 +177,7 @@ impl Conversation<'_, '_> {
                 .then(|| self.interactor.sandbox.exit_handle()),
         ];
         let started = Instant::now();
-        let activity = wait_for_activity(runs, [&self.questions, &self.replies], PATIENCE)?;
+        let activity = wait_for_activity(runs, [&self.questions, &self.replies], POLL_INTERVAL)?;
         // Shorter gaps are the cost of carrying messages, which is not the solution's.
         let gap = started.elapsed();
         if gap > Duration::from_millis(1) {
@@ -174,25 +186,23 @@ impl Conversation<'_, '_> {
         Ok(activity)
     }
 
+    /// Collects the solution's run. If judge stopped it, the run gets judge's reason.
     fn end_solution(&mut self) -> Result<()> {
-        let run = self.solution.finish()?;
-        let asked_for = self.kill_reason.filter(|kill_reason| {
-            *kill_reason != KillReason::Output || run.cpu <= self.limits.time
-        });
-        self.run = Some(RunResult {
-            kill_reason: asked_for
-                .filter(|_| {
-                    run.kill_reason
-                        .is_none_or(|kill_reason| kill_reason == KillReason::Asked)
-                })
-                .or(run.kill_reason),
-            ..run
-        });
+        let mut run = self.solution.finish()?;
+        if let Some(reason) = self.kill_reason {
+            // The time limit outranks the output limit, and so does any reason of the sandbox's own.
+            let is_outranked = reason == KillReason::Output && run.cpu > self.limits.time;
+            if !is_outranked && matches!(run.kill_reason, None | Some(KillReason::Asked)) {
+                run.kill_reason = Some(reason);
+            }
+        }
+        self.run = Some(run);
         self.replies.close_reader();
         self.silence = Duration::ZERO;
         Ok(())
     }
 
+    /// Collects the interactor's result, and stops a solution that it has rejected.
     fn end_interactor(&mut self) -> Result<()> {
         let run = self.interactor.sandbox.finish()?;
         let check_result = match run.kill_reason {
@@ -224,10 +234,12 @@ impl Conversation<'_, '_> {
         Ok(())
     }
 
+    /// Closes the input of a side whose partner has no more to say, and stops a side that says too much.
     fn pass_on_endings(&mut self) -> Result<()> {
         if self.replies.is_drained() {
             self.replies.close_reader();
         }
+        // The end of a solution that has failed is held back until the interactor waits for more.
         if self.questions.is_drained()
             && self
                 .run
@@ -248,47 +260,52 @@ impl Conversation<'_, '_> {
         Ok(())
     }
 
+    /// Closes the interactor's input.
     fn tell_of_end(&mut self) {
         self.was_told_of_end |= self.questions.has_reader();
         self.questions.close_reader();
     }
 
+    /// Stops the solution for this reason, unless judge has already stopped it.
     fn stop_solution(&mut self, reason: KillReason) -> Result<()> {
-        if self.kill_reason.is_none() {
-            self.kill_reason = Some(reason);
-            self.run
-                .iter_mut()
-                .filter(|run| run.cpu <= self.limits.time)
-                .for_each(|run| run.kill_reason = Some(reason));
-            self.solution.kill()?;
+        if self.kill_reason.is_some() {
+            return Ok(());
         }
+        self.kill_reason = Some(reason);
+        // The solution may have ended before the last of its output was carried.
+        if let Some(run) = &mut self.run
+            && run.cpu <= self.limits.time
+        {
+            run.kill_reason = Some(reason);
+        }
+        self.solution.kill()?;
         Ok(())
     }
 
+    /// Finds out why neither side says anything, and ends a wait that has lasted too long.
     fn look_into_silence(&mut self) -> Result<()> {
-        let before = self.interactor_busy;
+        let busy_before = self.interactor_busy;
         if self.check_result.is_none() {
             let Some(progress) = self.interactor.sandbox.peek()? else {
                 return self.end_interactor();
             };
             self.interactor_busy = Some(progress.runnable);
         }
-        let not_its_fault = self.interactor_busy.unwrap_or_default();
+        // The time in which the interactor computes is not counted as waiting.
+        let idle = self
+            .silence
+            .saturating_sub(self.interactor_busy.unwrap_or_default());
         if self.run.is_none() {
             let Some(progress) = self.solution.peek()? else {
                 return self.end_solution();
             };
-            if self
-                .silence
-                .saturating_sub(not_its_fault + progress.runnable.saturating_sub(progress.cpu))
-                > self.limits.resources.wall
-            {
+            let wait_for_a_core = progress.runnable.saturating_sub(progress.cpu);
+            if idle.saturating_sub(wait_for_a_core) > self.limits.resources.wall {
                 self.stop_solution(KillReason::Wall)?;
             }
             return Ok(());
         }
-        let idle = self.silence.saturating_sub(not_its_fault);
-        let is_waiting = before == self.interactor_busy && self.questions.is_all_read();
+        let is_waiting = busy_before == self.interactor_busy && self.questions.is_all_read();
         if self.questions.has_reader() && (is_waiting || idle > GRACE) {
             self.tell_of_end();
         } else if idle > self.interactor.sandbox.resources.cpu {
@@ -297,6 +314,7 @@ impl Conversation<'_, '_> {
         Ok(())
     }
 
+    /// Chooses between the solution's own failure and the interactor's result.
     fn blame(&self, run: &RunResult, check_result: &CheckResult) -> CheckResult {
         let has_rejected = matches!(check_result.verdict, Verdict::Wa | Verdict::Je);
         // The solution was stopped, or had ended, only after its time limit, so what it last said came too late.
@@ -307,7 +325,7 @@ impl Conversation<'_, '_> {
             Some(_) if self.has_hung && run.kill_reason == Some(KillReason::Wall) => {
                 check_result.clone()
             }
-            // An interactor that chokes on the end of input which a failed solution left is not to blame.
+            // If the interactor failed only because a failed solution's output ended, the solution is to blame.
             Some(mut failure) if !has_rejected || self.was_told_of_end => {
                 if run.kill_reason == Some(KillReason::Wall) {
                     failure.message += "; each side was waiting for the other, so flush the output after every query";
