@@ -64,8 +64,8 @@ fn record(row: &Row<'_>) -> Vec<String> {
     fields
 }
 
-/// Makes a name stay text in a spreadsheet. An apostrophe is put before a name that would be run as a
-/// formula, or be turned into another value.
+/// Makes a name stay text in a spreadsheet. An apostrophe is put before a name that would be run as
+/// a formula, or be turned into another value.
 fn as_text(name: &str) -> String {
     let name = if name.contains(char::is_control) {
         text::visible(name.as_bytes())

@@ -1,5 +1,5 @@
-//! Writes the JUnit report, which has a test suite for each solution. Its failures are exactly those
-//! that fail the command.
+//! Writes the JUnit report, which has a test suite for each solution. Its failures are exactly
+//! those that fail the command.
 
 use std::io::{self, Write};
 
@@ -65,8 +65,8 @@ impl Document {
 }
 
 impl Suite {
-    /// Returns the suite of one solution. If it must pass every case, each case is a test. Otherwise
-    /// the one test is whether it got what it should. Each regression is a further test.
+    /// Returns the suite of one solution. If it must pass every case, each case is a test.
+    /// Otherwise the one test is whether it got what it should. Each regression is a further test.
     fn of(report: &Report, result: &SolutionResult) -> Self {
         let mut tests = Vec::new();
         if result.must_pass_all() && !result.cases.is_empty() {
@@ -83,8 +83,8 @@ impl Suite {
         }
     }
 
-    /// Returns a suite with one error that says that the run was interrupted. The cases that were not
-    /// judged are only skipped, so without this the report would look like a pass.
+    /// Returns a suite with one error that says that the run was interrupted. The cases that were
+    /// not judged are only skipped, so without this the report would look like a pass.
     fn of_interruption() -> Self {
         let test = Test {
             name: "the run is complete".into(),
@@ -158,7 +158,8 @@ impl Test {
 }
 
 impl Outcome {
-    /// Returns the outcome of a test with this verdict. A failure that a baseline tolerates is skipped.
+    /// Returns the outcome of a test with this verdict. A failure that a baseline tolerates is
+    /// skipped.
     fn of(report: &Report, verdict: Verdict, passes: bool) -> Self {
         let is_tolerated = report.tolerates_known_failures && report.command != Command::Grade;
         match verdict {

@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 
 /// A flag that tells work to stop. Its clones share it, and it is never cleared.
 ///
-/// Work calls [`check`](Self::check) between its steps, and never waits for longer than [`Self::MAX_WAIT`] at a time.
+/// Work calls [`check`](Self::check) between its steps, and never waits for longer than
+/// [`Self::MAX_WAIT`] at a time.
 #[derive(Clone, Debug, Default)]
 pub struct CancelToken {
     flag: Arc<AtomicBool>,
@@ -65,7 +66,8 @@ impl CancelToken {
         self.check()
     }
 
-    /// Turns the failure of cancelled work into `None`, for a caller that has something to show all the same.
+    /// Turns the failure of cancelled work into `None`, for a caller that has something to show all
+    /// the same.
     pub fn tolerate<T>(&self, outcome: Result<T>) -> Result<Option<T>> {
         match outcome {
             Err(_) if self.is_cancelled() => Ok(None),

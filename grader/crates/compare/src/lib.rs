@@ -1,7 +1,7 @@
 //! Compares an output with its answer in constant memory, and explains the first difference.
 //!
-//! [`compare`] goes by a [`Rule`]. Its `scan` module alone decides, and yields only an offset in each
-//! file. The other modules run only for a wrong output: `context` reads the bytes around those
+//! [`compare`] goes by a [`Rule`]. Its `scan` module alone decides, and yields only an offset in
+//! each file. The other modules run only for a wrong output: `context` reads the bytes around those
 //! offsets again, and `message` and `diff` describe them. [`Standard`] is a separate comparison,
 //! which behaves like the standard checkers of testlib.
 //!

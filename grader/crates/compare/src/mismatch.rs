@@ -26,8 +26,8 @@ pub struct DiffLine {
 }
 
 impl DiffLine {
-    /// Splits the text into the parts before the mark, in it and after it. Without a valid mark, the
-    /// first part is the whole text.
+    /// Splits the text into the parts before the mark, in it and after it. Without a valid mark,
+    /// the first part is the whole text.
     pub fn parts(&self) -> (&str, &str, &str) {
         if let Some((start, end)) = self.mark
             && let Some(marked) = self.text.get(start..end)

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 pub struct Rule {
     /// How white space is treated. The other fields apply to tokens, in every mode.
     pub mode: Mode,
-    /// How far a number may be from the answer's. Without a tolerance, numbers are compared as text.
+    /// How far a number may be from the answer's. Without a tolerance, numbers are compared as
+    /// text.
     pub tolerance: Option<Tolerance>,
     /// Whether upper and lower case count as equal. This covers only ASCII letters.
     pub ignore_case: bool,
@@ -36,7 +37,7 @@ pub struct Tolerance {
     pub absolute: f64,
     /// The largest difference that is allowed, as a fraction of the answer's number.
     pub relative: f64,
-    /// Whether the bounds also apply where the answer has an integer. If not, the answer `5` accepts
-    /// `5.00`, but not `5.0000001`.
+    /// Whether the bounds also apply where the answer has an integer. If not, the answer `5`
+    /// accepts `5.00`, but not `5.0000001`.
     pub covers_integers: bool,
 }

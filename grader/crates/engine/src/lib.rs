@@ -14,6 +14,8 @@
 //!
 //! This crate is internal to judge, and has no stable API.
 
+#![warn(missing_docs)]
+
 mod benchmark;
 pub mod build;
 mod engine;

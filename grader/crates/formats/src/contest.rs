@@ -1,4 +1,5 @@
-//! Finds the problems of a contest, which is a folder that holds several problems or archives of problems.
+//! Finds the problems of a contest, which is a folder that holds several problems or archives of
+//! problems.
 
 use std::path::{Path, PathBuf};
 
@@ -9,10 +10,12 @@ use crate::format::plain::pairing;
 use crate::format::{FORMATS, Format};
 use crate::shared::archive;
 
-/// How many levels below a contest its problems may lie. The second level is for a contest with rounds.
+/// How many levels below a contest its problems may lie. The second level is for a contest with
+/// rounds.
 const MAX_DEPTH: usize = 2;
 
-/// The folders and archives of a contest's problems, in natural order. A folder with cases of its own has none.
+/// The folders and archives of a contest's problems, in natural order. A folder with cases of its
+/// own has none.
 pub fn members(folder: &Path) -> Vec<PathBuf> {
     let marker_files: Vec<&str> = FORMATS
         .iter()
@@ -37,7 +40,8 @@ pub fn members(folder: &Path) -> Vec<PathBuf> {
             }
         }
     }
-    // A damaged archive among packages is probably a package too, so it must fail and not be skipped.
+    // A damaged archive among packages is probably a package too, so it must fail and not be
+    // skipped.
     if !members.is_empty() {
         members.extend(unreadable);
     }
@@ -47,7 +51,8 @@ pub fn members(folder: &Path) -> Vec<PathBuf> {
 
 /// What a folder holds, or `None` if it is a folder of tests or cannot be listed.
 ///
-/// It stops at the first input that has its answer beside it, so that a large folder of tests costs nothing.
+/// It stops at the first input that has its answer beside it, so that a large folder of tests costs
+/// nothing.
 fn entries_unless_tests(folder: &Path) -> Option<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in std::fs::read_dir(folder).ok()?.flatten() {
@@ -70,7 +75,8 @@ fn has_answer_beside(input: &Path) -> bool {
     })
 }
 
-/// Renames the problems that share a name to their paths from the contest, because reports tell problems by name.
+/// Renames the problems that share a name to their paths from the contest, because reports tell
+/// problems by name.
 pub fn make_names_unique(problems: &mut [Problem], contest_address: &Path) {
     let names: Vec<String> = problems
         .iter()

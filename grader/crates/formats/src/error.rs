@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use judge_base::error::{Diagnostic, Error, ErrorKind};
 use judge_base::text;
 
-/// A file or folder that cannot be loaded. A caller gets it from an [`Error`] with [`Error::cause`].
+/// A file or folder that cannot be loaded. A caller gets it from an [`Error`] with
+/// [`Error::cause`].
 #[derive(Clone, Debug)]
 pub struct LoadError {
-    /// The file or folder at fault. For a file in an archive, it is the archive's path followed by the file's name.
+    /// The file or folder at fault. For a file in an archive, it is the archive's path followed by
+    /// the file's name.
     pub path: PathBuf,
     /// The line at fault, counted from 1, if it is known.
     pub line: Option<usize>,
@@ -93,7 +95,8 @@ impl LoadError {
         Self::new(cause, path, error)
     }
 
-    /// Blames a file for an error about its settings, which was raised by code that does not know the file.
+    /// Blames a file for an error about its settings, which was raised by code that does not know
+    /// the file.
     pub(crate) fn invalid_settings(path: &Path, error: Error) -> Self {
         Self {
             help: error.help,
@@ -115,7 +118,8 @@ impl LoadError {
         Self { help, ..self }
     }
 
-    /// Offers the name that is nearest to that of the missing path, among the names in the same folder.
+    /// Offers the name that is nearest to that of the missing path, among the names in the same
+    /// folder.
     pub(crate) fn suggest_beside(self) -> Self {
         let help = Error::from(self.clone()).suggest_beside(&self.path).help;
         Self { help, ..self }

@@ -1,11 +1,12 @@
-//! Reads problems in the formats that judge knows, and the folders in which a class hands in its solutions.
+//! Reads problems in the formats that judge knows, and the folders in which a class hands in its
+//! solutions.
 //!
-//! [`Loader`] turns what a user names (a folder, an archive, a contest or a problem of the [`Workspace`]) into
-//! problems of the one model. It prints nothing: warnings are part of each problem, and a failure that is about a
-//! file is a [`LoadError`].
+//! [`Loader`] turns what a user names (a folder, an archive, a contest or a problem of the
+//! [`Workspace`]) into problems of the one model. It prints nothing: warnings are part of each
+//! problem, and a failure that is about a file is a [`LoadError`].
 //!
-//! Each format has one folder in `format/`, and one row in the table of `format/mod.rs`. The code that several formats
-//! use is in `shared/`.
+//! Each format has one folder in `format/`, and one row in the table of `format/mod.rs`. The code
+//! that several formats use is in `shared/`.
 //!
 //! This crate is internal to judge, and has no stable API.
 

@@ -1,4 +1,5 @@
-//! Turns what a user names (a folder, an archive, a contest or a problem of the workspace) into problems.
+//! Turns what a user names (a folder, an archive, a contest or a problem of the workspace) into
+//! problems.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -46,7 +47,8 @@ impl Loader<'_> {
         Ok(problems)
     }
 
-    /// Loads the problem with this name or path. If the path is a contest, it loads all of the contest's problems.
+    /// Loads the problem with this name or path. If the path is a contest, it loads all of the
+    /// contest's problems.
     pub fn load(&self, name: &str) -> Result<Vec<Problem>> {
         let mut problems = self.find(name)?;
         for problem in &mut problems {
@@ -60,7 +62,8 @@ impl Loader<'_> {
         self.flags.apply_to(problem)?;
         let is_interactive = problem.task.kind().interactor().is_some();
         let rules = &mut problem.task.rules;
-        // The user's own program reports by its exit code, even if the package's program reports by its message.
+        // The user's own program reports by its exit code, even if the package's program reports by
+        // its message.
         if self.flags.interactor.is_some() || (self.flags.checker.is_some() && !is_interactive) {
             rules.verdict_from_message = false;
         }
@@ -75,7 +78,8 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Reads what a name stands for. A problem of the workspace comes before a path with the same spelling.
+    /// Reads what a name stands for. A problem of the workspace comes before a path with the same
+    /// spelling.
     fn find(&self, name: &str) -> Result<Vec<Problem>> {
         let known = self.workspace.problem_names()?;
         let path = Path::new(name);
@@ -103,7 +107,8 @@ impl Loader<'_> {
     fn open_named(&self, name: &str) -> Result<Problem> {
         let folder = self.workspace.problems.join(name);
         let format = Format::of(&folder);
-        // Only a package holds its own cases. Those of any other problem are in the workspace's test data.
+        // Only a package holds its own cases. Those of any other problem are in the workspace's
+        // test data.
         if format.is_plain() || format.name == native::NAME {
             native::read_named(self.workspace, name, self.load_mode)
         } else {
@@ -111,7 +116,8 @@ impl Loader<'_> {
         }
     }
 
-    /// Reads a folder that is a problem or a contest. `address` is its path as the user would type it.
+    /// Reads a folder that is a problem or a contest. `address` is its path as the user would type
+    /// it.
     fn open_folder(&self, folder: &Path, name: &str, address: &Path) -> Result<Vec<Problem>> {
         let format = Format::of(folder);
         if format.is_plain() {
@@ -126,7 +132,8 @@ impl Loader<'_> {
         ))
     }
 
-    /// Reads every problem of a contest. Its error lists all that cannot be loaded, and has the cause of the first.
+    /// Reads every problem of a contest. Its error lists all that cannot be loaded, and has the
+    /// cause of the first.
     fn open_contest(
         &self,
         folder: &Path,
@@ -166,7 +173,8 @@ impl Loader<'_> {
         Ok(problems)
     }
 
-    /// Unpacks an archive and reads it. `address` is the archive's path, or a path that goes on into the archive.
+    /// Unpacks an archive and reads it. `address` is the archive's path, or a path that goes on
+    /// into the archive.
     fn open_archive(&self, archive: &Path, address: &Path) -> Result<Vec<Problem>> {
         let (entry, mut root) = archive::unpack(archive, self.cache, self.cancel)?;
         // People pack the problem's folder as often as they pack the files in it.
@@ -230,7 +238,8 @@ fn only_problem(mut problem: Problem, address: &Path) -> Vec<Problem> {
     vec![problem]
 }
 
-/// The error for a name that is no folder, no archive and none of the `known` problems of the workspace.
+/// The error for a name that is no folder, no archive and none of the `known` problems of the
+/// workspace.
 fn no_such_problem(name: &str, known: &[String]) -> LoadError {
     let path = Path::new(name);
     if path.exists() {

@@ -1,4 +1,5 @@
-//! Sets aside the inputs that have no answer, so that they do not keep the other cases from being judged.
+//! Sets aside the inputs that have no answer, so that they do not keep the other cases from being
+//! judged.
 
 use judge_base::error::Result;
 use judge_base::text;
@@ -9,10 +10,11 @@ use crate::error::{LoadCause, LoadError};
 /// The most inputs that one message names.
 const MAX_LISTED: usize = 20;
 
-/// Takes the cases that lack a required answer out of the problems, and returns the warnings that list them.
+/// Takes the cases that lack a required answer out of the problems, and returns the warnings that
+/// list them.
 ///
-/// `patterns` name the cases that the user wants judged, and no patterns mean all cases. A wanted case that lacks its
-/// answer is an error, unless `may_skip` is set.
+/// `patterns` name the cases that the user wants judged, and no patterns mean all cases. A wanted
+/// case that lacks its answer is an error, unless `may_skip` is set.
 pub fn set_aside(
     problems: &mut Vec<Problem>,
     patterns: &[String],
@@ -84,7 +86,8 @@ fn how_to_answer(problem: &Problem) -> String {
 
 /// Removes the cases that have no answer.
 ///
-/// If all cases shared 100 points evenly and `shares_again` is set, the cases that are left share those points.
+/// If all cases shared 100 points evenly and `shares_again` is set, the cases that are left share
+/// those points.
 fn remove_unanswered(problem: &mut Problem, shares_again: bool) {
     let share = 100.0 / problem.cases.len() as f64;
     let was_even = problem

@@ -30,7 +30,8 @@ pub struct CheckOptions {
     pub against: Option<AgainstOptions>,
 }
 
-/// Judges the reference and the shipped solutions of each problem, and warns of weak tests and limits.
+/// Judges the reference and the shipped solutions of each problem, and warns of weak tests and
+/// limits.
 pub fn check(session: &mut Session, options: &CheckOptions) -> Result<Judgement> {
     session.measures_afresh = options.measures_afresh;
     let problems = session.load(&options.problems, &options.load)?;

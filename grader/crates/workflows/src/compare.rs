@@ -14,8 +14,8 @@ use crate::{Judgement, LoadOptions, Session, solutions};
 
 /// The chance that any interval of a report misses the true ratio.
 const RISK: f64 = 0.025;
-/// The share by which each interval is widened. A program's layout in memory makes it a little faster
-/// or slower. That error is the same in every round, so more rounds do not reduce it.
+/// The share by which each interval is widened. A program's layout in memory makes it a little
+/// faster or slower. That error is the same in every round, so more rounds do not reduce it.
 const LAYOUT_BIAS: f64 = 0.02;
 /// Timing stops when one solution is surely faster, and the ratio is known to within this share.
 const CLEAR_SPREAD: f64 = 0.05;
@@ -27,8 +27,8 @@ const FINEST_SPREAD: f64 = 0.01;
 pub struct CompareOptions {
     /// The name or path of the problem.
     pub problem: String,
-    /// The paths or names of the solutions. The first is the base, with which the others are compared.
-    /// If there are fewer than two, the reference is the base.
+    /// The paths or names of the solutions. The first is the base, with which the others are
+    /// compared. If there are fewer than two, the reference is the base.
     pub solutions: Vec<String>,
     /// How long each solution is timed. It always gets the few rounds that an interval needs.
     pub budget: Duration,
@@ -73,7 +73,8 @@ pub fn compare(session: &Session, options: &CompareOptions) -> Result<Judgement>
     Ok(plan.into_judgement(report))
 }
 
-/// Times the solutions that passed against the base, and replaces their results with the timed ones.
+/// Times the solutions that passed against the base, and replaces their results with the timed
+/// ones.
 fn time(
     engine: &Engine,
     plan: &Plan,

@@ -29,8 +29,8 @@ pub struct GradeOptions {
     pub load: LoadOptions,
 }
 
-/// A class whose submissions have been found. Finding and judging are two steps, so that a caller can
-/// check its own arguments before the long one.
+/// A class whose submissions have been found. Finding and judging are two steps, so that a caller
+/// can check its own arguments before the long one.
 pub struct Grading<'a> {
     options: &'a GradeOptions,
     class: Class,

@@ -35,7 +35,8 @@ pub(crate) struct Plan {
     pub entries: Vec<Entry>,
     /// Whether a solution whose toolchain is missing is skipped. Otherwise it is an error.
     pub skips_missing: bool,
-    /// Whether a solution that cannot be read or has no toolchain gets JE. Otherwise it is an error.
+    /// Whether a solution that cannot be read or has no toolchain gets JE. Otherwise it is an
+    /// error.
     pub tolerates_bad_sources: bool,
     /// Whether the plan has every problem and every case of the workspace.
     pub is_whole: bool,
@@ -105,7 +106,8 @@ impl Entry {
         result
     }
 
-    /// Returns whether stopping at the first failure could keep the solution from getting its label.
+    /// Returns whether stopping at the first failure could keep the solution from getting its
+    /// label.
     fn needs_every_case(&self) -> bool {
         self.expected
             .as_ref()

@@ -125,7 +125,8 @@ impl<'a> Ranking<'a> {
         Ok(undecided)
     }
 
-    /// Judges the reference again if it or the tests have changed, so that its result is never stale.
+    /// Judges the reference again if it or the tests have changed, so that its result is never
+    /// stale.
     fn refresh_reference(&mut self, is_forced: bool) -> Result<()> {
         let Ok(reference) = solutions::reference(&self.prepared.problem) else {
             return self.remove(REFERENCE);
@@ -161,7 +162,8 @@ impl<'a> Ranking<'a> {
         kept.tests_digest != self.tests_digest.to_string()
     }
 
-    /// Returns the kept results with their ranks, best first. Of two equal ones, the older is first.
+    /// Returns the kept results with their ranks, best first. Of two equal ones, the older is
+    /// first.
     pub fn standings(&mut self, rejudges_reference: bool) -> Result<Vec<SolutionResult>> {
         match self.refresh_reference(rejudges_reference) {
             Err(error) if matches!(error.kind, ErrorKind::MissingToolchain | ErrorKind::Judge) => {
@@ -192,7 +194,8 @@ impl<'a> Ranking<'a> {
     }
 }
 
-/// Orders results by score, then by whether they were accepted, whether they ran, and their CPU time.
+/// Orders results by score, then by whether they were accepted, whether they ran, and their CPU
+/// time.
 fn better_first(a: &SolutionResult, b: &SolutionResult) -> Ordering {
     let key = |result: &SolutionResult| {
         (

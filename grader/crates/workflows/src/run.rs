@@ -35,8 +35,8 @@ pub fn run(session: &Session, options: &RunOptions) -> Result<Judgement> {
     run_and_watch(session, options, |_, _, _| {})
 }
 
-/// Like [`run`], and calls `on_found` for each solution before it is built. A caller can use that to
-/// note the files on which the results depend, even if the run fails later.
+/// Like [`run`], and calls `on_found` for each solution before it is built. A caller can use that
+/// to note the files on which the results depend, even if the run fails later.
 pub fn run_and_watch(
     session: &Session,
     options: &RunOptions,

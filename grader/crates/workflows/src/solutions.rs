@@ -197,8 +197,8 @@ pub(crate) fn cargo_target(session: &Session, name: &str) -> Result<Option<Named
     Ok(source.map(|source| NamedSolution::new(name, source)))
 }
 
-/// Returns the Cargo project of the workspace. No other project is used, because Cargo builds outside
-/// the sandbox.
+/// Returns the Cargo project of the workspace. No other project is used, because Cargo builds
+/// outside the sandbox.
 fn cargo_project(session: &Session) -> CargoProject {
     let project = match &session.workspace().root {
         Some(root) => CargoProject::around(root),
@@ -243,7 +243,8 @@ fn source_at(session: &Session, problem: &Problem, path: &Path) -> Result<Source
     Ok(Source::at(path))
 }
 
-/// Returns the error for a name that means nothing. `known` has the kept submissions and the targets.
+/// Returns the error for a name that means nothing. `known` has the kept submissions and the
+/// targets.
 fn unknown_solution(problem: &Problem, mut known: Vec<String>, typed: &str) -> Error {
     let error = Error::input(format!("there is no file or solution `{typed}`"));
     let typed_path = Path::new(typed);

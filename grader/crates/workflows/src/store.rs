@@ -111,8 +111,9 @@ impl Store {
         work(&self.connection).map_err(|error| database_error(&self.path, &error))
     }
 
-    /// Runs work in a transaction, which is undone if the work fails or refuses with an inner error.
-    /// It takes the write lock first, so that several judges wait for each other and do not fail.
+    /// Runs work in a transaction, which is undone if the work fails or refuses with an inner
+    /// error. It takes the write lock first, so that several judges wait for each other and do not
+    /// fail.
     fn write<T>(
         &mut self,
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<Result<T>>,
@@ -169,8 +170,8 @@ return Ok(Err(Error::input(message).help(help)));
         })
     }
 
-    /// Keeps a submission, and returns the name that it got. If the same source is kept under that name
-    /// already, only its result is renewed.
+    /// Keeps a submission, and returns the name that it got. If the same source is kept under that
+    /// name already, only its result is renewed.
     pub fn keep(&mut self, entry: &Entry<'_>, on_conflict: OnNameConflict) -> Result<String> {
         if let Some(path) = entry.bundle.and_then(stray_path) {
             let path = text::plain(path.display());
@@ -235,7 +236,8 @@ return Ok(Err(Error::input(message).help(help)));
         })
     }
 
-    /// Returns a submission's files. It fails if one of them would lie outside the submission's folder.
+    /// Returns a submission's files. It fails if one of them would lie outside the submission's
+    /// folder.
     pub fn source(&self, problem: &str, name: &str) -> Result<Option<Bundle>> {
         let query = "SELECT language, main, path, content
                      FROM submissions JOIN files ON submission = id WHERE problem = ? AND name = ?";

@@ -5,8 +5,8 @@ use judge_model::report::{Report, SolutionResult};
 
 use super::{Escapes, defuse};
 
-/// Returns the lines of `screen`, followed by an annotation for each failure, regression and warning.
-/// The lines are safe already, and must be printed as they are.
+/// Returns the lines of `screen`, followed by an annotation for each failure, regression and
+/// warning. The lines are safe already, and must be printed as they are.
 pub fn annotate(report: &Report, screen: &[String]) -> Vec<String> {
     // The runner obeys no command until it sees this token again, and a solution cannot guess it.
     let token = format!("judge-{:032x}", fastrand::u128(..));

@@ -70,7 +70,8 @@ fn remarks(report: &Report) -> impl Iterator<Item = String> {
         .chain(report.warnings.iter().cloned())
 }
 
-/// Escapes a text so that none of it has a meaning in Markdown, or in the HTML that Markdown may hold.
+/// Escapes a text so that none of it has a meaning in Markdown, or in the HTML that Markdown may
+/// hold.
 fn escape_markdown(text: &str) -> String {
     let escape = |c: char| {
         if c.is_ascii_punctuation() && !",/".contains(c) {

@@ -23,7 +23,8 @@ pub struct Failure<'a> {
     pub has_room: bool,
 }
 
-/// One solution: why it failed, and a table of its cases. Each failure opens as a sheet over the page.
+/// One solution: why it failed, and a table of its cases. Each failure opens as a sheet over the
+/// page.
 #[derive(Template)]
 #[template(path = "html/cases.html")]
 pub struct Cases<'a> {
@@ -54,7 +55,8 @@ impl<'a> Cases<'a> {
                 detailed: 0,
             })
             .collect();
-        // The smallest go first, so that the room that they leave is known when the larger ones come.
+        // The smallest go first, so that the room that they leave is known when the larger ones
+        // come.
         all.sort_by_cached_key(|cases| detail_sizes(cases.result).sum::<usize>());
         let total = all.len();
         let mut room = MAX_DETAIL_BYTES;

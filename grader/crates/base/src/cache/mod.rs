@@ -1,10 +1,10 @@
 //! The user's cache folder. Each entry is named by a hash of all that went into it, and is safe to
 //! delete.
 //!
-//! An entry is a folder that is filled under another name and then renamed, so it is never seen half
-//! made. A judge holds a shared lock on each entry that it uses, so that no other judge trims it.
-//! The entry's manifest has a hash of each file that it was made with, and an entry that no longer
-//! matches is made again. Whatever is added to an entry later is written as [`record`]s.
+//! An entry is a folder that is filled under another name and then renamed, so it is never seen
+//! half made. A judge holds a shared lock on each entry that it uses, so that no other judge trims
+//! it. The entry's manifest has a hash of each file that it was made with, and an entry that no
+//! longer matches is made again. Whatever is added to an entry later is written as [`record`]s.
 
 mod digest;
 mod entry;
@@ -19,7 +19,6 @@ use tempfile::TempDir;
 use crate::error::{Error, Result};
 use crate::os;
 
-pub use crate::os::private_folder;
 pub use digest::{Digest, read_record, record};
 pub use entry::Entry;
 
@@ -144,8 +143,8 @@ impl Cache {
         self.has_grown.store(true, Ordering::Relaxed);
     }
 
-    /// Removes the entries that were used longest ago, until the rest fit the limit. It does nothing
-    /// unless the cache has grown since the last call.
+    /// Removes the entries that were used longest ago, until the rest fit the limit. It does
+    /// nothing unless the cache has grown since the last call.
     pub fn trim(&self) {
         if !self.has_grown.swap(false, Ordering::Relaxed) {
             return;

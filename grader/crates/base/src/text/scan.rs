@@ -27,8 +27,8 @@ pub fn are_clean_twins(file: &File, twin: &File) -> io::Result<bool> {
     Ok(file.metadata()?.len() == twin.metadata()?.len() && scan(file, Some(twin), CHUNK)?)
 }
 
-/// Returns whether `file` is clean, and equal to `twin` if there is one. A chunk must be long enough
-/// to hold a BOM.
+/// Returns whether `file` is clean, and equal to `twin` if there is one. A chunk must be long
+/// enough to hold a BOM.
 pub(super) fn scan(file: &File, twin: Option<&File>, chunk: u64) -> io::Result<bool> {
     let size = file.metadata()?.len();
     let next_offset = AtomicU64::new(0);

@@ -1,4 +1,5 @@
-//! Runs a checker or interactor in its sandbox, with the files and arguments that its protocol gives it.
+//! Runs a checker or interactor in its sandbox, with the files and arguments that its protocol
+//! gives it.
 //!
 //! The [`protocols`](super::protocols) module reads what the program then reports.
 
@@ -231,7 +232,8 @@ impl<'a> CheckerRun<'a> {
         self.sandbox.scratch().open(Path::new(OUTPUT))
     }
 
-    /// Takes the input of another pass, if the program left one. It becomes the program's own input too.
+    /// Takes the input of another pass, if the program left one. It becomes the program's own input
+    /// too.
     pub fn take_next_input(&self) -> Result<Option<File>> {
         let scratch = self.sandbox.scratch();
         let Some(input) = scratch.take(Path::new(NEXT_INPUT))? else {

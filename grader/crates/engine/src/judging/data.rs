@@ -96,7 +96,8 @@ impl CaseData {
             .sum()
     }
 
-    /// Copies attachments into a scratch folder: the secret ones if `secret` is set, or else the others.
+    /// Copies attachments into a scratch folder: the secret ones if `secret` is set, or else the
+    /// others.
     pub fn attach(&self, scratch: &dyn ScratchFolder, secret: bool) -> Result<()> {
         for attachment in self
             .attachments

@@ -62,7 +62,8 @@ pub struct VerdictLimits<'a> {
 }
 
 impl<'a> VerdictLimits<'a> {
-    /// Returns the limits of a compiler, checker or other helper, which is stopped right at its limit.
+    /// Returns the limits of a compiler, checker or other helper, which is stopped right at its
+    /// limit.
     pub fn of_helper(resources: ResourceLimits, language: Option<&'a Language>) -> Self {
         Self {
             time: resources.cpu,
@@ -228,7 +229,8 @@ fn usual_causes(kind: CrashKind) -> &'static str {
     }
 }
 
-/// Whether the run might have passed with the machine to itself: it only just missed, or was starved.
+/// Whether the run might have passed with the machine to itself: it only just missed, or was
+/// starved.
 pub fn is_near_miss(run: &RunResult, limits: &VerdictLimits<'_>) -> bool {
     run.kill_reason == Some(KillReason::Starved)
         || (run.kill_reason.is_none() && run.cpu > limits.time)

@@ -1,8 +1,8 @@
 //! Runs a solution against an interactor.
 //!
-//! judge carries every byte between the two. That gives a transcript, and spares both sides SIGPIPE.
-//! It also lets the blame follow the cause and not the timing: the interactor learns that a solution
-//! has crashed only after it has dealt with all that the solution wrote before.
+//! judge carries every byte between the two. That gives a transcript, and spares both sides
+//! SIGPIPE. It also lets the blame follow the cause and not the timing: the interactor learns that
+//! a solution has crashed only after it has dealt with all that the solution wrote before.
 
 use std::time::{Duration, Instant};
 
@@ -24,7 +24,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// The most that is carried from one side to the other in one step.
 const MAX_CHUNK_BYTES: usize = 64 << 10;
 
-/// How long an interactor may leave the last output of a failed solution unread before its input is closed.
+/// How long an interactor may leave the last output of a failed solution unread before its input is
+/// closed.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// How a conversation has ended.
@@ -77,7 +78,8 @@ pub(super) fn interact<'s>(
 ) -> Result<Interaction> {
     let (questions, solution_out, interactor_in) = Relay::new()?;
     let (replies, interactor_out, solution_in) = Relay::new()?;
-    // Each side spends most of its time waiting for the other, so the sandboxes' wall limits are only a last resort.
+    // Each side spends most of its time waiting for the other, so the sandboxes' wall limits are
+    // only a last resort.
     let interactor_wall = interactor.sandbox.resources.wall;
     let last_resort = limits.resources.wall * 10 + interactor_wall;
     solution.resources.wall = last_resort;
@@ -157,7 +159,8 @@ impl Conversation<'_, '_> {
         let room = probes::MAX_SOURCE_BYTES - self.first_questions.len();
         self.first_questions
             .extend_from_slice(&question[..question.len().min(room)]);
-        // What a solution says to an interactor that has gone would push the deciding lines out of the transcript.
+        // What a solution says to an interactor that has gone would push the deciding lines out of
+        // the transcript.
         if self.questions.has_reader() {
             transcript.record(Speaker::Solution, question);
         }
@@ -190,7 +193,8 @@ impl Conversation<'_, '_> {
     fn end_solution(&mut self) -> Result<()> {
         let mut run = self.solution.finish()?;
         if let Some(reason) = self.kill_reason {
-            // The time limit outranks the output limit, and so does any reason of the sandbox's own.
+            // The time limit outranks the output limit, and so does any reason of the sandbox's
+            // own.
             let is_outranked = reason == KillReason::Output && run.cpu > self.limits.time;
             if !is_outranked && matches!(run.kill_reason, None | Some(KillReason::Asked)) {
                 run.kill_reason = Some(reason);
@@ -234,7 +238,8 @@ impl Conversation<'_, '_> {
         Ok(())
     }
 
-    /// Closes the input of a side whose partner has no more to say, and stops a side that says too much.
+    /// Closes the input of a side whose partner has no more to say, and stops a side that says too
+    /// much.
     fn pass_on_endings(&mut self) -> Result<()> {
         if self.replies.is_drained() {
             self.replies.close_reader();
@@ -317,7 +322,8 @@ impl Conversation<'_, '_> {
     /// Chooses between the solution's own failure and the interactor's result.
     fn blame(&self, run: &RunResult, check_result: &CheckResult) -> CheckResult {
         let has_rejected = matches!(check_result.verdict, Verdict::Wa | Verdict::Je);
-        // The solution was stopped, or had ended, only after its time limit, so what it last said came too late.
+        // The solution was stopped, or had ended, only after its time limit, so what it last said
+        // came too late.
         let was_late =
             run.cpu > self.limits.time && matches!(run.kill_reason, None | Some(KillReason::Asked));
         match decide::failure(run, self.limits) {
@@ -325,7 +331,8 @@ impl Conversation<'_, '_> {
             Some(_) if self.has_hung && run.kill_reason == Some(KillReason::Wall) => {
                 check_result.clone()
             }
-            // If the interactor failed only because a failed solution's output ended, the solution is to blame.
+            // If the interactor failed only because a failed solution's output ended, the solution
+            // is to blame.
             Some(mut failure) if !has_rejected || self.was_told_of_end => {
                 if run.kill_reason == Some(KillReason::Wall) {
                     failure.message += "; each side was waiting for the other, so flush the output after every query";

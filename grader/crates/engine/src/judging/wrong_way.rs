@@ -14,7 +14,8 @@ use judge_sandbox::ScratchFolder;
 use super::data::CaseData;
 use crate::build::Program;
 
-/// Returns a hint, with the flag that would help, if a failed solution seems to have used the wrong place.
+/// Returns a hint, with the flag that would help, if a failed solution seems to have used the wrong
+/// place.
 ///
 /// `stdout` is what the solution printed, and `output` is what was judged. They may be the same.
 pub fn hint(

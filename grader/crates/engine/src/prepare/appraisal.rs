@@ -1,7 +1,7 @@
 //! Finds the maximum scores of cases when only their checker knows them.
 //!
-//! The checker examines the jury's own answers. A checker that says only `ok` to those may still give
-//! points to a worse output, so it also examines some of those.
+//! The checker examines the jury's own answers. A checker that says only `ok` to those may still
+//! give points to a worse output, so it also examines some of those.
 
 use std::fs::File;
 use std::sync::LazyLock;

@@ -160,7 +160,8 @@ impl Shared {
                 }
                 Work::Case(built, index) => built.take_case(self, index),
             }
-            // A token tells nobody when it is cancelled, so each runner looks after each piece of work.
+            // A token tells nobody when it is cancelled, so each runner looks after each piece of
+            // work.
             self.withdraw_cancelled();
         }
     }

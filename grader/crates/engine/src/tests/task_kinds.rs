@@ -61,7 +61,7 @@ fn problem(fixture: &Fixture, answer: &str, passes: Option<u32>) -> Problem {
     let mut problem = fixture.problem(1);
     problem.cases[0].answer = Some(fixture.file(&format!("{answer}.ans"), answer));
     problem.task.rules.protocol = Protocol::Kattis;
-    problem.task.rules.passes = passes;
+    problem.task.rules.max_passes = passes;
     problem
 }
 

@@ -1,6 +1,7 @@
 //! Chooses the source for each problem in one person's folder.
 //!
-//! Nothing in the folder is trusted: no link out of it is followed, and only regular files are opened.
+//! Nothing in the folder is trusted: no link out of it is followed, and only regular files are
+//! opened.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -25,7 +26,8 @@ pub struct PersonFolder<'a> {
     /// The canonical path of the folder. The person's sources can import nothing from outside it.
     import_root: PathBuf,
     languages: &'a Languages,
-    /// Everything in the folder that is not itself a folder, by its path from there. The shallowest come first.
+    /// Everything in the folder that is not itself a folder, by its path from there. The shallowest
+    /// come first.
     files: Vec<PathBuf>,
     /// The folders that could not be listed, each with the reason.
     unreadable_folders: Vec<(PathBuf, String)>,
@@ -67,7 +69,8 @@ impl<'a> PersonFolder<'a> {
         })
     }
 
-    /// What the person has handed in for `problem`, which is one of `problems`. Their names are in lower case.
+    /// What the person has handed in for `problem`, which is one of `problems`. Their names are in
+    /// lower case.
     pub fn submission(
         &self,
         problem: &str,
@@ -146,8 +149,8 @@ impl<'a> PersonFolder<'a> {
         ))
     }
 
-    /// Explains why there is no source. `blank` has the files with the right name and no code, and `near` has those
-    /// with nearly the right name.
+    /// Explains why there is no source. `blank` has the files with the right name and no code, and
+    /// `near` has those with nearly the right name.
     fn nothing_to_judge(
         &self,
         problem: &str,

@@ -41,14 +41,16 @@ pub struct Person {
 pub enum Submission {
     /// A source that can be judged. It has its path from the class's folder, and its location.
     Source(String, Location),
-    /// The person has handed in nothing that can be judged. It has the reason, and a message that explains it.
+    /// The person has handed in nothing that can be judged. It has the reason, and a message that
+    /// explains it.
     Unusable(SubmissionIssue, String),
     /// The judge cannot tell what was handed in. It has the message of the error.
     Unreadable(String),
 }
 
 impl Class {
-    /// Reads a class's folder, which holds one folder for each person, and finds each one's source for each problem.
+    /// Reads a class's folder, which holds one folder for each person, and finds each one's source
+    /// for each problem.
     pub fn discover(root: &Path, problems: &[Problem], languages: &Languages) -> Result<Self> {
         const LAYOUT: &str =
             "give a folder that holds a folder for each person, as in DIR/ann/maze.cpp";
@@ -84,7 +86,8 @@ impl Class {
         Ok(class)
     }
 
-    /// Adds the person of a folder, unless the folder holds a problem. `names` are the problems' names in lower case.
+    /// Adds the person of a folder, unless the folder holds a problem. `names` are the problems'
+    /// names in lower case.
     fn add_person(
         &mut self,
         path: &Path,
@@ -121,7 +124,8 @@ impl Class {
         });
     }
 
-    /// Warns of each problem for which none of several people has a source, because its name is probably wrong.
+    /// Warns of each problem for which none of several people has a source, because its name is
+    /// probably wrong.
     fn warn_of_unsolved(&mut self, problems: &[Problem]) {
         for (index, problem) in problems.iter().enumerate() {
             let has_source =
@@ -151,7 +155,8 @@ impl Class {
     }
 }
 
-/// The problems' names in lower case. They must differ, because only the name tells which problem a file is for.
+/// The problems' names in lower case. They must differ, because only the name tells which problem a
+/// file is for.
 fn distinct_names(problems: &[Problem]) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for problem in problems {

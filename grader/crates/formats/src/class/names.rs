@@ -27,7 +27,8 @@ pub fn is_exact(file: &Path, problem: &str) -> bool {
             .is_some_and(|folder| folder.is_empty() || folder == problem)
 }
 
-/// Whether the problem's name is a word in the file's name, as in `maze (1).cpp` and `ann_maze.cpp.txt`.
+/// Whether the problem's name is a word in the file's name, as in `maze (1).cpp` and
+/// `ann_maze.cpp.txt`.
 pub fn is_version(file: &Path, problem: &str) -> bool {
     let stem = stem(file);
     let is_inside_word =
@@ -57,8 +58,8 @@ pub fn is_near(file: &Path, is_source: bool, problem: &str, problems: &[String])
         || (folders.is_empty() && GENERIC_STEMS.contains(&&*stem))
 }
 
-/// Whether a name is the problem's with a typing mistake. Names that differ in a number, as `task1` and `task2` do,
-/// belong to different problems.
+/// Whether a name is the problem's with a typing mistake. Names that differ in a number, as `task1`
+/// and `task2` do, belong to different problems.
 fn is_typo(stem: &str, problem: &str) -> bool {
     let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
     (digits(problem).is_empty() || digits(stem) == digits(problem))

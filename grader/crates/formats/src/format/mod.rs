@@ -1,6 +1,7 @@
 //! The problem formats that judge reads. Each has one folder here, and one row in [`FORMATS`].
 //!
-//! To add a format, make a folder whose module has a `detect` and a `read` function, and add its row to the table.
+//! To add a format, make a folder whose module has a `detect` and a `read` function, and add its
+//! row to the table.
 
 mod hydro;
 mod kattis;
@@ -22,13 +23,15 @@ pub struct Format {
     pub name: &'static str,
     /// The names of the files that show that an archive holds such a problem, without unpacking it.
     pub marker_files: &'static [&'static str],
-    /// Returns whether a folder is in this format. It is asked only if no earlier row has taken the folder.
+    /// Returns whether a folder is in this format. It is asked only if no earlier row has taken the
+    /// folder.
     pub detect: fn(&Path) -> bool,
     /// Reads the problem in a folder that `detect` has taken.
     pub read: fn(&ReadRequest<'_>) -> Result<Problem>,
 }
 
-/// Every format, in the order of detection. The last row takes any folder, so a new row goes above it.
+/// Every format, in the order of detection. The last row takes any folder, so a new row goes above
+/// it.
 pub static FORMATS: &[Format] = &[
     Format {
         name: native::NAME,
@@ -85,7 +88,8 @@ pub struct ReadRequest<'a> {
     pub name: &'a str,
     /// How much of the problem must be there.
     pub load_mode: LoadMode,
-    /// The workspace in which judge runs. Its defaults are only for a format that has none of its own.
+    /// The workspace in which judge runs. Its defaults are only for a format that has none of its
+    /// own.
     pub workspace: &'a Workspace,
     /// Whether judge has unpacked the folder from an archive.
     pub is_from_archive: bool,

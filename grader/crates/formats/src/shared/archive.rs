@@ -1,4 +1,5 @@
-//! Unpacks a zip archive into the cache. It limits the archive's size, and refuses anything that leads out of it.
+//! Unpacks a zip archive into the cache. It limits the archive's size, and refuses anything that
+//! leads out of it.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -22,12 +23,14 @@ const MAX_ENTRIES: usize = 100_000;
 const MAX_BYTES: u64 = 8 << 30;
 const MAX_DEPTH: usize = 40;
 const MAX_LINK_BYTES: u64 = 4096;
-/// The folder of the cache entry that holds the files, so that nothing else of the cache is ever beside a package.
+/// The folder of the cache entry that holds the files, so that nothing else of the cache is ever
+/// beside a package.
 const FOLDER: &str = "files";
 
 type Archive = ZipArchive<BufReader<File>>;
 
-/// Whether a path is a file with the extension of an archive. A Kattis `.kpp` file is a zip archive too.
+/// Whether a path is a file with the extension of an archive. A Kattis `.kpp` file is a zip archive
+/// too.
 pub fn is_archive(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     (extension == "zip" || extension == "kpp") && path.is_file()
@@ -45,8 +48,8 @@ fn damaged(archive: &Path, reason: impl Display) -> LoadError {
         .help("get the archive again, or unpack it yourself")
 }
 
-/// Whether a file in the top three levels of an archive has one of these names. Returns `None` if the archive cannot
-/// be read.
+/// Whether a file in the top three levels of an archive has one of these names. Returns `None` if
+/// the archive cannot be read.
 pub fn holds_any(path: &Path, names: &[&str]) -> Option<bool> {
     let is_named = |entry: &str| {
         entry.split('/').count() <= 3 && names.iter().any(|name| Path::new(entry).ends_with(name))
@@ -55,7 +58,8 @@ pub fn holds_any(path: &Path, names: &[&str]) -> Option<bool> {
     Some(archive.file_names().flatten().any(|entry| is_named(&entry)))
 }
 
-/// The paths of the files in an archive, without folders and litter. Returns `None` if the archive cannot be read.
+/// The paths of the files in an archive, without folders and litter. Returns `None` if the archive
+/// cannot be read.
 pub fn file_names(path: &Path) -> Option<Vec<String>> {
     let archive = open(path).ok()?;
     let names = archive.file_names().flatten();
@@ -72,7 +76,8 @@ pub fn is_unpacked(path: &Path, cache: &Cache) -> bool {
 
 /// Unpacks an archive, unless the cache has it already.
 ///
-/// Returns the cache entry and the folder with the archive's files. The files stay for as long as the entry is held.
+/// Returns the cache entry and the folder with the archive's files. The files stay for as long as
+/// the entry is held.
 pub fn unpack(path: &Path, cache: &Cache, cancel: &CancelToken) -> Result<(Entry, PathBuf)> {
     let digest = Digest::of_file(path)
         .map_err(|error| LoadError::new(LoadCause::Unreadable, path, error))?;
@@ -132,7 +137,8 @@ fn extract(source: &Path, root: &Path, cancel: &CancelToken) -> Result<()> {
         };
         written.map_err(|error| write_error(source, &name, error))?;
     }
-    // Links are made last, when their folders exist, so that nothing is ever written through a link.
+    // Links are made last, when their folders exist, so that nothing is ever written through a
+    // link.
     make_links(source, root, &links)
 }
 
@@ -175,8 +181,8 @@ fn make_links(source: &Path, root: &Path, links: &[Link]) -> Result<()> {
                 let message = format!("the link `{name}` leads out of the archive");
                 return Err(LoadError::in_file(LoadCause::OutsidePackage, source, message).into());
             }
-            // Nobody can tell where a broken link may lead later. It becomes a link to itself, which stays
-            // broken, and is an error only if the package uses it.
+            // Nobody can tell where a broken link may lead later. It becomes a link to itself,
+            // which stays broken, and is an error only if the package uses it.
             Err(_) => {
                 std::fs::remove_file(path)?;
                 os::symlink(path.file_name().unwrap_or_default(), path)?;
@@ -205,7 +211,8 @@ fn check_name(source: &Path, name: &str) -> Result<(), LoadError> {
     Ok(())
 }
 
-/// Writes one file. It must have the size that the archive declares, because the limit on the total relies on that.
+/// Writes one file. It must have the size that the archive declares, because the limit on the total
+/// relies on that.
 fn write(content: &mut impl Read, size: u64, path: &Path) -> io::Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))?;
     let written = io::copy(&mut content.take(size + 1), &mut File::create_new(path)?)?;
@@ -218,7 +225,8 @@ fn write(content: &mut impl Read, size: u64, path: &Path) -> io::Result<()> {
     }
 }
 
-/// The error for an entry that could not be written. It blames the archive, unless the disk is full.
+/// The error for an entry that could not be written. It blames the archive, unless the disk is
+/// full.
 fn write_error(source: &Path, name: &str, error: io::Error) -> Error {
     let error = Error::from(error);
     if error.kind == ErrorKind::Storage {

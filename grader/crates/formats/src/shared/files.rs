@@ -21,13 +21,15 @@ pub fn is_present(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-/// What a folder holds, in natural order and without litter. A folder that does not exist holds nothing.
+/// What a folder holds, in natural order and without litter. A folder that does not exist holds
+/// nothing.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     judge_base::folder::entries(folder)
         .map_err(|error| LoadError::new(LoadCause::Unreadable, folder, error).into())
 }
 
-/// The error for a step that failed in a walk of `root`. The library's own message does not give the cause.
+/// The error for a step that failed in a walk of `root`. The library's own message does not give
+/// the cause.
 pub fn walk_error(root: &Path, error: &walkdir::Error) -> LoadError {
     let path = error.path().unwrap_or(root);
     let about = |fault: String| LoadError::about(LoadCause::Unreadable, path, fault);

@@ -1,6 +1,8 @@
-//! Gives safe access to the files of a package, which is a problem's folder that someone else has made.
+//! Gives safe access to the files of a package, which is a problem's folder that someone else has
+//! made.
 //!
-//! A reader reaches every file through [`Package`], which refuses a path or a link that leads out of the folder.
+//! A reader reaches every file through [`Package`], which refuses a path or a link that leads out
+//! of the folder.
 
 use std::cell::Cell;
 use std::io::Read;
@@ -53,7 +55,8 @@ impl<'a> Package<'a> {
         problem
     }
 
-    /// The canonical path of a file or folder, or `None` if it does not exist. A relative path starts from the root.
+    /// The canonical path of a file or folder, or `None` if it does not exist. A relative path
+    /// starts from the root.
     pub fn find(&self, path: impl AsRef<Path>) -> Result<Option<PathBuf>> {
         self.find_within(&self.root.join(path), &self.root)
     }
@@ -116,7 +119,8 @@ impl<'a> Package<'a> {
         Ok(listed)
     }
 
-    /// Lists the files at any depth of a folder. Each has its path from that folder, and its canonical path.
+    /// Lists the files at any depth of a folder. Each has its path from that folder, and its
+    /// canonical path.
     pub fn files_under(&self, folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
         let mut files = Vec::new();
         for entry in self.entries(folder)? {
@@ -134,7 +138,8 @@ impl<'a> Package<'a> {
         Ok(files)
     }
 
-    /// Reads files that are to be built with a program. Each is given by its name and its canonical path.
+    /// Reads files that are to be built with a program. Each is given by its name and its canonical
+    /// path.
     pub fn overlay(&self, files: Vec<(PathBuf, PathBuf)>) -> Result<Files> {
         let size: u64 = files
             .iter()
@@ -167,12 +172,14 @@ impl<'a> Package<'a> {
         self.is_header(file) || self.languages.of_file(file).is_some()
     }
 
-    /// The location of one of the package's programs, which can import nothing from outside the package.
+    /// The location of one of the package's programs, which can import nothing from outside the
+    /// package.
     pub fn program(&self, path: impl AsRef<Path>) -> Result<Location> {
         self.program_within(&self.root.join(path), &self.root)
     }
 
-    /// Like `program`, but the program may link to a header in the folder of its contest, as validators often do.
+    /// Like `program`, but the program may link to a header in the folder of its contest, as
+    /// validators often do.
     pub fn shared_program(&self, path: &Path) -> Result<Location> {
         let is_contest =
             |folder: &Path| CONTEST_FILES.iter().any(|name| folder.join(name).is_file());
@@ -187,8 +194,8 @@ impl<'a> Package<'a> {
         }
     }
 
-    /// The location of a program whose links to headers stay in `import_root`, and whose other links stay in the
-    /// package.
+    /// The location of a program whose links to headers stay in `import_root`, and whose other
+    /// links stay in the package.
     fn program_within(&self, path: &Path, import_root: &Path) -> Result<Location> {
         let real = self.find(path)?.ok_or_else(|| missing_file(path))?;
         for entry in walkdir::WalkDir::new(&real)

@@ -1,4 +1,5 @@
-//! Helps the readers to find the programs of a problem, and to record the solutions that come with it.
+//! Helps the readers to find the programs of a problem, and to record the solutions that come with
+//! it.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

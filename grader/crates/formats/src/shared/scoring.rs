@@ -8,7 +8,8 @@ pub const MAX_GROUPS: usize = 1000;
 /// The message for groups that [`dependency_order`] cannot order.
 pub const CIRCULAR_GROUPS: &str = "its groups depend on each other in a circle";
 
-/// Scores a problem that has no points of its own: a solution gets 100 points if it passes, and otherwise none.
+/// Scores a problem that has no points of its own: a solution gets 100 points if it passes, and
+/// otherwise none.
 pub fn score_as_whole(problem: &mut Problem) {
     let scoring = &mut problem.scoring;
     for group in &mut scoring.groups {
@@ -28,7 +29,8 @@ pub fn score_as_whole(problem: &mut Problem) {
     }
 }
 
-/// Orders the indices of groups so that each comes after those that it needs. Returns `None` if they form a circle.
+/// Orders the indices of groups so that each comes after those that it needs. Returns `None` if
+/// they form a circle.
 pub fn dependency_order(needs: &[Vec<usize>]) -> Option<Vec<usize>> {
     let mut order = Vec::new();
     let mut is_placed = vec![false; needs.len()];

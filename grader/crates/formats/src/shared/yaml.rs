@@ -1,4 +1,5 @@
-//! Reads a package's YAML files key by key, so that the user can be warned of the keys that nothing has read.
+//! Reads a package's YAML files key by key, so that the user can be warned of the keys that nothing
+//! has read.
 
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
@@ -12,7 +13,8 @@ use serde_json::Value as Json;
 use super::files::read_text;
 use crate::error::{LoadCause, LoadError};
 
-/// A parsed YAML value. A scalar keeps its spelling, because a constant `1e9` or a file name `007` must not change.
+/// A parsed YAML value. A scalar keeps its spelling, because a constant `1e9` or a file name `007`
+/// must not change.
 #[derive(Clone, Debug)]
 enum Node {
     Null,
@@ -23,7 +25,8 @@ enum Node {
     Map(Vec<(String, Node)>),
 }
 
-/// Builds a [`Node`]. It holds an earlier reading of the same value, which tells the type of each part.
+/// Builds a [`Node`]. It holds an earlier reading of the same value, which tells the type of each
+/// part.
 struct NodeSeed<'a>(&'a Json);
 
 impl<'de> DeserializeSeed<'de> for NodeSeed<'_> {
@@ -202,7 +205,8 @@ impl Table {
 }
 
 impl Value {
-    /// An error that names the file and the key. `predicate` goes on from there, as in "must be a number".
+    /// An error that names the file and the key. `predicate` goes on from there, as in "must be a
+    /// number".
     pub fn error(&self, predicate: impl Display) -> LoadError {
         let subject = if self.key.is_empty() {
             "the file".into()

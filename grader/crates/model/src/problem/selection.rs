@@ -8,8 +8,8 @@ use judge_base::error::{Error, Result};
 use super::{Case, Problem};
 
 impl Problem {
-    /// Keeps only the cases that some pattern matches, and the problems that still have a case. With
-    /// no patterns, it keeps everything. A pattern that matches no case at all is an error.
+    /// Keeps only the cases that some pattern matches, and the problems that still have a case.
+    /// With no patterns, it keeps everything. A pattern that matches no case at all is an error.
     pub fn select(problems: &mut Vec<Self>, patterns: &[String]) -> Result<()> {
         if patterns.is_empty() {
             return Ok(());
@@ -38,9 +38,9 @@ impl Problem {
 
     /// Returns the indices of the cases that a pattern matches.
     ///
-    /// The pattern is tried as the exact name of a case, then as the path of an input file, and last
-    /// as a glob for the name of a case or of a folder that it is in. `sample` also matches every
-    /// sample.
+    /// The pattern is tried as the exact name of a case, then as the path of an input file, and
+    /// last as a glob for the name of a case or of a folder that it is in. `sample` also matches
+    /// every sample.
     pub fn matching(&self, pattern: &str) -> Result<Vec<usize>> {
         if let Some(index) = self.cases.iter().position(|case| case.name == pattern) {
             return Ok(vec![index]);

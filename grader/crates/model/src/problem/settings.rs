@@ -63,8 +63,8 @@ impl Settings {
         Ok(name.to_owned())
     }
 
-    /// Returns the text if it is a valid `io_name`, or else a message for the user. It is either one
-    /// stem, or the whole names of the input and the output with a comma between them.
+    /// Returns the text if it is a valid `io_name`, or else a message for the user. It is either
+    /// one stem, or the whole names of the input and the output with a comma between them.
     pub fn check_io_name(text: &str) -> Result<String, String> {
         if let Some((input, output)) = text.split_once(',')
             && input.trim() == output.trim()

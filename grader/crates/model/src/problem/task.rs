@@ -80,7 +80,8 @@ pub struct TaskRules {
     pub standard: Option<Standard>,
     /// The most times that the checker or the interactor may have a solution run on one case. It is
     /// `None` if the solution runs only once.
-    pub passes: Option<u32>,
+    #[serde(rename = "passes")]
+    pub max_passes: Option<u32>,
     /// The limits of the checker and the interactor.
     pub helper_limits: HelperLimits,
     /// Texts that must stay in a case's message when a long message of the checker is shortened.

@@ -15,16 +15,19 @@ pub enum TaskKind<P> {
     Batch {
         /// What decides on the output.
         check: OutputCheck<P>,
-        /// How often the checker may have the solution run on one case, if it may ask for more than one run.
+        /// How often the checker may have the solution run on one case, if it may ask for more than
+        /// one run.
         max_passes: Option<u32>,
     },
     /// The solution talks to an interactor, which alone sees the input.
     Interactive {
         /// The program that the solution talks to.
         interactor: P,
-        /// What decides on the file that the interactor writes. Without it, the interactor decides alone.
+        /// What decides on the file that the interactor writes. Without it, the interactor decides
+        /// alone.
         check: Option<OutputCheck<P>>,
-        /// How often the interactor may have the solution run on one case, if it may ask for more than one run.
+        /// How often the interactor may have the solution run on one case, if it may ask for more
+        /// than one run.
         max_passes: Option<u32>,
     },
 }
@@ -45,7 +48,7 @@ impl<P> TaskKind<P> {
     pub fn new(rules: &TaskRules, checker: Option<P>, interactor: Option<P>) -> Self {
         // Only a program can ask for another pass.
         let max_passes = if checker.is_some() || interactor.is_some() {
-            rules.passes
+            rules.max_passes
         } else {
             None
         };
@@ -99,14 +102,16 @@ impl<P> TaskKind<P> {
         self.checker().into_iter().chain(others)
     }
 
-    /// Returns how often a solution may be run on one case, if the jury may ask for more than one run.
+    /// Returns how often a solution may be run on one case, if the jury may ask for more than one
+    /// run.
     pub fn max_passes(&self) -> Option<u32> {
         match self {
             Self::Batch { max_passes, .. } | Self::Interactive { max_passes, .. } => *max_passes,
         }
     }
 
-    /// Returns whether a case cannot be judged without an answer. Otherwise a missing answer is an empty file.
+    /// Returns whether a case cannot be judged without an answer. Otherwise a missing answer is an
+    /// empty file.
     pub fn requires_answers(&self) -> bool {
         match self {
             Self::Batch { .. } => true,
@@ -114,7 +119,8 @@ impl<P> TaskKind<P> {
         }
     }
 
-    /// Returns whether an answer is of any use, so that the reference should write one for a new case.
+    /// Returns whether an answer is of any use, so that the reference should write one for a new
+    /// case.
     pub fn uses_answers(&self) -> bool {
         self.check().is_some()
     }

@@ -236,8 +236,8 @@ impl Language {
             .any(|pattern| pattern.is_match(stem))
     }
 
-    /// Checks the patterns and commands of a row from judge.toml. It also makes the relative paths of
-    /// tools start from `root`, and drops the leading dots of extensions.
+    /// Checks the patterns and commands of a row from judge.toml. It also makes the relative paths
+    /// of tools start from `root`, and drops the leading dots of extensions.
     pub(super) fn check_and_normalise(&mut self, root: &Path) -> Result<(), String> {
         let imports = self.imports.iter().flatten();
         for pattern in imports

@@ -30,8 +30,8 @@ impl Languages {
         languages
     }
 
-    /// Changes or adds a language by a row from the judge.toml in the folder `root`. A row that lists
-    /// extensions takes them from the other languages. The error is a message for the user.
+    /// Changes or adds a language by a row from the judge.toml in the folder `root`. A row that
+    /// lists extensions takes them from the other languages. The error is a message for the user.
     pub fn change(&mut self, name: &str, mut row: Language, root: &Path) -> Result<(), String> {
         row.check_and_normalise(root)?;
         let claims_extensions = !row.extensions().is_empty();
@@ -76,8 +76,8 @@ impl Languages {
         self.iter().find(|language| language.is_source(path))
     }
 
-    /// Names a row and fills in its missing keys. They come from the language that its `like` names,
-    /// or else from the language that it changes.
+    /// Names a row and fills in its missing keys. They come from the language that its `like`
+    /// names, or else from the language that it changes.
     fn complete(&self, name: &str, mut row: Language) -> Result<Language, String> {
         let base = match &row.like {
             Some(other) => Some(self.named(other).map_err(|error| error.to_string())?),

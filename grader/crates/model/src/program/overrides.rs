@@ -34,7 +34,8 @@ pub struct BuildOverrides {
     /// The only languages that are allowed, or `None` if all are.
     pub languages: Option<Vec<String>>,
     /// The limit on the total size of the sources.
-    pub most_bytes: Option<u64>,
+    #[serde(rename = "most_bytes")]
+    pub max_bytes: Option<u64>,
     /// The limit on the compiler's time.
     pub compile_time: Option<Duration>,
     /// The limit on the compiler's memory, in bytes.
@@ -75,7 +76,7 @@ impl BuildOverrides {
             ));
         }
         let size = bundle.files.values().map(|bytes| bytes.len() as u64).sum();
-        match self.most_bytes {
+        match self.max_bytes {
             Some(limit) if size > limit => Some(format!(
                 "the source has {}; the problem's limit is {}",
                 Size(size),
@@ -104,7 +105,8 @@ impl BuildOverrides {
 
         if !self.constants.is_empty() {
             for bytes in bundle.files.values_mut() {
-                // A source may be in any encoding, so the bytes that are not UTF-8 are kept as they are.
+                // A source may be in any encoding, so the bytes that are not UTF-8 are kept as they
+                // are.
                 let mut filled = Vec::with_capacity(bytes.len());
                 for chunk in bytes.utf8_chunks() {
                     filled.extend(fill_constants(chunk.valid(), &self.constants).as_bytes());

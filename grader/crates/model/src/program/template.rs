@@ -55,7 +55,8 @@ impl From<Template> for String {
 }
 
 impl Template {
-    /// Returns the command that has `sh` run a script with these arguments, the first of which is `$0`.
+    /// Returns the command that has `sh` run a script with these arguments, the first of which is
+    /// `$0`.
     pub fn shell(script: &str, arguments: &[&str]) -> Self {
         let words = [&["sh", "-c", script], arguments].concat();
         Self(words.into_iter().map(String::from).collect())
@@ -66,8 +67,8 @@ impl Template {
         &self.0
     }
 
-    /// Checks that the command uses only the `known` placeholders, and uses them correctly. `key` is
-    /// the command's name in judge.toml, for the message.
+    /// Checks that the command uses only the `known` placeholders, and uses them correctly. `key`
+    /// is the command's name in judge.toml, for the message.
     pub fn check(&self, key: &str, known: &[&str]) -> Result<(), String> {
         let placeholder = Regex::new(r"\$?\{[a-z_]+\}").expect("the pattern is valid");
         for word in &self.0 {

@@ -5,7 +5,7 @@ use judge_base::units::finite;
 use judge_compare::DiffLine;
 use serde::{Deserialize, Serialize};
 
-use super::Utterance;
+use super::TranscriptLine;
 use crate::problem::{Case, CaseScore, Problem};
 use crate::verdict::Verdict;
 
@@ -98,7 +98,7 @@ pub struct Detail {
     pub stderr: Excerpt,
     /// The first and last lines that the solution and the interactor sent each other.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub transcript: Vec<Utterance>,
+    pub transcript: Vec<TranscriptLine>,
     /// The line at which the solution crashed, if that is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_line: Option<SourceLine>,

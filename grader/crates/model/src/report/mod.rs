@@ -25,7 +25,7 @@ pub use collector::ResultCollector;
 pub use compared::ComparedPair;
 pub use result::{GroupResult, SolutionResult, Standing, SubmissionIssue};
 pub use scoreboard::{Cell, Column, Row, Scoreboard};
-pub use transcript::{Speaker, Transcript, Utterance};
+pub use transcript::{Speaker, Transcript, TranscriptLine};
 
 /// The version of the JSON report. Fields may be added within a version, but none is removed or
 /// changes its meaning.

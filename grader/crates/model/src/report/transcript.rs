@@ -31,7 +31,7 @@ pub enum Speaker {
 
 /// One line of a transcript, ready to show.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Utterance {
+pub struct TranscriptLine {
     /// Who wrote the line.
     pub speaker: Speaker,
     /// The line, escaped and cut to a fixed width.
@@ -94,31 +94,31 @@ impl Transcript {
         self.lines.push_back((speaker, line));
     }
 
-    /// Returns whether recording has stopped, because the solution went on talking for too long after
-    /// the interactor closed its output.
+    /// Returns whether recording has stopped, because the solution went on talking for too long
+    /// after the interactor closed its output.
     fn is_cut_short(&self) -> bool {
         self.after_close
             .is_some_and(|count| count > MAX_LINES_AFTER_CLOSE)
     }
 
     /// Returns the recorded lines, with a remark at each place where some are left out.
-    pub fn lines(&self) -> Vec<Utterance> {
-        let shown = |(speaker, line): &(Speaker, Vec<u8>)| Utterance {
+    pub fn lines(&self) -> Vec<TranscriptLine> {
+        let shown = |(speaker, line): &(Speaker, Vec<u8>)| TranscriptLine {
             speaker: *speaker,
             text: text::visible_start(line, WIDTH),
         };
-        let mut lines: Vec<Utterance> = self.lines.iter().map(shown).collect();
+        let mut lines: Vec<TranscriptLine> = self.lines.iter().map(shown).collect();
         if self.omitted > 0 {
             lines.insert(
                 FIRST_LINES,
-                Utterance {
+                TranscriptLine {
                     speaker: Speaker::Omitted,
                     text: text::count(self.omitted, "more line"),
                 },
             );
         }
         if self.is_cut_short() {
-            lines.push(Utterance {
+            lines.push(TranscriptLine {
                 speaker: Speaker::Omitted,
                 text: "more from the solution".into(),
             });

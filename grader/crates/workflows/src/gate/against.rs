@@ -26,7 +26,8 @@ pub struct AgainstOptions {
     pub revision: String,
     /// The share by which a solution may become slower or larger, such as 0.1.
     pub threshold: f64,
-    /// How long each changed solution is timed. It always gets the few rounds that an interval needs.
+    /// How long each changed solution is timed. It always gets the few rounds that an interval
+    /// needs.
     pub budget: Duration,
 }
 
@@ -48,8 +49,8 @@ impl<'a> OldRevision<'a> {
         })
     }
 
-    /// Judges the old solutions on today's cases, and times those that have changed against today's.
-    /// `report` has the results of `plan`, and gets the findings.
+    /// Judges the old solutions on today's cases, and times those that have changed against
+    /// today's. `report` has the results of `plan`, and gets the findings.
     pub fn compare(
         &self,
         session: &Session,
@@ -192,8 +193,8 @@ impl<'a> OldRevision<'a> {
     }
 }
 
-/// Returns the old solution of the same name. If there is none and the solution is today's reference,
-/// it returns the old reference.
+/// Returns the old solution of the same name. If there is none and the solution is today's
+/// reference, it returns the old reference.
 fn old_solution(
     solution: &NamedSolution,
     problem: &Problem,

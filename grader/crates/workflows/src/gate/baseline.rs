@@ -114,7 +114,8 @@ pub fn apply(report: &mut Report, baseline: &Report, now: &Inventory, is_whole: 
 
 /// Returns how a result is worse than the earlier one of the same solution, if it is.
 ///
-/// A failure that `before` had too is no regression. A failure on a new case or of a new solution is.
+/// A failure that `before` had too is no regression. A failure on a new case or of a new solution
+/// is.
 pub fn regression(before: Option<&SolutionResult>, now: &SolutionResult) -> Option<Regression> {
     if now.passes() || now.incomplete {
         return None;

@@ -1,4 +1,5 @@
-//! Puts reports together: the shards of one run, or several whole runs. Nothing that was judged is lost.
+//! Puts reports together: the shards of one run, or several whole runs. Nothing that was judged is
+//! lost.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,8 +14,8 @@ use judge_model::verdict::Verdict;
 use super::shard::Share;
 use super::warnings;
 
-/// Joins reports, each of which comes with the name of its file. If they are shards, they must be all
-/// the shards of one run.
+/// Joins reports, each of which comes with the name of its file. If they are shards, they must be
+/// all the shards of one run.
 pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     for (name, report) in &reports {
         check_shard(name, report)?;
@@ -97,7 +98,8 @@ fn check_shard(name: &str, report: &Report) -> Result<()> {
     Err(Error::input(fault).help("run that shard again"))
 }
 
-/// Removes each result without a mark for which another report has a better one, so that no format shows it.
+/// Removes each result without a mark for which another report has a better one, so that no format
+/// shows it.
 fn drop_superseded(report: &mut Report) {
     // The index and the precedence of the result that counts, for each person and problem.
     let mut counting: BTreeMap<(Option<String>, String), (usize, u8)> = BTreeMap::new();
@@ -196,8 +198,8 @@ fn problem_of(outline: &Outline) -> Option<Problem> {
     Some(problem)
 }
 
-/// Joins the parts of one solution's result, and scores the whole. Returns `None` if a case is missing
-/// for no reason.
+/// Joins the parts of one solution's result, and scores the whole. Returns `None` if a case is
+/// missing for no reason.
 fn join(outline: &Outline, parts: &[&SolutionResult]) -> Option<SolutionResult> {
     let as_expected = parts.iter().map(|part| part.as_expected).min()?;
     let problem = problem_of(outline)?;

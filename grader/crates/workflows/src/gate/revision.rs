@@ -37,8 +37,8 @@ fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<String
 }
 
 impl Snapshot {
-    /// Copies a revision of the repository around `folder`. Git works on an index file of our own, so
-    /// the user's index and work tree stay as they are.
+    /// Copies a revision of the repository around `folder`. Git works on an index file of our own,
+    /// so the user's index and work tree stay as they are.
     pub fn take(folder: &Path, revision: &str, cache: &Cache) -> Result<Self> {
         let top_level = git(folder, &["rev-parse", "--show-toplevel"], None)?;
         let work_tree = fs_err::canonicalize(top_level)?;

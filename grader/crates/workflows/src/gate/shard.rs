@@ -1,7 +1,8 @@
 //! Splits work among CI jobs.
 //!
-//! A solution that must pass everything is split by case, so that each shard can tell by itself whether it has
-//! failed. A solution that is meant to fail stays whole in one shard, for the same reason.
+//! A solution that must pass everything is split by case, so that each shard can tell by itself
+//! whether it has failed. A solution that is meant to fail stays whole in one shard, for the same
+//! reason.
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
@@ -49,8 +50,8 @@ impl Share {
 
     /// Describes the whole plan, so that merging can tell that all shards belong to one run.
     ///
-    /// Shards of different versions of judge are compared by these hashes, so what goes into them and
-    /// its order must not change.
+    /// Shards of different versions of judge are compared by these hashes, so what goes into them
+    /// and its order must not change.
     pub(crate) fn describe(self, entries: &[Entry], builder: &Builder) -> Result<Shard> {
         let mut solutions = Vec::new();
         let mut problems = BTreeMap::new();
@@ -95,8 +96,8 @@ impl Share {
         })
     }
 
-    /// Returns this shard's part of a problem, for the solution at `position` in the plan. It returns
-    /// `None` if the shard has no case of that solution.
+    /// Returns this shard's part of a problem, for the solution at `position` in the plan. It
+    /// returns `None` if the shard has no case of that solution.
     pub(crate) fn part_of(
         self,
         prepared: &Arc<PreparedProblem>,

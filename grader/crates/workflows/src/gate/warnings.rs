@@ -1,4 +1,5 @@
-//! Finds signs that a problem's limits or tests are too weak, although every solution got its verdict.
+//! Finds signs that a problem's limits or tests are too weak, although every solution got its
+//! verdict.
 
 use judge_base::units::Time;
 use judge_model::report::{CaseResult, SolutionResult};

@@ -173,7 +173,8 @@ pub fn case_file(folder: &Path, name: &str, extension: &str) -> PathBuf {
     folder.join(format!("{name}.{extension}"))
 }
 
-/// Hashes a file as judging would read it, so that a checkout with CRLF line ends is not out of date.
+/// Hashes a file as judging would read it, so that a checkout with CRLF line ends is not out of
+/// date.
 fn digest(file: &File, problem: &Problem) -> Result<Digest> {
     if problem.task.rules.raw {
         Digest::of_reader(FromStart::new(file))

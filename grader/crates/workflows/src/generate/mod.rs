@@ -1,4 +1,5 @@
-//! Brings a problem's test data in line with the `[cases]` of its problem.toml, or says where it is not.
+//! Brings a problem's test data in line with the `[cases]` of its problem.toml, or says where it is
+//! not.
 //!
 //! A record beside the data lists the cases that were generated. With it, other cases are never
 //! overwritten, and a generated case is removed when its line is.

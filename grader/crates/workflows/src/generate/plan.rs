@@ -43,7 +43,8 @@ pub struct GenerationPlan {
 }
 
 impl GenerationPlan {
-    /// Runs the generators, the validator and the reference, and compares their output with the data.
+    /// Runs the generators, the validator and the reference, and compares their output with the
+    /// data.
     pub fn make(engine: &Engine, prepared: &PreparedProblem) -> Result<Self> {
         let problem = &*prepared.problem;
         let settings = &problem.generator_settings;

@@ -12,15 +12,16 @@ use super::Session;
 pub struct LoadOptions {
     /// Settings that take priority over those of problem.toml and judge.toml.
     pub settings: Settings,
-    /// The names, folders or patterns of the cases to judge. If there are none, every case is judged.
+    /// The names, folders or patterns of the cases to judge. If there are none, every case is
+    /// judged.
     pub cases: Vec<String>,
     /// Whether an input without an answer is left out with a warning. Otherwise it is an error.
     pub skips_unanswered: bool,
 }
 
 impl Session {
-    /// Returns the named problems, ready for judging. With no names, it returns every problem of the
-    /// workspace.
+    /// Returns the named problems, ready for judging. With no names, it returns every problem of
+    /// the workspace.
     pub fn load(&self, names: &[String], options: &LoadOptions) -> Result<Vec<Problem>> {
         let mut problems = self.read(LoadMode::Whole, names, &options.settings)?;
         let warnings =
@@ -38,7 +39,8 @@ impl Session {
         only_problem(name, self.load(&[name.to_owned()], options)?)
     }
 
-    /// Like [`load`](Self::load), for a workflow that makes its own cases. The problems need no tests.
+    /// Like [`load`](Self::load), for a workflow that makes its own cases. The problems need no
+    /// tests.
     pub(crate) fn load_programs(
         &self,
         names: &[String],

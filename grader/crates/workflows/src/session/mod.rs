@@ -86,8 +86,8 @@ pub struct Session {
 }
 
 impl Session {
-    /// Reads the workspace around the folder of the options. Cancelling the token stops all the work
-    /// of this session.
+    /// Reads the workspace around the folder of the options. Cancelling the token stops all the
+    /// work of this session.
     pub fn open(
         options: SessionOptions,
         cancel: CancelToken,
@@ -111,8 +111,8 @@ impl Session {
         })
     }
 
-    /// Runs this session's work on a scheduler that other sessions may use too. The number of workers
-    /// and the isolation are then those of the scheduler.
+    /// Runs this session's work on a scheduler that other sessions may use too. The number of
+    /// workers and the isolation are then those of the scheduler.
     ///
     /// The cache is shared as well, because the scheduler's sandboxes keep programs from it.
     pub fn with_scheduler(self, scheduler: Arc<Scheduler>, cache: Arc<Cache>) -> Self {
@@ -228,8 +228,9 @@ impl Session {
         }
     }
 
-    /// Fails if there is no sandbox, unless the user has asked for none. Call it before other people's
-    /// code runs. It also covers the programs that loading a package runs on this machine later.
+    /// Fails if there is no sandbox, unless the user has asked for none. Call it before other
+    /// people's code runs. It also covers the programs that loading a package runs on this machine
+    /// later.
     pub fn require_isolation(&mut self) -> Result<()> {
         self.trusts_programs = self.options.sandbox == SandboxPolicy::None;
         let level = match &self.remote {
@@ -278,7 +279,8 @@ impl Session {
     /// its programs.
     fn build_note_lines(&self, results: &[SolutionResult]) -> Vec<String> {
         let mut notes = lock(&self.build_notes).clone();
-        // A result from the cache or from another machine was not built here, and has its own notes.
+        // A result from the cache or from another machine was not built here, and has its own
+        // notes.
         for result in results {
             for note in &result.notes {
                 notes.insert((note.clone(), result.solution.clone()));

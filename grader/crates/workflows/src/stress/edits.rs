@@ -6,14 +6,15 @@ use std::ops::Range;
 use super::document::{Document, Place, number, rank};
 use super::shape::{Axis, Part};
 
-/// Only this many numbers are lowered in one pass. A later pass over a smaller input gets to the rest.
+/// Only this many numbers are lowered in one pass. A later pass over a smaller input gets to the
+/// rest.
 const MAX_LOWERED: usize = 300;
 
 /// One change to a document.
 #[derive(Clone, Debug)]
 pub enum Edit<'a> {
-    /// Drops some items and lowers their count. If numbers may refer to them by position, counted from
-    /// `numbered_from`, those are mended too.
+    /// Drops some items and lowers their count. If numbers may refer to them by position, counted
+    /// from `numbered_from`, those are mended too.
     Drop {
         axis: &'a Axis,
         items: Range<usize>,
@@ -37,7 +38,8 @@ pub enum Edit<'a> {
     Swap(Place, usize, Place, usize),
 }
 
-/// Cuts `0..length` into about `parts` chunks. The last comes first, because the end of an input matters least.
+/// Cuts `0..length` into about `parts` chunks. The last comes first, because the end of an input
+/// matters least.
 fn chunks(length: usize, parts: usize) -> impl Iterator<Item = Range<usize>> {
     let size = length.div_ceil(parts).max(1);
     // With more parts than items, the pass before has tried them one by one.
@@ -75,8 +77,8 @@ pub fn drops(axes: &[Axis], parts: usize) -> Vec<Edit<'_>> {
     edits
 }
 
-/// Returns whether a token is edited character by character. A row of a grid such as `1010` also reads
-/// as a number, so a token of only 0 and 1 is both a word and a number.
+/// Returns whether a token is edited character by character. A row of a grid such as `1010` also
+/// reads as a number, so a token of only 0 and 1 is both a word and a number.
 fn is_word(token: &[u8]) -> bool {
     number(token).is_none() || (token.len() > 1 && token.iter().all(|byte| b"01".contains(byte)))
 }
@@ -155,7 +157,8 @@ pub fn lowerings(document: &Document) -> Vec<Edit<'static>> {
         }
     }
     for (place, old) in numbers {
-        // The steps towards zero halve each time, so they find a threshold as a binary search would.
+        // The steps towards zero halve each time, so they find a threshold as a binary search
+        // would.
         let steps = std::iter::successors(Some(old / 2), |step| Some(step / 2))
             .take_while(|step| *step != 0);
         let nearer = [0, 1, 2, old.abs()]

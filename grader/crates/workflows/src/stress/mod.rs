@@ -1,7 +1,7 @@
 //! Finds an input that breaks a solution, and makes it small.
 //!
-//! `setup` loads the problem and builds its programs, and `search` runs them. `shrink` decides which
-//! `edits` to try on the input, which it reads as a `document` of some `shape`.
+//! `setup` loads the problem and builds its programs, and `search` runs them. `shrink` decides
+//! which `edits` to try on the input, which it reads as a `document` of some `shape`.
 
 mod document;
 mod edits;
@@ -64,8 +64,8 @@ pub struct StressOptions {
     pub settings: Settings,
 }
 
-/// Searches for a failing input, shrinks it and saves it. If the session is cancelled while the input
-/// shrinks, the report has the smallest one so far.
+/// Searches for a failing input, shrinks it and saves it. If the session is cancelled while the
+/// input shrinks, the report has the smallest one so far.
 pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
     let prepared = PreparedProblem::new(setup::load_problem(session, options)?);
     let problem = &*prepared.problem;
@@ -230,7 +230,8 @@ fn shrink(
     Ok(smallest)
 }
 
-/// Returns whether a case is judged differently from a new case of the problem, apart from its score.
+/// Returns whether a case is judged differently from a new case of the problem, apart from its
+/// score.
 fn has_own_settings(case: &Case, problem: &Problem) -> bool {
     let settings = CaseSettings {
         max_score: problem.settings.max_score,

@@ -68,8 +68,9 @@ enum Stop {
     OutOfTime,
 }
 
-/// Chooses the size of the input with this number. Most bugs show on some small input, so most sizes
-/// are small. One in sixteen is large, and those grow towards `max_size` as the search goes on.
+/// Chooses the size of the input with this number. Most bugs show on some small input, so most
+/// sizes are small. One in sixteen is large, and those grow towards `max_size` as the search goes
+/// on.
 fn size_for(number: usize, max_size: u64) -> u64 {
     let number = number as u64;
     let mut random = fastrand::Rng::with_seed(number);
@@ -137,7 +138,8 @@ impl Search<'_> {
         generator.arguments.iter().map(fill).collect()
     }
 
-    /// Returns a note if the generator's output does not depend on its seed, or not only on its seed.
+    /// Returns a note if the generator's output does not depend on its seed, or not only on its
+    /// seed.
     pub fn check_seeding(&self, generator: &Generator) -> Result<Option<&'static str>> {
         let size = generator.max_size.min(4);
         // The first seed is tried twice.
@@ -177,7 +179,8 @@ impl Search<'_> {
             let outcome = self
                 .answer(worker, &input)
                 .and_then(|answer| Ok((self.failure(worker, &input, &answer)?, answer)));
-            // Only an input on which something goes wrong is validated. That saves a quarter of the time.
+            // Only an input on which something goes wrong is validated. That saves a quarter of the
+            // time.
             if !matches!(outcome, Ok((None, _)))
                 && let Some(fault) = self.fault_in(worker, &input)?
             {
@@ -244,7 +247,8 @@ impl Search<'_> {
         }
     }
 
-    /// Fails if the checker refuses even the reference. Such an input says nothing about the solution.
+    /// Fails if the checker refuses even the reference. Such an input says nothing about the
+    /// solution.
     fn ensure_answerable(
         &self,
         worker: &WorkerThread<'_>,
@@ -345,8 +349,8 @@ impl Search<'_> {
         shrink::shrink(bytes, &mut oracle, &|| Instant::now() < deadline)
     }
 
-    /// Replaces `best` with a smaller generated input that fails alike. This is all that can be done
-    /// without a validator, because an edited input might be nonsense.
+    /// Replaces `best` with a smaller generated input that fails alike. This is all that can be
+    /// done without a validator, because an edited input might be nonsense.
     fn regenerate(
         &self,
         generator: &Generator,

@@ -22,7 +22,8 @@ pub struct Axis {
     pub length: usize,
 }
 
-/// Where the items lie. An axis has several parts when one count serves them all, as in a square matrix.
+/// Where the items lie. An axis has several parts when one count serves them all, as in a square
+/// matrix.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Part {
     /// Item `i` is the lines from `bounds[i]` up to `bounds[i + 1]`.
@@ -56,7 +57,8 @@ pub fn axes(document: &Document) -> Vec<Axis> {
     axes
 }
 
-/// Adds the series that no number counts: all lines, the columns of a block, and the characters of words.
+/// Adds the series that no number counts: all lines, the columns of a block, and the characters of
+/// words.
 fn add_uncounted(document: &Document, axes: &mut Vec<Axis>) {
     let uncounted = |part, length| Axis {
         count: None,
@@ -199,8 +201,8 @@ fn is_inside_list(document: &Document, line: usize) -> bool {
         && lines.get(line + 1).is_some_and(is_similar)
 }
 
-/// Returns the lines at which a block that a header counts may begin. That is soon after the header,
-/// or after another block that the header counts.
+/// Returns the lines at which a block that a header counts may begin. That is soon after the
+/// header, or after another block that the header counts.
 fn block_starts(document: &Document, header: usize) -> BTreeSet<usize> {
     let lines = &document.lines;
     let mut starts = BTreeSet::new();
@@ -230,8 +232,8 @@ fn block_ends(document: &Document, header: usize, block: &Range<usize>) -> BTree
     ends
 }
 
-/// Returns the ways to cut the rest of the input into `count` records of several lines. A record has a fixed number of
-/// lines, plus as many as a number of its first line says.
+/// Returns the ways to cut the rest of the input into `count` records of several lines. A record
+/// has a fixed number of lines, plus as many as a number of its first line says.
 fn test_cases(document: &Document, first: usize, count: usize) -> Vec<Vec<usize>> {
     let total = document.lines.len();
     if count < 2 || count >= total.saturating_sub(first) {

@@ -1,4 +1,5 @@
-//! Shrinks an input of unknown format: applies edits for as long as the result still fails in the same way.
+//! Shrinks an input of unknown format: applies edits for as long as the result still fails in the
+//! same way.
 
 use judge_base::error::Result;
 
@@ -11,11 +12,12 @@ use super::shape;
 const MAX_FRUITLESS_SIDESTEPS: usize = 40;
 /// How many random edits are offered to the oracle for one sidestep.
 const SIDESTEP_CHOICES: usize = 24;
-/// The sizes of input at which sidesteps are tried. With few tokens left, every single edit may fail
-/// although a different small input exists.
+/// The sizes of input at which sidesteps are tried. With few tokens left, every single edit may
+/// fail although a different small input exists.
 const SIDESTEP_BYTES: std::ops::Range<usize> = 12..400;
 
-/// Given a number of candidates and a way to make each, finds the first that is valid and still fails.
+/// Given a number of candidates and a way to make each, finds the first that is valid and still
+/// fails.
 pub type Oracle<'a> =
     &'a mut dyn FnMut(usize, &(dyn Fn(usize) -> Option<Vec<u8>> + Sync)) -> Result<Option<usize>>;
 
@@ -27,8 +29,8 @@ struct Shrinker<'a> {
     has_time: &'a dyn Fn() -> bool,
 }
 
-/// Offers ever simpler edits of an input to the oracle. The oracle must keep the simplest one that it
-/// has accepted, because that is the result.
+/// Offers ever simpler edits of an input to the oracle. The oracle must keep the simplest one that
+/// it has accepted, because that is the result.
 pub fn shrink<'a>(input: &[u8], oracle: Oracle<'a>, has_time: &'a dyn Fn() -> bool) -> Result<()> {
     let document = Document::parse(input);
     let mut shrinker = Shrinker {
@@ -108,7 +110,8 @@ impl Shrinker<'_> {
         })
     }
 
-    /// Goes once through a list of edits, which `step` makes anew after each success. Returns whether any helped.
+    /// Goes once through a list of edits, which `step` makes anew after each success. Returns
+    /// whether any helped.
     fn pass(
         &mut self,
         mut step: impl FnMut(&mut Self, usize) -> Result<Option<usize>>,

@@ -25,7 +25,8 @@ const NONSENSE_LINES: usize = 10_000;
 
 impl CaseRun<'_> {
     /// Returns the result of an interactor that has accepted a conversation, in which the solution
-    /// said `questions`. It is a judge error if the interactor turns out to follow another convention.
+    /// said `questions`. It is a judge error if the interactor turns out to follow another
+    /// convention.
     pub(in crate::judging) fn review_interactor(
         &self,
         worker: &WorkerThread<'_>,
@@ -49,7 +50,8 @@ impl CaseRun<'_> {
         questions: &str,
     ) -> Result<Finding> {
         let mut rejection = accepted.remarks.rejection();
-        // An interactor that hands over to a checker need not reject, and its files are not verdicts.
+        // An interactor that hands over to a checker need not reject, and its files are not
+        // verdicts.
         if self.jury.kind.check().is_some() {
             let last_line = accepted.remarks.stderr.trim_end().lines().next_back();
             let printed = Remarks {

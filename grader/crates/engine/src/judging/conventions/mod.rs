@@ -7,7 +7,8 @@
 //! suspicion. judge then runs it on wrong outputs ([`probes`](super::probes)). If its behaviour
 //! confirms the suspicion, the case is a judge error that names the remedy.
 //!
-//! Nothing is remembered from one case to the next, so no verdict depends on the order of the cases.
+//! Nothing is remembered from one case to the next, so no verdict depends on the order of the
+//! cases.
 
 mod checker;
 mod interactor;

@@ -44,7 +44,7 @@ pub fn read(
             }
         }
         // Only the last pass is scored.
-        ACCEPTED if rules.passes.is_some() && scratch.open(Path::new(NEXT_INPUT)).is_some() => {
+        ACCEPTED if rules.max_passes.is_some() && scratch.open(Path::new(NEXT_INPUT)).is_some() => {
             CheckResult::accepted(0.0)
         }
         ACCEPTED => acceptance(
@@ -99,7 +99,8 @@ impl Feedback<'_> {
             .find(|text| !text.is_empty())
     }
 
-    /// Appends each phrase that the whole judge's message holds and the shortened `message` has lost.
+    /// Appends each phrase that the whole judge's message holds and the shortened `message` has
+    /// lost.
     fn with_phrases(&self, mut message: String, phrases: &[String]) -> String {
         if phrases.is_empty() {
             return message;
@@ -118,7 +119,8 @@ impl Feedback<'_> {
     }
 }
 
-/// Describes an exit code that the protocol does not know, with the program's reason if it gave one.
+/// Describes an exit code that the protocol does not know, with the program's reason if it gave
+/// one.
 fn unknown_code(code: i32, reason: Option<String>) -> String {
     let reason = reason.map(|text| format!(" ({text})")).unwrap_or_default();
     let hint = if code <= 3 {

@@ -1,4 +1,5 @@
-//! Turns the subtasks of a Hydro problem into groups, and shares the points among them as Hydro does.
+//! Turns the subtasks of a Hydro problem into groups, and shares the points among them as Hydro
+//! does.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,7 +15,8 @@ use crate::shared::scoring::{CIRCULAR_GROUPS, MAX_GROUPS, dependency_order};
 /// The points that the subtasks share.
 const TOTAL_POINTS: f64 = 100.0;
 
-/// Adds a group for each subtask, with its cases. An error about the subtasks as a whole blames `folder`.
+/// Adds a group for each subtask, with its cases. An error about the subtasks as a whole blames
+/// `folder`.
 pub fn add(
     folder: &Path,
     subtasks: &[Subtask],
@@ -103,8 +105,8 @@ fn dependencies(subtask: &Subtask, all: &[Subtask]) -> Result<Vec<usize>> {
     Ok(positions)
 }
 
-/// Fills in the scores that are not given. Those items split what is left of `total` in whole points, and the last
-/// ones take the remainder.
+/// Fills in the scores that are not given. Those items split what is left of `total` in whole
+/// points, and the last ones take the remainder.
 fn shares(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
     let left = (total - given.iter().flatten().sum::<f64>()).max(0.0);
     let mut open = given.iter().filter(|score| score.is_none()).count() as f64;
@@ -120,7 +122,8 @@ fn shares(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
         .collect()
 }
 
-/// Adds `#2`, `#3` and so on to the name of a case that comes again, since subtasks may list the same files.
+/// Adds `#2`, `#3` and so on to the name of a case that comes again, since subtasks may list the
+/// same files.
 fn make_names_unique(problem: &mut Problem) {
     let mut seen: BTreeMap<String, usize> = BTreeMap::new();
     for case in &mut problem.cases {

@@ -9,7 +9,8 @@ use crate::error::{LoadCause, LoadError};
 use crate::shared::files::read_text;
 use crate::shared::yaml::Table;
 
-/// Reads a config.ini. It has a count, and then a line `input|output|seconds|score|KiB` for each subtask of one case.
+/// Reads a config.ini. It has a count, and then a line `input|output|seconds|score|KiB` for each
+/// subtask of one case.
 pub fn read(path: &Path, warnings: &mut Vec<String>) -> Result<Table> {
     let text = read_text(path)?;
     let folder = path.parent().unwrap_or(path);

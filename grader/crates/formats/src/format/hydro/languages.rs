@@ -1,5 +1,5 @@
-//! Reads Hydro's language codes. A code such as `cc.cc17o2` has a family, and may have a dot and one of its
-//! toolchains.
+//! Reads Hydro's language codes. A code such as `cc.cc17o2` has a family, and may have a dot and
+//! one of its toolchains.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,8 @@ use judge_model::program::BuildOverrides;
 
 use crate::shared::yaml::Table;
 
-/// Each row has a language, and the dialect in which Hydro builds a program whose code is only the family.
+/// Each row has a language, and the dialect in which Hydro builds a program whose code is only the
+/// family.
 const DEFAULT_DIALECTS: [(&str, &str); 3] = [("c", "c99"), ("cpp", "cpp14"), ("rust", "rust2015")];
 /// The C++ standards that a code may name, with the one that judge prefers first.
 const CPP_STANDARDS: [&str; 6] = ["20", "23", "17", "14", "11", "98"];
@@ -46,7 +47,8 @@ pub fn code_in_name(name: &str) -> Option<String> {
     is_known.then_some(code)
 }
 
-/// Sets the dialect of a checker or an interactor to the one that Hydro uses for this code, or for no code.
+/// Sets the dialect of a checker or an interactor to the one that Hydro uses for this code, or for
+/// no code.
 pub fn set_jury_dialect(overrides: &mut BuildOverrides, code: Option<&str>) {
     overrides.default_dialects = DEFAULT_DIALECTS
         .map(|(language, dialect)| (language.into(), dialect.into()))
@@ -60,7 +62,8 @@ pub fn set_jury_dialect(overrides: &mut BuildOverrides, code: Option<&str>) {
     }
 }
 
-/// Allows only the languages of these codes. If the codes leave out judge's own dialect, one of theirs is used.
+/// Allows only the languages of these codes. If the codes leave out judge's own dialect, one of
+/// theirs is used.
 pub fn allow(overrides: &mut BuildOverrides, codes: &[String]) {
     overrides.languages = Some(codes.iter().map(|code| language_name(code)).collect());
     let standards: BTreeSet<&str> = codes.iter().filter_map(|code| cpp_standard(code)).collect();
@@ -83,8 +86,8 @@ pub fn allow(overrides: &mut BuildOverrides, codes: &[String]) {
 
 /// Reads the factors on the time limit and on the memory limit, by language.
 ///
-/// A rate belongs to one exact code. So each language takes the rate of the toolchain that judge uses for a solution
-/// with these `overrides`.
+/// A rate belongs to one exact code. So each language takes the rate of the toolchain that judge
+/// uses for a solution with these `overrides`.
 pub fn read_rates(
     config: &mut Table,
     overrides: &BuildOverrides,

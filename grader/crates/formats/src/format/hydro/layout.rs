@@ -1,7 +1,7 @@
 //! Finds the folders in which the settings and the files of a Hydro problem lie.
 //!
-//! Hydro keeps them all in one folder. An export has that folder as testdata/, and authors often keep config.yaml
-//! and the checker beside a data/ or testdata/ folder of tests.
+//! Hydro keeps them all in one folder. An export has that folder as testdata/, and authors often
+//! keep config.yaml and the checker beside a data/ or testdata/ folder of tests.
 
 use std::path::{Path, PathBuf};
 
@@ -18,12 +18,14 @@ pub const INI_FILE: &str = "config.ini";
 /// The file in which an export from Hydro describes the problem.
 pub const EXPORT_FILE: &str = "problem.yaml";
 const DATA_FOLDERS: [&str; 2] = ["testdata", "data"];
-/// The keys of Hydro's config.yaml. Any of them at the top level tells that file from another program's.
+/// The keys of Hydro's config.yaml. Any of them at the top level tells that file from another
+/// program's.
 const KEYS: &str = "type subType target score time memory filename checker_type checker interactor manager validator \
     num_processes multi_pass user_extra_files judge_extra_files detail answers redirect cases subtasks langs \
     time_limit_rate memory_limit_rate";
 
-/// Whether a folder is an export from Hydro, or has Hydro's settings in itself or in its folder of tests.
+/// Whether a folder is an export from Hydro, or has Hydro's settings in itself or in its folder of
+/// tests.
 pub fn is_problem(folder: &Path) -> bool {
     let is_export = folder.join(EXPORT_FILE).is_file()
         && folder.join("testdata").is_dir()
@@ -50,7 +52,8 @@ fn has_config(folder: &Path) -> bool {
 
 /// Whether a file is Hydro's config.yaml.
 ///
-/// A file that cannot be read or parsed counts if it may be Hydro's, so that loading it reports the fault.
+/// A file that cannot be read or parsed counts if it may be Hydro's, so that loading it reports the
+/// fault.
 fn is_config(file: &Path) -> bool {
     let Ok(text) = read_text(file) else {
         return file.exists() && !file.is_dir();
@@ -65,7 +68,8 @@ fn is_config(file: &Path) -> bool {
 pub struct Layout<'a> {
     /// The package that holds the folders.
     pub package: &'a Package<'a>,
-    /// The folders, with that of the settings first. A name means the file in the first folder that has it.
+    /// The folders, with that of the settings first. A name means the file in the first folder that
+    /// has it.
     pub folders: Vec<PathBuf>,
 }
 

@@ -49,8 +49,9 @@ pub fn read(table: &mut Table, outer: Limits) -> Result<Limits> {
 
 /// Reads an amount as Hydro does, or returns `None` if Hydro would refuse it.
 ///
-/// A YAML number, or a text that is a whole number, counts as it is. Any other text ends in one of the `units`,
-/// perhaps followed by the `symbol`. It is multiplied by that unit's factor, and rounded.
+/// A YAML number, or a text that is a whole number, counts as it is. Any other text ends in one of
+/// the `units`, perhaps followed by the `symbol`. It is multiplied by that unit's factor, and
+/// rounded.
 fn amount(
     value: &Value,
     symbol: char,

@@ -130,7 +130,8 @@ fn read_file_name(config: &mut Table, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// Refuses the scripts with which a problem would replace the commands that build and run a solution.
+/// Refuses the scripts with which a problem would replace the commands that build and run a
+/// solution.
 fn refuse_scripts(user_files: &[(PathBuf, PathBuf)]) -> Result<()> {
     for (name, path) in user_files {
         if name.ends_with("compile.sh") || name.ends_with("execute.sh") {

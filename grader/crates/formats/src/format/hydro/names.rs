@@ -1,4 +1,5 @@
-//! Finds cases by the names of their files, with the patterns that Hydro has for a problem that lists none.
+//! Finds cases by the names of their files, with the patterns that Hydro has for a problem that
+//! lists none.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -28,7 +29,8 @@ struct Candidate {
     number: Option<u64>,
 }
 
-/// The cases among the names of a folder's files, in order of their subtasks and then of their numbers.
+/// The cases among the names of a folder's files, in order of their subtasks and then of their
+/// numbers.
 pub fn find(files: &BTreeSet<String>) -> Vec<Match<'_>> {
     let mut found = Vec::new();
     let mut aggregations = BTreeMap::new();
@@ -139,7 +141,8 @@ fn candidates(name: &str) -> Vec<Candidate> {
     candidates
 }
 
-/// Sorts items by id, as Hydro does. An item with no id keeps its place, and no other item moves past it.
+/// Sorts items by id, as Hydro does. An item with no id keeps its place, and no other item moves
+/// past it.
 pub fn sort_by_id<T>(items: &mut [T], id: impl Fn(&T) -> Option<f64>) {
     for run in items.split_mut(|item| id(item).is_none()) {
         run.sort_by(|a, b| id(a).unwrap_or(0.0).total_cmp(&id(b).unwrap_or(0.0)));

@@ -15,11 +15,13 @@ use super::layout::Layout;
 use crate::shared::files::file_name;
 use crate::shared::yaml::{Table, Value};
 
-/// The total size of the extra files that a program finds while it compiles. The others are there only while it runs.
+/// The total size of the extra files that a program finds while it compiles. The others are there
+/// only while it runs.
 const MAX_INCLUDED_BYTES: u64 = 16 * MIB;
 
 impl Layout<'_> {
-    /// The files that a key lists, each with its bare name and its canonical path, in the order of their names.
+    /// The files that a key lists, each with its bare name and its canonical path, in the order of
+    /// their names.
     pub fn extra_files(&self, config: &mut Table, key: &str) -> Result<Vec<(PathBuf, PathBuf)>> {
         let mut files = BTreeMap::new();
         for value in config.take_list(key) {
@@ -29,8 +31,8 @@ impl Layout<'_> {
         Ok(files.into_iter().collect())
     }
 
-    /// The overrides that build a program as Hydro does: one source, with the extra files beside it to include or
-    /// import.
+    /// The overrides that build a program as Hydro does: one source, with the extra files beside it
+    /// to include or import.
     pub fn overrides(&self, files: &[(PathBuf, PathBuf)]) -> Result<BuildOverrides> {
         let is_module = |name: &Path| {
             name.extension().is_some_and(|extension| extension == "py")
@@ -54,7 +56,8 @@ impl Layout<'_> {
         })
     }
 
-    /// The source of a checker or an interactor, in the language that its `lang` gives, or else that its name gives.
+    /// The source of a checker or an interactor, in the language that its `lang` gives, or else
+    /// that its name gives.
     fn program(&self, value: &Value, overrides: &BuildOverrides) -> Result<Source> {
         let name = program_name(value)?;
         let path = self.locate(&name);
@@ -69,7 +72,8 @@ impl Layout<'_> {
             .or_else(|| languages::code_in_name(&name));
         let language = match code.as_deref() {
             Some("py.py2") => Some("python2".into()),
-            // A script in a language that judge lacks, such as `bash`, may still run by its `#!` line.
+            // A script in a language that judge lacks, such as `bash`, may still run by its `#!`
+            // line.
             code => code
                 .map(languages::language_name)
                 .filter(|name| self.package.languages.named(name).is_ok()),

@@ -1,5 +1,5 @@
-//! Finds the subtasks and cases of a Hydro problem, from the lists in config.yaml or else from the names of its
-//! files.
+//! Finds the subtasks and cases of a Hydro problem, from the lists in config.yaml or else from the
+//! names of its files.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -49,7 +49,8 @@ fn take_score(table: &mut Table) -> Result<Option<f64>> {
         .filter(|&score| score != 0.0))
 }
 
-/// Reads the subtasks in the order in which Hydro runs them, and warns of the test files that none of them uses.
+/// Reads the subtasks in the order in which Hydro runs them, and warns of the test files that none
+/// of them uses.
 pub fn read(
     layout: &Layout<'_>,
     config: &mut Table,
@@ -231,7 +232,8 @@ fn listing(layout: &Layout<'_>, folder: &Path) -> Result<BTreeSet<String>> {
     Ok(names)
 }
 
-/// Adds the cases that Hydro finds by the names of the files, from the folder that has the most of them.
+/// Adds the cases that Hydro finds by the names of the files, from the folder that has the most of
+/// them.
 fn match_names(
     layout: &Layout<'_>,
     subtasks: &mut Vec<Subtask>,
@@ -256,7 +258,8 @@ fn match_names(
     let mut choices = Vec::new();
     for (folder, files) in layout.folders.iter().zip(&listings) {
         let mut matches = names::find(files);
-        // An input with no answer is a case only in an interactive problem that has no answers at all.
+        // An input with no answer is a case only in an interactive problem that has no answers at
+        // all.
         if problem.task.interactor.is_none() || matches.iter().any(|found| found.answer.is_some()) {
             matches.retain(|found| found.answer.is_some());
         }

@@ -1,4 +1,5 @@
-//! Reads the data/ folder into a tree of folders and cases, each with the settings that apply to it.
+//! Reads the data/ folder into a tree of folders and cases, each with the settings that apply to
+//! it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,8 @@ use crate::format::plain::compressed;
 use crate::shared::files::{file_name, stem};
 use crate::shared::package::Package;
 
-/// Which version's rules the groups and the submissions' folders follow. Some draft packages still follow the legacy
-/// rules.
+/// Which version's rules the groups and the submissions' folders follow. Some draft packages still
+/// follow the legacy rules.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     /// Every folder is a group, which is scored by `grader_flags`.
@@ -67,7 +68,8 @@ struct Reader<'a> {
     missing_answers: Vec<String>,
 }
 
-/// Reads data/, and tells which rules it follows. The settings of data/ itself become the problem's defaults.
+/// Reads data/, and tells which rules it follows. The settings of data/ itself become the problem's
+/// defaults.
 pub fn read(
     package: &Package<'_>,
     manifest: &Manifest,
@@ -216,7 +218,8 @@ impl Reader<'_> {
         })
     }
 
-    /// The settings of a case that inherits `settings`. An error names `subject` as the file at fault.
+    /// The settings of a case that inherits `settings`. An error names `subject` as the file at
+    /// fault.
     fn case_settings(&self, settings: &Inherited, subject: &Path) -> Result<CaseSettings> {
         let mut case_settings = CaseSettings {
             arguments: settings.arguments.clone(),

@@ -1,4 +1,5 @@
-//! Reads the settings files under data/: testdata.yaml, test_group.yaml and the YAML file of a single case.
+//! Reads the settings files under data/: testdata.yaml, test_group.yaml and the YAML file of a
+//! single case.
 
 use judge_base::error::Result;
 use judge_model::problem::{Group, ScoreAggregation, VerdictAggregation};
@@ -60,7 +61,8 @@ pub enum MaxScore {
 }
 
 impl Inherited {
-    /// Reads a settings file. Returns these settings with the file's changes, and the points that the file gives.
+    /// Reads a settings file. Returns these settings with the file's changes, and the points that
+    /// the file gives.
     pub fn read(
         &self,
         mut table: Table,
@@ -112,7 +114,8 @@ impl Inherited {
         Ok((own, points))
     }
 
-    /// A group that is scored as the legacy format's default grader would score it with these settings.
+    /// A group that is scored as the legacy format's default grader would score it with these
+    /// settings.
     pub fn legacy_group(&self) -> Group {
         let mut group = Group {
             stops: !self.continues,

@@ -157,7 +157,8 @@ fn add_new(
     Ok(())
 }
 
-/// The indices of the groups that a folder's `require_pass` names. It may name `sample` even if there are no samples.
+/// The indices of the groups that a folder's `require_pass` names. It may name `sample` even if
+/// there are no samples.
 fn needed_groups(folder: &Folder, parent: usize, scoring: &Scoring) -> Result<Vec<usize>> {
     let mut needs = Vec::new();
     for needed in &folder.points.needs {

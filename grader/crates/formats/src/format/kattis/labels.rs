@@ -1,5 +1,5 @@
-//! Tells what is expected of a submission from the legacy format's folder names, or from DOMjudge's tag in its
-//! source.
+//! Tells what is expected of a submission from the legacy format's folder names, or from DOMjudge's
+//! tag in its source.
 
 use std::path::Path;
 
@@ -15,9 +15,11 @@ const TAG: &str = "@EXPECTED_RESULTS@:";
 /// The size of the largest file that is searched for the tag.
 const MAX_BYTES: u64 = 4 << 20;
 
-/// What the legacy format expects of the submissions in a folder, or `None` if the folder's name means nothing.
+/// What the legacy format expects of the submissions in a folder, or `None` if the folder's name
+/// means nothing.
 ///
-/// As in problemtools, only the verdict of the whole problem counts, and running out of memory is a run-time error.
+/// As in problemtools, only the verdict of the whole problem counts, and running out of memory is a
+/// run-time error.
 pub fn legacy(folder: &str, manifest: &Manifest, problem: &Problem) -> Option<Expected> {
     let forgives_failures = problem
         .scoring
@@ -46,7 +48,8 @@ pub fn legacy(folder: &str, manifest: &Manifest, problem: &Problem) -> Option<Ex
     })
 }
 
-/// What the tag in a submission expects. Returns `None` if it has no tag, or one that only a person can check.
+/// What the tag in a submission expects. Returns `None` if it has no tag, or one that only a person
+/// can check.
 pub fn tagged(package: &Package<'_>, path: &Path) -> Result<Option<Expected>> {
     let files: Vec<_> = if path.is_dir() {
         package
@@ -71,7 +74,8 @@ fn tag_line(file: &Path) -> Option<String> {
     rest.lines().next().map(str::to_owned)
 }
 
-/// Reads a list of verdicts such as `CORRECT, TIMELIMIT`. Returns `None` if it is empty or has an unknown name.
+/// Reads a list of verdicts such as `CORRECT, TIMELIMIT`. Returns `None` if it is empty or has an
+/// unknown name.
 fn parse_tag(line: &str) -> Option<Expected> {
     let names = line
         .split(',')

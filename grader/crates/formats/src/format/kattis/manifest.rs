@@ -31,11 +31,13 @@ pub struct Manifest {
     pub is_interactive: bool,
     /// Whether the package has `validation: custom`, which asks for its own output validator.
     pub is_custom: bool,
-    /// Whether the package has `validation: custom score`, with which its validator gives the scores.
+    /// Whether the package has `validation: custom score`, with which its validator gives the
+    /// scores.
     pub has_own_scores: bool,
     /// The first arguments of the output validator on every case.
     pub validator_flags: Vec<String>,
-    /// Whether the package states its time limit. If not, the limit is derived from its submissions.
+    /// Whether the package states its time limit. If not, the limit is derived from its
+    /// submissions.
     pub has_time_limit: bool,
     /// A derived time limit is the time of the slowest accepted run times this factor.
     pub time_factor: f64,
@@ -43,7 +45,8 @@ pub struct Manifest {
     pub time_step: Duration,
     /// A run is surely too slow if it takes the time limit times this factor.
     pub time_margin: f64,
-    /// What problem.yaml says about building programs: languages, constants and the compiler's limits.
+    /// What problem.yaml says about building programs: languages, constants and the compiler's
+    /// limits.
     pub overrides: BuildOverrides,
 }
 
@@ -62,7 +65,8 @@ fn factor(value: &Value) -> Result<f64> {
 }
 
 impl Manifest {
-    /// Reads the package's settings. Those for which the problem has a field are written straight into the problem.
+    /// Reads the package's settings. Those for which the problem has a field are written straight
+    /// into the problem.
     pub fn read(package: &Package<'_>, problem: &mut Problem) -> Result<Self> {
         let mut table = package.yaml(Path::new(""), &[FILE])?.unwrap_or_default();
         let is_legacy = table
@@ -97,7 +101,7 @@ impl Manifest {
         let mut limits = table.table("limits")?;
         let passes = limits.get("validation_passes", |value| value.number(1.0..=10_000.0))?;
         if is_multi_pass {
-            problem.task.rules.passes = Some(passes.map_or(2, |passes| passes as u32));
+            problem.task.rules.max_passes = Some(passes.map_or(2, |passes| passes as u32));
         }
         manifest.read_times(package, &mut limits, problem)?;
         manifest.read_other_limits(&mut limits, problem)?;
@@ -140,7 +144,8 @@ impl Manifest {
         Ok(is_multi_pass)
     }
 
-    /// Reads the time limit from any of the three files that may give it, and the factors for deriving one.
+    /// Reads the time limit from any of the three files that may give it, and the factors for
+    /// deriving one.
     fn read_times(
         &mut self,
         package: &Package<'_>,
@@ -186,18 +191,20 @@ impl Manifest {
         Ok(())
     }
 
-    /// Reads the limits on memory, output and source size, and those of the compiler and the validator.
+    /// Reads the limits on memory, output and source size, and those of the compiler and the
+    /// validator.
     fn read_other_limits(&mut self, limits: &mut Table, problem: &mut Problem) -> Result<()> {
         let own = &mut problem.settings.limits;
         own.memory = limits
             .get("memory", mebibytes)?
             .unwrap_or(if self.is_legacy { 1024 } else { 2048 } * MIB);
         own.output = limits.get("output", mebibytes)?;
-        // The default is only for output that a judge has to store, which what is said to an interactor is not.
+        // The default is only for output that a judge has to store, which what is said to an
+        // interactor is not.
         if own.output.is_none() && !self.is_interactive {
             own.output = Some(8 * MIB);
         }
-        self.overrides.most_bytes = limits.get("code", mebibytes)?.map(|bytes| bytes / 1024);
+        self.overrides.max_bytes = limits.get("code", mebibytes)?.map(|bytes| bytes / 1024);
         self.overrides.compile_time = limits.get("compilation_time", seconds)?;
         self.overrides.compile_memory = limits.get("compilation_memory", mebibytes)?;
         problem.task.rules.helper_limits = HelperLimits {
@@ -236,7 +243,8 @@ fn title(name: &Value) -> Result<Option<String>> {
         .and_then(|(_, name)| name.text().ok()))
 }
 
-/// Reads the constants by name. A variant is named `NAME.VARIANT`, and the variant `value` is also plain `NAME`.
+/// Reads the constants by name. A variant is named `NAME.VARIANT`, and the variant `value` is also
+/// plain `NAME`.
 fn constants(table: Table) -> Result<BTreeMap<String, String>> {
     let mut constants = BTreeMap::new();
     for (name, value) in table.rest() {

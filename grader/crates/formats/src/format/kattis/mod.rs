@@ -1,7 +1,7 @@
 //! Reads a Kattis (ICPC) package: the legacy format, the 2023-07 draft and 2025-09.
 //!
-//! The draft changed while it was in use, so judge accepts the older and the newer spelling of each name in every
-//! version.
+//! The draft changed while it was in use, so judge accepts the older and the newer spelling of each
+//! name in every version.
 
 mod data;
 mod data_settings;
@@ -32,13 +32,15 @@ pub const FILE: &str = "problem.yaml";
 /// The file in which DOMjudge keeps more settings.
 pub const INI_FILE: &str = "domjudge-problem.ini";
 
-/// Whether a folder has one of the format's settings files, or else its folders of cases and submissions.
+/// Whether a folder has one of the format's settings files, or else its folders of cases and
+/// submissions.
 pub fn detect(folder: &Path) -> bool {
     let has = |name: &str| is_present(&folder.join(name));
     has(FILE) || has(INI_FILE) || (has_secret_data(folder) && has("submissions"))
 }
 
-/// Whether a folder has data/secret. Such a folder is no Polygon or Hydro package, even if it has their files too.
+/// Whether a folder has data/secret. Such a folder is no Polygon or Hydro package, even if it has
+/// their files too.
 pub fn has_secret_data(folder: &Path) -> bool {
     is_present(&folder.join("data/secret"))
 }
@@ -65,7 +67,8 @@ pub fn read(request: &ReadRequest<'_>) -> Result<Problem> {
             .help(help)
             .into());
     }
-    // An exact comparison needs the files as they are: cleaning would add a last newline that an answer lacks.
+    // An exact comparison needs the files as they are: cleaning would add a last newline that an
+    // answer lacks.
     problem.task.rules.raw = problem
         .cases
         .iter()

@@ -21,7 +21,8 @@ const NOTE_EXTENSIONS: [&str; 9] = [
     "txt", "md", "yaml", "json", "pdf", "tex", "in", "ans", "out",
 ];
 
-/// Lists the programs in a folder. It leaves out the notes, headers and executables that lie among them.
+/// Lists the programs in a folder. It leaves out the notes, headers and executables that lie among
+/// them.
 pub fn list(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let is_other = |path: &Path| {
         let extension = path.extension().unwrap_or_default();
@@ -56,7 +57,7 @@ pub fn add_validator(
     problem: &mut Problem,
 ) -> Result<()> {
     let is_required =
-        manifest.is_custom || manifest.is_interactive || problem.task.rules.passes.is_some();
+        manifest.is_custom || manifest.is_interactive || problem.task.rules.max_passes.is_some();
     let path = match find_validator(package, manifest)? {
         Some(path) if is_required || !manifest.is_legacy => path,
         Some(path) => {
@@ -99,7 +100,8 @@ pub fn add_validator(
     Ok(())
 }
 
-/// Finds the output validator in the newer folder output_validator/, or else in the legacy output_validators/.
+/// Finds the output validator in the newer folder output_validator/, or else in the legacy
+/// output_validators/.
 fn find_validator(package: &Package<'_>, manifest: &Manifest) -> Result<Option<PathBuf>> {
     let new_folder = package.root.join("output_validator");
     let legacy_folder = package.root.join("output_validators");

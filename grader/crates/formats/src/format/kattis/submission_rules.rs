@@ -1,4 +1,5 @@
-//! Tells what the newer formats expect of a submission, from the defaults of its folder and from submissions.yaml.
+//! Tells what the newer formats expect of a submission, from the defaults of its folder and from
+//! submissions.yaml.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -12,7 +13,8 @@ use judge_model::verdict::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
 use crate::shared::package::Package;
 use crate::shared::yaml::{Table, Value};
 
-// Each of the format's four verdicts covers these of judge's. An accepted output with part of the score is its AC.
+// Each of the format's four verdicts covers these of judge's. An accepted output with part of the
+// score is its AC.
 const AC: &[Verdict] = &[Ac, Pc];
 const WA: &[Verdict] = &[Wa];
 const TLE: &[Verdict] = &[Tle];
@@ -28,11 +30,13 @@ struct Rule {
     permitted: Option<Vec<Verdict>>,
     /// At least one of those cases must get one of these verdicts.
     required: Option<Vec<Verdict>>,
-    /// The allowed scores, and the groups or cases that must each score so. `None` stands for the whole problem.
+    /// The allowed scores, and the groups or cases that must each score so. `None` stands for the
+    /// whole problem.
     score: Option<(RangeInclusive<f64>, Vec<Option<String>>)>,
     /// A text that the validator must say about at least one of those cases.
     message: Option<String>,
-    /// Whether the submission's time is a lower bound on the time limit, if the rule says so itself.
+    /// Whether the submission's time is a lower bound on the time limit, if the rule says so
+    /// itself.
     bounds_time: Option<bool>,
     language: Option<String>,
     entry: Option<String>,
@@ -122,7 +126,8 @@ impl SubmissionsYaml {
         Ok(Self(sections))
     }
 
-    /// The rules for one submission. `name` is its path from submissions/, and `folder` is the first part of that.
+    /// The rules for one submission. `name` is its path from submissions/, and `folder` is the
+    /// first part of that.
     pub fn rules_for(&self, folder: &str, name: &str, has_defaults: bool) -> Rules {
         let mut default = match default_rule(folder) {
             Some((_, rule)) if has_defaults => rule,
@@ -130,7 +135,8 @@ impl SubmissionsYaml {
         };
         let mut all = Vec::new();
         for section in self.0.iter().filter(|section| section.matches(name)) {
-            // A key that is only the folder's name replaces those of the folder's defaults that it sets.
+            // A key that is only the folder's name replaces those of the folder's defaults that it
+            // sets.
             if section.pattern == folder {
                 let whole = &section.rules[0];
                 if whole.permitted.is_some() {
@@ -162,7 +168,8 @@ impl Section {
 }
 
 impl Rule {
-    /// Reads the rule for the cases that `pattern` matches. If it matches none, it warns and returns `None`.
+    /// Reads the rule for the cases that `pattern` matches. If it matches none, it warns and
+    /// returns `None`.
     fn read_for_part(
         pattern: String,
         value: &Value,
@@ -198,7 +205,8 @@ impl Rule {
         Ok(Some(rule))
     }
 
-    /// Takes the keys of a rule from a table. `parts` are the groups or cases whose score a `score` key is about.
+    /// Takes the keys of a rule from a table. `parts` are the groups or cases whose score a `score`
+    /// key is about.
     fn read(table: &mut Table, scope: Scope, parts: Vec<Option<String>>) -> Result<Self> {
         let bounds = [
             ("false", Some(false)),
@@ -249,7 +257,8 @@ impl Rules {
         requirements
     }
 
-    /// What is expected of the submission, which lies in `folder`. Returns `None` if the rules require nothing.
+    /// What is expected of the submission, which lies in `folder`. Returns `None` if the rules
+    /// require nothing.
     pub fn expected(&self, folder: &str, is_scoring: bool) -> Option<Expected> {
         let requirements = self.requirements();
         let is_right = match requirements.first()? {
@@ -273,7 +282,8 @@ impl Rules {
 
     /// Whether the submission's time on a case is a lower bound on the time limit.
     ///
-    /// If no rule says, it is one when `by_default` is set or when a rule forbids a time-out on that case.
+    /// If no rule says, it is one when `by_default` is set or when a rule forbids a time-out on
+    /// that case.
     pub fn bounds_time(&self, case: &str, by_default: bool) -> bool {
         let rules = || self.0.iter().filter(|rule| rule.scope.holds(case));
         let forbids_time_out = |rule: &Rule| {

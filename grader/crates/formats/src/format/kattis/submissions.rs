@@ -35,8 +35,8 @@ pub fn add(
         .filter(|entry| entry.is_dir())
     {
         let label = file_name(&folder);
-        // The newer formats have no `partially_accepted`. If a package keeps that folder, only submissions.yaml
-        // says what is expected of it.
+        // The newer formats have no `partially_accepted`. If a package keeps that folder, only
+        // submissions.yaml says what is expected of it.
         let legacy = match style {
             Style::Legacy => labels::legacy(&label, manifest, problem),
             Style::New => None,
@@ -104,7 +104,8 @@ pub fn add(
     Ok(())
 }
 
-/// Makes an accepted submission the reference. It prefers the languages that are likeliest to be installed.
+/// Makes an accepted submission the reference. It prefers the languages that are likeliest to be
+/// installed.
 fn choose_reference(package: &Package<'_>, problem: &mut Problem) {
     let accepted = problem
         .shipped
@@ -127,7 +128,8 @@ fn choose_reference(package: &Package<'_>, problem: &mut Problem) {
     problem.reference = best.map(|shipped| shipped.source.clone());
 }
 
-/// Has the engine derive the time limit from these solutions, or uses the fallback if there are none.
+/// Has the engine derive the time limit from these solutions, or uses the fallback if there are
+/// none.
 fn plan_time_limit(
     solutions: Vec<(usize, Vec<usize>)>,
     manifest: &Manifest,

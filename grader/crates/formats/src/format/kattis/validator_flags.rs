@@ -14,7 +14,8 @@ const FLAGS: [&str; 5] = [
 
 /// The rule that these flags describe. Its errors do not name a file yet.
 ///
-/// In the legacy format a later tolerance replaces an earlier one. In the newer formats that is an error.
+/// In the legacy format a later tolerance replaces an earlier one. In the newer formats that is an
+/// error.
 pub fn rule(flags: &[String], is_legacy: bool) -> Result<Rule> {
     let mut rule = Rule {
         ignore_case: true,

@@ -1,4 +1,5 @@
-//! Puts a problem's cases into the groups that problem.toml declares, and shares the points among them.
+//! Puts a problem's cases into the groups that problem.toml declares, and shares the points among
+//! them.
 
 use std::path::Path;
 
@@ -24,7 +25,8 @@ pub struct GroupTable {
 }
 
 impl GroupTable {
-    /// Whether a case belongs to this group, which holds the folder of test data with the group's name.
+    /// Whether a case belongs to this group, which holds the folder of test data with the group's
+    /// name.
     pub fn holds(&self, case_name: &str) -> bool {
         Path::new(case_name).starts_with(self.name.get_ref())
     }

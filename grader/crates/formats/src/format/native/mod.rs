@@ -1,4 +1,5 @@
-//! Reads judge's own format: a problem.toml with solutions and test data, alone or in a workspace with a judge.toml.
+//! Reads judge's own format: a problem.toml with solutions and test data, alone or in a workspace
+//! with a judge.toml.
 
 mod groups;
 mod problem_toml;
@@ -32,7 +33,8 @@ pub fn detect(folder: &Path) -> bool {
 /// Reads a problem that has a problem.toml, with the defaults of the workspace around its folder.
 pub fn read(request: &ReadRequest<'_>) -> Result<Problem> {
     let folder = &request.package.root;
-    // A problem.toml must be trusted: it may name any file, and may have cargo build outside the sandbox.
+    // A problem.toml must be trusted: it may name any file, and may have cargo build outside the
+    // sandbox.
     if request.is_from_archive {
         let message = unsupported_message(format!("{FILE} in an archive"));
         let error = LoadError::new(LoadCause::Unsupported, &folder.join(FILE), message);
@@ -41,7 +43,8 @@ pub fn read(request: &ReadRequest<'_>) -> Result<Problem> {
     read_folder(&Workspace::around(folder)?, folder, request.load_mode)
 }
 
-/// Reads the problem of a workspace that has this name. It may have only test data, and no problem.toml.
+/// Reads the problem of a workspace that has this name. It may have only test data, and no
+/// problem.toml.
 pub fn read_named(workspace: &Workspace, name: &str, load_mode: LoadMode) -> Result<Problem> {
     let folder = workspace.problems.join(name);
     if folder.join(FILE).exists() {

@@ -76,7 +76,8 @@ impl ProblemToml {
         }
     }
 
-    /// The reference solution, if the file names one. A Cargo binary is looked for from `cargo_root`.
+    /// The reference solution, if the file names one. A Cargo binary is looked for from
+    /// `cargo_root`.
     pub fn reference(
         &self,
         folder: &Path,
@@ -93,7 +94,8 @@ impl ProblemToml {
         Ok(Some(source))
     }
 
-    /// How the problem's cases are generated and validated. New cases are written into `data_folder`.
+    /// How the problem's cases are generated and validated. New cases are written into
+    /// `data_folder`.
     pub fn generator_settings(
         &self,
         folder: &Path,
@@ -146,7 +148,8 @@ impl ProblemToml {
     }
 }
 
-/// Reads one line of `[cases]`. If its first word is a file of the problem, that file is its generator.
+/// Reads one line of `[cases]`. If its first word is a file of the problem, that file is its
+/// generator.
 fn case_line(
     name: &Spanned<String>,
     line: &str,

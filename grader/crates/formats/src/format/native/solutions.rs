@@ -1,4 +1,5 @@
-//! Finds the solutions in a problem's solutions/ folder, where each subfolder is named for the expected verdict.
+//! Finds the solutions in a problem's solutions/ folder, where each subfolder is named for the
+//! expected verdict.
 
 use std::path::Path;
 
@@ -12,7 +13,8 @@ use crate::error::{LoadCause, LoadError};
 use crate::shared::files::{entries, file_name};
 use crate::shared::programs::without_build_products;
 
-/// Adds the solutions of the problem in `folder`. If the problem has no reference, the first accepted one becomes it.
+/// Adds the solutions of the problem in `folder`. If the problem has no reference, the first
+/// accepted one becomes it.
 pub fn add(problem: &mut Problem, languages: &Languages, folder: &Path) -> Result<()> {
     let listed = without_build_products(entries(&folder.join("solutions"))?, languages);
     let (verdict_folders, loose): (Vec<_>, Vec<_>) =

@@ -97,8 +97,8 @@ impl TomlFile {
     }
 }
 
-/// The help for a line with a quote or a space that only looks like TOML's. Word processors and web pages put them
-/// in.
+/// The help for a line with a quote or a space that only looks like TOML's. Word processors and web
+/// pages put them in.
 fn lookalike_help(line: &str) -> Option<String> {
     line.chars()
         .take_while(|&character| character != '#')

@@ -1,4 +1,5 @@
-//! Finds the workspace, which is the nearest folder upward that has a judge.toml, and lists its problems.
+//! Finds the workspace, which is the nearest folder upward that has a judge.toml, and lists its
+//! problems.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -38,13 +39,15 @@ struct JudgeToml {
 
 /// A folder of problems, with the settings that its judge.toml gives to all of them.
 pub struct Workspace {
-    /// The folder that has the judge.toml. If there is none, this is `None` and every other field has its default.
+    /// The folder that has the judge.toml. If there is none, this is `None` and every other field
+    /// has its default.
     pub root: Option<PathBuf>,
     /// The folder that holds a folder for each problem, with its settings and programs.
     pub problems: PathBuf,
     /// The folder that holds a folder of cases for each problem.
     pub testdata: PathBuf,
-    /// The first layer of settings. It does not apply to packages, which have defaults of their own.
+    /// The first layer of settings. It does not apply to packages, which have defaults of their
+    /// own.
     pub defaults: Settings,
     /// The built-in languages, with the changes that judge.toml makes.
     pub languages: Languages,
@@ -60,7 +63,8 @@ impl Workspace {
     /// The name of the file that marks a workspace.
     pub const FILE: &str = "judge.toml";
 
-    /// Reads the workspace that `folder` lies in. Outside any workspace, it returns one with no root.
+    /// Reads the workspace that `folder` lies in. Outside any workspace, it returns one with no
+    /// root.
     pub fn around(folder: &Path) -> Result<Self> {
         let root = folder
             .ancestors()
@@ -140,7 +144,8 @@ impl Workspace {
 
     /// The name under which a problem's submissions are stored.
     ///
-    /// It is the problem's own name if the problem belongs to the workspace, and otherwise its path.
+    /// It is the problem's own name if the problem belongs to the workspace, and otherwise its
+    /// path.
     pub fn key_of(&self, problem: &Problem) -> String {
         let is_in = |parent: &Path| leads_to(&parent.join(&problem.name), &problem.folder);
         if is_in(&self.problems) || is_in(&self.testdata) {

@@ -1,4 +1,5 @@
-//! Notices compressed files among the tests. judge does not read them, so it names them in a warning.
+//! Notices compressed files among the tests. judge does not read them, so it names them in a
+//! warning.
 
 use std::path::Path;
 

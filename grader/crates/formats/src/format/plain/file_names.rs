@@ -1,4 +1,5 @@
-//! Tells an input from an answer by the name of one file or folder, in the layouts that judges and contests publish.
+//! Tells an input from an answer by the name of one file or folder, in the layouts that judges and
+//! contests publish.
 
 /// What a test file is for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,7 +84,8 @@ fn role_in_extension(parts: &[&str]) -> Option<(Role, String)> {
     Some((role, format!("{}.{number}", stem.join("."))))
 }
 
-/// Finds the role elsewhere in a name. `is_txt` says that the extension `.txt` has been removed from it.
+/// Finds the role elsewhere in a name. `is_txt` says that the extension `.txt` has been removed
+/// from it.
 fn role_before_extension(name: &str, parts: &[&str], is_txt: bool) -> Option<(Role, String)> {
     let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
     match *parts {
@@ -96,7 +98,8 @@ fn role_before_extension(name: &str, parts: &[&str], is_txt: bool) -> Option<(Ro
         [_, _, ..] if !is_txt => return None,
         _ => {}
     }
-    // What is left are names such as `input.txt`, `input00.txt`, `1_input.txt` and `sample_input_1.txt`.
+    // What is left are names such as `input.txt`, `input00.txt`, `1_input.txt` and
+    // `sample_input_1.txt`.
     if let Some(role) = role_of(name) {
         Some((role, String::new()))
     } else if let Some((role, number)) = role_and_number(name) {

@@ -1,4 +1,5 @@
-//! Reads a plain folder of test files, which has no settings. Other formats use this module to find their cases too.
+//! Reads a plain folder of test files, which has no settings. Other formats use this module to find
+//! their cases too.
 
 pub mod compressed;
 mod file_names;
@@ -23,7 +24,8 @@ use role_words::looks_like_test_data;
 /// The name of this format.
 pub const NAME: &str = "plain";
 
-/// The most files that a folder may hold. No real problem has so many, but a home folder named by mistake does.
+/// The most files that a folder may hold. No real problem has so many, but a home folder named by
+/// mistake does.
 const MAX_FILES: usize = 500_000;
 
 /// The most unused files that one message names.
@@ -58,7 +60,8 @@ pub fn read_folder(
     Ok(problem)
 }
 
-/// Adds the cases at any depth of a folder in natural order, and warns of the test files that are left out.
+/// Adds the cases at any depth of a folder in natural order, and warns of the test files that are
+/// left out.
 pub fn add_cases(problem: &mut Problem, folder: &Path, load_mode: LoadMode) -> Result<()> {
     let no_cases = |unused: &[String]| {
         if load_mode == LoadMode::Programs {
@@ -138,7 +141,8 @@ struct Listing<'a> {
 impl Listing<'_> {
     /// Removes the compressed files, and returns the names of those that may hold tests.
     ///
-    /// A file such as `in/1.gz` stays, because its folder says that it is itself an input or an answer.
+    /// A file such as `in/1.gz` stays, because its folder says that it is itself an input or an
+    /// answer.
     fn take_compressed(&mut self) -> Vec<String> {
         let is_left_out = |file: &mut PathBuf| {
             compressed::is_compressed(file)
@@ -164,7 +168,8 @@ impl Listing<'_> {
 
     /// The canonical path of the first of the files that have one role in a case.
     ///
-    /// A case may have copies under two names, such as 1.out and 1.ans, but it is an error if they differ.
+    /// A case may have copies under two names, such as 1.out and 1.ans, but it is an error if they
+    /// differ.
     fn single_file(&self, files: &[&Path], role: &str, case: &str) -> Result<Option<PathBuf>> {
         let paths: Vec<PathBuf> = files
             .iter()

@@ -32,7 +32,8 @@ pub struct Paired<'a> {
     pub unpaired: Vec<&'a Path>,
 }
 
-/// Whether files `NAME.in` and `NAME.out` would stay inside their folder, and be found there as the case `NAME`.
+/// Whether files `NAME.in` and `NAME.out` would stay inside their folder, and be found there as the
+/// case `NAME`.
 pub fn is_case_name(name: &str) -> bool {
     let is_plain = |part: &str| {
         !part.is_empty() && !judge_base::litter::is_litter(part) && !part.contains(char::is_control)
@@ -87,8 +88,8 @@ impl Place {
 
     /// The file's role and the name of its case.
     ///
-    /// `has_twin` says that the same name is in both an input folder and an answer folder. The name then gives no
-    /// role.
+    /// `has_twin` says that the same name is in both an input folder and an answer folder. The name
+    /// then gives no role.
     fn read(&self, has_twin: bool) -> (Option<Role>, String) {
         let name = self.file_name.as_str();
         let (role, stem) = if has_twin {
@@ -173,7 +174,8 @@ fn pair_by_layouts(files: &[PathBuf]) -> Cases<'_> {
             if let Some(other_spelling) = by_lower_case.get(&name.to_lowercase()) {
                 name.clone_from(other_spelling);
             } else if let Some(input) = without_role.remove(&name) {
-                // This is an input such as Polygon's `01` beside `01.a`, or one beside a folder of answers.
+                // This is an input such as Polygon's `01` beside `01.a`, or one beside a folder of
+                // answers.
                 folders_of_bare_inputs.insert(input.parent());
                 cases.entry(name.clone()).or_default().inputs.push(input);
             }
@@ -182,7 +184,8 @@ fn pair_by_layouts(files: &[PathBuf]) -> Cases<'_> {
             case.answers.push(answer);
         }
     }
-    // Beside such inputs, any other file whose name is a bare number is an input whose answer is missing.
+    // Beside such inputs, any other file whose name is a bare number is an input whose answer is
+    // missing.
     for (name, file) in without_role {
         if folders_of_bare_inputs.contains(&file.parent())
             && file_name(file).bytes().all(|byte| byte.is_ascii_digit())
@@ -193,7 +196,8 @@ fn pair_by_layouts(files: &[PathBuf]) -> Cases<'_> {
     cases
 }
 
-/// Pairs the files whose paths differ only in a word for their role. It leaves alone the cases that have an answer.
+/// Pairs the files whose paths differ only in a word for their role. It leaves alone the cases that
+/// have an answer.
 fn pair_by_words<'a>(files: &'a [PathBuf], cases: &mut Cases<'a>) {
     let whole: HashSet<&Path> = cases
         .values()
@@ -276,7 +280,8 @@ fn pair_by_words<'a>(files: &'a [PathBuf], cases: &mut Cases<'a>) {
 mod tests {
     use super::*;
 
-    /// Pairs the files in a list with spaces between them, and shows each pair as `name: inputs = answers`.
+    /// Pairs the files in a list with spaces between them, and shows each pair as
+    /// `name: inputs = answers`.
     fn pairs(files: &str) -> Vec<String> {
         let files: Vec<PathBuf> = files.split(' ').map(PathBuf::from).collect();
         let show = |files: &[&Path]| {

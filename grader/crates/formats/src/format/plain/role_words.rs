@@ -1,4 +1,5 @@
-//! Finds the words for input and answer anywhere in a file's path, for names that follow no published layout.
+//! Finds the words for input and answer anywhere in a file's path, for names that follow no
+//! published layout.
 
 use std::ops::Range;
 use std::path::Path;
@@ -73,8 +74,8 @@ fn has_digit(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit())
 }
 
-/// Finds the words of a text, which are its runs of ASCII letters. A capital after a small letter starts a new word,
-/// as in `sumInput`.
+/// Finds the words of a text, which are its runs of ASCII letters. A capital after a small letter
+/// starts a new word, as in `sumInput`.
 fn words(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut words: Vec<Range<usize>> = Vec::new();

@@ -1,4 +1,5 @@
-//! Plans how to make the inputs and answers that a Polygon package does not hold. The engine carries out the plan.
+//! Plans how to make the inputs and answers that a Polygon package does not hold. The engine
+//! carries out the plan.
 
 use std::collections::BTreeMap;
 
@@ -27,7 +28,8 @@ impl<'a> GenerationPlanner<'a> {
         }
     }
 
-    /// Plans to make an input with the command of its `<test>`. Tests with the same command share one run.
+    /// Plans to make an input with the command of its `<test>`. Tests with the same command share
+    /// one run.
     ///
     /// `case` is the index of the case, and `number` is the number of the test.
     pub fn add_input(&mut self, test: Element<'_>, case: usize, number: usize) -> Result<()> {
@@ -44,7 +46,8 @@ impl<'a> GenerationPlanner<'a> {
             generators.push(self.programs.generator(name, test)?);
         }
         let generator = self.generators[name];
-        // A generator that writes files may name each for its test's number, with or without zeros before it.
+        // A generator that writes files may name each for its test's number, with or without zeros
+        // before it.
         let file_names = match test.get("from-file") {
             Some(file) => vec![
                 file.to_owned(),
@@ -73,7 +76,8 @@ impl<'a> GenerationPlanner<'a> {
         self.generation.unanswered.push(case);
     }
 
-    /// Records the arguments that the validators get for the next case. Call it once for every case, in order.
+    /// Records the arguments that the validators get for the next case. Call it once for every
+    /// case, in order.
     pub fn add_validator_arguments(&mut self, arguments: Vec<String>) {
         self.generation.validator_arguments.push(arguments);
     }

@@ -26,7 +26,8 @@ pub fn points(element: Option<Element<'_>>) -> Result<Option<f64>> {
     Ok(None)
 }
 
-/// Adds the groups that the tests use or that the test set declares, each after those that it depends on.
+/// Adds the groups that the tests use or that the test set declares, each after those that it
+/// depends on.
 ///
 /// Returns the points of the groups that declare their own, by the index of the group.
 pub fn add<'a>(
@@ -78,7 +79,8 @@ pub fn add<'a>(
     Ok(group_points)
 }
 
-/// The positions in `names` of the groups that a group depends on. A group that is not declared depends on none.
+/// The positions in `names` of the groups that a group depends on. A group that is not declared
+/// depends on none.
 fn dependencies(group: Option<Element<'_>>, names: &[&str]) -> Result<Vec<usize>> {
     let Some(group) = group else {
         return Ok(Vec::new());
@@ -112,7 +114,8 @@ fn aggregation(group: Option<Element<'_>>) -> Result<ScoreAggregation> {
     }
 }
 
-/// Shares each group's points among its cases, unless they have their own, and sets how the checker's points count.
+/// Shares each group's points among its cases, unless they have their own, and sets how the
+/// checker's points count.
 pub fn give_points(
     group_points: &BTreeMap<usize, f64>,
     scores: CheckerScoring,

@@ -1,4 +1,5 @@
-//! Reads a Polygon package. Its programs are built from source, so its Windows executables and scripts are not used.
+//! Reads a Polygon package. Its programs are built from source, so its Windows executables and
+//! scripts are not used.
 
 mod generation;
 mod groups;

@@ -1,4 +1,5 @@
-//! Finds the jury's programs in a Polygon package: the checker, the interactor, the validators and the generators.
+//! Finds the jury's programs in a Polygon package: the checker, the interactor, the validators and
+//! the generators.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,7 +21,8 @@ pub struct Programs<'a> {
     pub package: &'a Package<'a>,
     /// The `<problem>` element.
     pub root: Element<'a>,
-    /// The overrides that put the package's headers, such as testlib.h, beside each of the jury's programs.
+    /// The overrides that put the package's headers, such as testlib.h, beside each of the jury's
+    /// programs.
     resources: BuildOverrides,
 }
 
@@ -83,7 +85,8 @@ impl<'a> Programs<'a> {
         read_text(&path).ok()
     }
 
-    /// The built-in equal of a checker with a name such as `std::wcmp.cpp`, which saves compiling testlib.
+    /// The built-in equal of a checker with a name such as `std::wcmp.cpp`, which saves compiling
+    /// testlib.
     fn standard(&self, checker: Element<'_>) -> Option<Standard> {
         let name = checker.get("name")?.strip_prefix("std::")?;
         let standard = Standard::named(name.strip_suffix(".cpp")?)?;
@@ -94,8 +97,8 @@ impl<'a> Programs<'a> {
         }
     }
 
-    /// Whether the checker's source asks for a test's group or test set. Other checkers may refuse the arguments that
-    /// give them.
+    /// Whether the checker's source asks for a test's group or test set. Other checkers may refuse
+    /// the arguments that give them.
     pub fn checker_asks_for_group(&self) -> bool {
         let text = self
             .root
@@ -105,7 +108,8 @@ impl<'a> Programs<'a> {
         text.contains("checker.group(") || text.contains("checker.testset(")
     }
 
-    /// Where a program's source is. Its language is set only if its extension would give another than its type does.
+    /// Where a program's source is. Its language is set only if its extension would give another
+    /// than its type does.
     pub fn location(&self, program: Element<'_>) -> Result<Location> {
         let source = program.require("source")?;
         let path = source.attribute("path")?;

@@ -1,4 +1,5 @@
-//! Reads the tagged solutions of a Polygon package, and the resources with which every solution is built and run.
+//! Reads the tagged solutions of a Polygon package, and the resources with which every solution is
+//! built and run.
 
 use std::path::Path;
 use std::sync::Arc;

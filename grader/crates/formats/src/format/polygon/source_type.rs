@@ -31,8 +31,8 @@ const NAMED_DIALECTS: [(&str, &[&str], &str); 11] = [
     ("pascal", &["tp"], "turbo"),
 ];
 
-/// Each row has the start of a type that names no dialect, and the dialect that is nearest to its compiler. The first
-/// row that matches is used.
+/// Each row has the start of a type that names no dialect, and the dialect that is nearest to its
+/// compiler. The first row that matches is used.
 const DEFAULT_DIALECTS: [(&str, &str); 5] = [
     ("cpp.ms2017", "cpp17"),
     ("cpp", "cpp14"),

@@ -122,7 +122,8 @@ fn list_tests(testset: Element<'_>) -> Result<Vec<Test<'_>>> {
     Ok((1..=count).map(test).collect())
 }
 
-/// Reads a test as the problem's next case, and plans to make those of its files that the package lacks.
+/// Reads a test as the problem's next case, and plans to make those of its files that the package
+/// lacks.
 fn read_case(
     package: &Package<'_>,
     testset: Element<'_>,
@@ -172,7 +173,8 @@ fn path_of(testset: Element<'_>, role: &str, number: usize) -> Result<String> {
     })
 }
 
-/// Puts a number into a pattern such as `tests/%02d.a`. Returns `None` if the text is no such pattern.
+/// Puts a number into a pattern such as `tests/%02d.a`. Returns `None` if the text is no such
+/// pattern.
 fn fill_pattern(pattern: &str, number: usize) -> Option<String> {
     const MAX_WIDTH: usize = 19;
     let (start, rest) = pattern.split_once('%')?;

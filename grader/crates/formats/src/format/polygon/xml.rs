@@ -17,7 +17,8 @@ pub struct Element<'a> {
     pub node: Node<'a, 'a>,
     /// The path of problem.xml.
     pub file: &'a Path,
-    /// The offset of each line end in the file, so that finding an element's line does not scan the file again.
+    /// The offset of each line end in the file, so that finding an element's line does not scan the
+    /// file again.
     pub line_ends: &'a [usize],
 }
 
@@ -80,7 +81,8 @@ impl<'a> Element<'a> {
         self.node.text().unwrap_or_default().trim()
     }
 
-    /// Parses the element's text or the value of one of its attributes as a number, which must lie in `range`.
+    /// Parses the element's text or the value of one of its attributes as a number, which must lie
+    /// in `range`.
     pub fn number(self, text: &str, range: RangeInclusive<f64>) -> Result<f64> {
         if let Ok(number) = text.parse()
             && range.contains(&number)
@@ -119,7 +121,8 @@ impl<'a> Element<'a> {
         self.error_with_cause(LoadCause::Unsupported, unsupported_message(feature))
     }
 
-    /// Warns of each child whose tag is not in `known`, which is a list with spaces between the tags.
+    /// Warns of each child whose tag is not in `known`, which is a list with spaces between the
+    /// tags.
     pub fn warn_of_unknown(self, known: &str, warnings: &mut Vec<String>) {
         let unknown = self
             .children()
@@ -137,7 +140,8 @@ impl<'a> Element<'a> {
 /// The error for a file that is not well-formed XML.
 pub fn syntax_error(file: &Path, error: &roxmltree::Error) -> LoadError {
     let position = error.pos();
-    // The parser gives the first character as the position of an error that has none, such as an unclosed root.
+    // The parser gives the first character as the position of an error that has none, such as an
+    // unclosed root.
     let is_known = position != roxmltree::TextPos::new(1, 1);
     LoadError {
         line: is_known.then_some(position.row as usize),
