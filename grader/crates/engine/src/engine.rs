@@ -176,6 +176,7 @@ impl Engine {
             client: self.client.clone(),
             events: events.clone(),
             batch,
+            sends_cases: true,
         }
     }
 
@@ -239,7 +240,10 @@ impl Engine {
                     self.scheduler.take_place(&batch)
                 };
                 let Some(place) = place else { break };
-                let submission = self.submission(job.clone(), options, &sender, batch.clone());
+                let submission = Submission {
+                    sends_cases: false,
+                    ..self.submission(job.clone(), options, &sender, batch.clone())
+                };
                 running.insert(self.scheduler.enqueue(place, submission).id(), index);
                 waiting.next();
             }
@@ -248,7 +252,7 @@ impl Engine {
                 return first_error.map_or(Ok(()), Err);
             }
             match events.recv().map_err(Error::judge)? {
-                JobEvent::CaseFinished { result, .. } => self.tell(Event::Judged(&result)),
+                JobEvent::CaseFinished { .. } => {}
                 JobEvent::Finished { job, result, .. } => {
                     let index = running
                         .remove(&job)

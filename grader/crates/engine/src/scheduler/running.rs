@@ -16,10 +16,10 @@ use judge_model::verdict::Verdict;
 
 use super::capacity::Place;
 use super::{CachePolicy, Job, JobEvent, JobId, JudgeOptions, Shared, catching_panics};
-use crate::WorkerThread;
 use crate::build::{BuildOutcome, Program};
 use crate::engine::Client;
 use crate::judging::{CaseData, CaseRun, Jury, ResultCache, Uncertainty, doubt_note};
+use crate::{Event, WorkerThread};
 
 /// A job as a client hands it in.
 pub struct Submission {
@@ -30,6 +30,9 @@ pub struct Submission {
     /// The parent of the job's own token. An error in the job cancels it, and so ends the jobs
     /// that were submitted together with this one.
     pub batch: CancelToken,
+    /// Whether each case is also sent to `events`. That wakes the reader once for each case, so a
+    /// reader that wants only the final result turns it off.
+    pub sends_cases: bool,
 }
 
 /// A job that has not ended. The queue and the threads that work on it share it, and it sends its
@@ -217,6 +220,10 @@ impl RunningJob {
     }
 
     fn send_case(&self, result: &CaseResult) {
+        (self.submission.client.observer)(Event::Judged(result));
+        if !self.submission.sends_cases {
+            return;
+        }
         let event = JobEvent::CaseFinished {
             job: self.id,
             result: Box::new(result.clone()),
@@ -275,8 +282,8 @@ impl BuiltJob {
         };
         if let Some(result) = job.attempt(shared, work, judge_error) {
             let result = result.named_for(&job.problem().cases[index]);
-            let mut progress = lock(&job.progress);
             job.send_case(&result);
+            let mut progress = lock(&job.progress);
             progress.collector.record(index, result);
             progress.cases_left = progress.cases_left.map(|left| left - 1);
         }
