@@ -49,6 +49,9 @@ pub struct ExecutionArgs {
     /// A folder of your own headers or modules. May be repeated
     #[arg(short = 'I', long, value_name = "DIR")]
     pub include: Vec<PathBuf>,
+    /// Start each case as a new process from a plain build: no warm Python, precompiled header or static linking
+    #[arg(long)]
+    pub cold: bool,
 }
 
 /// How solutions are judged. These beat problem.toml, which beats judge.toml.

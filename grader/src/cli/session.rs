@@ -26,6 +26,7 @@ pub fn open(execution: &ExecutionArgs) -> Result<(Session, Screen)> {
         sandbox: execution.sandbox,
         allow_read: execution.allow_read.clone(),
         include: execution.include.clone(),
+        is_cold: execution.cold,
     };
     let progress = Progress::new();
     let show_progress = progress.observer();

@@ -40,6 +40,9 @@ pub struct Builder {
     pub libraries: Libraries,
     /// Whether programs are built and run with their language's debug commands.
     pub debug: bool,
+    /// Whether the fast paths are off. Each program is then built with its language's plain
+    /// command, and each run starts a new process.
+    pub is_cold: bool,
     /// Whether a compile error may come from the cache. Such an error stays even after the user
     /// installs a library that was missing.
     pub reuses_failures: bool,
@@ -214,6 +217,7 @@ impl Builder {
             language.environment(),
             language.dialects(),
             self.libraries.digest()?,
+            self.is_cold,
         ))
     }
 

@@ -60,6 +60,7 @@ impl Fixture {
             hidden: Arc::default(),
             libraries: Libraries::new(&[], &[]).unwrap(),
             debug: false,
+            is_cold: false,
             reuses_failures: false,
             toolchains: Default::default(),
             gathered: Default::default(),

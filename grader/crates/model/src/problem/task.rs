@@ -26,6 +26,8 @@ pub struct TaskDefinition {
     /// What the user has said about letter case. Unlike a package's own rule, it still holds after
     /// a later layer sets `compare`.
     pub ignore_case: Option<bool>,
+    /// Whether the problem asks for plain builds and cold starts.
+    pub is_cold: bool,
 }
 
 impl TaskDefinition {

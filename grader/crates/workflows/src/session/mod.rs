@@ -55,6 +55,8 @@ pub struct SessionOptions {
     pub allow_read: Vec<PathBuf>,
     /// Folders of the user's own headers and modules, besides those of the workspace.
     pub include: Vec<PathBuf>,
+    /// Whether programs get plain builds and cold starts.
+    pub is_cold: bool,
 }
 
 /// The state of one command or one request. It collects notes for its report, so open a new one for
@@ -154,8 +156,10 @@ impl Session {
     /// Returns a builder whose programs can see neither the files of these problems nor the user's.
     pub fn builder<'a>(&self, problems: impl IntoIterator<Item = &'a Problem>) -> Result<Builder> {
         let mut hidden = HiddenPaths::default();
+        let mut is_cold = self.options.is_cold || self.workspace.is_cold;
         for problem in problems {
             hidden.absorb(&problem.hidden);
+            is_cold |= problem.task.is_cold;
         }
         self.hide_user_folders(&mut hidden);
         let workspace = &self.workspace;
@@ -167,6 +171,7 @@ impl Session {
             hidden: Arc::new(hidden),
             libraries: Libraries::new(&self.options.allow_read, &included)?,
             debug: false,
+            is_cold,
             reuses_failures: false,
             toolchains: Default::default(),
             gathered: Default::default(),

@@ -63,6 +63,7 @@ fn read_folder(workspace: &Workspace, folder: &Path, load_mode: LoadMode) -> Res
     let parsed: ProblemToml = file.parse()?;
     let mut problem = Problem::new(&file_name(folder), folder);
     problem.title = parsed.title.clone();
+    problem.task.is_cold = parsed.cold;
 
     let data = if workspace.is_folder_of(&problem.name, folder) {
         workspace.testdata.join(&problem.name)

@@ -40,6 +40,8 @@ pub struct ProblemToml {
     #[serde(deserialize_with = "toml_file::io_name")]
     io_name: Option<String>,
     raw: Option<bool>,
+    /// Whether programs get plain builds and cold starts.
+    pub cold: bool,
     limits: LimitsTable,
     /// The `[[group]]` tables, in the order of the file.
     pub group: Vec<GroupTable>,

@@ -25,6 +25,7 @@ struct JudgeToml {
     problems: Option<PathBuf>,
     testdata: Option<PathBuf>,
     cache_limit: Option<Size>,
+    cold: bool,
     compare: Option<Mode>,
     #[serde(deserialize_with = "toml_file::tolerance")]
     tolerance: Option<f64>,
@@ -57,6 +58,8 @@ pub struct Workspace {
     pub compiler: CompilerLimits,
     /// The size in bytes to which the cache is trimmed.
     pub cache_limit: u64,
+    /// Whether programs get plain builds and cold starts.
+    pub is_cold: bool,
 }
 
 impl Workspace {
@@ -103,6 +106,7 @@ impl Workspace {
             cache_limit: parsed
                 .cache_limit
                 .map_or(cache::DEFAULT_LIMIT, |size| size.0),
+            is_cold: parsed.cold,
         })
     }
 
