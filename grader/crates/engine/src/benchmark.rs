@@ -117,6 +117,8 @@ fn round(
                 settings: &case.settings,
                 data: &data,
                 kill_time_factor: JudgeOptions::default().kill_time_factor,
+                // A warm start's time is partly an estimate, and not every solution can have one.
+                is_cold: true,
             };
             let started = Instant::now();
             let result = case_run.judge(worker)?.0.named_for(case);

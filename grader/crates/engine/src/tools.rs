@@ -226,6 +226,7 @@ impl WorkerThread<'_> {
             settings: &settings,
             data: &data,
             kill_time_factor: 1.0,
+            is_cold: false,
         };
         let (pass, _) = self.retrying(|| case_run.run_passes(self, Goal::WriteAnswer))?;
         ensure_passed(&pass, &case_run)?;
@@ -267,6 +268,7 @@ impl WorkerThread<'_> {
             settings: &settings,
             data: &data,
             kill_time_factor: JudgeOptions::default().kill_time_factor,
+            is_cold: false,
         };
         let (mut result, _) = case_run.judge(self)?;
         if settings.max_score > 0.0 {

@@ -1,7 +1,6 @@
 //! The interface that each operating system implements.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,7 +10,7 @@ use judge_base::cancel::CancelToken;
 use judge_base::error::Result;
 use judge_model::isolation::{HiddenPaths, IsolationLevel};
 
-use crate::{ExitHandle, Progress, ResourceLimits, RunResult};
+use crate::{ExitHandle, Invocation, Progress, ResourceLimits, RunResult};
 
 /// Where a program finds its own files, relative to the scratch folder in which it runs.
 pub const PROGRAM_FOLDER: &str = "../program";
@@ -21,7 +20,7 @@ pub trait Backend: Send + Sync {
     /// The isolation that programs get. It fails if no level that the policy allows works here.
     fn level(&self) -> Result<IsolationLevel>;
 
-    /// Makes a sandbox for one program.
+    /// Makes a sandbox that holds the program of `spec`.
     fn create(&self, spec: &SandboxSpec) -> Result<Box<dyn Sandbox>>;
 
     /// Fails if a setting of this machine would keep a run from using all that these limits allow.
@@ -43,17 +42,21 @@ pub trait Backend: Send + Sync {
     fn examine_host(&self, resources: &ResourceLimits) -> Result<HostReport>;
 }
 
-/// A place where one program runs, once or many times, but only one run at a time.
+/// A place where programs run, but only one run at a time.
 ///
 /// Dropping it ends its run and removes all that the program left.
 pub trait Sandbox: Send {
     /// The folder in which the program runs.
     fn scratch(&self) -> &dyn ScratchFolder;
 
+    /// Replaces the files in [`PROGRAM_FOLDER`], so that the sandbox can serve another program.
+    /// `files` is as in [`SandboxSpec::files`].
+    fn load(&mut self, files: &BTreeMap<PathBuf, PathBuf>) -> Result<()>;
+
     /// Starts a run, and returns at once. Each of the two streams is a file or a pipe.
     fn start(
         &mut self,
-        command: Vec<OsString>,
+        command: Invocation,
         resources: ResourceLimits,
         stdin: &File,
         stdout: &File,
@@ -111,7 +114,7 @@ pub trait ScratchFolder {
     fn files(&self) -> Vec<PathBuf>;
 }
 
-/// What stays the same for all runs in one sandbox.
+/// What a program needs of its sandbox.
 #[derive(Clone, Debug, Default)]
 pub struct SandboxSpec {
     /// The program's own files: each name in [`PROGRAM_FOLDER`], with the file to copy there.
@@ -127,6 +130,18 @@ pub struct SandboxSpec {
     pub environment: BTreeMap<String, String>,
     /// The largest [`ResourceLimits::files`] that a run in this sandbox may have.
     pub scratch_bytes: u64,
+}
+
+impl SandboxSpec {
+    /// Whether a sandbox that was made for this can serve the program of `other`, once it has
+    /// [loaded](Sandbox::load) that program's files.
+    pub fn can_serve(&self, other: &Self) -> bool {
+        self.scratch_bytes >= other.scratch_bytes
+            && Arc::ptr_eq(&self.hidden, &other.hidden)
+            && self.readable == other.readable
+            && self.tool_folders == other.tool_folders
+            && self.environment == other.environment
+    }
 }
 
 /// The isolation that the user asks for with `--sandbox`.

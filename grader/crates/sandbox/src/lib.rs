@@ -26,6 +26,8 @@ pub use error::SandboxError;
 
 #[cfg(target_os = "linux")]
 pub use linux::{native_backend, prepare_process, run_if_launcher};
-pub use run::{CrashKind, Exit, KillReason, Progress, ResourceLimits, RunResult, Stderr};
+pub use run::{
+    CrashKind, Exit, Invocation, KillReason, Progress, ResourceLimits, RunResult, Stderr, WarmStart,
+};
 #[cfg(unix)]
 pub use unix::{Activity, ExitHandle, Relay, cancel_on_signals, wait_for_activity};

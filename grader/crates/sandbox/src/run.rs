@@ -1,8 +1,28 @@
-//! The limits of one run, and the measurements that it ends with.
+//! The command and the limits of one run, and the measurements that it ends with.
 
+use std::ffi::OsString;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+/// What a run starts.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    /// The path of the executable, and then its arguments.
+    pub words: Vec<OsString>,
+    /// If this is set, the words are CPython, a script in the program's folder and the script's
+    /// arguments. The back end may then copy an interpreter that has started already.
+    pub warm_start: Option<WarmStart>,
+}
+
+/// What a warm interpreter may do ahead of a script.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WarmStart {
+    /// The modules that the script imports before it does anything else.
+    pub modules: Vec<String>,
+    /// Whether they take so long to import that a second run already gains from loading them ahead.
+    pub is_slow_to_import: bool,
+}
 
 /// The limits at which the sandbox stops a run. Each applies to the whole process tree.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -103,6 +123,9 @@ pub struct RunResult {
     pub shared_mappings: u64,
     /// Whether the run reached its time limit, and by then had a file larger than the output limit.
     pub had_oversized_file: bool,
+    /// Whether the run was a copy of a warm interpreter. Its time and memory then include an
+    /// estimate for the start-up, which the limits at which it is stopped do not count.
+    pub was_warm: bool,
     /// What the run wrote to standard error.
     pub stderr: Stderr,
 }

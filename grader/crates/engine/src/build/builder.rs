@@ -299,6 +299,7 @@ impl Builder {
                 ..self.spec(runner, &[], values.environment(language))
             },
             command,
+            warm_start: self.warm_start(bundle, language, runner),
             language: Some(language.clone()),
             sources: Some(bundle.clone()),
             notes,

@@ -232,7 +232,10 @@ impl Compilation<'_> {
             .filter(|file| !attempt.left_out.contains(file))
             .filter_map(|file| self.names.get(file).cloned())
             .collect();
-        let compiler = self.compiler_program(&units, dialect);
+        let compiler = match self.warm_syntax_check(&units)? {
+            Some(check) => check,
+            None => self.compiler_program(&units, dialect),
+        };
         let failure = self.host.compile(&compiler, sources, &mut keep)?;
         Ok(match (entry, failure) {
             (Some(entry), _) => Compiled::Done(entry),

@@ -26,6 +26,7 @@ mod primer;
 mod program;
 mod reading;
 mod toolchain;
+mod warm_python;
 
 pub use builder::Builder;
 pub use cargo::CargoProject;

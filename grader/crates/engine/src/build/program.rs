@@ -9,7 +9,7 @@ use judge_base::cache::{Digest, Entry};
 use judge_base::error::Result;
 use judge_base::units::MIB;
 use judge_model::program::{Bundle, Language};
-use judge_sandbox::SandboxSpec;
+use judge_sandbox::{SandboxSpec, WarmStart};
 
 use super::folders::files_under;
 use super::placeholders::fill_memory;
@@ -31,6 +31,8 @@ pub struct Program {
     pub(crate) notes: Vec<String>,
     /// The words that start it. They may still hold the placeholders that follow the memory limit.
     pub(super) command: Vec<OsString>,
+    /// This is set if its runs may be forks of a warm interpreter.
+    pub(crate) warm_start: Option<WarmStart>,
     /// Whether its sources are also put in the folder in which it runs.
     pub(super) in_work_folder: bool,
     /// The user's own files and folders from which a command runs. They are not copied.

@@ -32,6 +32,8 @@ pub struct CaseRun<'a> {
     pub data: &'a CaseData,
     /// The run is killed after this many times its time limit.
     pub kill_time_factor: f64,
+    /// Whether the solution must start as a new process, even if it could start warm.
+    pub is_cold: bool,
 }
 
 /// Whether the machine or the other jobs may have cost a run its verdict.
@@ -91,7 +93,8 @@ impl CaseRun<'_> {
 
     /// A sandbox for the solution, with the case's attachments in it.
     pub(super) fn acquire<'s>(&self, worker: &WorkerThread<'s>) -> Result<PooledSandbox<'s>> {
-        let sandbox = worker.acquire(self.program, self.limits().resources)?;
+        let mut sandbox = worker.acquire(self.program, self.limits().resources)?;
+        sandbox.is_cold = self.is_cold;
         self.data.attach(sandbox.scratch(), false)?;
 
         for (name, content) in self.program.work_files() {
@@ -122,6 +125,13 @@ impl CaseRun<'_> {
         let limits = self.limits();
         let mut pass = self.run_passes(worker, Goal::Judge)?;
         self.program.ensure_unchanged()?;
+        if pass.run.was_warm && limits.is_near_a_limit(&pass.run) {
+            let cold = Self {
+                is_cold: true,
+                ..*self
+            };
+            return cold.judge_once(worker);
+        }
         if pass.check_result.verdict == Verdict::Wa
             && let Some(cause) = hints::thread_out_of_memory(&pass.run, &limits)
         {

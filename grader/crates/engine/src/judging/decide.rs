@@ -76,6 +76,14 @@ impl<'a> VerdictLimits<'a> {
     pub fn is_borderline(&self, run: &RunResult) -> bool {
         run.succeeded() && run.cpu >= self.time.mul_f64(BORDERLINE)
     }
+
+    /// Whether a run that ended by itself came so near its limit on time or memory, or went so
+    /// little beyond it, that a small error in the figures could change its verdict.
+    pub fn is_near_a_limit(&self, run: &RunResult) -> bool {
+        let memory = (self.resources.memory as f64 * BORDERLINE) as u64;
+        run.kill_reason.is_none()
+            && (run.cpu >= self.time.mul_f64(BORDERLINE) || run.memory >= memory)
+    }
 }
 
 /// Returns the verdict of a run that did not end well. The output matters only if this is `None`.
@@ -291,6 +299,7 @@ mod tests {
                 stack: 0,
                 shared_mappings: 0,
                 had_oversized_file: false,
+                was_warm: false,
                 stderr: Default::default(),
             };
             assert_eq!(

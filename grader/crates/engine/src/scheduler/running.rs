@@ -340,6 +340,7 @@ impl BuiltJob {
             settings: &case.settings,
             data: &data,
             kill_time_factor: options.kill_time_factor,
+            is_cold: false,
         };
         let (result, uncertainty) = case_run.judge(worker)?;
         drop(turn);

@@ -1,5 +1,5 @@
-//! The idle sandboxes of one thread. Using one again is far faster than making one, but it only
-//! ever serves one program.
+//! The idle sandboxes of one thread. Using one again is far faster than making one, so a sandbox
+//! whose program is done goes on to the next program that needs the same of it.
 
 use std::fs::File;
 use std::ops::{Deref, DerefMut};
@@ -9,7 +9,9 @@ use judge_base::cancel::CancelToken;
 use judge_base::error::Result;
 use judge_base::sync::lock;
 use judge_base::units::MIB;
-use judge_sandbox::{Backend, Progress, ResourceLimits, RunResult, Sandbox, SandboxSpec};
+use judge_sandbox::{
+    Backend, Invocation, Progress, ResourceLimits, RunResult, Sandbox, SandboxSpec,
+};
 
 use super::{WorkerThread, was_killed};
 use crate::build::Program;
@@ -20,8 +22,10 @@ const MAX_IDLE: usize = 16;
 const SCRATCH_STEP: u64 = 32 * MIB;
 
 struct Entry {
+    /// The program whose files it holds.
     program: Weak<Program>,
-    scratch_bytes: u64,
+    /// What it was made for. The files are not kept up to date.
+    spec: SandboxSpec,
     sandbox: Box<dyn Sandbox>,
 }
 
@@ -42,6 +46,38 @@ impl SandboxPool {
             .for_each(|entry| entry.sandbox.begin_shutdown());
         self.idle.clear();
     }
+
+    /// Takes the idle sandbox that holds the program, or else one that can be given it, or else
+    /// makes one.
+    fn take(&mut self, backend: &dyn Backend, program: &Arc<Program>, files: u64) -> Result<Entry> {
+        let holds_it = |entry: &Entry| {
+            entry.program.as_ptr() == Arc::as_ptr(program) && entry.spec.scratch_bytes >= files
+        };
+        if let Some(index) = self.idle.iter().position(holds_it) {
+            return Ok(self.idle.remove(index));
+        }
+        let spec = SandboxSpec {
+            scratch_bytes: files.next_multiple_of(SCRATCH_STEP),
+            ..program.spec.clone()
+        };
+        let program = Arc::downgrade(program);
+        // A program that is still in use keeps its sandbox for as long as there is room.
+        let is_full = self.idle.len() >= MAX_IDLE;
+        let is_free = |entry: &Entry| {
+            (is_full || entry.program.strong_count() == 0) && entry.spec.can_serve(&spec)
+        };
+        let Some(index) = self.idle.iter().rposition(is_free) else {
+            let sandbox = backend.create(&spec)?;
+            return Ok(Entry {
+                program,
+                spec,
+                sandbox,
+            });
+        };
+        let mut entry = self.idle.remove(index);
+        entry.sandbox.load(&spec.files)?;
+        Ok(Entry { program, ..entry })
+    }
 }
 
 /// A sandbox in use. It goes back to its pool when it is dropped, unless it cannot be made as new.
@@ -53,6 +89,8 @@ pub struct PooledSandbox<'a> {
     program: Arc<Program>,
     /// The limits of the next run.
     pub resources: ResourceLimits,
+    /// Whether the next run must be a new process, even if the program could start warm.
+    pub is_cold: bool,
 }
 
 impl<'a> PooledSandbox<'a> {
@@ -63,26 +101,8 @@ impl<'a> PooledSandbox<'a> {
         resources: ResourceLimits,
     ) -> Result<Self> {
         let mut pool = lock(worker.sandboxes);
-        pool.idle.retain(|entry| entry.program.strong_count() > 0);
-        let suits = |entry: &Entry| {
-            entry.program.as_ptr() == Arc::as_ptr(program) && entry.scratch_bytes >= resources.files
-        };
-        let entry = match pool.idle.iter().position(suits) {
-            Some(index) => pool.idle.remove(index),
-            None => {
-                let scratch_bytes = resources.files.next_multiple_of(SCRATCH_STEP);
-                let created = worker.backend.create(&SandboxSpec {
-                    scratch_bytes,
-                    ..program.spec.clone()
-                });
-                let sandbox = created.inspect_err(|_| pool.disturbances += 1)?;
-                Entry {
-                    program: Arc::downgrade(program),
-                    scratch_bytes,
-                    sandbox,
-                }
-            }
-        };
+        let taken = pool.take(worker.backend, program, resources.files);
+        let entry = taken.inspect_err(|_| pool.disturbances += 1)?;
         Ok(Self {
             entry: Some(entry),
             pool: worker.sandboxes,
@@ -90,15 +110,17 @@ impl<'a> PooledSandbox<'a> {
             cancel: worker.cancel,
             program: program.clone(),
             resources,
+            is_cold: false,
         })
     }
 
     /// Starts the program, and returns at once.
     pub fn launch(&mut self, arguments: &[String], stdin: &File, stdout: &File) -> Result<()> {
-        let (command, resources) = (
-            self.program.command(self.resources.memory, arguments),
-            self.resources,
-        );
+        let resources = self.resources;
+        let command = Invocation {
+            words: self.program.command(resources.memory, arguments),
+            warm_start: self.program.warm_start.clone().filter(|_| !self.is_cold),
+        };
         self.start(command, resources, stdin, stdout)
     }
 

@@ -18,7 +18,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, PipeReader, Seek};
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -29,8 +29,8 @@ use judge_base::sync::lock;
 use judge_model::isolation::IsolationLevel;
 
 use crate::{
-    Backend, ExitHandle, HostReport, Progress, ResourceLimits, RunResult, Sandbox, SandboxError,
-    SandboxSpec, ScratchFolder,
+    Backend, ExitHandle, HostReport, Invocation, Progress, ResourceLimits, RunResult, Sandbox,
+    SandboxError, SandboxSpec, ScratchFolder,
 };
 use scratch::FakeScratch;
 
@@ -128,14 +128,18 @@ impl Sandbox for FakeSandbox {
         &self.scratch
     }
 
+    fn load(&mut self, _files: &BTreeMap<PathBuf, PathBuf>) -> Result<()> {
+        Ok(())
+    }
+
     fn start(
         &mut self,
-        command: Vec<OsString>,
+        command: Invocation,
         resources: ResourceLimits,
         stdin: &File,
         stdout: &File,
     ) -> Result<()> {
-        let name = Path::new(&command[0]).file_name().unwrap_or_default();
+        let name = Path::new(&command.words[0]).file_name().unwrap_or_default();
         let unknown = || SandboxError::LauncherFailed(format!("there is no fake program {name:?}"));
         let script = self.backend.programs.get(name).ok_or_else(unknown)?.clone();
         let (input, _) = judge_base::text::read_start(stdin, 100).unwrap_or_default();

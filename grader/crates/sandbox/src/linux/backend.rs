@@ -53,6 +53,22 @@ impl LinuxBackend {
             SandboxPolicy::None => (IsolationLevel::None, &[]),
         }
     }
+
+    /// Makes a sandbox that holds no program yet.
+    fn create_empty(&self, spec: LaunchSpec) -> Result<LinuxSandbox> {
+        // Where the best level works, the first real sandbox shows it and no probe is needed. A
+        // lower level is taken only after a probe, so that what one program needs can never be what
+        // lowers it.
+        let (best, _) = self.allowed_levels();
+        if self.level.get().is_none()
+            && let Ok(sandbox) = LinuxSandbox::create(best, spec.clone())
+        {
+            let _choosing = lock(&self.choosing);
+            self.level.get_or_init(|| best);
+            return Ok(sandbox);
+        }
+        LinuxSandbox::create(self.level()?, spec)
+    }
 }
 
 /// Makes an empty sandbox, to learn whether a level works here.
@@ -71,7 +87,6 @@ fn launch_spec(spec: &SandboxSpec) -> LaunchSpec {
         .entry("PATH".into())
         .or_insert_with(|| folders.collect::<String>() + SYSTEM_PATH);
     LaunchSpec {
-        files: spec.files.clone(),
         readable: ReadablePaths::new(&spec.readable, &spec.hidden),
         environment,
         scratch_bytes: spec.scratch_bytes,
@@ -96,19 +111,9 @@ impl Backend for LinuxBackend {
     }
 
     fn create(&self, spec: &SandboxSpec) -> Result<Box<dyn Sandbox>> {
-        let spec = launch_spec(spec);
-        // Where the best level works, the first real sandbox shows it and no probe is needed. A
-        // lower level is taken only after a probe, so that a program's own files can never be what
-        // lowers it.
-        let (best, _) = self.allowed_levels();
-        if self.level.get().is_none()
-            && let Ok(sandbox) = LinuxSandbox::create(best, spec.clone())
-        {
-            let _choosing = lock(&self.choosing);
-            self.level.get_or_init(|| best);
-            return Ok(Box::new(sandbox));
-        }
-        Ok(Box::new(LinuxSandbox::create(self.level()?, spec)?))
+        let mut sandbox = self.create_empty(launch_spec(spec))?;
+        sandbox.load(&spec.files)?;
+        Ok(Box::new(sandbox))
     }
 
     fn ensure_limits_possible(&self, resources: &ResourceLimits) -> Result<()> {

@@ -1,28 +1,32 @@
 //! The judge's side of a launcher: it starts the process, sends it runs and reads its replies.
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_model::isolation::IsolationLevel;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType};
+use rustix::net::Shutdown;
 
 use super::mirror::Mirror;
-use super::protocol::{Channel, LAUNCHER_NAME, LaunchSpec, NOBODY, Reply, Request, Setup};
+use super::protocol::{
+    Channel, LAUNCHER_NAME, LaunchSpec, NOBODY, Reply, Request, Setup, socket_pair,
+};
 use super::scratch::LinuxScratch;
 use super::streams::memory_file;
 use super::sys;
 use crate::{
-    ExitHandle, Progress, ResourceLimits, RunResult, Sandbox, SandboxError, ScratchFolder,
+    ExitHandle, Invocation, Progress, ResourceLimits, RunResult, Sandbox, SandboxError,
+    ScratchFolder,
 };
 
-/// A launcher that is ready to run its program.
+/// A launcher that is ready to run programs.
 pub struct LinuxSandbox {
     launcher: Launcher,
     level: IsolationLevel,
@@ -88,15 +92,32 @@ impl Sandbox for LinuxSandbox {
         &self.scratch
     }
 
+    fn load(&mut self, files: &BTreeMap<PathBuf, PathBuf>) -> Result<()> {
+        self.launcher.channel.send(&Request::Unload, &[])?;
+        for (name, source) in files {
+            let file = fs_err::File::open(source)?;
+            let request = Request::Load { name: name.clone() };
+            self.launcher.channel.send(&request, &[file.as_fd()])?;
+            let (Reply::Loaded, _) = self.launcher.receive()? else {
+                return Err(SandboxError::LauncherOutOfTurn.into());
+            };
+        }
+        Ok(())
+    }
+
     fn start(
         &mut self,
-        command: Vec<OsString>,
+        command: Invocation,
         resources: ResourceLimits,
         stdin: &File,
         stdout: &File,
     ) -> Result<()> {
         self.is_running = true;
-        let request = Request::Run { command, resources };
+        let request = Request::Run {
+            command: command.words,
+            warm_start: command.warm_start,
+            resources,
+        };
         let streams = [stdin.as_fd(), stdout.as_fd()];
         Ok(self.launcher.channel.send(&request, &streams)?)
     }
@@ -162,12 +183,7 @@ impl Launcher {
             landlock_version: sys::landlock_version(),
             temporary_folder,
         };
-        let (ours, theirs) = rustix::net::socketpair(
-            AddressFamily::UNIX,
-            SocketType::SEQPACKET,
-            SocketFlags::CLOEXEC,
-            None,
-        )?;
+        let (ours, theirs) = socket_pair()?;
         let mut setup_file = memory_file()?;
         setup_file.write_all(&serde_json::to_vec(setup).map_err(Error::input)?)?;
         setup_file.rewind()?;

@@ -1,7 +1,7 @@
 //! The Linux back end. docs/sandbox.md says what each level of isolation stops.
 //!
-//! A sandbox is a launcher: a small process that confines itself once, and then starts the program
-//! afresh for each run. `handle` is the judge's side of it, `launcher` is the confined side, and
+//! A sandbox is a launcher: a small process that confines itself once, and then starts a new
+//! process for each run. `handle` is the judge's side of it, `launcher` is the confined side, and
 //! `protocol` has the messages between them. `sys` has all the `unsafe` code.
 
 mod backend;

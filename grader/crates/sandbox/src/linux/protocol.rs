@@ -5,19 +5,19 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 
 use rustix::io::retry_on_intr;
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
-    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+    AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, SocketFlags, SocketType, recvmsg, sendmsg, socketpair,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{IsolationLevel, ReadablePaths};
-use crate::run::{Progress, ResourceLimits, RunResult};
+use crate::run::{Progress, ResourceLimits, RunResult, WarmStart};
 
 /// The name under which the judge's own executable acts as a launcher.
 pub const LAUNCHER_NAME: &str = "judge-launcher";
@@ -25,15 +25,11 @@ pub const LAUNCHER_NAME: &str = "judge-launcher";
 pub const NOBODY: u32 = 65534;
 
 const MAX_PACKET_BYTES: usize = 200 << 10;
-const MAX_DESCRIPTORS: usize = 2;
+const MAX_DESCRIPTORS: usize = 4;
 
-/// A [`SandboxSpec`](crate::SandboxSpec) in the form that a launcher needs.
+/// A [`SandboxSpec`](crate::SandboxSpec) without its files, in the form that a launcher needs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LaunchSpec {
-    /// The program's own files, by their names in its folder. They are copied, so that their owner
-    /// and mode do not matter, and a rebuild in mid-run changes nothing.
-    #[serde(with = "super::bytes")]
-    pub files: BTreeMap<PathBuf, PathBuf>,
     /// The host's files that the program may read.
     pub readable: ReadablePaths,
     /// The program's variables. `{work}` in a value stands for the scratch folder.
@@ -51,7 +47,7 @@ pub struct Setup {
     pub makes_mirror: bool,
     /// The isolation that the launcher must set up.
     pub level: IsolationLevel,
-    /// The program's files and environment.
+    /// What its programs may read, and their environment.
     pub spec: LaunchSpec,
     /// The kernel's Landlock version, or 0 if it has no Landlock.
     pub landlock_version: u32,
@@ -65,10 +61,19 @@ pub struct Setup {
 pub enum Request {
     /// Answers [`Reply::MapIds`] once the maps are written.
     IdsMapped,
+    /// Removes the files of the last program.
+    Unload,
+    /// Copies the attached file into the program's folder. As a copy, it has no owner or mode that
+    /// matters, and a rebuild in mid-run does not change it.
+    Load {
+        #[serde(with = "super::bytes")]
+        name: PathBuf,
+    },
     /// Starts a run. Its standard input and standard output are attached.
     Run {
         #[serde(with = "super::bytes")]
         command: Vec<OsString>,
+        warm_start: Option<WarmStart>,
         resources: ResourceLimits,
     },
     /// Asks for the [`Reply::Progress`] of the current run.
@@ -93,6 +98,8 @@ pub enum Reply {
     },
     /// Answers [`Setup::makes_mirror`]. The mount is attached.
     Mirror,
+    /// Answers [`Request::Load`].
+    Loaded,
     /// Answers [`Request::Peek`].
     Progress(Progress),
     /// Says that the run has ended, and that all its processes are gone.
@@ -119,24 +126,11 @@ impl Channel {
 
     /// Sends a message, with copies of the descriptors.
     pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
-        let packet = serde_json::to_vec(message)?;
-        if packet.len() > MAX_PACKET_BYTES {
-            return Err(io::Error::other("the command line is too long"));
-        }
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
-        let mut control = SendAncillaryBuffer::new(&mut space);
-        if !descriptors.is_empty() {
-            control.push(SendAncillaryMessage::ScmRights(descriptors));
-        }
-        retry_on_intr(|| {
-            sendmsg(
-                &self.socket,
-                &[IoSlice::new(&packet)],
-                &mut control,
-                SendFlags::NOSIGNAL,
-            )
-        })?;
-        Ok(())
+        send_packet(
+            self.socket.as_fd(),
+            &serde_json::to_vec(message)?,
+            descriptors,
+        )
     }
 
     /// Waits for a message and its descriptors. Returns `None` once the other side has gone.
@@ -168,4 +162,29 @@ impl Channel {
         let message = serde_json::from_slice(&self.buffer[..length])?;
         Ok(Some((message, descriptors)))
     }
+}
+
+/// Sends one packet on a `SOCK_SEQPACKET` socket, with copies of the descriptors.
+pub fn send_packet(
+    socket: BorrowedFd<'_>,
+    packet: &[u8],
+    descriptors: &[BorrowedFd<'_>],
+) -> io::Result<()> {
+    if packet.len() > MAX_PACKET_BYTES {
+        return Err(io::Error::other("the command line is too long"));
+    }
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(descriptors));
+    }
+    let parts = [IoSlice::new(packet)];
+    retry_on_intr(|| sendmsg(socket, &parts, &mut control, SendFlags::NOSIGNAL))?;
+    Ok(())
+}
+
+/// Returns the two ends of a connection that keeps packets apart.
+pub fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
+    let (family, kind) = (AddressFamily::UNIX, SocketType::SEQPACKET);
+    Ok(socketpair(family, kind, SocketFlags::CLOEXEC, None)?)
 }

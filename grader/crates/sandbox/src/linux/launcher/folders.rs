@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::linux::LaunchSpec;
+use super::program::ProgramFolder;
 use crate::linux::scratch::{HOST_FOLDER_PREFIX, empty_folder};
 
 /// The places of a sandbox's folders, as the launcher sees them.
@@ -20,14 +20,15 @@ pub struct Folders {
 impl Folders {
     /// Makes the three folders inside a folder of the host, for the levels that have no private
     /// root.
-    pub fn on_host(base: &Path, spec: &LaunchSpec) -> io::Result<Self> {
+    pub fn on_host(base: &Path) -> io::Result<(Self, ProgramFolder)> {
         let folders = Self {
             base: base.to_owned(),
             mount_points: Vec::new(),
         };
-        folders.copy_program(spec)?;
+        create_for_all(&folders.program())?;
         folders.create_scratch()?;
-        Ok(folders)
+        let program = ProgramFolder::new(File::open(folders.program())?.into());
+        Ok((folders, program))
     }
 
     /// Returns the folder of the program's own files.
@@ -45,27 +46,17 @@ impl Folders {
         self.base.join("tmp")
     }
 
-    /// Copies the program's files into their folder. No other process shares this one's
-    /// descriptors, so running a copy can never fail with "Text file busy".
-    pub fn copy_program(&self, spec: &LaunchSpec) -> io::Result<()> {
-        fs_err::create_dir_all(self.program())?;
-        for (name, source) in &spec.files {
-            let copy = self.program().join(name);
-            fs_err::create_dir_all(copy.parent().unwrap_or(&self.base))?;
-            fs_err::copy(source, &copy)?;
-            fs_err::set_permissions(&copy, Permissions::from_mode(0o755))?;
-        }
-        Ok(())
-    }
-
     /// Makes the working folder and the temporary folder, and lets every user write to them.
     pub fn create_scratch(&self) -> io::Result<()> {
-        for folder in [self.work(), self.temporary()] {
-            fs_err::create_dir(&folder)?;
-            fs_err::set_permissions(&folder, Permissions::from_mode(0o777))?;
-        }
-        Ok(())
+        create_for_all(&self.work())?;
+        create_for_all(&self.temporary())
     }
+}
+
+/// Makes a folder that the launcher can still write to when it has become another user.
+pub fn create_for_all(folder: &Path) -> io::Result<()> {
+    fs_err::create_dir_all(folder)?;
+    fs_err::set_permissions(folder, Permissions::from_mode(0o777))
 }
 
 /// Makes a folder on the host that other users cannot enter.

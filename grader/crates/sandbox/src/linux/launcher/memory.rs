@@ -219,7 +219,7 @@ fn proportional_bytes(processes: &[&Process], pauser: &mut Pauser<'_>) -> (u64, 
 
 /// Reads a `name: N kB` line of a /proc file, in bytes. The name must start the line, because a
 /// process can put any text in its own name.
-fn bytes(text: &str, name: &str) -> Option<u64> {
+pub fn bytes(text: &str, name: &str) -> Option<u64> {
     let value = text
         .lines()
         .find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;

@@ -11,13 +11,16 @@ mod landlock;
 mod memory;
 mod pause;
 mod privileges;
+mod program;
 mod root;
 mod seccomp;
 mod shared;
+mod starter;
 mod supervisor;
 mod tracer;
 mod tree;
 mod usage;
+mod warm;
 
 use std::collections::BTreeMap;
 use std::ffi::CString;
@@ -35,8 +38,11 @@ use rustix::process::{self, WaitOptions};
 use super::protocol::{Channel, LAUNCHER_NAME, Reply, Request, Setup};
 use super::{IsolationLevel, rlimits, sys};
 use folders::Folders;
-use supervisor::Supervisor;
+use starter::Starter;
+use supervisor::{Order, Supervisor};
 use tracer::Tracer;
+use tree::Spared;
+use warm::Interpreters;
 
 /// The devices that programs expect.
 const DEVICES: [&str; 5] = [
@@ -114,7 +120,7 @@ fn run_keeper(channel: &mut Channel) -> io::Result<()> {
     process::waitpid(Some(launcher), WaitOptions::empty())?;
     if let Some(folder) = host_folder {
         // Only a launcher that was killed leaves processes behind.
-        tree::kill_all(None, drop);
+        tree::kill_all(None, &mut Spared::default(), drop);
         folders::remove(&folder)?;
     }
     Ok(())
@@ -127,8 +133,8 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
     process::setsid()?;
     process::set_child_subreaper(Some(process::getpid()))?;
     process::umask(0o022.into());
-    let folders = match host_folder {
-        Some(base) => Folders::on_host(base, &setup.spec)?,
+    let (folders, mut program) = match host_folder {
+        Some(base) => Folders::on_host(base)?,
         None => root::enter(&setup.spec)?,
     };
     let scratch = [
@@ -136,16 +142,16 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
         File::open(folders.temporary())?,
     ];
     process::fchdir(&scratch[0])?;
-    let mut supervisor = Supervisor::new(
-        setup.level,
-        environment(&setup, &folders)?,
-        folders.base.canonicalize()?,
-    )?;
-    confine(&setup, &folders, &mut supervisor)?;
+    let mut starter = Starter::new(setup.level, environment(&setup, &folders)?);
+    let base = folders.base.canonicalize()?;
+    confine(&setup, &folders, &mut starter)?;
+    let is_tracing = starter.tracing_key.is_some();
+    let mut supervisor = Supervisor::new(setup.level, starter, base)?;
+    let mut interpreters = Interpreters::new(folders.temporary());
 
     let ready = Reply::Ready {
         mount_points: folders.mount_points,
-        is_tracing: supervisor.tracing_key.is_some(),
+        is_tracing,
     };
     channel.send(&ready, &[scratch[0].as_fd(), scratch[1].as_fd()])?;
     drop((setup, scratch));
@@ -160,30 +166,54 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
     shrink();
     let mut last_shrink = Instant::now();
 
-    while let Some((request, streams)) = channel.receive()? {
-        // Any other request was meant for a run that has ended meanwhile.
-        if let Request::Run { command, resources } = request {
-            let result = supervisor.run(channel, &command, resources, streams)?;
-            let has_sampled = result.wall > usage::FIRST_SAMPLE;
-            channel.send(&Reply::Finished(result), &[])?;
-            if has_sampled && last_shrink.elapsed() > SHRINK_INTERVAL {
-                shrink();
-                last_shrink = Instant::now();
+    while let Some((request, descriptors)) = channel.receive()? {
+        match request {
+            Request::Unload => step("remove the last program", program.unload())?,
+            Request::Load { name } => {
+                let loaded = program.load(&name, descriptors);
+                step(format_args!("copy {}", name.display()), loaded)?;
+                channel.send(&Reply::Loaded, &[])?;
             }
+            Request::Run {
+                command,
+                warm_start,
+                resources,
+            } => {
+                let order = Order {
+                    command: &command,
+                    resources,
+                    streams: <[_; 2]>::try_from(descriptors)
+                        .map_err(|_| io::Error::other("too many open files"))?,
+                };
+                let result = match warm_start {
+                    Some(start) => {
+                        interpreters.run(&mut supervisor, channel, order, start, &program)?
+                    }
+                    None => supervisor.run(channel, order, Starter::spawn)?,
+                };
+                let has_sampled = result.wall > usage::FIRST_SAMPLE;
+                channel.send(&Reply::Finished(result), &[])?;
+                if has_sampled && last_shrink.elapsed() > SHRINK_INTERVAL {
+                    shrink();
+                    last_shrink = Instant::now();
+                }
+            }
+            // These were meant for a run that has ended meanwhile.
+            Request::IdsMapped | Request::Peek | Request::Stop => {}
         }
     }
     Ok(())
 }
 
 /// Applies the limits, the loss of privileges and the filter that the level calls for. It gives the
-/// supervisor what must be applied to each run.
-fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io::Result<()> {
+/// starter what must be applied to each run.
+fn confine(setup: &Setup, folders: &Folders, starter: &mut Starter) -> io::Result<()> {
     step("set the resource limits", rlimits::set_for_all_runs())?;
     if setup.level == IsolationLevel::Partial {
-        supervisor.landlock = Some(step("use Landlock", landlock::ruleset(setup, folders))?);
+        starter.landlock = Some(step("use Landlock", landlock::ruleset(setup, folders))?);
         if setup.landlock_version < landlock::SCOPES_SIGNALS {
             let filter = step("build the signal filter", seccomp::own_signals_only())?;
-            supervisor.signal_filter = Some(filter);
+            starter.signal_filter = Some(filter);
         }
     }
     if setup.level != IsolationLevel::None {
@@ -195,7 +225,7 @@ fn confine(setup: &Setup, folders: &Folders, supervisor: &mut Supervisor) -> io:
     let key = sys::Key::random()?;
     let is_tracing = Tracer::is_allowed(key);
     match seccomp::install(setup.level, key, is_tracing) {
-        Ok(()) if is_tracing => supervisor.tracing_key = Some(key),
+        Ok(()) if is_tracing => starter.tracing_key = Some(key),
         Ok(()) => {}
         // This level must also work on a kernel without seccomp.
         Err(_) if setup.level == IsolationLevel::None => {}

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use fs_err::os::unix::fs::symlink;
 use rustix::mount::{self, MountFlags, MountPropagationFlags, OpenTreeFlags, UnmountFlags};
 
-use super::folders::Folders;
+use super::folders::{Folders, create_for_all};
+use super::program::ProgramFolder;
 use super::{DEVICES, step};
 use crate::linux::{LaunchSpec, sys};
 
@@ -26,17 +27,13 @@ fn staged(path: impl AsRef<Path>) -> PathBuf {
 }
 
 /// Builds the private root and moves this process into it. The host's root is then out of reach.
-pub fn enter(spec: &LaunchSpec) -> io::Result<Folders> {
+pub fn enter(spec: &LaunchSpec) -> io::Result<(Folders, ProgramFolder)> {
     let private = MountPropagationFlags::PRIVATE | MountPropagationFlags::REC;
     step("make the mounts private", mount::mount_change("/", private))?;
     mount_tmpfs(Path::new(STAGE), "mode=755")?;
     add_devices()?;
     add_readable_paths(spec)?;
-    Folders {
-        base: staged(BASE),
-        mount_points: Vec::new(),
-    }
-    .copy_program(spec)?;
+    let program = add_program_folder()?;
     for folder in ["/proc", "/tmp", "/scratch", "/judge/work", "/judge/tmp"] {
         fs_err::create_dir_all(staged(folder))?;
     }
@@ -59,10 +56,21 @@ pub fn enter(spec: &LaunchSpec) -> io::Result<Folders> {
         mount::unmount(".", UnmountFlags::DETACH),
     )?;
     step("set the host name", rustix::system::sethostname(b"judge"))?;
-    Ok(Folders {
-        base: BASE.into(),
-        mount_points,
-    })
+    let base = BASE.into();
+    Ok((Folders { base, mount_points }, program))
+}
+
+/// Makes the folder of the program's files. It will be read-only like the rest of the root, so the
+/// launcher gets a second mount of it, which is attached nowhere and stays writable.
+fn add_program_folder() -> io::Result<ProgramFolder> {
+    let folder = staged("/judge/program");
+    create_for_all(&folder)?;
+    let flags = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC;
+    let mount = mount::open_tree(rustix::fs::CWD, folder, flags);
+    Ok(ProgramFolder::new(step(
+        "mount the program's folder",
+        mount,
+    )?))
 }
 
 /// Returns a read-only copy of all the host's mounts, which is attached nowhere.

@@ -157,8 +157,8 @@ fn refused_calls(level: IsolationLevel, key: Key, is_tracing: bool) -> Result<Ca
         list.add(SYS_socketpair, &[(1, MaskedEq(0xf), kind as u64)])?;
     }
     // The launcher has the same user, so its limits and scheduling could be changed.
+    list.add_unless_keyed(key, SYS_prlimit64, &[(0, Ne, 0)])?;
     for call in [
-        SYS_prlimit64,
         SYS_sched_setaffinity,
         SYS_sched_setscheduler,
         SYS_sched_setparam,

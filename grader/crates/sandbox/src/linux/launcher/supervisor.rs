@@ -1,9 +1,8 @@
-//! Starts one run, watches it against its limits, and ends all its processes.
+//! Watches one run against its limits, and ends all its processes.
 
-use std::ffi::{CString, OsString};
+use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -12,43 +11,40 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::FileType;
 use rustix::pipe::PipeFlags;
 use rustix::process::{self, Pid};
-use seccompiler::BpfProgram;
 
+use super::starter::Starter;
 use super::tracer::{Tracer, TrapReason};
 use super::usage::RunUsage;
 use super::{attributes, files, step, tree};
 use crate::linux::protocol::{Channel, Reply, Request};
-use crate::linux::sys::{self, Change, Key, Launch};
-use crate::linux::{Exit, KillReason, ResourceLimits, RunResult, rlimits};
+use crate::linux::sys::{self, Change};
+use crate::linux::{Exit, KillReason, ResourceLimits, RunResult};
+
+/// A run that the judge has asked for.
+pub struct Order<'a> {
+    /// The path of the executable, and then its arguments.
+    pub command: &'a [OsString],
+    /// The limits of the run.
+    pub resources: ResourceLimits,
+    /// Its standard input and standard output.
+    pub streams: [OwnedFd; 2],
+}
 
 /// The part of a launcher that carries out runs, one at a time.
 pub struct Supervisor {
     level: IsolationLevel,
-    environment: Vec<CString>,
+    /// What starts and confines the first process of each run.
+    pub starter: Starter,
     /// The canonical path of the folder that holds the sandbox's folders.
     base: PathBuf,
     /// A descriptor that is readable while SIGCHLD is pending.
-    child_signals: OwnedFd,
-    /// The number of tasks that count against the kernel's process limit without being the
-    /// program's.
-    other_tasks: u64,
+    pub child_signals: OwnedFd,
     buffer: Vec<u8>,
-    /// The Landlock ruleset that each run enters at the partial level.
-    pub landlock: Option<OwnedFd>,
-    /// The filter that each run gets if Landlock is too old to confine signals.
-    pub signal_filter: Option<BpfProgram>,
-    /// The key for the launcher's `ptrace` calls. It is `None` if the host does not allow tracing.
-    pub tracing_key: Option<Key>,
 }
 
 impl Supervisor {
-    /// Returns a supervisor that neither confines nor traces its runs until its public fields are
-    /// set.
-    pub fn new(
-        level: IsolationLevel,
-        environment: Vec<CString>,
-        base: PathBuf,
-    ) -> io::Result<Self> {
+    /// Returns a supervisor for the sandbox whose folders are in `base`.
+    pub fn new(level: IsolationLevel, starter: Starter, base: PathBuf) -> io::Result<Self> {
         let own_children = format!(
             "/proc/self/task/{}/children",
             process::getpid().as_raw_pid()
@@ -59,61 +55,68 @@ impl Supervisor {
         )?;
         Ok(Self {
             level,
-            environment,
+            starter,
             base,
             child_signals: sys::child_signals()?,
-            // Outside a user namespace the kernel's limit counts all of a user's tasks, so it can
-            // be only a backstop.
-            other_tasks: if level == IsolationLevel::Full {
-                2
-            } else {
-                rlimits::tasks_on_machine() + 2048
-            },
             buffer: vec![0; 128 << 10],
-            landlock: None,
-            signal_filter: None,
-            tracing_key: None,
         })
     }
 
-    /// Runs a command to its end, and measures it. `streams` are its standard input and output. No
-    /// process of the run is left when this returns a result.
+    /// Carries out a run, and measures it. No process of it is left when this returns a result.
+    ///
+    /// `start` makes the first process, from the command, the limits and the three standard
+    /// streams.
     pub fn run(
         &mut self,
         channel: &mut Channel,
-        command: &[OsString],
-        resources: ResourceLimits,
-        streams: Vec<OwnedFd>,
+        order: Order<'_>,
+        start: impl FnOnce(
+            &Starter,
+            &[OsString],
+            &ResourceLimits,
+            [BorrowedFd<'_>; 3],
+        ) -> io::Result<Pid>,
     ) -> io::Result<RunResult> {
-        let [stdin, stdout] = <[OwnedFd; 2]>::try_from(streams)
-            .map_err(|_| io::Error::other("too many open files"))?;
+        let Order {
+            command,
+            resources,
+            streams: [stdin, stdout],
+        } = order;
         // Keeping the write end open means that the pipe wakes the launcher only for data.
         let (stderr, stderr_writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::io::ioctl_fionbio(&stderr, true)?;
         let started = Instant::now();
-        let first_process = self.spawn(
-            command,
-            resources,
-            [stdin.as_fd(), stdout.as_fd(), stderr_writer.as_fd()],
-        )?;
+        let streams = [stdin.as_fd(), stdout.as_fd(), stderr_writer.as_fd()];
+        let first_process = start(&self.starter, command, &resources, streams)?;
         // The other end of a pipe must see it close when the program closes it.
         drop(stdin);
         let is_file = |fd: &OwnedFd| {
             rustix::fs::fstat(fd).is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_file())
         };
-        let tracer = self.tracing_key.map(|key| Tracer::new(key, first_process));
+        let key = self.starter.tracing_key;
+        let tracer = key.map(|key| Tracer::new(key, first_process));
         let stdout_file = if is_file(&stdout) {
             Some(stdout)
         } else {
             drop(stdout);
             None
         };
-        let mut run = RunUsage::new(resources, started, first_process, stdout_file, tracer);
+        let spared = self.starter.spared.clone();
+        let mut run = RunUsage::new(
+            resources,
+            started,
+            first_process,
+            stdout_file,
+            tracer,
+            spared,
+        );
         let kill_reason = self.watch(&mut run, channel, &stderr);
         // This is read before the run is killed. Killing costs CPU time, which must not turn an
         // earlier excess of another limit into a time-out.
         let ended_in_time = run.cpu() <= resources.time;
-        let tasks_left = tree::kill_all(self.tracing_key, |reaped| run.note_end(reaped));
+        self.starter.spared = run.spared.clone();
+        let tasks_left =
+            tree::kill_all(key, &mut self.starter.spared, |reaped| run.note_end(reaped));
         while self.read_stderr(&stderr, &mut run) {}
         let mut kill_reason = kill_reason?;
         let (exit, wall) = run
@@ -134,35 +137,9 @@ impl Supervisor {
             stack: run.memory.stack,
             shared_mappings: run.memory.shared.bytes(),
             had_oversized_file: run.had_oversized_file,
+            was_warm: false,
             stderr: run.stderr,
         })
-    }
-
-    /// Starts the first process of a run, and traces it if that is allowed.
-    fn spawn(
-        &self,
-        command: &[OsString],
-        resources: ResourceLimits,
-        streams: [BorrowedFd<'_>; 3],
-    ) -> io::Result<Pid> {
-        let words = command
-            .iter()
-            .map(|word| CString::new(word.as_bytes()))
-            .collect::<Result<Vec<_>, _>>()?;
-        let launch = Launch {
-            command: &words,
-            environment: &self.environment,
-            streams,
-            limits: &rlimits::for_run(&resources, self.other_tasks),
-            landlock: self.landlock.as_ref().map(AsFd::as_fd),
-            filter: self.signal_filter.clone(),
-        };
-        let spawned = sys::spawn(launch, |child| match self.tracing_key {
-            Some(key) => Tracer::attach(key, child),
-            None => Ok(()),
-        });
-        let program = command.first().cloned().unwrap_or_default();
-        step(format_args!("start {}", program.display()), spawned)
     }
 
     /// Watches a run. Returns `None` when its first process has ended, or else the reason to end
@@ -230,6 +207,7 @@ impl Supervisor {
         while changes_left > 0 && run.ending.is_none() {
             changes_left -= 1;
             match sys::next_change() {
+                Change::Ended(reaped) if run.spared.forget(reaped.pid) => {}
                 Change::Ended(reaped) => run.note_end(reaped),
                 Change::ThreadEnded(thread) => {
                     if let Some(tracer) = &mut run.tracer {

@@ -24,8 +24,8 @@ const OPTIONS: c_int = PTRACE_O_TRACEFORK
     | PTRACE_O_TRACESECCOMP
     | PTRACE_O_TRACESYSGOOD
     | PTRACE_O_EXITKILL;
-/// With `PTRACE_O_TRACESYSGOOD`, this stands in for the signal when a system call returns.
-const CALL_RETURNED: c_int = SIGTRAP | 0x80;
+/// With `PTRACE_O_TRACESYSGOOD`, this stands in for the signal when a system call starts or returns.
+pub const AT_CALL: c_int = SIGTRAP | 0x80;
 
 /// What the launcher knows about the traced threads of one run.
 pub struct Tracer {
@@ -179,7 +179,7 @@ impl Tracer {
         let mut reason = TrapReason::Other;
         let mut how = Resume::Run(0);
         match (status >> 8, status & 0xff) {
-            (0, CALL_RETURNED) => {
+            (0, AT_CALL) => {
                 if let Some(&(size, is_anonymous)) = self.mapping.get(&id)
                     && tracee.call_succeeded()
                 {
@@ -205,7 +205,7 @@ impl Tracer {
                 }
             }
             (PTRACE_EVENT_EXIT, _) => reason = TrapReason::Exiting,
-            (PTRACE_EVENT_SECCOMP, _) => match tracee.call() {
+            (PTRACE_EVENT_SECCOMP, _) => match tracee.entered_call() {
                 Some(call) => (reason, how) = self.note_call(thread, call),
                 None => tracee.kill(),
             },
@@ -229,7 +229,7 @@ impl Tracer {
             let is_anonymous = flags & MAP_ANONYMOUS as u64 != 0;
             return (
                 TrapReason::WillMap { size, is_anonymous },
-                Resume::UntilReturn,
+                Resume::UntilCall,
             );
         }
         if attributes::CALLS.contains(&call.number) {

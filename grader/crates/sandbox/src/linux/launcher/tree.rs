@@ -46,17 +46,35 @@ pub fn read(path: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Returns every descendant of this process. `on_runnable` is told of each thread that is running
-/// or waiting for a core.
+/// The children of this process that belong to no run. They are the warm interpreters.
+#[derive(Clone, Default)]
+pub struct Spared(pub Vec<Pid>);
+
+impl Spared {
+    /// Notes that a process has been reaped. Returns whether it was one of these.
+    pub fn forget(&mut self, pid: Pid) -> bool {
+        let before = self.0.len();
+        self.0.retain(|spared| *spared != pid);
+        self.0.len() < before
+    }
+}
+
+/// Returns the children of this process, apart from the spared ones.
+fn children(spared: &Spared) -> Vec<Pid> {
+    let mut children = Vec::new();
+    let own_folder = format!("/proc/self/task/{}", process::getpid().as_raw_pid());
+    add_children(&own_folder, &mut children);
+    children.retain(|child| !spared.0.contains(child));
+    children
+}
+
+/// Returns every descendant of this process, apart from the spared ones. `on_runnable` is told of
+/// each thread that is running or waiting for a core.
 ///
 /// Parents are read before their children, so CPU time that moves up as a child is reaped is never
 /// seen twice.
-pub fn descendants(mut on_runnable: impl FnMut(Pid)) -> Vec<Process> {
-    let mut pending = Vec::new();
-    add_children(
-        &format!("/proc/self/task/{}", process::getpid().as_raw_pid()),
-        &mut pending,
-    );
+pub fn descendants(spared: &Spared, mut on_runnable: impl FnMut(Pid)) -> Vec<Process> {
+    let mut pending = children(spared);
     let mut found = Vec::new();
     while let Some(pid) = pending.pop() {
         found.extend(inspect(pid, &mut pending, &mut on_runnable));
@@ -134,8 +152,9 @@ fn inspect(pid: Pid, pending: &mut Vec<Pid>, on_runnable: &mut impl FnMut(Pid)) 
     Some(process)
 }
 
-/// Kills and reaps every descendant. Returns how many processes and threads were still there.
-pub fn kill_all(key: Option<Key>, mut on_reaped: impl FnMut(Reaped)) -> u32 {
+/// Kills and reaps every descendant, apart from the spared ones. Returns how many processes and
+/// threads were still there.
+pub fn kill_all(key: Option<Key>, spared: &mut Spared, mut on_reaped: impl FnMut(Reaped)) -> u32 {
     // A traced thread can stop once more on its way out. The signal comes first, so that no trapped
     // call goes ahead.
     let finish_off = |thread: Pid| {
@@ -149,14 +168,19 @@ pub fn kill_all(key: Option<Key>, mut on_reaped: impl FnMut(Reaped)) -> u32 {
     loop {
         match sys::next_change() {
             Change::NoneLeft => return most_seen,
+            Change::Ended(reaped) if spared.forget(reaped.pid) => {}
             Change::Ended(reaped) => on_reaped(reaped),
             Change::ThreadEnded(_) => {}
             Change::Trapped(thread, _) => finish_off(thread),
+            // A child stays listed until it is reaped, so no process of the run can be missed.
+            Change::Nothing if !spared.0.is_empty() && children(spared).is_empty() => {
+                return most_seen;
+            }
             Change::Nothing => {
                 // Nothing is reaped until no process is alive. The dead keep their places in the
                 // process limit meanwhile, so even a fork bomb runs out of processes.
                 loop {
-                    let processes = descendants(drop);
+                    let processes = descendants(spared, drop);
                     most_seen =
                         most_seen.max(processes.iter().map(|process| process.threads).sum());
                     for process in &processes {

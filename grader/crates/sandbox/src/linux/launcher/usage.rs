@@ -9,7 +9,7 @@ use rustix::process::Pid;
 use super::memory::MemoryWatch;
 use super::pause::Pauser;
 use super::tracer::Tracer;
-use super::tree::{self, Process};
+use super::tree::{self, Process, Spared};
 use crate::linux::sys::Reaped;
 use crate::linux::{Exit, KillReason, ResourceLimits};
 use crate::run::{Progress, Stderr};
@@ -29,6 +29,8 @@ pub struct RunUsage {
     pub stdout: Option<OwnedFd>,
     /// The tracer of the run's threads, if the host allows tracing.
     pub tracer: Option<Tracer>,
+    /// The launcher's other children, which are not charged to the run.
+    pub spared: Spared,
     /// How and when the first process ended.
     pub ending: Option<(Exit, Duration)>,
     /// The times at the last sample.
@@ -65,11 +67,13 @@ impl RunUsage {
         first_process: Pid,
         stdout: Option<OwnedFd>,
         tracer: Option<Tracer>,
+        spared: Spared,
     ) -> Self {
         Self {
             resources,
             stdout,
             tracer,
+            spared,
             ending: None,
             progress: Progress::default(),
             memory: MemoryWatch::new(resources.memory),
@@ -143,7 +147,7 @@ impl RunUsage {
         let before = self.started.elapsed();
         let tracer = self.tracer.as_ref();
         let mut pauser = Pauser::new(tracer, self.memory.headroom());
-        let processes = tree::descendants(|thread| pauser.note_runnable(thread));
+        let processes = tree::descendants(&self.spared, |thread| pauser.note_runnable(thread));
         self.memory.shared.unfinished = tracer.map_or(0, Tracer::unfinished_mapping);
         self.memory.sample(&processes, tracer, &mut pauser);
         self.is_paused |= pauser.has_stopped_all();
@@ -192,7 +196,7 @@ impl RunUsage {
         if tracer.is_some_and(Tracer::has_forked) && self.memory.shared.has_several_or_listed() {
             Pauser::new(tracer, Duration::ZERO).stop_all();
         }
-        let processes = tree::descendants(drop);
+        let processes = tree::descendants(&self.spared, drop);
         self.memory.shared.unfinished = tracer.map_or(0, Tracer::unfinished_mapping);
         let alive: Vec<&Process> = processes.iter().filter(|process| process.alive).collect();
         self.memory.shared.list(&alive, 0);

@@ -8,6 +8,7 @@ use std::ffi::{CStr, c_long};
 use std::io;
 
 use libc::{AT_FDCWD, timespec};
+use rustix::process::{Pid, Resource, Rlimit};
 
 use super::checked;
 
@@ -52,6 +53,20 @@ impl Key {
         let arguments = [libc::PR_SET_DUMPABLE as usize, is_dumpable.into(), 0, 0, 0];
         // SAFETY: the call reads no memory.
         unsafe { self.call(libc::SYS_prctl, arguments) }.map(drop)
+    }
+
+    /// Sets a resource limit of another process.
+    pub fn set_limit(self, process: Pid, resource: Resource, limit: Rlimit) -> io::Result<()> {
+        let values = [limit.current, limit.maximum].map(|value| value.unwrap_or(u64::MAX));
+        let arguments = [
+            process.as_raw_pid() as usize,
+            resource as usize,
+            values.as_ptr() as usize,
+            0,
+            0,
+        ];
+        // SAFETY: the two values have the layout of `struct rlimit64`.
+        unsafe { self.call(libc::SYS_prlimit64, arguments) }.map(drop)
     }
 
     /// Sets the mode of a file, following links.

@@ -23,7 +23,7 @@ use rustix::thread::UnshareFlags;
 pub use exempt::Key;
 pub use spawn::{Launch, OWN_PID, spawn};
 pub use trace::{Call, Resume, Tracee};
-pub use wait::{Change, Reaped, cpu_time, next_change, next_trap};
+pub use wait::{Change, Reaped, cpu_time, has_ended, next_change, next_trap, wait_for_trap};
 
 /// Turns the negative result of a C function into the error in `errno`.
 fn checked<T: PartialOrd + Default>(result: T) -> io::Result<T> {

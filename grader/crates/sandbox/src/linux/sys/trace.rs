@@ -32,8 +32,8 @@ pub struct Call {
 pub enum Resume {
     /// It runs, and gets this signal unless that is 0.
     Run(c_int),
-    /// It stops again when its system call returns.
-    UntilReturn,
+    /// It stops again when its system call returns, or when it starts the next one.
+    UntilCall,
     /// It stays stopped until SIGCONT, as it would without a tracer.
     Suspended,
 }
@@ -90,7 +90,7 @@ impl Tracee {
     pub fn resume(self, how: Resume) {
         let (request, signal) = match how {
             Resume::Run(signal) => (libc::PTRACE_CONT, signal),
-            Resume::UntilReturn => (libc::PTRACE_SYSCALL, 0),
+            Resume::UntilCall => (libc::PTRACE_SYSCALL, 0),
             Resume::Suspended => (libc::PTRACE_LISTEN, 0),
         };
         // SAFETY: these requests use no memory.
@@ -105,8 +105,8 @@ impl Tracee {
         Pid::from_raw(message as i32)
     }
 
-    /// Returns the union in `struct ptrace_syscall_info`, as words.
-    fn call_info(self) -> Option<[u64; 8]> {
+    /// Returns the kind of stop in `struct ptrace_syscall_info`, and its union as words.
+    fn call_info(self) -> Option<(u8, [u64; 8])> {
         const PTRACE_GET_SYSCALL_INFO: u32 = 0x420e;
         let mut info = [0u64; 11];
         // SAFETY: the kernel writes at most the size that it is given.
@@ -118,23 +118,27 @@ impl Tracee {
             )
         }
         .ok()?;
-        info[3..].try_into().ok()
+        Some((info[0].to_ne_bytes()[0], info[3..].try_into().ok()?))
     }
 
-    /// Returns the call at which the filter has stopped the thread.
-    pub fn call(self) -> Option<Call> {
-        let [number, arguments @ .., _] = self.call_info()?;
-        Some(Call {
-            number: number as c_long,
-            arguments,
-        })
+    /// Returns the call that the stopped thread is about to make, if there is one.
+    pub fn entered_call(self) -> Option<Call> {
+        const AT_ENTRY: u8 = 1;
+        const AT_FILTER: u8 = 3;
+        match self.call_info()? {
+            (AT_ENTRY | AT_FILTER, [number, arguments @ .., _]) => Some(Call {
+                number: number as c_long,
+                arguments,
+            }),
+            _ => None,
+        }
     }
 
     /// Returns whether the call that has just returned succeeded.
     pub fn call_succeeded(self) -> bool {
         const MAX_ERRNO: i64 = 4095;
         self.call_info()
-            .is_some_and(|[result, ..]| !(-MAX_ERRNO..0).contains(&(result as i64)))
+            .is_some_and(|(_, [result, ..])| !(-MAX_ERRNO..0).contains(&(result as i64)))
     }
 
     /// Makes the call at which the thread is stopped return this result instead of running.
@@ -153,21 +157,36 @@ impl Tracee {
         let _ = rustix::process::kill_process(self.thread, Signal::KILL);
     }
 
+    /// If the thread is about to fork, makes the new process a child of the thread's own parent.
+    /// The thread must be stopped at the start or the end of a system call.
+    pub fn fork_as_sibling(self) -> io::Result<()> {
+        let Some(call) = self.entered_call() else {
+            return Ok(());
+        };
+        if call.number != libc::SYS_clone {
+            return Ok(());
+        }
+        let flags = call.arguments[0] | libc::CLONE_PARENT as u64;
+        self.change_registers(|registers| {
+            #[cfg(target_arch = "x86_64")]
+            let first_argument = &mut registers.rdi;
+            #[cfg(target_arch = "aarch64")]
+            let first_argument = &mut registers.regs[0];
+            #[cfg(target_arch = "riscv64")]
+            let first_argument = &mut registers.a0;
+            *first_argument = flags;
+        })
+    }
+
     /// Sets the number of the pending call to -1, so that the kernel skips it, and sets its result.
     fn replace_call(self, result: u64) -> io::Result<()> {
-        const NT_PRSTATUS: usize = 1;
-        let vector = |start: *mut libc::c_void, length| libc::iovec {
-            iov_base: start,
-            iov_len: length,
-        };
-        // SAFETY: all zeros are valid registers, and each vector describes a live value.
-        unsafe {
-            let mut registers: libc::user_regs_struct = zeroed();
-            let mut all = vector(
-                (&raw mut registers).cast(),
-                size_of::<libc::user_regs_struct>(),
-            );
-            self.request(libc::PTRACE_GETREGSET, NT_PRSTATUS, &raw mut all as usize)?;
+        #[cfg(target_arch = "aarch64")]
+        {
+            const NT_ARM_SYSTEM_CALL: usize = 0x404;
+            // SAFETY: this register set is one `int`.
+            unsafe { self.transfer(libc::PTRACE_SETREGSET, NT_ARM_SYSTEM_CALL, &mut -1i32) }?;
+        }
+        self.change_registers(|registers| {
             #[cfg(target_arch = "x86_64")]
             {
                 registers.orig_rax = u64::MAX;
@@ -175,14 +194,6 @@ impl Tracee {
             }
             #[cfg(target_arch = "aarch64")]
             {
-                const NT_ARM_SYSTEM_CALL: usize = 0x404;
-                let mut no_call: c_int = -1;
-                let mut number = vector((&raw mut no_call).cast(), size_of::<c_int>());
-                self.request(
-                    libc::PTRACE_SETREGSET,
-                    NT_ARM_SYSTEM_CALL,
-                    &raw mut number as usize,
-                )?;
                 registers.regs[0] = result;
             }
             #[cfg(target_arch = "riscv64")]
@@ -190,12 +201,37 @@ impl Tracee {
                 registers.a7 = u64::MAX;
                 registers.a0 = result;
             }
-            let mut all = vector(
-                (&raw mut registers).cast(),
-                size_of::<libc::user_regs_struct>(),
-            );
-            self.request(libc::PTRACE_SETREGSET, NT_PRSTATUS, &raw mut all as usize)
-                .map(drop)
+        })
+    }
+
+    /// Reads the general registers of the stopped thread, changes them and writes them back.
+    fn change_registers(self, change: impl FnOnce(&mut libc::user_regs_struct)) -> io::Result<()> {
+        const NT_PRSTATUS: usize = 1;
+        // SAFETY: any bytes are valid registers.
+        unsafe {
+            let mut registers = zeroed();
+            self.transfer(libc::PTRACE_GETREGSET, NT_PRSTATUS, &mut registers)?;
+            change(&mut registers);
+            self.transfer(libc::PTRACE_SETREGSET, NT_PRSTATUS, &mut registers)
         }
+    }
+
+    /// Reads or writes one set of registers.
+    ///
+    /// # Safety
+    ///
+    /// Any bytes must be a valid `T`.
+    unsafe fn transfer<T>(
+        self,
+        request: impl Into<i64>,
+        set: usize,
+        value: &mut T,
+    ) -> io::Result<()> {
+        let mut vector = libc::iovec {
+            iov_base: (&raw mut *value).cast(),
+            iov_len: size_of::<T>(),
+        };
+        // SAFETY: the vector describes a live value.
+        unsafe { self.request(request, set, &raw mut vector as usize) }.map(drop)
     }
 }

@@ -78,6 +78,28 @@ pub fn next_trap(thread: Option<Pid>) -> Option<(Pid, c_int)> {
         .map(|(pid, _, status)| (pid, status))
 }
 
+/// Waits until a traced thread stops, and returns its status. Returns `None` if it ends instead,
+/// and leaves it to be reaped.
+pub fn wait_for_trap(thread: Pid) -> Option<c_int> {
+    let flags = libc::WSTOPPED | libc::WEXITED | libc::WNOWAIT | libc::__WALL;
+    // SAFETY: all zeros is a valid `siginfo_t`, and `waitid` fills it in.
+    unsafe {
+        libc::waitid(
+            libc::P_PID,
+            thread.as_raw_pid() as libc::id_t,
+            &mut zeroed(),
+            flags,
+        )
+    };
+    next_trap(Some(thread)).map(|(_, status)| status)
+}
+
+/// Returns whether a child has ended. It reaps nothing.
+pub fn has_ended(child: Pid) -> bool {
+    let change = poll(Some(child), libc::WEXITED | libc::WNOWAIT);
+    !matches!(change, Ok(None | Some((_, libc::CLD_TRAPPED, _))))
+}
+
 /// Collects one change, without waiting.
 pub fn next_change() -> Change {
     loop {
