@@ -44,4 +44,5 @@ mod submissions;
 mod support;
 mod terminal;
 mod toolchains;
+mod warm;
 mod watch;

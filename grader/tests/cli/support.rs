@@ -9,6 +9,8 @@ use std::sync::{Arc, Once};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::warm::suite;
+
 pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
 
 const C_HEADERS: &str = "#define _GNU_SOURCE\n#include <errno.h>\n#include <fcntl.h>\n#include <pthread.h>\n\
@@ -31,6 +33,7 @@ impl Desk {
     pub fn new() -> Self {
         let desk = Self(TempDir::with_prefix("desk-").unwrap());
         fs::create_dir(desk.path("")).unwrap();
+        suite::set_up(&desk);
         desk
     }
 
@@ -77,9 +80,9 @@ impl Desk {
     pub fn c_with(&self, name: &str, globals: &str, body: &str) {
         self.write(
             name,
-            format!(
+            suite::adapt(format!(
                 "{C_HEADERS}{globals}\nint main(int argc, char **argv) {{\n{body}\nreturn 0;\n}}\n"
-            ),
+            )),
         );
     }
 

@@ -26,6 +26,9 @@ pub trait Backend: Send + Sync {
     /// Fails if a setting of this machine would keep a run from using all that these limits allow.
     fn ensure_limits_possible(&self, resources: &ResourceLimits) -> Result<()>;
 
+    /// How many programs can run at once, each on a whole core of the fastest kind.
+    fn independent_cores(&self) -> usize;
+
     /// An empty file with no name, for a program's input or output.
     fn temporary_file(&self) -> io::Result<File>;
 
@@ -74,6 +77,11 @@ pub trait Sandbox: Send {
     /// A handle with which [`wait_for_activity`](crate::wait_for_activity) notices the end of the
     /// run.
     fn exit_handle(&self) -> ExitHandle<'_>;
+
+    /// Whether its runs report [`RunResult::bytes_read`].
+    fn counts_reads(&self) -> bool {
+        false
+    }
 
     /// Whether a run has been started and not yet waited for.
     fn is_running(&self) -> bool;

@@ -123,6 +123,9 @@ pub struct RunResult {
     pub shared_mappings: u64,
     /// Whether the run reached its time limit, and by then had a file larger than the output limit.
     pub had_oversized_file: bool,
+    /// If standard input is a pipe, this is at least the number of bytes that were read from it.
+    /// See [`Sandbox::counts_reads`](crate::Sandbox::counts_reads).
+    pub bytes_read: u64,
     /// Whether the run was a copy of a warm interpreter. Its time and memory then include an
     /// estimate for the start-up, which the limits at which it is stopped do not count.
     pub was_warm: bool,

@@ -299,6 +299,7 @@ mod tests {
                 stack: 0,
                 shared_mappings: 0,
                 had_oversized_file: false,
+                bytes_read: 0,
                 was_warm: false,
                 stderr: Default::default(),
             };

@@ -16,6 +16,7 @@ use judge_model::verdict::Verdict;
 use judge_sandbox::{KillReason, RunResult};
 
 use super::decide::{self, CheckResult};
+use super::interact::{Interaction, Wiring};
 use super::{CaseData, CaseRun, CheckerRun, data, interact, wrong_way};
 use crate::WorkerThread;
 use crate::build::Program;
@@ -55,7 +56,45 @@ enum Referee<'a> {
 
 impl<'a> CaseRun<'a> {
     /// Runs all the passes, and returns the last. Its time and memory are the greatest of any pass.
+    ///
+    /// An interaction is first tried with no relay. Its verdict stands, so that a solution that
+    /// draws lots gets only one chance, and a failing case runs again only for its transcript.
     pub fn run_passes(&self, worker: &WorkerThread<'a>, goal: Goal) -> Result<PassResult> {
+        let relayed = || {
+            let pass = self.run_wired(worker, goal, Wiring::Relayed)?;
+            Ok(pass.expect("a relay decides every conversation"))
+        };
+        let is_one_interaction = matches!(
+            self.jury.kind,
+            TaskKind::Interactive {
+                max_passes: None,
+                ..
+            }
+        );
+        if !is_one_interaction || worker.builder().is_cold {
+            return relayed();
+        }
+        let Some(mut pass) = self.run_wired(worker, goal, Wiring::Direct)? else {
+            return relayed();
+        };
+        if pass.check_result.verdict.is_failure() {
+            let repeated = relayed()?;
+            pass.transcript = if repeated.check_result.verdict == pass.check_result.verdict {
+                repeated.transcript
+            } else {
+                Transcript::unrepeatable()
+            };
+        }
+        Ok(pass)
+    }
+
+    /// Does the work of [`Self::run_passes`]. Returns `None` if this wiring cannot decide the case.
+    fn run_wired(
+        &self,
+        worker: &WorkerThread<'a>,
+        goal: Goal,
+        wiring: Wiring,
+    ) -> Result<Option<PassResult>> {
         let mut referee = self.referee(worker)?;
         let mut later_data: Option<CaseData> = None;
         let mut earlier_run: Option<RunResult> = None;
@@ -66,7 +105,11 @@ impl<'a> CaseRun<'a> {
                 ..*self
             };
             let mut sandbox = case_run.acquire(worker)?;
-            let mut pass = case_run.run_pass(worker, &mut sandbox, &mut referee, goal)?;
+            let Some(mut pass) =
+                case_run.run_pass(worker, &mut sandbox, &mut referee, goal, wiring)?
+            else {
+                return Ok(None);
+            };
             if let Some(earlier) = &earlier_run {
                 pass.run.cpu = pass.run.cpu.max(earlier.cpu);
                 pass.run.wall = pass.run.wall.max(earlier.wall);
@@ -82,7 +125,7 @@ impl<'a> CaseRun<'a> {
             if pass.check_result.verdict.is_failure() && pass.run.kill_reason.is_none() {
                 sandbox.ensure_room(1)?;
             }
-            return Ok(pass);
+            return Ok(Some(pass));
         }
     }
 
@@ -115,33 +158,67 @@ impl<'a> CaseRun<'a> {
         sandbox: &mut PooledSandbox<'s>,
         referee: &mut Referee<'s>,
         goal: Goal,
-    ) -> Result<PassResult> {
-        match referee {
+        wiring: Wiring,
+    ) -> Result<Option<PassResult>> {
+        let pass = match referee {
             Referee::SinglePass(check) => self.run_batch(worker, sandbox, |output| match goal {
                 Goal::Judge => self.check_output(worker, check, output),
                 Goal::WriteAnswer => Ok(CheckResult::accepted(0.0)),
-            }),
+            })?,
             Referee::Checker(checker) => self.run_batch(worker, sandbox, |output| {
                 Ok(checker.examine(output)?.check_result)
-            }),
+            })?,
             Referee::Interactor(interactor) => {
-                let interaction = interact::interact(
-                    sandbox,
-                    &self.settings.arguments,
-                    interactor,
-                    &self.limits(),
-                    worker.cancel_token(),
-                )?;
+                if wiring == Wiring::Direct && !interactor.sandbox.counts_reads() {
+                    return Ok(None);
+                }
+                let interaction = self.converse(worker, sandbox, interactor, wiring)?;
+                if interaction.is_undecided {
+                    return Ok(None);
+                }
                 let mut pass = interaction.pass;
                 if pass.check_result.verdict == Verdict::Ac
                     && let Some(accepted) = interaction.examination
                 {
-                    pass.check_result =
-                        self.review_interactor(worker, accepted, &interaction.questions)?;
+                    let questions = || match wiring {
+                        Wiring::Relayed => Ok(interaction.questions),
+                        Wiring::Direct => self.overhear(worker),
+                    };
+                    pass.check_result = self.review_interactor(worker, accepted, questions)?;
                 }
-                Ok(pass)
+                pass
             }
-        }
+        };
+        Ok(Some(pass))
+    }
+
+    fn converse<'s>(
+        &self,
+        worker: &WorkerThread<'_>,
+        solution: &mut PooledSandbox<'s>,
+        interactor: &mut CheckerRun<'s>,
+        wiring: Wiring,
+    ) -> Result<Interaction> {
+        let (arguments, cancel) = (&self.settings.arguments, worker.cancel_token());
+        interact::interact(
+            solution,
+            arguments,
+            interactor,
+            &self.limits(),
+            cancel,
+            wiring,
+        )
+    }
+
+    /// Repeats an interaction through the relay, and returns the start of what the solution says.
+    fn overhear(&self, worker: &WorkerThread<'_>) -> Result<String> {
+        let case_run: CaseRun<'_> = *self;
+        let Referee::Interactor(mut interactor) = case_run.referee(worker)? else {
+            return Ok(String::new());
+        };
+        let mut solution = self.acquire(worker)?;
+        let interaction = self.converse(worker, &mut solution, &mut interactor, Wiring::Relayed)?;
+        Ok(interaction.questions)
     }
 
     /// Runs the solution on the input. If it ends well, `check` decides on its output.

@@ -1,8 +1,10 @@
 //! Runs a solution against an interactor.
 //!
-//! judge carries every byte between the two. That gives a transcript, and spares both sides
-//! SIGPIPE. It also lets the blame follow the cause and not the timing: the interactor learns that
-//! a solution has crashed only after it has dealt with all that the solution wrote before.
+//! judge holds the ends of the pipes between the two, which spares both sides SIGPIPE. It also lets
+//! the blame follow the cause and not the timing: the interactor learns that a solution has crashed
+//! only after it has dealt with all that the solution wrote before.
+//!
+//! The same rules serve both kinds of [`Wiring`].
 
 use std::time::{Duration, Instant};
 
@@ -28,6 +30,20 @@ const MAX_CHUNK_BYTES: usize = 64 << 10;
 /// closed.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// After this many polls in which neither side has run, a direct conversation is given up.
+const MAX_STALLED_POLLS: u32 = 3;
+
+/// How the two sides are connected.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wiring {
+    /// They talk over plain pipes, which is fast. There is no transcript, and judge cannot tell a
+    /// silence from a full pipe, nor count the output exactly. If any of that matters, the
+    /// conversation ends undecided.
+    Direct,
+    /// judge carries every byte.
+    Relayed,
+}
+
 /// How a conversation has ended.
 pub(super) struct Interaction {
     /// The result of the pass, with the blame placed on one side.
@@ -36,6 +52,8 @@ pub(super) struct Interaction {
     pub examination: Option<Examination>,
     /// The start of what the solution said.
     pub questions: String,
+    /// Whether only a relayed conversation can tell the verdict.
+    pub is_undecided: bool,
 }
 
 /// A solution and an interactor that are running, and what is known of them so far.
@@ -66,6 +84,13 @@ struct Conversation<'a, 's> {
     silence: Duration,
     /// How long the interactor had been running or ready to run when it was last looked at.
     interactor_busy: Option<Duration>,
+    wiring: Wiring,
+    /// The CPU time and the runnable time of both sides together, when they were last looked at.
+    activity: Duration,
+    /// For how many polls `activity` has not grown.
+    stalled_polls: u32,
+    /// At least as many bytes as the interactor has read from a direct pipe.
+    bytes_heard: u64,
 }
 
 /// Starts the solution and the interactor, and carries their conversation until both have ended.
@@ -75,9 +100,18 @@ pub(super) fn interact<'s>(
     interactor: &mut CheckerRun<'s>,
     limits: &VerdictLimits<'_>,
     cancel: &CancelToken,
+    wiring: Wiring,
 ) -> Result<Interaction> {
-    let (questions, solution_out, interactor_in) = Relay::new()?;
-    let (replies, interactor_out, solution_in) = Relay::new()?;
+    let connect = match wiring {
+        Wiring::Direct => Relay::direct,
+        Wiring::Relayed => Relay::new,
+    };
+    let (questions, solution_out, interactor_in) = connect()?;
+    let (mut replies, interactor_out, solution_in) = connect()?;
+    if wiring == Wiring::Direct {
+        // The end of the replies is never held back.
+        replies.close_reader();
+    }
     // Each side spends most of its time waiting for the other, so the sandboxes' wall limits are
     // only a last resort.
     let interactor_wall = interactor.sandbox.resources.wall;
@@ -107,6 +141,10 @@ pub(super) fn interact<'s>(
         has_hung: false,
         silence: Duration::ZERO,
         interactor_busy: None,
+        wiring,
+        activity: Duration::ZERO,
+        stalled_polls: 0,
+        bytes_heard: 0,
     };
     conversation.run_to_end()
 }
@@ -130,6 +168,7 @@ impl Conversation<'_, '_> {
                 };
                 return Ok(Interaction {
                     pass,
+                    is_undecided: self.is_undecided(),
                     examination: self.examination,
                     questions: String::from_utf8_lossy(&self.first_questions).into_owned(),
                 });
@@ -151,6 +190,26 @@ impl Conversation<'_, '_> {
             }
             self.pass_on_endings()?;
         }
+    }
+
+    /// Whether a direct conversation has stalled, or may have passed a limit that only a relay
+    /// measures exactly.
+    fn is_undecided(&self) -> bool {
+        let most_bytes_said = self.bytes_heard + self.questions.unread_bytes();
+        self.wiring == Wiring::Direct
+            && (self.kill_reason.is_some() || most_bytes_said > self.limits.resources.output)
+    }
+
+    /// Gives a direct conversation up once neither side has run for a while. `activity` is their
+    /// total so far.
+    fn end_if_stalled(&mut self, activity: Duration) -> Result<()> {
+        let has_run = std::mem::replace(&mut self.activity, activity) != activity;
+        self.stalled_polls = if has_run { 0 } else { self.stalled_polls + 1 };
+        if self.wiring == Wiring::Direct && self.stalled_polls >= MAX_STALLED_POLLS {
+            self.stop_solution(KillReason::Wall)?;
+            self.interactor.sandbox.kill()?;
+        }
+        Ok(())
     }
 
     /// Passes on what each side has said, and records it.
@@ -209,6 +268,7 @@ impl Conversation<'_, '_> {
     /// Collects the interactor's result, and stops a solution that it has rejected.
     fn end_interactor(&mut self) -> Result<()> {
         let run = self.interactor.sandbox.finish()?;
+        self.bytes_heard = run.bytes_read;
         let check_result = match run.kill_reason {
             Some(KillReason::Asked)
                 if self.replies.total_bytes() > self.limits.resources.output =>
@@ -290,11 +350,13 @@ impl Conversation<'_, '_> {
     /// Finds out why neither side says anything, and ends a wait that has lasted too long.
     fn look_into_silence(&mut self) -> Result<()> {
         let busy_before = self.interactor_busy;
+        let mut activity = Duration::ZERO;
         if self.check_result.is_none() {
             let Some(progress) = self.interactor.sandbox.peek()? else {
                 return self.end_interactor();
             };
             self.interactor_busy = Some(progress.runnable);
+            activity += progress.cpu + progress.runnable;
         }
         // The time in which the interactor computes is not counted as waiting.
         let idle = self
@@ -308,7 +370,7 @@ impl Conversation<'_, '_> {
             if idle.saturating_sub(wait_for_a_core) > self.limits.resources.wall {
                 self.stop_solution(KillReason::Wall)?;
             }
-            return Ok(());
+            return self.end_if_stalled(activity + progress.cpu + progress.runnable);
         }
         let is_waiting = busy_before == self.interactor_busy && self.questions.is_all_read();
         if self.questions.has_reader() && (is_waiting || idle > GRACE) {
@@ -316,7 +378,7 @@ impl Conversation<'_, '_> {
         } else if idle > self.interactor.sandbox.resources.cpu {
             self.interactor.sandbox.kill()?;
         }
-        Ok(())
+        self.end_if_stalled(activity)
     }
 
     /// Chooses between the solution's own failure and the interactor's result.

@@ -60,7 +60,7 @@ pub struct JudgeOptions {
     pub kill_time_factor: f64,
     /// How the result cache is used.
     pub cache_policy: CachePolicy,
-    /// Whether a case that passes its time limit runs again while all other work waits.
+    /// Whether a case whose time-out is in doubt runs again while all other work waits.
     pub reruns_alone: bool,
 }
 

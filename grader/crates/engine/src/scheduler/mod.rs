@@ -9,6 +9,7 @@
 //! waiting for a thread.
 
 mod capacity;
+mod doubt;
 mod job;
 mod queue;
 mod running;

@@ -2,7 +2,6 @@
 //! result is sent.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
 
@@ -10,11 +9,12 @@ use judge_base::cache::Digest;
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::sync::lock;
-use judge_model::problem::{Case, Problem};
+use judge_model::problem::{Case, Problem, TaskKind};
 use judge_model::report::{CaseResult, ResultCollector, SolutionResult};
 use judge_model::verdict::Verdict;
 
 use super::capacity::Place;
+use super::doubt::Evidence;
 use super::{CachePolicy, Job, JobEvent, JobId, JudgeOptions, Shared, catching_panics};
 use crate::build::{BuildOutcome, Program};
 use crate::engine::Client;
@@ -64,8 +64,7 @@ pub struct BuiltJob {
     result_cache: Option<ResultCache>,
     /// The solution's results from when the time limit was derived, by the names of their cases.
     measured: Option<Arc<BTreeMap<String, CaseResult>>>,
-    /// Whether the solution has been killed at its time limit while nothing else ran.
-    is_surely_slow: AtomicBool,
+    evidence: Evidence,
 }
 
 enum Start {
@@ -199,7 +198,7 @@ impl RunningJob {
             program,
             jury: job.prepared.jury(worker)?,
             result_cache,
-            is_surely_slow: false.into(),
+            evidence: Evidence::default(),
         }))
     }
 
@@ -322,9 +321,8 @@ impl BuiltJob {
         Ok(result)
     }
 
-    /// Programs that share a core or a cache slow each other down, even in CPU time. So a case that
-    /// passes its time limit runs again while nothing else does. Once a solution has proved far too
-    /// slow, only its near misses run again.
+    /// Programs that share a core or a cache slow each other down, even in CPU time. So a case whose
+    /// time-out is in doubt runs again while nothing else does.
     fn judge(
         &self,
         shared: &Shared,
@@ -345,18 +343,26 @@ impl BuiltJob {
         let (result, uncertainty) = case_run.judge(worker)?;
         drop(turn);
 
-        let is_doubtful = || match uncertainty {
-            Uncertainty::NearMiss => true,
-            Uncertainty::Stopped => !self.is_surely_slow.load(Ordering::Relaxed),
-            Uncertainty::None | Uncertainty::Killed => false,
+        self.evidence.note(&result);
+        // An interaction needs two cores, and its messages cost more when they are busy.
+        let shares_cores = || {
+            matches!(self.jury.kind, TaskKind::Interactive { .. })
+                || shared.sandboxes.len() > shared.backend.independent_cores()
+        };
+        let is_doubtful = || {
+            self.evidence
+                .is_doubtful(&result, uncertainty, shares_cores)
         };
         if options.reruns_alone && shared.sandboxes.len() > 1 && is_doubtful() {
             let _alone = shared.machine.write();
             // Another case may have proved the solution slow while this one waited.
             if is_doubtful() {
-                let (result, uncertainty) = case_run.judge(worker)?;
-                self.is_surely_slow
-                    .fetch_or(uncertainty == Uncertainty::Stopped, Ordering::Relaxed);
+                let cold = CaseRun {
+                    is_cold: true,
+                    ..case_run
+                };
+                let (result, uncertainty) = cold.judge(worker)?;
+                self.evidence.note_alone(uncertainty);
                 return Ok((result, uncertainty));
             }
         }

@@ -294,6 +294,26 @@ fn a_solution_that_is_far_too_slow_runs_again_only_once() {
 }
 
 #[test]
+fn on_a_core_of_its_own_a_stopped_run_counts_unless_it_is_large() {
+    for (cores, mib, runs) in [(2, 12, 4), (2, 13, 5), (1, 12, 5)] {
+        let backend = FakeBackend::default()
+            .with_cores(cores)
+            .program("endless", move |process| {
+                process.use_memory(mib << 20);
+                process.use_cpu_ms(99_000);
+            });
+        let fixture = Fixture::new(2, backend);
+        let result = fixture.judge(fixture.job("endless", 4), JudgeOptions::default());
+        assert_eq!(verdicts(&result), "TLE TLE TLE TLE");
+        assert_eq!(
+            fixture.backend.runs().len(),
+            runs,
+            "{cores} cores, {mib} MiB"
+        );
+    }
+}
+
+#[test]
 fn a_kill_is_tried_again_and_counts_only_if_it_always_happens() {
     for (kills, expected) in [(2, "AC"), (3, "RE")] {
         let tries = AtomicUsize::new(0);

@@ -51,6 +51,16 @@ pub struct Transcript {
 }
 
 impl Transcript {
+    /// Returns the transcript of a failure that did not happen again when it was to be recorded.
+    pub fn unrepeatable() -> Self {
+        let remark =
+            "no transcript: the case ended otherwise when it ran again; --cold records each run";
+        Self {
+            lines: [(Speaker::Omitted, remark.into())].into(),
+            ..Self::default()
+        }
+    }
+
     /// Notes that the interactor has closed its output. Only a few more lines are recorded after
     /// that.
     pub fn note_interactors_close(&mut self) {

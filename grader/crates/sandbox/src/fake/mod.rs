@@ -46,6 +46,7 @@ type Script = dyn Fn(&mut Process) + Send + Sync;
 pub struct FakeBackend {
     programs: BTreeMap<OsString, Arc<Script>>,
     runs: Arc<Mutex<Vec<String>>>,
+    cores: usize,
 }
 
 impl FakeBackend {
@@ -57,6 +58,11 @@ impl FakeBackend {
     ) -> Self {
         self.programs.insert(name.into(), Arc::new(script));
         self
+    }
+
+    /// Gives the machine this many [independent cores](Backend::independent_cores), in place of one.
+    pub fn with_cores(self, cores: usize) -> Self {
+        Self { cores, ..self }
     }
 
     /// The runs so far, in the order in which they started. Each is the program's name, followed by
@@ -83,6 +89,10 @@ impl Backend for FakeBackend {
 
     fn ensure_limits_possible(&self, _resources: &ResourceLimits) -> Result<()> {
         Ok(())
+    }
+
+    fn independent_cores(&self) -> usize {
+        self.cores.max(1)
     }
 
     fn temporary_file(&self) -> io::Result<File> {

@@ -35,6 +35,7 @@ impl Process {
             stack: 0,
             shared_mappings: 0,
             had_oversized_file: false,
+            bytes_read: 0,
             was_warm: false,
             stderr: Stderr::default(),
         };

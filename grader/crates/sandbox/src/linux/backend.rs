@@ -12,7 +12,7 @@ use judge_model::isolation::IsolationLevel;
 
 use super::handle::LinuxSandbox;
 use super::mirror::Mirror;
-use super::{LaunchSpec, ReadablePaths, doctor, rlimits, streams};
+use super::{LaunchSpec, ReadablePaths, cores, doctor, rlimits, streams};
 use crate::{
     Backend, HostReport, ResourceLimits, Sandbox, SandboxError, SandboxPolicy, SandboxSpec,
 };
@@ -118,6 +118,10 @@ impl Backend for LinuxBackend {
 
     fn ensure_limits_possible(&self, resources: &ResourceLimits) -> Result<()> {
         rlimits::ensure_enough(resources)
+    }
+
+    fn independent_cores(&self) -> usize {
+        cores::independent()
     }
 
     fn temporary_file(&self) -> io::Result<File> {

@@ -33,6 +33,7 @@ pub struct LinuxSandbox {
     scratch: LinuxScratch,
     /// Whether the host lets the launcher trace its programs. Otherwise it can only sample them.
     pub is_tracing: bool,
+    counts_reads: bool,
     is_running: bool,
     /// The result of the run, if it arrived when only its progress was asked for.
     finished: Option<RunResult>,
@@ -46,6 +47,7 @@ impl LinuxSandbox {
         let Reply::Ready {
             mount_points,
             is_tracing,
+            counts_reads,
         } = reply
         else {
             return Err(SandboxError::LauncherOutOfTurn.into());
@@ -59,6 +61,7 @@ impl LinuxSandbox {
             level,
             scratch,
             is_tracing,
+            counts_reads,
             is_running: false,
             finished: None,
         })
@@ -143,6 +146,10 @@ impl Sandbox for LinuxSandbox {
 
     fn exit_handle(&self) -> ExitHandle<'_> {
         ExitHandle(self.launcher.channel.socket.as_fd())
+    }
+
+    fn counts_reads(&self) -> bool {
+        self.counts_reads
     }
 
     fn is_running(&self) -> bool {

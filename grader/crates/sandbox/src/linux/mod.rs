@@ -6,6 +6,7 @@
 
 mod backend;
 mod bytes;
+mod cores;
 mod doctor;
 mod handle;
 mod launcher;

@@ -95,6 +95,8 @@ pub enum Reply {
         mount_points: Vec<PathBuf>,
         /// Whether the host lets the launcher trace its programs.
         is_tracing: bool,
+        /// Whether the kernel counts the bytes that a process reads.
+        counts_reads: bool,
     },
     /// Answers [`Setup::makes_mirror`]. The mount is attached.
     Mirror,

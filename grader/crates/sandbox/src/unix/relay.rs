@@ -1,5 +1,5 @@
-//! Carries bytes from one program to another without ever blocking, and waits for any of them to
-//! act.
+//! Connects the output of one program to the input of another, and waits for any of them to act.
+//! Nothing here ever blocks on a program.
 
 use std::fs::File;
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -17,7 +17,7 @@ const MAX_PENDING_BYTES: usize = 1 << 20;
 pub struct ExitHandle<'a>(pub(crate) BorrowedFd<'a>);
 
 /// One direction of a conversation: the judge reads what one program writes, and writes it on to
-/// the other.
+/// the other. A [direct](Self::direct) relay carries nothing, and only decides when the input ends.
 pub struct Relay {
     /// Our end of the writer's pipe, until the writer closes its own.
     source: Option<OwnedFd>,
@@ -27,6 +27,8 @@ pub struct Relay {
     /// reader that has gone.
     pending: Vec<u8>,
     total_bytes: u64,
+    /// The reading end of a direct relay's pipe. Holding it spares the writer SIGPIPE.
+    direct_reader: Option<OwnedFd>,
 }
 
 impl Relay {
@@ -45,12 +47,38 @@ impl Relay {
             sink: Some(sink),
             pending: Vec::new(),
             total_bytes: 0,
+            direct_reader: None,
         };
         Ok((
             relay,
             OwnedFd::from(writer).into(),
             OwnedFd::from(reader).into(),
         ))
+    }
+
+    /// Like [`new`](Self::new), with one pipe between the two programs. That saves two of the three
+    /// wake-ups of a message. But the judge sees no byte, and a writer blocks if nobody reads.
+    pub fn direct() -> Result<(Self, File, File)> {
+        let (reader, writer) = std::io::pipe()?;
+        let (reader, writer) = (OwnedFd::from(reader), OwnedFd::from(writer));
+        rustix::fs::fchmod(&reader, 0o666.into())?;
+        // A smaller pipe only makes a writer block sooner.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&reader, MAX_PENDING_BYTES);
+        let relay = Self {
+            source: None,
+            sink: Some(writer.try_clone()?),
+            pending: Vec::new(),
+            total_bytes: 0,
+            direct_reader: Some(reader.try_clone()?),
+        };
+        Ok((relay, writer.into(), reader.into()))
+    }
+
+    /// How many bytes wait in the pipe of a direct relay.
+    pub fn unread_bytes(&self) -> u64 {
+        let waiting = self.direct_reader.as_ref().map(rustix::io::ioctl_fionread);
+        waiting.and_then(|bytes| bytes.ok()).unwrap_or(0)
     }
 
     /// Moves what can be moved now. Returns the bytes that the writer has newly written.

@@ -25,13 +25,13 @@ const NONSENSE_LINES: usize = 10_000;
 
 impl CaseRun<'_> {
     /// Returns the result of an interactor that has accepted a conversation, in which the solution
-    /// said `questions`. It is a judge error if the interactor turns out to follow another
-    /// convention.
+    /// said what `questions` returns. It is a judge error if the interactor turns out to follow
+    /// another convention.
     pub(in crate::judging) fn review_interactor(
         &self,
         worker: &WorkerThread<'_>,
         accepted: Examination,
-        questions: &str,
+        questions: impl FnOnce() -> Result<String>,
     ) -> Result<CheckResult> {
         if is_believed(&self.jury.rules, &accepted)
             || accepted.check_result.verdict != Verdict::Ac
@@ -39,7 +39,7 @@ impl CaseRun<'_> {
         {
             return Ok(accepted.check_result);
         }
-        let finding = self.probe_interactor(worker, &accepted, questions)?;
+        let finding = self.probe_interactor(worker, &accepted, &questions()?)?;
         Ok(finding.apply(Role::Interactor, accepted.check_result))
     }
 

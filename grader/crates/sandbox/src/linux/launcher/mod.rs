@@ -130,6 +130,7 @@ fn run_keeper(channel: &mut Channel) -> io::Result<()> {
 /// sandbox's folders below the full level.
 fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io::Result<()> {
     let peak_memory_reset = File::options().write(true).open("/proc/self/clear_refs");
+    let io_counters = File::open("/proc/self/io").ok();
     process::setsid()?;
     process::set_child_subreaper(Some(process::getpid()))?;
     process::umask(0o022.into());
@@ -147,11 +148,13 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
     confine(&setup, &folders, &mut starter)?;
     let is_tracing = starter.tracing_key.is_some();
     let mut supervisor = Supervisor::new(setup.level, starter, base)?;
+    supervisor.io_counters = io_counters;
     let mut interpreters = Interpreters::new(folders.temporary());
 
     let ready = Reply::Ready {
         mount_points: folders.mount_points,
         is_tracing,
+        counts_reads: supervisor.io_counters.is_some(),
     };
     channel.send(&ready, &[scratch[0].as_fd(), scratch[1].as_fd()])?;
     drop((setup, scratch));

@@ -1,8 +1,10 @@
 //! Watches one run against its limits, and ends all its processes.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -39,6 +41,8 @@ pub struct Supervisor {
     base: PathBuf,
     /// A descriptor that is readable while SIGCHLD is pending.
     pub child_signals: OwnedFd,
+    /// The launcher's own /proc/self/io, if the kernel has that file.
+    pub io_counters: Option<File>,
     buffer: Vec<u8>,
 }
 
@@ -58,6 +62,7 @@ impl Supervisor {
             starter,
             base,
             child_signals: sys::child_signals()?,
+            io_counters: None,
             buffer: vec![0; 128 << 10],
         })
     }
@@ -85,14 +90,15 @@ impl Supervisor {
         // Keeping the write end open means that the pipe wakes the launcher only for data.
         let (stderr, stderr_writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::io::ioctl_fionbio(&stderr, true)?;
+        let is_file = |fd: &OwnedFd| {
+            rustix::fs::fstat(fd).is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_file())
+        };
+        let read_before = (!is_file(&stdin)).then(|| self.bytes_read());
         let started = Instant::now();
         let streams = [stdin.as_fd(), stdout.as_fd(), stderr_writer.as_fd()];
         let first_process = start(&self.starter, command, &resources, streams)?;
         // The other end of a pipe must see it close when the program closes it.
         drop(stdin);
-        let is_file = |fd: &OwnedFd| {
-            rustix::fs::fstat(fd).is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_file())
-        };
         let key = self.starter.tracing_key;
         let tracer = key.map(|key| Tracer::new(key, first_process));
         let stdout_file = if is_file(&stdout) {
@@ -137,9 +143,22 @@ impl Supervisor {
             stack: run.memory.stack,
             shared_mappings: run.memory.shared.bytes(),
             had_oversized_file: run.had_oversized_file,
+            bytes_read: read_before.map_or(0, |before| self.bytes_read().saturating_sub(before)),
             was_warm: false,
             stderr: run.stderr,
         })
+    }
+
+    /// Returns the bytes that the launcher, and all the processes that it has reaped, have read
+    /// from any file.
+    fn bytes_read(&self) -> u64 {
+        let mut buffer = [0; 64];
+        let mut read = || {
+            let length = self.io_counters.as_ref()?.read_at(&mut buffer, 0).ok()?;
+            let first_line = str::from_utf8(&buffer[..length]).ok()?.lines().next()?;
+            first_line.strip_prefix("rchar: ")?.parse().ok()
+        };
+        read().unwrap_or(0)
     }
 
     /// Watches a run. Returns `None` when its first process has ended, or else the reason to end

@@ -25,8 +25,17 @@ use crate::linux::protocol::{Channel, send_packet, socket_pair};
 use crate::linux::sys::{self, Launch, OWN_PID, Resume, Tracee};
 use crate::linux::{KillReason, ResourceLimits, RunResult};
 
-/// The path that the interpreter takes for its script. `sitecustomize.py` has it too.
+/// The path that the interpreter takes for its script. `fork_server.py` has it too.
 const SCRIPT: &str = "/proc/self/fd/9";
+/// The module through which the interpreter finds the fork server. It is short, so that all the
+/// work before its first stop is that of any Python. Then it gives way to the installation's own
+/// module of that name. If there is none, the last line fails in the way that `site` expects.
+const SITECUSTOMIZE: &str = "import os, sys, _signal
+os.kill(os.getpid(), _signal.SIGSTOP)
+import fork_server
+del sys.modules['fork_server'], sys.modules['sitecustomize']
+import sitecustomize
+";
 /// The first script of each interpreter. It checks what depends on the versions of CPython and of
 /// the C library. Its argument is the launcher's id.
 const TRIAL: &str = "import os, sys
@@ -42,10 +51,15 @@ pub struct Interpreter {
     forks_socket: OwnedFd,
     /// The names of the modules that it has looked for since its start-up.
     imports: Vec<String>,
-    /// The CPU time that a new process would need beyond a fork's.
-    extra_cpu: Duration,
-    /// The memory that a new process would need beyond a fork's.
-    extra_memory: u64,
+    /// What a new process would need beyond a fork.
+    saving: Cost,
+}
+
+/// CPU time, and resident memory in bytes.
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    cpu: Duration,
+    memory: u64,
 }
 
 /// How the start of an interpreter has ended.
@@ -67,9 +81,10 @@ impl Interpreter {
     ) -> io::Result<StartUp> {
         let folder = temporary.join(".judge-warm");
         fs_err::create_dir(&folder)?;
+        fs_err::write(folder.join("sitecustomize.py"), SITECUSTOMIZE)?;
         fs_err::write(
-            folder.join("sitecustomize.py"),
-            include_str!("sitecustomize.py"),
+            folder.join("fork_server.py"),
+            include_str!("fork_server.py"),
         )?;
         let trial = folder.join("trial.py");
         fs_err::write(&trial, TRIAL)?;
@@ -127,13 +142,11 @@ impl Interpreter {
             socket,
             forks_socket,
             imports: Vec::new(),
-            extra_cpu: Duration::ZERO,
-            extra_memory: 0,
+            saving: Cost::default(),
         }))
     }
 
-    /// Waits for the end of the start-up, and runs the trial script. A fork's cost is learnt from
-    /// that run, and a new process's from the interpreter's own start.
+    /// Waits for the end of the start-up, and runs the trial script.
     fn try_out(
         mut self,
         supervisor: &mut Supervisor,
@@ -141,12 +154,11 @@ impl Interpreter {
         command: &[OsString],
         resources: ResourceLimits,
     ) -> io::Result<StartUp> {
-        let pid = self.process.thread;
-        let is_ready = self.wait_until_ready(&supervisor.child_signals, resources.wall);
-        let cpu = sys::cpu_time(pid).unwrap_or_default();
-        let status = tree::read(&format!("/proc/{}/status", pid.as_raw_pid()));
+        let start_up = self.wait_until_ready(&supervisor.child_signals, resources.wall);
         let mut failure = StartUp::Failed;
-        if is_ready && let Some(fork) = self.fork(&supervisor.starter) {
+        if let Some(start_up) = start_up
+            && let Some(fork) = self.fork(&supervisor.starter)
+        {
             let nothing = || File::open("/dev/null").map(OwnedFd::from);
             let order = Order {
                 command,
@@ -155,9 +167,9 @@ impl Interpreter {
             };
             match self.run(fork, supervisor, channel, order) {
                 Ok(trial) if trial.succeeded() && trial.stderr.total == 0 => {
-                    let memory = memory::bytes(&status, "VmHWM").unwrap_or(0);
-                    self.extra_cpu = cpu.saturating_sub(trial.cpu);
-                    self.extra_memory = memory.saturating_sub(trial.memory);
+                    // A fork shows a part of the interpreter's memory as its own.
+                    let memory = start_up.memory.saturating_sub(trial.memory);
+                    self.saving = Cost { memory, ..start_up };
                     return Ok(StartUp::Ready(self));
                 }
                 Ok(trial) if trial.kill_reason == Some(KillReason::Asked) => {
@@ -170,36 +182,51 @@ impl Interpreter {
         Ok(failure)
     }
 
-    /// Lets the start-up run until the interpreter stops itself. Returns false if it prints
-    /// anything, starts a thread or a process, or takes too long. No fork could repeat those.
-    fn wait_until_ready(&mut self, child_signals: &OwnedFd, time: Duration) -> bool {
-        let started = Instant::now();
+    /// Lets the start-up run, and returns its cost without that of loading the fork server. Returns
+    /// `None` if it prints anything, starts a thread or a process, or takes too long. No fork could
+    /// repeat those.
+    fn wait_until_ready(&mut self, child_signals: &OwnedFd, time: Duration) -> Option<Cost> {
+        let deadline = Instant::now() + time;
+        let before_server = self.wait_for_stop(child_signals, deadline)?;
+        self.process.resume(Resume::Run(0));
+        let after_server = self.wait_for_stop(child_signals, deadline)?;
+        self.process.resume(Resume::Run(0));
+        let ready = self.wait_for_stop(child_signals, deadline)?;
+
+        let message = receive(&self.socket)?;
+        let imports = message.strip_prefix("ready")?.split_whitespace();
+        self.imports = imports.map(str::to_owned).collect();
+        Some(Cost {
+            cpu: (before_server.cpu + ready.cpu).saturating_sub(after_server.cpu),
+            memory: (before_server.memory + ready.memory).saturating_sub(after_server.memory),
+        })
+    }
+
+    /// Waits until the interpreter stops itself, and returns its cost so far.
+    fn wait_for_stop(&self, child_signals: &OwnedFd, deadline: Instant) -> Option<Cost> {
+        let pid = self.process.thread;
         loop {
-            match sys::next_trap(Some(self.process.thread)).map(|(_, status)| status) {
+            match sys::next_trap(Some(pid)).map(|(_, status)| status) {
                 Some(libc::SIGSTOP) => break,
                 Some(status) if is_event(status, libc::PTRACE_EVENT_SECCOMP) => {
                     self.process.resume(Resume::Run(0));
                 }
-                Some(_) => return false,
-                None if sys::has_ended(self.process.thread) => return false,
+                Some(_) => return None,
+                None if sys::has_ended(pid) => return None,
                 None => {
-                    let Some(left) = time.checked_sub(started.elapsed()) else {
-                        return false;
-                    };
+                    let left = deadline.checked_duration_since(Instant::now())?;
                     let mut watched = [PollFd::new(child_signals, PollFlags::IN)];
                     let _ = poll(&mut watched, Timespec::try_from(left).ok().as_ref());
-                    let _ = rustix::io::read(
-                        child_signals,
-                        &mut [0; size_of::<libc::signalfd_siginfo>()],
-                    );
+                    let mut signal = [0; size_of::<libc::signalfd_siginfo>()];
+                    let _ = rustix::io::read(child_signals, &mut signal);
                 }
             }
         }
-        let message = receive(&self.socket).unwrap_or_default();
-        let mut words = message.split(' ');
-        let is_ready = words.next() == Some("ready");
-        self.imports = words.map(str::to_owned).collect();
-        is_ready
+        let status = tree::read(&format!("/proc/{}/status", pid.as_raw_pid()));
+        Some(Cost {
+            cpu: sys::cpu_time(pid)?,
+            memory: memory::bytes(&status, "VmHWM")?,
+        })
     }
 
     /// Returns whether a new process would have taken one of the imported modules from the
@@ -248,9 +275,9 @@ impl Interpreter {
         }
         let result = result?;
         Ok(RunResult {
-            cpu: result.cpu + self.extra_cpu,
-            wall: result.wall + self.extra_cpu,
-            memory: result.memory + self.extra_memory,
+            cpu: result.cpu + self.saving.cpu,
+            wall: result.wall + self.saving.cpu,
+            memory: result.memory + self.saving.memory,
             was_warm: true,
             ..result
         })

@@ -1,7 +1,7 @@
 //! Starts Python scripts as forks of interpreters that have started already.
 //!
 //! This file chooses the interpreter for a run. `interpreter.rs` starts and forks one, and
-//! `sitecustomize.py` is the code that runs inside it. docs/warm-python.md says what a fork shares
+//! `fork_server.py` is the code that runs inside it. docs/warm-python.md says what a fork shares
 //! with a new process.
 
 mod interpreter;
@@ -78,7 +78,8 @@ impl Interpreters {
             memory: order.resources.memory,
             modules: Vec::new(),
         };
-        let mut choices = vec![(bare.clone(), 1)];
+        // The second try replaces an interpreter that the last run has sent a signal.
+        let mut choices = vec![(bare.clone(), 1); 2];
         if !start.modules.is_empty() {
             let modules = start.modules;
             let runs = if start.is_slow_to_import {

@@ -1,9 +1,9 @@
 """Turns a starting CPython into a warm interpreter, of which each run is a fork.
 
-The launcher starts `python3 SCRIPT`, with this module first on PYTHONPATH. CPython finishes its
-start-up, and then asks the path hooks whether SCRIPT is an archive. The hook here never answers in
-that process: it forks once for each run. A child sets itself up for its run, and answers no. So
-CPython's own code goes on to run the script, with no frame below it, and ends as it always does.
+The launcher starts `python3 SCRIPT`, with a `sitecustomize` that imports this module. CPython
+finishes its start-up, and then asks the path hooks whether SCRIPT is an archive. The hook here
+never answers in that process: it forks once for each run. A fork sets itself up for its run, and
+answers no. So CPython's own code goes on to run the script, with no frame below it.
 
 All three standard streams of the interpreter are one socket to the launcher. This file needs
 CPython 3.9 or later.
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # A script may replace built-in functions, and the code here runs after it.
 __builtins__ = dict(__builtins__)  # type: ignore
 
-# CPython has fixed the script's path at its start. This path leads to whatever a child opens.
+# CPython has fixed the script's path at its start. This path leads to whatever a fork opens.
 SCRIPT_DESCRIPTOR = 9
 SCRIPT = f"/proc/self/fd/{SCRIPT_DESCRIPTOR}"
 MAX_REQUEST_BYTES = 200 << 10
@@ -68,9 +68,9 @@ class EarlyStderr:
         STREAMS[2].flush()
 
 
-def forget_own_imports() -> None:
-    for name in set(sys.modules) - MODULES_AT_START:
-        del sys.modules[name]
+def stop() -> None:
+    """Lets the launcher measure this process. It takes the signal away."""
+    os.kill(os.getpid(), sys.modules["_signal"].SIGSTOP)
 
 
 def call_libc(name: str, *arguments: object) -> None:
@@ -81,7 +81,7 @@ def call_libc(name: str, *arguments: object) -> None:
 
 
 def serve(path: str) -> None:
-    """The path hook. For SCRIPT it returns only in a child, which then runs its script."""
+    """The path hook. For SCRIPT it returns only in a fork, which then runs its script."""
     global blocks_at_fork
     if path != SCRIPT:
         raise ImportError
@@ -96,11 +96,11 @@ def serve(path: str) -> None:
         STREAMS[1].flush()
         STREAMS[2].flush()
         socket.send(" ".join(["ready", *ImportRecorder.names]).encode())
-        # A child's collector then touches, and so copies, none of the interpreter's objects.
+        # A fork's collector then touches, and so copies, none of the interpreter's objects.
         gc.freeze()
         blocks_at_fork = sys.getallocatedblocks()
-        # The launcher takes this signal away, and lets the loop go on once for each run.
-        os.kill(os.getpid(), SIGSTOP)
+        # From here on, the launcher lets the loop go on once for each run.
+        stop()
         fork = os.fork
         while fork():
             pass
@@ -119,7 +119,7 @@ def serve(path: str) -> None:
 
 
 def confine(rulesets: "list[int]", signal_filter: bytes) -> None:
-    """Does for a child what the launcher does for a new process."""
+    """Does for a fork what the launcher does for a new process."""
     os.setpgid(0, 0)
     if signal_filter:
         set_seccomp, filter_mode, instruction_bytes = 22, 2, 8
@@ -135,7 +135,7 @@ def confine(rulesets: "list[int]", signal_filter: bytes) -> None:
 
 
 def prepare(command: "list[str]") -> None:
-    """Gives a child the arguments, the script and the random numbers of a new process."""
+    """Gives a fork the arguments, the script and the random numbers of a new process."""
     global script_path
     sys.argv[:] = command[1:]
     getattr(sys, "orig_argv", [])[:] = command
@@ -146,6 +146,8 @@ def prepare(command: "list[str]") -> None:
     # `os.fork` has reseeded Python's own generator.
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
+    if "threading" in sys.modules:
+        sys.modules["threading"].main_thread()._native_id = _thread.get_native_id()
 
 
 def buffer_size(block_size: int) -> int:
@@ -161,11 +163,10 @@ def take_streams(descriptors: "list[int]") -> None:
         os.dup2(descriptors[number], number)
         os.close(descriptors[number])
         buffered = text.buffer
-        raw = buffered.raw
-        name = raw.name
-        raw.__init__(number, raw.mode, False)
-        raw.name = name
-        buffered.__init__(raw, buffer_size(raw._blksize))
+        # The old file remembers that a socket cannot seek.
+        raw = io.FileIO(number, buffered.mode, closefd=False)
+        raw.name = buffered.name
+        buffered.__init__(raw, buffer_size(raw._blksize))  # type: ignore[attr-defined]
         text.__init__(buffered, text.encoding, text.errors, "\n", text.line_buffering)
 
 
@@ -249,7 +250,8 @@ def install() -> None:
     del sys.path_importer_cache[own_folder]
     if sys.argv[1] == "confined":
         libc = __import__("_ctypes")
-    forget_own_imports()
+    for name in set(sys.modules) - MODULES_AT_START:
+        del sys.modules[name]
     atexit.register(end)
     sys.path_hooks.insert(0, serve)  # type: ignore[arg-type]
 
@@ -257,9 +259,6 @@ def install() -> None:
 if sys.implementation.name != "cpython" or sys.version_info < (3, 9):
     os._exit(1)
 EXIT = os._exit
-SIGSTOP = sys.modules["_signal"].SIGSTOP
 PLAIN_TYPES = {dict, list, tuple, set, type(end), type(len)}
 install()
-del sys.modules["sitecustomize"]
-# This fails in the way that `site` expects if the installation has no such module of its own.
-__import__("sitecustomize")
+stop()
