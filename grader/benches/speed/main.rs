@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench speed [-- WORKLOAD...]`. bubblewrap and online-judge-tools take part if they are on PATH.
 
+mod everyday;
 mod race;
 mod workloads;
 
@@ -11,7 +12,14 @@ use race::Race;
 
 type Workload = (&'static str, fn(&Path));
 
-const WORKLOADS: [Workload; 6] = [
+const WORKLOADS: [Workload; 13] = [
+    ("edit", everyday::edit_cpp),
+    ("python", everyday::python),
+    ("numpy", everyday::numpy),
+    ("class", everyday::class),
+    ("interaction", everyday::interaction),
+    ("timeouts", everyday::time_outs),
+    ("stress", everyday::stress),
     ("cases", many_cases),
     ("scale", ten_times_the_cases),
     ("equal", equal_integers),
@@ -41,8 +49,9 @@ const BWRAP: &str = "bwrap --unshare-all --ro-bind /usr /usr --symlink usr/lib /
 fn many_cases(folder: &Path) {
     workloads::sums(folder, "sums", 1000);
     Race::new(folder, "1,000 a+b cases", 15)
-        .bare_spawn("sums", 1000)
-        .judge("judge", "sums ./sum")
+        .bare_spawn(workloads::runs(folder, &["./sum"], 1000))
+        .judge("judge", "run sums ./sum")
+        .judge("judge, from source", "run sums sum.c")
         .shell("xargs + cmp", "xargs", &format!("{XARGS} ./sum"))
         .shell("bubblewrap + cmp", "bwrap", &format!("{XARGS} '{BWRAP}'"))
         .online_judge_tools("-c ./sum -d sums")
@@ -53,8 +62,8 @@ fn ten_times_the_cases(folder: &Path) {
     workloads::sums(folder, "few", 1000);
     workloads::sums(folder, "many", 10_000);
     Race::new(folder, "10,000 against 1,000 cases", 5)
-        .judge("1,000", "few ./sum")
-        .judge("10,000", "many ./sum")
+        .judge("1,000", "run few ./sum")
+        .judge("10,000", "run many ./sum")
         .run();
 }
 
@@ -66,7 +75,7 @@ fn equal_integers(folder: &Path) {
             "cmp",
             "./copy < big/1.in | cmp - big/1.out",
         )
-        .judge("judge", "big ./copy")
+        .judge("judge", "run big ./copy")
         .online_judge_tools("-c ./copy -d big")
         .run();
 }
@@ -74,7 +83,7 @@ fn equal_integers(folder: &Path) {
 fn other_white_space(folder: &Path) {
     workloads::integers(folder, "big", " \n");
     Race::new(folder, "100 MB that differs in white space", 5)
-        .judge("judge", "big ./copy")
+        .judge("judge", "run big ./copy")
         .online_judge_tools("-c ./copy -d big --ignore-spaces-and-newlines")
         .run();
 }
@@ -82,7 +91,7 @@ fn other_white_space(folder: &Path) {
 fn other_digits(folder: &Path) {
     workloads::floats(folder, "big");
     Race::new(folder, "50 MB of floats with other digits", 5)
-        .judge("judge", "big ./copy --tolerance 1e-6")
+        .judge("judge", "run big ./copy --tolerance 1e-6")
         .online_judge_tools("-c ./copy -d big -e 1e-6")
         .run();
 }
@@ -95,7 +104,7 @@ fn one_case(folder: &Path) {
             "cmp",
             "./sum < sums/1.in | cmp - sums/1.out",
         )
-        .judge("judge", "sums ./sum")
+        .judge("judge", "run sums ./sum")
         .online_judge_tools("-c ./sum -d sums")
         .run();
 }

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 /// An entrant sits out further rounds once it has used this much.
@@ -20,6 +20,9 @@ pub struct Race<'a> {
     folder: &'a Path,
     title: &'a str,
     rounds: usize,
+    prepare: &'a dyn Fn(),
+    /// The exit code that judge must have.
+    exit_code: i32,
     entrants: Vec<Entrant<'a>>,
 }
 
@@ -29,6 +32,8 @@ impl<'a> Race<'a> {
             folder,
             title,
             rounds,
+            prepare: &|| {},
+            exit_code: 0,
             entrants: Vec::new(),
         }
     }
@@ -43,20 +48,19 @@ impl<'a> Race<'a> {
         self
     }
 
-    /// The floor: starts the solution on each input from two threads, and looks at nothing.
-    pub fn bare_spawn(self, cases: &'a str, count: u32) -> Self {
+    /// The floor: starts each command on its input from two threads, and looks at nothing.
+    pub fn bare_spawn(self, runs: Vec<(Vec<String>, String)>) -> Self {
         let folder = self.folder;
         self.enter("bare spawn", String::new(), move || {
-            let next = AtomicU32::new(1);
+            let next = AtomicUsize::new(0);
             let work = || {
-                while let Some(number) =
-                    Some(next.fetch_add(1, Ordering::Relaxed)).filter(|number| *number <= count)
-                {
-                    let input = File::open(folder.join(format!("{cases}/{number}.in"))).unwrap();
+                while let Some((words, input)) = runs.get(next.fetch_add(1, Ordering::Relaxed)) {
                     succeed(
-                        Command::new(folder.join("sum"))
+                        Command::new(&words[0])
+                            .args(&words[1..])
                             .env_clear()
-                            .stdin(input)
+                            .env("OPENBLAS_NUM_THREADS", "1")
+                            .stdin(File::open(folder.join(input)).unwrap())
                             .stdout(Stdio::null()),
                     );
                 }
@@ -68,8 +72,26 @@ impl<'a> Race<'a> {
         })
     }
 
+    /// Enters a time that follows from the work itself.
+    pub fn ideal(self, name: &str, time: Duration) -> Self {
+        self.enter(name, String::new(), move || std::thread::sleep(time))
+    }
+
+    /// Does this before each run of each entrant, off the clock.
+    pub fn before_each(self, prepare: &'a dyn Fn()) -> Self {
+        Self { prepare, ..self }
+    }
+
+    /// Lets judge find failing solutions.
+    pub fn with_failures(self) -> Self {
+        Self {
+            exit_code: 1,
+            ..self
+        }
+    }
+
     /// Enters this build of judge, and also the executable that `OTHER_JUDGE` names, if it is set.
-    pub fn judge(self, name: &str, arguments: &'a str) -> Self {
+    pub fn judge(self, name: &str, arguments: &str) -> Self {
         let race = self.judge_at(env!("CARGO_BIN_EXE_judge").into(), name, arguments);
         match std::env::var("OTHER_JUDGE") {
             Ok(other) => race.judge_at(other, &format!("{name}, other"), arguments),
@@ -77,20 +99,35 @@ impl<'a> Race<'a> {
         }
     }
 
-    fn judge_at(self, executable: String, name: &str, arguments: &'a str) -> Self {
-        let folder = self.folder;
+    /// Enters this build of judge with its fast paths off.
+    pub fn cold_judge(self, arguments: &str) -> Self {
+        let arguments = format!("{arguments} --cold");
+        self.judge_at(
+            env!("CARGO_BIN_EXE_judge").into(),
+            "judge --cold",
+            &arguments,
+        )
+    }
+
+    fn judge_at(self, executable: String, name: &str, arguments: &str) -> Self {
+        let (folder, exit_code, arguments) = (self.folder, self.exit_code, arguments.to_owned());
         let judge = move || {
             let mut judge = command(folder, &executable);
             judge
-                .args(["run", "-j", "2", "--sandbox", "full"])
-                .args(arguments.split(' '));
+                .args(arguments.split(' '))
+                .args(["-j", "2", "--sandbox", "full"]);
             judge
         };
-        self.enter(
-            name,
-            format!("peak {:.1} MiB", peak_mib(&mut judge())),
-            move || succeed(&mut judge()),
-        )
+        (self.prepare)();
+        let note = format!("peak {:.1} MiB", peak_mib(&mut judge()));
+        self.enter(name, note, move || {
+            assert_eq!(
+                judge().status().unwrap().code(),
+                Some(exit_code),
+                "{:?}",
+                judge()
+            );
+        })
     }
 
     pub fn shell(self, name: &'a str, needs: &str, line: &str) -> Self {
@@ -132,6 +169,7 @@ impl<'a> Race<'a> {
                 .iter_mut()
                 .filter(|entrant| entrant.seconds.iter().sum::<f64>() < BUDGET.as_secs_f64())
             {
+                (self.prepare)();
                 let started = Instant::now();
                 (entrant.run)();
                 entrant.seconds.push(started.elapsed().as_secs_f64());
@@ -161,11 +199,16 @@ impl<'a> Race<'a> {
     }
 }
 
-fn command(folder: &Path, program: &str) -> Command {
+pub fn command(folder: &Path, program: &str) -> Command {
     let mut command = Command::new(program);
     command
         .current_dir(folder)
         .env("XDG_CACHE_HOME", folder.join("cache"))
+        // This leaves out the shims of version managers.
+        .env(
+            "PATH",
+            format!("/usr/bin:{}", std::env::var("PATH").unwrap()),
+        )
         .env_remove("LD_LIBRARY_PATH")
         .stdout(Stdio::null());
     command

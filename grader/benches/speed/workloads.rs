@@ -12,17 +12,31 @@ const COPY: &str = r#"#include <stdio.h>
 int main(void) { static char b[1 << 16]; for (size_t n; (n = fread(b, 1, sizeof b, stdin));) fwrite(b, 1, n, stdout); }"#;
 
 pub fn compile_solutions(folder: &Path) {
-    for (name, source) in [("sum", SUM), ("copy", COPY)] {
-        fs::write(folder.join("source.c"), source).unwrap();
-        assert!(
-            Command::new("cc")
-                .args(["-O2", "source.c", "-o", name])
-                .current_dir(folder)
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
+    compile(folder, "sum", SUM);
+    compile(folder, "copy", COPY);
+}
+
+/// Writes `NAME.c`, and builds it as the dynamically linked program `NAME`.
+pub fn compile(folder: &Path, name: &str, source: &str) {
+    let file = format!("{name}.c");
+    fs::write(folder.join(&file), source).unwrap();
+    let mut compiler = Command::new("cc");
+    compiler
+        .args(["-O2", &file, "-o", name])
+        .current_dir(folder);
+    assert!(compiler.status().unwrap().success());
+}
+
+/// Pairs a command with each input of the folder `sums`. A word that starts with `./` is in `folder`.
+pub fn runs(folder: &Path, command: &[&str], count: u32) -> Vec<(Vec<String>, String)> {
+    let full = |word: &&str| match word.strip_prefix("./") {
+        Some(name) => folder.join(name).display().to_string(),
+        None => word.to_string(),
+    };
+    let words: Vec<String> = command.iter().map(full).collect();
+    (1..=count)
+        .map(|n| (words.clone(), format!("sums/{n}.in")))
+        .collect()
 }
 
 fn write_case(folder: &Path, number: u32, input: &str, answer: &str) {

@@ -188,6 +188,63 @@ fn limits_hold_in_a_conversation() {
 }
 
 #[test]
+fn plain_pipes_and_the_relay_give_the_same_results() {
+    let desk = guessing(1, "");
+    let flood = r#"for (int i = 0; i < 3000000; i++) putchar(' ');"#;
+    let few_spaces = r#"printf("%20000s", "");"#;
+    for (solution, flags, verdict) in [
+        (BISECT.into(), "", "AC"),
+        (format!("usleep(400000); {BISECT}"), "", "AC"),
+        (format!("{flood} {BISECT}"), "", "AC"),
+        (format!("{BISECT} {flood}"), "", "AC"),
+        (
+            format!("{BISECT} fclose(stdin); {flood}"),
+            "--output-limit 2M",
+            "OLE",
+        ),
+        (format!("{flood} {BISECT}"), "--output-limit 2M", "OLE"),
+        (
+            format!("{BISECT} {few_spaces}"),
+            "--output-limit 16KiB",
+            "OLE",
+        ),
+        (format!("{BISECT} abort();"), "", "RE"),
+        (
+            r#"puts("500"); fflush(stdout); getchar(); fclose(stdout); usleep(1000);"#.into(),
+            "",
+            "WA",
+        ),
+        (r#"puts("-1"); fflush(stdout); pause();"#.into(), "", "WA"),
+    ] {
+        let [direct, relayed] = ["", "--cold"].map(|cold| {
+            let case = play(&desk, &solution, &format!("{flags} {cold}"))
+                .gets(verdict)
+                .cases()
+                .remove(0);
+            (
+                case["message"].clone(),
+                case["detail"]["transcript"][0].clone(),
+            )
+        });
+        assert_eq!(direct, relayed, "{solution}");
+    }
+}
+
+#[test]
+fn the_run_for_a_transcript_is_no_second_chance() {
+    // With no sandbox it can leave itself a note, and so be wrong only the first time.
+    let desk = guessing(1, "");
+    let note = desk.path("note");
+    let solution = format!(
+        r#"if (open({note:?}, O_CREAT | O_EXCL, 0600) >= 0) return puts("-1") < 0; {BISECT}"#
+    );
+    play(&desk, &solution, "--sandbox none")
+        .gets("WA")
+        .says("bad guess")
+        .says("no transcript");
+}
+
+#[test]
 fn an_interactor_that_fails_is_the_judges_error() {
     play(&guessing(1, "abort();"), BISECT, "")
         .exits(3)

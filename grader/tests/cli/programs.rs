@@ -45,7 +45,8 @@ pub fn cc(desk: &Desk, arguments: &str) {
 }
 
 pub fn mib(case: &Value) -> f64 {
-    case["memory_bytes"].as_f64().unwrap() / f64::from(1 << 20)
+    let mib = case["memory_bytes"].as_f64().unwrap() / f64::from(1 << 20);
+    mib - f64::from(crate::warm::suite::interpreter_mib())
 }
 
 pub fn cpu_ms(case: &Value) -> f64 {

@@ -86,7 +86,8 @@ fn memory_that_lives_between_samples_is_charged() {
             "mmap(0, 1024 * MIB, PROT_READ, MAP_SHARED, 0, 0); usleep(20000);",
         ),
     ];
-    assert_verdicts("-m 32MiB -t 10s", globals, &programs);
+    let mib = 32 + crate::warm::suite::interpreter_mib();
+    assert_verdicts(&format!("-m {mib}MiB -t 10s"), globals, &programs);
 }
 
 #[test]

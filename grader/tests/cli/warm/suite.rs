@@ -18,8 +18,10 @@ for name in 'PYTHONHASHSEED', 'PYTHONDONTWRITEBYTECODE', 'OPENBLAS_NUM_THREADS':
 words = (ctypes.c_char_p * (len(sys.argv) + 1))(*map(os.fsencode, sys.argv))
 ctypes.CDLL(None).exit(ctypes.CDLL(sys.path[0] + '/main.so').main(len(sys.argv), words))";
 
-/// The tests that are about something else than the run of a C program.
-const LEFT_OUT: &[&str] = &[];
+/// Returns roughly how many MiB a C program gains by being inside Python, if it is.
+pub fn interpreter_mib() -> u32 {
+    if *IS_ON { 9 } else { 0 }
+}
 
 /// Gives a new desk the language that runs C inside Python.
 pub fn set_up(desk: &Desk) {
@@ -51,9 +53,6 @@ fn the_tests_of_isolation_and_limits_pass_warm() {
     tests
         .env(VARIABLE, "1")
         .args(["isolation::", "limits::", "warm::suite::"]);
-    for name in LEFT_OUT {
-        tests.args(["--skip", name]);
-    }
     Outcome::of(&mut tests)
         .exits(0)
         .says("a_c_program_runs_warm_only_in_that_copy ... ok");
@@ -64,11 +63,11 @@ fn a_c_program_runs_warm_only_in_that_copy() {
     let desk = Desk::new();
     desk.case("t/1", "\n", if *IS_ON { "True\n" } else { "no Python\n" });
     let body = format!(
-        r#"void *(*lock)(void) = PyGILState_Ensure;
-        if (lock) lock(), PyRun_SimpleString("print({IS_WARM}, flush=True)"); else puts("no Python");
+        r#"if (!PyGILState_Ensure) puts("no Python");
+        else {{ int state = PyGILState_Ensure(); PyRun_SimpleString("print({IS_WARM}, flush=True)"); PyGILState_Release(state); }}
         return !fopen("/proc/self/status", "r");"#
     );
-    let globals = "__attribute__((weak)) void *PyGILState_Ensure(void); __attribute__((weak)) int PyRun_SimpleString(const char *);";
+    let globals = "__attribute__((weak)) int PyGILState_Ensure(void), PyGILState_Release(int), PyRun_SimpleString(const char *);";
     desk.c_with("a.c", globals, &body);
     desk.judge("run t a.c").exits(0);
 }
