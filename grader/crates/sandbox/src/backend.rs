@@ -17,6 +17,9 @@ pub const PROGRAM_FOLDER: &str = "../program";
 
 /// A way of running programs on this machine.
 pub trait Backend: Send + Sync {
+    /// Begins to make a sandbox in the background, because one will soon be needed.
+    fn start_early(&self) {}
+
     /// The isolation that programs get. It fails if no level that the policy allows works here.
     fn level(&self) -> Result<IsolationLevel>;
 

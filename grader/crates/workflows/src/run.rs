@@ -42,6 +42,7 @@ pub fn run_and_watch(
     options: &RunOptions,
     mut on_found: impl FnMut(&Problem, &Source, &Builder),
 ) -> Result<Judgement> {
+    session.start_sandbox_early();
     let mut problems = session.load(options.problem.as_slice(), &options.load)?;
     if options.debug {
         problems.iter_mut().for_each(Problem::relax_limits);

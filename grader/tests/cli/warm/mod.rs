@@ -117,6 +117,24 @@ fn a_case_is_charged_the_start_up_and_the_imports() {
 }
 
 #[test]
+#[ignore = "needs Python and numpy"]
+fn an_ordinary_run_ends_without_freeing_the_interpreter() {
+    let desk = Desk::new();
+    desk.case("t/1", "1 2\n", "3\n");
+    // judge does not look for a finalizer on an object of the interpreter's own, so this one tells.
+    let spy = "import os\nsetattr(type(os.environ), '__del__', lambda _, write=os.write: write(1, b'freed'))";
+    for source in [
+        "print(sum(int(word) for word in input().split()))",
+        "import collections, heapq, typing\nfile = open(0)\nprint(sum(map(int, file.read().split())))",
+        "import numpy\nprint(numpy.array(input().split(), int).sum())",
+    ] {
+        let verdict =
+            |flags| cases(&desk, &format!("{source}\n{spy}"), flags)[0]["verdict"].clone();
+        assert_eq!([verdict(""), verdict("--cold")], ["AC", "WA"], "{source}");
+    }
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn a_run_that_ends_near_a_limit_is_decided_cold() {
     let desk = Desk::new();

@@ -24,10 +24,10 @@ const KNOWN_VARIABLES: [(&str, &str); 3] = [
 
 /// Words of programs that look at their own process, and so could tell a fork from a new one.
 #[rustfmt::skip]
-const SIGNS_OF_INTROSPECTION: [&str; 16] = [
+const SIGNS_OF_INTROSPECTION: [&str; 17] = [
     "/proc", "psutil", "getrusage", "process_time", "thread_time", "CPUTIME", "os.times",
     "settrace", "setprofile", "sys.monitoring", "addaudithook", "tracemalloc",
-    "get_objects", "get_referrers", "get_freeze_count", "_ncallbacks",
+    "get_objects", "get_referrers", "get_freeze_count", "_ncallbacks", ".__del__",
 ];
 
 /// The modules that every interpreter has imported, or that cost nothing to import.

@@ -77,12 +77,12 @@ impl<'a> VerdictLimits<'a> {
         run.succeeded() && run.cpu >= self.time.mul_f64(BORDERLINE)
     }
 
-    /// Whether a run that ended by itself came so near its limit on time or memory, or went so
-    /// little beyond it, that a small error in the figures could change its verdict.
+    /// Whether a small error in the figures of a run could change its verdict. A run that was
+    /// stopped for its time is far beyond the limit, but memory has no such margin.
     pub fn is_near_a_limit(&self, run: &RunResult) -> bool {
         let memory = (self.resources.memory as f64 * BORDERLINE) as u64;
-        run.kill_reason.is_none()
-            && (run.cpu >= self.time.mul_f64(BORDERLINE) || run.memory >= memory)
+        let is_near_in_time = run.kill_reason.is_none() && run.cpu >= self.time.mul_f64(BORDERLINE);
+        is_near_in_time || run.memory >= memory
     }
 }
 

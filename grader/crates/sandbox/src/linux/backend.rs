@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock};
+use std::thread::JoinHandle;
 
 use judge_base::error::Result;
 use judge_base::sync::lock;
@@ -12,6 +13,7 @@ use judge_model::isolation::IsolationLevel;
 
 use super::handle::LinuxSandbox;
 use super::mirror::Mirror;
+use super::process::Launcher;
 use super::{LaunchSpec, ReadablePaths, cores, doctor, rlimits, streams};
 use crate::{
     Backend, HostReport, ResourceLimits, Sandbox, SandboxError, SandboxPolicy, SandboxSpec,
@@ -29,6 +31,8 @@ pub struct LinuxBackend {
     /// The read-only mount of the host's files. It is made on first use, and only the full level
     /// has one.
     mirror: OnceLock<Option<Mirror>>,
+    /// The thread that starts a launcher ahead of its first program.
+    early: Mutex<Option<JoinHandle<Result<Launcher>>>>,
 }
 
 impl LinuxBackend {
@@ -39,6 +43,7 @@ impl LinuxBackend {
             level: OnceLock::new(),
             choosing: Mutex::new(()),
             mirror: OnceLock::new(),
+            early: Mutex::new(None),
         }
     }
 
@@ -61,19 +66,36 @@ impl LinuxBackend {
         // lowers it.
         let (best, _) = self.allowed_levels();
         if self.level.get().is_none()
-            && let Ok(sandbox) = LinuxSandbox::create(best, spec.clone())
+            && let Ok(sandbox) = self
+                .launcher(best)
+                .and_then(|launcher| LinuxSandbox::create(launcher, &spec))
         {
             let _choosing = lock(&self.choosing);
             self.level.get_or_init(|| best);
             return Ok(sandbox);
         }
-        LinuxSandbox::create(self.level()?, spec)
+        LinuxSandbox::create(self.launcher(self.level()?)?, &spec)
+    }
+
+    /// Returns the launcher that was started early, if it has this level, or else starts one.
+    fn launcher(&self, level: IsolationLevel) -> Result<Launcher> {
+        let early = lock(&self.early).take();
+        match early.map(JoinHandle::join) {
+            Some(Ok(Ok(launcher))) if launcher.level == level => Ok(launcher),
+            _ => Launcher::start(level, false),
+        }
+    }
+}
+
+impl Drop for LinuxBackend {
+    fn drop(&mut self) {
+        drop(lock(&self.early).take().map(JoinHandle::join));
     }
 }
 
 /// Makes an empty sandbox, to learn whether a level works here.
 pub fn probe(level: IsolationLevel) -> Result<LinuxSandbox> {
-    LinuxSandbox::create(level, LaunchSpec::default())
+    LinuxSandbox::create(Launcher::start(level, false)?, &LaunchSpec::default())
 }
 
 /// Completes `PATH`, and resolves the readable paths.
@@ -94,6 +116,12 @@ fn launch_spec(spec: &SandboxSpec) -> LaunchSpec {
 }
 
 impl Backend for LinuxBackend {
+    fn start_early(&self) {
+        let (level, _) = self.allowed_levels();
+        let thread = std::thread::Builder::new().spawn(move || Launcher::start(level, false));
+        *lock(&self.early) = thread.ok();
+    }
+
     fn level(&self) -> Result<IsolationLevel> {
         let _choosing = lock(&self.choosing);
         if let Some(&level) = self.level.get() {

@@ -1,8 +1,8 @@
 //! The Linux back end. docs/sandbox.md says what each level of isolation stops.
 //!
 //! A sandbox is a launcher: a small process that confines itself once, and then starts a new
-//! process for each run. `handle` is the judge's side of it, `launcher` is the confined side, and
-//! `protocol` has the messages between them. `sys` has all the `unsafe` code.
+//! process for each run. `process` and `handle` are the judge's side of it, `launcher` is the confined
+//! side, and `protocol` has the messages between them. `sys` has all the `unsafe` code.
 
 mod backend;
 mod bytes;
@@ -11,6 +11,7 @@ mod doctor;
 mod handle;
 mod launcher;
 mod mirror;
+mod process;
 mod protocol;
 mod readable;
 mod rlimits;

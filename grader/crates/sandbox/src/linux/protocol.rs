@@ -8,7 +8,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 
-use rustix::io::retry_on_intr;
+use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{
     AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags, SocketFlags, SocketType, recvmsg, sendmsg, socketpair,
@@ -38,8 +38,8 @@ pub struct LaunchSpec {
     pub scratch_bytes: u64,
 }
 
-/// All that a launcher needs in order to confine itself. It is handed over as a file, because the
-/// readable paths can be larger than a packet.
+/// What a launcher is told first. It needs no more to make its namespaces, so it can be started
+/// before its first program is known.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     /// Whether the launcher only hands over a [`Mirror`](super::mirror::Mirror) and exits, instead
@@ -47,8 +47,6 @@ pub struct Setup {
     pub makes_mirror: bool,
     /// The isolation that the launcher must set up.
     pub level: IsolationLevel,
-    /// What its programs may read, and their environment.
-    pub spec: LaunchSpec,
     /// The kernel's Landlock version, or 0 if it has no Landlock.
     pub landlock_version: u32,
     /// The host's folder in which the scratch folders are made below the full level.
@@ -59,6 +57,9 @@ pub struct Setup {
 /// A message from the judge to a launcher.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
+    /// Has the launcher confine itself. Its [`LaunchSpec`] is attached as a file, because the
+    /// readable paths can be larger than a packet.
+    Confine,
     /// Answers [`Reply::MapIds`] once the maps are written.
     IdsMapped,
     /// Removes the files of the last program.
@@ -88,7 +89,7 @@ pub enum Reply {
     /// Asks the judge to write the user and group maps of the launcher's new namespace. Only a
     /// process outside a user namespace can map more than its own id.
     MapIds,
-    /// Says that the launcher is confined. Its working folder and temporary folder are attached.
+    /// Answers [`Request::Confine`]. The working folder and the temporary folder are attached.
     Ready {
         /// The entries of the temporary folder that must stay when it is emptied.
         #[serde(with = "super::bytes")]
@@ -140,17 +141,14 @@ impl Channel {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let mut parts = [IoSliceMut::new(&mut self.buffer)];
-        let received = retry_on_intr(|| {
-            recvmsg(
-                &self.socket,
-                &mut parts,
-                &mut control,
-                RecvFlags::CMSG_CLOEXEC,
-            )
-        });
-        let length = match received {
-            Err(rustix::io::Errno::CONNRESET) => 0,
-            received => received?.bytes,
+        let flags = RecvFlags::CMSG_CLOEXEC;
+        let length = loop {
+            match recvmsg(&self.socket, &mut parts, &mut control, flags) {
+                // A side that leaves without reading all its messages causes one reset. Its last
+                // message may still follow.
+                Err(Errno::INTR | Errno::CONNRESET) => {}
+                received => break received?.bytes,
+            }
         };
         if length == 0 {
             return Ok(None);

@@ -125,6 +125,13 @@ impl Session {
         }
     }
 
+    /// Begins to make a sandbox in the background, while the problems are read.
+    pub(crate) fn start_sandbox_early(&self) {
+        if self.scheduler.get().is_none() {
+            self.backend.start_early();
+        }
+    }
+
     /// Has other machines judge the solutions. With `None`, this machine judges them.
     pub fn set_remote(&mut self, remote: Option<Arc<dyn Remote>>) {
         self.remote = remote;

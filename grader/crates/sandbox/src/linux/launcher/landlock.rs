@@ -14,6 +14,7 @@ use landlock::{
 
 use super::DEVICES;
 use super::folders::Folders;
+use crate::linux::ReadablePaths;
 use crate::linux::protocol::Setup;
 
 /// The first Landlock version that confines signals (Linux 6.12).
@@ -21,7 +22,11 @@ pub const SCOPES_SIGNALS: u32 = 6;
 
 /// Returns the rules that let a program read its readable paths, /proc and its own files, and write
 /// only to its scratch folders and the harmless devices.
-pub fn ruleset(setup: &Setup, folders: &Folders) -> Result<OwnedFd, Box<dyn Error>> {
+pub fn ruleset(
+    setup: &Setup,
+    readable: &ReadablePaths,
+    folders: &Folders,
+) -> Result<OwnedFd, Box<dyn Error>> {
     const MISSING: &str = "this kernel does not offer it";
     // Later versions add only what the system-call filter refuses anyway.
     let version = ABI::from(setup.landlock_version.min(SCOPES_SIGNALS) as i32);
@@ -37,7 +42,7 @@ pub fn ruleset(setup: &Setup, folders: &Folders) -> Result<OwnedFd, Box<dyn Erro
     }
     let ruleset = ruleset
         .create()?
-        .add_rules(path_beneath_rules(&setup.spec.readable.paths, read))?
+        .add_rules(path_beneath_rules(&readable.paths, read))?
         .add_rules(path_beneath_rules(
             [Path::new("/proc"), &folders.program()],
             read,

@@ -26,7 +26,7 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
@@ -35,7 +35,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{self, WaitOptions};
 
-use super::protocol::{Channel, LAUNCHER_NAME, Reply, Request, Setup};
+use super::protocol::{Channel, LAUNCHER_NAME, LaunchSpec, Reply, Request, Setup};
 use super::{IsolationLevel, rlimits, sys};
 use folders::Folders;
 use starter::Starter;
@@ -64,8 +64,7 @@ pub fn is_this_process() -> bool {
         .is_some_and(|name| name == LAUNCHER_NAME)
 }
 
-/// Runs the launcher. Its standard input is the socket to the judge, and its standard output is the
-/// file that holds its [`Setup`].
+/// Runs the launcher. Its standard input is the socket to the judge.
 pub fn main() -> ExitCode {
     let socket =
         sys::close_inherited_descriptors().and_then(|()| io::stdin().as_fd().try_clone_to_owned());
@@ -91,10 +90,7 @@ fn step<T, E: Display>(name: impl Display, result: Result<T, E>) -> io::Result<T
 fn run_keeper(channel: &mut Channel) -> io::Result<()> {
     sys::restore_default_signals();
     step("reset the personality", sys::restore_default_personality())?;
-    let mut text = Vec::new();
-    File::from(io::stdout().as_fd().try_clone_to_owned()?).read_to_end(&mut text)?;
-    let setup: Setup = serde_json::from_slice(&text)?;
-    drop(text);
+    let (setup, _): (Setup, _) = channel.receive()?.ok_or(io::ErrorKind::UnexpectedEof)?;
     // If the machine runs out of memory, the programs under test should be the first to go.
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
 
@@ -134,18 +130,24 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
     process::setsid()?;
     process::set_child_subreaper(Some(process::getpid()))?;
     process::umask(0o022.into());
+    let Some((Request::Confine, mut attached)) = channel.receive()? else {
+        return Ok(());
+    };
+    let spec_file = File::from(attached.pop().ok_or(rustix::io::Errno::MFILE)?);
+    let spec: LaunchSpec = serde_json::from_reader(BufReader::new(spec_file))?;
     let (folders, mut program) = match host_folder {
         Some(base) => Folders::on_host(base)?,
-        None => root::enter(&setup.spec)?,
+        None => root::enter(&spec)?,
     };
     let scratch = [
         File::open(folders.work())?,
         File::open(folders.temporary())?,
     ];
     process::fchdir(&scratch[0])?;
-    let mut starter = Starter::new(setup.level, environment(&setup, &folders)?);
+    let mut starter = Starter::new(setup.level, environment(&spec, &folders)?);
     let base = folders.base.canonicalize()?;
-    confine(&setup, &folders, &mut starter)?;
+    let code = sys::CodePages::stripe()?;
+    confine(&setup, &spec, &folders, &mut starter)?;
     let is_tracing = starter.tracing_key.is_some();
     let mut supervisor = Supervisor::new(setup.level, starter, base)?;
     supervisor.io_counters = io_counters;
@@ -157,8 +159,7 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
         counts_reads: supervisor.io_counters.is_some(),
     };
     channel.send(&ready, &[scratch[0].as_fd(), scratch[1].as_fd()])?;
-    drop((setup, scratch));
-    let code = sys::CodePages::stripe()?;
+    drop((spec, scratch));
     let shrink = || {
         code.release();
         if let Ok(mut control) = peak_memory_reset.as_ref() {
@@ -202,7 +203,8 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
                 }
             }
             // These were meant for a run that has ended meanwhile.
-            Request::IdsMapped | Request::Peek | Request::Stop => {}
+            Request::Peek | Request::Stop => {}
+            Request::Confine | Request::IdsMapped => return Err(io::ErrorKind::InvalidData.into()),
         }
     }
     Ok(())
@@ -210,10 +212,18 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
 
 /// Applies the limits, the loss of privileges and the filter that the level calls for. It gives the
 /// starter what must be applied to each run.
-fn confine(setup: &Setup, folders: &Folders, starter: &mut Starter) -> io::Result<()> {
+fn confine(
+    setup: &Setup,
+    spec: &LaunchSpec,
+    folders: &Folders,
+    starter: &mut Starter,
+) -> io::Result<()> {
     step("set the resource limits", rlimits::set_for_all_runs())?;
     if setup.level == IsolationLevel::Partial {
-        starter.landlock = Some(step("use Landlock", landlock::ruleset(setup, folders))?);
+        starter.landlock = Some(step(
+            "use Landlock",
+            landlock::ruleset(setup, &spec.readable, folders),
+        )?);
         if setup.landlock_version < landlock::SCOPES_SIGNALS {
             let filter = step("build the signal filter", seccomp::own_signals_only())?;
             starter.signal_filter = Some(filter);
@@ -222,7 +232,7 @@ fn confine(setup: &Setup, folders: &Folders, starter: &mut Starter) -> io::Resul
     if setup.level != IsolationLevel::None {
         step(
             "give up privileges",
-            privileges::give_up(&setup.spec.readable, folders),
+            privileges::give_up(&spec.readable, folders),
         )?;
     }
     let key = sys::Key::random()?;
@@ -238,7 +248,7 @@ fn confine(setup: &Setup, folders: &Folders, starter: &mut Starter) -> io::Resul
 }
 
 /// Returns the variables of every run, each as `NAME=value`.
-fn environment(setup: &Setup, folders: &Folders) -> io::Result<Vec<CString>> {
+fn environment(spec: &LaunchSpec, folders: &Folders) -> io::Result<Vec<CString>> {
     let work = folders.work().into_os_string().into_vec();
     let temporary = folders.temporary().into_os_string().into_vec();
     let mut variables = BTreeMap::from([
@@ -247,7 +257,7 @@ fn environment(setup: &Setup, folders: &Folders) -> io::Result<Vec<CString>> {
         ("HOME", temporary.clone()),
         ("TMPDIR", temporary.clone()),
     ]);
-    for (name, value) in &setup.spec.environment {
+    for (name, value) in &spec.environment {
         let parts: Vec<&[u8]> = value.split("{work}").map(str::as_bytes).collect();
         variables.insert(name, parts.join(work.as_slice()));
     }

@@ -4,6 +4,7 @@
 //! one thread.
 #![allow(unsafe_code)]
 
+mod code;
 mod exempt;
 mod spawn;
 mod trace;
@@ -20,6 +21,7 @@ use std::ptr::{null, null_mut};
 use rustix::process::Pid;
 use rustix::thread::UnshareFlags;
 
+pub use code::CodePages;
 pub use exempt::Key;
 pub use spawn::{Launch, OWN_PID, spawn};
 pub use trace::{Call, Resume, Tracee};
@@ -151,56 +153,4 @@ pub fn make_read_only(mount: &Path) -> io::Result<()> {
         )
     })
     .map(drop)
-}
-
-/// The start and length of each mapping of the launcher's own code. Linux starts a child's peak
-/// memory at its parent's, so the launcher keeps as little of its code resident as it can.
-pub struct CodePages(Vec<(usize, usize)>);
-
-impl CodePages {
-    /// Finds the code, and splits it into many small mappings, or stripes.
-    ///
-    /// A page fault loads much of the file around it, but never goes past the end of a mapping. So
-    /// after [`release`](Self::release), only the stripes in use come back. A stripe becomes a
-    /// mapping of its own when it gets other `madvise` advice than its neighbours.
-    pub fn stripe() -> io::Result<Self> {
-        let stripe = rustix::param::page_size().max(16 << 10);
-        let mut ranges = Vec::new();
-        for mapping in std::fs::read_to_string("/proc/self/maps")?.lines() {
-            let Some((range, file)) = mapping.split_once(" r-xp ") else {
-                continue;
-            };
-            let bounds: Vec<usize> = range
-                .split('-')
-                .flat_map(|bound| usize::from_str_radix(bound, 16))
-                .collect();
-            let [start, end] = bounds[..] else {
-                continue;
-            };
-            if !file.contains('/') {
-                continue;
-            }
-            for first in (start..end).step_by(2 * stripe) {
-                // SAFETY: this advice changes no content.
-                unsafe {
-                    libc::madvise(
-                        first as *mut c_void,
-                        stripe.min(end - first),
-                        libc::MADV_RANDOM,
-                    )
-                };
-            }
-            ranges.push((start, end - start));
-        }
-        Ok(Self(ranges))
-    }
-
-    /// Drops the code from this process's resident memory.
-    pub fn release(&self) {
-        for &(start, length) in &self.0 {
-            // SAFETY: code is an unchanged mapping of its file, so each page comes back as it was
-            // when touched.
-            unsafe { libc::madvise(start as *mut c_void, length, libc::MADV_DONTNEED) };
-        }
-    }
 }

@@ -9,18 +9,15 @@ All three standard streams of the interpreter are one socket to the launcher. Th
 CPython 3.9 or later.
 """
 
+import _imp
+import _socket
+import _thread
+import _weakref
+import atexit
+import gc
+import io
 import os
 import sys
-
-MODULES_AT_START = set(sys.modules)
-
-import _imp  # noqa: E402
-import _socket  # noqa: E402
-import _thread  # noqa: E402
-import _weakref  # noqa: E402
-import atexit  # noqa: E402
-import gc  # noqa: E402
-import io  # noqa: E402
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +38,7 @@ GENERATOR = type(_ for _ in ())
 STREAMS: "list[Any]" = [sys.stdin, sys.stdout, sys.stderr]
 CAN_END_EARLY = atexit._ncallbacks() == 0
 libc: "Any" = None
+imports: "set[str]" = set()
 script_path = ""
 script_frame: "FrameType | None" = None
 blocks_at_fork = 0
@@ -49,11 +47,9 @@ blocks_at_fork = 0
 class ImportRecorder:
     """Notes the name of each module that is looked for."""
 
-    names: "set[str]" = set()
-
-    @classmethod
-    def find_spec(cls, name: str, path: object = None, target: object = None) -> None:
-        cls.names.add(name.partition(".")[0])
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
+        imports.add(name.partition(".")[0])
 
 
 class EarlyStderr:
@@ -95,7 +91,7 @@ def serve(path: str) -> None:
         # Whatever the start-up has printed now comes first, and so the launcher refuses it.
         STREAMS[1].flush()
         STREAMS[2].flush()
-        socket.send(" ".join(["ready", *ImportRecorder.names]).encode())
+        socket.send(" ".join(["ready", *imports]).encode())
         # A fork's collector then touches, and so copies, none of the interpreter's objects.
         gc.freeze()
         blocks_at_fork = sys.getallocatedblocks()
@@ -109,7 +105,8 @@ def serve(path: str) -> None:
         signal_filter, *words = request.split(b"\0")
         confine(descriptors[3:], bytes.fromhex(signal_filter.decode()))
         prepare([os.fsdecode(word) for word in words])
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001
+        # The launcher must not take this for a failure of the script.
         socket.send(repr(error).encode())
         os._exit(1)
     socket.detach()
@@ -190,7 +187,8 @@ def acts_when_freed(thing: "Any") -> bool:
     if kind is GENERATOR:
         return thing.gi_frame is not None and thing.gi_code.co_name != "<genexpr>"
     if kind in (io.FileIO, io.BufferedReader, io.BufferedWriter, io.TextIOWrapper):
-        return not thing.closed and bool(thing.writable())
+        is_standard = any(thing is stream.buffer.raw for stream in STREAMS)
+        return not (is_standard or thing.closed) and bool(thing.writable())
     if issubclass(kind, _weakref.ReferenceType):
         callback = thing.__callback__
         # The caches of `abc` and the sets of `weakref` only drop an entry.
@@ -231,7 +229,8 @@ def end() -> None:
             if "_ctypes" in sys.modules:
                 call_libc("fflush", None)
             EXIT(0)
-    except BaseException:
+    except BaseException:  # noqa: BLE001, S110
+        # CPython's own ending now meets the same fault, and reports it.
         pass
     script_frame = None
     STREAMS.clear()
@@ -239,7 +238,7 @@ def end() -> None:
 
 
 def install() -> None:
-    """Installs the hooks, and removes every trace of how this module was found."""
+    """Installs the hooks, and takes this module's folder off the path again."""
     global libc
     own_folder, _, others = os.environ["PYTHONPATH"].partition(":")
     if others:
@@ -250,8 +249,6 @@ def install() -> None:
     del sys.path_importer_cache[own_folder]
     if sys.argv[1] == "confined":
         libc = __import__("_ctypes")
-    for name in set(sys.modules) - MODULES_AT_START:
-        del sys.modules[name]
     atexit.register(end)
     sys.path_hooks.insert(0, serve)  # type: ignore[arg-type]
 

@@ -32,8 +32,9 @@ const SCRIPT: &str = "/proc/self/fd/9";
 /// module of that name. If there is none, the last line fails in the way that `site` expects.
 const SITECUSTOMIZE: &str = "import os, sys, _signal
 os.kill(os.getpid(), _signal.SIGSTOP)
+usual = set(sys.modules) - {'sitecustomize'}
 import fork_server
-del sys.modules['fork_server'], sys.modules['sitecustomize']
+for name in set(sys.modules) - usual: del sys.modules[name]
 import sitecustomize
 ";
 /// The first script of each interpreter. It checks what depends on the versions of CPython and of
