@@ -21,7 +21,7 @@ pub struct Entry {
     /// The entry's folder.
     pub path: PathBuf,
     manifest: Manifest,
-    _lock: File,
+    lock: File,
 }
 
 impl Entry {
@@ -30,6 +30,18 @@ impl Entry {
         self.manifest
             .iter()
             .map(|(name, _)| (name.into(), self.path.join(name)))
+    }
+
+    /// Marks the entry as used now. Returns false if it has been deleted since it was opened.
+    pub fn use_again(&self) -> bool {
+        let _ = self.lock.set_modified(SystemTime::now());
+        os::is_still_at(&self.lock, &self.path)
+    }
+
+    /// Removes the entry, unless it is also open elsewhere.
+    pub fn remove_unless_in_use(self) {
+        drop(self.lock);
+        remove_unless_in_use(&self.path);
     }
 
     /// Locks and checks the entry at `path`. Returns `None` if there is none. A damaged entry is
@@ -42,7 +54,7 @@ impl Entry {
             return Some(Self {
                 path,
                 manifest,
-                _lock: lock,
+                lock,
             });
         }
         // Another judge may already have replaced the damaged entry with a good one.

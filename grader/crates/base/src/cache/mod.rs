@@ -6,9 +6,11 @@
 //! it. The entry's manifest has a hash of each file that it was made with, and an entry that no
 //! longer matches is made again. Whatever is added to an entry later is written as [`record`]s.
 
+mod claim;
 mod digest;
 mod entry;
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,6 +21,7 @@ use tempfile::TempDir;
 use crate::error::{Error, Result};
 use crate::os;
 
+pub use claim::Claim;
 pub use digest::{Digest, read_record, record};
 pub use entry::Entry;
 
@@ -28,6 +31,9 @@ pub const DEFAULT_LIMIT: u64 = 1 << 30;
 /// The kind of entry that holds results of cases. These are trimmed last, because they are small
 /// and save the most work.
 pub const RESULTS: &str = "results";
+
+/// The kind of entry that holds a precompiled header. These are large, and only save time.
+pub const HEADER: &str = "header";
 
 /// A handle on the cache. It opens the folder on first use, and trims it when dropped.
 pub struct Cache {
@@ -101,6 +107,34 @@ impl Cache {
         matches!(self.folder.get(), Some(Ok(folder)) if folder.temporary.is_some())
     }
 
+    /// Returns the size in bytes to which the cache is trimmed.
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
+    /// Returns the size in bytes that one precompiled header may have at most.
+    pub fn header_limit(&self) -> u64 {
+        self.limit / 4
+    }
+
+    /// Returns whether a precompiled header of this size may be added. One that does not fit beside
+    /// the results would be trimmed at once, and made again by the next command.
+    pub fn has_room_for_header(&self, bytes: u64) -> bool {
+        let results = || {
+            let entries = self.listing().filter(holds_results);
+            entries
+                .filter_map(TrimCandidate::of)
+                .map(|entry| entry.size)
+                .sum::<u64>()
+        };
+        bytes <= self.header_limit() && results() <= self.limit - bytes
+    }
+
+    /// Takes the right to make the entry with this key. Returns `None` if another judge has it.
+    pub fn claim(&self, key: &Digest) -> Option<Claim> {
+        Claim::take(self.entry_path("claim", key).ok()?)
+    }
+
     /// Returns whether a canonical path lies inside the cache.
     pub fn holds(&self, path: &Path) -> bool {
         self.folder().is_ok_and(|folder| path.starts_with(folder))
@@ -149,21 +183,35 @@ impl Cache {
         if !self.has_grown.swap(false, Ordering::Relaxed) {
             return;
         }
-        let Ok(folder) = self.folder() else { return };
-        let Ok(listing) = std::fs::read_dir(folder) else {
-            return;
-        };
-        let mut candidates: Vec<_> = listing.flatten().filter_map(TrimCandidate::of).collect();
+        let mut candidates: Vec<_> = self.listing().filter_map(TrimCandidate::of).collect();
         candidates.sort();
         let mut total: u64 = candidates.iter().map(|candidate| candidate.size).sum();
+        // Results make room only for other results. So a large entry that is in use, and cannot be
+        // removed now, does not push them out.
+        let results = candidates
+            .iter()
+            .filter(|candidate| candidate.holds_results);
+        let mut results_total: u64 = results.map(|candidate| candidate.size).sum();
         for candidate in candidates {
-            if total > self.limit && entry::remove_unless_in_use(&candidate.path) {
-                total -= candidate.size;
+            let size = if candidate.holds_results {
+                &mut results_total
+            } else {
+                &mut total
+            };
+            if *size > self.limit && entry::remove_unless_in_use(&candidate.path) {
+                *size -= candidate.size;
             }
         }
     }
 
-    fn folder(&self) -> Result<&Path> {
+    /// Returns all that is in the cache's folder, or nothing if that cannot be read.
+    fn listing(&self) -> impl Iterator<Item = DirEntry> {
+        let listing = self.folder().into_iter().flat_map(std::fs::read_dir);
+        listing.flatten().flatten()
+    }
+
+    /// Returns the canonical folder that holds the entries.
+    pub fn folder(&self) -> Result<&Path> {
         match self.folder.get_or_init(Folder::open) {
             Ok(folder) => Ok(&folder.path),
             Err(error) => Err(error.clone()),
@@ -192,15 +240,14 @@ struct TrimCandidate {
 
 impl TrimCandidate {
     /// Measures an entry. Returns `None` if it has been removed in the meantime.
-    fn of(entry: std::fs::DirEntry) -> Option<Self> {
+    fn of(entry: DirEntry) -> Option<Self> {
         let files = walkdir::WalkDir::new(entry.path()).into_iter().flatten();
         let size = files
             .flat_map(|file| file.path().symlink_metadata())
             .map(|file| os::allocated_size(&file))
             .sum();
-        let name = entry.file_name();
         Some(Self {
-            holds_results: name.as_encoded_bytes().starts_with(RESULTS.as_bytes()),
+            holds_results: holds_results(&entry),
             last_used: entry.metadata().ok()?.modified().ok()?,
             size,
             path: entry.path(),
@@ -208,9 +255,63 @@ impl TrimCandidate {
     }
 }
 
+fn holds_results(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    name.as_encoded_bytes().starts_with(RESULTS.as_bytes())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const KIB: u64 = 1 << 10;
+
+    fn add(cache: &Cache, kind: &str, size: u64) -> Entry {
+        // A file system that compresses cannot shrink noise.
+        let mut noise = vec![0; size as usize];
+        fastrand::fill(&mut noise);
+        let write = |folder: &Path| Ok(fs_err::write(folder.join("file"), &noise)?);
+        cache
+            .find_or_make(kind, &Digest::of_bytes(&noise), write)
+            .unwrap()
+    }
+
+    #[test]
+    fn a_header_in_use_does_not_push_results_out() {
+        let home = TempDir::new().unwrap();
+        let cache = Cache::in_folder(home.path(), 1000 * KIB);
+        let results = add(&cache, RESULTS, 800 * KIB).path;
+        let header = add(&cache, HEADER, 240 * KIB);
+        cache.trim();
+        assert!(results.exists() && header.path.exists());
+        let _newer = add(&cache, RESULTS, 300 * KIB);
+        cache.trim();
+        assert!(!results.exists());
+    }
+
+    #[test]
+    fn a_header_may_take_a_quarter_of_the_limit_if_the_results_leave_that() {
+        let home = TempDir::new().unwrap();
+        let cache = Cache::in_folder(home.path(), 1000 * KIB);
+        add(&cache, "build", 800 * KIB);
+        assert!(cache.has_room_for_header(250 * KIB));
+        assert!(!cache.has_room_for_header(251 * KIB));
+        add(&cache, RESULTS, 800 * KIB);
+        assert!(!cache.has_room_for_header(250 * KIB));
+        assert!(cache.has_room_for_header(100 * KIB));
+    }
+
+    #[test]
+    fn a_claim_has_one_holder_and_never_brings_a_deleted_cache_back() {
+        let home = TempDir::new().unwrap();
+        let (cache, key) = (Cache::in_folder(home.path(), 0), Digest::of_bytes(b""));
+        let claim = cache.claim(&key).unwrap();
+        assert!(cache.claim(&key).is_none());
+        drop(claim);
+        drop(cache.claim(&key).unwrap());
+        std::fs::remove_dir(home.path()).unwrap();
+        assert!(cache.claim(&key).is_none() && !home.path().exists());
+    }
 
     #[test]
     fn an_entry_that_starts_empty_is_not_replaced_by_a_later_twin() {
