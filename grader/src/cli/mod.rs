@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use judge_base::error::{ErrorKind, Result};
 use judge_model::report::Report;
+use judge_workflows::{MAKE_HEADERS_ARGUMENT, make_headers};
 
 use crate::render::{github, terminal};
 
@@ -92,6 +93,12 @@ impl Status {
 
 /// Runs the command that the process's arguments name, and returns its exit code.
 pub fn main() -> ExitCode {
+    if std::env::args_os().skip(1).eq([MAKE_HEADERS_ARGUMENT]) {
+        return match make_headers(interrupt::token(), prepare_process) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(_) => ExitCode::from(Status::Undecided as u8),
+        };
+    }
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         // The error repeats what was typed, which may be a stranger's file name. GitHub must not
@@ -118,9 +125,13 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn execute(command: Command) -> Result<Status> {
+fn prepare_process() -> Result<()> {
     judge_sandbox::cancel_on_signals(interrupt::token(), interrupt::EXIT_CODE)?;
-    judge_sandbox::prepare_process()?;
+    Ok(judge_sandbox::prepare_process()?)
+}
+
+fn execute(command: Command) -> Result<Status> {
+    prepare_process()?;
     match command {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),

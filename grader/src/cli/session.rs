@@ -27,6 +27,7 @@ pub fn open(execution: &ExecutionArgs) -> Result<(Session, Screen)> {
         allow_read: execution.allow_read.clone(),
         include: execution.include.clone(),
         is_cold: execution.cold,
+        makes_headers_afterwards: true,
     };
     let progress = Progress::new();
     let show_progress = progress.observer();

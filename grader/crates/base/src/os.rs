@@ -6,7 +6,9 @@
 use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::Command;
 
 use tempfile::TempDir;
 
@@ -25,6 +27,17 @@ pub fn host_name() -> String {
 /// the disk.
 pub fn own_executable() -> &'static Path {
     Path::new("/proc/self/exe")
+}
+
+/// Lets the process of a command outlive this one. It gets no signal that is meant for this
+/// process's group, such as Ctrl-C, and it does not keep the current folder busy.
+pub fn detach(command: &mut Command) -> &mut Command {
+    command.process_group(0).current_dir("/")
+}
+
+/// Gives the lowest priority to the calling thread, and to all that it starts from now on.
+pub fn lower_priority() -> io::Result<()> {
+    Ok(rustix::process::setpriority_process(None, 19)?)
 }
 
 /// Creates a symbolic link at `link` that points to `target`. The target need not exist.

@@ -35,5 +35,8 @@ pub mod stress;
 pub mod submit;
 
 pub use plan::{JudgedSolution, Judgement};
-pub use session::{LoadOptions, Session, SessionEvent, SessionObserver, SessionOptions};
+pub use session::{
+    LoadOptions, MAKE_HEADERS_ARGUMENT, Session, SessionEvent, SessionObserver, SessionOptions,
+    make_headers,
+};
 pub use solutions::NamedSolution;

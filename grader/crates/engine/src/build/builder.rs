@@ -20,11 +20,11 @@ use super::placeholders::Placeholders;
 use super::program::Stamp;
 use super::reading::Gathered;
 use super::toolchain::{Tool, Toolchains};
-use super::{BuildOutcome, BuildPlan, Libraries, Program, cargo};
+use super::{BuildOutcome, BuildPlan, HeaderWishes, LastHeader, Libraries, Program, cargo};
 
 /// A part of the key of every build. Raise it when the same inputs may give another build than
 /// before, so that the cache does not serve the old one.
-pub const BUILD_RULES_VERSION: u32 = 2;
+pub const BUILD_RULES_VERSION: u32 = 3;
 
 /// The settings that all builds of one command share, and what those builds have found out so far.
 pub struct Builder {
@@ -50,6 +50,10 @@ pub struct Builder {
     pub toolchains: Toolchains,
     /// The programs that have been read from the disk. Start with the default.
     pub gathered: Gathered,
+    /// The precompiled headers that builds have missed.
+    pub header_wishes: Arc<HeaderWishes>,
+    /// The precompiled header that was used last. Start with the default.
+    pub last_header: LastHeader,
     /// The tags of the languages that other machines have, if those do the judging.
     pub remote_languages: Option<BTreeSet<String>>,
 }

@@ -11,7 +11,8 @@ use judge_model::isolation::IsolationLevel;
 use judge_model::program::{Bundle, Dialect, Language, java};
 use judge_sandbox::ScratchFolder;
 
-use super::compiler::CompilerHost;
+use super::compiler::{CompilerHost, Printed};
+use super::fast::{self, FastBuild};
 use super::messages::explain;
 use super::outcome::{CompileFailure, Compiled};
 use super::placeholders::{EXECUTABLE, Placeholders};
@@ -48,6 +49,8 @@ struct Attempt<'a> {
     dialect_index: usize,
     /// The sources that the compiler is not given.
     left_out: &'a [&'a Path],
+    /// What is added to the plain command, if anything is.
+    fast: Option<&'a FastBuild>,
 }
 
 impl Compilation<'_> {
@@ -114,6 +117,24 @@ impl Compilation<'_> {
         for (name, bytes) in &primed {
             sources.insert(name.clone(), bytes);
         }
+        let fast = FastBuild::of(self);
+        let mut fast_error = None;
+        if let Some(fast) = &fast {
+            let attempt = Attempt {
+                dialect_index: 0,
+                left_out: &[],
+                fast: Some(fast),
+            };
+            match self.compile(key, &sources, &attempt) {
+                Ok(Compiled::Done(entry)) => return Ok(Compiled::Done(entry)),
+                Ok(Compiled::Failed(failure)) if failure.is_certain => {
+                    fast_error = Some(failure.stderr);
+                }
+                // The plain command decides what becomes of the program.
+                _ => {}
+            }
+        }
+
         let other_programs = self.other_programs();
         let mut messages = BTreeSet::new();
         let mut first_message = None;
@@ -125,11 +146,22 @@ impl Compilation<'_> {
             if let Compiled::Failed(failure) = &outcome
                 && failure.is_certain
                 && !messages.contains(&failure.message)
+                && !fast_error
+                    .take()
+                    .is_some_and(|error| fast::is_same_error(&error, &failure.stderr))
             {
                 outcome = self.compile(key, &sources, &attempt)?;
             }
             let failure = match outcome {
-                Compiled::Done(entry) => return Ok(Compiled::Done(entry)),
+                Compiled::Done(entry) => {
+                    if let Some(fast) = &fast
+                        && first_message.is_none()
+                    {
+                        // The program is built, whatever comes of this.
+                        let _ = fast.note_defeat(self);
+                    }
+                    return Ok(Compiled::Done(entry));
+                }
                 Compiled::Failed(failure) => failure,
             };
             messages.insert(failure.message.clone());
@@ -143,6 +175,7 @@ impl Compilation<'_> {
         Ok(Compiled::Failed(CompileFailure {
             message: first_message.expect("there is at least one attempt"),
             is_certain,
+            ..CompileFailure::default()
         }))
     }
 
@@ -160,11 +193,13 @@ impl Compilation<'_> {
             attempts.push(Attempt {
                 dialect_index,
                 left_out: &[],
+                fast: None,
             });
             if !other_programs.is_empty() {
                 attempts.push(Attempt {
                     dialect_index,
                     left_out: other_programs,
+                    fast: None,
                 });
             }
         }
@@ -199,7 +234,10 @@ impl Compilation<'_> {
     ) -> Result<Compiled<Entry, CompileFailure>> {
         let dialect = self.language.dialects().get(attempt.dialect_index);
         let mut entry = None;
-        let mut keep = |scratch: &dyn ScratchFolder| {
+        let mut keep = |scratch: &dyn ScratchFolder, printed: &Printed<'_>| {
+            if attempt.fast.is_some_and(|fast| !fast.accepts(printed)) {
+                return Ok(());
+            }
             let files = self.products(scratch);
             let write = |folder: &Path| {
                 store_all(scratch, &files, folder)?;
@@ -232,7 +270,10 @@ impl Compilation<'_> {
             .filter(|file| !attempt.left_out.contains(file))
             .filter_map(|file| self.names.get(file).cloned())
             .collect();
-        let compiler = self.compiler_program(&units, dialect);
+        let mut compiler = self.compiler_program(&units, dialect);
+        if let Some(fast) = attempt.fast {
+            compiler = fast.extend(&compiler);
+        }
         let failure = self.host.compile(&compiler, sources, &mut keep)?;
         Ok(match (entry, failure) {
             (Some(entry), _) => Compiled::Done(entry),
@@ -240,6 +281,7 @@ impl Compilation<'_> {
             (None, None) => Compiled::Failed(CompileFailure {
                 message: "the compiler made no program".into(),
                 is_certain: false,
+                ..CompileFailure::default()
             }),
         })
     }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use judge_base::text::{Excerpt, read_start};
 use judge_base::units::{MIB, Size};
 use judge_model::isolation::IsolationLevel;
 use judge_model::program::CompilerLimits;
-use judge_sandbox::{Exit, ResourceLimits, ScratchFolder};
+use judge_sandbox::{Exit, ResourceLimits, ScratchFolder, Stderr};
 
 use super::Program;
 use super::messages::reports_a_kill;
@@ -44,6 +45,17 @@ fn resource_limits(time: Duration, memory: u64) -> ResourceLimits {
     )
 }
 
+/// What a compiler that succeeded has printed.
+pub struct Printed<'a> {
+    /// Its standard output.
+    pub stdout: &'a File,
+    /// Its standard error.
+    pub stderr: &'a Stderr,
+}
+
+/// Takes what a compiler that succeeded has left in its folder.
+pub type Collect<'a> = dyn FnMut(&dyn ScratchFolder, &Printed<'_>) -> Result<()> + 'a;
+
 /// The place where the compilers of one build run.
 pub trait CompilerHost {
     /// Tells the user that the program is being compiled. A build from the cache does not call
@@ -53,13 +65,16 @@ pub trait CompilerHost {
     /// Returns the isolation that compilers get here.
     fn level(&self) -> Result<IsolationLevel>;
 
+    /// Returns whether the program is known to be one of the problem's own, and no solution.
+    fn builds_for_jury(&self) -> bool;
+
     /// Runs `compiler` in a folder that holds `sources`. If it succeeds, this hands the folder to
     /// `collect` and returns `None`.
     fn compile(
         &self,
         compiler: &Arc<Program>,
         sources: &BTreeMap<PathBuf, &[u8]>,
-        collect: &mut dyn FnMut(&dyn ScratchFolder) -> Result<()>,
+        collect: &mut Collect<'_>,
     ) -> Result<Option<CompileFailure>>;
 }
 
@@ -70,6 +85,8 @@ pub struct SandboxedCompiler<'a> {
     name: &'a str,
     limits: CompilerLimits,
     was_announced: Cell<bool>,
+    /// Whether the program is one of the problem's own, and no solution.
+    pub builds_for_jury: bool,
 }
 
 /// How one run of a compiler has ended.
@@ -91,11 +108,15 @@ impl CompilerHost for SandboxedCompiler<'_> {
         self.worker.backend().level()
     }
 
+    fn builds_for_jury(&self) -> bool {
+        self.builds_for_jury
+    }
+
     fn compile(
         &self,
         compiler: &Arc<Program>,
         sources: &BTreeMap<PathBuf, &[u8]>,
-        collect: &mut dyn FnMut(&dyn ScratchFolder) -> Result<()>,
+        collect: &mut Collect<'_>,
     ) -> Result<Option<CompileFailure>> {
         let mut tries = 0;
         loop {
@@ -123,6 +144,7 @@ impl<'a> SandboxedCompiler<'a> {
             name,
             limits,
             was_announced: Cell::new(false),
+            builds_for_jury: false,
         }
     }
 
@@ -135,7 +157,7 @@ impl<'a> SandboxedCompiler<'a> {
         &self,
         compiler: &Arc<Program>,
         sources: &BTreeMap<PathBuf, &[u8]>,
-        collect: &mut dyn FnMut(&dyn ScratchFolder) -> Result<()>,
+        collect: &mut Collect<'_>,
     ) -> Result<Ending> {
         let time = self.limits.time.map_or(DEFAULT_TIME, |time| time.0);
         let memory = self.limits.memory.map_or(DEFAULT_MEMORY, |size| size.0);
@@ -147,7 +169,8 @@ impl<'a> SandboxedCompiler<'a> {
         let (run, stdout) = sandbox.run(&[], &self.worker.empty_file()?)?;
         let Some(failure) = decide::failure(&run, &VerdictLimits::of_helper(resources, None))
         else {
-            collect(sandbox.scratch())?;
+            let (stdout, stderr) = (&stdout, &run.stderr);
+            collect(sandbox.scratch(), &Printed { stdout, stderr })?;
             return Ok(Ending::Succeeded);
         };
 
@@ -189,6 +212,7 @@ impl<'a> SandboxedCompiler<'a> {
         } else {
             Ok(Ending::Failed(CompileFailure {
                 message,
+                stderr: run.stderr.text(),
                 is_certain,
             }))
         }

@@ -75,6 +75,11 @@ impl Libraries {
         }
     }
 
+    /// Returns whether programs get this search variable.
+    pub(super) fn sets(&self, variable: &str) -> bool {
+        self.variables.contains_key(variable)
+    }
+
     /// Returns a hash that changes when a readable file or a search variable does. The files are
     /// scanned only once.
     pub(crate) fn digest(&self) -> Result<Digest> {

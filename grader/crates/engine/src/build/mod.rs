@@ -6,12 +6,15 @@
 //!    returns a [`BuildPlan`]. It reports what a user can get wrong before anything is compiled.
 //! 2. [`WorkerThread::build`](crate::WorkerThread::build) makes a [`Program`] from the plan. It
 //!    compiles in a sandbox, and keeps the result in the cache under a hash of its inputs.
+//!
+//! `fast/` has the precompiled headers and the static linking of C and C++.
 
 mod builder;
 mod cargo;
 mod command;
 mod compilation;
 mod compiler;
+mod fast;
 mod folders;
 mod gather;
 mod imports;
@@ -30,9 +33,11 @@ mod toolchain;
 pub use builder::Builder;
 pub use cargo::CargoProject;
 pub use compiler::default_compiler_limits;
+pub use fast::header::{HeaderRecipe, HeaderWishes, LastHeader};
 pub use libraries::Libraries;
 pub use outcome::BuildOutcome;
 pub use plan::BuildPlan;
 pub use program::Program;
 
+pub(crate) use fast::header::starts_with_standard_header;
 pub(crate) use messages::missing_import_help;

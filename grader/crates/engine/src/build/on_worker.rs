@@ -34,11 +34,24 @@ impl Engine {
 impl WorkerThread<'_> {
     /// Builds a program, or finds it in the cache. The user sees `name` while it compiles.
     pub fn build(&self, name: &str, build_plan: &BuildPlan) -> Result<BuildOutcome> {
+        self.build_in_role(name, build_plan, None)
+    }
+
+    fn build_in_role(
+        &self,
+        name: &str,
+        build_plan: &BuildPlan,
+        role: Option<Role>,
+    ) -> Result<BuildOutcome> {
         let limits = match build_plan {
             BuildPlan::Sources { limits, .. } => *limits,
             _ => self.builder().limits,
         };
-        let compiler = SandboxedCompiler::new(self, name, limits);
+        let mut compiler = SandboxedCompiler::new(self, name, limits);
+        compiler.builds_for_jury = matches!(
+            role,
+            Some(Role::Checker | Role::Interactor | Role::Generator | Role::Validator)
+        );
         let outcome = self.builder().build(build_plan, &compiler);
         if compiler.was_announced() {
             self.tell(Event::Doing(""));
@@ -67,7 +80,7 @@ impl WorkerThread<'_> {
         role: Role,
         build_plan: &BuildPlan,
     ) -> Result<Arc<Program>> {
-        match self.build(&format!("the {role}"), build_plan)? {
+        match self.build_in_role(&format!("the {role}"), build_plan, Some(role))? {
             BuildOutcome::Built(program) => Ok(program),
             BuildOutcome::CompileError(message) => {
                 Err(EngineError::HelperDoesNotCompile { role, message }.into())

@@ -34,9 +34,13 @@ pub(super) enum Compiled<T, Failure = String> {
 }
 
 /// A run of a compiler that made no program.
+#[derive(Default)]
 pub(super) struct CompileFailure {
     /// The text to show to the user.
     pub message: String,
+    /// What the compiler wrote to standard error. A long standard output leaves no room for it in
+    /// the message.
+    pub stderr: String,
     /// Whether the compiler rejected the source. It is false if the compiler crashed or hit a
     /// limit, which it may not do next time.
     pub is_certain: bool,

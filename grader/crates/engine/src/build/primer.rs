@@ -10,6 +10,7 @@ use judge_model::program::{Bundle, Files};
 use judge_sandbox::ScratchFolder;
 
 use super::compilation::{Compilation, store_all};
+use super::compiler::Printed;
 
 /// The folder, inside the one in which a compiler runs, that starts as the primer left it.
 pub const COMPILER_CACHE: &str = ".compiler-cache";
@@ -38,7 +39,7 @@ impl Compilation<'_> {
 
         let mut has_hit_a_limit = false;
         let entry = self.builder.cache.find_or_make("primer", &key, |folder| {
-            let mut keep = |scratch: &dyn ScratchFolder| {
+            let mut keep = |scratch: &dyn ScratchFolder, _: &Printed<'_>| {
                 let mut files = scratch.files();
                 files.retain(|name| name.starts_with(COMPILER_CACHE));
                 store_all(scratch, &files, folder)

@@ -7,6 +7,8 @@
 //! The threads are a rayon pool. While the queue has work, up to one *runner* for each thread takes
 //! work from it. A runner ends when the queue is empty, or when a closure from `tasks.rs` is
 //! waiting for a thread.
+//!
+//! If many builds would gain from a precompiled header, one runner makes it while the others go on.
 
 mod capacity;
 mod job;
@@ -23,11 +25,12 @@ use judge_base::error::{Error, Result};
 use judge_base::sync::lock;
 use judge_sandbox::Backend;
 
+use crate::build::starts_with_standard_header;
 use crate::engine::Client;
 use crate::worker::SandboxPool;
 use crate::{EngineError, WorkerThread};
 use capacity::{Capacity, Place};
-use queue::{Queue, Work};
+use queue::{HeaderWork, Queue, UnbuiltJob, Work};
 use running::RunningJob;
 
 pub use job::{CachePolicy, Job, JobEvent, JobHandle, JobId, JudgeOptions};
@@ -106,7 +109,12 @@ impl Scheduler {
 
     pub(crate) fn enqueue(&self, place: Place, submission: Submission) -> JobHandle {
         let handle = JobHandle::new(&place, &self.shared);
-        lock(&self.shared.queue).add_job(Arc::new(RunningJob::new(place, submission)));
+        let unbuilt = UnbuiltJob {
+            client: submission.client.clone(),
+            wants_header: starts_with_standard_header(&submission.job.build_plan),
+            job: Arc::new(RunningJob::new(place, submission)),
+        };
+        lock(&self.shared.queue).add_job(unbuilt);
         self.shared
             .start_runners(|runner| self.threads.spawn(runner));
         handle
@@ -116,6 +124,11 @@ impl Scheduler {
 impl Drop for Scheduler {
     fn drop(&mut self) {
         self.capacity.cancel_all();
+        // The token stays in the queue, so no other header is started.
+        lock(&self.shared.queue)
+            .header_cancel
+            .get_or_insert_default()
+            .cancel();
         self.shared.withdraw_cancelled();
         // A thread gets to this only after the work that it has in hand.
         self.threads
@@ -152,17 +165,35 @@ impl Shared {
             };
             may_yield = true;
             match work {
-                Work::Build(job) => {
+                Work::Build(UnbuiltJob { job, client, .. }) => {
                     if let Some(built) = job.build(self) {
-                        lock(&self.queue).add_cases(built);
+                        let mut queue = lock(&self.queue);
+                        queue.add_urgent_header(&client);
+                        queue.add_cases(built);
+                        drop(queue);
                         self.start_runners(rayon::spawn);
                     }
                 }
+                Work::Header(work) => self.make_header(&work),
                 Work::Case(built, index) => built.take_case(self, index),
             }
             // A token tells nobody when it is cancelled, so each runner looks after each piece of
             // work.
             self.withdraw_cancelled();
+        }
+    }
+
+    /// Makes a precompiled header. No job depends on it, so a failure is not reported. The wish
+    /// then stays for the end of the command.
+    fn make_header(&self, work: &HeaderWork) {
+        let _turn = self.machine.read();
+        let worker = self.worker(&work.client, &work.cancel);
+        if catching_panics(|| worker.make_header(&work.recipe)).is_ok() {
+            work.client.builder.header_wishes.remove(&work.recipe);
+        }
+        let is_shutting_down = work.cancel.is_cancelled() && !work.client.cancel.is_cancelled();
+        if !is_shutting_down {
+            lock(&self.queue).header_cancel = None;
         }
     }
 

@@ -4,19 +4,43 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+use judge_base::cancel::CancelToken;
+
 use super::running::{BuiltJob, RunningJob};
+use crate::build::HeaderRecipe;
+use crate::engine::Client;
 
 /// What one thread does at a time.
 pub enum Work {
-    Build(Arc<RunningJob>),
+    Build(UnbuiltJob),
     /// The case with this index.
     Case(Arc<BuiltJob>, usize),
+    Header(Box<HeaderWork>),
+}
+
+/// A job whose solution has yet to be built.
+pub struct UnbuiltJob {
+    pub job: Arc<RunningJob>,
+    pub client: Arc<Client>,
+    /// Whether its build would gain from a precompiled `bits/stdc++.h`.
+    pub wants_header: bool,
+}
+
+/// A precompiled header that is to be made.
+pub struct HeaderWork {
+    pub recipe: HeaderRecipe,
+    pub client: Arc<Client>,
+    pub cancel: CancelToken,
 }
 
 /// The work that no thread has taken yet.
 #[derive(Default)]
 pub struct Queue {
-    unbuilt: VecDeque<Arc<RunningJob>>,
+    unbuilt: VecDeque<UnbuiltJob>,
+    /// It goes after the cases, and before the builds that gain from it.
+    header: Option<Box<HeaderWork>>,
+    /// The token of the one header that is queued or being made.
+    pub header_cancel: Option<CancelToken>,
     /// Each job has at least one case left.
     built: VecDeque<(Arc<BuiltJob>, Range<usize>)>,
     /// The runners that have been started and have not ended.
@@ -26,7 +50,7 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn add_job(&mut self, job: Arc<RunningJob>) {
+    pub fn add_job(&mut self, job: UnbuiltJob) {
         self.unbuilt.push_back(job);
     }
 
@@ -37,10 +61,29 @@ impl Queue {
         }
     }
 
+    /// Queues a header that this client's builds have missed, if enough builds would gain from it.
+    pub fn add_urgent_header(&mut self, client: &Arc<Client>) {
+        if self.header_cancel.is_some() {
+            return;
+        }
+        let gains = |job: &&UnbuiltJob| job.wants_header && Arc::ptr_eq(&job.client, client);
+        let queued_builds = self.unbuilt.iter().filter(gains).count();
+        if let Some(recipe) = client.builder.header_wishes.take_urgent(queued_builds) {
+            let cancel = self.header_cancel.insert(client.cancel.child()).clone();
+            let client = client.clone();
+            self.header = Some(Box::new(HeaderWork {
+                recipe,
+                client,
+                cancel,
+            }));
+        }
+    }
+
     /// Counts the runners that should be started now, and returns their number.
     pub fn add_runners(&mut self, worker_count: usize) -> usize {
         let cases: usize = self.built.iter().map(|(_, cases)| cases.len()).sum();
-        let added = (worker_count - self.runners).min(cases + self.unbuilt.len());
+        let work = cases + usize::from(self.header.is_some()) + self.unbuilt.len();
+        let added = (worker_count - self.runners).min(work);
         self.runners += added;
         added
     }
@@ -57,7 +100,8 @@ impl Queue {
 
     fn pop(&mut self) -> Option<Work> {
         let Some((job, cases)) = self.built.pop_front() else {
-            return self.unbuilt.pop_front().map(Work::Build);
+            let header = self.header.take().map(Work::Header);
+            return header.or_else(|| self.unbuilt.pop_front().map(Work::Build));
         };
         if cases.len() > 1 {
             self.built
@@ -72,10 +116,10 @@ impl Queue {
             .built
             .iter()
             .map(|(built, _)| &built.job)
-            .chain(&self.unbuilt);
+            .chain(self.unbuilt.iter().map(|unbuilt| &unbuilt.job));
         let cancelled: Vec<_> = all.filter(|job| job.is_cancelled()).cloned().collect();
         self.built.retain(|(built, _)| !built.job.is_cancelled());
-        self.unbuilt.retain(|job| !job.is_cancelled());
+        self.unbuilt.retain(|unbuilt| !unbuilt.job.is_cancelled());
         cancelled
     }
 }

@@ -64,6 +64,8 @@ impl Fixture {
             reuses_failures: false,
             toolchains: Default::default(),
             gathered: Default::default(),
+            header_wishes: Arc::default(),
+            last_header: Default::default(),
             remote_languages: None,
         };
         Engine::new(

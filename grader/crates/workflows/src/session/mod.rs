@@ -1,5 +1,6 @@
 //! What every workflow starts with: the workspace, the cache, and engines that hide the test data.
 
+mod background;
 mod load;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,9 @@ use judge_model::report::{Command, Report, SolutionResult};
 use judge_sandbox::{Backend, SandboxPolicy};
 
 use crate::store;
+use background::HeaderMaker;
 
+pub use background::{MAKE_HEADERS_ARGUMENT, make_headers};
 pub use load::LoadOptions;
 
 pub(crate) use load::only_problem;
@@ -57,6 +60,8 @@ pub struct SessionOptions {
     pub include: Vec<PathBuf>,
     /// Whether programs get plain builds and cold starts.
     pub is_cold: bool,
+    /// Whether the session may start this executable with [`MAKE_HEADERS_ARGUMENT`] when it ends.
+    pub makes_headers_afterwards: bool,
 }
 
 /// The state of one command or one request. It collects notes for its report, so open a new one for
@@ -72,6 +77,8 @@ pub struct Session {
     /// The back end for a scheduler that this session starts.
     backend: Arc<dyn Backend>,
     cache: Arc<Cache>,
+    /// It is dropped after the scheduler, which gives up a header that it has not finished.
+    header_maker: HeaderMaker,
     cancel: CancelToken,
     observer: SessionObserver,
     remote: Option<Arc<dyn Remote>>,
@@ -100,6 +107,11 @@ impl Session {
             scheduler: OnceLock::new(),
             backend: judge_sandbox::native_backend(options.sandbox),
             cache: Arc::new(Cache::new(workspace.cache_limit)),
+            header_maker: HeaderMaker {
+                wishes: Arc::default(),
+                cancel: cancel.clone(),
+                is_allowed: options.makes_headers_afterwards,
+            },
             workspace,
             options,
             cancel,
@@ -175,6 +187,8 @@ impl Session {
             reuses_failures: false,
             toolchains: Default::default(),
             gathered: Default::default(),
+            header_wishes: self.header_maker.wishes.clone(),
+            last_header: Default::default(),
             remote_languages: self.remote.as_ref().map(|remote| remote.languages()),
         })
     }
