@@ -15,6 +15,7 @@ mod comparison;
 mod damage;
 mod dialects;
 mod digests;
+mod fast_builds;
 mod folders;
 mod generate;
 mod grade;
