@@ -96,6 +96,27 @@ fn fast_and_cold_builds_get_the_same_verdicts_and_messages() {
 }
 
 #[test]
+fn a_program_that_misses_the_end_of_an_array_does_not_reach_the_c_library() {
+    let desk = Desk::with_sums(1);
+    // The plain program has its array last, and after it the rest of a page.
+    let write = |name: &str, first: i32, end: i32| {
+        let body = format!(
+            "volatile int *p = a; int sum = 2; \
+             for (int i = {first}; i < {end}; i++) {{ sum += p[i] != 0; p[i] = 1; }} \
+             printf(\"%d\", sum);"
+        );
+        desk.c_with(name, "int a[1024];", &body);
+    };
+    write("near.c", -4, 1024 + 64);
+    write("far.c", 0, 1024 + 3000);
+    for flag in ["", "--cold"] {
+        desk.json(&format!("run sum near.c far.c {flag}"))
+            .gets("AC RE");
+    }
+    assert!(is_static(&desk, "near.c"));
+}
+
+#[test]
 fn a_compile_error_costs_no_further_run_of_the_compiler() {
     let desk = Desk::with_sums(1);
     log_compiler(&desk, "");

@@ -125,7 +125,7 @@ impl Compilation<'_> {
                 left_out: &[],
                 fast: Some(fast),
             };
-            match self.compile(key, &sources, &attempt) {
+            match self.compile(key, &fast.sources(&sources), &attempt) {
                 Ok(Compiled::Done(entry)) => return Ok(Compiled::Done(entry)),
                 Ok(Compiled::Failed(failure)) if failure.is_certain => {
                     fast_error = Some(failure.stderr);

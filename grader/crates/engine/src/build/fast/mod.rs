@@ -15,7 +15,8 @@ mod gcc_command;
 pub mod header;
 mod static_link;
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use judge_base::error::Result;
@@ -50,14 +51,24 @@ impl FastBuild {
 
     /// Returns the compiler with the added flags.
     pub fn extend(&self, plain: &Program) -> Arc<Program> {
-        let mut compiler = with_flags(plain, []);
+        let mut compiler = copy_of(plain);
         if let Some(header) = &self.header {
             header.add_to(&mut compiler);
         }
         if let Some(link) = &self.static_link {
-            compiler.command.extend(link.flags());
+            link.add_to(&mut compiler);
         }
         Arc::new(compiler)
+    }
+
+    /// Returns the program's files, with those that the added flags name.
+    pub fn sources<'a>(&self, plain: &BTreeMap<PathBuf, &'a [u8]>) -> BTreeMap<PathBuf, &'a [u8]> {
+        let mut sources = plain.clone();
+        if self.static_link.is_some() {
+            let (name, content) = static_link::PADDING;
+            sources.insert(name.into(), content);
+        }
+        sources
     }
 
     /// Returns whether the program of a fast build that succeeded may be kept.
@@ -75,11 +86,11 @@ impl FastBuild {
     }
 }
 
-/// Returns a copy of a compiler, with `flags` at the end of its command.
-fn with_flags(plain: &Program, flags: impl IntoIterator<Item = OsString>) -> Program {
+/// Returns a copy of a compiler, to which flags can be added.
+fn copy_of(plain: &Program) -> Program {
     Program {
         spec: plain.spec.clone(),
-        command: plain.command.iter().cloned().chain(flags).collect(),
+        command: plain.command.clone(),
         ..Program::default()
     }
 }

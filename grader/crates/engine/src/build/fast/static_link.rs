@@ -10,9 +10,10 @@ use judge_base::error::{Error, Result};
 use judge_base::{os, text};
 use judge_sandbox::ScratchFolder;
 
+use super::copy_of;
 use super::cross_references::{self, Symbol};
 use super::gcc_command::GccCommand;
-use super::with_flags;
+use crate::build::Program;
 use crate::build::builder::BUILD_RULES_VERSION;
 use crate::build::compilation::Compilation;
 use crate::build::compiler::Printed;
@@ -23,6 +24,12 @@ const KIND: &str = "linker";
 const CANNOT_FILE: &str = "cannot";
 /// The size of the largest table of cross references that is read.
 const MAX_TABLE_BYTES: u64 = 64 << 20;
+
+/// The name and the content of an assembly source that has one page of unused variables.
+pub const PADDING: (&str, &[u8]) = (
+    ".judge-padding.s",
+    b".bss\n.zero 4096\n.section .note.GNU-stack,\"\",%progbits\n",
+);
 
 /// Parts of the names of features that load libraries while they run, look at the executable, or
 /// are only partly there in some static C libraries.
@@ -113,12 +120,23 @@ impl StaticLink {
         }))
     }
 
-    /// Returns the flags to add to the plain command.
-    pub fn flags(&self) -> impl Iterator<Item = OsString> {
+    /// Makes a compiler link statically. Its folder must also have [`PADDING`].
+    ///
+    /// A program that misses the end of a global array by a little finds unused zeros in a plain
+    /// build, and one that misses it by much crashes. Both must stay so, although the variables of
+    /// the C library are now in the same executable. So that library goes first, and padding lies
+    /// around the program's variables.
+    pub fn add_to(&self, compiler: &mut Program) {
+        let (command, padding) = (&mut compiler.command, PADDING.0);
+        command.splice(1..1, ["-lc".into(), padding.into()]);
+        // With this flag, the variables of the C++ library follow in the plain build too.
+        if !command.iter().any(|word| word == "-static-libstdc++") {
+            command.push(padding.into());
+        }
         // `--gc-sections` would save more space, but it hides undefined names in unused code.
         let flags = ["-static", "-s", "-Wl,--fatal-warnings,--cref,--no-demangle"];
         let linker = self.has_gold.then_some("-fuse-ld=gold");
-        flags.into_iter().chain(linker).map(OsString::from)
+        command.extend(flags.into_iter().chain(linker).map(OsString::from));
     }
 
     /// Links an empty program in this way, and records in the cache whether that works. It does
@@ -127,10 +145,13 @@ impl StaticLink {
         let test = |folder: &Path| {
             let extension = compilation.bundle.main.extension().unwrap_or_default();
             let units = [Path::new("empty").with_extension(extension)];
-            let sources = [(units[0].clone(), &b"int main(void) { return 0; }\n"[..])].into();
+            let empty = &b"int main(void) { return 0; }\n"[..];
+            let sources = [(units[0].clone(), empty), (PADDING.0.into(), PADDING.1)].into();
             let dialect = compilation.language.dialects().first();
             let plain = compilation.compiler_program(&units, dialect);
-            let compiler = Arc::new(with_flags(&plain, self.flags()));
+            let mut compiler = copy_of(&plain);
+            self.add_to(&mut compiler);
+            let compiler = Arc::new(compiler);
             let mut works = false;
             let mut examine = |_: &dyn ScratchFolder, printed: &Printed<'_>| {
                 works = keeps_behaviour(printed);
