@@ -11,8 +11,8 @@ const INCLUDE: &str = "#include <bits/stdc++.h>\n";
 const SMALL_HEADER: &str = "#include <stdio.h>\n#include <nested/value.h>\n";
 const MAIN: &str = r#"int main() { fprintf(stderr, "%s %d", HOW, VALUE); puts("2"); }"#;
 
-/// A desk whose compiler defines `HOW` as `"fast"` if it is given a precompiled header, and fails if
-/// it cannot use that. Where it may, it also logs its arguments. Its header defines `VALUE` as 1.
+/// A desk whose compiler defines `HOW` as `"fast"` if it is given a precompiled header, and fails
+/// if it cannot use that. Where it may, it logs its arguments. Its header defines `VALUE` as 1.
 fn desk_with(settings: &str, first: &str) -> Desk {
     let desk = Desk::with_sums(1);
     desk.write("tools/lib/bits/stdc++.h", SMALL_HEADER);
