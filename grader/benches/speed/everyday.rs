@@ -53,25 +53,38 @@ pub fn edit_cpp(folder: &Path) {
             &format!("{CPP_SUM}int edit = {};", edits.replace(edits.get() + 1)),
         )
     };
-    for (title, flag, compiler_flags) in [
-        ("edit a C++ solution, to its verdict", "", "-O2"),
-        (
-            "the same with --debug",
-            " --debug",
-            "-O1 -g -fsanitize=address,undefined",
-        ),
-    ] {
-        let arguments = format!("run sums a.cpp{flag}");
-        let by_hand = format!("g++ {compiler_flags} -std=gnu++20 a.cpp -o a && ./a < sums/1.in");
-        let race = Race::new(folder, title, 7)
-            .before_each(&edit)
-            .shell("g++, then run", "g++", &by_hand)
-            .judge("judge", &arguments)
-            .cold_judge(&arguments);
-        // The first run of judge has left the making of the precompiled header to the background.
-        std::thread::sleep(Duration::from_secs(30));
-        race.run();
+    let sanitizers = "-std=gnu++20 -O1 -g -fsanitize=address,undefined";
+    let by_hand = |flags: &str| format!("g++ {flags} a.cpp -o a && ./a < sums/1.in");
+    let race = Race::new(folder, "edit a C++ solution, to its verdict", 7)
+        .before_each(&edit)
+        .shell("g++ -O2, C++20", "g++", &by_hand("-O2 -std=gnu++20"))
+        .shell("g++ -O2", "g++", &by_hand("-O2"))
+        .judge("judge", "run sums a.cpp")
+        .cold_judge("run sums a.cpp");
+    wait_for_headers(folder, 1);
+    race.run();
+    let race = Race::new(folder, "the same with --debug", 5)
+        .before_each(&edit)
+        .shell("g++ with sanitizers", "g++", &by_hand(sanitizers))
+        .judge("judge", "run sums a.cpp --debug");
+    wait_for_headers(folder, 2);
+    race.run();
+}
+
+/// judge has run once when it entered a race, and has left a header to be made in the background.
+fn wait_for_headers(folder: &Path, count: usize) {
+    for _ in 0..600 {
+        let entries = fs::read_dir(folder.join("cache/judge")).unwrap().flatten();
+        let is_header = |entry: &fs::DirEntry| {
+            entry.file_name().to_string_lossy().starts_with("header-")
+                && entry.path().join("header.h.gch").exists()
+        };
+        if entries.filter(is_header).count() >= count {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(100));
     }
+    panic!("no precompiled header was made");
 }
 
 pub fn python(folder: &Path) {

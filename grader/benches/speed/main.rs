@@ -105,6 +105,11 @@ fn one_case(folder: &Path) {
             "./sum < sums/1.in | cmp - sums/1.out",
         )
         .judge("judge", "run sums ./sum")
+        .shell(
+            "bubblewrap | cmp",
+            "bwrap",
+            &format!("{BWRAP} < sums/1.in | cmp - sums/1.out"),
+        )
         .online_judge_tools("-c ./sum -d sums")
         .run();
 }

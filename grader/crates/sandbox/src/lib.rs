@@ -25,7 +25,7 @@ pub use backend::{
 pub use error::SandboxError;
 
 #[cfg(target_os = "linux")]
-pub use linux::{native_backend, prepare_process, run_if_launcher};
+pub use linux::{close_inherited_descriptors, native_backend, prepare_process, run_if_launcher};
 pub use run::{
     CrashKind, Exit, Invocation, KillReason, Progress, ResourceLimits, RunResult, Stderr, WarmStart,
 };

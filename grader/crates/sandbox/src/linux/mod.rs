@@ -28,6 +28,8 @@ use crate::{Backend, Exit, KillReason, ResourceLimits, RunResult, SandboxPolicy}
 use protocol::LaunchSpec;
 use readable::ReadablePaths;
 
+pub use sys::close_inherited_descriptors;
+
 /// Returns the back end of this operating system. It tries nothing until it is first used.
 pub fn native_backend(policy: SandboxPolicy) -> Arc<dyn Backend> {
     Arc::new(backend::LinuxBackend::new(policy))

@@ -1,7 +1,7 @@
 //! The system calls that have no safe wrapper. All of the judge's `unsafe` is here.
 //!
-//! Apart from `landlock_version` and `handle_limit_signals`, these are for the launcher, which has
-//! one thread.
+//! Apart from `landlock_version` and `handle_limit_signals`, these are for a process with one
+//! thread, such as the launcher.
 #![allow(unsafe_code)]
 
 mod code;
@@ -66,7 +66,7 @@ pub fn enter_namespaces() -> io::Result<()> {
     Ok(unsafe { rustix::thread::unshare_unsafe(all) }?)
 }
 
-/// Closes the descriptors that the user's shell left open. It must run before the launcher opens
+/// Closes the descriptors that the user's shell left open. It must run before the process opens
 /// anything.
 pub fn close_inherited_descriptors() -> io::Result<()> {
     let names = std::fs::read_dir("/proc/self/fd")?.flatten();
