@@ -50,6 +50,7 @@ fn many_cases(folder: &Path) {
     workloads::sums(folder, "sums", 1000);
     Race::new(folder, "1,000 a+b cases", 15)
         .bare_spawn(workloads::runs(folder, &["./sum"], 1000))
+        .spawn_and_compare(workloads::runs(folder, &["./sum"], 1000))
         .judge("judge", "run sums ./sum")
         .judge("judge, from source", "run sums sum.c")
         .shell("xargs + cmp", "xargs", &format!("{XARGS} ./sum"))

@@ -50,19 +50,37 @@ impl<'a> Race<'a> {
 
     /// The floor: starts each command on its input from two threads, and looks at nothing.
     pub fn bare_spawn(self, runs: Vec<(Vec<String>, String)>) -> Self {
+        self.on_two_threads("bare spawn", runs, |program, _| {
+            succeed(program.stdout(Stdio::null()))
+        })
+    }
+
+    /// The least that a grader does: it also reads each output, and compares it with the answer.
+    pub fn spawn_and_compare(self, runs: Vec<(Vec<String>, String)>) -> Self {
+        self.on_two_threads("spawn and compare", runs, |program, input| {
+            let answer = fs::read(input.with_extension("out")).unwrap();
+            assert_eq!(program.output().unwrap().stdout, answer);
+        })
+    }
+
+    fn on_two_threads(
+        self,
+        name: &str,
+        runs: Vec<(Vec<String>, String)>,
+        run: fn(&mut Command, &Path),
+    ) -> Self {
         let folder = self.folder;
-        self.enter("bare spawn", String::new(), move || {
+        self.enter(name, String::new(), move || {
             let next = AtomicUsize::new(0);
             let work = || {
                 while let Some((words, input)) = runs.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    succeed(
-                        Command::new(&words[0])
-                            .args(&words[1..])
-                            .env_clear()
-                            .env("OPENBLAS_NUM_THREADS", "1")
-                            .stdin(File::open(folder.join(input)).unwrap())
-                            .stdout(Stdio::null()),
-                    );
+                    let input = folder.join(input);
+                    let mut program = Command::new(&words[0]);
+                    program
+                        .args(&words[1..])
+                        .env_clear()
+                        .env("OPENBLAS_NUM_THREADS", "1");
+                    run(program.stdin(File::open(&input).unwrap()), &input);
                 }
             };
             std::thread::scope(|scope| {

@@ -210,6 +210,34 @@ fn a_case_that_times_out_among_others_runs_again() {
 }
 
 #[test]
+fn only_a_stopped_run_that_could_be_disturbed_runs_again() {
+    let topology = |cpu| {
+        fs::read_to_string(format!(
+            "/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"
+        ))
+    };
+    let cores =
+        std::collections::BTreeSet::from_iter((0..1024).map_while(|cpu| topology(cpu).ok()));
+    let desk = quiet(2);
+    let runs = |work: &str| {
+        // With no sandbox it can count its own runs.
+        let log = desk.path("log");
+        fs::write(&log, "").unwrap();
+        let body =
+            format!(r#"write(open({log:?}, O_WRONLY | O_APPEND), "!", 1); {work} burn(30);"#);
+        run(&desk, "quiet -t 0.2s --sandbox none -j 2", &[&body]).gets("TLE");
+        desk.read("log").len()
+    };
+    assert_eq!(runs("touch(1);"), 3);
+    if cores.len() == std::thread::available_parallelism().unwrap().get()
+        && cores.len() > 1
+        && crate::warm::suite::interpreter_mib() == 0
+    {
+        assert_eq!(runs(""), 2);
+    }
+}
+
+#[test]
 fn a_near_thing_is_marked_borderline() {
     let outcome = run(&quiet(1), "quiet -t 1s", &["burn(0.95);", "burn(0.1);"]).says("borderline");
     let cases = first_cases(&outcome);

@@ -116,6 +116,9 @@ pub struct RunResult {
     pub wall: Duration,
     /// The peak resident memory, in bytes.
     pub memory: u64,
+    /// The most memory other than mapped files that a sample has seen, in bytes. For a warm run it
+    /// leaves out what the interpreter had before.
+    pub data: u64,
     /// The largest size of a main thread's stack that was seen, in bytes.
     pub stack: u64,
     /// The size of the anonymous shared mappings when they were last counted, in bytes. `memory`

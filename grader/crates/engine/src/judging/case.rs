@@ -44,7 +44,10 @@ pub enum Uncertainty {
     /// The run ended a little after its time limit, or got too little of the processor.
     NearMiss,
     /// The run was killed for its time, so nothing is known of how near it came.
-    Stopped,
+    Stopped {
+        /// How much memory it worked on. Its input counts, because it may have mapped that.
+        data_bytes: u64,
+    },
     /// A program was killed in every try. Most likely it killed itself, but the kill may have come
     /// from outside.
     Killed,
@@ -140,7 +143,9 @@ impl CaseRun<'_> {
         let (run, verdict) = (&pass.run, pass.check_result.verdict);
         let uncertainty = match verdict {
             Verdict::Tle if decide::is_near_miss(run, &limits) => Uncertainty::NearMiss,
-            Verdict::Tle if run.kill_reason == Some(KillReason::Cpu) => Uncertainty::Stopped,
+            Verdict::Tle if run.kill_reason == Some(KillReason::Cpu) => Uncertainty::Stopped {
+                data_bytes: run.data + self.data.input_bytes,
+            },
             _ => Uncertainty::None,
         };
         let result = CaseResult {

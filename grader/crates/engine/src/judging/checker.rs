@@ -79,7 +79,7 @@ pub struct CheckerRun<'a> {
     /// Whether the program is the checker or the interactor.
     pub role: Role,
     backend: &'a dyn Backend,
-    program: &'a Program,
+    program: &'a Arc<Program>,
     rules: &'a TaskRules,
     settings: &'a CaseSettings,
     /// The names of the files that judge has put in the sandbox.
@@ -134,6 +134,22 @@ impl<'a> CheckerRun<'a> {
             rules,
             settings,
         })
+    }
+
+    /// Takes another sandbox for the same program and case, with none of the files that this one's
+    /// runs have left.
+    pub fn again<'b>(&self, worker: &WorkerThread<'b>, data: &CaseData) -> Result<CheckerRun<'b>>
+    where
+        'a: 'b,
+    {
+        CheckerRun::new(
+            worker,
+            self.role,
+            self.program,
+            self.rules,
+            self.settings,
+            data,
+        )
     }
 
     /// Returns the protocol's three arguments, followed by the problem's own.

@@ -80,9 +80,9 @@ impl<'a> VerdictLimits<'a> {
     /// Whether a small error in the figures of a run could change its verdict. A run that was
     /// stopped for its time is far beyond the limit, but memory has no such margin.
     pub fn is_near_a_limit(&self, run: &RunResult) -> bool {
-        let memory = (self.resources.memory as f64 * BORDERLINE) as u64;
-        let is_near_in_time = run.kill_reason.is_none() && run.cpu >= self.time.mul_f64(BORDERLINE);
-        is_near_in_time || run.memory >= memory
+        const NEAR: f64 = 0.8;
+        let is_near_in_time = run.kill_reason.is_none() && run.cpu >= self.time.mul_f64(NEAR);
+        is_near_in_time || run.memory as f64 >= self.resources.memory as f64 * NEAR
     }
 }
 
@@ -296,6 +296,7 @@ mod tests {
                 cpu,
                 wall: cpu,
                 memory: 1 << 20,
+                data: 0,
                 stack: 0,
                 shared_mappings: 0,
                 had_oversized_file: false,

@@ -16,8 +16,8 @@ use judge_model::verdict::Verdict;
 use judge_sandbox::{KillReason, RunResult};
 
 use super::decide::{self, CheckResult};
-use super::interact::{Interaction, Wiring};
-use super::{CaseData, CaseRun, CheckerRun, data, interact, wrong_way};
+use super::interact::Wiring;
+use super::{CaseData, CaseRun, CheckerRun, data, wrong_way};
 use crate::WorkerThread;
 use crate::build::Program;
 use crate::worker::PooledSandbox;
@@ -56,40 +56,8 @@ enum Referee<'a> {
 
 impl<'a> CaseRun<'a> {
     /// Runs all the passes, and returns the last. Its time and memory are the greatest of any pass.
-    ///
-    /// An interaction is first tried with no relay. Its verdict stands, so that a solution that
-    /// draws lots gets only one chance, and a failing case runs again only for its transcript.
-    pub fn run_passes(&self, worker: &WorkerThread<'a>, goal: Goal) -> Result<PassResult> {
-        let relayed = || {
-            let pass = self.run_wired(worker, goal, Wiring::Relayed)?;
-            Ok(pass.expect("a relay decides every conversation"))
-        };
-        let is_one_interaction = matches!(
-            self.jury.kind,
-            TaskKind::Interactive {
-                max_passes: None,
-                ..
-            }
-        );
-        if !is_one_interaction || worker.builder().is_cold {
-            return relayed();
-        }
-        let Some(mut pass) = self.run_wired(worker, goal, Wiring::Direct)? else {
-            return relayed();
-        };
-        if pass.check_result.verdict.is_failure() {
-            let repeated = relayed()?;
-            pass.transcript = if repeated.check_result.verdict == pass.check_result.verdict {
-                repeated.transcript
-            } else {
-                Transcript::unrepeatable()
-            };
-        }
-        Ok(pass)
-    }
-
-    /// Does the work of [`Self::run_passes`]. Returns `None` if this wiring cannot decide the case.
-    fn run_wired(
+    /// Returns `None` if the task is interactive and this wiring cannot decide the case.
+    pub(super) fn run_wired(
         &self,
         worker: &WorkerThread<'a>,
         goal: Goal,
@@ -169,56 +137,10 @@ impl<'a> CaseRun<'a> {
                 Ok(checker.examine(output)?.check_result)
             })?,
             Referee::Interactor(interactor) => {
-                if wiring == Wiring::Direct && !interactor.sandbox.counts_reads() {
-                    return Ok(None);
-                }
-                let interaction = self.converse(worker, sandbox, interactor, wiring)?;
-                if interaction.is_undecided {
-                    return Ok(None);
-                }
-                let mut pass = interaction.pass;
-                if pass.check_result.verdict == Verdict::Ac
-                    && let Some(accepted) = interaction.examination
-                {
-                    let questions = || match wiring {
-                        Wiring::Relayed => Ok(interaction.questions),
-                        Wiring::Direct => self.overhear(worker),
-                    };
-                    pass.check_result = self.review_interactor(worker, accepted, questions)?;
-                }
-                pass
+                return self.run_interaction(worker, sandbox, interactor, wiring);
             }
         };
         Ok(Some(pass))
-    }
-
-    fn converse<'s>(
-        &self,
-        worker: &WorkerThread<'_>,
-        solution: &mut PooledSandbox<'s>,
-        interactor: &mut CheckerRun<'s>,
-        wiring: Wiring,
-    ) -> Result<Interaction> {
-        let (arguments, cancel) = (&self.settings.arguments, worker.cancel_token());
-        interact::interact(
-            solution,
-            arguments,
-            interactor,
-            &self.limits(),
-            cancel,
-            wiring,
-        )
-    }
-
-    /// Repeats an interaction through the relay, and returns the start of what the solution says.
-    fn overhear(&self, worker: &WorkerThread<'_>) -> Result<String> {
-        let case_run: CaseRun<'_> = *self;
-        let Referee::Interactor(mut interactor) = case_run.referee(worker)? else {
-            return Ok(String::new());
-        };
-        let mut solution = self.acquire(worker)?;
-        let interaction = self.converse(worker, &mut solution, &mut interactor, Wiring::Relayed)?;
-        Ok(interaction.questions)
     }
 
     /// Runs the solution on the input. If it ends well, `check` decides on its output.

@@ -17,6 +17,7 @@ mod prepared;
 pub mod probes;
 mod protocols;
 mod result_cache;
+mod wiring;
 mod wrong_way;
 
 pub use case::{CaseRun, Uncertainty};

@@ -2,15 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use judge_base::units::MIB;
 use judge_model::report::CaseResult;
 use judge_model::verdict::Verdict;
 
 use crate::judging::Uncertainty;
 
-/// A program of at most this much memory stays in the processor's caches, whatever runs beside it.
-/// docs/performance.md has the measurement.
-const CACHED_BYTES: u64 = 12 * MIB;
+/// A program with at most this much data is not slowed by what runs on other cores. One with more
+/// can take twice as long. docs/performance.md has the measurement.
+const MAX_UNDISTURBED_BYTES: u64 = 160 << 10;
 
 /// What the cases of one solution have shown so far.
 #[derive(Default)]
@@ -32,8 +31,10 @@ impl Evidence {
 
     /// Takes note of a case that ran alone.
     pub fn note_alone(&self, uncertainty: Uncertainty) {
-        self.is_surely_slow
-            .fetch_or(uncertainty == Uncertainty::Stopped, Ordering::Relaxed);
+        self.is_surely_slow.fetch_or(
+            matches!(uncertainty, Uncertainty::Stopped { .. }),
+            Ordering::Relaxed,
+        );
     }
 
     /// Whether a case might end otherwise if it ran alone. `shares_cores` tells whether it may have
@@ -47,13 +48,13 @@ impl Evidence {
         match uncertainty {
             Uncertainty::None | Uncertainty::Killed => false,
             Uncertainty::NearMiss => true,
-            Uncertainty::Stopped if self.is_surely_slow.load(Ordering::Relaxed) => false,
+            Uncertainty::Stopped { .. } if self.is_surely_slow.load(Ordering::Relaxed) => false,
             // The run went a fifth beyond its limit. Only a shared core or a lost cache costs that
             // much, unless the solution's other cases hint at a mishap.
-            Uncertainty::Stopped => {
+            Uncertainty::Stopped { data_bytes } => {
                 let has_passed_a_like_input =
                     self.passed_input_bytes.load(Ordering::Relaxed) > result.input_bytes / 2;
-                result.memory_bytes > CACHED_BYTES || has_passed_a_like_input || shares_cores()
+                data_bytes > MAX_UNDISTURBED_BYTES || has_passed_a_like_input || shares_cores()
             }
         }
     }

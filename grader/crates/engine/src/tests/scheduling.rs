@@ -295,11 +295,11 @@ fn a_solution_that_is_far_too_slow_runs_again_only_once() {
 
 #[test]
 fn on_a_core_of_its_own_a_stopped_run_counts_unless_it_is_large() {
-    for (cores, mib, runs) in [(2, 12, 4), (2, 13, 5), (1, 12, 5)] {
+    for (cores, kib, runs) in [(2, 159, 4), (2, 160, 5), (1, 159, 5)] {
         let backend = FakeBackend::default()
             .with_cores(cores)
             .program("endless", move |process| {
-                process.use_memory(mib << 20);
+                process.use_memory(kib << 10);
                 process.use_cpu_ms(99_000);
             });
         let fixture = Fixture::new(2, backend);
@@ -308,7 +308,7 @@ fn on_a_core_of_its_own_a_stopped_run_counts_unless_it_is_large() {
         assert_eq!(
             fixture.backend.runs().len(),
             runs,
-            "{cores} cores, {mib} MiB"
+            "{cores} cores, {kib} KiB"
         );
     }
 }

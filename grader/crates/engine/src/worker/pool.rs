@@ -60,12 +60,13 @@ impl SandboxPool {
             scratch_bytes: files.next_multiple_of(SCRATCH_STEP),
             ..program.spec.clone()
         };
-        let program = Arc::downgrade(program);
-        // A program that is still in use keeps its sandbox for as long as there is room.
-        let is_full = self.idle.len() >= MAX_IDLE;
+        // A program that is still in use keeps its sandbox for as long as there is room. But a
+        // script is quick to load again, and a new sandbox would need new warm interpreters.
+        let takes_any = self.idle.len() >= MAX_IDLE || program.warm_start.is_some();
         let is_free = |entry: &Entry| {
-            (is_full || entry.program.strong_count() == 0) && entry.spec.can_serve(&spec)
+            (takes_any || entry.program.strong_count() == 0) && entry.spec.can_serve(&spec)
         };
+        let program = Arc::downgrade(program);
         let Some(index) = self.idle.iter().rposition(is_free) else {
             let sandbox = backend.create(&spec)?;
             return Ok(Entry {

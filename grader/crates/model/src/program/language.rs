@@ -47,6 +47,8 @@ pub struct Language {
     environment: Option<BTreeMap<String, String>>,
     #[serde(skip)]
     patterns: OnceLock<Patterns>,
+    #[serde(skip)]
+    reserved_pattern: OnceLock<Option<Regex>>,
 }
 
 /// The regular expressions that are applied to every source of a program, compiled once.
@@ -230,10 +232,11 @@ impl Language {
 
     /// Returns whether the language's tools give a special meaning to a file with this stem.
     pub fn reserves(&self, stem: &str) -> bool {
-        self.reserved_names
-            .iter()
-            .flat_map(|text| Regex::new(text))
-            .any(|pattern| pattern.is_match(stem))
+        let compile = || Regex::new(self.reserved_names.as_ref()?).ok();
+        let pattern = self.reserved_pattern.get_or_init(compile);
+        pattern
+            .as_ref()
+            .is_some_and(|pattern| pattern.is_match(stem))
     }
 
     /// Checks the patterns and commands of a row from judge.toml. It also makes the relative paths
@@ -301,6 +304,7 @@ impl Language {
             out_of_memory: self.out_of_memory.or(base.out_of_memory),
             environment: Some(environment),
             patterns: OnceLock::new(),
+            reserved_pattern: OnceLock::new(),
         }
     }
 }

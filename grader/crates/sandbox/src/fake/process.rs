@@ -32,6 +32,7 @@ impl Process {
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
             memory: 0,
+            data: 0,
             stack: 0,
             shared_mappings: 0,
             had_oversized_file: false,
@@ -87,6 +88,7 @@ impl Process {
     /// Sets the peak memory.
     pub fn use_memory(&mut self, bytes: u64) {
         self.result.memory = bytes;
+        self.result.data = bytes;
     }
 
     /// Sets the exit code. The run ends when the script returns.

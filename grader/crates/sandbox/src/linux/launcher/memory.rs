@@ -22,6 +22,8 @@ pub struct MemoryWatch {
     limit: u64,
     /// The most resident memory that the tree is known to have held.
     pub peak: u64,
+    /// The most memory that a sample has shown, apart from mapped files.
+    pub data: u64,
     /// The largest stack of a main thread that was seen.
     pub stack: u64,
     /// The tree's anonymous shared mappings, which count whole.
@@ -59,6 +61,7 @@ impl MemoryWatch {
         Self {
             limit,
             peak: 0,
+            data: 0,
             stack: 0,
             shared: SharedMappings::default(),
             ended_faults: 0,
@@ -120,6 +123,7 @@ impl MemoryWatch {
         }
         let private: u64 = counters.values().map(|counters| counters.private).sum();
         let resident_shared: u64 = counters.values().map(|counters| counters.shared).sum();
+        self.data = self.data.max(private + self.shared.bytes());
         let beside_private = mapped_files + resident_shared.max(self.shared.bytes());
         let private_bound = match &self.last_sum {
             Some(sum) => sum.bound(&counters).min(private),

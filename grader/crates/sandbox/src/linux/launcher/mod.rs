@@ -168,7 +168,7 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
         }
     };
     shrink();
-    let mut last_shrink = Instant::now();
+    let (mut has_grown, mut last_shrink) = (false, Instant::now());
 
     while let Some((request, descriptors)) = channel.receive()? {
         match request {
@@ -189,18 +189,19 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
                     streams: <[_; 2]>::try_from(descriptors)
                         .map_err(|_| io::Error::other("too many open files"))?,
                 };
+                // A warm run's figure does not start at the launcher's size.
+                if has_grown && warm_start.is_none() && last_shrink.elapsed() > SHRINK_INTERVAL {
+                    shrink();
+                    (has_grown, last_shrink) = (false, Instant::now());
+                }
                 let result = match warm_start {
                     Some(start) => {
                         interpreters.run(&mut supervisor, channel, order, start, &program)?
                     }
                     None => supervisor.run(channel, order, Starter::spawn)?,
                 };
-                let has_sampled = result.wall > usage::FIRST_SAMPLE;
+                has_grown |= result.was_warm || result.wall > usage::FIRST_SAMPLE;
                 channel.send(&Reply::Finished(result), &[])?;
-                if has_sampled && last_shrink.elapsed() > SHRINK_INTERVAL {
-                    shrink();
-                    last_shrink = Instant::now();
-                }
             }
             // These were meant for a run that has ended meanwhile.
             Request::Peek | Request::Stop => {}

@@ -140,6 +140,7 @@ impl Supervisor {
             cpu: run.cpu(),
             wall,
             memory: run.memory.peak,
+            data: run.memory.data,
             stack: run.memory.stack,
             shared_mappings: run.memory.shared.bytes(),
             had_oversized_file: run.had_oversized_file,

@@ -54,6 +54,8 @@ pub struct Interpreter {
     imports: Vec<String>,
     /// What a new process would need beyond a fork.
     saving: Cost,
+    /// The private memory that each fork starts with.
+    inherited_bytes: u64,
 }
 
 /// CPU time, and resident memory in bytes.
@@ -144,6 +146,7 @@ impl Interpreter {
             forks_socket,
             imports: Vec::new(),
             saving: Cost::default(),
+            inherited_bytes: 0,
         }))
     }
 
@@ -204,7 +207,7 @@ impl Interpreter {
     }
 
     /// Waits until the interpreter stops itself, and returns its cost so far.
-    fn wait_for_stop(&self, child_signals: &OwnedFd, deadline: Instant) -> Option<Cost> {
+    fn wait_for_stop(&mut self, child_signals: &OwnedFd, deadline: Instant) -> Option<Cost> {
         let pid = self.process.thread;
         loop {
             match sys::next_trap(Some(pid)).map(|(_, status)| status) {
@@ -224,6 +227,7 @@ impl Interpreter {
             }
         }
         let status = tree::read(&format!("/proc/{}/status", pid.as_raw_pid()));
+        self.inherited_bytes = memory::bytes(&status, "RssAnon")?;
         Some(Cost {
             cpu: sys::cpu_time(pid)?,
             memory: memory::bytes(&status, "VmHWM")?,
@@ -279,6 +283,7 @@ impl Interpreter {
             cpu: result.cpu + self.saving.cpu,
             wall: result.wall + self.saving.cpu,
             memory: result.memory + self.saving.memory,
+            data: result.data.saturating_sub(self.inherited_bytes),
             was_warm: true,
             ..result
         })
