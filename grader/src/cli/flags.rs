@@ -49,7 +49,7 @@ pub struct ExecutionArgs {
     /// A folder of your own headers or modules. May be repeated
     #[arg(short = 'I', long, value_name = "DIR")]
     pub include: Vec<PathBuf>,
-    /// Start each case as a new process from a plain build: no warm Python, precompiled header or static linking
+    /// Take no fast path: no warm Python, precompiled header, static linking or direct pipes to an interactor
     #[arg(long)]
     pub cold: bool,
 }

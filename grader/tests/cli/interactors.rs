@@ -332,3 +332,17 @@ fn stress_makes_the_answer_that_a_checker_needs_after_an_interactor() {
     assert_eq!(desk.read(counterexample["input"].as_str().unwrap()), "1\n");
     assert_eq!(desk.read(counterexample["answer"].as_str().unwrap()), "2\n");
 }
+
+#[test]
+fn an_interactor_that_fills_the_pipe_after_the_solution_has_ended_is_not_taken_to_hang() {
+    let desk = Desk::with_sums(1);
+    desk.script("quits", "read n; echo 0");
+    // Its second thread keeps waking, so the two sides never look idle.
+    let tick = "void *tick(void *none) { for (int i = 0; i < 1000; i++) usleep(30000); return 0; }";
+    let body = r#"pthread_t thread; pthread_create(&thread, 0, tick, 0);
+        int reply; puts("1"); fflush(stdout); if (scanf("%d", &reply) != 1) return 1;
+        for (int i = 0; i < 400000; i++) puts("1 2 3");
+        fflush(stdout); fputs("ok", stderr);"#;
+    desk.c_with("talks.c", tick, body);
+    desk.json("run sum quits --interactor talks.c").gets("AC");
+}

@@ -109,11 +109,23 @@ fn a_program_that_misses_the_end_of_an_array_does_not_reach_the_c_library() {
     };
     write("near.c", -4, 1024 + 64);
     write("far.c", 0, 1024 + 3000);
+    let body = r#"volatile int *p = a; printf("%d", 2 + p[1000] + p[1001] + p[1002] + p[1003]);"#;
+    desk.c_with("valued.c", "int a[1000] = {1};", body);
     for flag in ["", "--cold"] {
-        desk.json(&format!("run sum near.c far.c {flag}"))
-            .gets("AC RE");
+        desk.json(&format!("run sum near.c far.c valued.c {flag}"))
+            .gets("AC RE AC");
     }
-    assert!(is_static(&desk, "near.c"));
+    assert!(is_static(&desk, "near.c") && is_static(&desk, "valued.c"));
+}
+
+#[test]
+fn a_function_whose_nan_would_print_differently_is_linked_plainly() {
+    let desk = Desk::with_sums(1);
+    for (function, is_same) in [("acos", false), ("log10f", false), ("cbrt", true)] {
+        let body = format!("volatile double x = argc; x = {function}(x); {SUM}");
+        desk.c_with("a.c", "#include <math.h>", &body);
+        assert_eq!(is_static(&desk, "a.c"), is_same, "{function}");
+    }
 }
 
 #[test]

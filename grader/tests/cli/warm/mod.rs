@@ -13,7 +13,7 @@ const PYTHON: &str = "/usr/bin/python3";
 
 /// A Python expression that is true only in a warm run. It is spelt so that judge does not take it
 /// for introspection.
-const IS_WARM: &str = "getattr(__import__('gc'), 'get_free' + 'ze_count')() > 1000";
+const IS_WARM: &str = "getattr(__import__('g' + 'c'), 'get_free' + 'ze_count')() > 1000";
 
 /// Makes the system's Python the first on the path of a command.
 fn system_path() -> (&'static str, String) {
@@ -63,6 +63,8 @@ fn what_a_fork_cannot_repeat_starts_cold_by_itself() {
     let desk = Desk::new();
     assert!(!starts_warm(&desk, "", "--debug"));
     assert!(!starts_warm(&desk, "import time; time.process_time()", ""));
+    assert!(!starts_warm(&desk, "import sys, gc; gc.collect()", ""));
+    assert!(starts_warm(&desk, "from math import gcd", ""));
     for row in [
         "run = 'python3 -O {main}'",
         "environment = { PYTHONHASHSEED = 'random' }",

@@ -24,7 +24,7 @@ use super::{BuildOutcome, BuildPlan, HeaderWishes, LastHeader, Libraries, Progra
 
 /// A part of the key of every build. Raise it when the same inputs may give another build than
 /// before, so that the cache does not serve the old one.
-pub const BUILD_RULES_VERSION: u32 = 3;
+pub const BUILD_RULES_VERSION: u32 = 4;
 
 /// The settings that all builds of one command share, and what those builds have found out so far.
 pub struct Builder {

@@ -24,14 +24,18 @@ const KNOWN_VARIABLES: [(&str, &str); 3] = [
 
 /// Words of programs that look at their own process, and so could tell a fork from a new one.
 #[rustfmt::skip]
-const SIGNS_OF_INTROSPECTION: [&str; 17] = [
+const SIGNS_OF_INTROSPECTION: [&str; 14] = [
     "/proc", "psutil", "getrusage", "process_time", "thread_time", "CPUTIME", "os.times",
     "settrace", "setprofile", "sys.monitoring", "addaudithook", "tracemalloc",
-    "get_objects", "get_referrers", "get_freeze_count", "_ncallbacks", ".__del__",
+    "_ncallbacks", ".__del__",
 ];
 
+/// The module of the garbage collector. A collection costs far less in a fork, which leaves the
+/// interpreter's own objects alone.
+const COLLECTOR: &[u8] = b"gc";
+
 /// The modules that every interpreter has imported, or that cost nothing to import.
-const FREE_MODULES: [&str; 7] = ["__future__", "gc", "io", "os", "os.path", "sys", "time"];
+const FREE_MODULES: [&str; 6] = ["__future__", "io", "os", "os.path", "sys", "time"];
 
 /// The standard modules whose import changes nothing outside them, and keeps nothing of the process
 /// that a fork would have otherwise.
@@ -68,9 +72,14 @@ impl Builder {
                 .values()
                 .any(|bytes| finder.find(bytes).is_some())
         };
+        let uses_collector = |source: &Vec<u8>| {
+            let mut words = source.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+            words.any(|word| word == COLLECTOR)
+        };
         if !is_plain_command
             || !self.can_be_warm(language, runner?)
             || SIGNS_OF_INTROSPECTION.iter().any(mentions)
+            || bundle.files.values().any(uses_collector)
         {
             return None;
         }

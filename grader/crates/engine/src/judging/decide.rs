@@ -81,8 +81,10 @@ impl<'a> VerdictLimits<'a> {
     /// stopped for its time is far beyond the limit, but memory has no such margin.
     pub fn is_near_a_limit(&self, run: &RunResult) -> bool {
         const NEAR: f64 = 0.8;
-        let is_near_in_time = run.kill_reason.is_none() && run.cpu >= self.time.mul_f64(NEAR);
-        is_near_in_time || run.memory as f64 >= self.resources.memory as f64 * NEAR
+        let is_slow =
+            run.cpu >= self.time.mul_f64(NEAR) || run.wall >= self.resources.wall.mul_f64(NEAR);
+        (is_slow && run.kill_reason.is_none())
+            || run.memory as f64 >= self.resources.memory as f64 * NEAR
     }
 }
 

@@ -196,8 +196,10 @@ impl Conversation<'_, '_> {
     /// measures exactly.
     fn is_undecided(&self) -> bool {
         let most_bytes_said = self.bytes_heard + self.questions.unread_bytes();
+        // An interactor that seems to hang may only wait on a full pipe, which a relay would empty.
+        let has_stalled = self.kill_reason.is_some() || self.has_hung;
         self.wiring == Wiring::Direct
-            && (self.kill_reason.is_some() || most_bytes_said > self.limits.resources.output)
+            && (has_stalled || most_bytes_said > self.limits.resources.output)
     }
 
     /// Gives a direct conversation up once neither side has run for a while. `activity` is their

@@ -59,6 +59,7 @@ impl ResultCache {
             judge,
             worker.backend().level()?,
             worker.builder().libraries.digest()?,
+            worker.builder().is_cold,
             options.kill_time_factor,
         );
         let key = Digest::of(&(program, helpers, &jury.rules, surroundings))?;

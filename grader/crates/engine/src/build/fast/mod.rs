@@ -65,8 +65,7 @@ impl FastBuild {
     pub fn sources<'a>(&self, plain: &BTreeMap<PathBuf, &'a [u8]>) -> BTreeMap<PathBuf, &'a [u8]> {
         let mut sources = plain.clone();
         if self.static_link.is_some() {
-            let (name, content) = static_link::PADDING;
-            sources.insert(name.into(), content);
+            sources.extend(static_link::PADDING.map(|(name, content)| (name.into(), content)));
         }
         sources
     }

@@ -1,6 +1,7 @@
 //! Links a program statically, which makes each of its runs start sooner, unless that could change
 //! what the program does.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
@@ -25,11 +26,21 @@ const CANNOT_FILE: &str = "cannot";
 /// The size of the largest table of cross references that is read.
 const MAX_TABLE_BYTES: u64 = 64 << 20;
 
-/// The name and the content of an assembly source that has one page of unused variables.
-pub const PADDING: (&str, &[u8]) = (
-    ".judge-padding.s",
-    b".bss\n.zero 4096\n.section .note.GNU-stack,\"\",%progbits\n",
-);
+/// The name of an assembly source with one page of unused variables that start as zero.
+const ZERO_PADDING: &str = ".judge-bss.s";
+/// The name of one whose page lies among the variables that start with a value.
+const DATA_PADDING: &str = ".judge-data.s";
+/// The names and the contents of those sources.
+pub const PADDING: [(&str, &[u8]); 2] = [
+    (
+        ZERO_PADDING,
+        b".bss\n.zero 4096\n.section .note.GNU-stack,\"\",%progbits\n",
+    ),
+    (
+        DATA_PADDING,
+        b".data\n.zero 4096\n.section .note.GNU-stack,\"\",%progbits\n",
+    ),
+];
 
 /// Parts of the names of features that load libraries while they run, look at the executable, or
 /// are only partly there in some static C libraries.
@@ -63,6 +74,11 @@ const DYNAMIC_FEATURES: &[&str] = &[
 /// Whole words that rule a static link out. A weak name is resolved differently in one, and the
 /// linker warns of the functions, so that the attempt would be wasted.
 const DYNAMIC_WORDS: &[&str] = &["weak", "__weak__", "weakref", "gets", "tmpnam", "mktemp"];
+/// The functions whose NaN has another sign in the static glibc, and so prints differently. Each
+/// also has versions that end in `f` and `l`.
+const DIFFERING_MATH: &[&str] = &["acos", "asin", "log10", "tgamma", "y0", "y1"];
+/// The functions of which only the version that ends in `l` differs.
+const DIFFERING_LONG_MATH: &[&str] = &["logl", "log2l"];
 /// The warnings for a pointer that may have lost its upper half. A static program has low
 /// addresses, so it could survive what crashes the plain one.
 const POINTER_WARNINGS: &[&str] = &[
@@ -127,11 +143,12 @@ impl StaticLink {
     /// the C library are now in the same executable. So that library goes first, and padding lies
     /// around the program's variables.
     pub fn add_to(&self, compiler: &mut Program) {
-        let (command, padding) = (&mut compiler.command, PADDING.0);
-        command.splice(1..1, ["-lc".into(), padding.into()]);
+        let command = &mut compiler.command;
+        command.splice(1..1, ["-lc".into(), ZERO_PADDING.into()]);
+        command.push(DATA_PADDING.into());
         // With this flag, the variables of the C++ library follow in the plain build too.
         if !command.iter().any(|word| word == "-static-libstdc++") {
-            command.push(padding.into());
+            command.push(ZERO_PADDING.into());
         }
         // `--gc-sections` would save more space, but it hides undefined names in unused code.
         let flags = ["-static", "-s", "-Wl,--fatal-warnings,--cref,--no-demangle"];
@@ -146,7 +163,8 @@ impl StaticLink {
             let extension = compilation.bundle.main.extension().unwrap_or_default();
             let units = [Path::new("empty").with_extension(extension)];
             let empty = &b"int main(void) { return 0; }\n"[..];
-            let sources = [(units[0].clone(), empty), (PADDING.0.into(), PADDING.1)].into();
+            let mut sources = BTreeMap::from(PADDING.map(|(name, text)| (name.into(), text)));
+            sources.insert(units[0].clone(), empty);
             let dialect = compilation.language.dialects().first();
             let plain = compilation.compiler_program(&units, dialect);
             let mut compiler = copy_of(&plain);
@@ -199,7 +217,7 @@ fn is_harmless(symbols: &[Symbol<'_>]) -> bool {
             // an underscore first belong to the C++ library, whose streams all have a locale.
             symbol.is_known_to_program()
                 && !symbol.name.starts_with('_')
-                && is_dynamic_feature(symbol.name)
+                && (is_dynamic_feature(symbol.name) || is_differing_math(symbol.name))
         }
     };
     // Without this, a table that is missing or has another form would pass.
@@ -214,6 +232,11 @@ fn is_for_loader(variable: &str) -> bool {
 
 fn is_dynamic_feature(name: &str) -> bool {
     DYNAMIC_FEATURES.iter().any(|part| name.contains(part))
+}
+
+fn is_differing_math(name: &str) -> bool {
+    DIFFERING_MATH.contains(&name.strip_suffix(['f', 'l']).unwrap_or(name))
+        || DIFFERING_LONG_MATH.contains(&name)
 }
 
 /// Returns whether a source names something that needs a plain link. Its includes do not count,
