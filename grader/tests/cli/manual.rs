@@ -195,7 +195,7 @@ fn every_link_leads_to_a_page_and_a_heading() {
                 line.trim_start_matches(['#', ' '])
                     .to_lowercase()
                     .replace(' ', "-")
-                    .replace(['`', ',', ':', '.'], "")
+                    .replace(['`', ',', ':', '.', '+', '#'], "")
             };
             assert!(
                 heading.is_empty()
