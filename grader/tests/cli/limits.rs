@@ -78,8 +78,9 @@ fn memory_hogs_are_stopped_near_the_limit() {
         let cases = result["cases"].as_array().unwrap();
         assert_eq!(column(cases, "verdict"), ["MLE"; 3]);
         // On a busy machine any one sample can come late.
-        let nearest = cases.iter().map(mib).fold(f64::MAX, f64::min);
-        assert!((64.0..112.0).contains(&nearest), "{nearest}");
+        let peaks = cases.iter().flat_map(|case| case["memory_bytes"].as_u64());
+        let nearest = peaks.min().unwrap();
+        assert!((64 << 20..112 << 20).contains(&nearest), "{nearest}");
     }
 }
 
