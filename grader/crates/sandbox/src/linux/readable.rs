@@ -36,6 +36,8 @@ const ETC_PREFIXES: &[&str] = &[
 /// The places of OpenSSL's settings. Node.js ends if it is refused this file, although it goes on
 /// if the file does not exist.
 const OPENSSL_SETTINGS: &[&str] = &["/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf"];
+/// The list of GHC's installed libraries, which Debian keeps outside /usr.
+const GHC_PACKAGES: &str = "/var/lib/ghc/package.conf.d";
 /// How many symbolic links one path may lead through, as in the kernel.
 const MAX_LINKS: usize = 40;
 /// The host's temporary folder. Other runs may keep their files here, so it is never shown whole.
@@ -62,6 +64,7 @@ impl ReadablePaths {
         let system = SYSTEM_FOLDERS
             .iter()
             .chain(OPENSSL_SETTINGS)
+            .chain([&GHC_PACKAGES])
             .map(PathBuf::from)
             .chain(settings.map(|entry| entry.path()));
         let mut readable = Self::default();
