@@ -94,7 +94,7 @@ pub fn failure(run: &RunResult, limits: &VerdictLimits<'_>) -> Option<CheckResul
         time, resources, ..
     } = limits;
     let (verdict, message) = match run.kill_reason {
-        Some(KillReason::Memory) => (Verdict::Mle, too_much_memory(run, resources.memory)),
+        Some(KillReason::Memory) => (Verdict::Mle, too_much_memory(run, limits)),
         Some(KillReason::Output) => (
             Verdict::Ole,
             format!("wrote more than the limit of {}", Size(resources.output)),
@@ -152,8 +152,9 @@ pub fn failure(run: &RunResult, limits: &VerdictLimits<'_>) -> Option<CheckResul
 }
 
 /// Returns the message for a run that was stopped at the memory limit.
-fn too_much_memory(run: &RunResult, limit: u64) -> String {
-    let cause = if overflowed_stack(run, limit) {
+fn too_much_memory(run: &RunResult, limits: &VerdictLimits<'_>) -> String {
+    let limit = limits.resources.memory;
+    let cause = if overflowed_stack(run, limits) {
         "; the stack took most of it, so look for runaway recursion"
     } else if run.shared_mappings > run.memory / 2 {
         "; most of it is shared mappings, which count whole even if they are never written"
@@ -169,9 +170,12 @@ fn too_much_memory(run: &RunResult, limit: u64) -> String {
 
 /// Whether the stack took most of the memory. It can fill between two samples, so a segmentation
 /// fault close to the limit counts too.
-fn overflowed_stack(run: &RunResult, limit: u64) -> bool {
+fn overflowed_stack(run: &RunResult, limits: &VerdictLimits<'_>) -> bool {
+    let limit = limits.resources.memory;
+    // Ruby maps its whole stack when it starts, so the size says nothing of what it used.
+    let is_reserved = limits.language.is_some_and(|language| language.is("ruby"));
     let faulted = run.exit.crash() == Some(CrashKind::Segmentation);
-    run.stack > limit / 2 || (faulted && run.memory > limit / 10 * 9)
+    (run.stack > limit / 2 && !is_reserved) || (faulted && run.memory > limit / 10 * 9)
 }
 
 /// Returns the verdict and message of a run that ended by itself, with a signal or an exit code
@@ -192,7 +196,7 @@ fn crash(run: &RunResult, limits: &VerdictLimits<'_>) -> (Verdict, String) {
         return (Verdict::Mle, message);
     }
     let kind = run.exit.crash().unwrap_or(CrashKind::Other);
-    if matches!(kind, CrashKind::Segmentation | CrashKind::Abort) && overflowed_stack(run, limit) {
+    if matches!(kind, CrashKind::Segmentation | CrashKind::Abort) && overflowed_stack(run, limits) {
         let message = format!(
             "the stack overflowed the limit of {}; look for runaway recursion",
             Size(limit)

@@ -17,10 +17,13 @@ const MAX_QUOTE_LENGTH: usize = 160;
 
 /// Returns the line of the program's own source that a sanitizer or a stack trace points at.
 pub fn failing_line(program: &Program, run: &RunResult) -> Option<SourceLine> {
-    // This matches `a.cpp:12`, Python's `a.py", line 12` and Pascal's `line 12 of a.pas`.
+    // This matches `a.cpp:12`, Python's `a.py", line 12`, Perl's `a.pl line 12`, PHP's
+    // `a.php on line 12`, Bash's `a.sh: line 12` and Pascal's `line 12 of a.pas`.
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"([^"(/\n]+?\.[\w+]+)(?::|", line )(\d+)|line (\d+) of (?:.*/)?(.+)"#)
-            .expect("the pattern is valid")
+        Regex::new(
+            r#"([^"(/\n]+?\.[\w+]+)(?::|(?:",|:| on)? line )(\d+)|line (\d+) of (?:.*/)?(.+)"#,
+        )
+        .expect("the pattern is valid")
     });
     let sources = program.sources.as_ref()?;
     // A trace gives the name under which a file was built, which may differ from the user's.
@@ -95,6 +98,15 @@ pub fn cause(run: &RunResult) -> Option<String> {
             r#"^Exception in thread ".*?" (.+)"#,
             r"^([\w.]*(?:Error|Exception)(?:: .*)?)$",
             r"^Runtime error (\d+) at",
+            // These are the words of Mono, GHC, OCaml, Ruby, PHP, Lua, Perl and Bash.
+            r"^Unhandled Exception:\n(.+)",
+            r"^solution\.bin: (.+)",
+            r"^Fatal error: exception (.+)",
+            r"\.rb:\d+:in [`'].*?': (.+ \([A-Z][\w:]*\))$",
+            r"^Fatal error: (?:Uncaught )?(.+) in \S*/",
+            r"^\S*lua[\d.]*: (?:.*?\.lua:\d+: )?(.+)",
+            r"^(.+) at \S*/.+\.p[lm] line \d+.*\.\n?\z",
+            r"\.(?:ba)?sh: line \d+: (.+)\n?\z",
         ];
         Regex::new(&format!("(?m){}", causes.join("|"))).expect("the patterns are valid")
     });
