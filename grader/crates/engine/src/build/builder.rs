@@ -168,6 +168,9 @@ impl Builder {
         mut environment: BTreeMap<String, String>,
     ) -> SandboxSpec {
         self.libraries.extend_environment(&mut environment);
+        if let Some(prefix) = tool.and_then(|tool| tool.conda_prefix.clone()) {
+            environment.entry("CONDA_PREFIX".into()).or_insert(prefix);
+        }
         let readable = tool
             .iter()
             .flat_map(|tool| &tool.readable)
@@ -216,6 +219,7 @@ impl Builder {
             BUILD_RULES_VERSION,
             bundle.digest()?,
             commands,
+            language.compile_script(),
             tools,
             language.primer(),
             language.environment(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
 use judge_base::os::is_executable;
+use judge_model::program::Precedence;
 
 use super::{BuildPlan, Builder, imports};
 
@@ -48,7 +49,8 @@ impl Builder {
 
     /// Returns whether a word is meant as the name of a source, and not as code or as an option.
     fn looks_like_a_source(&self, word: &str) -> bool {
-        self.languages.of_file(Path::new(word)).is_some()
+        // A shell finds a script on `PATH` too.
+        self.languages.precedence_of(Path::new(word)) > Some(Precedence::Last)
             && !word.contains([' ', '\n', '('])
             && !word.starts_with('-')
     }

@@ -1,6 +1,7 @@
 //! Compiles one bundle into an entry of the cache.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -117,7 +118,10 @@ impl Compilation<'_> {
         for (name, bytes) in &primed {
             sources.insert(name.clone(), bytes);
         }
-        let fast = FastBuild::of(self);
+        let fast = match self.language.compile_script() {
+            Some(_) => None,
+            None => FastBuild::of(self),
+        };
         let mut fast_error = None;
         if let Some(fast) = &fast {
             let attempt = Attempt {
@@ -296,14 +300,17 @@ impl Compilation<'_> {
             units,
             dialect,
         };
+        let mut command = Vec::new();
+        if let Some(script) = self.language.compile_script() {
+            command.extend(["/bin/sh", "-c", script].map(OsString::from));
+        }
+        let template = self.language.compile_command(self.builder.debug);
+        command.extend(values.command(template, self.compiler));
         Arc::new(Program {
             spec: self
                 .builder
                 .spec(self.compiler, &[], values.environment(self.language)),
-            command: values.command(
-                self.language.compile_command(self.builder.debug),
-                self.compiler,
-            ),
+            command,
             ..Program::default()
         })
     }

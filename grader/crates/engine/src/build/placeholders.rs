@@ -71,6 +71,10 @@ impl Placeholders<'_> {
                 "{main_folder}",
                 &format!("{prefix}./{}", main_folder.display()),
             )
+            .replace(
+                "{main_stem}",
+                &format!("{prefix}{}", main.with_extension("").display()),
+            )
             .replace("{main}", &format!("{prefix}{}", main.display()))
     }
 }
@@ -89,6 +93,7 @@ pub fn fill_memory(word: &str, limit: u64) -> String {
     let stack = mib.min(1024);
     let values = [
         ("{heap_mib}", heap),
+        ("{double_heap_mib}", 2 * heap),
         // A heap that starts small is collected in full again and again, and one that starts large
         // fills with garbage.
         ("{start_heap_mib}", (mib / 4).min(384)),

@@ -115,10 +115,7 @@ impl Builder {
         else {
             return Ok(build_plan);
         };
-        if let Some(objection) = overrides.objection(&bundle, &language) {
-            return Ok(BuildPlan::Refused(objection));
-        }
-        let mut bundle = overrides.apply(Bundle::clone(&bundle), &language);
+        let mut bundle = Bundle::clone(&bundle);
         if let Some(name) = &overrides.language {
             let named = self.languages.named(name)?;
             if named.family() == language.family() {
@@ -132,6 +129,10 @@ impl Builder {
                 language = named;
             }
         }
+        if let Some(objection) = overrides.objection(&bundle, &language) {
+            return Ok(BuildPlan::Refused(objection));
+        }
+        let mut bundle = overrides.apply(bundle, &language);
         if let Some(name) = overrides.preferences.get(&bundle.language)
             && let Ok(preferred) = self.languages.named(name)
             && self.tools_of(&preferred).is_ok()

@@ -10,6 +10,7 @@ use judge_base::litter::{is_build_product, is_litter};
 use judge_base::text::{self, starts_with};
 use judge_model::program::{Bundle, ELF, Location, Source};
 
+use super::folders::program_files_in;
 use super::gather::gather;
 use super::{BuildPlan, Builder, imports};
 
@@ -102,7 +103,7 @@ impl Builder {
         if !path.is_dir() && !path.is_file() {
             return Err(Error::input(format!("{shown} is not a regular file")));
         }
-        if !starts_with(path, ELF) {
+        if !starts_with(path, ELF) && !self.runs_by_its_first_line(location) {
             let name_file = |error: Error| {
                 if error.kind == ErrorKind::MissingToolchain {
                     error.in_file(path)
@@ -110,7 +111,7 @@ impl Builder {
                     error
                 }
             };
-            if let Some(bundle) = gather(location, self).map_err(name_file)? {
+            if let Some(bundle) = self.read_sources(location).map_err(name_file)? {
                 return Ok(bundle);
             }
             if !is_script(&text::head(path, 16)) {
@@ -125,6 +126,41 @@ impl Builder {
             main,
             files,
         })
+    }
+
+    /// Returns whether a source has a `#!` line that asks for something else than the commands of
+    /// its language.
+    fn runs_by_its_first_line(&self, location: &Location) -> bool {
+        let (None, Some(language)) = (&location.language, self.languages.of_file(&location.path))
+        else {
+            return false;
+        };
+        let head = text::head(&location.path, 256);
+        let start = String::from_utf8_lossy(&head);
+        let line = start.trim_start_matches('\u{feff}').lines().next();
+        is_script(&head) && language.yields_to(line.unwrap_or_default().trim_end())
+    }
+
+    /// Reads a source or a folder of sources. Returns `None` if nothing there is a program in a
+    /// known language.
+    fn read_sources(&self, location: &Location) -> Result<Option<Bundle>> {
+        if location.language.is_some() || !location.path.is_dir() {
+            return gather(location, self);
+        }
+        let folder = fs_err::canonicalize(&location.path).map_err(Error::input)?;
+        let bound = match &location.import_root {
+            Some(root) if location.is_packaged => root,
+            _ => &folder,
+        };
+        let files = program_files_in(&folder, bound, false)?;
+        let Some(language) = self.languages.of_folder(&files) else {
+            return Ok(None);
+        };
+        let named = Location {
+            language: Some(language.name.clone()),
+            ..location.clone()
+        };
+        gather(&named, self)
     }
 
     /// Returns the error for a file or folder that is in no known language.

@@ -25,6 +25,8 @@ pub struct Tool {
     pub(super) readable: Vec<PathBuf>,
     /// The folders to put on `PATH`, so that it finds the other tools of its installation.
     pub(super) search_path: Vec<PathBuf>,
+    /// Its conda environment, if it is a script that expects `CONDA_PREFIX` to name that.
+    pub(super) conda_prefix: Option<String>,
     /// The size and the time of change of the real file. They change when the tool is upgraded.
     stamp: (u64, Option<SystemTime>),
 }
@@ -162,6 +164,7 @@ fn describe(path: PathBuf) -> Option<Tool> {
     let mut tool = Tool {
         readable: Vec::new(),
         search_path: Vec::new(),
+        conda_prefix: conda_prefix(&path),
         stamp: (file.len(), file.modified().ok()),
         path,
     };
@@ -177,6 +180,17 @@ fn describe(path: PathBuf) -> Option<Tool> {
         }
     }
     Some(tool)
+}
+
+/// Returns the conda environment of a script that finds the real program through `CONDA_PREFIX`, as
+/// conda's `kotlinc` does.
+fn conda_prefix(script: &Path) -> Option<String> {
+    let head = text::head(script, 256);
+    if !head.starts_with(b"#!") || memchr::memmem::find(&head, b"CONDA_PREFIX").is_none() {
+        return None;
+    }
+    let prefix = installation(&script.canonicalize().ok()?)?;
+    prefix.into_os_string().into_string().ok()
 }
 
 /// Returns the folder above `bin/PROGRAM`, if it belongs to a toolchain and does not hold the

@@ -10,7 +10,7 @@ use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
 use judge_base::litter::is_litter;
 use judge_base::text;
-use judge_model::program::{ELF, Languages, Location};
+use judge_model::program::{ELF, Languages, Location, Precedence};
 use judge_model::report::SubmissionIssue;
 
 use super::{MAX_NAMED, Submission, names, spelling};
@@ -99,17 +99,21 @@ impl<'a> PersonFolder<'a> {
         let mut blank = Vec::new();
         let mut near = Vec::new();
         for file in self.files.iter().map(PathBuf::as_path) {
-            let is_source = self.is_source(file);
-            if is_source && names::is_exact(file, problem) && self.defect(file)?.is_none() {
+            let is_exact = self.is_source(file) && names::is_exact(file, problem);
+            if is_exact && self.defect(file)?.is_none() {
                 if is_blank(&self.path.join(file))? {
                     blank.push(file);
                 } else {
                     written.push(file);
                 }
-            } else if names::is_near(file, is_source, problem, problems) {
+            } else if names::is_near(file, self.may_be_misnamed(file), problem, problems) {
                 near.push(file);
             }
         }
+        // A script such as `maze.sh` beside `maze.cpp` is no second solution.
+        let precedence = |file: &Path| self.languages.precedence_of(file);
+        let highest = written.iter().copied().filter_map(precedence).max();
+        near.extend(written.extract_if(.., |file| precedence(file) < highest));
         let Some((&chosen, copies)) = written.split_first() else {
             return Ok(self.nothing_to_judge(problem, problems, &blank, &near));
         };
@@ -132,7 +136,7 @@ impl<'a> PersonFolder<'a> {
             ));
         }
         // Another version under a name such as `maze (1).cpp` may be the one that was meant.
-        near.retain(|file| self.is_source(file) && names::is_version(file, problem));
+        near.retain(|file| self.may_be_misnamed(file) && names::is_version(file, problem));
         let passed_over = [blank, near].concat();
         if !passed_over.is_empty() {
             warnings.push(format!(
@@ -179,7 +183,7 @@ impl<'a> PersonFolder<'a> {
         let is_stray = |file: &&Path| {
             !problems
                 .iter()
-                .any(|other| names::is_near(file, self.is_source(file), other, problems))
+                .any(|other| names::is_near(file, self.may_be_misnamed(file), other, problems))
         };
         let strays: Vec<&Path> = self
             .files
@@ -200,6 +204,11 @@ impl<'a> PersonFolder<'a> {
 
     fn is_source(&self, file: &Path) -> bool {
         self.languages.of_file(file).is_some()
+    }
+
+    /// Whether a file could be a solution under the wrong name. A script such as `run.sh` is not.
+    fn may_be_misnamed(&self, file: &Path) -> bool {
+        self.languages.precedence_of(file) > Some(Precedence::Last)
     }
 
     /// Why a file cannot be a source, whatever its name.

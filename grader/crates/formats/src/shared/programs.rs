@@ -8,7 +8,7 @@ use judge_base::error::Result;
 use judge_base::litter::is_build_product;
 use judge_base::text;
 use judge_model::problem::{Expected, Problem, ShippedSolution};
-use judge_model::program::{ELF, Languages, Location, Source};
+use judge_model::program::{ELF, Languages, Location, Precedence, Source};
 
 use super::files::canonical;
 
@@ -16,9 +16,12 @@ use super::files::canonical;
 ///
 /// An executable counts as left behind if it is `a.out`, or has the name of a source beside it.
 pub fn without_build_products(mut entries: Vec<PathBuf>, languages: &Languages) -> Vec<PathBuf> {
-    let sources = entries
-        .iter()
-        .filter(|path| languages.of_file(path).is_some());
+    // A script with the name of an executable is more likely to start it than to be its source.
+    let sources = entries.iter().filter(|path| {
+        languages.of_file(path).is_some_and(|language| {
+            language.precedence() == Precedence::Normal || !language.is_script()
+        })
+    });
     let stems: BTreeSet<PathBuf> = sources.map(|source| source.with_extension("")).collect();
     entries.retain(|path| {
         let is_named_as_product =

@@ -9,7 +9,7 @@ use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::template::{COMPILE_PLACEHOLDERS, RUN_PLACEHOLDERS, Template};
-use super::{Dialect, SCRIPTED};
+use super::{Dialect, Precedence, SCRIPTED};
 
 /// One language, as a table of `languages.toml` or judge.toml gives it. docs/languages.md explains
 /// each key.
@@ -26,10 +26,15 @@ pub struct Language {
     /// The language that `like` named, of which this one is a variant.
     #[serde(skip)]
     base: Option<String>,
+    /// Whether a problem's rules for the base language leave this variant out.
+    separate: Option<bool>,
     extensions: Option<Vec<String>>,
+    precedence: Option<Precedence>,
+    shebang: Option<String>,
     headers: Option<Vec<String>>,
     compile: Option<Template>,
     debug_compile: Option<Template>,
+    compile_script: Option<String>,
     run: Option<Template>,
     debug_run: Option<Template>,
     /// The dialects, with the default first. The others are tried in order when a source does not
@@ -70,6 +75,12 @@ impl Language {
         }
     }
 
+    /// Returns the shell script that is given the compile command as `$0` and its arguments, if a
+    /// build takes more than that command.
+    pub fn compile_script(&self) -> Option<&str> {
+        self.compile_script.as_deref()
+    }
+
     /// Returns the words of the command that runs a program. With `debug`, it prefers `debug_run`.
     pub fn run_command(&self, debug: bool) -> &[String] {
         match (&self.debug_run, &self.run) {
@@ -79,9 +90,9 @@ impl Language {
         }
     }
 
-    /// Returns whether this is the language with that name, or a variant of it.
+    /// Returns whether this is the language with that name, or a variant that counts as it.
     pub fn is(&self, name: &str) -> bool {
-        self.name == name || self.base.as_deref() == Some(name)
+        self.name == name || (self.base.as_deref() == Some(name) && self.separate != Some(true))
     }
 
     /// Returns the name of the language that this one is a variant of, or else its own name.
@@ -92,6 +103,18 @@ impl Language {
     /// Returns whether the run command is given the source itself, as an interpreter is.
     pub fn is_script(&self) -> bool {
         self.run_command(false).iter().any(|word| word == "{main}")
+    }
+
+    /// Returns how the language's sources rank against other sources beside them.
+    pub fn precedence(&self) -> Precedence {
+        self.precedence.unwrap_or_default()
+    }
+
+    /// Returns whether a source that starts with this `#!` line is run by that line, and not by the
+    /// language's commands.
+    pub fn yields_to(&self, line: &str) -> bool {
+        let own = self.shebang.as_ref().and_then(|own| Regex::new(own).ok());
+        own.is_some_and(|own| !own.is_match(line))
     }
 
     /// Returns the row of [`SCRIPTED`]. Its commands go through the shell, which runs even a script
@@ -247,6 +270,7 @@ impl Language {
             .chain(&self.main)
             .chain(&self.comments)
             .chain(&self.reserved_names)
+            .chain(&self.shebang)
         {
             Regex::new(pattern)
                 .map_err(|error| format!("`{pattern}` is not a regular expression: {error}"))?;
@@ -279,17 +303,31 @@ impl Language {
 
     /// Returns this row with the keys that it lacks taken from `base`. The environments of both are
     /// merged.
-    pub(super) fn inherit_from(self, base: Self) -> Self {
+    pub(super) fn inherit_from(self, mut base: Self) -> Self {
+        // A judge.toml may define one of the rarer languages in full, for tools of its own that the
+        // built-in commands would not suit.
+        let is_complete = self.like.is_none() && self.extensions.is_some() && self.run.is_some();
+        if is_complete && base.precedence() < Precedence::Normal {
+            base = Self::default();
+        }
+        // A script suits only the command for which it was written.
+        if self.compile.is_some() {
+            base.compile_script = None;
+        }
         let mut environment = base.environment.unwrap_or_default();
         environment.extend(self.environment.unwrap_or_default());
         Self {
             name: self.name,
             like: None,
             base: self.like.or(base.base),
+            separate: self.separate.or(base.separate),
             extensions: self.extensions.or(base.extensions),
+            precedence: self.precedence.or(base.precedence),
+            shebang: self.shebang.or(base.shebang),
             headers: self.headers.or(base.headers),
             compile: self.compile.or(base.compile),
             debug_compile: self.debug_compile.or(base.debug_compile),
+            compile_script: self.compile_script.or(base.compile_script),
             run: self.run.or(base.run),
             debug_run: self.debug_run.or(base.debug_run),
             dialects: self.dialects.or(base.dialects),

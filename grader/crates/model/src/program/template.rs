@@ -17,11 +17,13 @@ pub const COMPILE_PLACEHOLDERS: &[&str] = &[
 /// The placeholders that a run command may use.
 pub const RUN_PLACEHOLDERS: &[&str] = &[
     "{main}",
+    "{main_stem}",
     "{exe}",
     "{folder}",
     "{dialect}",
     "{class}",
     "{heap_mib}",
+    "{double_heap_mib}",
     "{start_heap_mib}",
     "{young_mib}",
     "{semi_space_mib}",
