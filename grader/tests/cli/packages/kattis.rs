@@ -265,6 +265,10 @@ fn an_unknown_language_is_a_missing_toolchain() {
         "p/submissions/accepted/c.py",
         "#!/usr/bin/env python2\nprint 2\n",
     );
+    desk.write(
+        "judge.toml",
+        "[languages.python2]\nrun = 'absent-python2 {main}'",
+    );
     desk.judge("check p")
         .exits(3)
         .says("a.unheard")

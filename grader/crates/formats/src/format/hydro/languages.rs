@@ -21,9 +21,18 @@ pub fn language_name(code: &str) -> String {
     match code.split('.').next().unwrap_or_default() {
         "cc" => "cpp",
         "pas" => "pascal",
+        "py" if code == "py.py2" => "python2",
         "py" => "python",
         "rs" => "rust",
         "js" => "javascript",
+        "ts" => "typescript",
+        "kt" => "kotlin",
+        "cs" => "csharp",
+        "hs" => "haskell",
+        "ml" => "ocaml",
+        "rb" => "ruby",
+        "pl" => "perl",
+        "bash" | "sh" => "shell",
         other => other,
     }
     .to_owned()
@@ -149,6 +158,23 @@ pub fn read_rates(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_code_names_a_built_in_language() {
+        let languages = judge_model::program::Languages::built_in();
+        for (code, name) in [
+            ("kt.jvm", "kotlin"),
+            ("cs", "csharp"),
+            ("hs", "haskell"),
+            ("rb", "ruby"),
+            ("php", "php"),
+            ("bash", "shell"),
+            ("py.py2", "python2"),
+            ("py.py3", "python"),
+        ] {
+            assert_eq!(languages.named(&language_name(code)).unwrap().name, name);
+        }
+    }
 
     #[test]
     fn a_language_takes_the_rate_of_the_toolchain_that_runs() {

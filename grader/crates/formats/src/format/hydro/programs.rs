@@ -61,7 +61,7 @@ impl Layout<'_> {
     fn program(&self, value: &Value, overrides: &BuildOverrides) -> Result<Source> {
         let name = program_name(value)?;
         let path = self.locate(&name);
-        self.package.file(&path)?;
+        let file = self.package.file(&path)?;
         let named = if value.is_table() {
             value.table()?.get("lang", Value::text)?
         } else {
@@ -70,14 +70,13 @@ impl Layout<'_> {
         let code = named
             .filter(|code| code != "auto")
             .or_else(|| languages::code_in_name(&name));
-        let language = match code.as_deref() {
-            Some("py.py2") => Some("python2".into()),
-            // A script in a language that judge lacks, such as `bash`, may still run by its `#!`
-            // line.
-            code => code
-                .map(languages::language_name)
-                .filter(|name| self.package.languages.named(name).is_ok()),
-        };
+        // A shell script runs by its `#!` line, and so may one in a language that judge lacks.
+        let has_shebang = judge_base::text::starts_with(&file, b"#!");
+        let language = code
+            .as_deref()
+            .map(languages::language_name)
+            .filter(|name| self.package.languages.named(name).is_ok())
+            .filter(|name| name != "shell" || !has_shebang);
         let mut overrides = overrides.clone();
         languages::set_jury_dialect(&mut overrides, code.as_deref());
         Ok(Source::Path(Location {

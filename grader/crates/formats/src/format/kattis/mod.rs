@@ -90,6 +90,7 @@ fn language_name(code: &str) -> String {
         "python3" | "python3numpy" => "python",
         "cppgmp" => "cpp",
         "cgmp" => "c",
+        "bash" => "shell",
         "javaalgs4" => "java",
         other => other,
     }

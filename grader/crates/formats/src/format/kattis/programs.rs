@@ -7,7 +7,7 @@ use std::sync::Arc;
 use judge_base::error::Result;
 use judge_base::text;
 use judge_model::problem::{Problem, Protocol};
-use judge_model::program::{BuildOverrides, Location, SCRIPTED, SCRIPTS, Source};
+use judge_model::program::{BuildOverrides, Language, Location, SCRIPTED, SCRIPTS, Source};
 
 use super::manifest::Manifest;
 use super::{FILE, entries, language_name};
@@ -35,19 +35,43 @@ pub fn list(package: &Package<'_>, folder: impl AsRef<Path>) -> Result<Vec<PathB
     Ok(programs)
 }
 
-/// Sets the language of a program in Python 2, whose extension alone would mislead.
-pub fn detect_python2(mut location: Location) -> Location {
-    let starts_python2 = || {
-        let head = text::head(&location.path, 100);
-        let head = String::from_utf8_lossy(&head);
-        let first_line = head.lines().next().unwrap_or_default();
-        first_line.starts_with("#!") && first_line.contains("python2")
+/// Sets the language of a program in Python 2 or Prolog, whose extension alone would mislead.
+pub fn detect_language(package: &Package<'_>, mut location: Location) -> Location {
+    let path = &location.path;
+    let is_prolog =
+        |file: &PathBuf| file.extension().is_some_and(|end| end == "pl") && looks_like_prolog(file);
+    let files = if path.is_dir() {
+        entries(package, path).unwrap_or_default()
+    } else {
+        vec![path.clone()]
     };
-    let extension = location.path.extension().unwrap_or_default();
-    if extension == "py2" || (extension == "py" && starts_python2()) {
+    let is_perl = |language: &Arc<Language>| language.is("perl");
+    if path.extension().is_some_and(|end| end == "py") && shebang(path).contains("python2") {
         location.language = Some("python2".into());
+    } else if package.languages.of_folder(&files).is_some_and(is_perl)
+        && files.iter().any(is_prolog)
+    {
+        location.language = Some("prolog".into());
     }
     location
+}
+
+/// Whether a source has a line with Prolog's `:-` after the head of a rule, or at its start.
+fn looks_like_prolog(file: &Path) -> bool {
+    let head = text::head(file, 64 << 10);
+    let is_clause = |line: &str| {
+        line.split_once(":-")
+            .is_some_and(|(start, _)| !start.contains(['$', '#', '"', '\'', '/']))
+    };
+    !shebang(file).contains("perl") && String::from_utf8_lossy(&head).lines().any(is_clause)
+}
+
+/// The `#!` line of a file, which is empty if the file has none.
+fn shebang(file: &Path) -> String {
+    let head = text::head(file, 100);
+    let head = String::from_utf8_lossy(&head);
+    let line = head.lines().next().filter(|line| line.starts_with("#!"));
+    line.unwrap_or_default().to_owned()
 }
 
 /// Makes the package's output validator the problem's interactor or checker.
@@ -79,7 +103,7 @@ pub fn add_validator(
         }
         None => return Ok(()),
     };
-    let mut location = detect_python2(package.shared_program(&path)?);
+    let mut location = detect_language(package, package.shared_program(&path)?);
     if has_scripts(&path) {
         location.language = Some(SCRIPTED.into());
     }

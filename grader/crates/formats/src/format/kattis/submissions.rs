@@ -1,5 +1,6 @@
 //! Finds a package's submissions, what is expected of each, and which of them set the time limit.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use judge_base::error::Result;
@@ -72,7 +73,7 @@ pub fn add(
             if !cases.is_empty() {
                 timed.push((problem.shipped.len(), cases));
             }
-            let mut location = programs::detect_python2(package.program(&path)?);
+            let mut location = programs::detect_language(package, package.program(&path)?);
             location.language = rules.language().map(language_name).or(location.language);
             location.entry = rules.entry();
             let shipped = add_shipped_solution(problem, name, location, expected)?;
@@ -121,7 +122,7 @@ fn choose_reference(package: &Package<'_>, problem: &mut Problem) {
             .position(|name| language.is_some_and(|language| language.is(name)));
         (
             !shipped.name.starts_with("accepted/"),
-            language.is_none(),
+            Reverse(language.map(|language| language.precedence())),
             rank.unwrap_or(usize::MAX),
         )
     });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use judge_base::error::Result;
 use judge_model::problem::{Attachment, Expected, Problem, Requirement, Scope};
-use judge_model::program::BuildOverrides;
+use judge_model::program::{BuildOverrides, Precedence};
 use judge_model::verdict::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
 
 use super::programs::{Programs, is_for_solutions, type_of};
@@ -91,15 +91,19 @@ fn overrides(programs: &Programs<'_>) -> Result<BuildOverrides> {
     for file in resources(programs) {
         let path = Path::new(file.attribute("path")?);
         // A script is not compiled, so its modules are needed beside it at either stage.
-        let is_module = package
-            .languages
-            .of_file(path)
-            .is_some_and(|language| language.is_script());
-        if has_stage(file, "run") && !has_stage(file, "compile") && !is_module {
-            continue;
+        let mut languages = source_type::languages_matching(file.get("for-types").unwrap_or("*"));
+        if has_stage(file, "run") && !has_stage(file, "compile") {
+            match package.languages.of_file(path) {
+                Some(script) if script.is_script() => {
+                    if script.precedence() < Precedence::Normal {
+                        languages.retain(|name| script.is(name));
+                    }
+                }
+                _ => continue,
+            }
         }
         let files = package.overlay(vec![(file_name(path).into(), package.file(path)?)])?;
-        for language in source_type::languages_matching(file.get("for-types").unwrap_or("*")) {
+        for language in languages {
             let overlay = overrides.overlays.entry(language.into()).or_default();
             overlay.extend(files.clone());
         }

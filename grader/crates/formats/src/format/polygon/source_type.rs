@@ -3,7 +3,7 @@
 use judge_model::program::BuildOverrides;
 
 /// Each row has the start of a type, and judge's name for its language.
-const FAMILIES: [(&str, &str); 10] = [
+const FAMILIES: [(&str, &str); 17] = [
     ("cpp", "cpp"),
     ("c.", "c"),
     ("python", "python"),
@@ -14,6 +14,13 @@ const FAMILIES: [(&str, &str); 10] = [
     ("go", "go"),
     ("js", "javascript"),
     ("node", "javascript"),
+    ("kotlin", "kotlin"),
+    ("csharp", "csharp"),
+    ("haskell", "haskell"),
+    ("ocaml", "ocaml"),
+    ("perl", "perl"),
+    ("php", "php"),
+    ("ruby", "ruby"),
 ];
 
 /// Each row has a language, the words in a type that name one of its dialects, and that dialect.
@@ -66,11 +73,15 @@ pub fn languages_matching(patterns: &str) -> Vec<&'static str> {
             start.is_empty() || start.starts_with(family) || *start == family.trim_end_matches('.')
         })
     };
-    FAMILIES
+    let mut languages: Vec<&str> = FAMILIES
         .iter()
         .filter(|(family, _)| is_covered(family))
         .map(|(_, language)| *language)
-        .collect()
+        .collect();
+    if languages.contains(&"python") {
+        languages.push("python2");
+    }
+    languages
 }
 
 /// Changes `overrides` so that they build a source as its type says.
@@ -129,6 +140,25 @@ mod tests {
             apply_overrides("rust", BuildOverrides::default()).default_dialects["rust"],
             "rust2021"
         );
+    }
+
+    #[test]
+    fn a_type_names_a_built_in_language() {
+        let languages = judge_model::program::Languages::built_in();
+        for (source_type, name) in [
+            ("kotlin16", "kotlin"),
+            ("csharp.mono", "csharp"),
+            ("haskell.ghc", "haskell"),
+            ("ocaml", "ocaml"),
+            ("perl.5", "perl"),
+            ("php.5", "php"),
+            ("ruby.3", "ruby"),
+            ("python.2", "python2"),
+        ] {
+            assert_eq!(language(source_type), Some(name));
+            assert!(languages.named(name).is_ok(), "{name}");
+        }
+        assert_eq!(languages_matching("python.*"), ["python", "python2"]);
     }
 
     #[test]
