@@ -31,6 +31,7 @@ mod limits;
 mod manual;
 mod merging;
 mod modules;
+mod more_languages;
 mod named_io;
 mod neighbours;
 mod outputs;
