@@ -118,6 +118,7 @@ fn grade(people: usize) -> Figures {
     command
         .current_dir(folder)
         .env("XDG_CACHE_HOME", folder.join("cache"))
+        .env("XDG_CONFIG_HOME", folder.join("config"))
         .stdout(Stdio::null());
     let (started, cpu_before) = (Instant::now(), reaped_cpu_seconds());
     let mut judge = command.spawn().expect("judge starts");

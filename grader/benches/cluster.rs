@@ -25,6 +25,7 @@ fn judge(folder: &Path, cache: &str, line: &str) -> Command {
         .args(line.split(' '))
         .current_dir(folder)
         .env("XDG_CACHE_HOME", folder.join(cache))
+        .env("XDG_CONFIG_HOME", folder.join("config"))
         .stdout(Stdio::null());
     command
 }

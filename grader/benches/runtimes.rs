@@ -52,6 +52,7 @@ fn cpu_ms(folder: &Path, settings: &str, file: &str, limit: &str) -> f64 {
     let output = judge
         .current_dir(folder)
         .env("XDG_CACHE_HOME", folder.join("cache"))
+        .env("XDG_CONFIG_HOME", folder.join("config"))
         .output()
         .unwrap();
     assert!(

@@ -75,6 +75,7 @@ impl Bench {
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command
             .env("XDG_CACHE_HOME", self.0.path().join("cache"))
+            .env("XDG_CONFIG_HOME", self.0.path().join("config"))
             .stdin(Stdio::null());
         command
             .args(line.split(' '))

@@ -3,6 +3,7 @@
 mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod listener;
 mod render;
 
 use std::process::ExitCode;

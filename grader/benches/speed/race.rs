@@ -222,6 +222,7 @@ pub fn command(folder: &Path, program: &str) -> Command {
     command
         .current_dir(folder)
         .env("XDG_CACHE_HOME", folder.join("cache"))
+        .env("XDG_CONFIG_HOME", folder.join("config"))
         // This leaves out the shims of version managers.
         .env(
             "PATH",

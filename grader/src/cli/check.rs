@@ -14,9 +14,9 @@ use super::{Status, session};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  judge check                                every problem of the workspace
-  judge check maze --against origin/main     also fail if a solution got slower
-  judge check --shard 1/4 --json 1.json      one of four CI jobs; join them with `judge report`")]
+  judge check                              every problem of the workspace
+  judge check maze --against origin/main   also fail if a solution got slower
+  judge check --shard 1/4 --json 1.json    one of four parts for `judge report`")]
 pub struct Check {
     /// A problem of the workspace, or a path [default: every problem]
     #[arg(value_name = "PROBLEM")]

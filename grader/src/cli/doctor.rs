@@ -5,12 +5,13 @@ use judge_base::cache::Cache;
 use judge_base::error::Result;
 use judge_base::units::Size;
 use judge_engine::build::default_compiler_limits;
+use judge_formats::Workspace;
 use judge_model::problem::Limits;
 use judge_sandbox::{HostCheck, ResourceLimits, SandboxPolicy};
 
 use super::flags::ExecutionArgs;
 use super::{Status, session};
-use crate::render::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, Table, paint, plain};
+use crate::render::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, paint, plain};
 
 /// Show what this machine supports, and what to change
 #[derive(Args)]
@@ -50,6 +51,9 @@ impl Doctor {
         lines.push(paint(BOLD, "languages:"));
         lines.extend(languages.lines("  "));
 
+        lines.push(paint(BOLD, "settings:"));
+        lines.extend(settings_files(session.workspace()).lines("  "));
+
         let cache = Cache::location().map_or("none; set XDG_CACHE_HOME".into(), |folder| {
             folder.display().to_string()
         });
@@ -67,6 +71,27 @@ impl Doctor {
         terminal::print(&lines, false)?;
         Ok(Status::Passed)
     }
+}
+
+/// Names the two judge.toml files, in the order in which they are applied.
+fn settings_files(workspace: &Workspace) -> Table {
+    let in_workspace = workspace
+        .root
+        .as_ref()
+        .map(|root| root.join(Workspace::FILE));
+    let mut table = Table::new("l");
+    for (owner, file) in [
+        ("yours", Workspace::user_file()),
+        ("workspace", in_workspace),
+    ] {
+        let mark = match &file {
+            Some(file) if file.exists() => paint(GOOD, "found"),
+            _ => paint(DIM, "none"),
+        };
+        let path = file.map(|file| plain(file.display())).unwrap_or_default();
+        table.row([owner.into(), mark, path]);
+    }
+    table
 }
 
 /// Lays out checks of the machine, with the remedy under each one that has failed.

@@ -54,10 +54,10 @@ pub struct ExecutionArgs {
     pub cold: bool,
 }
 
-/// How solutions are judged. These beat problem.toml, which beats judge.toml.
+/// The limits of a solution, its language, and where it reads and writes.
 #[derive(Args, Clone, Default, PartialEq)]
-#[command(next_help_heading = "Judging")]
-pub struct JudgingArgs {
+#[command(next_help_heading = "Solution")]
+pub struct SolutionArgs {
     /// CPU time for each case, such as 1.5s or 500ms [default: 2s]
     #[arg(short, long, value_name = "TIME")]
     time_limit: Option<Time>,
@@ -67,27 +67,9 @@ pub struct JudgingArgs {
     /// The size of the output [default: 64MiB or twice the answer, whichever is more]
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<Size>,
-    /// `tokens` ignores all white space, `lines` only that at line ends, `exact` none [default: tokens]
-    #[arg(long, value_name = "MODE", value_parser = one_of::<Mode>(&["tokens", "lines", "exact"]))]
-    compare: Option<Mode>,
-    /// Absolute or relative error allowed in real numbers, such as 1e-6
-    #[arg(long, value_name = "ERROR", value_parser = tolerance)]
-    tolerance: Option<f64>,
-    /// Let letter case not count in the comparison
-    #[arg(long)]
-    ignore_case: bool,
     /// The language or dialect of solutions, such as pypy, cpp17 or rust2021 [default: by extension]
     #[arg(long, value_name = "NAME")]
     lang: Option<String>,
-    /// A program that decides whether an output is right, as source or executable
-    #[arg(long, value_name = "FILE")]
-    checker: Option<PathBuf>,
-    /// A program that the solution talks to
-    #[arg(long, value_name = "FILE")]
-    interactor: Option<PathBuf>,
-    /// How the checker or interactor is called [default: testlib]
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms"]))]
-    protocol: Option<Protocol>,
     /// Standard streams, the files STEM.in and STEM.out, or either [default: auto]
     #[arg(long, value_name = "WAY", value_parser = one_of::<IoMode>(&["auto", "stdio", "file"]))]
     io: Option<IoMode>,
@@ -97,18 +79,58 @@ pub struct JudgingArgs {
     /// Take test files byte for byte, keeping their BOMs, CRLFs and missing last newlines
     #[arg(long)]
     raw: bool,
+}
+
+impl SolutionArgs {
+    /// Returns the layer of settings that these flags give.
+    pub fn settings(&self) -> Settings {
+        Settings {
+            time: self.time_limit,
+            memory: self.memory_limit,
+            output: self.output_limit,
+            language: self.lang.clone(),
+            io: self.io,
+            io_name: self.io_name.clone(),
+            raw: self.raw.then_some(true),
+            ..Settings::default()
+        }
+    }
+}
+
+/// How solutions are judged. These beat problem.toml, which beats judge.toml.
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "Judging")]
+pub struct JudgingArgs {
+    /// `tokens` ignores all white space, `lines` only that at line ends, `exact` none [default: tokens]
+    #[arg(long, value_name = "MODE", value_parser = one_of::<Mode>(&["tokens", "lines", "exact"]))]
+    compare: Option<Mode>,
+    /// Absolute or relative error allowed in real numbers, such as 1e-6
+    #[arg(long, value_name = "ERROR", value_parser = tolerance)]
+    tolerance: Option<f64>,
+    /// Let letter case not count in the comparison
+    #[arg(long)]
+    ignore_case: bool,
+    /// A program that decides whether an output is right, or one of testlib's: std::wcmp, std::rcmp6, std::uncmp, ...
+    #[arg(long, value_name = "FILE")]
+    checker: Option<PathBuf>,
+    /// A program that the solution talks to
+    #[arg(long, value_name = "FILE")]
+    interactor: Option<PathBuf>,
+    /// How the checker or interactor is called [default: testlib]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms"]))]
+    protocol: Option<Protocol>,
     /// List the inputs that have no answer, and judge the other cases
     #[arg(long)]
     skip_unanswered: bool,
+    #[command(flatten)]
+    solution: SolutionArgs,
 }
 
 impl JudgingArgs {
     /// Returns a note for a command that keeps its results, if these flags may change the rules.
     pub fn stale_result_note(&self) -> Option<String> {
-        let without_language = Self {
-            lang: None,
-            ..self.clone()
-        };
+        let mut without_language = self.clone();
+        without_language.solution.lang = None;
         if without_language == Self::default() {
             return None;
         }
@@ -128,19 +150,13 @@ impl JudgingArgs {
     /// Returns the layer of settings that these flags give.
     pub fn settings(&self) -> Settings {
         Settings {
-            time: self.time_limit,
-            memory: self.memory_limit,
-            output: self.output_limit,
             compare: self.compare,
             tolerance: self.tolerance,
             ignore_case: self.ignore_case.then_some(true),
-            language: self.lang.clone(),
             checker: self.checker.clone(),
             interactor: self.interactor.clone(),
             protocol: self.protocol,
-            io: self.io,
-            io_name: self.io_name.clone(),
-            raw: self.raw.then_some(true),
+            ..self.solution.settings()
         }
     }
 }

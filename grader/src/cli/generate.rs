@@ -14,7 +14,7 @@ use crate::render::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, GOOD, paint, plain
 #[command(after_help = "\
 Examples:
   judge gen maze       write the cases that maze's problem.toml lists
-  judge gen --check    for CI: write nothing, and fail if any data is out of date")]
+  judge gen --check    for CI: only fail if any data is out of date")]
 pub struct Generate {
     /// A problem of the workspace, or a folder with a problem.toml [default: every problem]
     #[arg(value_name = "PROBLEM")]

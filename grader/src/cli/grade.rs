@@ -16,11 +16,11 @@ use crate::render::html::Feedback;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  judge grade class/ --csv marks.csv            every problem of the workspace
-  judge grade class/ tests/sum --html all.html  class/ann/sum.c and the like, on a folder of tests
-  judge grade class/ maze --feedback pages/     a page to give to each person
+  judge grade class/ --csv marks.csv             every problem of the workspace
+  judge grade class/ tests/sum --html all.html   class/ann/sum.c and the like
+  judge grade class/ maze --feedback pages/      a page to give to each person
 
-Finished work is kept: run it again to resume, or to judge only what has changed.")]
+Finished work is kept: run it again to resume, or to judge what has changed.")]
 pub struct Grade {
     /// Holds PERSON/PROBLEM.EXT or PERSON/PROBLEM/PROBLEM.EXT
     #[arg(value_name = "DIR")]

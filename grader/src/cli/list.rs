@@ -16,9 +16,10 @@ use crate::render::terminal::{self, BOLD, DIM, Table, paint, plain};
 #[command(after_help = "\
 Examples:
   judge list            the workspace's problems
-  judge list tests/     which files judge takes for cases")]
+  judge list tests/     which files judge takes for cases
+  judge list b.cpp      the cases that belong to a source")]
 pub struct List {
-    /// A problem of the workspace, or a path [default: every problem]
+    /// A problem of the workspace, a path, or a source whose tests are meant [default: every problem]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<String>,
 }
@@ -26,7 +27,13 @@ pub struct List {
 impl List {
     pub fn execute(&self) -> Result<Status> {
         let (session, _) = session::open(&ExecutionArgs::default())?;
-        let problems = session.read(LoadMode::Whole, &self.problems, &Settings::default())?;
+        let no_flags = Settings::default();
+        let problems = match &self.problems[..] {
+            [source] if session.is_source(source, &no_flags)? => {
+                vec![session.read_tests_of(source, &no_flags)?.problem]
+            }
+            names => session.read(LoadMode::Whole, names, &no_flags)?,
+        };
         let mut table = Table::new("lrrrrl");
         table.header(["problem", "cases", "time", "memory", "solutions", "title"]);
         for problem in &problems {

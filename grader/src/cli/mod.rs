@@ -2,6 +2,7 @@
 //!
 //! The doc comments on the flags and commands are the text of `--help`.
 
+mod add;
 mod against;
 mod board;
 mod check;
@@ -10,8 +11,10 @@ mod doctor;
 mod flags;
 mod generate;
 mod grade;
+mod input;
 mod interrupt;
 mod list;
+mod listen;
 mod new;
 mod outputs;
 mod repeat;
@@ -21,6 +24,7 @@ mod session;
 mod shell;
 mod stress;
 mod submit;
+mod try_out;
 mod watch;
 mod worker;
 
@@ -41,10 +45,13 @@ use crate::render::{github, terminal};
     max_term_width = 110,
     after_help = "\
 Examples:
-  judge run tests/ sol.cpp     judge a source file on a folder of tests
+  judge listen                 get problems from the browser
+  judge run b.cpp              judge a source on the tests that belong to it
+  judge run tests/ sol.cpp     judge a source on a folder of tests
   judge run maze               judge a workspace problem's reference solver
 
-Exit codes: 0 passed, 1 a solution failed, 2 bad usage or data, 3 the judge could not decide, 130 interrupted."
+Exit codes: 0 passed, 1 a solution failed, 2 bad usage or data, 3 the judge
+could not decide, 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -54,6 +61,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Try(try_out::Try),
+    Add(add::Add),
+    Listen(listen::Listen),
     Check(check::Check),
     Submit(submit::Submit),
     Board(board::Board),
@@ -136,6 +146,9 @@ fn execute(command: Command) -> Result<Status> {
     prepare_process()?;
     match command {
         Command::Run(run) => run.execute(),
+        Command::Try(try_out) => try_out.execute(),
+        Command::Add(add) => add.execute(),
+        Command::Listen(listen) => listen.execute(),
         Command::Check(check) => check.execute(),
         Command::Submit(submit) => submit.execute(),
         Command::Board(board) => board.execute(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use judge_base::error::{Error, Result};
 use judge_base::{output, text};
-use judge_model::report::{Report, json};
+use judge_model::report::{Command, Report, json};
 
 use super::Status;
 use crate::render::github::{self, Escapes};
@@ -15,9 +15,9 @@ use crate::render::{csv, html, junit};
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reports (`-` is standard output)")]
 pub struct Outputs {
-    /// List every case
+    /// List every case; `run` also shows the standard error of those that pass
     #[arg(short, long)]
-    verbose: bool,
+    pub verbose: bool,
     /// Write the report as JSON
     #[arg(long, value_name = "PATH")]
     json: Option<PathBuf>,
@@ -114,6 +114,19 @@ impl Format {
 }
 
 impl Outputs {
+    /// Returns the outputs of a command that has only the flag `--json`.
+    pub fn only_json(json: Option<PathBuf>) -> Self {
+        Self {
+            json,
+            ..Self::default()
+        }
+    }
+
+    /// Returns whether a report goes to standard output.
+    pub fn takes_stdout(&self) -> bool {
+        self.wanted().any(|(path, _)| output::is_stdout(path))
+    }
+
     /// Returns each format that the user has asked for, with its path.
     fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
         let formats = [
@@ -215,9 +228,10 @@ impl Outputs {
                 ));
             }
         }
+        // `try` leaves standard output to the solution.
         terminal::print_verbatim(
             &screen,
-            self.wanted().any(|(path, _)| output::is_stdout(path)),
+            self.takes_stdout() || report.command == Command::Try,
         )
         .map_err(|error| error.context("cannot show the results"))
     }

@@ -1,38 +1,66 @@
-//! Writes the command line that repeats one failing case.
+//! Writes the command lines that repeat one failing case, and that show all of it.
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Args, CommandFactory};
+use judge_base::text;
 use judge_model::program::Source;
+use judge_model::report::CaseResult;
 use judge_workflows::JudgedSolution;
 
 use super::Cli;
-use super::flags::{ExecutionArgs, JudgingArgs};
+use super::flags::{ExecutionArgs, JudgingArgs, SolutionArgs};
+use crate::render::terminal::Commands;
 
-/// Returns the command that judges one case of a solution again, with the flags of this process.
-pub fn command(judged: &JudgedSolution, case: &str) -> String {
+/// The file that is offered for a large output. No layout of tests would take it for an answer.
+const OUTPUT_FILE: &str = "got.txt";
+
+/// Returns the commands for one case of a solution. They have the flags of this process.
+pub fn commands(judged: &JudgedSolution, case: &CaseResult) -> Commands {
     let JudgedSolution { problem, solution } = judged;
-    let mut words = vec!["judge".into(), "run".into(), problem.address.clone()];
-    if !matches!(solution.source, Source::Command(_)) {
-        words.push(solution.name.clone());
+    let (name, command) = match &solution.source {
+        Source::Command(command) => (None, [&["--".into()], &command[..]].concat()),
+        _ => (Some(solution.name.as_str()), Vec::new()),
+    };
+    // A source that has found its own tests stands for them.
+    let address = Some(problem.address.as_str()).filter(|address| Some(*address) != name);
+    let line = |start: &[Option<&str>], flags: Vec<String>| {
+        let mut words: Vec<String> = start.iter().flatten().map(|it| it.to_string()).collect();
+        if case.name.starts_with('-') {
+            words.push(format!("--case={}", case.name));
+        } else {
+            words.extend(["--case".into(), case.name.clone()]);
+        }
+        format!(
+            "judge {}",
+            shell_words::join([words, flags, command.clone()].concat())
+        )
+    };
+
+    let mut whole = Vec::new();
+    if let Some(detail) = case.detail.as_ref().filter(|detail| detail.cut)
+        && let Some(stored) = problem.cases.iter().find(|it| it.name == case.name)
+    {
+        let quoted = |path| shell_words::quote(&text::path(path)).into_owned();
+        whole.push(format!("less {}", quoted(&stored.input)));
+        if problem.task.kind().interactor().is_none() {
+            let start = [Some("try"), name, address.and(Some("--problem")), address];
+            let try_out = line(&start, given_flags::<SolutionArgs>());
+            whole.push(format!("{try_out} > {OUTPUT_FILE}"));
+            let answer = stored.answer.as_ref().filter(|_| !detail.diff.is_empty());
+            whole.extend(answer.map(|answer| format!("diff {} {OUTPUT_FILE}", quoted(answer))));
+        }
     }
-    if case.starts_with('-') {
-        words.push(format!("--case={case}"));
-    } else {
-        words.extend(["--case".into(), case.into()]);
+    Commands {
+        repeat: line(&[Some("run"), address, name], given_flags::<JudgingArgs>()),
+        whole,
     }
-    words.extend(judging_flags());
-    if let Source::Command(command) = &solution.source {
-        words.push("--".into());
-        words.extend_from_slice(command);
-    }
-    shell_words::join(words)
 }
 
-/// Returns the flags of this process that can change a verdict. It parses the arguments again, so that
-/// each value is written as the user typed it.
-fn judging_flags() -> Vec<String> {
+/// Returns the flags of this process that are among `Flags`, or that change how programs run. It
+/// parses the arguments again, so that each value is written as the user typed it.
+fn given_flags<Flags: Args>() -> Vec<String> {
     let debug = Arg::new("debug").long("debug").action(ArgAction::SetTrue);
-    let flags = JudgingArgs::augment_args(clap::Command::new(""));
+    let flags = Flags::augment_args(clap::Command::new(""));
     let flags = ExecutionArgs::augment_args(flags).arg(debug);
     let matches = Cli::command().get_matches();
     let Some((_, given)) = matches.subcommand() else {

@@ -15,7 +15,7 @@ use super::outputs::Outputs;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  judge report shard-*.json --junit all.xml    fails if a shard is missing, or has failed
+  judge report shard-*.json --junit all.xml   fails if a shard is missing
   judge report run.json --html run.html")]
 pub struct Report {
     /// A report that --json wrote

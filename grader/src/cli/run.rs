@@ -13,14 +13,15 @@ use super::{Status, session};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  judge run maze                         the reference solver of a workspace problem
-  judge run tests/ sol.cpp -t 1s         a source file, on a folder of tests
-  judge run tests/ -- python3 sol.py     any command
+  judge run b.cpp                      a source, on the tests that belong to it
+  judge run maze                       the reference of a workspace problem
+  judge run tests/ sol.cpp -t 1s       a source, on a folder of tests
+  judge run tests/ -- python3 sol.py   any command
   judge run maze sol.cpp --case sample --debug --watch")]
 pub struct Run {
-    /// A problem of the workspace, a folder of tests, a package or a contest [default: every problem]
+    /// A problem of the workspace, a folder of tests, a package or a contest; or a source alone, whose tests are then found [default: every problem]
     problem: Option<String>,
-    /// A source file, a folder of sources, an executable, or a solution's name [default: reference]
+    /// A source file, a folder of sources, an executable, or a solution's name. SOLUTION@REV is that at a git revision [default: reference]
     #[arg(value_name = "SOLUTION")]
     solutions: Vec<String>,
     /// A command to judge. It runs with no shell, and may read the files that it names
@@ -78,6 +79,7 @@ impl Run {
             command: self.command.clone(),
             debug: self.debug,
             fail_fast: self.selection.fail_fast,
+            keeps_stderr: self.outputs.verbose,
             load: self.judging.load_options(&self.selection.cases),
             gate: self.gate.options(),
         }

@@ -55,7 +55,7 @@ impl Screen {
     pub fn deliver_judgement(&self, outputs: &Outputs, judgement: &Judgement) -> Result<Status> {
         self.end_progress();
         outputs.deliver(&judgement.report, &|index, case| {
-            Some(repeat::command(judgement.solutions.get(index)?, &case.name))
+            Some(repeat::commands(judgement.solutions.get(index)?, case))
         })
     }
 }

@@ -19,11 +19,11 @@ use super::{Status, interrupt, session};
     after_help = "\
 Examples:
   judge stress walk sol.cpp --save found/
-  judge stress maze sol.cpp --case large/random-1      shrink a case that it fails
+  judge stress maze sol.cpp --case large/random-1   shrink a case that it fails
   judge stress sol.cpp --generator gen.py --reference brute.py"
 )]
 pub struct Stress {
-    /// A problem of the workspace, or a path; may be left out with --generator and --reference
+    /// A problem of the workspace, or a path [default: the one that the solution belongs to, if any]
     problem: Option<String>,
     /// A source file, a folder of sources, an executable, or a solution's name
     solution: String,

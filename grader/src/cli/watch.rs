@@ -71,6 +71,9 @@ impl Watched {
         if let Some(root) = &workspace.root {
             self.watch(&root.join(Workspace::FILE));
         }
+        if let Some(file) = Workspace::user_file() {
+            self.watch(&file);
+        }
     }
 
     fn watch(&mut self, path: &Path) {

@@ -16,8 +16,8 @@ use super::flags::ExecutionArgs;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  judge worker --nats nats://server:4222             on each machine that should judge
-  judge grade class/ --nats nats://server:4222       on the one that has the submissions")]
+  judge worker --nats nats://server:4222         on each machine that judges
+  judge grade class/ --nats nats://server:4222   on the one that has the work")]
 pub struct Worker {
     /// The NATS server, started with `nats-server -js`
     #[arg(long, value_name = "URL")]

@@ -114,7 +114,11 @@ impl Suite {
 
 impl Test {
     fn of_case(report: &Report, case: &CaseResult) -> Self {
-        let outcome = Outcome::of(report, case.verdict, case.verdict == Verdict::Ac);
+        let outcome = Outcome::of(
+            report,
+            case.verdict,
+            matches!(case.verdict, Verdict::Ac | Verdict::Ok),
+        );
         let details = match outcome {
             Outcome::Passed => String::new(),
             _ => without_colour(&terminal::failure(case)),

@@ -161,3 +161,40 @@ fn a_language_for_a_target_or_a_command_gets_a_warning() {
         .exits(0)
         .never_says("does not apply");
 }
+
+#[test]
+fn an_old_target_is_built_with_the_library_of_then() {
+    let desk = project();
+    crate::revisions::commit(&desk);
+    desk.write("kit/src/lib.rs", "pub fn two() -> u8 { 3 }");
+    judge(
+        &desk,
+        "run sum reference@main alt@main kit/src/bin/alt.rs@main alt --json -",
+    )
+    .gets("AC AC AC WA");
+}
+
+#[test]
+fn the_project_in_which_the_user_works_needs_no_workspace() {
+    let desk = Desk::new();
+    let package =
+        |name| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
+    desk.write("kit/Cargo.toml", package("kit"));
+    desk.write("kit/src/lib.rs", "pub fn two() -> u8 { 2 }");
+    desk.write(
+        "round/Cargo.toml",
+        package("round") + "[dependencies]\nkit.path = '../kit'",
+    );
+    desk.write("round/src/bin/b.rs", MAIN);
+    desk.case("round/b/1", "", "2\n");
+    let mut inside = desk.command("run src/bin/b.rs");
+    Outcome::of(
+        inside
+            .current_dir(desk.path("round"))
+            .env_remove("CARGO_TARGET_DIR"),
+    )
+    .exits(0);
+    judge(&desk, "run round/b round/src/bin/b.rs")
+        .exits(1)
+        .says("run judge inside that project");
+}

@@ -42,11 +42,12 @@ fn shell(desk: &Desk, script: &str) -> Outcome {
         shell
             .env("PATH", path)
             .env("XDG_CACHE_HOME", desk.cache())
+            .env("XDG_CONFIG_HOME", desk.path("../config"))
             .env_remove("GITHUB_ACTIONS"),
     )
 }
 
-fn command_names(desk: &Desk) -> Vec<String> {
+pub fn command_names(desk: &Desk) -> Vec<String> {
     let help = desk.judge("--help").exits(0).stdout;
     let listed = help
         .split("Commands:\n")
@@ -127,6 +128,8 @@ fn stage() -> Desk {
         mv problems/walk/solutions/wrong_answer/{overflow,visited_start}.c
         for name in sol a old new fast; do cp problems/maze/solutions/accepted/sum.c $name.cpp; done
         cp sol.cpp sol.c
+        cp sol.cpp b.cpp
+        mkdir b && cp testdata/maze/sample/* b && printf '2\n40 2\n' > big.in && echo 42 > big.ans
         cp -r testdata/maze tests
         mkdir -p library class/ann tests/sum home/.local/{lib/python3.13,share/bash-completion/completions} home/.config/fish/completions
         cp tests/sample/* tests/sum
@@ -139,7 +142,7 @@ fn stage() -> Desk {
         judge run maze --json run.json
         for shard in 1 2; do judge check --shard $shard/2 --json shard-$shard.json; done
         git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm test
-        git update-ref refs/remotes/origin/main HEAD"#;
+        git branch -M main && git update-ref refs/remotes/origin/main HEAD"#;
     shell(&desk, script).exits(0);
     desk
 }
@@ -148,9 +151,9 @@ fn stage() -> Desk {
 #[ignore = "needs g++, python3 and git"]
 fn every_example_runs() {
     let desk = stage();
-    // The tests of watching and of the cluster start these as the servers that they are.
+    // The tests of watching, listening and the cluster start these as the servers that they are.
     let runs_to_an_end = |line: &String| {
-        !["--watch", "--nats", "| man"]
+        !["--watch", "--nats", "| man", "judge listen"]
             .iter()
             .any(|part| line.contains(part))
     };
@@ -161,6 +164,12 @@ fn every_example_runs() {
             .unwrap()
             .replace("~/", "home/")
             .replace(" --for 30s", " --for 1s");
+        // A user would type these.
+        let line = match line.trim_end() {
+            "judge try b.cpp" => format!("{line} < big.in"),
+            "judge add b.cpp" => format!("{line} --answer big.ans < big.in"),
+            _ => line,
+        };
         let is_stress = line.starts_with("judge stress");
         let outcome = shell(
             &desk,
@@ -230,6 +239,7 @@ fn every_field_and_key_is_documented() {
     desk.write("class/ann/add.c", "");
     for command in [
         "check",
+        "try --problem add --case sample -- cat",
         "compare add sum sum --for 0.1s",
         "stress add overflow",
         "submit add overflow",

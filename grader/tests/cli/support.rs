@@ -105,7 +105,9 @@ impl Desk {
             .current_dir(self.path(""))
             .stdin(Stdio::null());
         command.env("XDG_CACHE_HOME", self.cache());
+        command.env("XDG_CONFIG_HOME", self.path("../config"));
         for name in [
+            "COLUMNS",
             "NO_COLOR",
             "CLICOLOR_FORCE",
             "GITHUB_ACTIONS",
@@ -118,6 +120,33 @@ impl Desk {
 
     pub fn judge(&self, line: &str) -> Outcome {
         Outcome::of(&mut self.command(line))
+    }
+
+    /// Like `judge`, with this text on standard input, which is a pipe.
+    pub fn piped(&self, line: &str, input: &str) -> Outcome {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        std::io::Write::write_all(&mut writer, input.as_bytes()).unwrap();
+        drop(writer);
+        Outcome::of(self.command(line).stdin(reader))
+    }
+
+    /// Like `judge`, on a terminal of 80 columns at which `typed` is typed. `\x04` is Ctrl-D.
+    pub fn on_terminal(&self, line: &str, typed: &str) -> Outcome {
+        self.write("../typed", typed);
+        let judge = self.command("");
+        let line = format!("stty cols 80 rows 24; {} {line}", shell_words::quote(JUDGE));
+        let mut script = Command::new("script");
+        for (name, value) in judge.get_envs() {
+            match value {
+                Some(value) => script.env(name, value),
+                None => script.env_remove(name),
+            };
+        }
+        script
+            .args(["-qec", &line, "/dev/null"])
+            .env("NO_COLOR", "1");
+        let typed = fs::File::open(self.path("../typed")).unwrap();
+        Outcome::of(script.current_dir(self.path("")).stdin(typed))
     }
 
     /// Like `judge`, with the JSON report on standard output and the screen on standard error.

@@ -78,3 +78,22 @@ fn every_kind_of_save_is_judged_until_ctrl_c() {
 fn with_nothing_to_watch_it_ends() {
     Desk::new().judge("run nothing a.c --watch").exits(2);
 }
+
+#[test]
+fn a_source_alone_is_watched_with_the_cases_of_its_editor() {
+    let desk = Desk::new();
+    desk.c("b.c", r#"puts("1");"#);
+    let keep = |answer| {
+        desk.write(
+            ".cph/.b.c_0a.prob",
+            crate::own_tests::prob("b.c", &[("", answer)]),
+        )
+    };
+    keep("1");
+    let watcher = Watcher::start(&desk, "run b.c --watch");
+    watcher.awaits("1/1 case passed");
+    keep("22");
+    watcher.awaits("expected \"22\"");
+    desk.c("b.c", r#"puts("22");"#);
+    watcher.awaits("1/1 case passed");
+}

@@ -5,9 +5,10 @@
 
 use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -21,6 +22,22 @@ const PRIVATE_FOLDER_MODE: u32 = 0o700;
 pub fn host_name() -> String {
     let system = rustix::system::uname();
     system.nodename().to_string_lossy().into_owned()
+}
+
+/// Returns the folder that an XDG variable names, or else the one with this name in the home
+/// folder. The specification says to ignore a relative path.
+pub fn user_folder(variable: &str, default_name: &str) -> Option<PathBuf> {
+    match std::env::var_os(variable).map(PathBuf::from) {
+        Some(named) if named.is_absolute() => Some(named),
+        _ => Some(std::env::home_dir()?.join(default_name)),
+    }
+}
+
+/// Returns the reading end of a new pipe, as a file that a program can be given, and its writing
+/// end.
+pub fn pipe() -> io::Result<(File, io::PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    Ok((OwnedFd::from(reader).into(), writer))
 }
 
 /// Returns a path from which the running executable can be read, even after it has been replaced on

@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 use crate::os;
+use crate::text::FromStart;
 
 /// Returns whether a path stands for standard output, as `-` does.
 pub fn is_stdout(path: &Path) -> bool {
@@ -65,6 +66,13 @@ pub fn write(path: &Path, render: impl FnOnce(&mut dyn Write) -> io::Result<()>)
         replace_file(path, write_buffered)
     };
     written.map_err(|error| Error::judge(format!("cannot write {}: {error}", path.display())))
+}
+
+/// Writes all of an open file to `path`, as [`write()`] does.
+pub fn copy(file: &File, path: &Path) -> Result<()> {
+    write(path, |out| {
+        io::copy(&mut FromStart::new(file), out).map(drop)
+    })
 }
 
 /// Treats a closed pipe as success. A reader such as `head` closes the pipe when it has seen

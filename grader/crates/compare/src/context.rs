@@ -3,7 +3,7 @@
 
 use std::io::{self, Read};
 
-use judge_base::text::byte_order_mark;
+use judge_base::text::{byte_order_mark, is_small};
 use memchr::{memchr_iter, memrchr};
 
 use super::token::is_space;
@@ -83,6 +83,11 @@ impl Context {
         } else {
             bytes.iter().filter(|&&byte| !is_continuation(byte)).count() as u64
         };
+    }
+
+    /// Returns whether the file is so small that it is shown whole.
+    pub fn is_small(&self) -> bool {
+        !self.cut_before && !self.cut_after && is_small(&self.window)
     }
 
     /// Returns the part of the window before the difference.

@@ -1,4 +1,5 @@
-//! Draws a few lines of both files around the first difference. Nothing here decides a verdict.
+//! Draws two small files whole, and of larger ones a few lines around the first difference. Nothing
+//! here decides a verdict.
 
 use std::io;
 use std::ops::Range;
@@ -15,20 +16,44 @@ use super::stream::Sizes;
 use super::token::{is_space, leading_token, trailing_token};
 use super::{DiffLine, Mode, Rule, Side};
 
-/// The number of matching lines that are shown next to a change.
-const CONTEXT_LINES: usize = 2;
-/// The most lines that one change shows of each side.
-const MAX_CHANGED_LINES: usize = 3;
-/// The most rows in a diff, not counting the last one, which says what is omitted.
-const MAX_ROWS: usize = 11;
-/// The number of lines of each side that are matched with each other.
-const WINDOW_LINES: usize = 24;
+/// How much of two files a diff shows.
+#[derive(Clone, Copy)]
+struct Extent {
+    /// The number of matching lines that are shown next to a change.
+    context_lines: usize,
+    /// The most lines that one change shows of each side.
+    changed_lines: usize,
+    /// The most rows, not counting the last one, which says what is omitted.
+    rows: usize,
+    /// The number of lines of each side that are matched with each other.
+    window_lines: usize,
+    /// The number of columns to which a row is cut.
+    width: usize,
+}
+
+impl Extent {
+    /// Two small files are shown whole.
+    const WHOLE: Self = Self {
+        context_lines: usize::MAX,
+        changed_lines: usize::MAX,
+        rows: usize::MAX,
+        window_lines: usize::MAX,
+        width: usize::MAX,
+    };
+    /// Of larger ones, a diff shows what fits a terminal of 80 columns beside the line numbers.
+    const PART: Self = Self {
+        context_lines: 2,
+        changed_lines: 3,
+        rows: 11,
+        window_lines: 24,
+        width: 66,
+    };
+}
+
 /// The time after which the matching of lines settles for a rough result.
 const DEADLINE: Duration = Duration::from_millis(100);
-/// The number of columns to which a row is cut.
-const WIDTH: usize = 100;
 /// The number of columns that a cut row keeps from its difference on.
-const WIDTH_AFTER: usize = 40;
+const WIDTH_AFTER: usize = 30;
 
 /// One line of the output or of the answer.
 struct Line<'a> {
@@ -40,6 +65,8 @@ struct Line<'a> {
     is_complete: bool,
     /// The index of the first difference, if this line holds it.
     difference: Option<usize>,
+    /// The number of columns to which its row is cut.
+    width: usize,
 }
 
 /// The lines of one side, starting with the one that holds the first difference.
@@ -60,17 +87,22 @@ struct Hunk {
 /// Returns the rows of the diff: some matching lines, the first changes, and a count of what is
 /// left out.
 pub fn draw(rule: Rule, mut output: Context, mut answer: Context) -> io::Result<Vec<DiffLine>> {
+    let extent = if output.is_small() && answer.is_small() {
+        Extent::WHOLE
+    } else {
+        Extent::PART
+    };
     align_lines(rule, &mut output, &mut answer)?;
-    let mut rows = leading_rows(&output);
-    let output = Lines::of(&output, rule.mode);
-    let answer = Lines::of(&answer, rule.mode);
+    let mut rows = leading_rows(&output, extent);
+    let output = Lines::of(&output, rule.mode, extent);
+    let answer = Lines::of(&answer, rule.mode, extent);
     let mut answer_shown = 0;
     let mut output_shown = 0;
     for hunk in hunks(rule, &output, &answer)? {
         let limit = if hunk.equal {
-            CONTEXT_LINES
+            extent.context_lines
         } else {
-            MAX_CHANGED_LINES
+            extent.changed_lines
         };
         let expected = &answer.loaded[hunk.answer.clone()][..hunk.answer.len().min(limit)];
         let got = &output.loaded[hunk.output.clone()][..hunk.output.len().min(limit)];
@@ -79,7 +111,7 @@ pub fn draw(rule: Rule, mut output: Context, mut answer: Context) -> io::Result<
         } else {
             changed_rows(rule, got, expected)?
         };
-        if rows.len() + drawn.len() > MAX_ROWS {
+        if rows.len() + drawn.len() > extent.rows {
             break;
         }
         rows.extend(drawn);
@@ -125,7 +157,7 @@ fn align_lines(rule: Rule, output: &mut Context, answer: &mut Context) -> io::Re
 
 /// Returns rows for the output's last whole lines before the difference, which the rule has
 /// accepted.
-fn leading_rows(output: &Context) -> Vec<DiffLine> {
+fn leading_rows(output: &Context, extent: Extent) -> Vec<DiffLine> {
     let before = output.before();
     let lines = before[..line_start(before)].split_inclusive(|&byte| byte == b'\n');
     let mut lines: Vec<&[u8]> = lines.collect();
@@ -133,9 +165,9 @@ fn leading_rows(output: &Context) -> Vec<DiffLine> {
         // The window may start in the middle of its first line.
         lines.remove(0);
     }
-    let shown = &lines[lines.len().saturating_sub(CONTEXT_LINES)..];
+    let shown = &lines[lines.len().saturating_sub(extent.context_lines)..];
     let numbers = output.line - shown.len() as u64..;
-    let row = |(number, &bytes)| Line::new(number, bytes).row(Side::Both, 0);
+    let row = |(number, &bytes)| Line::new(number, bytes, extent.width).row(Side::Both, 0);
     numbers.zip(shown).map(row).collect()
 }
 
@@ -145,7 +177,7 @@ fn line_start(before: &[u8]) -> usize {
 }
 
 impl<'a> Lines<'a> {
-    fn of(context: &'a Context, mode: Mode) -> Self {
+    fn of(context: &'a Context, mode: Mode, extent: Extent) -> Self {
         let (window, at) = context.window();
         let start = line_start(context.before());
         let mut rest = &window[start..];
@@ -164,12 +196,12 @@ impl<'a> Lines<'a> {
             unread: (context.total_lines + 1).saturating_sub(context.line),
         };
         for (number, bytes) in (context.line..).zip(rest.split_inclusive(|&byte| byte == b'\n')) {
-            let mut line = Line::new(number, bytes);
+            let mut line = Line::new(number, bytes, extent.width);
             line.is_complete = bytes.ends_with(b"\n") || !context.cut_after;
             if number == context.line {
                 line.is_complete &= start > 0 || !context.cut_before;
                 line.difference = Some(at - start);
-            } else if !line.is_complete || lines.loaded.len() == WINDOW_LINES {
+            } else if !line.is_complete || lines.loaded.len() == extent.window_lines {
                 return lines;
             }
             lines.unread -= 1;
@@ -196,12 +228,13 @@ impl<'a> Lines<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn new(number: u64, bytes: &'a [u8]) -> Self {
+    fn new(number: u64, bytes: &'a [u8], width: usize) -> Self {
         Line {
             number,
             bytes,
             is_complete: true,
             difference: None,
+            width,
         }
     }
 
@@ -226,7 +259,7 @@ impl<'a> Line<'a> {
         DiffLine {
             side,
             number: self.number,
-            text: cut_around(text, focus..focus).0,
+            text: cut_around(text, focus..focus, self.width).0,
             mark: None,
         }
     }
@@ -248,7 +281,11 @@ impl<'a> Line<'a> {
         } else {
             at..at + spaces.max(leading_token(&text[at..]).len())
         };
-        let (text, mark) = cut_around(text, character_start(text, marked.start)..marked.end);
+        let (text, mark) = cut_around(
+            text,
+            character_start(text, marked.start)..marked.end,
+            self.width,
+        );
         DiffLine {
             side,
             number: self.number,
@@ -260,11 +297,11 @@ impl<'a> Line<'a> {
 
 /// Escapes a line and cuts it to the width of a row. Returns that text, and where `marked` is in
 /// it.
-fn cut_around(bytes: &[u8], marked: Range<usize>) -> (String, (usize, usize)) {
+fn cut_around(bytes: &[u8], marked: Range<usize>, width: usize) -> (String, (usize, usize)) {
     let (before, after) = bytes.split_at(marked.start);
     let reserved = visible_start(after, WIDTH_AFTER).width();
-    let before = visible_end(before, WIDTH - reserved);
-    let room = WIDTH.saturating_sub(before.width());
+    let before = visible_end(before, width - reserved);
+    let room = width.saturating_sub(before.width());
     let after = visible_start(after, room);
     let inside = visible_start(&bytes[marked], room);
     let length = if after.starts_with(&inside) {

@@ -2,8 +2,9 @@
 //!
 //! [`compare`] goes by a [`Rule`]. Its `scan` module alone decides, and yields only an offset in
 //! each file. The other modules run only for a wrong output: `context` reads the bytes around those
-//! offsets again, and `message` and `diff` describe them. [`Standard`] is a separate comparison,
-//! which behaves like the standard checkers of testlib.
+//! offsets again, `message` and `diff` describe them, and `near_miss` finds a flag that would let
+//! the output pass. [`Standard`] is a separate comparison, which behaves like the standard checkers
+//! of testlib.
 //!
 //! This crate is internal to judge, and has no stable API.
 
@@ -13,6 +14,7 @@ mod context;
 mod diff;
 mod message;
 mod mismatch;
+mod near_miss;
 mod number;
 mod rule;
 mod scan;
@@ -61,7 +63,7 @@ pub fn compare(
     let mut answer = Context::read(files.answer(), difference.answer)?;
     context::align_to_character(&mut output, &mut answer);
     let mut message = message::describe(rule, difference.kind, &output, &answer);
-    if let Some(hint) = files.near_miss(rule)? {
+    if let Some(hint) = near_miss::of_rule(&files, rule)? {
         message = format!("{message}; {hint}");
     }
     let diff = diff::draw(rule, output, answer)?;
@@ -69,7 +71,7 @@ pub fn compare(
 }
 
 /// The two files of a comparison, which can be read from their start any number of times.
-struct Files<'a> {
+pub(crate) struct Files<'a> {
     output: &'a File,
     answer: &'a File,
     raw_answer: bool,
@@ -91,63 +93,5 @@ impl Files<'_> {
 
     fn first_difference(&self, rule: Rule) -> io::Result<Option<Difference>> {
         scan::first_difference(rule, &mut self.output(), &mut self.answer(), Sizes::NORMAL)
-    }
-
-    /// Returns a hint if a looser rule than the one that failed would accept the whole output.
-    fn near_miss(&self, rule: Rule) -> io::Result<Option<&'static str>> {
-        /// Outputs that agree this closely were most likely meant to be compared with a tolerance.
-        const CLOSE: Tolerance = Tolerance {
-            absolute: 1e-4,
-            relative: 1e-4,
-            covers_integers: false,
-        };
-        let accepts = |looser: Rule| -> io::Result<bool> {
-            Ok(looser != rule && self.first_difference(looser)?.is_none())
-        };
-        let loosest = Rule {
-            mode: Mode::Tokens,
-            ignore_case: true,
-            tolerance: rule.tolerance.or(Some(CLOSE)),
-        };
-        // Most wrong outputs fail this too, which saves trying each rule below.
-        if !accepts(loosest)? {
-            return Ok(None);
-        }
-        let hints = [
-            (
-                Rule {
-                    mode: Mode::Tokens,
-                    ..rule
-                },
-                "only white space differs, which --compare tokens allows",
-            ),
-            (
-                Rule {
-                    ignore_case: true,
-                    ..rule
-                },
-                "only letter case differs, which --ignore-case allows",
-            ),
-            (
-                Rule {
-                    tolerance: rule.tolerance,
-                    ..loosest
-                },
-                "only white space and letter case differ, which --compare tokens --ignore-case allows",
-            ),
-            (
-                Rule {
-                    tolerance: loosest.tolerance,
-                    ..rule
-                },
-                "the numbers agree to within 1e-4; if the problem allows an error, give --tolerance",
-            ),
-        ];
-        for (looser, hint) in hints {
-            if accepts(looser)? {
-                return Ok(Some(hint));
-            }
-        }
-        Ok(None)
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct Mismatch {
     /// One line about the first difference. It starts with the line and column in the output.
     pub message: String,
-    /// A few lines of both files around the first difference.
+    /// Both files if they are small, and otherwise a few lines around the first difference.
     pub diff: Vec<DiffLine>,
 }
 
@@ -19,7 +19,7 @@ pub struct DiffLine {
     /// The line number, counted from 1. It refers to the answer for [`Side::Answer`], is 0 for
     /// [`Side::Omitted`], and otherwise refers to the output.
     pub number: u64,
-    /// The text of the line, escaped so that it is safe to show, and cut to about 100 columns.
+    /// The text of the line, escaped so that it is safe to show. In a large file it may be cut.
     pub text: String,
     /// The byte range of the first difference in `text`, if this line holds it. It may be empty.
     pub mark: Option<(usize, usize)>,

@@ -11,7 +11,7 @@ use judge_model::report::{CaseResult, ResultCollector, SolutionResult};
 use judge_model::verdict::Verdict;
 
 use crate::build::Program;
-use crate::judging::{CaseData, CaseRun};
+use crate::judging::{Capture, CaseData, CaseRun};
 use crate::{Engine, Event, Job, JudgeOptions, WorkerThread};
 
 /// What the rounds have measured of one solution.
@@ -117,6 +117,7 @@ fn round(
                 settings: &case.settings,
                 data: &data,
                 kill_time_factor: JudgeOptions::default().kill_time_factor,
+                capture: Capture::OnFailure,
                 // A warm start's time is partly an estimate, and not every solution can have one.
                 is_cold: true,
             };

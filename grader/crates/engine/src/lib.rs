@@ -32,7 +32,7 @@ mod worker;
 pub use benchmark::Timings;
 pub use engine::{Engine, Event, Observer, Remote};
 pub use error::EngineError;
-pub use judging::PreparedProblem;
+pub use judging::{PreparedProblem, Streams, UnjudgedRun};
 pub use scheduler::{CachePolicy, Job, JobEvent, JobHandle, JobId, JudgeOptions, Scheduler};
 pub use tools::Input;
 pub use worker::WorkerThread;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use judge_base::error::{Error, Result};
 use judge_base::text::read_start;
 use judge_base::units::MIB;
-use judge_model::problem::{Case, CaseSettings, TaskKind};
+use judge_model::problem::{Case, CaseSettings, Problem, TaskKind};
 use judge_model::program::Role;
 use judge_model::report::CaseResult;
 use judge_model::verdict::Verdict;
@@ -16,7 +16,7 @@ use judge_sandbox::{Exit, RunResult, ScratchFolder};
 
 use crate::build::Program;
 use crate::judging::decide::{self, VerdictLimits};
-use crate::judging::{CaseData, CaseRun, Goal, PassResult, data, one_line};
+use crate::judging::{Capture, CaseData, CaseRun, Goal, PassResult, data, one_line};
 use crate::{EngineError, JudgeOptions, PreparedProblem, WorkerThread, worker};
 
 // These are the limits of a generator or a validator.
@@ -65,14 +65,25 @@ impl Input {
         Self { case, ..self }
     }
 
-    fn settings(&self, prepared: &PreparedProblem) -> CaseSettings {
+    pub(crate) fn settings(&self, problem: &Problem) -> CaseSettings {
         match &self.case {
             Some(case) => case.settings.clone(),
             None => CaseSettings {
                 max_score: FULL_SCORE,
-                ..prepared.problem.settings.clone()
+                ..problem.settings.clone()
             },
         }
+    }
+
+    /// The files of a case that has this input and no answer. The output limit still follows from
+    /// the size of the stored answer, if there is one.
+    pub(crate) fn unanswered(&self, worker: &WorkerThread<'_>, is_raw: bool) -> Result<CaseData> {
+        let stored = self.case.as_ref().and_then(|case| case.answer.as_ref());
+        let stored = stored.and_then(|answer| answer.metadata().ok());
+        Ok(CaseData {
+            answer_bytes: stored.map_or(0, |answer| answer.len()),
+            ..self.with_answer(worker.empty_file()?, is_raw)?
+        })
     }
 
     fn with_answer(&self, answer: File, is_raw: bool) -> Result<CaseData> {
@@ -215,11 +226,11 @@ impl WorkerThread<'_> {
         reference: &Arc<Program>,
         input: &Input,
     ) -> Result<File> {
-        let (jury, mut settings) = (prepared.jury(self)?, input.settings(prepared));
+        let (jury, mut settings) = (prepared.jury(self)?, input.settings(&prepared.problem));
         settings.limits.time *= REFERENCE_TIME_FACTOR;
         settings.limits.memory = settings.limits.memory.max(MEMORY);
         settings.limits.output = Some(OUTPUT);
-        let data = input.with_answer(self.empty_file()?, jury.rules.raw)?;
+        let data = input.unanswered(self, jury.rules.raw)?;
         let case_run = CaseRun {
             program: reference,
             jury: &jury,
@@ -227,6 +238,7 @@ impl WorkerThread<'_> {
             data: &data,
             kill_time_factor: 1.0,
             is_cold: false,
+            capture: Capture::OnFailure,
         };
         let (pass, _) = self.retrying(|| case_run.run_passes(self, Goal::WriteAnswer))?;
         ensure_passed(&pass, &case_run)?;
@@ -260,7 +272,7 @@ impl WorkerThread<'_> {
         answer: &File,
     ) -> Result<CaseResult> {
         let jury = prepared.jury(self)?;
-        let settings = input.settings(prepared);
+        let settings = input.settings(&prepared.problem);
         let data = input.with_answer(answer.try_clone()?, jury.rules.raw)?;
         let case_run = CaseRun {
             program: solution,
@@ -269,6 +281,7 @@ impl WorkerThread<'_> {
             data: &data,
             kill_time_factor: JudgeOptions::default().kill_time_factor,
             is_cold: false,
+            capture: Capture::OnFailure,
         };
         let (mut result, _) = case_run.judge(self)?;
         if settings.max_score > 0.0 {

@@ -5,6 +5,9 @@
 //! [`Workspace`]) into problems of the one model. It prints nothing: warnings are part of each
 //! problem, and a failure that is about a file is a [`LoadError`].
 //!
+//! [`own_tests`] finds the tests that belong to a source, [`new_case`] names a case to add, and
+//! [`companion`] reads what the browser extension sends.
+//!
 //! Each format has one folder in `format/`, and one row in the table of `format/mod.rs`. The code
 //! that several formats use is in `shared/`.
 //!
@@ -13,10 +16,13 @@
 #![warn(missing_docs)]
 
 pub mod class;
+pub mod companion;
 mod contest;
 mod error;
 mod format;
 mod loader;
+pub mod new_case;
+pub mod own_tests;
 mod shared;
 pub mod unanswered;
 

@@ -58,7 +58,7 @@ impl Loader<'_> {
     }
 
     /// Applies the last layer of settings, and refuses a task that judge cannot run.
-    fn apply_flags(&self, problem: &mut Problem) -> Result<()> {
+    pub(crate) fn apply_flags(&self, problem: &mut Problem) -> Result<()> {
         self.flags.apply_to(problem)?;
         let is_interactive = problem.task.kind().interactor().is_some();
         let rules = &mut problem.task.rules;
@@ -80,7 +80,7 @@ impl Loader<'_> {
 
     /// Reads what a name stands for. A problem of the workspace comes before a path with the same
     /// spelling.
-    fn find(&self, name: &str) -> Result<Vec<Problem>> {
+    pub(crate) fn find(&self, name: &str) -> Result<Vec<Problem>> {
         let known = self.workspace.problem_names()?;
         let path = Path::new(name);
         if known.iter().any(|known| known == name) {
@@ -99,6 +99,14 @@ impl Loader<'_> {
         }
         match path.ancestors().find(|part| archive::is_archive(part)) {
             Some(archive) => self.open_archive(archive, path),
+            None if !path.exists() && self.workspace.languages.of_file(path).is_some() => {
+                let error = LoadError::new(
+                    LoadCause::Missing,
+                    path,
+                    format!("there is no file `{name}`"),
+                );
+                Err(error.suggest_beside().into())
+            }
             None => Err(no_such_problem(name, &known).into()),
         }
     }

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub enum Verdict {
     /// Accepted: the output is right.
     Ac,
+    /// Ran cleanly: the solution ended well, and there was no answer to compare with. Only `try`
+    /// gives this.
+    Ok,
     /// Partly correct: the checker gave only some of the points.
     Pc,
     /// Wrong answer: the output is not right.
@@ -32,7 +35,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// Every verdict, in the order in which reports list them.
+    /// Every verdict that judging can give, in the order in which reports list them.
     pub const ALL: [Self; 10] = [
         Self::Ac,
         Self::Pc,
@@ -46,19 +49,19 @@ impl Verdict {
         Self::Skip,
     ];
 
-    /// Returns whether this is any verdict other than AC and SKIP.
+    /// Returns whether this is any verdict other than AC, OK and SKIP.
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Ac | Self::Skip)
+        !matches!(self, Self::Ac | Self::Ok | Self::Skip)
     }
 
     /// Returns the verdict of several cases, which is that of the first to fail. If none fails it
-    /// is AC, or SKIP if none ran.
+    /// is that of those that ran, or SKIP if none did.
     pub fn overall(verdicts: impl IntoIterator<Item = Self>) -> Self {
         let mut overall = Self::Skip;
         for verdict in verdicts {
             match verdict {
                 Self::Skip => {}
-                Self::Ac => overall = Self::Ac,
+                Self::Ac | Self::Ok => overall = verdict,
                 failure => return failure,
             }
         }
@@ -78,6 +81,7 @@ impl Verdict {
     fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Ac => ("AC", "accepted"),
+            Self::Ok => ("OK", "ran cleanly"),
             Self::Pc => ("PC", "partly correct"),
             Self::Wa => ("WA", "wrong answer"),
             Self::Tle => ("TLE", "time limit exceeded"),

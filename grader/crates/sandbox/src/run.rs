@@ -1,6 +1,8 @@
 //! The command and the limits of one run, and the measurements that it ends with.
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,8 @@ pub struct Invocation {
     /// If this is set, the words are CPython, a script in the program's folder and the script's
     /// arguments. The back end may then copy an interpreter that has started already.
     pub warm_start: Option<WarmStart>,
+    /// A file that gets all of standard error as it is written, up to the output limit.
+    pub stderr_copy: Option<Arc<File>>,
 }
 
 /// What a warm interpreter may do ahead of a script.
@@ -157,7 +161,7 @@ pub struct Stderr {
 
 impl Stderr {
     const MAX_START_BYTES: usize = 16 << 10;
-    const MAX_END_BYTES: usize = 4 << 10;
+    const MAX_END_BYTES: usize = 16 << 10;
 
     /// Adds the next bytes that the run wrote.
     pub(crate) fn record(&mut self, bytes: &[u8]) {

@@ -78,6 +78,7 @@ impl<'a> Grading<'a> {
     fn plan(&self) -> Plan {
         let mut plan = Plan {
             tolerates_bad_sources: true,
+            hides_folders: true,
             ..Plan::default()
         };
         for person in self.people() {

@@ -6,6 +6,9 @@
 //! | Module | What it does |
 //! |---|---|
 //! | [`run`] | It judges the solutions that the user names. |
+//! | [`try_out`] | It runs a solution with no answer, and passes on all that it prints. |
+//! | [`add`] | It adds a case to a folder or a problem. |
+//! | [`receive`] | It keeps a problem that the browser has sent. |
 //! | [`check`] | It checks that the solutions of a problem get their expected verdicts. |
 //! | [`grade`] | It judges the submissions of a class. |
 //! | [`compare`] | It times solutions against each other. |
@@ -19,6 +22,7 @@
 
 #![warn(missing_docs)]
 
+pub mod add;
 pub mod board;
 pub mod check;
 pub mod compare;
@@ -27,12 +31,15 @@ pub mod generate;
 pub mod grade;
 mod plan;
 mod ranking;
+pub mod receive;
+mod revision;
 pub mod run;
 mod session;
 mod solutions;
 mod store;
 pub mod stress;
 pub mod submit;
+pub mod try_out;
 
 pub use plan::{JudgedSolution, Judgement};
 pub use session::{

@@ -6,6 +6,7 @@ use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::text;
 use judge_engine::{CachePolicy, Engine, Job, JudgeOptions, PreparedProblem};
 use judge_model::problem::{Expected, Problem};
+use judge_model::program::Source;
 use judge_model::report::{Command, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
@@ -40,6 +41,8 @@ pub(crate) struct Plan {
     pub tolerates_bad_sources: bool,
     /// Whether the plan has every problem and every case of the workspace.
     pub is_whole: bool,
+    /// Whether messages name a source only from its own folder on, because other people read them.
+    pub hides_folders: bool,
 }
 
 /// One solution on one problem.
@@ -70,14 +73,18 @@ pub(crate) fn cache_policy(measures_afresh: bool) -> CachePolicy {
 }
 
 impl Entry {
+    /// Returns the solution as it is built.
+    fn source(&self) -> Source {
+        let task = &self.prepared.problem.task;
+        task.apply_overrides(&self.solution.source)
+    }
+
     /// Returns the job that judges this entry.
     pub fn job(&self, engine: &Engine) -> Result<Job> {
-        let task = &self.prepared.problem.task;
-        let source = task.apply_overrides(&self.solution.source);
         Ok(Job {
             prepared: self.prepared.clone(),
             name: self.solution.name.clone(),
-            build_plan: engine.builder().resolve(&source)?,
+            build_plan: engine.builder().resolve(&self.source())?,
         })
     }
 
@@ -220,7 +227,13 @@ impl Plan {
                 Route::JudgedInFull => judged_in_full.next().unwrap_or_default(),
                 Route::Unjudged(result) => *result,
             };
-            results.push(entry.retry_with_grace(engine, options, entry.complete(result))?);
+            let mut result = entry.complete(result);
+            if result.verdict == Verdict::Ce || result.cases.iter().any(|it| it.detail.is_some()) {
+                let builder = engine.builder();
+                let paths = builder.user_paths(&entry.source(), !self.hides_folders);
+                paths.apply(&mut result);
+            }
+            results.push(entry.retry_with_grace(engine, options, result)?);
         }
         let has_not_run =
             |result: &SolutionResult| result.verdict == Verdict::Skip && result.slowest().is_none();

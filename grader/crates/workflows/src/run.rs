@@ -15,6 +15,7 @@ use crate::{Judgement, LoadOptions, NamedSolution, Session, solutions};
 #[derive(Clone, Default)]
 pub struct RunOptions {
     /// The name or path of a problem or a contest. The default is every problem of the workspace.
+    /// With no solution and no command, it may be a source, which is judged on its own tests.
     pub problem: Option<String>,
     /// The paths or names of the solutions.
     pub solutions: Vec<String>,
@@ -24,10 +25,23 @@ pub struct RunOptions {
     pub debug: bool,
     /// Whether a solution's remaining cases are skipped after its first failure.
     pub fail_fast: bool,
+    /// Whether the result of a case that passes shows its standard error.
+    pub keeps_stderr: bool,
     /// The settings and the choice of cases.
     pub load: LoadOptions,
     /// The shard and the baseline.
     pub gate: GateOptions,
+}
+
+impl RunOptions {
+    /// Returns the source, if one is all that the options name.
+    fn lone_source(&self, session: &Session) -> Result<Option<&str>> {
+        let is_alone = self.solutions.is_empty() && self.command.is_empty();
+        Ok(match &self.problem {
+            Some(name) if is_alone && session.is_source(name, &self.load.settings)? => Some(name),
+            _ => None,
+        })
+    }
 }
 
 /// Judges each solution on each problem.
@@ -43,7 +57,16 @@ pub fn run_and_watch(
     mut on_found: impl FnMut(&Problem, &Source, &Builder),
 ) -> Result<Judgement> {
     session.start_sandbox_early();
-    let mut problems = session.load(options.problem.as_slice(), &options.load)?;
+    let (mut problems, typed) = match options.lone_source(session)? {
+        Some(source) => (
+            session.load_tests_of(source, &options.load)?,
+            options.problem.as_slice(),
+        ),
+        None => (
+            session.load(options.problem.as_slice(), &options.load)?,
+            &options.solutions[..],
+        ),
+    };
     if options.debug {
         problems.iter_mut().for_each(Problem::relax_limits);
     }
@@ -56,27 +79,30 @@ pub fn run_and_watch(
         ..Plan::default()
     };
     for prepared in problems.into_iter().map(PreparedProblem::new) {
-        for solution in solutions_of(session, &prepared.problem, options)? {
+        for solution in solutions_of(session, &prepared.problem, typed, &options.command)? {
             on_found(&prepared.problem, &solution.source, engine.builder());
             plan.add(&prepared, solution, None);
         }
     }
     let judge_options = JudgeOptions {
         fail_fast: options.fail_fast,
+        keeps_stderr: options.keeps_stderr,
         ..JudgeOptions::default()
     };
     let report = plan.report(Command::Run, session, &engine, judge_options, &options.gate)?;
     Ok(plan.into_judgement(report))
 }
 
-fn solutions_of(
+/// Returns the solutions that were typed and then the command, or else the reference.
+pub(crate) fn solutions_of(
     session: &Session,
     problem: &Problem,
-    options: &RunOptions,
+    typed: &[String],
+    command: &[String],
 ) -> Result<Vec<NamedSolution>> {
-    let mut found = solutions::find_all(session, problem, &options.solutions)?;
-    let last = if !options.command.is_empty() {
-        NamedSolution::command(&options.command)
+    let mut found = solutions::find_all(session, problem, typed)?;
+    let last = if !command.is_empty() {
+        NamedSolution::command(command)
     } else if found.is_empty() {
         solutions::reference(problem)?
     } else {

@@ -117,6 +117,7 @@ fn bytes_on_page(detail: &Detail) -> usize {
         .lines
         .iter()
         .chain(&detail.output.lines)
+        .chain(&detail.answer.lines)
         .chain(&detail.stderr.lines);
     let lines = lines.chain(detail.diff.iter().map(|line| &line.text));
     lines

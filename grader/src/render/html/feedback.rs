@@ -253,6 +253,7 @@ impl<'a> Sample<'a> {
         if let Some(detail) = &mut case.detail {
             detail.input = Excerpt::default();
             detail.output = Excerpt::default();
+            detail.answer = Excerpt::default();
             detail.stderr = Excerpt::default();
             printed = detail.printed.take();
         }

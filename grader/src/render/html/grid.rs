@@ -67,7 +67,7 @@ impl<'a> Grid<'a> {
 /// Returns the character that stands for a verdict, so that it can be read without colour.
 fn sign(verdict: impl std::borrow::Borrow<Verdict>) -> &'static str {
     match verdict.borrow() {
-        Verdict::Ac => "✓",
+        Verdict::Ac | Verdict::Ok => "✓",
         Verdict::Skip => "–",
         failure => &failure.code()[..1],
     }

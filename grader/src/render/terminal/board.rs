@@ -12,7 +12,7 @@ pub fn draw(report: &Report) -> Vec<String> {
     let Some(first) = report.results.first() else {
         return vec!["nothing is kept yet; add a solution with `judge submit`".into()];
     };
-    let mut table = Table::new("rllrrrl");
+    let mut table = Table::new("rllrrrl").with_key_columns(2);
     table.header([
         "#",
         "name",

@@ -18,7 +18,7 @@ pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     for results in report.results.chunk_by(|a, b| a.problem == b.problem) {
         let groups = group_columns(report, results);
-        let mut table = Table::new("lllrrrl");
+        let mut table = Table::new("lllrrrl").with_key_columns(2);
         let titles = ["", "solution", "verdict", "score", "slowest", "memory"];
         table.header(titles.iter().chain(&groups));
         for result in results {

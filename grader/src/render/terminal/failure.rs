@@ -8,24 +8,25 @@ use judge_model::report::{CaseResult, Speaker};
 
 use super::{BAD, BOLD, DIM, GOOD, badge, paint, plain};
 
-/// Draws a case's verdict and message, and then whichever of its source line, input, output, diff,
-/// transcript and standard error it has.
+/// A failure with more lines than this may not fit on the screen with what follows it.
+const MAX_LINES_IN_VIEW: usize = 14;
+
+/// Draws a case's verdict and message, and then whichever of its input, output, diff, transcript,
+/// standard error and source line it has. After a long one, it repeats the message.
 pub fn failure(case: &CaseResult) -> Vec<String> {
-    let mut lines = vec![format!(
+    let cause = format!(
         "  {} on {}: {}",
         badge(case.verdict),
         paint(BOLD, &case.name),
         plain(&case.message)
-    )];
+    );
+    let mut lines = vec![cause.clone()];
     let Some(detail) = &case.detail else {
         return lines;
     };
-    if let Some(source) = &detail.source_line {
-        lines.push(heading(&format!("at {}:{}", source.file, source.number)));
-        lines.push(format!("    {}", paint(BOLD, &source.text)));
-    }
     lines.extend(excerpt("input", &detail.input));
     lines.extend(excerpt("output", &detail.output));
+    lines.extend(excerpt("answer", &detail.answer));
     if !detail.diff.is_empty() {
         lines.push(format!(
             "{} {} {}",
@@ -54,6 +55,13 @@ pub fn failure(case: &CaseResult) -> Vec<String> {
         }));
     }
     lines.extend(excerpt("stderr", &detail.stderr));
+    if lines.len() > MAX_LINES_IN_VIEW {
+        lines.push(cause);
+    }
+    if let Some(source) = &detail.source_line {
+        lines.push(heading(&format!("at {}:{}", source.file, source.number)));
+        lines.push(format!("    {}", paint(BOLD, &source.text)));
+    }
     lines
 }
 
@@ -68,7 +76,7 @@ fn omission(what: &str) -> String {
 }
 
 /// Draws an excerpt under a title. An empty excerpt gives no lines at all.
-fn excerpt(title: &str, excerpt: &Excerpt) -> Vec<String> {
+pub fn excerpt(title: &str, excerpt: &Excerpt) -> Vec<String> {
     if excerpt.is_empty() {
         return Vec::new();
     }

@@ -67,7 +67,7 @@ fn wrong_files(board: &Scoreboard<'_>) -> Vec<String> {
 
 /// Returns the scoreboard as a table, with a row for each person.
 fn table(board: &Scoreboard<'_>) -> Table {
-    let mut table = Table::new("rlr");
+    let mut table = Table::new("rlr").with_key_columns(2);
     // Each status is padded to its column's longest, so that the scores line up as well.
     let width = |column: usize| {
         board

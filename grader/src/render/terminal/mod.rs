@@ -6,6 +6,7 @@
 mod board;
 mod check;
 mod compare;
+mod echo;
 mod failure;
 mod grade;
 mod print;
@@ -14,19 +15,21 @@ mod results;
 mod stress;
 mod style;
 mod table;
+mod tried;
 mod wrap;
 
 use judge_base::text::count;
 use judge_model::report::{Command, Report};
 
-use style::{badge, labelled, style_of};
+use style::{badge, style_of};
 
-pub use failure::failure;
+pub use echo::Echo;
+pub use failure::{excerpt, failure};
 pub use judge_base::text::plain;
 pub use print::{print, print_verbatim, show_error, warn};
 pub use progress::Progress;
-pub use results::{Repeat, explanation};
-pub use style::{BAD, BOLD, DIM, DOUBTFUL, GOOD, paint};
+pub use results::{Commands, Repeat, explanation};
+pub use style::{BAD, BOLD, DIM, DOUBTFUL, GOOD, labelled, paint};
 pub use table::Table;
 
 /// Returns the screen for a report, in the form that suits the command that made it. With
@@ -42,6 +45,7 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
     }
     lines.extend(match report.command {
         Command::Run => results::draw(report, is_verbose, repeat),
+        Command::Try => tried::draw(report),
         Command::Check => check::draw(report, repeat),
         Command::Compare => compare::draw(report, repeat),
         Command::Stress => stress::draw(report),

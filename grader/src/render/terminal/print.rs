@@ -12,8 +12,8 @@ use super::wrap::wrap;
 use super::{BAD, BOLD, DOUBTFUL, labelled, paint};
 use crate::render::github::{self, Escapes, defuse};
 
-/// The control sequence that erases the line from the cursor to its end.
-const ERASE_LINE: &str = "\x1b[K";
+/// The control sequence that goes to the start of the line and erases it.
+const ERASE_LINE: &str = "\r\x1b[K";
 
 /// Prints lines to standard output, or to standard error if a report is written to standard output.
 /// On GitHub Actions, whatever the runner would take for a command is escaped.
@@ -34,12 +34,8 @@ pub fn print_verbatim(lines: &[String], stdout_is_taken: bool) -> Result<()> {
     } else {
         Term::stdout()
     };
-    // On GitHub Actions, a new line could begin with something that the runner takes for a command.
-    if stream.is_term()
-        && !github::is_present()
-        && let Some((_, columns)) = stream.size_checked()
-    {
-        text = wrap(&text, columns.into());
+    if let Some(columns) = columns_of(&stream) {
+        text = wrap(&text, columns);
     }
     let written = if stdout_is_taken {
         anstream::stderr().write_all(text.as_bytes())
@@ -49,14 +45,26 @@ pub fn print_verbatim(lines: &[String], stdout_is_taken: bool) -> Result<()> {
     Ok(ignore_closed_pipe(written)?)
 }
 
+/// Returns the width into which a screen must fit, if there is one.
+pub(super) fn columns() -> Option<usize> {
+    columns_of(&Term::stdout())
+}
+
+/// Returns the width of a terminal, or else the one that `COLUMNS` asks for.
+fn columns_of(stream: &Term) -> Option<usize> {
+    // On GitHub Actions, a new line could begin with something that the runner takes for a command.
+    if github::is_present() {
+        return None;
+    }
+    let size = stream.size_checked().filter(|_| stream.is_term());
+    let asked = || std::env::var("COLUMNS").ok()?.parse().ok();
+    let columns = size.map(|(_, columns)| columns.into()).or_else(asked);
+    columns.filter(|&columns| columns > 0)
+}
+
 /// Prints a warning to standard error.
 pub fn warn(message: impl Display) {
-    let mut line = labelled(DOUBTFUL, "warning:", message);
-    // The progress bar may be on this line. It is erased here, and draws itself again below.
-    if std::io::stderr().is_terminal() {
-        line.insert_str(0, ERASE_LINE);
-    }
-    print_to_stderr(line);
+    print_to_stderr(labelled(DOUBTFUL, "warning:", message));
 }
 
 /// Prints an error to standard error, with its help on a line of its own.
@@ -75,6 +83,10 @@ pub fn show_error(error: &Error) {
 
 /// Prints to standard error. A failure is ignored, because there is nowhere left to report it.
 fn print_to_stderr(text: String) {
+    // The line may hold an echoed `^C`, or the progress bar, which draws itself again below.
+    if std::io::stderr().is_terminal() {
+        let _ = write!(std::io::stderr(), "{ERASE_LINE}");
+    }
     let _ = print(&[text], true);
 }
 

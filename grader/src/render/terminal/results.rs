@@ -6,7 +6,7 @@ use judge_base::units::{MIB, Size, Time};
 use judge_model::report::{CaseResult, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
-use super::failure::{failure, heading};
+use super::failure::{excerpt, failure, heading};
 use super::{BOLD, DIM, DOUBTFUL, Table, badge, paint, plain, style_of};
 
 /// The most cases that are all listed for a single solution. With more, only the notable ones are.
@@ -16,9 +16,17 @@ const MAX_NOTABLE: usize = 8;
 /// The most groups that fit on one line.
 const MAX_GROUPS: usize = 12;
 
-/// A function that returns the command that runs one case again, if there is one. It takes the
-/// index of the solution's result in the report, and the case.
-pub type Repeat<'a> = &'a dyn Fn(usize, &CaseResult) -> Option<String>;
+/// The commands that are offered for a failing case.
+pub struct Commands {
+    /// The one that judges the case again.
+    pub repeat: String,
+    /// Those that show what the screen has cut, if it has cut anything.
+    pub whole: Vec<String>,
+}
+
+/// A function that returns the commands for one case, if there are any. It takes the index of the
+/// solution's result in the report, and the case.
+pub type Repeat<'a> = &'a dyn Fn(usize, &CaseResult) -> Option<Commands>;
 
 /// Draws each solution's cases, the reason for its failure, its groups and a summary.
 pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String> {
@@ -33,6 +41,9 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
         ));
         let is_short = report.results.len() == 1 && result.cases.len() <= MAX_LISTED;
         lines.extend(cases(result, is_verbose || is_short));
+        if is_verbose {
+            lines.extend(other_stderr(result, &|case| repeat(index, case)));
+        }
         lines.extend(explanation(result, &|case| repeat(index, case)));
         lines.extend(groups(result));
         lines.push(summary(result));
@@ -61,36 +72,68 @@ pub fn headline(report: &Report, title: impl std::fmt::Display) -> String {
     format!("{}  {sandbox}", paint(BOLD, title))
 }
 
-/// Draws why a solution did not pass: the compiler's message, or its first failure, its first crash
-/// and its first judge error. `repeat` gives the command that runs a case again.
+/// Draws why a solution did not pass: the compiler's message, or some of its failures in full.
 pub fn explanation(
     result: &SolutionResult,
-    repeat: &dyn Fn(&CaseResult) -> Option<String>,
+    repeat: &dyn Fn(&CaseResult) -> Option<Commands>,
 ) -> Vec<String> {
     let mut lines: Vec<String> = text::plain_lines(&result.message)
         .map(|line| format!("  {line}"))
         .collect();
-    let mut shown = Vec::from_iter(result.first_failure());
-    // A later crash or judge error often tells more than the first failure does.
-    for verdict in [Verdict::Re, Verdict::Je] {
-        if verdict != result.verdict {
-            shown.extend(result.cases.iter().find(|case| case.verdict == verdict));
-        }
-    }
-    for case in shown {
+    for case in explained(result) {
         lines.push(String::new());
         lines.extend(failure(case));
-        if let Some(command) = repeat(case) {
-            lines.push(heading("to repeat"));
-            lines.push(format!("    {}", plain(command)));
+        if let Some(commands) = repeat(case) {
+            lines.extend(command_lines("to see it whole", &commands.whole));
+            lines.extend(command_lines("to repeat", &[commands.repeat]));
         }
         lines.push(String::new());
     }
     lines
 }
 
+/// Returns the cases that are shown in full. A later crash or judge error often tells more than the
+/// first failure does, so the first of each is among them.
+fn explained(result: &SolutionResult) -> Vec<&CaseResult> {
+    let mut shown = Vec::from_iter(result.first_failure());
+    for verdict in [Verdict::Re, Verdict::Je] {
+        if verdict != result.verdict {
+            shown.extend(result.cases.iter().find(|case| case.verdict == verdict));
+        }
+    }
+    shown
+}
+
+/// Draws the standard error of the cases that are not shown in full.
+fn other_stderr(
+    result: &SolutionResult,
+    repeat: &dyn Fn(&CaseResult) -> Option<Commands>,
+) -> Vec<String> {
+    let explained = explained(result);
+    let mut lines = Vec::new();
+    let mut first_cut = None;
+    for case in &result.cases {
+        if let Some(detail) = case.detail.as_ref().filter(|it| !it.stderr.is_empty())
+            && explained.iter().all(|shown| shown.name != case.name)
+        {
+            lines.extend(excerpt(&format!("stderr of {}", case.name), &detail.stderr));
+            first_cut = first_cut.or(detail.cut.then_some(case));
+        }
+    }
+    if let Some(commands) = first_cut.and_then(repeat) {
+        lines.extend(command_lines("to see one whole", &commands.whole));
+    }
+    lines
+}
+
+fn command_lines(title: &str, commands: &[String]) -> Vec<String> {
+    let title = commands.first().map(|_| heading(title));
+    let commands = commands.iter().map(|it| format!("    {}", plain(it)));
+    title.into_iter().chain(commands).collect()
+}
+
 /// Draws a table of all cases, or of the first few notable ones.
-fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
+pub fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
     let is_listed = |case: &&CaseResult| lists_all || case.verdict.is_failure() || case.borderline;
     let listed: Vec<&CaseResult> = result.cases.iter().filter(is_listed).collect();
     let shown = if lists_all {
@@ -98,7 +141,7 @@ fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
     } else {
         listed.len().min(MAX_NOTABLE)
     };
-    let mut table = Table::new("llrrl");
+    let mut table = Table::new("llrrl").with_key_columns(2);
     for case in &listed[..shown] {
         let [time, memory] = usage(case.cpu_ms, case.memory_bytes, case).unwrap_or_default();
         let worker = case.worker.as_ref().map(|worker| paint(DIM, worker));
@@ -127,7 +170,7 @@ fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
 
 /// Draws a time and an amount of memory, each beside its limit in `case`. Returns `None` for a case
 /// that never ran, which has no limits.
-fn usage(cpu_ms: f64, memory_bytes: u64, case: &CaseResult) -> Option<[String; 2]> {
+pub fn usage(cpu_ms: f64, memory_bytes: u64, case: &CaseResult) -> Option<[String; 2]> {
     if case.memory_limit_bytes == 0 {
         return None;
     }

@@ -20,13 +20,16 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 /// Returns text in a style. Control characters in it are escaped, so users' text may be passed as
 /// it is.
 pub fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{}{style:#}", plain(text))
+    match plain(text) {
+        text if text.is_empty() => text,
+        text => format!("{style}{text}{style:#}"),
+    }
 }
 
 /// Returns the colour in which a verdict is shown.
 pub fn style_of(verdict: Verdict) -> Style {
     match verdict {
-        Verdict::Ac => GOOD,
+        Verdict::Ac | Verdict::Ok => GOOD,
         Verdict::Wa | Verdict::Ce => BAD,
         Verdict::Pc | Verdict::Tle | Verdict::Mle | Verdict::Ole => DOUBTFUL,
         Verdict::Re => AnsiColor::Magenta.on_default(),

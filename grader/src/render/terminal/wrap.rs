@@ -30,12 +30,23 @@ fn wrap_line(line: &str, columns: usize) -> String {
     } else {
         WordSeparator::AsciiSpace
     };
-    let options = Options::new(columns)
+    let options = options(columns)
         .word_separator(separator)
-        .subsequent_indent(&later_indent)
-        .word_splitter(WordSplitter::NoHyphenation)
-        .break_words(false);
+        .subsequent_indent(&later_indent);
     textwrap::fill(line, options)
+}
+
+/// Breaks a text between its words into lines of this many columns.
+pub fn wrap_words(text: &str, columns: usize) -> Vec<String> {
+    let lines = textwrap::wrap(text, options(columns));
+    lines.into_iter().map(String::from).collect()
+}
+
+fn options<'a>(columns: usize) -> Options<'a> {
+    Options::new(columns)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .break_words(false)
 }
 
 #[cfg(test)]

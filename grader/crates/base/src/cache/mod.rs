@@ -95,11 +95,7 @@ impl Cache {
     /// Returns where the user's cache belongs: `judge` in `$XDG_CACHE_HOME`, or else in `~/.cache`.
     /// The folder may not exist yet.
     pub fn location() -> Option<PathBuf> {
-        let parent = match std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from) {
-            Some(named) if named.is_absolute() => named,
-            _ => std::env::home_dir()?.join(".cache"),
-        };
-        Some(parent.join("judge"))
+        Some(os::user_folder("XDG_CACHE_HOME", ".cache")?.join("judge"))
     }
 
     /// Returns whether a temporary folder is in use, so that what was stored will be lost at exit.

@@ -7,6 +7,16 @@ use super::visible_start;
 /// The spaces that are shown for a tab.
 const TAB: &[u8] = b"    ";
 
+/// The most bytes of a small text.
+pub const SMALL_BYTES: usize = 4 << 10;
+/// The most lines of a small text.
+const SMALL_LINES: usize = 50;
+
+/// Returns whether a text is so small that it is never cut when it is shown.
+pub fn is_small(text: &[u8]) -> bool {
+    text.len() <= SMALL_BYTES && text.split_inclusive(|&byte| byte == b'\n').count() <= SMALL_LINES
+}
+
 /// The first lines of some text, escaped and cut to a width. It is part of the JSON report.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Excerpt {
@@ -35,6 +45,16 @@ impl Excerpt {
         Excerpt {
             lines,
             omitted_bytes,
+        }
+    }
+
+    /// Takes a small text whole, and of a larger one the first lines, cut to fit a terminal.
+    /// `start` must hold its first [`SMALL_BYTES`].
+    pub fn for_screen(start: &[u8], total_bytes: u64) -> Excerpt {
+        if start.len() as u64 == total_bytes && is_small(start) {
+            Self::new(start, total_bytes, usize::MAX, usize::MAX)
+        } else {
+            Self::new(start, total_bytes, 6, 76)
         }
     }
 

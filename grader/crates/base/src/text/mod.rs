@@ -10,7 +10,7 @@ mod visible;
 mod words;
 
 pub use clean::{byte_order_mark, cleaned};
-pub use excerpt::Excerpt;
+pub use excerpt::{Excerpt, SMALL_BYTES, is_small};
 pub use read::{FromStart, head, read_start, starts_with};
 pub use scan::{LARGE, are_clean_twins, is_clean};
 pub use visible::{plain, plain_lines, visible, visible_end, visible_start};

@@ -11,7 +11,7 @@ use judge_base::text::visible_start;
 use serde::{Deserialize, Serialize};
 
 use super::token::is_space;
-use super::{Files, Mode, Rule, Tolerance};
+use super::{Files, Mode, Rule, Tolerance, near_miss};
 use reader::Reader;
 use token::integer;
 
@@ -135,6 +135,17 @@ impl Standard {
             answer,
             raw_answer,
         };
+        let mut objection = self.objection(&files)?;
+        if let Some(Objection::ToOutput(message)) = &mut objection
+            && let Some(hint) = near_miss::of_standard(&files, self)?
+        {
+            *message = format!("{message}; {hint}");
+        }
+        Ok(objection)
+    }
+
+    /// Like [`check`](Self::check), with no hint in the message.
+    pub(crate) fn objection(self, files: &Files<'_>) -> Outcome {
         let mut output = Reader::new(files.output());
         let mut answer = Reader::new(files.answer());
         if self != Self::Strict {

@@ -310,6 +310,58 @@ fn a_huge_line_is_cut_around_its_difference() {
     let texts: Vec<_> = mismatch.diff.into_iter().map(|line| line.text).collect();
     assert_eq!(
         texts,
-        ["y", "x"].map(|end| format!("…{}{end}", &start[..98]))
+        ["y", "x"].map(|end| format!("…{}{end}", &start[..64]))
     );
+}
+
+#[test]
+fn two_small_files_are_drawn_whole() {
+    let long = "7 ".repeat(100);
+    let [output, answer] = ["1", "2"].map(|last| {
+        let wrong = format!("{last}\n").repeat(20);
+        format!("{}{long}\n{wrong}", "0\n".repeat(20))
+    });
+    let rows = drawn(TOKENS, &output, &answer);
+    assert_eq!(rows.len(), 21 + 2 * 20);
+    assert_eq!(rows[20], format!(" 21 {long}"));
+    assert_eq!(rows[60], "+41 1");
+}
+
+#[test]
+fn a_wrong_output_names_the_strictest_flag_under_which_it_would_pass() {
+    let hint = |message: String| message.split_once("; ").map(|(_, hint)| hint.to_owned());
+    for (output, answer, flag) in [
+        ("0.3333333", "0.333333333333", Some("--tolerance 1e-7")),
+        ("0.33333", "0.333333333333", Some("--tolerance 1e-5")),
+        ("0.33", "0.333333333333", None),
+        ("5.0000001", "5", Some("--checker std::rcmp6 allows")),
+        ("1000000001", "1000000000", None),
+        ("3 1 2", "1 2 3", Some("--checker std::uncmp allows")),
+        ("3 1 1", "1 2 3", None),
+    ] {
+        let found = hint(judged(TOKENS, output, answer).unwrap().message);
+        assert_eq!(found.is_some(), flag.is_some(), "{output}: {found:?}");
+        assert!(
+            found
+                .unwrap_or_default()
+                .ends_with(flag.unwrap_or_default())
+        );
+    }
+    for (failed, output, answer, passing) in [
+        ("rcmp9", "0.3333333", "0.333333333333", "rcmp6"),
+        ("wcmp", "yes no", "YES NO", "nyesno"),
+        ("fcmp", "1  2", "1 2", "wcmp"),
+        ("ncmp", "2 1", "1 2", "uncmp"),
+    ] {
+        let checker = crate::Standard::named(failed).unwrap();
+        let objection = checker.check(
+            &file_of(output.as_bytes()),
+            &file_of(answer.as_bytes()),
+            false,
+        );
+        let Some(crate::Objection::ToOutput(message)) = objection.unwrap() else {
+            panic!("{failed} accepts {output}");
+        };
+        assert!(message.ends_with(&format!("--checker std::{passing} allows")));
+    }
 }

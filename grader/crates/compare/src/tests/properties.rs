@@ -179,10 +179,13 @@ proptest! {
         };
         prop_assert!(mismatch.message.starts_with("line ") && mismatch.message.width() < 260);
         prop_assert!(!mismatch.message.contains(char::is_control));
-        prop_assert!(mismatch.diff.len() <= 12);
+        let is_whole = [&output, &answer].iter().all(|text| judge_base::text::is_small(text));
+        let most_rows = if is_whole { 101 } else { 12 };
+        prop_assert!(mismatch.diff.len() <= most_rows);
         prop_assert!(mismatch.diff.iter().any(|line| matches!(line.side, Side::Answer | Side::Output)));
         for line in mismatch.diff {
-            prop_assert!(line.text.width() <= 101 && !line.text.contains(char::is_control));
+            prop_assert!(is_whole || line.text.width() <= 67);
+            prop_assert!(!line.text.contains(char::is_control));
             prop_assert!(line.mark.is_none_or(|(start, end)| line.text.get(start..end).is_some()));
         }
     }

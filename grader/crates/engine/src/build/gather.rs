@@ -6,14 +6,22 @@ use std::sync::Arc;
 
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::text;
-use judge_model::program::{Bundle, ELF, Language, Languages, Location, SCRIPTED, SCRIPTS};
+use judge_model::program::{Bundle, ELF, Language, Location, SCRIPTED, SCRIPTS};
 
 use super::Builder;
 use super::folders::program_files_in;
 use super::imports::Gathering;
 
+/// A program that has been read from the disk.
+#[derive(Clone)]
+pub struct ReadProgram {
+    pub bundle: Arc<Bundle>,
+    /// The real path of each source and header, by its name in the bundle.
+    pub origins: BTreeMap<PathBuf, PathBuf>,
+}
+
 /// Reads the program at `location`. Returns `None` if nothing there is in a known language.
-pub fn gather(location: &Location, builder: &Builder) -> Result<Option<Bundle>> {
+pub fn gather(location: &Location, builder: &Builder) -> Result<Option<ReadProgram>> {
     let path = fs_err::canonicalize(&location.path).map_err(Error::input)?;
     // A link in a package's program may lead anywhere in the package. Others must stay inside.
     let bound = match &location.import_root {
@@ -29,7 +37,7 @@ pub fn gather(location: &Location, builder: &Builder) -> Result<Option<Bundle>> 
     };
     let language = match &location.language {
         Some(name) => builder.languages.named(name).map_err(|_| unknown(name))?,
-        None => match commonest_language(&own_files, &builder.languages) {
+        None => match builder.languages.of_folder(&own_files) {
             Some(language) => language.clone(),
             None => return Ok(None),
         },
@@ -85,13 +93,18 @@ fn into_bundle(
     main: &Path,
     location: &Location,
     language: &Language,
-) -> Bundle {
+) -> ReadProgram {
     let root = gathering.root();
     let relative = |file: &Path| plain_name(file.strip_prefix(&root).unwrap_or(file));
     let mut files: BTreeMap<_, _> = gathering
         .files
         .into_iter()
         .map(|(file, bytes)| (relative(&file), bytes))
+        .collect();
+    let mut origins: BTreeMap<_, _> = gathering
+        .real_paths
+        .into_iter()
+        .map(|(file, real)| (relative(&file), real))
         .collect();
     let mut main = relative(main);
     // A compiler goes by the extension, so a file that is named as another language gets this
@@ -100,16 +113,22 @@ fn into_bundle(
         && let Some(extension) = language.extensions().first()
         && let Some(bytes) = files.remove(&main)
     {
+        let origin = origins.remove(&main);
         main.add_extension(extension);
         files.insert(main.clone(), bytes);
+        origins.extend(origin.map(|origin| (main.clone(), origin)));
     }
-    Bundle {
+    let bundle = Bundle {
         language: location
             .language
             .clone()
             .unwrap_or_else(|| language.name.clone()),
         main,
         files,
+    };
+    ReadProgram {
+        bundle: Arc::new(bundle),
+        origins,
     }
 }
 
@@ -119,25 +138,6 @@ fn unknown(language: &str) -> Error {
         format!("judge does not know the language `{language}`"),
     )
     .help("add it in judge.toml")
-}
-
-/// Returns the language that most of the files are in. In a tie, the earliest file decides.
-fn commonest_language<'a>(
-    files: &[PathBuf],
-    languages: &'a Languages,
-) -> Option<&'a Arc<Language>> {
-    let found: Vec<&Arc<Language>> = files
-        .iter()
-        .filter_map(|file| languages.of_file(file))
-        .collect();
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for language in &found {
-        *counts.entry(&language.name).or_default() += 1;
-    }
-    found
-        .into_iter()
-        .rev()
-        .max_by_key(|language| counts[language.name.as_str()])
 }
 
 /// Returns a name that compilers take. It is UTF-8, it does not look like an option or a response

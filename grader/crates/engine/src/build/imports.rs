@@ -22,7 +22,7 @@ pub fn with_imports(file: &Path, language: &Language, builder: &Builder) -> Resu
     let path = fs_err::canonicalize(file).map_err(Error::input)?;
     let mut gathering = Gathering::new(&Location::at(file), &path, language, builder);
     gathering.add(&path)?;
-    Ok(gathering.real_paths)
+    Ok(gathering.real_paths.into_values().collect())
 }
 
 /// A file that an import may mean.
@@ -49,8 +49,8 @@ pub struct Gathering<'a> {
     uses_include_root: bool,
     /// The content of each file, by its place.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
-    /// The real paths of the sources and headers that have been read.
-    real_paths: Vec<PathBuf>,
+    /// The real path of each source and header that has been read, by its place.
+    pub real_paths: BTreeMap<PathBuf, PathBuf>,
     /// The places of the files that another file imports.
     imported: BTreeSet<PathBuf>,
     /// The places of the files that have an entry point.
@@ -90,7 +90,7 @@ impl<'a> Gathering<'a> {
                 .to_owned(),
             uses_include_root: false,
             files: BTreeMap::new(),
-            real_paths: Vec::new(),
+            real_paths: BTreeMap::new(),
             imported: BTreeSet::new(),
             entry_points: BTreeSet::new(),
             visited: BTreeSet::new(),
@@ -121,8 +121,8 @@ impl<'a> Gathering<'a> {
                 self.entry_points.insert(place.clone());
             }
             pending.extend(self.modules_of(&place, &code));
+            self.real_paths.insert(place.clone(), real);
             self.files.insert(place, bytes);
-            self.real_paths.push(real);
         }
         Ok(())
     }

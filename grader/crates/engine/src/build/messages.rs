@@ -77,6 +77,7 @@ pub fn missing_import_help(message: &str) -> Option<&'static str> {
             r"Cannot find (module|package)",
             r"error: package \S+ does not exist",
             r"Can't find unit",
+            r"cannot load such file|Can't locate \S+ in @INC|Could not find module",
         ];
         Regex::new(&signs.join("|")).expect("the patterns are valid")
     });
@@ -99,7 +100,7 @@ pub fn missing_import_help(message: &str) -> Option<&'static str> {
         )
     } else if crate_signs.iter().any(|sign| message.contains(sign)) {
         Some(
-            "to use a crate, make the source a binary of a Cargo project, and put a judge.toml beside its Cargo.toml",
+            "to use a crate, make the source a binary of a Cargo project that depends on it, and run judge inside that project",
         )
     } else {
         None

@@ -29,6 +29,7 @@ mod primer;
 mod program;
 mod reading;
 mod toolchain;
+mod user_paths;
 mod warm_python;
 
 pub use builder::Builder;
@@ -39,6 +40,7 @@ pub use libraries::Libraries;
 pub use outcome::BuildOutcome;
 pub use plan::BuildPlan;
 pub use program::Program;
+pub use user_paths::UserPaths;
 
 pub(crate) use fast::header::starts_with_standard_header;
 pub(crate) use messages::missing_import_help;

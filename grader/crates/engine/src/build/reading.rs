@@ -10,8 +10,7 @@ use judge_base::litter::{is_build_product, is_litter};
 use judge_base::text::{self, starts_with};
 use judge_model::program::{Bundle, ELF, Location, Source};
 
-use super::folders::program_files_in;
-use super::gather::gather;
+use super::gather::{ReadProgram, gather};
 use super::{BuildPlan, Builder, imports};
 
 /// The language of a bundle whose one file runs as it is.
@@ -20,10 +19,10 @@ pub const EXECUTABLE_LANGUAGE: &str = "executable";
 /// The programs that have been read from the disk. Each is read only once, so that all the results
 /// of one command come from the same program, even if its file is replaced meanwhile.
 #[derive(Default)]
-pub struct Gathered(Mutex<BTreeMap<Location, Arc<Bundle>>>);
+pub struct Gathered(Mutex<BTreeMap<Location, ReadProgram>>);
 
 impl Gathered {
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<Location, Arc<Bundle>>> {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<Location, ReadProgram>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -84,17 +83,31 @@ impl Builder {
 
     /// Returns the program at `location` as it was when it was first asked for.
     pub(super) fn read_once(&self, location: &Location) -> Result<Arc<Bundle>> {
-        if let Some(bundle) = self.gathered.lock().get(location) {
-            return Ok(bundle.clone());
+        if let Some(program) = self.gathered.lock().get(location) {
+            return Ok(program.bundle.clone());
         }
-        let bundle = Arc::new(self.read(location)?);
+        let program = self.read(location)?;
         // If another thread has read the program meanwhile, its copy is the one that counts.
         let mut known = self.gathered.lock();
-        Ok(known.entry(location.clone()).or_insert(bundle).clone())
+        let program = known.entry(location.clone()).or_insert(program);
+        Ok(program.bundle.clone())
+    }
+
+    /// Returns the real path of each source of a program that has been read, by its name in the
+    /// bundle.
+    pub(super) fn origins_of(&self, source: &Source) -> BTreeMap<PathBuf, PathBuf> {
+        match source {
+            Source::Path(location) => match self.gathered.lock().get(location) {
+                Some(program) => program.origins.clone(),
+                None => BTreeMap::new(),
+            },
+            Source::Overridden(source, _) => self.origins_of(source),
+            _ => BTreeMap::new(),
+        }
     }
 
     /// Reads a source, a folder of sources, an executable or a script with a `#!` line.
-    fn read(&self, location: &Location) -> Result<Bundle> {
+    fn read(&self, location: &Location) -> Result<ReadProgram> {
         let path = &location.path;
         let shown = text::path(path);
         if !path.exists() {
@@ -111,8 +124,8 @@ impl Builder {
                     error
                 }
             };
-            if let Some(bundle) = self.read_sources(location).map_err(name_file)? {
-                return Ok(bundle);
+            if let Some(program) = gather(location, self).map_err(name_file)? {
+                return Ok(program);
             }
             if !is_script(&text::head(path, 16)) {
                 return Err(self.unknown_language(location));
@@ -121,10 +134,13 @@ impl Builder {
         let real = fs_err::canonicalize(path)?;
         let main = PathBuf::from(&*real.file_name().unwrap_or_default().to_string_lossy());
         let files = [(main.clone(), fs_err::read(path).map_err(Error::input)?)].into();
-        Ok(Bundle {
-            language: EXECUTABLE_LANGUAGE.into(),
-            main,
-            files,
+        Ok(ReadProgram {
+            origins: [(main.clone(), real)].into(),
+            bundle: Arc::new(Bundle {
+                language: EXECUTABLE_LANGUAGE.into(),
+                main,
+                files,
+            }),
         })
     }
 
@@ -139,28 +155,6 @@ impl Builder {
         let start = String::from_utf8_lossy(&head);
         let line = start.trim_start_matches('\u{feff}').lines().next();
         is_script(&head) && language.yields_to(line.unwrap_or_default().trim_end())
-    }
-
-    /// Reads a source or a folder of sources. Returns `None` if nothing there is a program in a
-    /// known language.
-    fn read_sources(&self, location: &Location) -> Result<Option<Bundle>> {
-        if location.language.is_some() || !location.path.is_dir() {
-            return gather(location, self);
-        }
-        let folder = fs_err::canonicalize(&location.path).map_err(Error::input)?;
-        let bound = match &location.import_root {
-            Some(root) if location.is_packaged => root,
-            _ => &folder,
-        };
-        let files = program_files_in(&folder, bound, false)?;
-        let Some(language) = self.languages.of_folder(&files) else {
-            return Ok(None);
-        };
-        let named = Location {
-            language: Some(language.name.clone()),
-            ..location.clone()
-        };
-        gather(&named, self)
     }
 
     /// Returns the error for a file or folder that is in no known language.

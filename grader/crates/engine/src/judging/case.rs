@@ -6,22 +6,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use judge_base::error::Result;
-use judge_base::text::{Excerpt, read_start};
 use judge_base::units::milliseconds;
 use judge_model::problem::CaseSettings;
-use judge_model::report::{CaseResult, Detail, Printed};
+use judge_model::report::CaseResult;
 use judge_model::verdict::Verdict;
-use judge_sandbox::{KillReason, ResourceLimits, RunResult};
+use judge_sandbox::{KillReason, ResourceLimits};
 
 use super::decide::{self, VerdictLimits};
 use super::driver::PassResult;
 use super::{CaseData, Goal, Jury, hints};
 use crate::build::{Program, missing_import_help};
 use crate::worker::{self, PooledSandbox, WorkerThread};
-
-/// An excerpt of a file of up to this many bytes has more lines, so that it can show the whole
-/// file.
-const SHOWN_WHOLE: u64 = 200;
 
 /// One program on one case.
 #[derive(Clone, Copy)]
@@ -34,6 +29,28 @@ pub struct CaseRun<'a> {
     pub kill_time_factor: f64,
     /// Whether the solution must start as a new process, even if it could start warm.
     pub is_cold: bool,
+    pub capture: Capture<'a>,
+}
+
+/// How much is kept of what the solution prints.
+#[derive(Clone, Copy)]
+pub enum Capture<'a> {
+    /// The result has excerpts if the case fails.
+    OnFailure,
+    /// The result of a case that passes has an excerpt of standard error too.
+    Stderr,
+    /// The caller's files get everything.
+    Whole(&'a Streams),
+}
+
+/// The standard streams of a run that the user watches.
+pub struct Streams {
+    /// A pipe that takes the place of the input.
+    pub stdin: Option<File>,
+    /// An empty file that gets standard output as it is written.
+    pub stdout: File,
+    /// An empty file that gets standard error as it is written, up to the output limit.
+    pub stderr: Arc<File>,
 }
 
 /// Whether the machine or the other jobs may have cost a run its verdict.
@@ -76,9 +93,14 @@ impl CaseRun<'_> {
             .work_files()
             .map(|(_, content)| content.len())
             .sum();
+        // A person at the keyboard may think for as long as they like.
+        let wall = match self.capture {
+            Capture::Whole(Streams { stdin: Some(_), .. }) => Duration::from_secs(24 * 3600),
+            _ => limits.wall(),
+        };
         let resources = worker::resource_limits(
             cpu,
-            limits.wall(),
+            wall,
             limits.memory,
             limits.output_for(self.data.answer_bytes),
             self.data.input_bytes + self.data.attached_bytes() + own_bytes as u64,
@@ -140,62 +162,35 @@ impl CaseRun<'_> {
         {
             pass.check_result = cause;
         }
-        let (run, verdict) = (&pass.run, pass.check_result.verdict);
-        let uncertainty = match verdict {
+        let run = &pass.run;
+        let uncertainty = match pass.check_result.verdict {
             Verdict::Tle if decide::is_near_miss(run, &limits) => Uncertainty::NearMiss,
             Verdict::Tle if run.kill_reason == Some(KillReason::Cpu) => Uncertainty::Stopped {
                 data_bytes: run.data + self.data.input_bytes,
             },
             _ => Uncertainty::None,
         };
-        let result = CaseResult {
-            verdict,
+        let mut result = self.result_of(&pass);
+        result.detail = self.detail(pass)?.map(Box::new);
+        Ok((result, uncertainty))
+    }
+
+    /// The verdict and the measurements of a pass.
+    pub fn result_of(&self, pass: &PassResult) -> CaseResult {
+        let (run, limits) = (&pass.run, self.limits());
+        CaseResult {
+            verdict: pass.check_result.verdict,
             cpu_ms: milliseconds(run.cpu),
             wall_ms: milliseconds(run.wall),
             memory_bytes: run.memory,
-            message: message(&pass),
+            message: message(pass),
             score: pass.check_result.score,
             time_limit_ms: milliseconds(limits.time),
             memory_limit_bytes: limits.resources.memory,
             input_bytes: self.data.input_bytes,
             borderline: limits.is_borderline(run),
-            detail: if verdict.is_failure() {
-                Some(Box::new(self.detail(pass)?))
-            } else {
-                None
-            },
             ..CaseResult::default()
-        };
-        Ok((result, uncertainty))
-    }
-
-    /// What a report shows of a case that has failed.
-    fn detail(&self, pass: PassResult) -> Result<Detail> {
-        let PassResult {
-            run,
-            check_result,
-            transcript,
-            output,
-            ..
-        } = pass;
-        // Without a checker, the diff shows the output.
-        let was_checked =
-            self.jury.kind.checker().is_some() && decide::failure(&run, &self.limits()).is_none();
-        let checked_output = output.as_ref().filter(|_| was_checked);
-        Ok(Detail {
-            input: excerpt(&self.data.input)?,
-            output: checked_output.map(excerpt).transpose()?.unwrap_or_default(),
-            diff: check_result.diff,
-            wrong_way: check_result.is_wrong_way,
-            stderr: Excerpt::new(&run.stderr.start, run.stderr.total, 12, 160),
-            transcript: transcript.lines(),
-            source_line: hints::failing_line(self.program, &run).filter(|_| !run.succeeded()),
-            printed: self
-                .data
-                .is_sample
-                .then(|| printed(output.as_ref(), &run))
-                .transpose()?,
-        })
+        }
     }
 }
 
@@ -211,25 +206,4 @@ fn message(pass: &PassResult) -> String {
         .flatten()
         .collect();
     parts.join("; ")
-}
-
-fn excerpt(file: &File) -> Result<Excerpt> {
-    let (start, size) = read_start(file, 2048)?;
-    Ok(Excerpt::new(
-        &start,
-        size,
-        if size <= SHOWN_WHOLE { 20 } else { 6 },
-        100,
-    ))
-}
-
-fn printed(output: Option<&File>, run: &RunResult) -> Result<Printed> {
-    let (start, size) = output
-        .map(|file| read_start(file, Printed::MAX_BYTES))
-        .transpose()?
-        .unwrap_or_default();
-    Ok(Printed {
-        output: Printed::excerpt(&start, size),
-        stderr: Printed::excerpt(&run.stderr.start, run.stderr.total),
-    })
 }

@@ -17,7 +17,7 @@ use judge_sandbox::{KillReason, RunResult};
 
 use super::decide::{self, CheckResult};
 use super::interact::Wiring;
-use super::{CaseData, CaseRun, CheckerRun, data, wrong_way};
+use super::{Capture, CaseData, CaseRun, CheckerRun, data, wrong_way};
 use crate::WorkerThread;
 use crate::build::Program;
 use crate::worker::PooledSandbox;
@@ -27,8 +27,8 @@ use crate::worker::PooledSandbox;
 pub enum Goal {
     /// The solution gets a verdict.
     Judge,
-    /// The solution is the reference, and its output becomes the answer. So nothing can check that
-    /// output yet.
+    /// Nothing checks the output, because there is no answer yet. The output of the reference
+    /// becomes the answer.
     WriteAnswer,
 }
 
@@ -167,7 +167,16 @@ impl<'a> CaseRun<'a> {
             IoMode::File => &worker.empty_file()?,
             IoMode::Auto | IoMode::Stdio => self.data.stdin()?,
         };
-        let (mut run, stdout) = sandbox.run(&self.settings.arguments, stdin)?;
+        let arguments = &self.settings.arguments;
+        let (mut run, stdout) = match self.capture {
+            Capture::Whole(streams) => {
+                sandbox.stderr_copy = Some(streams.stderr.clone());
+                let stdin = streams.stdin.as_ref().unwrap_or(stdin);
+                sandbox.launch(arguments, stdin, &streams.stdout)?;
+                (sandbox.finish()?, streams.stdout.try_clone()?)
+            }
+            _ => sandbox.run(arguments, stdin)?,
+        };
         let output = match (
             rules.output.mode,
             sandbox.scratch().open(rules.output.file_name.as_ref()),

@@ -15,7 +15,8 @@ use crate::build::Program;
 /// The length at which a quoted line of source, or a cause, is cut.
 const MAX_QUOTE_LENGTH: usize = 160;
 
-/// Returns the line of the program's own source that a sanitizer or a stack trace points at.
+/// Returns the line of the program's own source that a sanitizer or a stack trace points at, if the
+/// run has failed.
 pub fn failing_line(program: &Program, run: &RunResult) -> Option<SourceLine> {
     // This matches `a.cpp:12`, Python's `a.py", line 12`, Perl's `a.pl line 12`, PHP's
     // `a.php on line 12`, Bash's `a.sh: line 12` and Pascal's `line 12 of a.pas`.
@@ -25,7 +26,7 @@ pub fn failing_line(program: &Program, run: &RunResult) -> Option<SourceLine> {
         )
         .expect("the pattern is valid")
     });
-    let sources = program.sources.as_ref()?;
+    let sources = program.sources.as_ref().filter(|_| !run.succeeded())?;
     // A trace gives the name under which a file was built, which may differ from the user's.
     let build_names: Vec<_> = sources
         .build_names(program.language.as_ref()?)

@@ -62,6 +62,10 @@ pub struct JudgeOptions {
     pub cache_policy: CachePolicy,
     /// Whether a case whose time-out is in doubt runs again while all other work waits.
     pub reruns_alone: bool,
+    /// Whether the result of a case that passes shows its standard error. A result from the cache
+    /// may not.
+    #[serde(default)]
+    pub keeps_stderr: bool,
 }
 
 impl Default for JudgeOptions {
@@ -71,6 +75,7 @@ impl Default for JudgeOptions {
             kill_time_factor: 1.2,
             cache_policy: CachePolicy::Off,
             reruns_alone: true,
+            keeps_stderr: false,
         }
     }
 }

@@ -18,7 +18,7 @@ use super::doubt::Evidence;
 use super::{CachePolicy, Job, JobEvent, JobId, JudgeOptions, Shared, catching_panics};
 use crate::build::{BuildOutcome, Program};
 use crate::engine::Client;
-use crate::judging::{CaseData, CaseRun, Jury, ResultCache, Uncertainty, doubt_note};
+use crate::judging::{Capture, CaseData, CaseRun, Jury, ResultCache, Uncertainty, doubt_note};
 use crate::{Event, WorkerThread};
 
 /// A job as a client hands it in.
@@ -339,6 +339,11 @@ impl BuiltJob {
             data: &data,
             kill_time_factor: options.kill_time_factor,
             is_cold: false,
+            capture: if options.keeps_stderr {
+                Capture::Stderr
+            } else {
+                Capture::OnFailure
+            },
         };
         let (result, uncertainty) = case_run.judge(worker)?;
         drop(turn);

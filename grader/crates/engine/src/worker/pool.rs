@@ -92,6 +92,8 @@ pub struct PooledSandbox<'a> {
     pub resources: ResourceLimits,
     /// Whether the next run must be a new process, even if the program could start warm.
     pub is_cold: bool,
+    /// The file that gets all that the next run writes to standard error.
+    pub stderr_copy: Option<Arc<File>>,
 }
 
 impl<'a> PooledSandbox<'a> {
@@ -112,6 +114,7 @@ impl<'a> PooledSandbox<'a> {
             program: program.clone(),
             resources,
             is_cold: false,
+            stderr_copy: None,
         })
     }
 
@@ -121,6 +124,7 @@ impl<'a> PooledSandbox<'a> {
         let command = Invocation {
             words: self.program.command(resources.memory, arguments),
             warm_start: self.program.warm_start.clone().filter(|_| !self.is_cold),
+            stderr_copy: self.stderr_copy.clone(),
         };
         self.start(command, resources, stdin, stdout)
     }

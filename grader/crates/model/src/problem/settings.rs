@@ -1,14 +1,17 @@
 //! One layer of settings for a problem. judge.toml, problem.toml and the flags each give one, and
 //! they are applied in that order.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
 use judge_base::units::{Size, Time};
-use judge_compare::{Mode, Tolerance};
+use judge_compare::{Mode, Standard, Tolerance};
 
 use super::{CaseSettings, IoMode, Problem, Protocol, TaskRules};
 use crate::program::Source;
+
+/// What comes before the name of a built-in checker.
+const STANDARD_PREFIX: &str = "std::";
 
 /// The settings that one layer gives. A field that is `None` leaves the problem's value as it is.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +30,7 @@ pub struct Settings {
     pub ignore_case: Option<bool>,
     /// The language or dialect of the solutions.
     pub language: Option<String>,
-    /// The path of the program that decides whether an output is right.
+    /// The path of the program that decides whether an output is right, or else `std::NAME`.
     pub checker: Option<PathBuf>,
     /// The path of the program that talks to the solution.
     pub interactor: Option<PathBuf>,
@@ -77,6 +80,26 @@ impl Settings {
         Ok(text.to_owned())
     }
 
+    /// Returns whether a value of `checker` stands for a built-in checker, and so is no path.
+    pub fn is_standard_checker(checker: &Path) -> bool {
+        checker.to_string_lossy().starts_with(STANDARD_PREFIX)
+    }
+
+    /// Returns the built-in checker that a value of `checker` names, or `None` for a path. Polygon
+    /// writes such a name with `.cpp`.
+    fn standard_checker(checker: &Path) -> Result<Option<Standard>> {
+        let written = checker.to_string_lossy();
+        let Some(name) = written.strip_prefix(STANDARD_PREFIX) else {
+            return Ok(None);
+        };
+        let name = name.strip_suffix(".cpp").unwrap_or(name);
+        let unknown = || {
+            Error::input(format!("there is no standard checker `{name}`"))
+                .suggest(name, &Standard::names())
+        };
+        Standard::named(name).map(Some).ok_or_else(unknown)
+    }
+
     /// Changes a problem by every setting that this layer gives. It fails if the layer gives both a
     /// checker and a way of comparing.
     pub fn apply_to(&self, problem: &mut Problem) -> Result<()> {
@@ -95,7 +118,13 @@ impl Settings {
             self.replace_checker_with_comparison(problem)?;
         }
         if let Some(checker) = &self.checker {
-            problem.task.checker = Some(Source::at(checker));
+            match Self::standard_checker(checker)? {
+                Some(standard) => {
+                    problem.task.checker = None;
+                    problem.task.rules.standard = Some(standard);
+                }
+                None => problem.task.checker = Some(Source::at(checker)),
+            }
         }
         if let Some(interactor) = &self.interactor {
             problem.task.interactor = Some(Source::at(interactor));

@@ -19,6 +19,9 @@ pub struct TaskDefinition {
     pub checker: Option<Source>,
     /// The program that talks to the solution.
     pub interactor: Option<Source>,
+    /// Whether the problem says that it is interactive. A contest's site tells that much, but keeps
+    /// its interactor to itself.
+    pub needs_interactor: bool,
     /// The problem's changes to the build of every solution, whoever wrote it.
     pub overrides: Option<Arc<BuildOverrides>>,
     /// The language or dialect that the user names for solutions.

@@ -48,6 +48,19 @@ impl Languages {
         Ok(())
     }
 
+    /// Makes a language the one for its extensions. For the name of a dialect, it also makes that
+    /// the default of its language, and the other dialects are still tried after it.
+    pub fn prefer(&mut self, name: &str) -> Result<()> {
+        let named = self.named(name)?;
+        let Some(position) = self.iter().position(|known| known.name == named.name) else {
+            return Ok(());
+        };
+        let language = self.0.remove(position);
+        let changed = language.defaulting_to(name).map(Arc::new);
+        self.0.insert(0, changed.unwrap_or(language));
+        Ok(())
+    }
+
     /// Returns the languages in the order in which they claim an extension.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
         self.0.iter()

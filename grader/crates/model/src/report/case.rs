@@ -48,9 +48,16 @@ pub struct CaseResult {
     /// The name of the cluster worker that measured it, if this machine did not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub worker: Option<String>,
-    /// What explains the failure, if the case failed.
+    /// What explains the failure, if the case failed. For a case that passed, it can hold only
+    /// standard error, and does so on request.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
+    /// The whole output. Only `try` gives this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stdout: Option<Box<str>>,
+    /// All that the solution wrote to standard error. Only `try` gives this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<Box<str>>,
 }
 
 impl CaseResult {
@@ -86,14 +93,19 @@ impl CaseResult {
 pub struct Detail {
     /// The start of the input.
     pub input: Excerpt,
-    /// The start of the output. It is given when a checker examined the output, because there is no
-    /// diff then.
+    /// The start of the output. It is given when there is no diff, as after a checker or a crash.
     #[serde(skip_serializing_if = "Excerpt::is_empty")]
     pub output: Excerpt,
+    /// The start of the answer. It is given when a checker has rejected the output.
+    #[serde(skip_serializing_if = "Excerpt::is_empty")]
+    pub answer: Excerpt,
+    /// Whether the input, the output, the answer or standard error is too large to be shown whole.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cut: bool,
     /// The lines of the output and the answer around their first difference.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<DiffLine>,
-    /// The start of what the solution wrote to standard error.
+    /// What the solution wrote to standard error. The middle of a long text is left out.
     #[serde(skip_serializing_if = "Excerpt::is_empty")]
     pub stderr: Excerpt,
     /// The first and last lines that the solution and the interactor sent each other.
@@ -122,7 +134,7 @@ pub struct Printed {
 /// One line of a solution's source.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SourceLine {
-    /// The name of the source file.
+    /// The path of the source file.
     pub file: String,
     /// The line number, counted from 1.
     pub number: usize,

@@ -90,6 +90,8 @@ pub enum Command {
     Board,
     /// `judge grade` judged the work of a class.
     Grade,
+    /// `judge try` ran a solution with no answer.
+    Try,
 }
 
 /// A solution's CPU time as a ratio to that of the first result, with its confidence interval.

@@ -200,9 +200,10 @@ impl SolutionResult {
     }
 
     /// Returns whether the solution got what it should: its expected result if it has one, or else
-    /// AC.
+    /// AC or OK.
     pub fn passes(&self) -> bool {
-        !self.incomplete && self.as_expected.unwrap_or(self.verdict == Verdict::Ac)
+        let has_passed = matches!(self.verdict, Verdict::Ac | Verdict::Ok);
+        !self.incomplete && self.as_expected.unwrap_or(has_passed)
     }
 
     /// Returns whether the solution should be accepted on every case, as it should unless a problem

@@ -115,7 +115,8 @@ impl Sandbox for LinuxSandbox {
             warm_start: command.warm_start,
             resources,
         };
-        let streams = [stdin.as_fd(), stdout.as_fd()];
+        let mut streams = vec![stdin.as_fd(), stdout.as_fd()];
+        streams.extend(command.stderr_copy.as_deref().map(File::as_fd));
         Ok(self.launcher.channel.send(&request, &streams)?)
     }
 

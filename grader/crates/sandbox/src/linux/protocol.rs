@@ -70,7 +70,8 @@ pub enum Request {
         #[serde(with = "super::bytes")]
         name: PathBuf,
     },
-    /// Starts a run. Its standard input and standard output are attached.
+    /// Starts a run. Its standard input and standard output are attached, and then perhaps the file
+    /// for a copy of its standard error.
     Run {
         #[serde(with = "super::bytes")]
         command: Vec<OsString>,

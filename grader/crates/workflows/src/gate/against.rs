@@ -6,17 +6,16 @@ use std::time::Duration;
 use judge_base::error::Result;
 use judge_base::text;
 use judge_engine::{Engine, JudgeOptions};
-use judge_formats::{LoadMode, Loader, Workspace};
-use judge_model::problem::{Problem, REFERENCE, Settings};
+use judge_formats::Workspace;
+use judge_model::problem::{Problem, REFERENCE};
 use judge_model::program::Source;
 use judge_model::report::Report;
 use judge_model::verdict::Verdict;
 
 use super::baseline::{self, Inventory};
-use super::revision::Snapshot;
 use super::trial::{Outcome, Trial};
 use crate::plan::Plan;
-use crate::session::only_problem;
+use crate::revision::Snapshot;
 use crate::{NamedSolution, Session, solutions};
 
 /// The git revision with which solutions are compared, and how strictly.
@@ -133,7 +132,8 @@ impl<'a> OldRevision<'a> {
         for entries in numbered.chunk_by(|(_, a), (_, b)| Arc::ptr_eq(&a.prepared, &b.prepared)) {
             let problem = &entries[0].1.prepared.problem;
             let old_problem = self
-                .old_problem(problem)
+                .snapshot
+                .old_problem(session, problem)
                 .map_err(|error| error.context(format!("at {revision}")))?;
             if let Some(old) = &old_problem {
                 let solutions = old.shipped.iter().map(|shipped| shipped.name.as_str());
@@ -169,27 +169,6 @@ impl<'a> OldRevision<'a> {
             return Workspace::around(&old_root)?.problem_names();
         }
         Ok(Vec::new())
-    }
-
-    /// Loads a problem as it was at the revision, if it existed.
-    fn old_problem(&self, problem: &Problem) -> Result<Option<Problem>> {
-        let Some(folder) = self.snapshot.locate(&problem.folder) else {
-            return Ok(None);
-        };
-        let workspace = Workspace::around(&folder)?;
-        let address = if workspace.problem_names()?.contains(&problem.name) {
-            problem.name.clone()
-        } else {
-            folder.display().to_string()
-        };
-        let loader = Loader {
-            workspace: &workspace,
-            cache: &self.engine.builder().cache,
-            cancel: self.engine.cancel_token(),
-            flags: &Settings::default(),
-            load_mode: LoadMode::Programs,
-        };
-        only_problem(&problem.name, loader.load(&address)?).map(Some)
     }
 }
 

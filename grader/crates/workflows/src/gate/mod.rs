@@ -3,7 +3,6 @@
 pub(crate) mod against;
 pub(crate) mod baseline;
 mod merge;
-mod revision;
 mod shard;
 mod trial;
 pub(crate) mod warnings;

@@ -1,7 +1,10 @@
 //! Loads the problems of a session, and prepares them for judging.
 
+use std::path::Path;
+
 use judge_base::error::{Error, Result};
 use judge_base::sync::lock;
+use judge_formats::own_tests::{self, OwnTests};
 use judge_formats::{LoadMode, Loader, unanswered};
 use judge_model::problem::{Problem, Settings};
 
@@ -23,7 +26,28 @@ impl Session {
     /// Returns the named problems, ready for judging. With no names, it returns every problem of
     /// the workspace.
     pub fn load(&self, names: &[String], options: &LoadOptions) -> Result<Vec<Problem>> {
-        let mut problems = self.read(LoadMode::Whole, names, &options.settings)?;
+        let problems = self.read(LoadMode::Whole, names, &options.settings)?;
+        self.make_ready(problems, options)
+    }
+
+    /// Like [`load`](Self::load), for the tests that belong to a source.
+    pub(crate) fn load_tests_of(
+        &self,
+        source: &str,
+        options: &LoadOptions,
+    ) -> Result<Vec<Problem>> {
+        let tests = self.read_tests_of(source, &options.settings)?;
+        let note = format!("the tests of {source} are in {}", tests.place);
+        lock(&self.problem_notes).push(note);
+        self.make_ready(vec![tests.problem], options)
+    }
+
+    fn make_ready(
+        &self,
+        mut problems: Vec<Problem>,
+        options: &LoadOptions,
+    ) -> Result<Vec<Problem>> {
+        problems.iter().try_for_each(ensure_interactor)?;
         let warnings =
             unanswered::set_aside(&mut problems, &options.cases, options.skips_unanswered)?;
         for warning in &warnings {
@@ -59,21 +83,67 @@ impl Session {
         names: &[String],
         settings: &Settings,
     ) -> Result<Vec<Problem>> {
+        let problems = self.loader(load_mode, settings)?.load_all(names)?;
+        for warning in problems.iter().flat_map(|problem| &problem.warnings) {
+            self.warn(warning);
+        }
+        Ok(problems)
+    }
+
+    /// Returns whether a name that stands where a problem could is a program's file.
+    pub fn is_source(&self, name: &str, settings: &Settings) -> Result<bool> {
+        self.loader(LoadMode::Whole, settings)?.is_source(name)
+    }
+
+    /// Like [`read`](Self::read), for the tests that belong to a source. It fails if there are none.
+    pub fn read_tests_of(&self, source: &str, settings: &Settings) -> Result<OwnTests> {
+        let source = Path::new(source);
+        let loader = self.loader(LoadMode::Whole, settings)?;
+        let tests = loader.own_tests(source, self.folder())?;
+        let tests = tests.ok_or_else(|| own_tests::missing(source))?;
+        for warning in &tests.problem.warnings {
+            self.warn(warning);
+        }
+        Ok(tests)
+    }
+
+    /// Returns the problem that a solution belongs to, for a workflow that needs its settings and
+    /// may do without cases. If there is none, it returns one with the default settings.
+    pub(crate) fn problem_around(&self, solution: &str, settings: &Settings) -> Result<Problem> {
+        let (path, loader) = (
+            Path::new(solution),
+            self.loader(LoadMode::Programs, settings)?,
+        );
+        if loader.is_source(solution)?
+            && let Some(OwnTests { mut problem, .. }) = loader.own_tests(path, self.folder())?
+        {
+            self.prepare(std::slice::from_mut(&mut problem))?;
+            return Ok(problem);
+        }
+        let name = path.file_stem().unwrap_or_default();
+        let mut problem = Problem::new(&name.to_string_lossy(), self.folder());
+        problem.hidden = Default::default();
+        self.workspace.defaults.apply_to(&mut problem)?;
+        settings.apply_to(&mut problem)?;
+        Ok(problem)
+    }
+
+    /// Returns a loader that applies these settings last.
+    pub(crate) fn loader<'a>(
+        &'a self,
+        load_mode: LoadMode,
+        settings: &'a Settings,
+    ) -> Result<Loader<'a>> {
         if let Some(language) = &settings.language {
             self.workspace.languages.ensure_usable(language)?;
         }
-        let loader = Loader {
+        Ok(Loader {
             workspace: &self.workspace,
             cache: &self.cache,
             cancel: &self.cancel,
             flags: settings,
             load_mode,
-        };
-        let problems = loader.load_all(names)?;
-        for warning in problems.iter().flat_map(|problem| &problem.warnings) {
-            self.warn(warning);
-        }
-        Ok(problems)
+        })
     }
 
     /// Makes the tests, points and time limits that a package only describes.
@@ -105,4 +175,16 @@ pub(crate) fn only_problem(name: &str, problems: Vec<Problem>) -> Result<Problem
         Error::input(format!("`{name}` holds several problems")).help("name one of them")
     })?;
     Ok(problem)
+}
+
+/// Fails if a problem is interactive and has no interactor. Its samples are then only records of a
+/// conversation, and a verdict on them would mean nothing.
+pub(crate) fn ensure_interactor(problem: &Problem) -> Result<()> {
+    if !problem.task.needs_interactor || problem.task.interactor.is_some() {
+        return Ok(());
+    }
+    let message = format!("{} is interactive, and has no interactor", problem.name);
+    Err(Error::input(message).help(
+        "give --interactor FILE, or answer the solution yourself at the keyboard: judge try SOLUTION",
+    ))
 }

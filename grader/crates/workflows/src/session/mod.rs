@@ -23,13 +23,14 @@ use judge_model::problem::Problem;
 use judge_model::report::{Command, Report, SolutionResult};
 use judge_sandbox::{Backend, SandboxPolicy};
 
+use crate::revision::Snapshot;
 use crate::store;
 use background::HeaderMaker;
 
 pub use background::{MAKE_HEADERS_ARGUMENT, make_headers};
 pub use load::LoadOptions;
 
-pub(crate) use load::only_problem;
+pub(crate) use load::{ensure_interactor, only_problem};
 
 /// Folders that every sandbox shows as a part of the system, but in which people also keep work.
 const SYSTEM_SOURCE_FOLDERS: [&str; 2] = ["/usr/src", "/usr/local/src"];
@@ -86,12 +87,14 @@ pub struct Session {
     pub(crate) measures_afresh: bool,
     /// Whether programs may run on a machine that has no sandbox.
     trusts_programs: bool,
-    /// Notes on how the problems were prepared.
+    /// Notes on how the problems were found and prepared.
     problem_notes: Mutex<Vec<String>>,
     /// Notes on how programs were built, each followed by the name of its program.
     build_notes: Arc<Mutex<BTreeSet<(String, String)>>>,
     /// The warnings that [`Session::warn_once`] has given.
     given_warnings: Mutex<BTreeSet<String>>,
+    /// The revisions from which solutions were taken. Holding one keeps it in the cache.
+    snapshots: Mutex<Vec<Arc<Snapshot>>>,
 }
 
 impl Session {
@@ -122,6 +125,7 @@ impl Session {
             problem_notes: Mutex::default(),
             build_notes: Arc::default(),
             given_warnings: Mutex::default(),
+            snapshots: Mutex::default(),
         })
     }
 
@@ -159,6 +163,18 @@ impl Session {
         &self.options.folder
     }
 
+    /// Returns the cache.
+    pub(crate) fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    /// Copies a revision of the repository around a folder. The copy lasts as long as the session.
+    pub(crate) fn snapshot(&self, folder: &Path, revision: &str) -> Result<Arc<Snapshot>> {
+        let snapshot = Arc::new(Snapshot::take(folder, revision, &self.cache)?);
+        lock(&self.snapshots).push(snapshot.clone());
+        Ok(snapshot)
+    }
+
     /// Sends a warning to the observer.
     pub(crate) fn warn(&self, message: &str) {
         (self.observer)(SessionEvent::Warning(message));
@@ -183,12 +199,13 @@ impl Session {
         self.hide_user_folders(&mut hidden);
         let workspace = &self.workspace;
         let included = [&self.options.include[..], &workspace.include].concat();
+        let readable = [&self.options.allow_read[..], &workspace.allow_read].concat();
         Ok(Builder {
             limits: workspace.compiler,
             languages: workspace.languages.clone(),
             cache: self.cache.clone(),
             hidden: Arc::new(hidden),
-            libraries: Libraries::new(&self.options.allow_read, &included)?,
+            libraries: Libraries::new(&readable, &included)?,
             debug: false,
             is_cold,
             reuses_failures: false,

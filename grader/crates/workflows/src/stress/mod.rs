@@ -10,8 +10,6 @@ mod setup;
 mod shape;
 mod shrink;
 
-use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -35,7 +33,7 @@ const FULL_SCORE: f64 = 100.0;
 /// What [`stress`] tests. A program or a size that is `None` is taken from the problem.
 #[derive(Clone, Default)]
 pub struct StressOptions {
-    /// The name or path of the problem. It may be `None` if a generator and a reference are given.
+    /// The name or path of the problem. The default is the one that the solution belongs to, if any.
     pub problem: Option<String>,
     /// The path or name of the solution to break.
     pub solution: String,
@@ -78,7 +76,7 @@ pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
 
     let mut result = SolutionResult {
         problem: problem.name.clone(),
-        solution: solution.name,
+        solution: solution.name.clone(),
         max_score: FULL_SCORE,
         ..SolutionResult::default()
     };
@@ -120,14 +118,35 @@ pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
         }
     }
 
+    let source = problem.task.apply_overrides(&solution.source);
+    engine
+        .builder()
+        .user_paths(&source, true)
+        .apply(&mut result);
     let mut report = session.report(Command::Stress, &engine, vec![result])?;
     report.notes.extend(notes);
     if counterexample.is_some() && is_beside_groups(problem, options.save.as_deref()) {
         let warning = "the case was saved in no group; move it into a group's folder";
         report.warnings.push(warning.into());
     }
+    if let Some(found) = &counterexample
+        && options.save.is_none()
+        && options.case.is_none()
+    {
+        report.notes.push(how_to_keep(problem, found.seed));
+    }
     report.counterexample = counterexample;
     Ok(report)
+}
+
+/// Says how a find becomes a case. It names the folder if the problem's cases lie directly in one.
+fn how_to_keep(problem: &Problem, seed: u64) -> String {
+    let folder = problem.cases.last().and_then(|case| case.input.parent());
+    let folder = match folder.filter(|folder| *folder == problem.folder) {
+        Some(folder) => shell_words::quote(&text::path(folder)).into_owned(),
+        None => "DIR".into(),
+    };
+    format!("to keep it as a case, repeat this with --seed {seed} --save {folder}")
 }
 
 /// Returns whether `folder` is the data folder of a problem whose cases belong in groups.
@@ -256,8 +275,8 @@ fn save(
     let input_name = format!("{name}.in");
     let answer_name = format!("{name}.out");
     let write = |folder: &Path| {
-        copy(&found.answer, &folder.join(&answer_name))?;
-        copy(found.input.file(), &folder.join(&input_name))
+        output::copy(&found.answer, &folder.join(&answer_name))?;
+        output::copy(found.input.file(), &folder.join(&input_name))
     };
     let folder = match folder {
         Some(folder) => {
@@ -281,10 +300,4 @@ fn save(
         },
         files,
     ))
-}
-
-fn copy(file: &File, path: &Path) -> Result<()> {
-    output::write(path, |out| {
-        io::copy(&mut FromStart::new(file), out).map(drop)
-    })
 }

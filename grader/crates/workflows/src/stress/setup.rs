@@ -11,7 +11,7 @@ use judge_model::program::{Role, Source};
 
 use super::StressOptions;
 use super::search::Generator;
-use crate::session::only_problem;
+use crate::session::{ensure_interactor, only_problem};
 use crate::{NamedSolution, Session, solutions};
 
 const DEFAULT_ARGUMENTS: [&str; 2] = ["{seed}", "{size}"];
@@ -31,8 +31,9 @@ pub fn load_problem(session: &Session, options: &StressOptions) -> Result<Proble
             let problems = session.load_programs(std::slice::from_ref(name), &options.settings)?;
             only_problem(name, problems)?
         }
-        None => blank_problem(session, options)?,
+        None => own_problem(session, options)?,
     };
+    ensure_interactor(&problem)?;
     if options.debug {
         problem.relax_limits();
     }
@@ -40,22 +41,17 @@ pub fn load_problem(session: &Session, options: &StressOptions) -> Result<Proble
     Ok(problem)
 }
 
-/// Returns a problem with no cases and no programs, which is named after the solution.
-fn blank_problem(session: &Session, options: &StressOptions) -> Result<Problem> {
+/// Returns the problem that the solution belongs to, or else one with the default settings.
+fn own_problem(session: &Session, options: &StressOptions) -> Result<Problem> {
     let solution = &options.solution;
-    if options.generator.is_none() {
+    if options.generator.is_none() && !session.is_source(solution, &options.settings)? {
         let message = format!(
             "`{solution}` was taken for the solution, and there is no problem or generator"
         );
         let help = "write `judge stress PROBLEM SOLUTION`, or give --generator and --reference";
         return Err(Error::input(message).help(help));
     }
-    let name = Path::new(solution).file_stem().unwrap_or_default();
-    let mut problem = Problem::new(&name.to_string_lossy(), session.folder());
-    problem.hidden = Default::default();
-    session.workspace().defaults.apply_to(&mut problem)?;
-    options.settings.apply_to(&mut problem)?;
-    Ok(problem)
+    session.problem_around(solution, &options.settings)
 }
 
 fn apply_options(settings: &mut GeneratorSettings, options: &StressOptions) -> Result<()> {

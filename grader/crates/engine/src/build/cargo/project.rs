@@ -15,6 +15,9 @@ use crate::build::toolchain::Toolchains;
 pub struct CargoProject {
     /// The binaries and the runnable examples of all its packages.
     pub targets: Vec<CargoTarget>,
+    /// Whether any of its packages has a dependency or a library. Otherwise `rustc` alone can build
+    /// its targets.
+    pub uses_libraries: bool,
     /// What Cargo said, if it could not read the project.
     pub error: Option<String>,
 }
@@ -29,6 +32,7 @@ struct Metadata {
 struct Package {
     name: String,
     version: String,
+    dependencies: Vec<serde::de::IgnoredAny>,
     targets: Vec<Target>,
 }
 
@@ -46,10 +50,7 @@ impl CargoProject {
     /// Lists the targets of the project that holds `root`. Cargo builds and downloads nothing for
     /// this. There are no targets if there is no project or no Cargo.
     pub fn around(root: &Path) -> Self {
-        if !root
-            .ancestors()
-            .any(|folder| folder.join(MANIFEST).is_file())
-        {
+        if Self::folder_around(root).is_none() {
             return Self::default();
         }
         let Ok(output) = run_cargo_metadata(root) else {
@@ -58,13 +59,16 @@ impl CargoProject {
         let Ok(metadata) = serde_json::from_slice::<Metadata>(&output.stdout) else {
             let message = String::from_utf8_lossy(&output.stderr);
             return Self {
-                targets: Vec::new(),
                 error: message.lines().next().map(str::to_owned),
+                ..Self::default()
             };
         };
         let mut targets = Vec::new();
+        let mut uses_libraries = false;
         for package in metadata.packages {
+            uses_libraries |= !package.dependencies.is_empty();
             for target in package.targets {
+                uses_libraries |= target.kind.iter().any(|kind| kind.ends_with("lib"));
                 let is_example = target.kind == ["example"];
                 if target.kind == ["bin"] || (is_example && target.crate_types == ["bin"]) {
                     targets.push(CargoTarget {
@@ -80,8 +84,15 @@ impl CargoProject {
         }
         Self {
             targets,
+            uses_libraries,
             error: None,
         }
+    }
+
+    /// Returns the nearest folder upward that has a Cargo.toml.
+    pub fn folder_around(folder: &Path) -> Option<&Path> {
+        let has_manifest = |folder: &&Path| folder.join(MANIFEST).is_file();
+        folder.ancestors().find(has_manifest)
     }
 
     /// Returns whether a path could be a target's main source or folder. Asking Cargo about other

@@ -2,6 +2,7 @@
 //! with a judge.toml.
 
 mod groups;
+mod judge_toml;
 mod problem_toml;
 mod solutions;
 mod toml_file;
@@ -64,6 +65,7 @@ fn read_folder(workspace: &Workspace, folder: &Path, load_mode: LoadMode) -> Res
     let mut problem = Problem::new(&file_name(folder), folder);
     problem.title = parsed.title.clone();
     problem.task.is_cold = parsed.cold;
+    problem.task.needs_interactor = parsed.is_interactive(&file)?;
 
     let data = if workspace.is_folder_of(&problem.name, folder) {
         workspace.testdata.join(&problem.name)

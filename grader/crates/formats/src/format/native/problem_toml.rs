@@ -24,6 +24,9 @@ use crate::format::plain::pairing;
 pub struct ProblemToml {
     /// The title that reports show.
     pub title: Option<String>,
+    /// The address of the problem's page.
+    pub url: Option<String>,
+    kind: Option<Spanned<Kind>>,
     reference: Option<Spanned<Reference>>,
     generator: Option<Spanned<PathBuf>>,
     validator: Option<Spanned<PathBuf>>,
@@ -49,6 +52,14 @@ pub struct ProblemToml {
     pub cases: BTreeMap<Spanned<String>, String>,
 }
 
+/// The values of `kind`.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Batch,
+    Interactive,
+}
+
 /// The two ways to name the reference solution.
 #[derive(Deserialize)]
 #[serde(
@@ -64,17 +75,40 @@ enum Reference {
 impl ProblemToml {
     /// The layer of settings that the file gives. Its paths start from `folder`.
     pub fn settings(&self, folder: &Path) -> Settings {
+        let locate_checker = |checker: &PathBuf| {
+            if Settings::is_standard_checker(checker) {
+                checker.clone()
+            } else {
+                folder.join(checker)
+            }
+        };
         Settings {
             compare: self.compare,
             tolerance: self.tolerance,
             ignore_case: self.ignore_case,
-            checker: self.checker.as_ref().map(|path| folder.join(path)),
+            checker: self.checker.as_ref().map(locate_checker),
             interactor: self.interactor.as_ref().map(|path| folder.join(path)),
             protocol: self.protocol,
             io: self.io,
             io_name: self.io_name.clone(),
             raw: self.raw,
             ..self.limits.settings()
+        }
+    }
+
+    /// Whether `kind` says that the problem is interactive. It fails if `interactor` contradicts
+    /// that key.
+    pub fn is_interactive(&self, file: &TomlFile) -> Result<bool> {
+        let Some(kind) = &self.kind else {
+            return Ok(false);
+        };
+        match kind.get_ref() {
+            Kind::Interactive => Ok(true),
+            Kind::Batch if self.interactor.is_none() => Ok(false),
+            Kind::Batch => {
+                let error = file.error(kind.span(), "a batch problem has no interactor");
+                Err(error.help("remove `kind` or `interactor`").into())
+            }
         }
     }
 

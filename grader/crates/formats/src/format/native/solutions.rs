@@ -6,7 +6,7 @@ use std::path::Path;
 use judge_base::error::Result;
 use judge_base::text;
 use judge_model::problem::{Expected, Problem, ShippedSolution};
-use judge_model::program::{Languages, Source};
+use judge_model::program::{Languages, Precedence, Source};
 use judge_model::verdict::Verdict;
 
 use crate::error::{LoadCause, LoadError};
@@ -21,7 +21,7 @@ pub fn add(problem: &mut Problem, languages: &Languages, folder: &Path) -> Resul
         listed.into_iter().partition(|entry| entry.is_dir());
     let reference = problem.reference.as_ref().and_then(Source::path);
     for path in &loose {
-        if languages.of_file(path).is_some() && reference != Some(path) {
+        if languages.precedence_of(path) > Some(Precedence::Last) && reference != Some(path) {
             problem.warnings.push(format!(
                 "{} is not judged: move it into a folder named for its verdict, such as accepted/",
                 text::path(path)

@@ -1,47 +1,22 @@
 //! Finds the workspace, which is the nearest folder upward that has a judge.toml, and lists its
 //! problems.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
-use judge_base::units::Size;
-use judge_base::{cache, text};
-use judge_compare::Mode;
-use judge_model::problem::{IoMode, Problem, Settings};
-use judge_model::program::{CompilerLimits, Language, Languages};
-use serde::Deserialize;
-use toml::Spanned;
+use judge_base::{cache, os, text};
+use judge_model::problem::{Problem, Settings};
+use judge_model::program::{CompilerLimits, Languages};
 
-use super::toml_file::{self, LimitsTable, TomlFile};
+use super::judge_toml::{self, Owner};
 use crate::error::{LoadCause, LoadError};
 use crate::format::Format;
 use crate::shared::files::{entries, file_name};
 
-/// The contents of judge.toml. Each field is a key that the manual describes.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct JudgeToml {
-    problems: Option<PathBuf>,
-    testdata: Option<PathBuf>,
-    cache_limit: Option<Size>,
-    cold: bool,
-    compare: Option<Mode>,
-    #[serde(deserialize_with = "toml_file::tolerance")]
-    tolerance: Option<f64>,
-    ignore_case: Option<bool>,
-    include: Vec<PathBuf>,
-    io: Option<IoMode>,
-    raw: Option<bool>,
-    limits: LimitsTable,
-    compiler: CompilerLimits,
-    languages: BTreeMap<Spanned<String>, Language>,
-}
-
-/// A folder of problems, with the settings that its judge.toml gives to all of them.
+/// A folder of problems, with the settings that its judge.toml and the user's own give to all of
+/// them.
 pub struct Workspace {
-    /// The folder that has the judge.toml. If there is none, this is `None` and every other field
-    /// has its default.
+    /// The folder that has the judge.toml. If there is none, only the user's own file applies.
     pub root: Option<PathBuf>,
     /// The folder that holds a folder for each problem, with its settings and programs.
     pub problems: PathBuf,
@@ -54,6 +29,10 @@ pub struct Workspace {
     pub languages: Languages,
     /// The folders of the user's own headers and modules.
     pub include: Vec<PathBuf>,
+    /// The files and folders that the user lets every program read.
+    pub allow_read: Vec<PathBuf>,
+    /// The source with which the user starts each new solution.
+    pub template: Option<PathBuf>,
     /// The limits on each run of a compiler.
     pub compiler: CompilerLimits,
     /// The size in bytes to which the cache is trimmed.
@@ -69,45 +48,39 @@ impl Workspace {
     /// Reads the workspace that `folder` lies in. Outside any workspace, it returns one with no
     /// root.
     pub fn around(folder: &Path) -> Result<Self> {
-        let root = folder
-            .ancestors()
-            .find(|folder| folder.join(Self::FILE).exists());
-        let mut languages = Languages::built_in();
-        let mut parsed = JudgeToml::default();
-        if let Some(root) = root {
-            let file = TomlFile::read(&root.join(Self::FILE))?;
-            parsed = file.parse()?;
-            for (name, row) in std::mem::take(&mut parsed.languages) {
-                languages
-                    .change(name.get_ref(), row, root)
-                    .map_err(|fault| file.error(name.span(), fault))?;
-            }
-        }
+        let user_file = Self::user_file().filter(|file| file.exists());
+        let is_root = |folder: &&Path| {
+            let file = folder.join(Self::FILE);
+            file.exists() && !user_file.iter().any(|own| os::is_same_file(own, &file))
+        };
+        let root = folder.ancestors().find(is_root);
         let base = root.unwrap_or(folder);
-        Ok(Self {
+        let mut workspace = Self {
             root: root.map(Path::to_owned),
-            problems: base.join(parsed.problems.unwrap_or_else(|| "problems".into())),
-            testdata: base.join(parsed.testdata.unwrap_or_else(|| "testdata".into())),
-            defaults: Settings {
-                compare: parsed.compare,
-                tolerance: parsed.tolerance,
-                ignore_case: parsed.ignore_case,
-                io: parsed.io,
-                raw: parsed.raw,
-                ..parsed.limits.settings()
-            },
-            languages,
-            include: parsed
-                .include
-                .iter()
-                .map(|folder| base.join(folder))
-                .collect(),
-            compiler: parsed.compiler,
-            cache_limit: parsed
-                .cache_limit
-                .map_or(cache::DEFAULT_LIMIT, |size| size.0),
-            is_cold: parsed.cold,
-        })
+            problems: base.join("problems"),
+            testdata: base.join("testdata"),
+            defaults: Settings::default(),
+            languages: Languages::built_in(),
+            include: Vec::new(),
+            allow_read: Vec::new(),
+            template: None,
+            compiler: CompilerLimits::default(),
+            cache_limit: cache::DEFAULT_LIMIT,
+            is_cold: false,
+        };
+        if let Some(file) = &user_file {
+            judge_toml::apply(file, Owner::User, &mut workspace)?;
+        }
+        if let Some(root) = root {
+            judge_toml::apply(&root.join(Self::FILE), Owner::Workspace, &mut workspace)?;
+        }
+        Ok(workspace)
+    }
+
+    /// Where the user's own judge.toml belongs. It may not exist.
+    pub fn user_file() -> Option<PathBuf> {
+        let folder = os::user_folder("XDG_CONFIG_HOME", ".config")?;
+        Some(folder.join("judge").join(Self::FILE))
     }
 
     /// The names of the workspace's problems, in natural order.

@@ -2,7 +2,7 @@
 //! their cases too.
 
 pub mod compressed;
-mod file_names;
+pub mod file_names;
 pub mod pairing;
 pub mod role_words;
 
@@ -63,17 +63,27 @@ pub fn read_folder(
 /// Adds the cases at any depth of a folder in natural order, and warns of the test files that are
 /// left out.
 pub fn add_cases(problem: &mut Problem, folder: &Path, load_mode: LoadMode) -> Result<()> {
+    add_cases_among(problem, folder, load_mode, &|_| true)
+}
+
+/// Like [`add_cases`], but of the files and folders at the top level it reads only the wanted ones.
+pub fn add_cases_among(
+    problem: &mut Problem,
+    folder: &Path,
+    load_mode: LoadMode,
+    is_wanted: &dyn Fn(&Path) -> bool,
+) -> Result<()> {
     let no_cases = |unused: &[String]| {
         if load_mode == LoadMode::Programs {
             return Ok(());
         }
-        let help = "a case is a pair of files such as 1.in and 1.out";
+        let help = "a case is a pair of files such as 1.in and 1.out; `judge add` makes one";
         Err(no_cases_in(folder, unused).help(help).into())
     };
     let Ok(root) = folder.canonicalize() else {
         return no_cases(&[]);
     };
-    let mut listing = list_files(&root, &mut problem.warnings)?;
+    let mut listing = list_files(&root, is_wanted, &mut problem.warnings)?;
     let compressed_tests = listing.take_compressed();
     let paired = pairing::pair(&listing.files);
     for Pair {
@@ -249,14 +259,21 @@ fn is_number(word: &str) -> bool {
 }
 
 /// Lists the files under `root`, following links. It warns of test data that is not a regular file.
-fn list_files<'a>(root: &'a Path, warnings: &mut Vec<String>) -> Result<Listing<'a>> {
+fn list_files<'a>(
+    root: &'a Path,
+    is_wanted: &dyn Fn(&Path) -> bool,
+    warnings: &mut Vec<String>,
+) -> Result<Listing<'a>> {
     let mut files = Vec::new();
     let mut has_links = false;
     let walk = walkdir::WalkDir::new(root)
         .min_depth(1)
         .follow_links(true)
         .into_iter();
-    for entry in walk.filter_entry(|entry| !is_litter(entry.file_name())) {
+    let is_listed = |entry: &walkdir::DirEntry| {
+        !is_litter(entry.file_name()) && (entry.depth() > 1 || is_wanted(entry.path()))
+    };
+    for entry in walk.filter_entry(is_listed) {
         let entry = match entry {
             Ok(entry) => entry,
             // A broken link matters only if it has the name of a test file.

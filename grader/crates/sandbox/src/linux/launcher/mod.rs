@@ -170,7 +170,7 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
     shrink();
     let (mut has_grown, mut last_shrink) = (false, Instant::now());
 
-    while let Some((request, descriptors)) = channel.receive()? {
+    while let Some((request, mut descriptors)) = channel.receive()? {
         match request {
             Request::Unload => step("remove the last program", program.unload())?,
             Request::Load { name } => {
@@ -183,9 +183,14 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
                 warm_start,
                 resources,
             } => {
+                let stderr_copy = match descriptors.len() {
+                    3 => descriptors.pop().map(File::from),
+                    _ => None,
+                };
                 let order = Order {
                     command: &command,
                     resources,
+                    stderr_copy,
                     streams: <[_; 2]>::try_from(descriptors)
                         .map_err(|_| io::Error::other("too many open files"))?,
                 };

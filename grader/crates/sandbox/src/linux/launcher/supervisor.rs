@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
@@ -30,6 +30,8 @@ pub struct Order<'a> {
     pub resources: ResourceLimits,
     /// Its standard input and standard output.
     pub streams: [OwnedFd; 2],
+    /// The file that gets a copy of its standard error.
+    pub stderr_copy: Option<File>,
 }
 
 /// The part of a launcher that carries out runs, one at a time.
@@ -86,6 +88,7 @@ impl Supervisor {
             command,
             resources,
             streams: [stdin, stdout],
+            stderr_copy,
         } = order;
         // Keeping the write end open means that the pipe wakes the launcher only for data.
         let (stderr, stderr_writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
@@ -116,6 +119,7 @@ impl Supervisor {
             tracer,
             spared,
         );
+        run.stderr_copy = stderr_copy;
         let kill_reason = self.watch(&mut run, channel, &stderr);
         // This is read before the run is killed. Killing costs CPU time, which must not turn an
         // earlier excess of another limit into a time-out.
@@ -320,6 +324,10 @@ impl Supervisor {
     /// Records what is waiting in the pipe of standard error. Returns whether there was anything.
     fn read_stderr(&mut self, pipe: &OwnedFd, run: &mut RunUsage) -> bool {
         let length = rustix::io::read(pipe, &mut self.buffer[..]).unwrap_or(0);
+        if let Some(copy) = &mut run.stderr_copy {
+            let room = run.resources.output.saturating_sub(run.stderr.total);
+            let _ = copy.write_all(&self.buffer[..length.min(room as usize)]);
+        }
         run.stderr.record(&self.buffer[..length]);
         length > 0
     }

@@ -39,6 +39,8 @@ pub struct RunUsage {
     pub memory: MemoryWatch,
     /// What has been read from its standard error.
     pub stderr: Stderr,
+    /// The file that gets all of that, up to the output limit.
+    pub stderr_copy: Option<std::fs::File>,
     /// Whether a file was larger than the output limit when the run reached its time limit.
     pub had_oversized_file: bool,
     /// When the last sample ended. This and `next_sample` count from the start of the run.
@@ -78,6 +80,7 @@ impl RunUsage {
             progress: Progress::default(),
             memory: MemoryWatch::new(resources.memory),
             stderr: Stderr::default(),
+            stderr_copy: None,
             had_oversized_file: false,
             last_sample: Duration::ZERO,
             next_sample: FIRST_SAMPLE,

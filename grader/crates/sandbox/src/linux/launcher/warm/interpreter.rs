@@ -168,6 +168,7 @@ impl Interpreter {
                 command,
                 resources,
                 streams: [nothing()?, nothing()?],
+                stderr_copy: None,
             };
             match self.run(fork, supervisor, channel, order) {
                 Ok(trial) if trial.succeeded() && trial.stderr.total == 0 => {

@@ -1,4 +1,9 @@
 //! Finds the solution that the user means by a path or a name.
+//!
+//! `cargo` knows the targets of Cargo projects, and `at_revision` reads `SOLUTION@REV`.
+
+mod at_revision;
+mod cargo;
 
 use std::path::Path;
 
@@ -6,10 +11,11 @@ use judge_base::error::{Error, Result};
 use judge_base::text;
 use judge_engine::build::CargoProject;
 use judge_model::problem::{Problem, REFERENCE, ShippedSolution};
-use judge_model::program::{Bundle, CargoTarget, Source};
+use judge_model::program::{Bundle, Source};
 
 use crate::Session;
 use crate::store::Store;
+use cargo::only_target;
 
 /// A solution with the name that reports give it.
 #[derive(Clone)]
@@ -111,8 +117,8 @@ pub(crate) fn warn_if_language_is_ignored(
     ));
 }
 
-/// Finds one solution. It tries the reference, a path, a kept submission, a shipped solution and a
-/// target of the workspace's Cargo project, in that order.
+/// Finds one solution. It tries the reference, a path, a kept submission, a shipped solution, a
+/// Cargo target and `SOLUTION@REV`, in that order.
 pub(crate) fn find(session: &Session, problem: &Problem, typed: &str) -> Result<NamedSolution> {
     let path = Path::new(typed);
     if typed == REFERENCE && (problem.reference.is_some() || !path.exists()) {
@@ -139,8 +145,11 @@ pub(crate) fn find(session: &Session, problem: &Problem, typed: &str) -> Result<
     if let Some(shipped) = find_shipped(problem, typed)? {
         return Ok(NamedSolution::shipped(shipped));
     }
-    let project = cargo_project(session);
+    let project = cargo::project(session);
     if let Some(source) = only_target(typed, &project.named(typed))? {
+        return Ok(NamedSolution::new(typed, source));
+    }
+    if let Some(source) = at_revision::find(session, problem, typed)? {
         return Ok(NamedSolution::new(typed, source));
     }
 
@@ -181,7 +190,7 @@ fn warn_if_target_has_changed(session: &Session, name: &str, kept: &Bundle) {
     if !kept.is_cargo_build() || !kept.authored_files().iter().any(has_changed) {
         return;
     }
-    if let Some(target) = cargo_project(session).named(name).first()
+    if let Some(target) = cargo::project(session).named(name).first()
         && let Some(main) = &target.main
     {
         session.warn(&format!(
@@ -191,40 +200,13 @@ fn warn_if_target_has_changed(session: &Session, name: &str, kept: &Bundle) {
     }
 }
 
-/// Returns the target of the workspace's Cargo project that has this name, if there is one.
+/// Returns the Cargo target that has this name, if there is one.
 pub(crate) fn cargo_target(session: &Session, name: &str) -> Result<Option<NamedSolution>> {
-    let source = only_target(name, &cargo_project(session).named(name))?;
+    let source = only_target(name, &cargo::project(session).named(name))?;
     Ok(source.map(|source| NamedSolution::new(name, source)))
 }
 
-/// Returns the Cargo project of the workspace. No other project is used, because Cargo builds
-/// outside the sandbox.
-fn cargo_project(session: &Session) -> CargoProject {
-    let project = match &session.workspace().root {
-        Some(root) => CargoProject::around(root),
-        None => CargoProject::default(),
-    };
-    if let Some(error) = &project.error {
-        session.warn(&format!(
-            "Cargo cannot read the workspace's project, so its targets are not used: {error}"
-        ));
-    }
-    project
-}
-
-/// Returns the target that `typed` matches, if any, and fails if it matches several.
-fn only_target(typed: &str, targets: &[&CargoTarget]) -> Result<Option<Source>> {
-    if targets.len() < 2 {
-        return Ok(targets.first().map(|&target| Source::Cargo(target.clone())));
-    }
-    let mains = targets.iter().filter_map(|target| target.main.as_deref());
-    let sources: Vec<String> = mains.map(text::path).collect();
-    let sources = text::list(&sources, 8);
-    let error = Error::input(format!("`{typed}` could be the Cargo targets {sources}"));
-    Err(error.help("give the path of one source"))
-}
-
-/// Returns the program at a path. It is a Cargo target if the workspace's project has one there.
+/// Returns the program at a path. It is a Cargo target if the user's project has one there.
 fn source_at(session: &Session, problem: &Problem, path: &Path) -> Result<Source> {
     let canonical = fs_err::canonicalize(path).map_err(Error::input)?;
     // A shipped solution must be built as `judge check` builds it.
@@ -235,7 +217,7 @@ fn source_at(session: &Session, problem: &Problem, path: &Path) -> Result<Source
     let overrides = problem.task.overrides.as_ref();
     let has_grader = overrides.is_some_and(|overrides| overrides.overlays.contains_key("rust"));
     if CargoProject::may_hold(&canonical) && !is_shipped && !has_grader {
-        let project = cargo_project(session);
+        let project = cargo::project(session);
         if let Some(target) = only_target(&text::path(path), &project.at(&canonical))? {
             return Ok(target);
         }

@@ -5,6 +5,11 @@ use std::process::{Command, Stdio};
 
 use judge_base::cache::{Cache, Digest, Entry};
 use judge_base::error::{Error, ErrorKind, Result};
+use judge_formats::{LoadMode, Loader, Workspace};
+use judge_model::problem::{Problem, Settings};
+
+use crate::Session;
+use crate::session::only_problem;
 
 /// A copy of a revision's files in the cache.
 pub struct Snapshot {
@@ -25,7 +30,7 @@ fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<String
             ErrorKind::MissingToolchain,
             format!("cannot run git: {error}"),
         )
-        .help("--against needs git")
+        .help("install git, which reads the old revision")
     };
     let output = git.output().map_err(missing)?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
@@ -66,5 +71,24 @@ impl Snapshot {
         let relative = path.strip_prefix(&self.work_tree).ok()?;
         let copy = self.entry.path.join("tree").join(relative);
         copy.exists().then_some(copy)
+    }
+
+    /// Loads a problem as it was at the revision, if it existed.
+    pub fn old_problem(&self, session: &Session, problem: &Problem) -> Result<Option<Problem>> {
+        let Some(folder) = self.locate(&problem.folder) else {
+            return Ok(None);
+        };
+        let workspace = Workspace::around(&folder)?;
+        let address = if workspace.problem_names()?.contains(&problem.name) {
+            problem.name.clone()
+        } else {
+            folder.display().to_string()
+        };
+        let no_flags = Settings::default();
+        let loader = Loader {
+            workspace: &workspace,
+            ..session.loader(LoadMode::Programs, &no_flags)?
+        };
+        only_problem(&problem.name, loader.load(&address)?).map(Some)
     }
 }
