@@ -73,6 +73,6 @@ impl Grade {
             None => Ok(()),
         };
         self.outputs
-            .deliver_with(&report, &|_, _| None, write_feedback)
+            .deliver_with(&report, &|_, _| Vec::new(), write_feedback)
     }
 }

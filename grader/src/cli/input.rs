@@ -3,11 +3,14 @@
 use std::fs::File;
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_base::os;
+use judge_base::output::ignore_closed_pipe;
 use judge_base::units::Size;
 
 use super::interrupt;
@@ -19,6 +22,11 @@ const MAX_PIPED_BYTES: u64 = 1 << 30;
 const MAX_TYPED_LINE: usize = 4096;
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
+/// A paste has ended when no line has come for this long.
+const PASTE_PAUSE: Duration = Duration::from_millis(150);
+
+/// How many lines have gone into a [`keyboard_pipe`].
+static TYPED_LINES: AtomicUsize = AtomicUsize::new(0);
 
 /// Returns whether standard input is a terminal.
 pub fn is_keyboard() -> bool {
@@ -51,7 +59,7 @@ fn spool(path: &Path) -> Result<File> {
     } else if is_keyboard() {
         // The rest of a paste is read even after a fault, or the shell would run it.
         let mut is_cut = false;
-        copy_typed(&mut file, || is_cut = true)?;
+        copy_typed(|line| file.write_all(line), || is_cut = true)?;
         return if is_cut {
             Err(line_too_long())
         } else {
@@ -71,12 +79,29 @@ fn spool(path: &Path) -> Result<File> {
 /// Returns a pipe that gets each line as it is typed, and that is closed by Ctrl-D.
 pub fn keyboard_pipe() -> Result<File> {
     let (reader, mut writer) = os::pipe()?;
-    std::thread::spawn(move || copy_typed(&mut writer, || terminal::warn(line_too_long())));
+    let pass_on = move |line: &[u8]| {
+        TYPED_LINES.fetch_add(1, Ordering::Relaxed);
+        // The solution may have ended without reading all of a paste.
+        ignore_closed_pipe(writer.write_all(line))
+    };
+    std::thread::spawn(move || copy_typed(pass_on, || terminal::warn(line_too_long())));
     Ok(reader)
 }
 
+/// Waits until a paste into a [`keyboard_pipe`] has ended, or the shell would run the rest of it.
+pub fn swallow_paste() -> Result<()> {
+    let mut seen = 0;
+    while std::mem::replace(&mut seen, TYPED_LINES.load(Ordering::Relaxed)) != seen {
+        interrupt::token().sleep(PASTE_PAUSE)?;
+    }
+    Ok(())
+}
+
 /// Copies lines from the keyboard until Ctrl-D, and calls `on_cut` for each that has lost its end.
-fn copy_typed(to: &mut impl Write, mut on_cut: impl FnMut()) -> io::Result<()> {
+fn copy_typed(
+    mut pass_on: impl FnMut(&[u8]) -> io::Result<()>,
+    mut on_cut: impl FnMut(),
+) -> io::Result<()> {
     let mut keyboard = io::stdin().lock();
     loop {
         let mut line = Vec::new();
@@ -84,7 +109,7 @@ fn copy_typed(to: &mut impl Write, mut on_cut: impl FnMut()) -> io::Result<()> {
         if line.len() >= MAX_TYPED_LINE {
             on_cut();
         }
-        to.write_all(&line)?;
+        pass_on(&line)?;
         if !line.ends_with(b"\n") {
             return Ok(());
         }

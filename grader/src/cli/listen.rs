@@ -115,7 +115,7 @@ fn conclusion(batch: &[Received]) -> String {
     let first = batch.iter().min_by_key(|it| &it.saved.folder);
     let next = first.map(|first| match &first.source {
         Some(source) => (false, text::path(source)),
-        None => (true, format!("{}.cpp", text::path(&first.saved.folder))),
+        None => (true, text::path(&first.stem.with_added_extension("cpp"))),
     });
     let (is_missing, source) = next.unwrap_or_default();
     let verb = if is_missing {

@@ -1,10 +1,10 @@
-//! Writes the command lines that repeat one failing case, and that show all of it.
+//! Writes the command lines that repeat one failing case, show all of it, or keep it.
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Args, CommandFactory};
 use judge_base::text;
 use judge_model::program::Source;
-use judge_model::report::CaseResult;
+use judge_model::report::{CaseResult, Counterexample};
 use judge_workflows::JudgedSolution;
 
 use super::Cli;
@@ -15,7 +15,7 @@ use crate::render::terminal::Commands;
 const OUTPUT_FILE: &str = "got.txt";
 
 /// Returns the commands for one case of a solution. They have the flags of this process.
-pub fn commands(judged: &JudgedSolution, case: &CaseResult) -> Commands {
+pub fn commands(judged: &JudgedSolution, case: &CaseResult) -> Vec<Commands> {
     let JudgedSolution { problem, solution } = judged;
     let (name, command) = match &solution.source {
         Source::Command(command) => (None, [&["--".into()], &command[..]].concat()),
@@ -50,10 +50,24 @@ pub fn commands(judged: &JudgedSolution, case: &CaseResult) -> Commands {
             whole.extend(answer.map(|answer| format!("diff {} {OUTPUT_FILE}", quoted(answer))));
         }
     }
-    Commands {
-        repeat: line(&[Some("run"), address, name], given_flags::<JudgingArgs>()),
-        whole,
-    }
+    let repeat = line(&[Some("run"), address, name], given_flags::<JudgingArgs>());
+    let mut commands = Vec::from_iter((!whole.is_empty()).then_some(("to see it whole", whole)));
+    commands.extend(
+        case.verdict
+            .is_failure()
+            .then(|| ("to repeat", vec![repeat])),
+    );
+    commands
+}
+
+/// Returns the command that adds what `judge stress` has found to some tests.
+pub fn addition(tests: &str, found: &Counterexample) -> Commands {
+    let lines = vec![
+        format!("judge add {} \\", shell_words::quote(tests)),
+        format!("--input {} \\", shell_words::quote(&found.input)),
+        format!("--answer {}", shell_words::quote(&found.answer)),
+    ];
+    ("to keep it as a case", lines)
 }
 
 /// Returns the flags of this process that are among `Flags`, or that change how programs run. It

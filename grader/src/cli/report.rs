@@ -33,6 +33,6 @@ impl Report {
             reports.push((text::path(file), json::read(file)?));
         }
         let report = merge(reports)?;
-        self.outputs.deliver(&report, &|_, _| None)
+        self.outputs.deliver(&report, &|_, _| Vec::new())
     }
 }

@@ -64,6 +64,9 @@ impl Run {
 
     /// Judges once, and adds the files on which the results depend to `watched`.
     fn run_and_watch(&self, watched: &mut Watched) -> Result<Status> {
+        if let (Some(source), []) = (&self.problem, &self.solutions[..]) {
+            watched.add_source(source.as_ref());
+        }
         let (session, screen) = session::open(&self.execution)?;
         let judgement =
             run::run_and_watch(&session, &self.options(), |problem, source, builder| {

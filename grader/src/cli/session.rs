@@ -48,14 +48,15 @@ impl Screen {
     /// Shows and writes a report, and returns how the command ends.
     pub fn deliver(&self, outputs: &Outputs, report: &Report) -> Result<Status> {
         self.end_progress();
-        outputs.deliver(report, &|_, _| None)
+        outputs.deliver(report, &|_, _| Vec::new())
     }
 
     /// Like [`deliver`](Self::deliver), and shows with each failure the command that repeats it.
     pub fn deliver_judgement(&self, outputs: &Outputs, judgement: &Judgement) -> Result<Status> {
         self.end_progress();
         outputs.deliver(&judgement.report, &|index, case| {
-            Some(repeat::commands(judgement.solutions.get(index)?, case))
+            let judged = judgement.solutions.get(index);
+            judged.map_or_else(Vec::new, |judged| repeat::commands(judged, case))
         })
     }
 }

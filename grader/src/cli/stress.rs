@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use judge_base::error::Result;
-use judge_base::output;
 use judge_base::units::Time;
 use judge_workflows::stress::{self, StressOptions};
 
 use super::flags::{ExecutionArgs, JudgingArgs};
 use super::outputs::Outputs;
-use super::{Status, interrupt, session};
+use super::{Status, interrupt, repeat, session};
 
 /// Find an input that breaks a solution, and shrink it
 #[derive(Args)]
@@ -51,7 +50,7 @@ pub struct Stress {
     /// Do not search; shrink the first case with this name, folder or pattern that the solution fails
     #[arg(long, value_name = "GLOB")]
     case: Option<String>,
-    /// Write the input and its answer into this folder as a case
+    /// Keep the find as a case: in this folder, or among the tests of this source
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
     /// Build with sanitizers or run-time checks, relax the limits, and show the failing line
@@ -68,12 +67,15 @@ pub struct Stress {
 impl Stress {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
-        if let Some(folder) = &self.save {
-            output::prepare_folder(folder)?;
-        }
         let (session, screen) = session::open(&self.execution)?;
         let report = stress::stress(&session, &self.options())?;
-        let status = screen.deliver(&self.outputs, &report)?;
+        screen.end_progress();
+        let is_unsaved = self.save.is_none() && self.case.is_none();
+        let status = self.outputs.deliver(&report, &|_, _| {
+            let found = report.counterexample.as_ref().filter(|_| is_unsaved);
+            let tests = self.problem.as_ref().unwrap_or(&self.solution);
+            Vec::from_iter(found.map(|found| repeat::addition(tests, found)))
+        })?;
         // Ctrl-C during shrinking still gives a report, but the command ends as interrupted.
         interrupt::token().check()?;
         Ok(status)

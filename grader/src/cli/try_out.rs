@@ -67,6 +67,7 @@ impl Try {
             echo: Mutex::new(Echo::new(outputs.takes_stdout())),
         };
         let report = try_out::try_out(&session, &options, &terminal);
+        input::swallow_paste()?;
         lock(&terminal.echo).end_line()?;
         screen.deliver(&outputs, &report?)
     }

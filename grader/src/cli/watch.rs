@@ -76,6 +76,17 @@ impl Watched {
         }
     }
 
+    /// Watches the places in which the first test of a source is likely to appear. It does nothing
+    /// for a path that is no file.
+    pub fn add_source(&mut self, source: &Path) {
+        if let Ok(source) = std::path::absolute(source)
+            && source.is_file()
+        {
+            self.watch(&source.with_extension(""));
+            source.ancestors().take(2).for_each(|path| self.watch(path));
+        }
+    }
+
     fn watch(&mut self, path: &Path) {
         self.needed
             .entry(path.to_owned())

@@ -145,7 +145,7 @@ impl Test {
             outcome: Outcome::of(report, verdict, result.passes()),
             verdict,
             message: plain(result.failure_summary()),
-            details: without_colour(&terminal::explanation(result, &|_| None)),
+            details: without_colour(&terminal::explanation(result, &|_| Vec::new())),
         }
     }
 

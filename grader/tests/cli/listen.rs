@@ -139,8 +139,9 @@ fn nothing_is_ever_overwritten() {
     desk.write("a.cpp", "mine");
     desk.case("b/sample-1", "mine", "mine");
     desk.write("c/main.cpp", "mine");
+    desk.write("d", "what a compiler left");
     let listener = Listener::start(&desk, "");
-    for name in ["A. One", "B. Two", "C. Three"] {
+    for name in ["A. One", "B. Two", "C. Three", "D. Four"] {
         listener.post(&problem(name, json!({})));
     }
     desk.write("a/sample-1.out", "mine");
@@ -150,7 +151,7 @@ fn nothing_is_ever_overwritten() {
     }
     assert_eq!(
         listing(&desk, ""),
-        "a a-other a-other.py a.cpp b b-two b-two.py c"
+        "a a-other a-other.py a.cpp b b-two b-two.py c d d.py tests"
     );
     for file in [
         "a.cpp",
@@ -162,6 +163,7 @@ fn nothing_is_ever_overwritten() {
         assert_eq!(desk.read(file), "mine");
     }
     assert_eq!(desk.read("c/sample-2.out"), "10\n");
+    assert_eq!(desk.read("tests/d/sample-2.out"), "10\n");
 }
 
 #[test]

@@ -54,7 +54,7 @@ impl Sample {
         let mut lines = self.source.lines();
         let number = 1 + lines.position(|line| line.contains(" here")).unwrap();
         let debug = desk.json(&format!("run tests '{program}' --debug --case 1 --case 2"));
-        let cases = debug.says(&format!("at {file}:{number}\n")).cases();
+        let cases = debug.says(&format!("at sol/{file}:{number}\n")).cases();
         assert_eq!(column(&cases, "verdict"), ["AC", "RE"]);
         desk
     }

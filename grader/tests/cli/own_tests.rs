@@ -41,7 +41,7 @@ fn the_first_place_that_has_cases_wins_and_is_named() {
     finds("3", "tests/");
     desk.write("b_1.in", "1 2\n");
     desk.write("b_1.ans", "3\n");
-    finds("b_1", "b_*.in (CP Editor)");
+    finds("b_1 1 test/2 tests/3", "b_*.in (CP Editor)");
     desk.write(
         ".cph/.b.c_0a1b.prob",
         prob("/old/b.c", &[("1 2", "3"), ("2 2\r\n", "4\r\n")]),
@@ -72,7 +72,7 @@ fn a_source_is_never_judged_on_its_neighbours_cases() {
     let run = desk
         .json("run b.c")
         .exits(0)
-        .says("other sources: a1, d1 and tests/a/1");
+        .says("other problems: a1, d1, tests/a/1 and 1 more");
     assert_eq!(names(&run), "b1");
     std::fs::remove_file(desk.path("d1.in")).unwrap();
     desk.judge("run c.c").exits(2).says("c.c has no tests");
@@ -180,6 +180,77 @@ fn stress_takes_the_settings_of_the_sources_problem() {
     desk.write("b/problem.toml", "");
     desk.judge(&format!("stress b.c {flags} --save b")).exits(1);
     desk.judge("run b.c").exits(1).says("WA on stress-");
-    desk.judge(&format!("stress b.c {flags} --seed 5"))
-        .says("--seed 5 --save b\n");
+}
+
+#[test]
+fn a_find_of_stress_becomes_a_case_wherever_the_tests_are() {
+    let desk = Desk::new();
+    desk.script("brute", "read n; echo $((n == 5 ? 1 : 0))");
+    desk.script("gen", "echo 5");
+    desk.write(".cph/.b.c_0a.prob", prob("b.c", &[("1", "0")]));
+    desk.write("c_1.in", "1\n");
+    desk.write("c_1.ans", "0\n");
+    desk.case("d/1", "1\n", "0\n");
+    let flags = "--generator gen --reference brute";
+    for (source, case) in [("b.c", "2"), ("c.c", "c_2")] {
+        desk.c(source, r#"puts("0");"#);
+        desk.judge(&format!("stress {source} {flags} --save {source}"))
+            .exits(1);
+        desk.judge(&format!("run {source}"))
+            .says("1/2 cases")
+            .says(&format!("WA on {case}:"));
+    }
+    desk.c("d.c", r#"puts("0");"#);
+    let screen = desk.judge(&format!("stress d.c {flags}")).exits(1).stdout;
+    let offered = screen
+        .split("    judge ")
+        .nth(1)
+        .unwrap()
+        .split("\n\n")
+        .next();
+    desk.judge(offered.unwrap()).exits(0);
+    desk.judge("run d.c").says("WA on 2:");
+}
+
+#[test]
+fn no_case_is_left_out_in_silence() {
+    let desk = Desk::new();
+    desk.c("a.c", SUM);
+    desk.c("a2.c", SUM);
+    for name in ["a1", "a2", "big", "hack/1"] {
+        desk.case(name, "1 2\n", "3\n");
+    }
+    assert_eq!(
+        names(&desk.json("run a.c").says("other problems: hack/")),
+        "a1 a2 big"
+    );
+    desk.write("input.txt", "1 2\n");
+    desk.write("output.txt", "3\n");
+    desk.judge("run a.c")
+        .says("output.txt is taken for an answer");
+
+    desk.case("a/sample-1", "1 2\n", "3\n");
+    desk.write(".cph/.a.c_0a.prob", prob("a.c", &[("1 2", "3")]));
+    desk.judge("run a.c --case 1")
+        .exits(0)
+        .never_says("warning");
+    desk.write(
+        ".cph/.a.c_0a.prob",
+        prob("a.c", &[("1 2", "3"), ("2 2", "4")]),
+    );
+    desk.judge("run a.c")
+        .says("left out 1 case in .cph/.a.c_0a.prob (cph), because a/ comes first");
+    desk.c("other/a.c", SUM);
+    desk.judge("run other/a.c").exits(2).says("has no tests");
+}
+
+#[test]
+fn tests_that_cannot_be_read_do_not_stop_a_try() {
+    let desk = Desk::new();
+    desk.c("a.c", SUM);
+    desk.case("1", "1 2\n", "3\n");
+    desk.write("1.ans", "4\n");
+    desk.piped("try a.c", "1 2")
+        .exits(0)
+        .says("the default limits apply");
 }

@@ -40,6 +40,10 @@ fn a_path_is_judged_as_it_was_with_the_headers_of_then() {
     desk.judge("run sum new.c@--output=x")
         .exits(2)
         .says("no revision");
+    desk.case("me@home/a/1", "", "2\n");
+    desk.judge("run me@home/a.c@main")
+        .exits(0)
+        .says("are in me@home/a/");
     std::fs::remove_file(desk.path("me@home/a.c")).unwrap();
     desk.json("run sum me@home/a.c@main").gets("AC");
 }
@@ -57,8 +61,11 @@ fn the_reference_is_compared_with_its_old_self() {
         .json("compare sum reference@main reference --for 1ms")
         .exits(0);
     assert_eq!(compared.results()[0]["solution"], "reference@main");
+    desk.judge("submit sum plain@main")
+        .exits(0)
+        .never_says("kept as plain@");
     desk.c("problems/sum/new.c", "");
     desk.c("problems/sum/solutions/accepted/plain.c", "");
-    desk.json("run sum reference@main reference plain@main plain")
+    desk.json("run sum reference@main reference plain@main plain.c")
         .gets("AC WA AC WA");
 }

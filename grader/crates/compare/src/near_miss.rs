@@ -3,6 +3,8 @@
 
 use std::io;
 
+use judge_base::text::{byte_order_mark, read_start};
+
 use super::{Files, Mode, Rule, Standard, Tolerance};
 
 /// The tolerances that problems usually allow, from the strictest.
@@ -42,7 +44,9 @@ pub fn of_standard(files: &Files<'_>, failed: Standard) -> io::Result<Option<Str
 }
 
 fn other_checker(files: &Files<'_>, checkers: &[(&str, &str)]) -> io::Result<Option<String>> {
-    if files.answer.metadata()?.len() > MAX_ANSWER_BYTES {
+    // These checkers pass over a byte-order mark, which would then be the true difference.
+    let has_mark = byte_order_mark(&read_start(files.output, 3)?.0).is_some();
+    if has_mark || files.answer.metadata()?.len() > MAX_ANSWER_BYTES {
         return Ok(None);
     }
     for (name, forgiven) in checkers {
@@ -60,7 +64,7 @@ fn other_checker(files: &Files<'_>, checkers: &[(&str, &str)]) -> io::Result<Opt
 
 /// Returns whether the output starts with text in which a number has a decimal point.
 fn has_reals(files: &Files<'_>) -> io::Result<bool> {
-    let (start, _) = judge_base::text::read_start(files.output, MAX_ANSWER_BYTES as usize)?;
+    let (start, _) = read_start(files.output, MAX_ANSWER_BYTES as usize)?;
     Ok(start.contains(&b'.'))
 }
 

@@ -242,7 +242,10 @@ fn read(session: &Session, options: &AddOptions) -> Result<(Problem, Option<Plac
         if let Some(OwnTests { problem, place }) = loader.own_tests(path, session.folder())? {
             return Ok((problem, Some(place)));
         }
-        own_tests::first_folder(path)?
+        match own_tests::first_place(path)? {
+            Place::Folder(folder) => folder,
+            place => return Ok((session.blank_problem(path, &options.settings)?, Some(place))),
+        }
     } else {
         match loader.load(tests) {
             Ok(problems) => return Ok((only_problem(tests, problems)?, None)),

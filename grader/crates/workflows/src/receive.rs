@@ -20,6 +20,8 @@ pub struct Inbox {
 pub struct Received {
     /// Its folder.
     pub saved: SavedProblem,
+    /// The path that a source for it must have, apart from the extension.
+    pub stem: PathBuf,
     /// The source that belongs to it, if there is one.
     pub source: Option<PathBuf>,
     /// What could not be taken as it was sent.
@@ -68,19 +70,25 @@ impl Inbox {
                 text::count(saved.differing_samples, "sample"),
             ));
         }
-        let source = self.source_for(&saved.folder).unwrap_or_else(|error| {
-            warnings.push(format!("the template was not copied: {error}"));
-            None
-        });
+        let stem = self
+            .folder
+            .join(saved.folder.file_name().unwrap_or_default());
+        let source = self
+            .source_for(&saved.folder, &stem)
+            .unwrap_or_else(|error| {
+                warnings.push(format!("the template was not copied: {error}"));
+                None
+            });
         Ok(Received {
             saved,
+            stem,
             source,
             warnings,
         })
     }
 
     /// Returns the source that the user has for a problem already, or else a copy of the template.
-    fn source_for(&self, problem: &Path) -> Result<Option<PathBuf>> {
+    fn source_for(&self, problem: &Path, stem: &Path) -> Result<Option<PathBuf>> {
         let mut files = folder::entries(&self.folder)?;
         files.retain(|file| file.file_stem() == problem.file_name());
         files.extend(folder::entries(problem)?);
@@ -88,7 +96,7 @@ impl Inbox {
         let (Some(template), None) = (&self.template, files.first()) else {
             return Ok(files.into_iter().next());
         };
-        let source = problem.with_added_extension(template.extension().unwrap_or_default());
+        let source = stem.with_added_extension(template.extension().unwrap_or_default());
         companion::create(&source, &fs_err::read(template)?)?;
         Ok(Some(source))
     }

@@ -126,7 +126,9 @@ fn default_name(solution: &NamedSolution) -> String {
     let name = match &solution.source {
         Source::Cargo(target) => target.name.clone(),
         _ => {
-            let stem = Path::new(&solution.name).file_stem().unwrap_or_default();
+            // A name such as `reference@HEAD` would hide that revision from then on.
+            let name = solutions::without_revision(&solution.name);
+            let stem = Path::new(name).file_stem().unwrap_or_default();
             stem.to_string_lossy().into_owned()
         }
     };

@@ -48,7 +48,7 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
         Command::Try => tried::draw(report),
         Command::Check => check::draw(report, repeat),
         Command::Compare => compare::draw(report, repeat),
-        Command::Stress => stress::draw(report),
+        Command::Stress => stress::draw(report, repeat),
         Command::Board => board::draw(report),
         Command::Grade => grade::draw(report),
     });

@@ -16,17 +16,12 @@ const MAX_NOTABLE: usize = 8;
 /// The most groups that fit on one line.
 const MAX_GROUPS: usize = 12;
 
-/// The commands that are offered for a failing case.
-pub struct Commands {
-    /// The one that judges the case again.
-    pub repeat: String,
-    /// Those that show what the screen has cut, if it has cut anything.
-    pub whole: Vec<String>,
-}
+/// Command lines that are offered for a case, under a title that says what they do.
+pub type Commands = (&'static str, Vec<String>);
 
-/// A function that returns the commands for one case, if there are any. It takes the index of the
-/// solution's result in the report, and the case.
-pub type Repeat<'a> = &'a dyn Fn(usize, &CaseResult) -> Option<Commands>;
+/// A function that returns the commands for one case. It takes the index of the solution's result
+/// in the report, and the case.
+pub type Repeat<'a> = &'a dyn Fn(usize, &CaseResult) -> Vec<Commands>;
 
 /// Draws each solution's cases, the reason for its failure, its groups and a summary.
 pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String> {
@@ -60,7 +55,7 @@ pub fn listing(result: &SolutionResult, explains: bool) -> Vec<String> {
     )];
     lines.extend(cases(result, true));
     if explains {
-        lines.extend(explanation(result, &|_| None));
+        lines.extend(explanation(result, &|_| Vec::new()));
     }
     lines.extend([summary(result), String::new()]);
     lines
@@ -75,7 +70,7 @@ pub fn headline(report: &Report, title: impl std::fmt::Display) -> String {
 /// Draws why a solution did not pass: the compiler's message, or some of its failures in full.
 pub fn explanation(
     result: &SolutionResult,
-    repeat: &dyn Fn(&CaseResult) -> Option<Commands>,
+    repeat: &dyn Fn(&CaseResult) -> Vec<Commands>,
 ) -> Vec<String> {
     let mut lines: Vec<String> = text::plain_lines(&result.message)
         .map(|line| format!("  {line}"))
@@ -83,10 +78,7 @@ pub fn explanation(
     for case in explained(result) {
         lines.push(String::new());
         lines.extend(failure(case));
-        if let Some(commands) = repeat(case) {
-            lines.extend(command_lines("to see it whole", &commands.whole));
-            lines.extend(command_lines("to repeat", &[commands.repeat]));
-        }
+        lines.extend(repeat(case).into_iter().flat_map(command_lines));
         lines.push(String::new());
     }
     lines
@@ -107,7 +99,7 @@ fn explained(result: &SolutionResult) -> Vec<&CaseResult> {
 /// Draws the standard error of the cases that are not shown in full.
 fn other_stderr(
     result: &SolutionResult,
-    repeat: &dyn Fn(&CaseResult) -> Option<Commands>,
+    repeat: &dyn Fn(&CaseResult) -> Vec<Commands>,
 ) -> Vec<String> {
     let explained = explained(result);
     let mut lines = Vec::new();
@@ -120,16 +112,18 @@ fn other_stderr(
             first_cut = first_cut.or(detail.cut.then_some(case));
         }
     }
-    if let Some(commands) = first_cut.and_then(repeat) {
-        lines.extend(command_lines("to see one whole", &commands.whole));
-    }
+    lines.extend(
+        first_cut
+            .into_iter()
+            .flat_map(repeat)
+            .flat_map(command_lines),
+    );
     lines
 }
 
-fn command_lines(title: &str, commands: &[String]) -> Vec<String> {
-    let title = commands.first().map(|_| heading(title));
-    let commands = commands.iter().map(|it| format!("    {}", plain(it)));
-    title.into_iter().chain(commands).collect()
+fn command_lines((title, commands): Commands) -> impl Iterator<Item = String> {
+    let commands = commands.into_iter().map(|it| format!("    {}", plain(it)));
+    std::iter::once(heading(title)).chain(commands)
 }
 
 /// Draws a table of all cases, or of the first few notable ones.

@@ -260,12 +260,16 @@ fn check_lines(
         line.split(|&byte| is_space(byte))
             .filter(|word| !word.is_empty())
     }
+    // testlib drops a CR that is inside a line, and so joins the words around it.
+    let joined = |line: &[u8]| Vec::from_iter(line.iter().copied().filter(|&byte| byte != b'\r'));
     for number in 1u64.. {
         let Some(wanted) = answer.line()? else { break };
         let got = output.line()?;
         let is_same = match standard {
-            Standard::TokenLines => words(got.unwrap_or_default()).eq(words(wanted)),
-            Standard::Lines => got.unwrap_or_default() == wanted,
+            Standard::TokenLines => {
+                words(&joined(got.unwrap_or_default())).eq(words(&joined(wanted)))
+            }
+            Standard::Lines => joined(got.unwrap_or_default()) == joined(wanted),
             _ => got == Some(wanted),
         };
         if !is_same {
@@ -290,6 +294,12 @@ mod tests {
                 false,
             )
             .unwrap()
+    }
+
+    #[test]
+    fn a_carriage_return_inside_a_line_parts_no_words() {
+        assert!(check("lcmp", "a\rb\n", "a b\n").is_some());
+        assert!(check("fcmp", "a\rb\n", "ab\n").is_none());
     }
 
     #[test]

@@ -8,6 +8,7 @@ use judge_base::error::{Error, Result};
 use super::SentProblem;
 use crate::format::plain::role_words::looks_like_test_data;
 use crate::format::{Format, native};
+use crate::own_tests;
 use crate::shared::files::{entries, file_name, is_present, read_text};
 
 /// The folder of a problem that has been sent.
@@ -26,7 +27,9 @@ impl SentProblem {
         let is_own = |folder: &Path| {
             read_text(&folder.join(native::FILE)).is_ok_and(|text| self.is_described_by(&text))
         };
-        let mut folders = self.folder_names().map(|name| parent.join(name));
+        let mut folders = self
+            .folder_names()
+            .map(|name| own_tests::new_folder(parent, &name));
         let folder = folders
             .find(|folder| is_own(folder) || is_free(folder))
             .expect("there is no end to the names");

@@ -11,6 +11,7 @@ use judge_model::problem::{Case, Problem};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::shared_folder::SharedFolder;
 use super::{OwnTests, Owner, Place};
 use crate::Loader;
 use crate::companion::SentProblem;
@@ -90,7 +91,7 @@ pub fn read_cph(loader: &Loader<'_>, owner: &Owner) -> Result<Option<OwnTests>> 
 
 /// Finds a source's `.prob` file. The hash in its name is of the source's absolute path, so a
 /// folder that has moved may have several.
-fn find_prob(owner: &Owner) -> Result<Option<PathBuf>> {
+pub fn find_prob(owner: &Owner) -> Result<Option<PathBuf>> {
     let start = format!(".{}_", owner.file_name);
     let is_for_source = |file: &PathBuf| {
         let name = file_name(file);
@@ -140,6 +141,7 @@ pub fn append_to_cph(file: &Path, input: &str, answer: &str) -> Result<()> {
 pub fn read_cp_editor(loader: &Loader<'_>, owner: &Owner) -> Result<Option<OwnTests>> {
     let start = format!("{}_", owner.stem);
     let mut numbers = Vec::new();
+    let mut files = BTreeSet::new();
     let mut has_answer = false;
     for file in entries(&owner.folder)? {
         let name = file_name(&file);
@@ -150,6 +152,7 @@ pub fn read_cp_editor(loader: &Loader<'_>, owner: &Owner) -> Result<Option<OwnTe
         {
             has_answer |= extension == "ans";
             numbers.push(number.to_owned());
+            files.extend([file.with_extension("out"), file]);
         }
     }
     if !has_answer {
@@ -177,6 +180,9 @@ pub fn read_cp_editor(loader: &Loader<'_>, owner: &Owner) -> Result<Option<OwnTe
         });
     }
     problem.preparation.entries.push(Arc::new(empty));
+    // The user may have put further cases beside the editor's.
+    let shared = SharedFolder::new(owner, &loader.workspace.languages)?;
+    shared.add_cases(&mut problem, &owner.folder, &|file| files.contains(file))?;
     let place = Place::CpEditor(owner.folder.join(&owner.stem));
     editor_tests(loader, owner, problem, place)
 }

@@ -6,11 +6,14 @@
 mod editors;
 mod shared_folder;
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
 use judge_base::text;
-use judge_model::problem::Problem;
+use judge_model::problem::{Case, Problem};
 use judge_model::program::ELF;
 
 use crate::error::{LoadCause, LoadError};
@@ -37,13 +40,33 @@ pub struct OwnTests {
     pub place: Place,
 }
 
+impl OwnTests {
+    /// Warns if another place of the same source has an input that these tests lack. An editor and
+    /// `judge listen` often have the same samples.
+    fn warn_of_unused(&mut self, other: &Self) {
+        let digest =
+            |case: &Case| Digest::of_reader(text::cleaned(File::open(&case.input).ok()?)).ok();
+        let known: BTreeSet<_> = self.problem.cases.iter().map(digest).collect();
+        let cases = other.problem.cases.iter();
+        let unused = cases.filter(|case| !known.contains(&digest(case))).count();
+        if unused > 0 {
+            self.problem.warnings.push(format!(
+                "left out {} in {}, because {} comes first",
+                text::count(unused, "case"),
+                other.place,
+                self.place
+            ));
+        }
+    }
+}
+
 /// Where a source's cases are kept.
 pub enum Place {
     /// They are those of the workspace's problem with this name.
     Workspace(String),
     /// They are files in this folder.
     Folder(PathBuf),
-    /// They are files in this folder, which also has the cases with these names.
+    /// They are files in this folder, which also has the cases and folders with these names.
     SharedFolder(PathBuf, Vec<String>),
     /// They are in this `.prob` file of cph.
     Cph(PathBuf),
@@ -57,7 +80,7 @@ impl std::fmt::Display for Place {
             Self::Workspace(name) => format!("the workspace's problem {name}"),
             Self::Folder(folder) => format!("{}/", text::path(folder)),
             Self::SharedFolder(folder, others) => format!(
-                "{}/, without the cases named for other sources: {}",
+                "{}/, without what seems to belong to other problems: {}",
                 text::path(folder),
                 text::list(others, 3)
             ),
@@ -134,39 +157,55 @@ impl Loader<'_> {
     }
 
     fn search(&self, owner: &Owner, current: &Path) -> Result<Option<OwnTests>> {
-        if self.workspace.problem_names()?.contains(&owner.stem) {
-            return Ok(Some(OwnTests {
-                problem: self.find(&owner.stem)?.remove(0),
-                place: Place::Workspace(owner.stem.clone()),
-            }));
-        }
-        let first_of = |folders: Vec<PathBuf>, read: &dyn Fn(&Path) -> Result<Option<OwnTests>>| {
+        type Found = Result<Option<OwnTests>>;
+        let first_of = |folders: &[PathBuf], read: &dyn Fn(&Path) -> Found| {
             let mut found = folders.iter().filter_map(|folder| read(folder).transpose());
             found.next().transpose()
         };
         let whole = |folder: &Path| self.read_whole_folder(owner, folder);
         let shared = |folder: &Path| self.read_shared_folder(owner, folder);
         let marked = |folder: &Path| self.read_marked_folder(folder);
-        let beside = TEST_FOLDERS.map(|name| owner.folder.join(name));
+        let mut near = TEST_FOLDERS.map(|name| owner.folder.join(name)).to_vec();
+        near.push(owner.folder.clone());
         let above = owner.folder.ancestors().skip(1).take(MAX_CLIMB);
-        let places: [&dyn Fn() -> Result<Option<OwnTests>>; 7] = [
-            &|| first_of(owner.named_folders(&owner.folder), &whole),
+        let above: Vec<PathBuf> = above.map(Path::to_owned).collect();
+
+        let named_for_it: [&dyn Fn() -> Found; 4] = [
+            &|| self.read_workspace_problem(owner),
+            &|| first_of(&owner.named_folders(&owner.folder), &whole),
             &|| editors::read_cph(self, owner),
             &|| editors::read_cp_editor(self, owner),
+        ];
+        let around_it: [&dyn Fn() -> Found; 4] = [
             // A problem.toml beside the source has the limits, and covers the folder `tests/`.
             &|| marked(&owner.folder),
-            &|| {
-                first_of(
-                    [&beside[..], std::slice::from_ref(&owner.folder)].concat(),
-                    &shared,
-                )
-            },
-            &|| first_of(above.clone().map(Path::to_owned).collect(), &marked),
+            &|| first_of(&near, &shared),
+            &|| first_of(&above, &marked),
             // A Cargo project keeps its sources in `src/bin/`, far from the tests.
-            &|| first_of(owner.named_folders(current), &whole),
+            &|| match owner.folder.starts_with(current.join("src")) {
+                true => first_of(&owner.named_folders(current), &whole),
+                false => Ok(None),
+            },
         ];
-        let mut found = places.iter().filter_map(|look| look().transpose());
+        let mut found = named_for_it.iter().filter_map(|look| look().transpose());
+        if let Some(mut tests) = found.next().transpose()? {
+            for other in found.flatten() {
+                tests.warn_of_unused(&other);
+            }
+            return Ok(Some(tests));
+        }
+        let mut found = around_it.iter().filter_map(|look| look().transpose());
         found.next().transpose()
+    }
+
+    fn read_workspace_problem(&self, owner: &Owner) -> Result<Option<OwnTests>> {
+        if !self.workspace.problem_names()?.contains(&owner.stem) {
+            return Ok(None);
+        }
+        Ok(Some(OwnTests {
+            problem: self.find(&owner.stem)?.remove(0),
+            place: Place::Workspace(owner.stem.clone()),
+        }))
     }
 
     /// Reads a folder if a file in it says that it is a problem.
@@ -201,9 +240,10 @@ impl Loader<'_> {
         if let Some(tests) = self.read_marked_folder(folder)? {
             return Ok(Some(tests));
         }
-        let mut sources = entries(&owner.folder)?;
-        sources.retain(|file| self.workspace.languages.of_file(file).is_some());
-        let (problem, others) = SharedFolder::new(owner, &sources).read(&canonical(folder)?)?;
+        let real = canonical(folder)?;
+        let mut problem = owner.blank_problem(&real);
+        let shared = SharedFolder::new(owner, &self.workspace.languages)?;
+        let others = shared.add_cases(&mut problem, &real, &|_| false)?;
         let place = if others.is_empty() {
             Place::Folder(folder.to_owned())
         } else {
@@ -223,23 +263,33 @@ impl Loader<'_> {
     }
 }
 
-/// Returns the folder in which a source with no tests gets its first case: an empty one that is
-/// meant for tests, or else a new one of its name.
-pub fn first_folder(source: &Path) -> Result<PathBuf> {
+/// Returns where a source with no tests gets its first case: cph's file, an empty folder that is
+/// meant for tests, or else a new folder of its name.
+pub fn first_place(source: &Path) -> Result<Place> {
     let owner = Owner::of(source)?;
+    if let Some(file) = editors::find_prob(&owner)? {
+        return Ok(Place::Cph(file));
+    }
     let beside = TEST_FOLDERS.map(|name| owner.folder.join(name));
     let is_empty =
         |folder: &PathBuf| folder.is_dir() && entries(folder).is_ok_and(|it| it.is_empty());
     let mut existing = owner.named_folders(&owner.folder);
     existing.extend(beside.into_iter().filter(is_empty));
-    let own = owner.folder.join(&owner.stem);
-    // `g++ b.cpp -o b` leaves a file in the way.
-    let new = if own.exists() {
-        owner.folder.join(TEST_FOLDERS[0]).join(&owner.stem)
+    let new = || new_folder(&owner.folder, &owner.stem);
+    Ok(Place::Folder(
+        existing.into_iter().next().unwrap_or_else(new),
+    ))
+}
+
+/// Returns the folder for the tests of the sources with this stem in `parent`. `g++ b.cpp -o b`
+/// leaves a file in the way of the first choice.
+pub(crate) fn new_folder(parent: &Path, stem: &str) -> PathBuf {
+    let tests = parent.join(TEST_FOLDERS[0]);
+    if parent.join(stem).is_file() && !tests.is_symlink() && !tests.is_file() {
+        tests.join(stem)
     } else {
-        own
-    };
-    Ok(existing.into_iter().next().unwrap_or(new))
+        parent.join(stem)
+    }
 }
 
 /// Returns the error for a source that has no tests.

@@ -40,7 +40,7 @@ impl Problem {
     ///
     /// The pattern is tried as the exact name of a case, then as the path of an input file, and
     /// last as a glob for the name of a case or of a folder that it is in. `sample` also matches
-    /// every sample.
+    /// every sample, and `2` matches `sample-2` if it matches nothing else.
     pub fn matching(&self, pattern: &str) -> Result<Vec<usize>> {
         if let Some(index) = self.cases.iter().position(|case| case.name == pattern) {
             return Ok(vec![index]);
@@ -55,9 +55,16 @@ impl Problem {
             let mut names = Path::new(&case.name).ancestors();
             names.any(|name| glob.is_match(name)) || (pattern == "sample" && case.is_sample)
         };
-        Ok((0..self.cases.len())
-            .filter(|&index| matches(&self.cases[index]))
-            .collect())
+        let indices = |is_meant: &dyn Fn(&Case) -> bool| {
+            Vec::from_iter((0..self.cases.len()).filter(|&index| is_meant(&self.cases[index])))
+        };
+        let matched = indices(&matches);
+        let numbered = indices(&|case| case.name == format!("sample-{pattern}"));
+        Ok(if matched.is_empty() {
+            numbered
+        } else {
+            matched
+        })
     }
 
     /// Finds the case whose input file has this path, which is what a shell's completion gives. The

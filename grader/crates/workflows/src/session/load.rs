@@ -9,6 +9,7 @@ use judge_formats::{LoadMode, Loader, unanswered};
 use judge_model::problem::{Problem, Settings};
 
 use super::Session;
+use crate::solutions::without_revision;
 
 /// How problems are loaded.
 #[derive(Clone, Default)]
@@ -92,15 +93,17 @@ impl Session {
 
     /// Returns whether a name that stands where a problem could is a program's file.
     pub fn is_source(&self, name: &str, settings: &Settings) -> Result<bool> {
-        self.loader(LoadMode::Whole, settings)?.is_source(name)
+        self.loader(LoadMode::Whole, settings)?
+            .is_source(without_revision(name))
     }
 
     /// Like [`read`](Self::read), for the tests that belong to a source. It fails if there are none.
     pub fn read_tests_of(&self, source: &str, settings: &Settings) -> Result<OwnTests> {
-        let source = Path::new(source);
+        let path = Path::new(without_revision(source));
         let loader = self.loader(LoadMode::Whole, settings)?;
-        let tests = loader.own_tests(source, self.folder())?;
-        let tests = tests.ok_or_else(|| own_tests::missing(source))?;
+        let tests = loader.own_tests(path, self.folder())?;
+        let mut tests = tests.ok_or_else(|| own_tests::missing(path))?;
+        source.clone_into(&mut tests.problem.address);
         for warning in &tests.problem.warnings {
             self.warn(warning);
         }
@@ -108,19 +111,31 @@ impl Session {
     }
 
     /// Returns the problem that a solution belongs to, for a workflow that needs its settings and
-    /// may do without cases. If there is none, it returns one with the default settings.
+    /// may do without cases. If none can be read, it returns one with the default settings.
     pub(crate) fn problem_around(&self, solution: &str, settings: &Settings) -> Result<Problem> {
-        let (path, loader) = (
-            Path::new(solution),
-            self.loader(LoadMode::Programs, settings)?,
-        );
-        if loader.is_source(solution)?
-            && let Some(OwnTests { mut problem, .. }) = loader.own_tests(path, self.folder())?
-        {
-            self.prepare(std::slice::from_mut(&mut problem))?;
-            return Ok(problem);
+        let path = Path::new(without_revision(solution));
+        let blank = self.blank_problem(path, settings)?;
+        if !self.is_source(solution, settings)? {
+            return Ok(blank);
         }
-        let name = path.file_stem().unwrap_or_default();
+        let loader = self.loader(LoadMode::Programs, settings)?;
+        match loader.own_tests(path, self.folder()) {
+            Ok(Some(OwnTests { mut problem, .. })) => {
+                self.prepare(std::slice::from_mut(&mut problem))?;
+                return Ok(problem);
+            }
+            Ok(None) => {}
+            Err(error) => self.warn(&format!(
+                "the default limits apply, because the tests of {solution} cannot be read: {}",
+                error.message
+            )),
+        }
+        Ok(blank)
+    }
+
+    /// Returns a problem with no cases and the default settings, which is named after a source.
+    pub(crate) fn blank_problem(&self, source: &Path, settings: &Settings) -> Result<Problem> {
+        let name = source.file_stem().unwrap_or_default();
         let mut problem = Problem::new(&name.to_string_lossy(), self.folder());
         problem.hidden = Default::default();
         self.workspace.defaults.apply_to(&mut problem)?;

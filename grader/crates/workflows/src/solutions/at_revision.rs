@@ -43,6 +43,14 @@ pub fn find(session: &Session, problem: &Problem, typed: &str) -> Result<Option<
     find().map(Some).map_err(|error| error.context(typed))
 }
 
+/// Returns the solution of `SOLUTION@REV`, and any other name or path as it is.
+pub fn without_revision(typed: &str) -> &str {
+    match split(typed) {
+        Some((name, _)) if !Path::new(typed).exists() => name,
+        _ => typed,
+    }
+}
+
 /// Splits a text into a solution and a revision. Either may hold an `@`, as `HEAD@{1}` does.
 fn split(typed: &str) -> Option<(&str, &str)> {
     let splits = typed

@@ -17,6 +17,8 @@ use crate::Session;
 use crate::store::Store;
 use cargo::only_target;
 
+pub(crate) use at_revision::without_revision;
+
 /// A solution with the name that reports give it.
 #[derive(Clone)]
 pub struct NamedSolution {

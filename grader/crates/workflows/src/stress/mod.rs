@@ -10,6 +10,7 @@ mod setup;
 mod shape;
 mod shrink;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,7 @@ use judge_model::problem::{Case, CaseSettings, Problem, Settings};
 use judge_model::report::{CaseResult, Command, Counterexample, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
+use crate::add::{AddOptions, Addition};
 use crate::{Session, solutions};
 use search::{FailingInput, Generator, Search};
 
@@ -54,7 +56,8 @@ pub struct StressOptions {
     /// The name, folder or pattern of cases. With one, there is no search, and the first of those
     /// cases that the solution fails is shrunk.
     pub case: Option<String>,
-    /// The folder into which the input and its answer are written. The default is the cache.
+    /// The folder into which the input and its answer are written, or a source among whose tests
+    /// they are added. The default is the cache.
     pub save: Option<PathBuf>,
     /// Whether programs are built with run-time checks, and judged with relaxed limits.
     pub debug: bool,
@@ -67,6 +70,13 @@ pub struct StressOptions {
 pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
     let prepared = PreparedProblem::new(setup::load_problem(session, options)?);
     let problem = &*prepared.problem;
+    let (mut folder, mut owner) = (options.save.as_deref(), None);
+    if let Some(name) = folder.and_then(Path::to_str)
+        && session.is_source(name, &options.settings)?
+    {
+        (folder, owner) = (None, Some(name));
+    }
+    folder.map(output::prepare_folder).transpose()?;
     let engine = session.engine(Builder {
         debug: options.debug,
         ..session.builder([problem])?
@@ -106,7 +116,7 @@ pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
             };
             if let Some(found) = found {
                 let smallest = shrink(&search, found, &mut notes)?;
-                let (case, files) = save(&engine, smallest, search.seed, options.save.as_deref())?;
+                let (case, files) = save(&engine, smallest, search.seed, folder)?;
                 result.verdict = case.verdict;
                 result.score = case.score;
                 result.cases = vec![case];
@@ -125,28 +135,37 @@ pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
         .apply(&mut result);
     let mut report = session.report(Command::Stress, &engine, vec![result])?;
     report.notes.extend(notes);
-    if counterexample.is_some() && is_beside_groups(problem, options.save.as_deref()) {
+    if counterexample.is_some() && is_beside_groups(problem, folder) {
         let warning = "the case was saved in no group; move it into a group's folder";
         report.warnings.push(warning.into());
     }
-    if let Some(found) = &counterexample
-        && options.save.is_none()
-        && options.case.is_none()
-    {
-        report.notes.push(how_to_keep(problem, found.seed));
+    if let (Some(found), Some(source)) = (&mut counterexample, owner) {
+        add_to_tests(session, source, found, options)?;
     }
     report.counterexample = counterexample;
     Ok(report)
 }
 
-/// Says how a find becomes a case. It names the folder if the problem's cases lie directly in one.
-fn how_to_keep(problem: &Problem, seed: u64) -> String {
-    let folder = problem.cases.last().and_then(|case| case.input.parent());
-    let folder = match folder.filter(|folder| *folder == problem.folder) {
-        Some(folder) => shell_words::quote(&text::path(folder)).into_owned(),
-        None => "DIR".into(),
+/// Adds a counterexample to the tests of a source, as `judge add` would, and makes it name the files
+/// there.
+fn add_to_tests(
+    session: &Session,
+    source: &str,
+    found: &mut Counterexample,
+    options: &StressOptions,
+) -> Result<()> {
+    let options = AddOptions {
+        tests: source.to_owned(),
+        has_answer: true,
+        settings: options.settings.clone(),
+        ..AddOptions::default()
     };
-    format!("to keep it as a case, repeat this with --seed {seed} --save {folder}")
+    let (input, answer) = (File::open(&found.input)?, File::open(&found.answer)?);
+    let added = Addition::open(session, &options)?.add(&input, Some(&answer))?;
+    let mut paths = added.files.iter().map(|file| file.display().to_string());
+    found.input = paths.next().unwrap_or_default();
+    found.answer = paths.next().unwrap_or_else(|| found.input.clone());
+    Ok(())
 }
 
 /// Returns whether `folder` is the data folder of a problem whose cases belong in groups.
