@@ -8,6 +8,7 @@ mod board;
 mod check;
 mod compare;
 mod doctor;
+mod eval;
 mod flags;
 mod generate;
 mod grade;
@@ -71,6 +72,7 @@ enum Command {
     Stress(stress::Stress),
     Gen(generate::Generate),
     Grade(grade::Grade),
+    Eval(eval::Eval),
     Report(report::Report),
     Worker(worker::Worker),
     New(new::New),
@@ -111,6 +113,13 @@ pub fn main() -> ExitCode {
             Err(_) => ExitCode::from(Status::Undecided as u8),
         };
     }
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|first| first == eval::SERVICE_ARGUMENT)
+    {
+        let service = eval::Service::parse_from(std::env::args_os().skip(1));
+        return exit_code(prepare_process().and_then(|()| service.execute()));
+    }
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         // The error repeats what was typed, which may be a stranger's file name. GitHub must not
@@ -121,7 +130,12 @@ pub fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    ExitCode::from(match execute(command) {
+    exit_code(execute(command))
+}
+
+/// Shows the error, if there is one, and returns the exit code.
+fn exit_code(outcome: Result<Status>) -> ExitCode {
+    ExitCode::from(match outcome {
         Ok(status) => status as u8,
         Err(error) => {
             terminal::show_error(&error);
@@ -157,6 +171,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Stress(stress) => stress.execute(),
         Command::Gen(generate) => generate.execute(),
         Command::Grade(grade) => grade.execute(),
+        Command::Eval(eval) => eval.execute(),
         Command::Worker(worker) => worker.execute(),
         Command::New(new) => new.execute(),
         Command::List(list) => list.execute(),

@@ -30,6 +30,9 @@ pub struct Outputs {
     /// Write the scores as CSV, for a spreadsheet
     #[arg(long, value_name = "PATH")]
     csv: Option<PathBuf>,
+    /// A file that the command writes itself.
+    #[arg(skip)]
+    further: Option<PathBuf>,
 }
 
 /// A format in which a report can be written.
@@ -122,9 +125,34 @@ impl Outputs {
         }
     }
 
+    /// Returns the outputs of `judge eval`, which writes `out` itself.
+    pub fn of_eval(json: Option<PathBuf>, html: Option<PathBuf>, out: Option<PathBuf>) -> Self {
+        Self {
+            json,
+            html,
+            further: out,
+            ..Self::default()
+        }
+    }
+
     /// Returns whether a report goes to standard output.
     pub fn takes_stdout(&self) -> bool {
-        self.wanted().any(|(path, _)| output::is_stdout(path))
+        self.paths().any(output::is_stdout)
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.wanted()
+            .map(|(path, _)| path)
+            .chain(self.further.as_deref())
+    }
+
+    /// Fails if a format has been asked for that this report cannot take.
+    pub fn ensure_suitable(&self, report: &Report) -> Result<()> {
+        if report.command == Command::Eval && (self.csv.is_some() || self.junit.is_some()) {
+            let error = Error::input("a report of `judge eval` has no form as CSV or JUnit");
+            return Err(error.help("give --json or --html"));
+        }
+        Ok(())
     }
 
     /// Returns each format that the user has asked for, with its path.
@@ -143,7 +171,7 @@ impl Outputs {
     /// Checks that every report can be written, before any time is spent on judging.
     pub fn prepare(&self) -> Result<()> {
         let mut paths = Vec::new();
-        for (path, _) in self.wanted() {
+        for path in self.paths() {
             if paths.contains(&path) {
                 let path = path.display();
                 return Err(Error::input(format!(

@@ -33,6 +33,7 @@ impl Report {
             reports.push((text::path(file), json::read(file)?));
         }
         let report = merge(reports)?;
+        self.outputs.ensure_suitable(&report)?;
         self.outputs.deliver(&report, &|_, _| Vec::new())
     }
 }

@@ -33,11 +33,10 @@ pub fn user_folder(variable: &str, default_name: &str) -> Option<PathBuf> {
     }
 }
 
-/// Returns the reading end of a new pipe, as a file that a program can be given, and its writing
-/// end.
-pub fn pipe() -> io::Result<(File, io::PipeWriter)> {
+/// Returns the reading end and the writing end of a new pipe, as files that a program can be given.
+pub fn pipe() -> io::Result<(File, File)> {
     let (reader, writer) = io::pipe()?;
-    Ok((OwnedFd::from(reader).into(), writer))
+    Ok((OwnedFd::from(reader).into(), OwnedFd::from(writer).into()))
 }
 
 /// Returns a path from which the running executable can be read, even after it has been replaced on

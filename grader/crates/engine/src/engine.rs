@@ -13,7 +13,10 @@ use judge_sandbox::Backend;
 
 use crate::build::Builder;
 use crate::scheduler::Submission;
-use crate::{Job, JobEvent, JobHandle, JudgeOptions, Scheduler};
+use crate::{Job, JobEvent, JobHandle, JudgeOptions, Scheduler, judging};
+
+/// How many jobs of a stream are sent to other machines at a time.
+const REMOTE_BATCH: usize = 1000;
 
 /// News about a client's work as a whole, for a progress line or a log.
 pub enum Event<'a> {
@@ -118,6 +121,11 @@ impl Engine {
         }
     }
 
+    /// A hash of all that results depend on, besides their jobs and options.
+    pub fn surroundings(&self) -> Result<Digest> {
+        judging::surroundings(self.builder(), self.level()?)
+    }
+
     /// How many programs can run at once on this machine.
     pub fn worker_count(&self) -> usize {
         self.scheduler.worker_count()
@@ -212,27 +220,65 @@ impl Engine {
             ..options
         };
         let mut results = vec![None; jobs.len()];
-        self.judge_each(jobs, options, |index, result| results[index] = Some(result))?;
+        let numbered = jobs.iter().cloned().enumerate().map(Ok);
+        self.judge_each(numbered, options, |index, result| {
+            self.count_unrun_cases(&jobs[index], &result);
+            results[index] = Some(result);
+            Ok(())
+        })?;
         let or_unjudged =
             |(result, job): (Option<_>, &Job)| result.unwrap_or_else(|| job.unjudged_result());
         Ok(results.into_iter().zip(jobs).map(or_unjudged).collect())
     }
 
-    /// Keeps the queue full, and calls `on_result` with the index of each job that ends. An error
-    /// cancels the rest.
-    fn judge_each(
+    /// Judges any number of jobs in bounded memory, and calls `on_result` with the tag of each one
+    /// that is fully judged. It takes a job from `jobs` only when there is room for it.
+    pub fn judge_stream<T>(
         &self,
-        jobs: &[Job],
+        mut jobs: impl Iterator<Item = Result<(T, Job)>>,
         options: JudgeOptions,
-        mut on_result: impl FnMut(usize, SolutionResult),
+        mut on_result: impl FnMut(T, SolutionResult) -> Result<()>,
+    ) -> Result<()> {
+        let mut on_whole = |tag, result: SolutionResult| match result.incomplete {
+            true => Ok(()),
+            false => on_result(tag, result),
+        };
+        let Some(remote) = &self.remote else {
+            self.judge_each(jobs, options, on_whole)?;
+            return self.client.cancel.check();
+        };
+        loop {
+            self.client.cancel.check()?;
+            let batch = jobs.by_ref().take(REMOTE_BATCH);
+            let (tags, batch): (Vec<T>, Vec<Job>) = batch.collect::<Result<_>>()?;
+            if batch.is_empty() {
+                return Ok(());
+            }
+            for (tag, result) in tags.into_iter().zip(remote.judge(self, &batch, options)?) {
+                on_whole(tag, result)?;
+            }
+        }
+    }
+
+    /// Keeps the queue full, and calls `on_result` with the tag of each job that ends. An error
+    /// cancels the rest.
+    fn judge_each<T>(
+        &self,
+        jobs: impl Iterator<Item = Result<(T, Job)>>,
+        options: JudgeOptions,
+        mut on_result: impl FnMut(T, SolutionResult) -> Result<()>,
     ) -> Result<()> {
         let (sender, events) = mpsc::channel();
         let batch = self.client.cancel.child();
-        let mut waiting = jobs.iter().enumerate().peekable();
+        let mut waiting = jobs.peekable();
         let mut running = BTreeMap::new();
         let mut first_error = None;
+        let mut fail = |error| {
+            first_error.get_or_insert(error);
+            batch.cancel();
+        };
         loop {
-            while let Some(&(index, job)) = waiting.peek() {
+            while !batch.is_cancelled() && waiting.peek().is_some() {
                 // Waiting for a place is safe only while none of our own results would free one.
                 let place = if running.is_empty() {
                     batch.tolerate(self.scheduler.wait_for_place(&batch))?
@@ -240,32 +286,27 @@ impl Engine {
                     self.scheduler.take_place(&batch)
                 };
                 let Some(place) = place else { break };
-                let submission = Submission {
-                    sends_cases: false,
-                    ..self.submission(job.clone(), options, &sender, batch.clone())
-                };
-                running.insert(self.scheduler.enqueue(place, submission).id(), index);
-                waiting.next();
+                match waiting.next().expect("there is a next job") {
+                    Ok((tag, job)) => {
+                        let submission = Submission {
+                            sends_cases: false,
+                            ..self.submission(job, options, &sender, batch.clone())
+                        };
+                        running.insert(self.scheduler.enqueue(place, submission).id(), tag);
+                    }
+                    Err(error) => fail(error),
+                }
             }
 
             if running.is_empty() {
                 return first_error.map_or(Ok(()), Err);
             }
-            match events.recv().map_err(Error::judge)? {
-                JobEvent::CaseFinished { .. } => {}
-                JobEvent::Finished { job, result, .. } => {
-                    let index = running
-                        .remove(&job)
-                        .expect("only our own jobs have the sender");
-                    match result {
-                        Ok(result) => {
-                            self.count_unrun_cases(&jobs[index], &result);
-                            on_result(index, *result);
-                        }
-                        Err(error) => {
-                            first_error.get_or_insert(error);
-                        }
-                    }
+            if let JobEvent::Finished { job, result, .. } = events.recv().map_err(Error::judge)? {
+                let tag = running
+                    .remove(&job)
+                    .expect("only our own jobs have the sender");
+                if let Err(error) = result.and_then(|result| on_result(tag, *result)) {
+                    fail(error);
                 }
             }
         }

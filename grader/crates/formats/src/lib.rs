@@ -6,7 +6,8 @@
 //! problem, and a failure that is about a file is a [`LoadError`].
 //!
 //! [`own_tests`] finds the tests that belong to a source, [`new_case`] names a case to add, and
-//! [`companion`] reads what the browser extension sends.
+//! [`companion`] reads what the browser extension sends. [`data_set`] reads the tasks and samples
+//! with which code models are evaluated.
 //!
 //! Each format has one folder in `format/`, and one row in the table of `format/mod.rs`. The code
 //! that several formats use is in `shared/`.
@@ -17,7 +18,8 @@
 
 pub mod class;
 pub mod companion;
-mod contest;
+pub mod contest;
+pub mod data_set;
 mod error;
 mod format;
 mod loader;

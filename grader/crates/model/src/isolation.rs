@@ -48,6 +48,15 @@ impl HiddenPaths {
         self.folders.extend(folder.canonicalize());
     }
 
+    /// Hides a file or a folder. One that does not exist is ignored.
+    pub fn hide(&mut self, path: &Path) {
+        if path.is_file() {
+            self.files.extend(path.canonicalize());
+        } else if path.is_dir() {
+            self.hide_folder(path);
+        }
+    }
+
     /// Also hides all that `other` hides.
     pub fn absorb(&mut self, other: &Self) {
         self.folders.extend(other.folders.iter().cloned());

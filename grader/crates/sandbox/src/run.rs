@@ -81,6 +81,8 @@ pub enum CrashKind {
     BrokenPipe,
     /// It made a system call that the sandbox forbids.
     ForbiddenCall,
+    /// A timer of CPU time that it had set has run out.
+    Timer,
     /// It got any other signal.
     Other,
 }

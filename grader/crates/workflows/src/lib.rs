@@ -11,6 +11,7 @@
 //! | [`receive`] | It keeps a problem that the browser has sent. |
 //! | [`check`] | It checks that the solutions of a problem get their expected verdicts. |
 //! | [`grade`] | It judges the submissions of a class. |
+//! | [`eval`] | It judges a model's programs on a data set. |
 //! | [`compare`] | It times solutions against each other. |
 //! | [`stress`] | It finds an input that breaks a solution, and shrinks it. |
 //! | [`generate`] | It generates and validates test data. |
@@ -26,6 +27,7 @@ pub mod add;
 pub mod board;
 pub mod check;
 pub mod compare;
+pub mod eval;
 pub mod gate;
 pub mod generate;
 pub mod grade;

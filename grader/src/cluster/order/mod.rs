@@ -13,7 +13,7 @@ use judge_base::cache::Digest;
 use judge_engine::JudgeOptions;
 use judge_model::isolation::IsolationLevel;
 use judge_model::problem::{CaseSettings, Scoring, TaskRules};
-use judge_model::program::{CompilerLimits, Language};
+use judge_model::program::{CompilerLimits, Host, Language};
 use judge_model::report::SolutionResult;
 use judge_model::verdict::Verdict;
 use serde::{Deserialize, Serialize};
@@ -68,6 +68,9 @@ enum PackedProgram {
         limits: CompilerLimits,
         #[serde(default)]
         in_work_folder: bool,
+        /// The host under which they run, if they have one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        host: Option<Host>,
     },
     /// An executable that the client has built.
     Executable(Digest),

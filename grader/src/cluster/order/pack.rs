@@ -10,7 +10,7 @@ use judge_base::error::{Error, Result};
 use judge_engine::build::{BuildOutcome, BuildPlan};
 use judge_engine::{Engine, Job, JudgeOptions};
 use judge_model::problem::Case;
-use judge_model::program::{Language, Role, Source};
+use judge_model::program::{Bundle, CompilerLimits, Host, Language, Role, Source};
 
 use super::{Order, OrderedCase, PackedProgram};
 
@@ -109,27 +109,26 @@ impl<'a> Packer<'a> {
                 limits,
                 in_work_folder,
                 ..
+            } => Ok(Ok(self.pack_sources(
+                bundle,
+                language,
+                *limits,
+                *in_work_folder,
+                None,
+            ))),
+            BuildPlan::Hosted {
+                bundle,
+                language,
+                host,
             } => {
-                let mut add_bytes = |bytes: &Vec<u8>| {
-                    let digest = Digest::of_bytes(bytes);
-                    self.contents
-                        .entry(digest.clone())
-                        .or_insert_with(|| Content::Bytes(bytes.clone()));
-                    digest
-                };
-                let files = bundle
-                    .files
-                    .iter()
-                    .map(|(path, bytes)| (path.clone(), add_bytes(bytes)))
-                    .collect();
-                Ok(Ok(PackedProgram::Sources {
-                    name: language.name.clone(),
-                    row: Box::new(Language::clone(language)),
-                    main: bundle.main.clone(),
-                    files,
-                    limits: *limits,
-                    in_work_folder: *in_work_folder,
-                }))
+                let limits = CompilerLimits::default();
+                Ok(Ok(self.pack_sources(
+                    bundle,
+                    language,
+                    limits,
+                    true,
+                    Some(host),
+                )))
             }
             // A Cargo target is built here, where its project is.
             _ => match self
@@ -146,6 +145,32 @@ impl<'a> Packer<'a> {
                     Ok(Ok(packed))
                 }
             },
+        }
+    }
+
+    fn pack_sources(
+        &mut self,
+        bundle: &Bundle,
+        language: &Language,
+        limits: CompilerLimits,
+        in_work_folder: bool,
+        host: Option<&Host>,
+    ) -> PackedProgram {
+        let mut files = BTreeMap::new();
+        for (path, bytes) in &bundle.files {
+            let digest = Digest::of_bytes(bytes);
+            let content = self.contents.entry(digest.clone());
+            content.or_insert_with(|| Content::Bytes(bytes.clone()));
+            files.insert(path.clone(), digest);
+        }
+        PackedProgram::Sources {
+            name: language.name.clone(),
+            row: Box::new(language.clone()),
+            main: bundle.main.clone(),
+            files,
+            limits,
+            in_work_folder,
+            host: host.cloned(),
         }
     }
 

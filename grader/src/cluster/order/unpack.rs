@@ -88,7 +88,7 @@ impl OrderedCase {
 impl PackedProgram {
     /// Fetches the program's files, and returns how this worker builds it.
     fn unpack(self, builder: &Builder, fetch: Fetch<'_>) -> Result<BuildPlan> {
-        let (name, row, main, files, limits, in_work_folder) = match self {
+        let (name, row, main, files, limits, in_work_folder, host) = match self {
             // Whatever a `#!` line names is looked for only inside the sandbox.
             Self::Executable(digest) => {
                 return Ok(BuildPlan::Executable {
@@ -104,7 +104,8 @@ impl PackedProgram {
                 files,
                 limits,
                 in_work_folder,
-            } => (name, row, main, files, limits, in_work_folder),
+                host,
+            } => (name, row, main, files, limits, in_work_folder, host),
         };
         let main = checked_name(main)?;
         let mut contents = BTreeMap::new();
@@ -137,7 +138,19 @@ impl PackedProgram {
                 )));
             }
         }
-        Ok(build_plan)
+        Ok(match (build_plan, host) {
+            (
+                BuildPlan::Sources {
+                    bundle, language, ..
+                },
+                Some(host),
+            ) => BuildPlan::Hosted {
+                bundle,
+                language,
+                host,
+            },
+            (build_plan, _) => build_plan,
+        })
     }
 }
 

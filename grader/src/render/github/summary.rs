@@ -5,7 +5,7 @@ use std::io::Write;
 use judge_base::error::Result;
 use judge_base::text::plain;
 use judge_base::units::{Size, Time, short};
-use judge_model::report::{Command, Report, SolutionResult};
+use judge_model::report::{Command, Evaluation, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
 /// The most rows in the table, and the most items in the list below it. GitHub drops a summary of
@@ -21,11 +21,10 @@ pub fn write_summary(report: &Report) -> Result<()> {
     if report.command == Command::Grade {
         return Ok(());
     }
-    let mut page = format!("### judge: {}\n\n", report.outcome());
-    page += "| | Solution | Verdict | Score | Slowest case | Memory |\n|---|---|---|--:|--:|--:|\n";
-    for result in report.results.iter().take(MAX_ROWS) {
-        page += &row(report, result);
-    }
+    let mut page = match &report.evaluation {
+        Some(evaluation) => scores(evaluation),
+        None => table(report),
+    };
     for remark in remarks(report).take(MAX_ROWS) {
         page += &format!("\n- {}", escape_markdown(&remark));
     }
@@ -34,6 +33,26 @@ pub fn write_summary(report: &Report) -> Result<()> {
         .create(true)
         .open(path)?;
     Ok(writeln!(file, "{page}\n")?)
+}
+
+fn table(report: &Report) -> String {
+    let mut page = format!("### judge: {}\n\n", report.outcome());
+    page += "| | Solution | Verdict | Score | Slowest case | Memory |\n|---|---|---|--:|--:|--:|\n";
+    for result in report.results.iter().take(MAX_ROWS) {
+        page += &row(report, result);
+    }
+    page
+}
+
+fn scores(evaluation: &Evaluation) -> String {
+    let mut page = format!("### judge: {}\n", escape_markdown(&evaluation.title()));
+    for score in evaluation.scores() {
+        page += &format!("\n- pass@{} is {score}", score.k);
+    }
+    for omission in evaluation.omissions() {
+        page += &format!("\n- {omission}");
+    }
+    page
 }
 
 /// Returns one solution's row of the table, with its newline.

@@ -6,6 +6,7 @@
 
 mod cases;
 mod class;
+mod eval;
 mod feedback;
 mod grid;
 mod plot;
@@ -28,7 +29,7 @@ use ratios::Ratios;
 
 pub use feedback::Feedback;
 
-/// The report of every command but `grade`.
+/// The report of every command but `grade` and `eval`.
 #[derive(Template)]
 #[template(path = "html/report.html")]
 struct Page<'a> {
@@ -47,6 +48,9 @@ struct Section<'a> {
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.command == Command::Grade {
         return class::ClassPage::of(report).write_into(out);
+    }
+    if let Some(evaluation) = &report.evaluation {
+        return eval::EvalPage { report, evaluation }.write_into(out);
     }
     let mut problems: Vec<Section<'_>> = Vec::new();
     for cases in Cases::of_all(&report.results) {

@@ -7,6 +7,7 @@ mod board;
 mod check;
 mod compare;
 mod echo;
+mod eval;
 mod failure;
 mod grade;
 mod print;
@@ -24,6 +25,7 @@ use judge_model::report::{Command, Report};
 use style::{badge, style_of};
 
 pub use echo::Echo;
+pub use eval::failed_sample;
 pub use failure::{excerpt, failure};
 pub use judge_base::text::plain;
 pub use print::{print, print_verbatim, show_error, warn};
@@ -51,6 +53,7 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
         Command::Stress => stress::draw(report, repeat),
         Command::Board => board::draw(report),
         Command::Grade => grade::draw(report),
+        Command::Eval => eval::draw(report),
     });
     for note in &report.notes {
         lines.push(labelled(DIM, "note:", note));

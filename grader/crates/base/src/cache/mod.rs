@@ -9,6 +9,7 @@
 mod claim;
 mod digest;
 mod entry;
+mod log;
 
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ use crate::os;
 pub use claim::Claim;
 pub use digest::{Digest, read_record, record};
 pub use entry::Entry;
+pub use log::Log;
 
 /// The size in bytes to which the cache is trimmed, unless the user sets another.
 pub const DEFAULT_LIMIT: u64 = 1 << 30;
@@ -40,6 +42,19 @@ pub struct Cache {
     limit: u64,
     folder: OnceLock<Result<Folder>>,
     has_grown: AtomicBool,
+}
+
+/// A folder of the cache that is not trimmed while this value lives, and is removed with it.
+pub struct Draft {
+    folder: TempDir,
+    _lock: Option<std::fs::File>,
+}
+
+impl Draft {
+    /// Returns its canonical path.
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
 }
 
 /// The folder that holds the entries.
@@ -153,8 +168,7 @@ impl Cache {
             return Ok(entry);
         }
         let path = self.entry_path(kind, key)?;
-        let draft = os::private_folder("draft-", self.folder()?).map_err(Error::storage)?;
-        let _draft_lock = entry::lock_shared(draft.path());
+        let draft = self.draft()?;
         fill(draft.path())?;
         // The manifest also keeps the folder from being empty. That matters because a rename
         // replaces an empty folder, even one that is in use.
@@ -165,6 +179,15 @@ impl Cache {
         let renamed = fs_err::rename(draft.path(), &path);
         Entry::open(path).ok_or_else(|| {
             Error::storage(renamed.err().unwrap_or_else(std::io::Error::last_os_error))
+        })
+    }
+
+    /// Returns a new folder for files that are needed only for a while.
+    pub fn draft(&self) -> Result<Draft> {
+        let folder = os::private_folder("draft-", self.folder()?).map_err(Error::storage)?;
+        Ok(Draft {
+            _lock: entry::lock_shared(folder.path()),
+            folder,
         })
     }
 

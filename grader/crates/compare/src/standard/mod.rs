@@ -3,6 +3,7 @@
 
 mod reader;
 mod token;
+mod trimmed;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -36,6 +37,14 @@ pub enum Standard {
     Lines,
     /// The output has the answer's lines, and nothing more.
     Strict,
+    /// The output has the answer's lines, apart from white space at the ends of each line and of
+    /// the whole text.
+    TrimmedLines {
+        /// Whether two lines also match if they are lists of equal decimals, as `1.0` and `1` are.
+        compares_decimals: bool,
+    },
+    /// Some token of the output is the answer's first token.
+    Includes,
 }
 
 /// Why a standard checker does not accept an output. Each variant holds the message.
@@ -111,12 +120,12 @@ impl Standard {
                     ..Rule::default()
                 },
                 _ => Rule {
-                    ignore_case: token == Token::YesOrNo,
+                    ignore_case: matches!(token, Token::YesOrNo | Token::Loose(_)),
                     ..Rule::default()
                 },
             },
-            Self::Multiset => Rule::default(),
-            Self::TokenLines => Rule {
+            Self::Multiset | Self::Includes => Rule::default(),
+            Self::TokenLines | Self::TrimmedLines { .. } => Rule {
                 mode: Mode::Lines,
                 ..Rule::default()
             },
@@ -137,6 +146,7 @@ impl Standard {
         };
         let mut objection = self.objection(&files)?;
         if let Some(Objection::ToOutput(message)) = &mut objection
+            && NAMED.iter().any(|(_, named)| *named == self)
             && let Some(hint) = near_miss::of_standard(&files, self)?
         {
             *message = format!("{message}; {hint}");
@@ -154,6 +164,10 @@ impl Standard {
         let objection = match self {
             Self::Sequence(token) => check_tokens(token, u64::MAX, &mut output, &mut answer)?,
             Self::Single(token) => check_tokens(token, 1, &mut output, &mut answer)?,
+            Self::TrimmedLines { compares_decimals } => {
+                return trimmed::check(compares_decimals, &mut output, &mut answer);
+            }
+            Self::Includes => return check_inclusion(&mut output, &mut answer),
             Self::Multiset => check_multiset(&mut output, &mut answer)?,
             Self::TokenLines | Self::Lines | Self::Strict => {
                 check_lines(self, &mut output, &mut answer)?
@@ -215,6 +229,20 @@ fn check_tokens(
         }
     }
     Ok(None)
+}
+
+/// Looks for the answer's first token among those of the output.
+fn check_inclusion(output: &mut Reader<impl Read>, answer: &mut Reader<impl Read>) -> Outcome {
+    let wanted = answer.token()?.unwrap_or_default();
+    while let Some(token) = output.token()? {
+        if token == wanted {
+            return Ok(None);
+        }
+    }
+    Ok(Some(Objection::ToOutput(format!(
+        "the output lacks {}",
+        quote(wanted)
+    ))))
 }
 
 /// Compares all integers of the answer with as many of the output, in any order.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::trimmed::Decimal;
+
 /// What is added to every allowed error, so that an error of exactly the bound passes.
 const SLACK: f64 = 1e-15;
 /// A number beyond this counts as infinite, and matches any other such number of the same sign.
@@ -21,13 +23,16 @@ pub enum Token {
     Near(f64),
     /// `YES` or `NO`, in any letter case.
     YesOrNo,
+    /// Any text, in any letter case. Two numbers match if they are less than this far apart, unless
+    /// both are integers.
+    Loose(f64),
 }
 
 impl Token {
     /// Returns how a message names this kind, such as `a 32-bit integer`.
     pub(super) fn name(self) -> String {
         match self {
-            Self::Word => "a word".into(),
+            Self::Word | Self::Loose(_) => "a word".into(),
             Self::Integer(Some(bits)) => format!("a {bits}-bit integer"),
             Self::Integer(None) => "an integer".into(),
             Self::Close(_) | Self::Near(_) => "a number".into(),
@@ -38,7 +43,7 @@ impl Token {
     /// Returns whether a token is of this kind.
     pub(super) fn admits(self, token: &[u8]) -> bool {
         match self {
-            Self::Word => true,
+            Self::Word | Self::Loose(_) => true,
             Self::Integer(Some(bits)) => {
                 integer(token).is_some_and(|number| matches!(number >> (bits - 1), 0 | -1))
             }
@@ -57,6 +62,14 @@ impl Token {
             _ if got == wanted => true,
             Self::Word | Self::Integer(_) => false,
             Self::YesOrNo => got.eq_ignore_ascii_case(wanted),
+            Self::Loose(_) if got.eq_ignore_ascii_case(wanted) => true,
+            Self::Loose(error) => match (Decimal::parse(got), Decimal::parse(wanted)) {
+                // A double cannot tell large integers apart.
+                (Some(got), Some(wanted)) if got.is_integer() && wanted.is_integer() => {
+                    got == wanted
+                }
+                _ => numbers().is_some_and(|(got, wanted)| (got - wanted).abs() < error),
+            },
             Self::Near(error) => {
                 numbers().is_some_and(|(got, wanted)| (got - wanted).abs() <= error + SLACK)
             }

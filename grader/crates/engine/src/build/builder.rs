@@ -15,6 +15,7 @@ use judge_sandbox::{PROGRAM_FOLDER, SandboxSpec};
 
 use super::compilation::{Compilation, DIALECT_FILE, LEFT_OUT_FILE};
 use super::compiler::CompilerHost;
+use super::hosted::Hosts;
 use super::outcome::Compiled;
 use super::placeholders::Placeholders;
 use super::program::Stamp;
@@ -46,19 +47,41 @@ pub struct Builder {
     /// Whether a compile error may come from the cache. Such an error stays even after the user
     /// installs a library that was missing.
     pub reuses_failures: bool,
-    /// The compilers and interpreters that have been looked for. Start with the default.
+    /// The compilers and interpreters that have been looked for.
     pub toolchains: Toolchains,
-    /// The programs that have been read from the disk. Start with the default.
+    /// The programs that have been read from the disk.
     pub gathered: Gathered,
     /// The precompiled headers that builds have missed.
     pub header_wishes: Arc<HeaderWishes>,
-    /// The precompiled header that was used last. Start with the default.
+    /// The precompiled header that was used last.
     pub last_header: LastHeader,
     /// The tags of the languages that other machines have, if those do the judging.
     pub remote_languages: Option<BTreeSet<String>>,
+    /// The hosts that have been built.
+    pub hosts: Hosts,
 }
 
 impl Builder {
+    /// Returns a builder with default settings, which hides nothing.
+    pub fn new(cache: Arc<Cache>, languages: Languages) -> Self {
+        Self {
+            limits: Default::default(),
+            languages,
+            cache,
+            hidden: Arc::default(),
+            libraries: Libraries::default(),
+            debug: false,
+            is_cold: false,
+            reuses_failures: false,
+            toolchains: Default::default(),
+            gathered: Default::default(),
+            header_wishes: Arc::default(),
+            last_header: Default::default(),
+            remote_languages: None,
+            hosts: Default::default(),
+        }
+    }
+
     /// Builds a program, or finds it in the cache. Compilers run on `host`.
     pub(super) fn build(
         &self,
@@ -78,6 +101,11 @@ impl Builder {
                 let tools = [compiler.as_ref(), runner.as_ref()];
                 self.build_sources(bundle, language, tools, *in_work_folder, host)?
             }
+            BuildPlan::Hosted {
+                bundle,
+                language,
+                host: own,
+            } => Compiled::Done(self.build_hosted(bundle, language, own, host)?),
             BuildPlan::Executable {
                 path,
                 interpreter,
@@ -189,7 +217,15 @@ impl Builder {
 
     /// Returns a hash of all that decides how a program will behave, or `None` if that is known
     /// only after building it.
-    pub(crate) fn digest_without_building(&self, build_plan: &BuildPlan) -> Result<Option<Digest>> {
+    pub fn digest_without_building(&self, build_plan: &BuildPlan) -> Result<Option<Digest>> {
+        if let BuildPlan::Hosted {
+            bundle,
+            language,
+            host,
+        } = build_plan
+        {
+            return self.hosted_key(bundle, language, host).map(Some);
+        }
         let BuildPlan::Sources {
             bundle,
             language,
@@ -230,7 +266,7 @@ impl Builder {
     }
 
     /// Compiles a bundle, or finds its build in the cache, and makes the command that runs it.
-    fn build_sources(
+    pub(super) fn build_sources(
         &self,
         bundle: &Arc<Bundle>,
         language: &Arc<Language>,

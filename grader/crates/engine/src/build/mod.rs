@@ -7,7 +7,8 @@
 //! 2. [`WorkerThread::build`](crate::WorkerThread::build) makes a [`Program`] from the plan. It
 //!    compiles in a sandbox, and keeps the result in the cache under a hash of its inputs.
 //!
-//! `fast/` has the precompiled headers and the static linking of C and C++.
+//! `fast/` has the precompiled headers and the static linking of C and C++, and `hosted/` runs
+//! a Python source with no build of its own.
 
 mod builder;
 mod cargo;
@@ -17,6 +18,7 @@ mod compiler;
 mod fast;
 mod folders;
 mod gather;
+mod hosted;
 mod imports;
 mod language_tools;
 mod libraries;

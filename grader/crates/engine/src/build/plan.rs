@@ -11,7 +11,7 @@ use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::text;
 use judge_base::units::{Size, Time};
 use judge_model::program::{
-    BuildOverrides, Bundle, CargoTarget, CompilerLimits, Language, Role, Source,
+    BuildOverrides, Bundle, CargoTarget, CompilerLimits, Host, Language, Role, Source,
 };
 
 use super::reading::{EXECUTABLE_LANGUAGE, is_script};
@@ -35,6 +35,15 @@ pub enum BuildPlan {
         limits: CompilerLimits,
         /// Whether the bundle's files are also in the folder in which the program runs.
         in_work_folder: bool,
+    },
+    /// The program is a Python source, which runs under a host.
+    Hosted {
+        /// The source.
+        bundle: Arc<Bundle>,
+        /// The language, which is Python or a variant of it.
+        language: Arc<Language>,
+        /// How it is run.
+        host: Host,
     },
     /// The program gets a compile error with this message, and no compiler runs. For example, the
     /// problem does not allow its language.
@@ -80,6 +89,15 @@ impl Builder {
                 cargo: cargo::find(&self.toolchains)?,
             }),
             Source::Bundle(bundle) => self.resolve_bundle(bundle.clone()),
+            Source::Hosted(bundle, host) => {
+                let language = self.languages.named(&bundle.language)?;
+                self.tools_of(&language)?;
+                Ok(BuildPlan::Hosted {
+                    bundle: bundle.clone(),
+                    language,
+                    host: host.clone(),
+                })
+            }
             Source::Command(words) => self.resolve_command(words),
             Source::Overridden(source, overrides) => {
                 self.apply_overrides(self.resolve(source)?, overrides)

@@ -35,6 +35,8 @@ pub struct Program {
     pub(crate) warm_start: Option<WarmStart>,
     /// Whether its sources are also put in the folder in which it runs.
     pub(super) in_work_folder: bool,
+    /// Whether it runs under a host, which finds a syntax error only when it runs.
+    pub(crate) is_hosted: bool,
     /// The user's own files and folders from which a command runs. They are not copied.
     pub(super) host_files: Vec<PathBuf>,
     /// The stamp that each of `host_files` had when the program was built.

@@ -12,7 +12,7 @@ use judge_model::report::CaseResult;
 use judge_model::verdict::Verdict;
 use judge_sandbox::{KillReason, ResourceLimits};
 
-use super::decide::{self, VerdictLimits};
+use super::decide::{self, CheckResult, VerdictLimits};
 use super::driver::PassResult;
 use super::{CaseData, Goal, Jury, hints};
 use crate::build::{Program, missing_import_help};
@@ -156,6 +156,9 @@ impl CaseRun<'_> {
                 ..*self
             };
             return cold.judge_once(worker);
+        }
+        if let Some(error) = self.program.syntax_error(&pass.run) {
+            pass.check_result = CheckResult::new(Verdict::Ce, error);
         }
         if pass.check_result.verdict == Verdict::Wa
             && let Some(cause) = hints::thread_out_of_memory(&pass.run, &limits)

@@ -239,7 +239,7 @@ fn usual_causes(kind: CrashKind) -> &'static str {
         CrashKind::Terminated => "terminated",
         CrashKind::BrokenPipe => "wrote to a closed pipe",
         CrashKind::ForbiddenCall => "a system call that the sandbox forbids, such as a 32-bit one",
-        CrashKind::Other => "a signal that it did not handle",
+        CrashKind::Timer | CrashKind::Other => "a signal that it did not handle",
     }
 }
 

@@ -52,6 +52,8 @@ enum Referee<'a> {
     Checker(CheckerRun<'a>),
     /// The interactor talks to the solution in each pass.
     Interactor(CheckerRun<'a>),
+    /// There is only one pass, in which the tester calls the solution.
+    Tester(&'a Arc<Program>),
 }
 
 impl<'a> CaseRun<'a> {
@@ -117,6 +119,7 @@ impl<'a> CaseRun<'a> {
             TaskKind::Interactive { interactor, .. } => {
                 Referee::Interactor(start(Role::Interactor, interactor)?)
             }
+            TaskKind::Tested { tester } => Referee::Tester(tester),
         })
     }
 
@@ -136,6 +139,7 @@ impl<'a> CaseRun<'a> {
             Referee::Checker(checker) => self.run_batch(worker, sandbox, |output| {
                 Ok(checker.examine(output)?.check_result)
             })?,
+            Referee::Tester(tester) => self.run_tested(worker, sandbox, tester)?,
             Referee::Interactor(interactor) => {
                 return self.run_interaction(worker, sandbox, interactor, wiring);
             }
@@ -257,7 +261,8 @@ impl<'a> CaseRun<'a> {
         goal: Goal,
     ) -> Result<()> {
         match (referee, goal) {
-            (Referee::SinglePass(_), _) | (Referee::Checker(_), Goal::Judge) => {}
+            (Referee::SinglePass(_) | Referee::Tester(_), _)
+            | (Referee::Checker(_), Goal::Judge) => {}
             // The checker has had no answer to compare the last output with, so its verdict means
             // nothing.
             (Referee::Checker(_), Goal::WriteAnswer) => {

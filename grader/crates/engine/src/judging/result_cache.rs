@@ -1,26 +1,33 @@
 //! The result cache: for each program, a log of the cases that it has been judged on.
-//!
-//! A line is appended as each case ends, so a judge that is killed loses nothing. A line that was
-//! cut short or damaged fails its hash, and counts as absent.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 
-use judge_base::cache::{self, Digest, Entry, RESULTS};
-use judge_base::error::{Error, Result};
-use judge_base::sync::lock;
+use judge_base::cache::{Digest, Log};
+use judge_base::error::Result;
+use judge_model::isolation::IsolationLevel;
 use judge_model::report::CaseResult;
 use judge_model::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
 use super::prepared::{Jury, PreparedProblem};
+use crate::build::Builder;
 use crate::{CachePolicy, JudgeOptions, WorkerThread};
 
 /// A hash of judge's own executable. Another build may decide otherwise, but the same build
 /// installed again in CI does not.
 static JUDGE: LazyLock<Result<Digest>> =
     LazyLock::new(|| Digest::of_file(judge_base::os::own_executable()));
+
+/// Returns a hash of judge itself and of the way in which it runs programs.
+pub fn surroundings(builder: &Builder, level: IsolationLevel) -> Result<Digest> {
+    Digest::of(&(
+        JUDGE.clone()?,
+        level,
+        builder.libraries.digest()?,
+        builder.is_cold,
+    ))
+}
 
 /// One line of the log.
 #[derive(Serialize, Deserialize)]
@@ -34,8 +41,7 @@ pub struct ResultCache {
     /// The notes of the program's build.
     pub notes: Vec<String>,
     known: BTreeMap<Digest, CaseResult>,
-    log: Mutex<fs_err::File>,
-    _entry: Entry,
+    log: Log<Record>,
 }
 
 impl ResultCache {
@@ -47,7 +53,6 @@ impl ResultCache {
         jury: &Jury,
         options: JudgeOptions,
     ) -> Result<Self> {
-        let judge = JUDGE.clone()?;
         let helpers: Vec<Digest> = jury
             .kind
             .programs()
@@ -55,45 +60,25 @@ impl ResultCache {
             .collect::<Result<_>>()?;
         let helpers = (helpers, jury.kind.interactor().is_some());
 
-        let surroundings = (
-            judge,
-            worker.backend().level()?,
-            worker.builder().libraries.digest()?,
-            worker.builder().is_cold,
+        let surroundings = surroundings(worker.builder(), worker.backend().level()?)?;
+        let key = (
+            program,
+            helpers,
+            &jury.rules,
+            surroundings,
             options.kill_time_factor,
         );
-        let key = Digest::of(&(program, helpers, &jury.rules, surroundings))?;
-        let entry = worker
-            .builder()
-            .cache
-            .find_or_make(RESULTS, &key, |_| Ok(()))?;
-        let path = entry.path.join("log");
-        let log = fs_err::OpenOptions::new()
-            .append(true)
-            .create(true)
-            .open(&path)
-            .map_err(Error::storage)?;
-        let lines = if options.cache_policy == CachePolicy::ReadWrite {
-            fs_err::read(&path)?
-        } else {
-            Vec::new()
-        };
+        let log = Log::open(&worker.builder().cache, &Digest::of(&key)?)?;
         let (mut known, mut notes) = (BTreeMap::new(), Vec::new());
-        for record in lines
-            .split(|&byte| byte == b'\n')
-            .filter_map(cache::read_record)
-        {
-            match record {
-                Record::Case(case, result) => drop(known.insert(case, *result)),
-                Record::Notes(kept) => notes = kept,
+        if options.cache_policy == CachePolicy::ReadWrite {
+            for record in log.records()? {
+                match record {
+                    Record::Case(case, result) => drop(known.insert(case, *result)),
+                    Record::Notes(kept) => notes = kept,
+                }
             }
         }
-        Ok(Self {
-            notes,
-            known,
-            log: Mutex::new(log),
-            _entry: entry,
-        })
+        Ok(Self { notes, known, log })
     }
 
     /// The result of the case with this index, if it is known.
@@ -116,7 +101,8 @@ impl ResultCache {
 
     /// Adds the result of the case that has this hash.
     pub fn keep(&self, case: &Digest, result: &CaseResult) -> Result<()> {
-        self.append(&Record::Case(case.clone(), Box::new(result.clone())))
+        self.log
+            .append(&Record::Case(case.clone(), Box::new(result.clone())))
     }
 
     /// Keeps the notes of the program's build, for a later run that builds nothing.
@@ -124,15 +110,7 @@ impl ResultCache {
         if self.notes == notes {
             Ok(())
         } else {
-            self.append(&Record::Notes(notes.to_vec()))
+            self.log.append(&Record::Notes(notes.to_vec()))
         }
-    }
-
-    fn append(&self, record: &Record) -> Result<()> {
-        // The newline comes first, to end whatever a full disk left unfinished.
-        let line = format!("\n{}", cache::record(record)?);
-        lock(&self.log)
-            .write_all(line.as_bytes())
-            .map_err(Error::storage)
     }
 }

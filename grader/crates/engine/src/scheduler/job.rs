@@ -66,6 +66,12 @@ pub struct JudgeOptions {
     /// may not.
     #[serde(default)]
     pub keeps_stderr: bool,
+    /// Whether the job is one of very many. It then keeps to one thread while others wait, so that
+    /// no case runs in vain after a failure. And a run that is stopped for its time is not in
+    /// doubt, because reruns would stop the whole machine too often. Raise `kill_time_factor` for
+    /// that.
+    #[serde(default)]
+    pub is_bulk: bool,
 }
 
 impl Default for JudgeOptions {
@@ -76,6 +82,7 @@ impl Default for JudgeOptions {
             cache_policy: CachePolicy::Off,
             reruns_alone: true,
             keeps_stderr: false,
+            is_bulk: false,
         }
     }
 }

@@ -176,7 +176,7 @@ impl Shared {
                     }
                 }
                 Work::Header(work) => self.make_header(&work),
-                Work::Case(built, index) => built.take_case(self, index),
+                Work::Cases(built, cases) => cases.for_each(|index| built.take_case(self, index)),
             }
             // A token tells nobody when it is cancelled, so each runner looks after each piece of
             // work.

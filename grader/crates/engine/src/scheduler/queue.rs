@@ -13,8 +13,8 @@ use crate::engine::Client;
 /// What one thread does at a time.
 pub enum Work {
     Build(UnbuiltJob),
-    /// The case with this index.
-    Case(Arc<BuiltJob>, usize),
+    /// The cases with these indices.
+    Cases(Arc<BuiltJob>, Range<usize>),
     Header(Box<HeaderWork>),
 }
 
@@ -103,11 +103,12 @@ impl Queue {
             let header = self.header.take().map(Work::Header);
             return header.or_else(|| self.unbuilt.pop_front().map(Work::Build));
         };
-        if cases.len() > 1 {
-            self.built
-                .push_front((job.clone(), cases.start + 1..cases.end));
+        if cases.len() == 1 || (job.is_bulk() && !self.unbuilt.is_empty()) {
+            return Some(Work::Cases(job, cases));
         }
-        Some(Work::Case(job, cases.start))
+        let second = cases.start + 1;
+        self.built.push_front((job.clone(), second..cases.end));
+        Some(Work::Cases(job, cases.start..second))
     }
 
     /// Removes the work of cancelled jobs, and returns those jobs.

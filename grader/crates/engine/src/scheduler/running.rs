@@ -267,6 +267,10 @@ impl BuiltJob {
         self.job.problem().cases.len()
     }
 
+    pub fn is_bulk(&self) -> bool {
+        self.job.submission.options.is_bulk
+    }
+
     /// Finds the result of the case with this index, and records it.
     pub(super) fn take_case(&self, shared: &Shared, index: usize) {
         let job = &self.job;
@@ -354,9 +358,11 @@ impl BuiltJob {
             matches!(self.jury.kind, TaskKind::Interactive { .. })
                 || shared.sandboxes.len() > shared.backend.independent_cores()
         };
-        let is_doubtful = || {
-            self.evidence
-                .is_doubtful(&result, uncertainty, shares_cores)
+        let is_doubtful = || match uncertainty {
+            Uncertainty::Stopped { .. } if options.is_bulk => false,
+            _ => self
+                .evidence
+                .is_doubtful(&result, uncertainty, shares_cores),
         };
         if options.reruns_alone && shared.sandboxes.len() > 1 && is_doubtful() {
             let _alone = shared.machine.write();

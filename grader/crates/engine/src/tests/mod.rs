@@ -22,7 +22,7 @@ use judge_model::report::SolutionResult;
 use judge_sandbox::fake::{FakeBackend, Gate, Process};
 use tempfile::TempDir;
 
-use crate::build::{BuildPlan, Builder, Libraries};
+use crate::build::{BuildPlan, Builder};
 use crate::{Engine, Job, JobEvent, JobId, JudgeOptions, PreparedProblem, Scheduler};
 
 /// A scheduler on a fake back end, with a folder for tests and for the cache.
@@ -53,21 +53,10 @@ impl Fixture {
 
     /// A new client of the scheduler.
     fn engine(&self) -> Engine {
-        let builder = Builder {
-            limits: Default::default(),
-            languages: Languages::built_in(),
-            cache: Arc::new(Cache::in_folder(self.folder.path(), u64::MAX)),
-            hidden: Arc::default(),
-            libraries: Libraries::new(&[], &[]).unwrap(),
-            debug: false,
-            is_cold: false,
-            reuses_failures: false,
-            toolchains: Default::default(),
-            gathered: Default::default(),
-            header_wishes: Arc::default(),
-            last_header: Default::default(),
-            remote_languages: None,
-        };
+        let builder = Builder::new(
+            Arc::new(Cache::in_folder(self.folder.path(), u64::MAX)),
+            Languages::built_in(),
+        );
         Engine::new(
             self.scheduler.clone(),
             builder,

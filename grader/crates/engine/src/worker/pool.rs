@@ -24,7 +24,7 @@ const SCRATCH_STEP: u64 = 32 * MIB;
 struct Entry {
     /// The program whose files it holds.
     program: Weak<Program>,
-    /// What it was made for. The files are not kept up to date.
+    /// What it was made for, with the files that it holds now.
     spec: SandboxSpec,
     sandbox: Box<dyn Sandbox>,
 }
@@ -66,8 +66,11 @@ impl SandboxPool {
         let is_free = |entry: &Entry| {
             (takes_any || entry.program.strong_count() == 0) && entry.spec.can_serve(&spec)
         };
-        let program = Arc::downgrade(program);
-        let Some(index) = self.idle.iter().rposition(is_free) else {
+        // One whose program is gone comes first, so that a tester keeps its own.
+        let is_left = |entry: &Entry| is_free(entry) && entry.program.strong_count() == 0;
+        let left = self.idle.iter().rposition(is_left);
+        let (program, is_hosted) = (Arc::downgrade(program), program.is_hosted);
+        let Some(index) = left.or_else(|| self.idle.iter().rposition(is_free)) else {
             let sandbox = backend.create(&spec)?;
             return Ok(Entry {
                 program,
@@ -76,7 +79,11 @@ impl SandboxPool {
             });
         };
         let mut entry = self.idle.remove(index);
-        entry.sandbox.load(&spec.files)?;
+        // All hosted programs have the same files, whose paths in the cache stand for their content.
+        if !is_hosted || entry.spec.files != spec.files {
+            entry.sandbox.load(&spec.files)?;
+            entry.spec.files = spec.files;
+        }
         Ok(Entry { program, ..entry })
     }
 }

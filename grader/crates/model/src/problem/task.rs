@@ -93,6 +93,9 @@ pub struct TaskRules {
     pub phrases: Vec<String>,
     /// For each language, the factor on the time limit and the factor on the memory limit.
     pub rates: BTreeMap<String, (f64, f64)>,
+    /// Whether the interactor is judge's own tester, which calls the solution's functions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_tester: bool,
 }
 
 /// The limits of the checker and the interactor. The engine chooses those that are not set.

@@ -30,6 +30,11 @@ pub enum TaskKind<P> {
         /// than one run.
         max_passes: Option<u32>,
     },
+    /// The solution's functions are called from another sandbox.
+    Tested {
+        /// The program that holds the tests, makes the calls and decides.
+        tester: P,
+    },
 }
 
 /// What decides whether an output is right.
@@ -57,6 +62,7 @@ impl<P> TaskKind<P> {
             None => rules.standard.map(OutputCheck::Standard),
         };
         match interactor {
+            Some(tester) if rules.has_tester => Self::Tested { tester },
             Some(interactor) => Self::Interactive {
                 interactor,
                 check,
@@ -74,6 +80,7 @@ impl<P> TaskKind<P> {
         match self {
             Self::Batch { check, .. } => Some(check),
             Self::Interactive { check, .. } => check.as_ref(),
+            Self::Tested { .. } => None,
         }
     }
 
@@ -88,7 +95,7 @@ impl<P> TaskKind<P> {
     /// Returns the interactor, if there is one.
     pub fn interactor(&self) -> Option<&P> {
         match self {
-            Self::Batch { .. } => None,
+            Self::Batch { .. } | Self::Tested { .. } => None,
             Self::Interactive { interactor, .. } => Some(interactor),
         }
     }
@@ -98,6 +105,7 @@ impl<P> TaskKind<P> {
         let others = match self {
             Self::Batch { .. } => None,
             Self::Interactive { interactor, .. } => Some(interactor),
+            Self::Tested { tester } => Some(tester),
         };
         self.checker().into_iter().chain(others)
     }
@@ -107,6 +115,7 @@ impl<P> TaskKind<P> {
     pub fn max_passes(&self) -> Option<u32> {
         match self {
             Self::Batch { max_passes, .. } | Self::Interactive { max_passes, .. } => *max_passes,
+            Self::Tested { .. } => None,
         }
     }
 
@@ -115,7 +124,7 @@ impl<P> TaskKind<P> {
     pub fn requires_answers(&self) -> bool {
         match self {
             Self::Batch { .. } => true,
-            Self::Interactive { .. } => false,
+            Self::Interactive { .. } | Self::Tested { .. } => false,
         }
     }
 
@@ -155,6 +164,9 @@ impl<P> TaskKind<P> {
                 },
                 interactor: convert(Role::Interactor, interactor)?,
                 max_passes: *max_passes,
+            },
+            Self::Tested { tester } => TaskKind::Tested {
+                tester: convert(Role::Interactor, tester)?,
             },
         })
     }

@@ -28,6 +28,15 @@ pub struct Bundle {
 }
 
 impl Bundle {
+    /// Returns the bundle of one source.
+    pub fn of_source(language: &str, name: &str, text: String) -> Self {
+        Self {
+            language: language.to_owned(),
+            main: name.into(),
+            files: [(name.into(), text.into_bytes())].into(),
+        }
+    }
+
     /// Returns whether the main file is an executable, and not a source.
     pub fn is_compiled(&self) -> bool {
         self.files

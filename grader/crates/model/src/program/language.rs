@@ -130,6 +130,18 @@ impl Language {
         }
     }
 
+    /// Returns this language, with a build in which its interpreter runs a script of the bundle.
+    pub fn built_by_script(&self, script: &str) -> Self {
+        let interpreter = self.run_command(false).first().map(String::as_str);
+        let command = shell_words::join([interpreter.unwrap_or_default(), script]);
+        Self {
+            compile: command.try_into().ok(),
+            debug_compile: None,
+            compile_script: None,
+            ..self.clone()
+        }
+    }
+
     /// Returns a short hash of the names of the language and its tools. A worker can run a program
     /// only if it has a language with the same tag.
     pub fn tag(&self) -> String {

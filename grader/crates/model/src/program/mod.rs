@@ -3,6 +3,7 @@
 
 mod bundle;
 mod dialect;
+mod host;
 pub mod java;
 mod language;
 mod language_table;
@@ -15,6 +16,7 @@ mod template;
 
 pub use bundle::Bundle;
 pub use dialect::{DIALECT_PLACEHOLDER, Dialect};
+pub use host::{Host, HostRole};
 pub use language::Language;
 pub use language_table::Languages;
 pub use overrides::{BuildOverrides, Files, fill_constants};

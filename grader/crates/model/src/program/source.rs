@@ -6,7 +6,7 @@ use std::sync::Arc;
 use judge_base::units::{Size, Time};
 use serde::Serialize;
 
-use super::{BuildOverrides, Bundle};
+use super::{BuildOverrides, Bundle, Host};
 
 /// The name of the language of a folder that has a `build` script, a `run` script or both.
 pub const SCRIPTED: &str = "scripted";
@@ -25,6 +25,8 @@ pub enum Source {
     Cargo(CargoTarget),
     /// Sources that are not on the disk, such as a kept submission's.
     Bundle(Arc<Bundle>),
+    /// A Python source that runs under a host.
+    Hosted(Arc<Bundle>, Host),
     /// A command line, whose files are named from the user's folder.
     Command(Vec<String>),
     /// Another source, with the changes that a problem makes to its build.

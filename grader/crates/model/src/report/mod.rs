@@ -6,6 +6,7 @@
 mod case;
 mod collector;
 mod compared;
+mod evaluation;
 pub mod json;
 mod result;
 mod scoreboard;
@@ -19,10 +20,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::isolation::IsolationLevel;
 use crate::problem::Scoring;
+use crate::verdict::Verdict;
 
 pub use case::{CaseResult, Detail, Printed, SourceLine};
 pub use collector::ResultCollector;
 pub use compared::ComparedPair;
+pub use evaluation::{Evaluation, EvaluationShard, Score, Split, TaskScore};
 pub use result::{GroupResult, SolutionResult, Standing, SubmissionIssue};
 pub use scoreboard::{Cell, Column, Row, Scoreboard};
 pub use transcript::{Speaker, Transcript, TranscriptLine};
@@ -44,6 +47,12 @@ pub struct Report {
     /// Whether the run was interrupted. It then neither passes nor fails.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
+    /// The score for each k. Only `eval` gives this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pass_at_k: Option<BTreeMap<usize, f64>>,
+    /// The rest of the summary of `eval`, which has no results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evaluation: Option<Evaluation>,
     /// One result for each solution to each problem.
     pub results: Vec<SolutionResult>,
     /// The speed of each accepted solution against the first one. Only `compare` gives this.
@@ -92,6 +101,8 @@ pub enum Command {
     Grade,
     /// `judge try` ran a solution with no answer.
     Try,
+    /// `judge eval` judged samples on a data set.
+    Eval,
 }
 
 /// A solution's CPU time as a ratio to that of the first result, with its confidence interval.
@@ -182,6 +193,8 @@ impl Report {
             command,
             sandbox,
             incomplete: results.iter().any(|result| result.incomplete),
+            pass_at_k: None,
+            evaluation: None,
             results,
             comparisons: None,
             counterexample: None,
@@ -191,6 +204,19 @@ impl Report {
             notes: Vec::new(),
             shard: None,
         }
+    }
+
+    /// Scores an evaluation, and makes it this report's.
+    pub fn set_evaluation(&mut self, mut evaluation: Evaluation) {
+        evaluation.score();
+        self.pass_at_k = Some(
+            evaluation
+                .scores()
+                .iter()
+                .map(|it| (it.k, it.value))
+                .collect(),
+        );
+        self.evaluation = Some(evaluation);
     }
 
     /// Adds another report's content to this one. The whole is only as isolated as its least
@@ -249,6 +275,7 @@ impl Report {
     /// Returns whether any result has a judge error.
     pub fn has_judge_error(&self) -> bool {
         self.results.iter().any(SolutionResult::has_judge_error)
+            || self.evaluation.iter().any(|it| it.count(Verdict::Je) > 0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{CrashKind, Exit};
 
-const KINDS: [(i32, CrashKind); 12] = [
+const KINDS: [(i32, CrashKind); 13] = [
     (libc::SIGSEGV, CrashKind::Segmentation),
     (libc::SIGFPE, CrashKind::Arithmetic),
     (libc::SIGABRT, CrashKind::Abort),
@@ -14,6 +14,7 @@ const KINDS: [(i32, CrashKind); 12] = [
     (libc::SIGINT, CrashKind::Terminated),
     (libc::SIGHUP, CrashKind::Terminated),
     (libc::SIGPIPE, CrashKind::BrokenPipe),
+    (libc::SIGPROF, CrashKind::Timer),
     (libc::SIGSYS, CrashKind::ForbiddenCall),
 ];
 

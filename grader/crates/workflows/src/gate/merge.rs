@@ -12,11 +12,17 @@ use judge_model::report::{
 use judge_model::verdict::Verdict;
 
 use super::shard::Share;
-use super::warnings;
+use super::{evaluations, warnings};
 
 /// Joins reports, each of which comes with the name of its file. If they are shards, they must be
 /// all the shards of one run.
 pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
+    if reports
+        .iter()
+        .any(|(_, report)| report.command == Command::Eval)
+    {
+        return evaluations::merge(reports);
+    }
     for (name, report) in &reports {
         check_shard(name, report)?;
     }
@@ -68,7 +74,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
         drop_superseded(&mut merged);
     }
     if let Some(shard) = merged.shard.take() {
-        ensure_all_seen(&shard, &seen)?;
+        ensure_all_seen(shard.count, &seen)?;
         join_shards(&mut merged, &shard)?;
     }
     Ok(merged)
@@ -130,10 +136,10 @@ fn drop_superseded(report: &mut Report) {
 }
 
 /// Fails if any shard of the run is missing.
-fn ensure_all_seen(shard: &Shard, seen: &BTreeMap<usize, String>) -> Result<()> {
-    let missing: Vec<String> = (1..=shard.count)
+pub(super) fn ensure_all_seen<T>(count: usize, seen: &BTreeMap<usize, T>) -> Result<()> {
+    let missing: Vec<String> = (1..=count)
         .filter(|index| !seen.contains_key(index))
-        .map(|index| format!("{index}/{}", shard.count))
+        .map(|index| format!("{index}/{count}"))
         .collect();
     if !missing.is_empty() {
         return Err(Error::input(format!(

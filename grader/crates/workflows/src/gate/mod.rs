@@ -2,6 +2,7 @@
 
 pub(crate) mod against;
 pub(crate) mod baseline;
+mod evaluations;
 mod merge;
 mod shard;
 mod trial;

@@ -22,8 +22,8 @@ const MAX_SHARDS: usize = 10_000;
 /// One of several equal parts of the work. It is written `I/N`, and `I` counts from 1.
 #[derive(Clone, Copy)]
 pub struct Share {
-    index: usize,
-    count: usize,
+    pub(crate) index: usize,
+    pub(crate) count: usize,
 }
 
 impl FromStr for Share {
@@ -46,6 +46,11 @@ impl Share {
             return None;
         }
         Some(Self { index, count })
+    }
+
+    /// Returns whether this part has the piece of work with this number.
+    pub(crate) fn includes(self, number: usize) -> bool {
+        number % self.count + 1 == self.index
     }
 
     /// Describes the whole plan, so that merging can tell that all shards belong to one run.
@@ -104,7 +109,7 @@ impl Share {
         position: usize,
         may_split: bool,
     ) -> Option<Arc<PreparedProblem>> {
-        let is_ours = |number: usize| (number + position) % self.count + 1 == self.index;
+        let is_ours = |number: usize| self.includes(number + position);
         if !may_split {
             return is_ours(0).then(|| prepared.clone());
         }

@@ -13,7 +13,7 @@ use judge_base::cache::Cache;
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_base::os;
-use judge_engine::build::{Builder, HeaderRecipe, HeaderWishes, Libraries};
+use judge_engine::build::{Builder, HeaderRecipe, HeaderWishes};
 use judge_engine::{Engine, Scheduler};
 use judge_model::isolation::IsolationLevel;
 use judge_model::program::Languages;
@@ -81,21 +81,10 @@ fn make_header(recipe: &HeaderRecipe, cancel: CancelToken) -> Result<()> {
     };
     let scheduler = Scheduler::new(judge_sandbox::native_backend(policy), NonZeroUsize::MIN)?;
     // The recipe has all the settings of its compiler, so only the cache matters here.
-    let builder = Builder {
-        cache: Arc::new(Cache::in_folder(&recipe.cache_folder, recipe.cache_limit)),
-        limits: Default::default(),
-        languages: Languages::built_in(),
-        hidden: Arc::default(),
-        libraries: Libraries::default(),
-        debug: false,
-        is_cold: false,
-        reuses_failures: false,
-        toolchains: Default::default(),
-        gathered: Default::default(),
-        header_wishes: Arc::default(),
-        last_header: Default::default(),
-        remote_languages: None,
-    };
+    let builder = Builder::new(
+        Arc::new(Cache::in_folder(&recipe.cache_folder, recipe.cache_limit)),
+        Languages::built_in(),
+    );
     let observer = Arc::new(|_: judge_engine::Event<'_>| {});
     let engine = Engine::new(Arc::new(scheduler), builder, cancel.clone(), observer);
     std::thread::scope(|scope| {

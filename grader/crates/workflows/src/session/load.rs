@@ -5,7 +5,7 @@ use std::path::Path;
 use judge_base::error::{Error, Result};
 use judge_base::sync::lock;
 use judge_formats::own_tests::{self, OwnTests};
-use judge_formats::{LoadMode, Loader, unanswered};
+use judge_formats::{LoadMode, Loader, Workspace, contest, unanswered};
 use judge_model::problem::{Problem, Settings};
 
 use super::Session;
@@ -29,6 +29,36 @@ impl Session {
     pub fn load(&self, names: &[String], options: &LoadOptions) -> Result<Vec<Problem>> {
         let problems = self.read(LoadMode::Whole, names, &options.settings)?;
         self.make_ready(problems, options)
+    }
+
+    /// Like [`load`](Self::load), for a path that is a workspace, a contest, a problem, or a folder
+    /// of problems. It is the last if `is_wanted` takes the name of one of its folders. A workspace
+    /// becomes the session's own.
+    pub(crate) fn load_folder(
+        &mut self,
+        path: &Path,
+        is_wanted: &dyn Fn(&str) -> bool,
+        options: &LoadOptions,
+    ) -> Result<Vec<Problem>> {
+        if path.join(Workspace::FILE).is_file() {
+            self.workspace = Workspace::around(&fs_err::canonicalize(path)?)?;
+            return self.load(&[], options);
+        }
+        let entries = fs_err::read_dir(path).into_iter().flatten().flatten();
+        let names = entries
+            .filter(|entry| entry.path().is_dir())
+            .map(|entry| entry.file_name());
+        let mut names = Vec::from_iter(names.filter_map(|name| name.into_string().ok()));
+        names.retain(|name| !name.starts_with(['.', '_']));
+        names.sort();
+        let is_contest = !contest::members(path).is_empty();
+        if is_contest || !names.iter().any(|name| is_wanted(name)) {
+            names = vec![String::new()];
+        }
+        let paths = names
+            .iter()
+            .map(|name| path.join(name).components().as_path().display().to_string());
+        self.load(&Vec::from_iter(paths), options)
     }
 
     /// Like [`load`](Self::load), for the tests that belong to a source.

@@ -175,6 +175,16 @@ impl Session {
         Ok(snapshot)
     }
 
+    /// Returns the token that stops this session's work.
+    pub(crate) fn cancel_token(&self) -> &CancelToken {
+        &self.cancel
+    }
+
+    /// Sends news of progress to the observer.
+    pub(crate) fn tell(&self, event: Event<'_>) {
+        (self.observer)(SessionEvent::Progress(event));
+    }
+
     /// Sends a warning to the observer.
     pub(crate) fn warn(&self, message: &str) {
         (self.observer)(SessionEvent::Warning(message));
@@ -202,18 +212,12 @@ impl Session {
         let readable = [&self.options.allow_read[..], &workspace.allow_read].concat();
         Ok(Builder {
             limits: workspace.compiler,
-            languages: workspace.languages.clone(),
-            cache: self.cache.clone(),
             hidden: Arc::new(hidden),
             libraries: Libraries::new(&readable, &included)?,
-            debug: false,
             is_cold,
-            reuses_failures: false,
-            toolchains: Default::default(),
-            gathered: Default::default(),
             header_wishes: self.header_maker.wishes.clone(),
-            last_header: Default::default(),
             remote_languages: self.remote.as_ref().map(|remote| remote.languages()),
+            ..Builder::new(self.cache.clone(), workspace.languages.clone())
         })
     }
 
@@ -247,6 +251,18 @@ impl Session {
                 lock(&build_notes).insert((note.to_owned(), program.to_owned()));
             }
             event => session_observer(SessionEvent::Progress(event)),
+        });
+        let engine = Engine::new(self.scheduler()?, builder, self.cancel.clone(), observer);
+        Ok(engine.with_remote(self.remote.clone()))
+    }
+
+    /// Returns an engine for a workflow that shows its own progress, with [`Self::tell`].
+    pub(crate) fn quiet_engine(&self, builder: Builder) -> Result<Engine> {
+        let session_observer = self.observer.clone();
+        let observer = Arc::new(move |event: Event<'_>| {
+            if let Event::Stalled(_) = event {
+                session_observer(SessionEvent::Progress(event));
+            }
         });
         let engine = Engine::new(self.scheduler()?, builder, self.cancel.clone(), observer);
         Ok(engine.with_remote(self.remote.clone()))

@@ -1,0 +1,86 @@
+"""Runs test code, in which the solution's functions are handles.
+
+The plan has the `tests`, the names that the solution `must_define`, and a `context`, which is
+trusted code that may define helpers. Built-in names and modules are always the tester's own, so a
+solution cannot patch `set` or `math.isclose`.
+"""
+
+from __future__ import annotations
+
+import builtins
+import sys
+
+import judge_calls
+import judge_solution
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any
+
+    import judge_channel
+
+FILE = "<tests>"
+USUAL_ALIASES = {"np": "numpy"}
+
+
+def own_names(plan: dict[str, Any], names: set[str], namespace: dict[str, Any]) -> None:
+    """Gives the namespace the helpers and the modules that the tests use without defining them."""
+    context, tests = plan["context"], plan["tests"]
+    if any(f"def {name}(" in context or f"import {name}" in context for name in names):
+        try:
+            exec(context, namespace)
+        except IndentationError:
+            # A prompt may stop right after the line `def f():`.
+            exec(f"{context}\n    pass", namespace)
+    standard = getattr(sys, "stdlib_module_names", ("collections", "math", "re", "string", "sys"))
+    for name in names:
+        if (name in standard or name in USUAL_ALIASES) and f"{name}." in tests:
+            namespace[name] = __import__(USUAL_ALIASES.get(name, name))
+
+
+def run(channel: judge_channel.Channel, plan: dict[str, Any], place: judge_calls.Place) -> None:
+    namespace = vars(sys.modules.setdefault("tests", type(sys)("__main__")))
+    required = set(plan["must_define"])
+    with judge_calls.Trusted("the tests cannot start"):
+        code = compile(plan["tests"], FILE, "exec", dont_inherit=True)
+        others = judge_solution.names_in(code) - required - vars(builtins).keys()
+        own_names(plan, others, namespace)
+    wanted = required | (others - namespace.keys())
+    for name in required:
+        namespace.pop(name, None)
+    channel.ask("load", 0)
+    taken = dict(channel.ask("take", list(wanted)))
+    namespace.update({name: taken[name] for name in wanted if name in taken})
+    # `unittest.main` looks for the tests in this module.
+    sys.modules["host"], sys.modules["__main__"] = sys.modules["__main__"], sys.modules["tests"]
+    sys.argv[1:] = []
+    try:
+        execute(code, plan["tests"], namespace)
+    except Exception as error:
+        place.text = line_of(error, plan["tests"])
+        if isinstance(error, ImportError) and not hasattr(error, "is_foreign"):
+            raise judge_calls.BrokenTests(f"the tests need a module: {error}") from error
+        raise
+
+
+def execute(code: CodeType, tests: str, namespace: dict[str, Any]) -> None:
+    """Runs the tests, and then each function such as `test_sum` that they define and never call."""
+    try:
+        exec(code, namespace)
+    except SystemExit as exit:
+        assert not exit.code, "the tests exited with a failure"
+    for name, function in list(namespace.items()):
+        if name.startswith("test_") and f"def {name}()" in tests and tests.count(f"{name}(") == 1:
+            function()
+
+
+def line_of(error: BaseException, tests: str) -> str:
+    """Returns the innermost line of the tests that an exception has passed, to start a message."""
+    number, step = 0, error.__traceback__
+    while step:
+        if step.tb_frame.f_code.co_filename == FILE:
+            number = step.tb_lineno
+        step = step.tb_next
+    line = tests.split("\n")[number - 1].strip() if number else ""
+    return f"{judge_calls.cut(line)}: " if line else ""

@@ -1,0 +1,204 @@
+//! Reads MultiPL-E, whose tests are appended to the sample in its own language.
+//!
+//! Its harness takes exit code 0 for a pass, so a sample could pass by leaving early. judge makes
+//! the tests print a word at their end, and looks for that.
+
+use judge_base::cache::Digest;
+use judge_base::error::{Error, Result};
+use judge_base::text;
+use judge_compare::Standard;
+use judge_model::program::Bundle;
+
+use super::cases::CaseWriter;
+use super::fields::Fields;
+use super::{Assembly, asserts};
+
+/// The time limit, unless a language has its own.
+const SECONDS: f64 = 15.0;
+
+/// How the tests of one language are run.
+struct Recipe {
+    /// MultiPL-E's name for the language.
+    key: &'static str,
+    /// judge's name for the language or the dialect.
+    language: &'static str,
+    file_name: &'static str,
+    seconds: f64,
+    /// The code that prints `WORD` on a line of its own.
+    ending: &'static str,
+    /// That code goes before the last of these texts in the tests, counted this many times from the
+    /// end. With a count of 0, it goes after the tests.
+    before: (&'static str, usize),
+    /// The replacements that make a failed test end the program.
+    edits: &'static [(&'static str, &'static str)],
+    /// What a report of a crash has if a test has failed.
+    failure_sign: &'static str,
+}
+
+#[rustfmt::skip]
+const RECIPES: [Recipe; 10] = [
+    Recipe { key: "cpp", language: "cpp17", file_name: "main.cpp", seconds: SECONDS, ending: r#"std::puts("\nWORD");"#, before: ("}", 1), edits: &[], failure_sign: "Assertion" },
+    Recipe { key: "rs", language: "rust2021", file_name: "main.rs", seconds: 5.0, ending: r#"println!("\nWORD");"#, before: ("}", 1), edits: &[], failure_sign: "assertion" },
+    Recipe { key: "java", language: "java", file_name: "Problem.java", seconds: SECONDS, ending: JAVA_ENDING, before: ("}", 2), edits: &[("assert(", "judgeAssert(")], failure_sign: "AssertionError" },
+    Recipe { key: "cs", language: "csharp", file_name: "main.cs", seconds: SECONDS, ending: C_SHARP_ENDING, before: ("}", 2), edits: &[("Debug.Assert(", "JudgeAssert(")], failure_sign: "Assertion failed" },
+    Recipe { key: "go_test.go", language: "go", file_name: "main.go", seconds: 30.0, ending: GO_ENDING, before: ("", 0), edits: &[], failure_sign: "expected '" },
+    Recipe { key: "js", language: "javascript", file_name: "main.js", seconds: 5.0, ending: r#";console.log("\nWORD");"#, before: ("", 0), edits: &[], failure_sign: "AssertionError" },
+    Recipe { key: "ts", language: "typescript", file_name: "main.ts", seconds: SECONDS, ending: r#";console.log("\nWORD");"#, before: ("", 0), edits: &[], failure_sign: "AssertionError" },
+    Recipe { key: "php", language: "php", file_name: "main.php", seconds: SECONDS, ending: r#"echo "\nWORD\n";"#, before: ("", 0), edits: &[], failure_sign: "Test failed!" },
+    Recipe { key: "rb", language: "ruby", file_name: "main.rb", seconds: SECONDS, ending: "puts \"\\nWORD\\n\"\n", before: ("end", 2), edits: &[], failure_sign: "Failure:" },
+    Recipe { key: "sh", language: "shell", file_name: "main.sh", seconds: SECONDS, ending: r"printf '\nWORD\n'", before: ("", 0), edits: &[], failure_sign: "exited with code 1" },
+];
+
+// Java and C# ignore their own assertions unless they are started in another way.
+const JAVA_ENDING: &str = r#"System.out.println("\nWORD"); }
+    static void judgeAssert(boolean holds) { if (!holds) throw new AssertionError();"#;
+const C_SHARP_ENDING: &str = r#"System.Console.WriteLine("\nWORD"); }
+    static void JudgeAssert(bool holds) { if (!holds) throw new System.Exception("Assertion failed");"#;
+/// This runs the test as `go test` would.
+const GO_ENDING: &str = r#"func main() {
+    test := func(t *testing.T) { TEST(t); fmt.Println("\nWORD") }
+    all := func(pattern, name string) (bool, error) { return true, nil }
+    testing.Main(all, []testing.InternalTest{{Name: "Test", F: test}}, nil, nil)
+}"#;
+/// The Java tasks import a library of tuples, and use only this of it.
+const JAVA_PAIR: (&str, &str) = ("org/javatuples/Pair.java", "package org.javatuples;
+public final class Pair<A, B> implements Comparable<Pair<A, B>> {
+    private final A first;
+    private final B second;
+    public Pair(A first, B second) { this.first = first; this.second = second; }
+    public static <A, B> Pair<A, B> with(A first, B second) { return new Pair<>(first, second); }
+    public A getValue0() { return first; }
+    public B getValue1() { return second; }
+    public <X> Pair<X, B> setAt0(X value) { return with(value, second); }
+    public <X> Pair<A, X> setAt1(X value) { return with(first, value); }
+    public java.util.List<Object> toList() { return java.util.Arrays.asList(first, second); }
+    public boolean equals(Object other) { return other instanceof Pair && toList().equals(((Pair<?, ?>) other).toList()); }
+    public int hashCode() { return toList().hashCode(); }
+    public String toString() { return toList().toString(); }
+    public int compareTo(Pair<A, B> other) {
+        int order = ((Comparable<A>) first).compareTo(other.first);
+        return order != 0 ? order : ((Comparable<B>) second).compareTo(other.second);
+    }
+}
+");
+
+/// The code around a sample.
+pub struct Frame {
+    recipe: &'static Recipe,
+    prompt: String,
+    tests: String,
+}
+
+/// Reads a task. One in Python is tested from another process, as HumanEval is.
+pub fn read(fields: &Fields<'_>, cases: &mut CaseWriter<'_>) -> Result<Assembly> {
+    let (key, mut prompt): (String, String) = (fields.need("language")?, fields.need("prompt")?);
+    let mut tests: String = fields
+        .get("tests")?
+        .map_or_else(|| fields.need("test"), Ok)?;
+    if ["py", "python"].contains(&&*key) {
+        cases.limit_time(SECONDS);
+        let function = asserts::definitions(&prompt)
+            .pop()
+            .unwrap_or_default()
+            .to_owned();
+        return asserts::with_prompt(prompt, function, tests, cases);
+    }
+    let is_named = |recipe: &&Recipe| [recipe.key, recipe.language].contains(&&*key);
+    let recipe = RECIPES.iter().find(is_named).ok_or_else(|| {
+        let known = text::list(&RECIPES.each_ref().map(|recipe| recipe.key), RECIPES.len());
+        Error::input(format!("judge cannot run MultiPL-E's tests in `{key}`"))
+            .help(format!("it knows py, {known}"))
+    })?;
+    let word = format!("passed-{}", Digest::of_bytes(tests.as_bytes()));
+    let mut ending = recipe.ending.replace("WORD", &word);
+    for (old, new) in recipe.edits {
+        tests = tests.replace(old, new);
+    }
+    match recipe.language {
+        "go" => {
+            let test = tests
+                .split_once("func Test")
+                .and_then(|(_, rest)| rest.split_once('('));
+            ending = ending.replace("TEST", &format!("Test{}", test.unwrap_or_default().0));
+            prompt = format!(
+                "package main\n{}",
+                prompt.split_once('\n').unwrap_or_default().1
+            );
+        }
+        // The header is precompiled only if it comes first.
+        "cpp17" if prompt.contains("bits/stdc++.h") => {
+            prompt.insert_str(0, "#include <bits/stdc++.h>\n")
+        }
+        "cpp17" => prompt.insert_str(0, "#include <cstdio>\n"),
+        _ => {}
+    }
+    let place = match recipe.before {
+        (_, 0) => Some(tests.len()),
+        (text, count) => tests.rmatch_indices(text).nth(count - 1).map(|(at, _)| at),
+    };
+    let place = place.ok_or_else(|| Error::input("the tests do not end as MultiPL-E's do"))?;
+    tests.insert_str(place, &format!("\n{ending}\n"));
+    cases.limit_time(recipe.seconds);
+    cases.rules().standard = Some(Standard::Includes);
+    cases.add_texts("", &word)?;
+    Ok(Assembly::Appended(Frame {
+        recipe,
+        prompt,
+        tests,
+    }))
+}
+
+impl Frame {
+    /// Returns judge's name for the language.
+    pub fn language(&self) -> &'static str {
+        self.recipe.language
+    }
+
+    /// Returns what a report of a crash has if a test has failed.
+    pub fn failure_sign(&self) -> &'static str {
+        self.recipe.failure_sign
+    }
+
+    /// Returns the first line of the function, up to its arguments.
+    pub fn signature(&self) -> &str {
+        let last_line = self.prompt.trim_end().lines().last().unwrap_or_default();
+        last_line
+            .split_inclusive('(')
+            .next()
+            .unwrap_or_default()
+            .trim()
+    }
+
+    /// Returns the program of a sample. That is the rest of the function, or else the whole
+    /// function if it repeats the signature.
+    pub fn around(&self, code: &str) -> Bundle {
+        let Self {
+            recipe,
+            prompt,
+            tests,
+        } = self;
+        let program = match prompt.rfind(self.signature()) {
+            Some(start) if code.contains(self.signature()) => {
+                const CLASS: &str = "class Problem";
+                let tests = tests.trim_start().strip_prefix('}').unwrap_or(tests);
+                let code = code.trim_start().trim_start_matches("<?php");
+                match (prompt.find(CLASS), code.trim_end().strip_suffix('}')) {
+                    (Some(class), Some(open)) if code.contains(CLASS) => {
+                        format!("{}{open}\n{tests}", &prompt[..class])
+                    }
+                    _ if code.starts_with("package ") => format!(
+                        "package main\n{}\n{tests}",
+                        code.split_once('\n').unwrap_or_default().1
+                    ),
+                    _ => format!("{}\n{code}\n{tests}", &prompt[..start]),
+                }
+            }
+            _ => format!("{prompt}{code}\n{tests}"),
+        };
+        let mut bundle = Bundle::of_source(recipe.language, recipe.file_name, program);
+        if prompt.contains("org.javatuples") {
+            bundle.files.insert(JAVA_PAIR.0.into(), JAVA_PAIR.1.into());
+        }
+        bundle
+    }
+}
