@@ -2,10 +2,13 @@
 //!
 //! `cargo bench --bench class [-- PEOPLE...]`; by default 30 and 300 people, each with 3 problems of 25 cases.
 
+#[path = "shared/memory.rs"]
+mod memory;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const PROBLEMS: [&str; 3] = ["alpha", "beta", "gamma"];
 const CASES: usize = 25;
@@ -121,21 +124,11 @@ fn grade(people: usize) -> Figures {
         .env("XDG_CONFIG_HOME", folder.join("config"))
         .stdout(Stdio::null());
     let (started, cpu_before) = (Instant::now(), reaped_cpu_seconds());
-    let mut judge = command.spawn().expect("judge starts");
-    // The peak that `wait4` gives is the largest in the tree, which is the compiler's.
-    let mut peak_mib = 0.0;
-    let status = loop {
-        peak_mib = own_peak_mib(judge.id()).unwrap_or(peak_mib);
-        match judge.try_wait().unwrap() {
-            Some(status) => break status,
-            None => std::thread::sleep(Duration::from_millis(10)),
-        }
-    };
+    let peak_mib = memory::run_for_peak_mib(&mut command);
     let (seconds, cpu_seconds) = (
         started.elapsed().as_secs_f64(),
         reaped_cpu_seconds() - cpu_before,
     );
-    assert!(status.success(), "judge ended with {status}");
     check_work(&folder.join("all.json"), people);
     Figures {
         people,
@@ -162,18 +155,6 @@ fn check_work(report: &Path, people: usize) {
             .count(),
         2 * people
     );
-}
-
-fn own_peak_mib(process: u32) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let kib: f64 = status
-        .split("VmHWM:")
-        .nth(1)?
-        .split_whitespace()
-        .next()?
-        .parse()
-        .ok()?;
-    Some(kib / 1024.0)
 }
 
 /// Of all the descendants that have been waited for: `cutime` and `cstime` in proc_pid_stat(5).

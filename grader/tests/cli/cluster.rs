@@ -640,3 +640,28 @@ fn slow_links_carry_a_test_to_the_server_and_on_to_the_worker() {
     .exits(0)
     .gets("AC");
 }
+
+#[test]
+#[ignore = "needs nats-server and python3"]
+fn workers_judge_the_samples_of_a_data_set() {
+    let (nats, desk) = (Nats::start("-js"), Desk::new());
+    let worker = nats.worker("one");
+    let tasks = [
+        json!({"task_id": 0, "test": "assert f() == 1"}),
+        json!({"task_id": 1, "inputs": [""], "outputs": ["1"]}),
+    ];
+    desk.write("tasks.json", json!(tasks).to_string());
+    let samples = json!({"0": ["f = lambda: 1", "f = lambda: 2", "f("], "1": ["print(gcd(2, 3))", "print(2)"]});
+    desk.write("samples.json", samples.to_string());
+    let outcome = desk
+        .json(&format!(
+            "eval tasks.json samples.json --nats {}",
+            nats.url()
+        ))
+        .exits(0);
+    assert_eq!(
+        outcome.report()["evaluation"]["verdicts"],
+        json!({"AC": 2, "WA": 2, "CE": 1})
+    );
+    assert!(worker.orders_done() > 0);
+}

@@ -528,6 +528,12 @@ fn with_no_sandbox_it_runs_nothing_unless_told_to() {
             .judge("grade class sum")
             .exits(3)
             .says("--sandbox none");
+        let sample = serde_json::json!({"task_id": "sum", "language": "c", "solution": place.read("class/ann/sum.c")});
+        place.write("samples.json", sample.to_string());
+        place
+            .judge("eval sum samples.json")
+            .exits(3)
+            .says("--sandbox none");
         assert!(!place.path("ran").exists());
         place
             .judge("grade class sum --sandbox none")

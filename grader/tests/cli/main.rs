@@ -16,6 +16,7 @@ mod comparison;
 mod damage;
 mod dialects;
 mod digests;
+mod eval;
 mod failures;
 mod fast_builds;
 mod folders;

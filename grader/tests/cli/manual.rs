@@ -139,6 +139,9 @@ fn stage() -> Desk {
         cp tests/sample/1.in contest/a/data/secret/ && cp tests/sample/1.out contest/a/data/secret/1.ans
         cp sol.cpp contest/a/submissions/accepted/
         (cd contest/a && python3 -m zipfile -c ../../package.zip *)
+        echo '{"task_id": "a", "solution": "input(); print(sum(map(int, input().split())))"}' > samples.jsonl
+        echo '{"task_id": "a", "entry_point": "f", "test": "assert f()"}' | gzip > HumanEval.jsonl.gz
+        echo '{"task_id": 1, "code": "f = 1", "test_list": ["assert f"]}' > mbpp.jsonl
         judge run maze --json run.json
         for shard in 1 2; do judge check --shard $shard/2 --json shard-$shard.json; done
         git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm test
@@ -237,7 +240,12 @@ fn every_field_and_key_is_documented() {
     let (desk, mut names) = (Desk::new(), Vec::new());
     desk.judge("new add").exits(0);
     desk.write("class/ann/add.c", "");
+    desk.write(
+        "samples.jsonl",
+        r#"{"task_id": "add", "solution": "", "language": "c"}"#,
+    );
     for command in [
+        "eval . samples.jsonl --shard 1/1",
         "check",
         "try --problem add --case sample -- cat",
         "compare add sum sum --for 0.1s",
@@ -248,6 +256,8 @@ fn every_field_and_key_is_documented() {
         field_names(&desk.json(command).report(), &mut names);
     }
     let page = read("reports.md");
+    // These are keys of maps.
+    names.retain(|name| !["1", "CE"].contains(&name.as_str()));
     assert!(names.len() > 100);
     names
         .iter()

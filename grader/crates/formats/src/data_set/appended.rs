@@ -179,19 +179,7 @@ impl Frame {
         } = self;
         let program = match prompt.rfind(self.signature()) {
             Some(start) if code.contains(self.signature()) => {
-                const CLASS: &str = "class Problem";
-                let tests = tests.trim_start().strip_prefix('}').unwrap_or(tests);
-                let code = code.trim_start().trim_start_matches("<?php");
-                match (prompt.find(CLASS), code.trim_end().strip_suffix('}')) {
-                    (Some(class), Some(open)) if code.contains(CLASS) => {
-                        format!("{}{open}\n{tests}", &prompt[..class])
-                    }
-                    _ if code.starts_with("package ") => format!(
-                        "package main\n{}\n{tests}",
-                        code.split_once('\n').unwrap_or_default().1
-                    ),
-                    _ => format!("{}\n{code}\n{tests}", &prompt[..start]),
-                }
+                self.around_whole(&prompt[..start], code)
             }
             _ => format!("{prompt}{code}\n{tests}"),
         };
@@ -201,4 +189,49 @@ impl Frame {
         }
         bundle
     }
+
+    /// Returns the program of a sample that has the signature. `head` is the prompt before that.
+    fn around_whole(&self, head: &str, code: &str) -> String {
+        const CLASS: &str = "class Problem";
+        let code = code.trim_start().trim_start_matches("<?php");
+        let tests = match self.tests.trim_start().strip_prefix('}') {
+            Some(rest) if !self.is_left_open(code) => rest,
+            _ => &self.tests,
+        };
+        if code.starts_with("package ") {
+            let (_, rest) = code.split_once('\n').unwrap_or_default();
+            return format!("package main\n{rest}\n{tests}");
+        }
+        let (head, code) = match (head.find(CLASS), code.contains(CLASS)) {
+            // The tests go inside the class, so it must stay open.
+            (Some(class), true) if !self.is_left_open(code) && balance(code) == 0 => (
+                &head[..class],
+                code.trim_end().strip_suffix('}').unwrap_or(code),
+            ),
+            (Some(class), true) => (&head[..class], code),
+            _ => (head, code),
+        };
+        // Rust refuses an import that is repeated.
+        let is_repeated = |line: &&str| line.starts_with("use ") && code.contains(line.trim_end());
+        let head: String = head
+            .split_inclusive('\n')
+            .filter(|line| !is_repeated(line))
+            .collect();
+        format!("{head}\n{code}\n{tests}")
+    }
+
+    /// Returns whether the function lacks its last brace, as a prompt with its completion does. A
+    /// brace may be in a string, so the indentation must say the same as the count.
+    fn is_left_open(&self, code: &str) -> bool {
+        let indentation = |line: &str| line.len() - line.trim_start().len();
+        let (before, function) = code.split_at(code.rfind(self.signature()).unwrap_or(0));
+        let depth = indentation(before.rsplit('\n').next().unwrap_or_default());
+        let closes = |line: &str| line.trim_start().starts_with('}') && indentation(line) <= depth;
+        balance(function) > 0 && !function.lines().any(closes)
+    }
+}
+
+/// Returns how many more braces a text opens than it closes.
+fn balance(code: &str) -> isize {
+    code.matches('{').count() as isize - code.matches('}').count() as isize
 }

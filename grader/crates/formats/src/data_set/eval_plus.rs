@@ -2,8 +2,8 @@
 //! sample.
 
 use judge_base::error::Result;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::Assembly;
 use super::cases::CaseWriter;
@@ -48,7 +48,7 @@ const RULES: [(&str, &str, &[u32]); 5] = [
 pub fn read(fields: &Fields<'_>, cases: &mut CaseWriter<'_>) -> Result<Assembly> {
     let (prompt, function): (String, String) =
         (fields.text("prompt")?, fields.need("entry_point")?);
-    let id = fields.text("task_id")?;
+    let id = fields.get::<Value>("task_id")?.unwrap_or_default();
     let is_among =
         |set: &str, numbers: &[u32]| numbers.iter().any(|it| id == format!("{set}/{it}"));
     let shapes = SHAPES.iter().find(|(_, numbers)| is_among("Mbpp", numbers));

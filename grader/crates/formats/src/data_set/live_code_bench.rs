@@ -136,11 +136,14 @@ fn read_pickle(packed: &[u8], read: impl FnOnce(&mut dyn BufRead) -> Result<()>)
         let limit = Size(MAX_INFLATED_BYTES);
         return Err(Error::input(format!("it inflates to more than {limit}")));
     }
-    read(&mut pickle.by_ref().take(length))?;
+    // A pickle that does more may start with a string too, and its end tells the cause.
+    let mut string = pickle.by_ref().take(length);
+    let outcome = read(&mut string);
+    std::io::copy(&mut string, &mut std::io::sink()).map_err(Error::input)?;
     let mut end = Vec::new();
     pickle.take(8).read_to_end(&mut end).map_err(Error::input)?;
     match end[..] {
-        [STOP] | [MEMOIZE, STOP] | [BINPUT, _, STOP] => Ok(()),
+        [STOP] | [MEMOIZE, STOP] | [BINPUT, _, STOP] => outcome,
         _ => Err(refused()),
     }
 }

@@ -115,7 +115,7 @@ impl OpenTask {
         let problem = &self.prepared.problem;
         let failure = result
             .first_failure()
-            .filter(|_| !matches!(result.verdict, Verdict::Ac | Verdict::Ce));
+            .filter(|_| result.verdict != Verdict::Ac);
         let verdict = match (&self.assembly, failure) {
             (Assembly::Appended(_), Some(case)) => case.verdict,
             _ => result.verdict,

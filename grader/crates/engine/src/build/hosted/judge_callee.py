@@ -24,6 +24,10 @@ def call_within(seconds: float, function: Any, arguments: list[object]) -> objec
         SIGNAL.setitimer(SIGNAL.ITIMER_PROF, 0)
 
 
+def call_for_fingerprint(seconds: float, function: Any, arguments: list[object]) -> object:
+    return judge_channel.fingerprint(call_within(seconds, function, arguments))
+
+
 def call_and_show(function: Any, arguments: list[object], keywords: dict[str, object]) -> object:
     """Calls a function, and also returns the arguments that it could have changed in place."""
     result = function(*arguments, **keywords)
@@ -48,7 +52,8 @@ def main() -> None:
     def take(names: list[str]) -> dict[str, object]:
         return {name: namespace[name] for name in names if name in namespace}
 
-    allowed = {"load": load, "find": find, "take": take, "within": call_within, "show": call_and_show}
+    allowed: dict[str, Any] = {"load": load, "find": find, "take": take}
+    allowed.update(within=call_within, show=call_and_show, fingerprint=call_for_fingerprint)
     channel = judge_channel.Channel({**judge_channel.OPERATIONS, **allowed})
     try:
         channel.serve()

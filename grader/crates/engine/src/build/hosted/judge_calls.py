@@ -10,12 +10,12 @@ import json
 import math
 import time
 
+import judge_channel
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
-
-    import judge_channel
 
 # A call may take this many times as long as the reference's.
 REFERENCE_TIME_FACTOR = 4
@@ -53,6 +53,13 @@ def short(value: object) -> str:
     return cut(repr(value))
 
 
+def is_huge(answer: object) -> bool:
+    """Returns whether an answer is a list whose text would be too long to cross the line."""
+    if not isinstance(answer, list) or len(answer) < 10_000:
+        return False
+    return len(repr(answer[:100])) * len(answer) // 100 > judge_channel.MAX_MESSAGE_BYTES // 4
+
+
 def run(channel: judge_channel.Channel, plan: dict[str, Any], lines: Iterable[str], place: Place) -> None:
     read_test = with_answer(plan) if plan["style"] == "answers" else with_reference(plan)
     channel.ask("load", plan["seconds"])
@@ -61,6 +68,10 @@ def run(channel: judge_channel.Channel, plan: dict[str, Any], lines: Iterable[st
         place.text = f"test {number}: "
         with Trusted("it cannot be used"):
             arguments, answer, seconds, is_right = read_test(line)
+        if is_huge(answer):
+            is_same = channel.ask("fingerprint", seconds, function, arguments) == judge_channel.fingerprint(answer)
+            assert is_same, f"it did not return the right list of {len(answer)} items"
+            continue
         result = channel.ask("within", seconds, function, arguments)
         if not is_right(result):
             call = f"{plan['function']}({short(arguments)[1:].removesuffix(']')})"

@@ -194,7 +194,7 @@ class Channel:
         if is_instance(value, "numpy", "generic") and type(value.item()) is not type(value):
             return self.encode(value.item())
         if isinstance(value, type) and getattr(builtins, value.__name__, None) is value:
-            return {"type": value.__name__}
+            return {"type": getattr(value, "__name__", "")}
         self.lent[id(value)] = value
         return {"mine": [id(value), type(value).__name__]}
 
@@ -208,6 +208,18 @@ class Channel:
         if tag == "type":
             return builtin_class(content, object)
         return BUILDERS[tag](content)
+
+
+def fingerprint(value: object) -> str | None:
+    """Returns a hash of a list's text. Only a side that has the right list can know its hash."""
+    if not isinstance(value, list):
+        return None
+    import hashlib
+
+    digest = hashlib.sha256()
+    for start in range(0, len(value), 1000):
+        digest.update(repr(value[start : start + 1000]).encode())
+    return digest.hexdigest()
 
 
 def is_instance(value: object, module: str, name: str) -> bool:

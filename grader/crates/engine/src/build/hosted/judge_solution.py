@@ -27,7 +27,7 @@ def load(name: str) -> tuple[CodeType, ModuleType]:
     with open(path, "rb") as file:
         source = file.read()
     try:
-        code = compile(source, path, "exec", dont_inherit=True)
+        code = compiled(source, path, may_return=name == "__main__" and bool(imports))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         exit_code, start = DOES_NOT_COMPILE
         os.write(2, f"{start}{type(error).__name__}: {error}".encode(errors="replace"))
@@ -40,6 +40,33 @@ def load(name: str) -> tuple[CodeType, ModuleType]:
         sys.setrecursionlimit(int(recursion_limit))
         getattr(sys, "set_int_max_str_digits", int)(MAX_INTEGER_DIGITS)
     return code, module
+
+
+def compiled(source: bytes, path: str, may_return: bool) -> CodeType:
+    """Compiles a source. With `may_return`, a `return` outside any function ends the program.
+
+    The harnesses that have a preamble run a program as a function's body, and APPS's own solutions
+    rely on that.
+    """
+    try:
+        return compile(source, path, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        if not may_return or error.msg != "'return' outside function":
+            raise
+    import ast
+
+    class Exits(ast.NodeTransformer):
+        def visit(self, node: ast.AST) -> ast.AST:
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.expr)):
+                return node
+            if not isinstance(node, ast.Return):
+                return self.generic_visit(node)
+            choices = ast.List([node.value or ast.Constant(0), ast.Name("SystemExit", ast.Load())], ast.Load())
+            return ast.copy_location(ast.Raise(ast.Subscript(choices, ast.Constant(1), ast.Load()), None), node)
+
+    tree: Any = Exits().visit(ast.parse(source, path))
+    code: CodeType = compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)
+    return code
 
 
 def names_in(code: CodeType) -> set[str]:
