@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import tempfile
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Union
@@ -37,17 +38,22 @@ def file_of(records: Records, spare: Path) -> str:
     return str(spare)
 
 
-def evaluate(problems: Records, samples: Records, *, k: Iterable[int] = (1, 10, 100)) -> Evaluation:
-    """Judges samples on a data set. Each of the two is a path, or rows. Bad data raises `JudgeError`."""
+def evaluate(problems: Records, samples: Records, *, k: Iterable[int] = ()) -> Evaluation:
+    """Judges samples on a data set. Each of the two is a path, or rows. Bad data raises `JudgeError`.
+
+    By default, k is 1, 10 and 100, as far as there are samples. judge's warnings become Python's.
+    """
     with tempfile.TemporaryDirectory(prefix="judge-") as name:
         folder = Path(name)
         out, summary = folder / "out.jsonl", folder / "report.json"
         files = file_of(problems, folder / "problems"), file_of(samples, folder / "samples")
-        arguments = command("eval", *files, f"-k={','.join(map(str, k))}", f"--out={out}", f"--json={summary}")
+        arguments = command("eval", *files, *(f"-k={it}" for it in k), f"--out={out}", f"--json={summary}")
         ended = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         if not (summary.exists() and out.exists()):
             raise failure(ended.stderr.replace(os.fsencode(f"{name}/"), b""), ended.returncode)
         report = json.loads(summary.read_bytes())
         with out.open("rb") as lines:
             results = [result_of(json.loads(line)) for line in lines]
+    for warning in report.get("warnings", []):
+        warnings.warn(warning, stacklevel=2)
     return Evaluation({int(k): score for k, score in report["pass_at_k"].items()}, results, report)

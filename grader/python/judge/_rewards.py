@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,14 @@ TRAINER_LISTS = ("prompts", "completion_ids", "completions_ids")
 
 def reward_of(result: Result) -> float | None:
     return None if result.verdict in ("JE", "SKIP") else float(result.passed)
+
+
+def is_code(prompt: object) -> bool:
+    """Returns whether a prompt is the start of a function, and not a chat or an instruction."""
+    try:
+        return isinstance(prompt, str) and "def " in prompt and bool(ast.parse(f"{prompt}\n    pass"))
+    except (SyntaxError, ValueError):
+        return False
 
 
 def verl_reward(
@@ -39,6 +48,10 @@ def trl_reward(completions: Sequence[str | Sequence[Mapping[str, Any]]], **colum
         for name, values in columns.items()
         if isinstance(values, (list, tuple)) and len(values) == len(completions) and name not in TRAINER_LISTS
     }
+    if not lists:
+        raise JudgeError(f"the data set needs its tests in one of the columns {', '.join(TEST_COLUMNS)}")
+    if "entry_point" in lists and "prompts" in columns:
+        lists["prompt"] = [prompt if is_code(prompt) else "" for prompt in columns["prompts"]]
     column = next((name for name in TEST_COLUMNS if name in lists), None)
     jobs = [
         (

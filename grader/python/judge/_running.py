@@ -43,7 +43,12 @@ def json_of(row: Mapping[str, Any]) -> str:
 
 def task_of(tests: Tests) -> str:
     if isinstance(tests, str):
-        return tests if tests.lstrip().startswith("{") else json_of({"test": tests})
+        try:
+            tests = json.loads(tests)
+        except ValueError:
+            return json_of({"test": tests})
+    if isinstance(tests, (str, bytes)) or not isinstance(tests, Iterable):
+        raise JudgeError(f"the tests must be a task, code with asserts or a list, and not {tests!r:.40}")
     if isinstance(tests, Mapping):
         return json_of(tests)
     items: list[Any] = list(tests)
@@ -69,17 +74,26 @@ def run_many(
     """
     judge = service()
     options = {
-        "time_limit": None if time_limit is None else f"{time_limit:f}s",
+        "time_limit": None if time_limit is None else f"{float(time_limit):f}s",
         "memory_limit": None if memory_limit is None else f"{memory_limit}MiB",
         "fail_fast": bool(fail_fast),
     }
     futures = []
-    for program, tests in jobs:
-        # A model may write half of a surrogate pair, which UTF-8 does not have.
-        text = program.encode(errors="replace").decode()
-        sample = {"text": text, "is_whole": False, "language": None if language is None else str(language)}
-        futures.append(judge.submit({"task": task_of(tests), "sample": sample, **options}))
-    return [result_of(future.result()) for future in futures]
+    try:
+        for program, tests in jobs:
+            if not isinstance(program, str):
+                raise TypeError(f"a program must be a str, and not {type(program).__name__}")
+            # A model may write half of a surrogate pair, which UTF-8 does not have.
+            text = program.encode(errors="replace").decode()
+            sample = {"text": text, "is_whole": False, "language": None if language is None else str(language)}
+            futures.append(judge.submit({"task": task_of(tests), "sample": sample, **options}))
+        for number, future in enumerate(futures):
+            if len(futures) > 1 and future.exception():
+                raise JudgeError(f"the job at index {number}: {future.exception()}")
+        return [result_of(future.result()) for future in futures]
+    except KeyboardInterrupt:
+        judge.abandon(futures)
+        raise
 
 
 def run(

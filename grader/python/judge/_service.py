@@ -121,6 +121,11 @@ class Service:
             self.open_pipes.remove(pipe)
             os.close(pipe)
 
+    def abandon(self, futures: list[Future[Any]]) -> None:
+        """Stops judge, unless another caller is waiting for it too."""
+        if set(self.pending.copy().values()) <= set(futures):
+            self.stop()
+
     def stop(self) -> None:
         """Ends judge and all that it runs, and waits for that."""
         self.process.terminate()

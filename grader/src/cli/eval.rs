@@ -25,8 +25,8 @@ Examples:
   judge eval contest/ samples.jsonl -k 1,5  a folder of packages
 
 It reads HumanEval, MBPP, EvalPlus, MultiPL-E, APPS, TACO, CodeContests and
-LiveCodeBench. A data set's own limits and comparison are the default.
-Finished work is kept: run it again to resume.")]
+LiveCodeBench. A data set's own limits and comparison replace the defaults
+above. Finished work is kept: run it again to resume.")]
 pub struct Eval {
     /// A data set as JSON or JSON lines, plain or gzipped; or a workspace, or a folder of problems
     #[arg(value_name = "PROBLEMS")]

@@ -54,6 +54,20 @@ class Running(unittest.TestCase):
         self.assertTrue(judge.run("    return 2 * n", ROW))
         self.assertTrue(judge.run('#include <stdio.h>\nint main() { puts("2"); }', PAIRS[:1], language="c"))
 
+    def test_no_form_of_tests_passes_a_wrong_program(self):
+        for tests in [
+            '["assert max() == 1"]',
+            "from solution import max\ndef test_it():\n    assert max() == 1",
+            "class TestIt:\n    def test_it(self):\n        assert max() == 1",
+            "import unittest\nclass It(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(max(), 1)",
+        ]:
+            results = judge.run_many((f"def max(): return {n}", tests) for n in (1, 0))
+            self.assertEqual([it.verdict for it in results], ["AC", "WA"], tests)
+        self.assertEqual(judge.run("print(0)", '[{"input": "1", "output": "2"}]').verdict, "WA")
+        for tests in "", "def check(candidate):\n    assert candidate()", "async def test_f():\n    assert f()":
+            self.assertEqual(judge.run("def f(): return 0", tests).verdict, "JE", tests)
+        self.assertRaises(judge.JudgeError, judge.run, "", "42")
+
     def test_a_failure_says_where(self):
         result = judge.run("print(2)", [*PAIRS, ("1", "2")], fail_fast=False)
         self.assertFalse(result)
@@ -80,6 +94,8 @@ class Running(unittest.TestCase):
         evaluation = judge.evaluate([ROW], samples, k=[1, 2])
         self.assertEqual(evaluation.pass_at_k, {1: 0.5, 2: 1.0})
         self.assertEqual([it.verdict for it in evaluation.results], ["AC", "WA"])
+        with self.assertWarnsRegex(UserWarning, "own `canonical_solution`"):
+            judge.evaluate([ROW], [{**ROW, "canonical_solution": "", "prediction": ""}])
         with self.assertRaisesRegex(judge.JudgeError, "^samples:1: .*`other`"):
             judge.evaluate([ROW], [{"task_id": "other", "completion": ""}])
 
@@ -98,6 +114,9 @@ class Rewards(unittest.TestCase):
         rewards = judge.trl_reward(prompts=["p"] * 3, completions=chat, tests=[PAIRS, PAIRS, []], trainer_state=object())
         self.assertEqual(rewards, [1.0, 0.0, None])
         self.assertEqual(judge.trl_reward(["f = abs"], test_list=[["assert f(-1) == 1"]]), [1.0])
+        row = {"entry_point": ["double"], "test": [ROW["test"]]}
+        self.assertEqual(judge.trl_reward(["    return 2 * n"], prompts=[ROW["prompt"]], **row), [1.0])
+        self.assertEqual(judge.trl_reward(["double = lambda n: 4"], prompts=["Write def double."], **row), [1.0])
 
 
 class Processes(unittest.TestCase):
@@ -118,6 +137,15 @@ class Processes(unittest.TestCase):
         old = judge._service.service()
         os.kill(old.process.pid, signal.SIGKILL)
         old.reader.join(60)
+        self.assertTrue(judge.run(DOUBLE, PAIRS))
+
+    def test_an_interrupted_batch_stops(self):
+        def jobs():
+            yield "import time; time.sleep(5)", PAIRS
+            raise KeyboardInterrupt
+
+        self.assertRaises(KeyboardInterrupt, judge.run_many, jobs())
+        self.assertEqual(children_of(os.getpid()), [])
         self.assertTrue(judge.run(DOUBLE, PAIRS))
 
     def test_nothing_outlives_python(self):

@@ -20,6 +20,22 @@ fn a_sample_is_a_body_a_function_or_a_reply() {
                 "Here:\n```python\ndef f(n):\n    return 2 * n\n```\nUse it so:\n```python\nprint(f(1))\n```",
             ),
             ("AC", "```\n    return 2 * n\n```"),
+            (
+                "AC",
+                "```\n    return 2 * n\n```\nUse it so:\n```python\nprint(f(1))\n```",
+            ),
+            (
+                "AC",
+                "```py\ndef f(n): return 2 * n\n```\n```py\ndef f_test(): pass\n```",
+            ),
+            (
+                "AC",
+                "from __future__ import annotations\ndef f(n: Unknown): return 2 * n",
+            ),
+            (
+                "AC",
+                "<think>Twice, isn't it?</think>\ndef f(n): return 2 * n",
+            ),
             ("WA", ""),
         ],
     );
@@ -29,7 +45,7 @@ fn a_sample_is_a_body_a_function_or_a_reply() {
 #[ignore = "needs python3"]
 fn mbpp_may_use_the_samples_own_class() {
     let code = "class Node:\n    def __init__(self): self.next = None\ndef size(n): return n and 1 + size(n.next) or 0";
-    let task = json!({"task_id": 0, "code": code, "test_setup_code": "a = Node()\r\na.next = Node()", "test_list": ["assert size(a) == 2"]});
+    let task = json!({"task_id": 0, "code": code, "test_setup_code": "a = Node()\r\na.next = Node()", "test_list": ["assert size(a) == 2 and isinstance(a, Node)"]});
     expect(task, &[("AC", code), ("WA", &code.replace("1 +", "2 +"))]);
 }
 
@@ -191,6 +207,7 @@ fn appended_tests_must_reach_their_end() {
                 ("WA", &wrong),
                 ("RE", &early),
                 ("AC", &whole),
+                ("AC", "    return 2 * n;\n}\n"),
                 ("AC", &format!("{prompt}    {right}")),
                 ("CE", "return (;"),
             ],
@@ -216,6 +233,7 @@ fn every_harnesss_file_of_samples_is_read() {
     );
     for samples in [
         format!("\u{feff}{}", lines.replace('\n', "\r\n\r\n")),
+        lines.replace("\"solution\"", "\"solution\": null, \"completion\""),
         r#"{"1": ["print(1)", "print(2)"], "0": "print(0)"}"#.into(),
         r#"[{"task_id": "1", "output": ["print(1)", "print(2)"]}, {"task_id": 0, "output": ["print(0)"]}]"#.into(),
     ] {

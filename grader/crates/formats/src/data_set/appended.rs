@@ -181,7 +181,13 @@ impl Frame {
             Some(start) if code.contains(self.signature()) => {
                 self.around_whole(&prompt[..start], code)
             }
-            _ => format!("{prompt}{code}\n{tests}"),
+            _ => match tests.trim_start().strip_prefix('}') {
+                // MultiPL-E cuts a body before its last brace, and a model does not.
+                Some(rest) if balance(code) == -1 && ends_with_outer_brace(code, prompt) => {
+                    format!("{prompt}{code}\n{rest}")
+                }
+                _ => format!("{prompt}{code}\n{tests}"),
+            },
         };
         let mut bundle = Bundle::of_source(recipe.language, recipe.file_name, program);
         if prompt.contains("org.javatuples") {
@@ -193,14 +199,31 @@ impl Frame {
     /// Returns the program of a sample that has the signature. `head` is the prompt before that.
     fn around_whole(&self, head: &str, code: &str) -> String {
         const CLASS: &str = "class Problem";
-        let code = code.trim_start().trim_start_matches("<?php");
+        let code = code
+            .trim()
+            .trim_start_matches("<?php")
+            .trim_end_matches("?>");
+        // The tests have the main function.
+        let mains = [
+            "int main(",
+            "fn main(",
+            "func main(",
+            "void main(",
+            "void Main(",
+        ];
+        let renamed = |code: String, main: &str| code.replace(main, &main.replace('(', "_unused("));
+        let code = &*mains.into_iter().fold(code.to_owned(), renamed);
         let tests = match self.tests.trim_start().strip_prefix('}') {
             Some(rest) if !self.is_left_open(code) => rest,
             _ => &self.tests,
         };
         if code.starts_with("package ") {
             let (_, rest) = code.split_once('\n').unwrap_or_default();
-            return format!("package main\n{rest}\n{tests}");
+            let missing = ["\"fmt\"", "\"testing\""]
+                .into_iter()
+                .filter(|name| !rest.contains(name));
+            let imports: String = missing.map(|name| format!("import {name}\n")).collect();
+            return format!("package main\n{imports}{rest}\n{tests}");
         }
         let (head, code) = match (head.find(CLASS), code.contains(CLASS)) {
             // The tests go inside the class, so it must stay open.
@@ -223,12 +246,22 @@ impl Frame {
     /// Returns whether the function lacks its last brace, as a prompt with its completion does. A
     /// brace may be in a string, so the indentation must say the same as the count.
     fn is_left_open(&self, code: &str) -> bool {
-        let indentation = |line: &str| line.len() - line.trim_start().len();
         let (before, function) = code.split_at(code.rfind(self.signature()).unwrap_or(0));
         let depth = indentation(before.rsplit('\n').next().unwrap_or_default());
         let closes = |line: &str| line.trim_start().starts_with('}') && indentation(line) <= depth;
         balance(function) > 0 && !function.lines().any(closes)
     }
+}
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// Returns whether a body ends with a brace that is indented no more than the prompt's last line.
+fn ends_with_outer_brace(body: &str, prompt: &str) -> bool {
+    let [last, signature] =
+        [body, prompt].map(|text| text.trim_end().lines().last().unwrap_or_default());
+    last.trim() == "}" && indentation(last) <= indentation(signature)
 }
 
 /// Returns how many more braces a text opens than it closes.

@@ -102,7 +102,7 @@ impl Assembly {
         languages: &Languages,
         named: Option<&str>,
     ) -> Result<Source> {
-        let text = sample.text.trim_start_matches('\u{feff}');
+        let text = fences::answer_of(sample.text.trim_start_matches('\u{feff}'));
         let written = sample.language.as_deref().or(named);
         match self {
             Self::Program(host) => {
@@ -143,12 +143,11 @@ impl Assembly {
                 }
                 let definition = name
                     .as_ref()
-                    .map_or("def ".into(), |name| format!("def {name}"));
+                    .map_or("def ".into(), |name| format!("def {name}("));
                 let block = best_block(text, languages, Some(&language), &definition);
                 let mut code = block.map_or_else(|| text.to_owned(), |block| block.code);
-                // Such an import must be the first statement.
-                if (!sample.is_whole || *starts_every_sample) && !code.contains("from __future__") {
-                    code.insert_str(0, prompt);
+                if !sample.is_whole || *starts_every_sample {
+                    code = after_prompt(prompt, &code);
                 }
                 Ok(Source::Hosted(
                     Bundle::of_source(&language_name, PYTHON_FILE, code).into(),
@@ -184,8 +183,16 @@ impl Assembly {
     }
 }
 
+/// Puts a prompt before Python code, but after its imports from `__future__`, which must be first.
+fn after_prompt(prompt: &str, code: &str) -> String {
+    let lines = code.split_inclusive('\n');
+    let (first, rest): (Vec<_>, Vec<_>) =
+        lines.partition(|line| line.starts_with("from __future__ import"));
+    format!("{}{prompt}{}", first.concat(), rest.concat())
+}
+
 /// Returns the block of a reply that is its program. That is the last one in the wanted language,
-/// but one that has the `definition` beats a later example of its use.
+/// but one that has the `definition`, or else an indented body, beats a later example of its use.
 fn best_block<'a>(
     text: &'a str,
     languages: &Languages,
@@ -202,7 +209,12 @@ fn best_block<'a>(
             (Some(_), _) => 1,
             (None, _) => 0,
         };
-        (block.code.contains(definition), fitness)
+        let is_body = !definition.is_empty() && block.code.starts_with([' ', '\t']);
+        (
+            block.code.contains(definition),
+            fitness > 1 && is_body,
+            fitness,
+        )
     };
     fences::blocks(text).into_iter().max_by_key(rank)
 }

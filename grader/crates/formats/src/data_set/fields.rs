@@ -24,7 +24,10 @@ impl<'a> Fields<'a> {
     /// Parses an object that has been [`repaired`].
     pub fn parse(json: &'a [u8]) -> Result<Self> {
         serde_json::from_slice(json).map(Self).map_err(|error| {
-            let reason = error.to_string().replace(" at line 1 column", " at column");
+            let reason = match error.is_eof() {
+                true => "it is cut off".into(),
+                false => error.to_string().replace(" at line 1 column", " at column"),
+            };
             Error::input(format!("this is no object of JSON: {reason}"))
         })
     }

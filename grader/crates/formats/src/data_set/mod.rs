@@ -99,7 +99,7 @@ fn data_set_of(fields: &Fields<'_>) -> Result<&'static DataSet> {
     let matches = |data_set: &&DataSet| data_set.marks.iter().all(|mark| fields.has(mark));
     DATA_SETS.iter().find(matches).ok_or_else(|| {
         Error::input(format!("this is no task of a known data set; it has {}", fields.names()))
-            .help("PROBLEMS comes first, and its records must have their tests; docs/eval.md lists the shapes")
+            .help("a task must have its tests, and PROBLEMS comes before SAMPLES; docs/eval.md lists the shapes")
     })
 }
 

@@ -173,9 +173,10 @@ fn split(
                 );
             }
             _ => {
-                return Err(Error::input(
-                    "expected a record of JSON, which starts with `{`",
-                ));
+                return Err(
+                    Error::input("expected a record of JSON, which starts with `{`")
+                        .help("judge reads JSON and JSON lines, plain or gzipped"),
+                );
             }
         }
     }

@@ -3,6 +3,7 @@
 use judge_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::code_contests;
 use super::fields::{Fields, parse};
@@ -116,9 +117,17 @@ pub fn read(record: &Record) -> Result<Samples> {
     };
     let id_field = ID_FIELDS.into_iter().find(|name| fields.has(name));
     let task_id = fields.need(id_field.ok_or_else(|| lacks("task", "`task_id`"))?)?;
-    let found = PROGRAM_FIELDS
-        .into_iter()
-        .find(|(name, _)| fields.has(name));
+    // A merged table has null in the columns that a row lacks. But a generation that has failed
+    // must not give way to the data set's own solution.
+    let present = || {
+        PROGRAM_FIELDS
+            .into_iter()
+            .filter(|(name, _)| fields.has(name))
+    };
+    let is_filled = |name| matches!(fields.get::<&RawValue>(name), Ok(Some(_)));
+    let found = present()
+        .find(|(name, _)| is_filled(name) && !REFERENCE_FIELDS.contains(name))
+        .or(present().next());
     let (field, content) = found.ok_or_else(|| lacks("program", "`completion` or `solution`"))?;
     let programs = if field == "solutions" {
         match str::from_utf8(fields.nested(field)?.trim_ascii()).map_err(Error::input)? {

@@ -100,10 +100,15 @@ pub fn fill(
             "pass@{k} is left out, because a task has only {samples}"
         ));
     }
-    if let Some(field) = index.reference_field {
-        report
-            .notes
-            .push(format!("the programs were taken from the field `{field}`"));
+    let is_own_samples = options.problems == options.samples;
+    match index.reference_field {
+        Some(field) if is_own_samples || field == "code" => {
+            report.notes.push(format!("the programs were taken from the field `{field}`"));
+        }
+        Some(field) => report.warnings.push(format!(
+            "these are the scores of the data set's own `{field}`; put a model's program in `completion` or `solution`"
+        )),
+        None => {}
     }
     report.set_evaluation(evaluation);
     Ok(())

@@ -50,8 +50,13 @@ def run(channel: judge_channel.Channel, plan: dict[str, Any], place: judge_calls
     for name in required:
         namespace.pop(name, None)
     channel.ask("load", 0)
-    taken = dict(channel.ask("take", list(wanted)))
-    namespace.update({name: taken[name] for name in wanted if name in taken})
+    taken = take(channel, wanted)
+    if not taken and not required:
+        # The tested function can only have the name of a built-in one.
+        taken = take(channel, {name for name in judge_solution.names_in(code) if name in vars(builtins) and name[0] != "_"})
+    namespace.update(taken)
+    offer_as_module(channel, taken)
+    requests_before = channel.requests
     # `unittest.main` looks for the tests in this module.
     sys.modules["host"], sys.modules["__main__"] = sys.modules["__main__"], sys.modules["tests"]
     sys.argv[1:] = []
@@ -62,10 +67,32 @@ def run(channel: judge_channel.Channel, plan: dict[str, Any], place: judge_calls
         if isinstance(error, ImportError) and not hasattr(error, "is_foreign"):
             raise judge_calls.BrokenTests(f"the tests need a module: {error}") from error
         raise
+    if channel.requests == requests_before and taken.keys().isdisjoint(code.co_names):
+        raise judge_calls.BrokenTests("the tests ended without using the solution")
+
+
+def take(channel: judge_channel.Channel, names: set[str]) -> dict[str, Any]:
+    """Returns those of the names that the solution defines, and no others."""
+    offered = dict(channel.ask("take", list(names)))
+    return {name: offered[name] for name in names if name in offered}
+
+
+def offer_as_module(channel: judge_channel.Channel, taken: dict[str, Any]) -> None:
+    """Lets the tests write `from solution import f`."""
+
+    def member(name: str) -> Any:
+        found = {} if name.startswith("__") else take(channel, {name})
+        if not found:
+            kind = AttributeError if name.startswith("__") else NameError
+            raise kind(f"the solution does not define `{name}`")
+        return found[name]
+
+    module = sys.modules["solution"] = type(sys)("solution")
+    vars(module).update(taken, __getattr__=member)
 
 
 def execute(code: CodeType, tests: str, namespace: dict[str, Any]) -> None:
-    """Runs the tests, and then each function such as `test_sum` that they define and never call."""
+    """Runs the tests, and then each function or class of tests that they define and never call."""
     try:
         exec(code, namespace)
     except SystemExit as exit:
@@ -73,6 +100,21 @@ def execute(code: CodeType, tests: str, namespace: dict[str, Any]) -> None:
     for name, function in list(namespace.items()):
         if name.startswith("test_") and f"def {name}()" in tests and tests.count(f"{name}(") == 1:
             function()
+        elif isinstance(function, type) and f"class {name}" in tests and "unittest.main" not in tests:
+            run_class(function, is_unused=name.startswith("Test") and tests.count(name) == 1)
+
+
+def run_class(kind: Any, is_unused: bool) -> None:
+    """Runs a class in the style of unittest or pytest."""
+    unittest = sys.modules.get("unittest")
+    if unittest and issubclass(kind, unittest.TestCase):
+        result = unittest.defaultTestLoader.loadTestsFromTestCase(kind).run(unittest.TestResult())
+        for test, trace in result.failures + result.errors:
+            raise AssertionError(f"{test.id().rpartition('.')[2]}: {trace.strip().splitlines()[-1]}")
+    elif is_unused:
+        for name in vars(kind):
+            if name.startswith("test"):
+                getattr(kind(), name)()
 
 
 def line_of(error: BaseException, tests: str) -> str:

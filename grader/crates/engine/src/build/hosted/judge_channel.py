@@ -44,6 +44,8 @@ OPERATIONS: dict[str, Callable[..., object]] = {
     "setattr": setattr,
     "getitem": lambda thing, key: thing[key],
     "bool": bool,
+    "str": str,
+    "isinstance": isinstance,
     "len": len,
     "iter": iter,
     "next": next,
@@ -78,6 +80,13 @@ class Handle:
     def __bool__(self) -> bool:
         return self._channel.ask("bool", self) is True
 
+    def __str__(self) -> str:
+        text = self._channel.ask("str", self)
+        return text if isinstance(text, str) else repr(self)
+
+    def __instancecheck__(self, value: object) -> bool:
+        return self._channel.ask("isinstance", value, self) is True
+
     def __len__(self) -> Any:
         return self._channel.ask("len", self)
 
@@ -102,6 +111,7 @@ class Channel:
         nothing = os.open(os.devnull, os.O_RDWR)
         os.dup2(nothing, 0)
         os.dup2(nothing, 1)
+        self.requests = 0
         self.lent: dict[int, object] = {}
         self.handles: dict[int, Handle] = {}
         self.decoder = json.JSONDecoder(object_hook=self.decode)
@@ -116,6 +126,7 @@ class Channel:
 
     def ask(self, operation: str, *arguments: object) -> Any:
         """Has the other side do something, and returns or raises what comes of it."""
+        self.requests += 1
         self.send(self.encode([operation, *arguments]))
         return self.serve()
 
@@ -126,7 +137,7 @@ class Channel:
             if kind == "return" and len(rest) == 1:
                 return rest[0]
             if kind == "raise" and len(rest) == 3:
-                raise rebuilt_error(*map(str, rest))
+                raise rebuilt_error(*(it if isinstance(it, str) else "" for it in rest))
             try:
                 reply = self.encode(["return", self.allowed[kind](*rest)])
             except Exception as error:  # noqa: BLE001
@@ -148,7 +159,7 @@ class Channel:
             kind, *rest = self.decoder.decode(line.decode())
         except Exception:  # noqa: BLE001
             self.broken("wrote to judge's pipe")
-        return [str(kind), *rest]
+        return [kind if isinstance(kind, str) else "", *rest]
 
     def encode(self, value: Any) -> Any:
         """Returns a value in a form that JSON has. A dictionary with one key is a tagged value."""
@@ -203,7 +214,7 @@ class Channel:
         if tag == "yours":
             return self.lent[content]
         if tag == "mine":
-            number, kind = int(content[0]), str(content[1])
+            number, kind = int(content[0]), "".join(content[1][:100])
             return self.handles.setdefault(number, Handle(self, number, kind))
         if tag == "type":
             return builtin_class(content, object)
