@@ -69,10 +69,11 @@ def main() -> None:
         except judge_calls.BrokenTests as error:
             end(TESTS_BROKEN, f"{place.text}{error}")
         except AssertionError as error:
-            reason = str(error)
-            if not reason and channel.last_call:
-                reason = f"got {judge_calls.short(channel.last_call[1])}"
-            end(WRONG, f"{place.text}{reason or 'an assertion failed'}")
+            # The line of an assert already shows its message.
+            reasons = [str(error)] if str(error) not in place.text else []
+            if channel.last_call:
+                reasons.append(f"got {judge_calls.short(channel.last_call[1])}")
+            end(WRONG, place.text + ("; ".join(reasons) or "an assertion failed"))
         except MemoryError:
             end(OUT_OF_MEMORY, f"{place.text}MemoryError")
         except Exception as error:  # noqa: BLE001
