@@ -5,6 +5,7 @@ mod cli;
 mod cluster;
 mod listener;
 mod render;
+mod server;
 
 use std::process::ExitCode;
 

@@ -19,7 +19,8 @@ pub fn run_for_peak_mib(command: &mut Command) -> f64 {
     }
 }
 
-fn own_peak_mib(process: u32) -> Option<f64> {
+/// Returns the peak memory of a process that is running.
+pub fn own_peak_mib(process: u32) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kib: f64 = status
         .split("VmHWM:")

@@ -21,6 +21,7 @@ mod outputs;
 mod repeat;
 mod report;
 mod run;
+mod serve;
 mod session;
 mod shell;
 mod stress;
@@ -73,6 +74,7 @@ enum Command {
     Gen(generate::Generate),
     Grade(grade::Grade),
     Eval(eval::Eval),
+    Serve(serve::Serve),
     Report(report::Report),
     Worker(worker::Worker),
     New(new::New),
@@ -172,6 +174,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Gen(generate) => generate.execute(),
         Command::Grade(grade) => grade.execute(),
         Command::Eval(eval) => eval.execute(),
+        Command::Serve(serve) => serve.execute(),
         Command::Worker(worker) => worker.execute(),
         Command::New(new) => new.execute(),
         Command::List(list) => list.execute(),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_model::report::Report;
 use judge_workflows::{Judgement, Session, SessionEvent, SessionOptions};
@@ -18,6 +19,11 @@ pub struct Screen {
 
 /// Opens a session in the current folder. Its warnings and its progress appear on the screen.
 pub fn open(execution: &ExecutionArgs) -> Result<(Session, Screen)> {
+    open_with(execution, interrupt::token().clone())
+}
+
+/// Like [`open`], but this token stops the session's work, and Ctrl-C does not.
+pub fn open_with(execution: &ExecutionArgs, cancel: CancelToken) -> Result<(Session, Screen)> {
     let folder = std::env::current_dir()
         .map_err(|error| Error::input(error).context("the current folder"))?;
     let options = SessionOptions {
@@ -35,7 +41,7 @@ pub fn open(execution: &ExecutionArgs) -> Result<(Session, Screen)> {
         SessionEvent::Warning(message) => terminal::warn(message),
         SessionEvent::Progress(event) => show_progress(event),
     });
-    let session = Session::open(options, interrupt::token().clone(), observer)?;
+    let session = Session::open(options, cancel, observer)?;
     Ok((session, Screen { progress }))
 }
 

@@ -5,14 +5,15 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use judge_base::error::{ErrorKind, Result};
+use judge_base::cache::Digest;
+use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::sync::lock;
 use judge_engine::{Engine, Event, Job, JudgeOptions, Remote};
 use judge_model::isolation::IsolationLevel;
 use judge_model::report::{ResultCollector, SolutionResult};
 use judge_model::verdict::Verdict;
 
-use super::order::{Outcome, Packer};
+use super::order::{Content, Order, Outcome, Packer};
 use super::run::{Run, no_worker};
 use super::server::{Server, VERSION};
 
@@ -66,6 +67,27 @@ impl Remote for Cluster {
         self.toolchains.clone()
     }
 
+    fn run(&self, engine: &Engine, toolchain: String, request: Vec<u8>) -> Result<Vec<u8>> {
+        let digest = Digest::of_bytes(&request);
+        let contents = [(digest.clone(), Content::Bytes(request))].into();
+        let orders = [Order::Run {
+            request: digest,
+            toolchain,
+        }];
+        let run = Run::new(
+            &self.server,
+            engine,
+            &orders,
+            &contents,
+            JudgeOptions::default(),
+        )?;
+        let outcome = run.complete()?.remove(&0).ok_or_else(Error::cancelled)?;
+        match outcome.file {
+            Some(_) => Ok(outcome.content),
+            None => Err(Error::judge(outcome.result.message)),
+        }
+    }
+
     fn judge(
         &self,
         engine: &Engine,
@@ -89,7 +111,7 @@ impl Remote for Cluster {
                 Ok(Ok(packed)) => {
                     engine.tell(Event::Planned(problem.cases.len()));
                     let first_order = orders.len();
-                    orders.extend(packed);
+                    orders.extend(packed.into_iter().map(|it| Order::Cases(it.into())));
                     JobPlan::Sent {
                         first_order,
                         ranges,

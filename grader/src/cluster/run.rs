@@ -189,9 +189,14 @@ impl<'a> Run<'a> {
             if number >= self.orders.len() || self.outcomes.contains_key(&number) {
                 continue;
             }
-            let outcome = serde_json::from_slice(&message.payload).unwrap_or_else(|error| {
+            let mut outcome = serde_json::from_slice(&message.payload).unwrap_or_else(|error| {
                 failed_outcome(format!("a worker's answer cannot be read: {error}"))
             });
+            if let Some(file) = &outcome.file {
+                self.server
+                    .download(&self.id, file, &mut outcome.content)
+                    .await?;
+            }
             let not_run = Default::default();
             for index in 0..self.orders[number].case_count() {
                 let case = outcome.result.cases.get(index).unwrap_or(&not_run);
@@ -373,6 +378,8 @@ fn failed_outcome(message: String) -> Outcome {
     Outcome {
         sandbox: IsolationLevel::Full,
         result: judge_error(message),
+        file: None,
+        content: Vec::new(),
     }
 }
 

@@ -665,3 +665,24 @@ fn workers_judge_the_samples_of_a_data_set() {
     );
     assert!(worker.orders_done() > 0);
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn workers_judge_the_submissions_of_a_server() {
+    let (nats, desk) = (Nats::start("-js"), Desk::new());
+    let worker = nats.worker("one");
+    desk.write("judge.toml", "");
+    desk.case("testdata/echo/1", "1\n", "1\n");
+    let server = crate::serve::Server::start(&desk, &format!("--nats {}", nats.url()), "");
+    let solution = json!({"problem": "echo", "language": "shell", "source": "cat"});
+    let (_, judged) = server.call_as("", "POST /api/v1/submissions?wait=true", solution);
+    assert_eq!(
+        [&judged["verdict"], &judged["cases"][0]["worker"]],
+        ["AC", "one"]
+    );
+    // Its output is larger than a message of NATS may be.
+    let run = json!({"language_id": 46, "source_code": "printf %3000000s", "max_file_size": 4096});
+    let (_, ran) = server.call_as("", "POST /submissions?wait=true", run);
+    assert_eq!(ran["stdout"].as_str().map(str::len), Some(3_000_000));
+    eventually("the worker has done both", || worker.orders_done() == 2);
+}

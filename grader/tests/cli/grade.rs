@@ -534,6 +534,10 @@ fn with_no_sandbox_it_runs_nothing_unless_told_to() {
             .judge("eval sum samples.json")
             .exits(3)
             .says("--sandbox none");
+        place
+            .judge("serve --listen 127.0.0.1:0")
+            .exits(3)
+            .says("--sandbox none");
         assert!(!place.path("ran").exists());
         place
             .judge("grade class sum --sandbox none")

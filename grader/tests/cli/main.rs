@@ -44,6 +44,7 @@ mod own_tests;
 mod packages;
 mod programs;
 mod revisions;
+mod serve;
 mod shards;
 mod shipping;
 mod stored;

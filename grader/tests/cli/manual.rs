@@ -156,7 +156,7 @@ fn every_example_runs() {
     let desk = stage();
     // The tests of watching, listening and the cluster start these as the servers that they are.
     let runs_to_an_end = |line: &String| {
-        !["--watch", "--nats", "| man", "judge listen"]
+        !["--watch", "--nats", "| man", "judge listen", "judge serve"]
             .iter()
             .any(|part| line.contains(part))
     };

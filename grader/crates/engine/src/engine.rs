@@ -50,6 +50,9 @@ pub trait Remote: Send + Sync {
         jobs: &[Job],
         options: JudgeOptions,
     ) -> Result<Vec<SolutionResult>>;
+    /// Has a machine with the toolchain of this tag do one run of a server. The request and the
+    /// returned outcome are JSON, which only the two ends read.
+    fn run(&self, engine: &Engine, toolchain: String, request: Vec<u8>) -> Result<Vec<u8>>;
     /// The least isolation of any of the machines.
     fn level(&self) -> IsolationLevel;
     /// The tags of the languages that at least one of the machines has.
@@ -96,6 +99,11 @@ impl Engine {
     /// Has [`judge`](Self::judge) send its jobs to other machines, if there are any.
     pub fn with_remote(self, remote: Option<Arc<dyn Remote>>) -> Self {
         Self { remote, ..self }
+    }
+
+    /// The other machines that judge in place of this one, if there are any.
+    pub fn remote(&self) -> Option<&dyn Remote> {
+        self.remote.as_deref()
     }
 
     /// What builds this client's programs.

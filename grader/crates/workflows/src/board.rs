@@ -40,7 +40,7 @@ pub fn board(session: &Session, options: &BoardOptions) -> Result<Board> {
     } else {
         Vec::new()
     };
-    let results = ranking.standings(options.rejudges)?;
+    let results = ranking.standings(session, options.rejudges)?;
     let mut standings = results.iter().flat_map(|result| &result.standing);
     let has_stale = standings.any(|standing| standing.stale);
     let mut report = session.report(Command::Board, &ranking.engine, results)?;

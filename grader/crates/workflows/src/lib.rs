@@ -17,6 +17,7 @@
 //! | [`generate`] | It generates and validates test data. |
 //! | [`submit`] | It judges a solution and keeps it. |
 //! | [`board`] | It ranks the kept submissions. |
+//! | [`serve`] | It takes work from the clients of a server, and keeps it until it is done. |
 //! | [`gate`] | It has the options for CI, and merges the reports of shards. |
 //!
 //! This crate is internal to judge, and has no stable API.
@@ -36,6 +37,7 @@ mod ranking;
 pub mod receive;
 mod revision;
 pub mod run;
+pub mod serve;
 mod session;
 mod solutions;
 mod store;

@@ -1,12 +1,13 @@
 //! Keeps the submissions to one problem, and ranks them together with its reference.
 
 use std::cmp::Ordering;
+use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_engine::{Engine, JudgeOptions, PreparedProblem};
-use judge_model::problem::REFERENCE;
+use judge_model::problem::{Problem, REFERENCE};
 use judge_model::program::{Bundle, Source};
 use judge_model::report::{SolutionResult, Standing};
 use judge_model::verdict::Verdict;
@@ -16,10 +17,9 @@ use crate::store::{Entry, OnNameConflict, Store, StoredSubmission};
 use crate::{LoadOptions, NamedSolution, Session, solutions};
 
 /// One problem, its kept submissions, and an engine that can judge them.
-pub(crate) struct Ranking<'a> {
-    session: &'a Session,
+pub(crate) struct Ranking {
     store: Store,
-    pub engine: Engine,
+    pub engine: Arc<Engine>,
     pub prepared: Arc<PreparedProblem>,
     /// The problem's name in the store.
     key: String,
@@ -27,19 +27,21 @@ pub(crate) struct Ranking<'a> {
     tests_digest: Digest,
 }
 
-impl<'a> Ranking<'a> {
+impl Ranking {
     /// Loads the problem, and opens the store of the workspace.
-    pub fn open(session: &'a Session, problem: &str, options: &LoadOptions) -> Result<Self> {
-        let root = session.workspace().require_root().map_err(|error| {
-            error.help("submissions are kept beside it; an empty file will do: touch judge.toml")
-        })?;
+    pub fn open(session: &Session, problem: &str, options: &LoadOptions) -> Result<Self> {
+        root_of(session)?;
         let problem = session.load_one(problem, options)?;
         let engine = session.engine(session.builder([&problem])?)?;
+        Self::of(session, problem, Arc::new(engine))
+    }
+
+    /// Like [`open`](Self::open), for a problem that is loaded already.
+    pub fn of(session: &Session, problem: Problem, engine: Arc<Engine>) -> Result<Self> {
         let key = session.workspace().key_of(&problem);
         let prepared = PreparedProblem::new(problem);
         Ok(Self {
-            session,
-            store: Store::open(root)?,
+            store: Store::open(root_of(session)?)?,
             tests_digest: prepared.digest(engine.builder())?,
             engine,
             prepared,
@@ -87,6 +89,22 @@ impl<'a> Ranking<'a> {
             result,
         };
         self.store.keep(&entry, on_conflict)
+    }
+
+    /// Keeps a submission in place of the one with its name, unless that is as good and not stale.
+    pub fn keep_if_best(
+        &mut self,
+        name: &str,
+        bundle: &Bundle,
+        result: &SolutionResult,
+    ) -> Result<()> {
+        let is_as_good = |kept: &StoredSubmission| {
+            kept.name == name && !self.is_stale(kept) && better_first(&kept.result, result).is_le()
+        };
+        if !self.store.list(&self.key)?.iter().any(is_as_good) {
+            self.keep(name, bundle, result, OnNameConflict::Replace)?;
+        }
+        Ok(())
     }
 
     /// Judges every submission again. Returns the results that are undecided, which are not kept.
@@ -164,16 +182,25 @@ impl<'a> Ranking<'a> {
 
     /// Returns the kept results with their ranks, best first. Of two equal ones, the older is
     /// first.
-    pub fn standings(&mut self, rejudges_reference: bool) -> Result<Vec<SolutionResult>> {
+    pub fn standings(
+        &mut self,
+        session: &Session,
+        rejudges_reference: bool,
+    ) -> Result<Vec<SolutionResult>> {
         match self.refresh_reference(rejudges_reference) {
             Err(error) if matches!(error.kind, ErrorKind::MissingToolchain | ErrorKind::Judge) => {
-                self.session.warn(&format!(
+                session.warn(&format!(
                     "the reference could not be judged, so it is not ranked: {error}"
                 ));
                 self.remove(REFERENCE)?;
             }
             other => other?,
         }
+        self.kept_standings()
+    }
+
+    /// Like [`standings`](Self::standings), but it judges nothing.
+    pub fn kept_standings(&self) -> Result<Vec<SolutionResult>> {
         let mut submissions = self.store.list(&self.key)?;
         submissions.sort_by(|a, b| better_first(&a.result, &b.result));
         let mut results = Vec::new();
@@ -192,6 +219,12 @@ impl<'a> Ranking<'a> {
         }
         Ok(results)
     }
+}
+
+fn root_of(session: &Session) -> Result<&Path> {
+    session.workspace().require_root().map_err(|error| {
+        error.help("submissions are kept beside it; an empty file will do: touch judge.toml")
+    })
 }
 
 /// Orders results by score, then by whether they were accepted, whether they ran, and their CPU

@@ -89,7 +89,7 @@ pub fn submit(session: &Session, options: &SubmitOptions) -> Result<Submitted> {
     let is_kept = !result.has_judge_error();
     let note = if is_kept {
         result.solution = ranking.keep(&name, &bundle, &result, on_conflict)?;
-        let standings = ranking.standings(false)?;
+        let standings = ranking.standings(session, false)?;
         let ranked = standings.iter().find(|it| it.solution == result.solution);
         result.standing = ranked.and_then(|ranked| ranked.standing.clone());
         let mut note = format!("kept as {}", result.solution);
@@ -110,7 +110,7 @@ pub fn submit(session: &Session, options: &SubmitOptions) -> Result<Submitted> {
 
 /// Finds the solution to submit. Submitting a Cargo target a second time means today's source, and
 /// not the submission that was kept under the target's name.
-fn find_solution(session: &Session, ranking: &Ranking<'_>, typed: &str) -> Result<NamedSolution> {
+fn find_solution(session: &Session, ranking: &Ranking, typed: &str) -> Result<NamedSolution> {
     let problem = &ranking.prepared.problem;
     if let Some(kept) = ranking.source(typed)?
         && kept.is_cargo_build()

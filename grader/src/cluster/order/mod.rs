@@ -20,9 +20,21 @@ use serde::{Deserialize, Serialize};
 
 pub use pack::{Content, Packer};
 
+/// One piece of work for a worker.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Order {
+    Cases(Box<CasesOrder>),
+    /// One run of a server, whose request is the file with this hash.
+    Run {
+        request: Digest,
+        toolchain: String,
+    },
+}
+
 /// One solution on some cases of a problem, with all that a worker needs to judge it.
 #[derive(Serialize, Deserialize)]
-pub struct Order {
+pub struct CasesOrder {
     solution: PackedProgram,
     checker: Option<PackedProgram>,
     interactor: Option<PackedProgram>,
@@ -40,6 +52,12 @@ pub struct Outcome {
     pub sandbox: IsolationLevel,
     /// The result for the order's cases. It has no cases if the solution could not be run.
     pub result: SolutionResult,
+    /// The hash of the file that has the outcome of a run, which may be too large for a message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<Digest>,
+    /// The content of that file, once the client has it.
+    #[serde(skip)]
+    pub content: Vec<u8>,
 }
 
 /// A [`Case`](judge_model::problem::Case) with hashes in place of its paths.
@@ -85,11 +103,31 @@ pub fn executable_tag() -> String {
 impl Order {
     /// Returns the number of cases that the outcome must have.
     pub fn case_count(&self) -> usize {
-        self.cases.len()
+        match self {
+            Self::Cases(order) => order.cases.len(),
+            Self::Run { .. } => 0,
+        }
     }
 
     /// Returns the sorted tags of the toolchains that a worker must have for this order.
     pub fn toolchains(&self) -> Vec<String> {
+        match self {
+            Self::Cases(order) => order.toolchains(),
+            Self::Run { toolchain, .. } => vec![toolchain.clone()],
+        }
+    }
+
+    /// Reads an order. Each kind is read by itself, so that an error names its cause.
+    pub fn parse(json: &[u8]) -> serde_json::Result<Self> {
+        match serde_json::from_slice(json) {
+            Ok(order) => Ok(Self::Cases(order)),
+            Err(error) => serde_json::from_slice(json).map_err(|_| error),
+        }
+    }
+}
+
+impl CasesOrder {
+    fn toolchains(&self) -> Vec<String> {
         let tag = |program: &PackedProgram| match program {
             PackedProgram::Sources { name, row, .. } => with_name(row, name).tag(),
             PackedProgram::Executable(_) => executable_tag(),

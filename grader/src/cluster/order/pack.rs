@@ -12,7 +12,7 @@ use judge_engine::{Engine, Job, JudgeOptions};
 use judge_model::problem::Case;
 use judge_model::program::{Bundle, CompilerLimits, Host, Language, Role, Source};
 
-use super::{Order, OrderedCase, PackedProgram};
+use super::{CasesOrder, OrderedCase, PackedProgram};
 
 /// Where the content of a file that must be uploaded is.
 pub enum Content {
@@ -52,7 +52,7 @@ impl<'a> Packer<'a> {
         job: &Job,
         ranges: &[Range<usize>],
         options: JudgeOptions,
-    ) -> Result<Result<Vec<Order>, String>> {
+    ) -> Result<Result<Vec<CasesOrder>, String>> {
         let problem = &job.prepared.problem;
         let solution = match self.pack_program(&job.name, &job.build_plan)? {
             Ok(program) => program,
@@ -66,7 +66,7 @@ impl<'a> Packer<'a> {
                 .iter()
                 .map(|case| self.pack_case(case))
                 .collect::<Result<_>>()?;
-            orders.push(Order {
+            orders.push(CasesOrder {
                 solution: solution.clone(),
                 checker: checker.clone(),
                 interactor: interactor.clone(),

@@ -11,12 +11,12 @@ use judge_engine::{Job, PreparedProblem};
 use judge_model::problem::{Attachment, Case, Problem, Settings, TaskDefinition};
 use judge_model::program::{Bundle, Source};
 
-use super::{Order, OrderedCase, PackedProgram, with_name};
+use super::{CasesOrder, OrderedCase, PackedProgram, with_name};
 
 /// A function that returns the path of a verified file with the given hash.
 pub type Fetch<'a> = &'a mut dyn FnMut(&Digest) -> Result<PathBuf>;
 
-impl Order {
+impl CasesOrder {
     /// Fetches the order's files, and returns its job. It fails if the order is inconsistent, or if
     /// a name in it would reach outside a sandbox.
     pub fn unpack(self, builder: &Builder, fetch: Fetch<'_>) -> Result<Job> {

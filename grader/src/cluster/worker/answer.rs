@@ -2,9 +2,11 @@
 
 use async_nats::HeaderMap;
 use async_nats::jetstream::stream::Stream;
+use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
 use judge_model::report::SolutionResult;
 use judge_model::verdict::Verdict;
+use judge_workflows::serve::RunOutcome;
 
 use super::Worker;
 use super::queues::TakenOrder;
@@ -19,15 +21,41 @@ const HAND_BACKS: &str = "Judge-Hand-Backs";
 const MAX_HAND_BACKS: u32 = 100;
 
 impl Worker<'_> {
+    /// Like [`settle`](Self::settle), for the run of a server.
+    pub(super) fn settle_run(
+        &mut self,
+        order: &TakenOrder,
+        outcome: Result<RunOutcome>,
+    ) -> Result<()> {
+        let outcome = match outcome {
+            Ok(outcome) => outcome,
+            Err(error) => return self.settle(order, judge_error(error.message), None),
+        };
+        let result = SolutionResult {
+            verdict: outcome.verdict,
+            ..SolutionResult::default()
+        };
+        self.settle(
+            order,
+            result,
+            Some(serde_json::to_vec(&outcome).map_err(Error::judge)?),
+        )
+    }
+
     /// Answers an order, unless this machine is to blame for its result. Then another worker gets
-    /// it.
-    pub(super) fn settle(&mut self, order: &TakenOrder, result: SolutionResult) -> Result<()> {
+    /// it. `file` is the outcome of a run.
+    pub(super) fn settle(
+        &mut self,
+        order: &TakenOrder,
+        result: SolutionResult,
+        file: Option<Vec<u8>>,
+    ) -> Result<()> {
         // A compiler or an interpreter that does not start can look like the solution's failure.
         let always_crashes = result.verdict == Verdict::Re && result.count(Verdict::Ac) == 0;
         let is_suspect =
             result.has_judge_error() || result.verdict == Verdict::Ce || always_crashes;
         if !is_suspect || self.health.examine(&order.toolchains)? {
-            return self.answer(order, result);
+            return self.answer(order, result, file);
         }
         let header = order
             .message
@@ -41,7 +69,7 @@ impl Worker<'_> {
             let message = format!(
                 "gave up: workers' machines failed {MAX_HAND_BACKS} times while judging this"
             );
-            return self.answer(order, judge_error(message));
+            return self.answer(order, judge_error(message), None);
         }
         // It goes back as a new message, since a refused one would count as lost with a dead
         // worker.
@@ -98,7 +126,12 @@ impl Worker<'_> {
     }
 
     /// Publishes the outcome of an order, and removes the order from its queue.
-    fn answer(&self, order: &TakenOrder, mut result: SolutionResult) -> Result<()> {
+    fn answer(
+        &self,
+        order: &TakenOrder,
+        mut result: SolutionResult,
+        file: Option<Vec<u8>>,
+    ) -> Result<()> {
         for case in &mut result.cases {
             if case.verdict != Verdict::Skip {
                 case.worker = Some(self.info.name.clone());
@@ -114,6 +147,8 @@ impl Worker<'_> {
         let mut outcome = Outcome {
             sandbox: self.info.sandbox,
             result,
+            file: file.as_deref().map(Digest::of_bytes),
+            content: Vec::new(),
         };
         let encode = |outcome: &Outcome| {
             serde_json::to_vec(outcome).map_err(|error| retry_local(Error::judge(error)))
@@ -132,6 +167,18 @@ impl Worker<'_> {
         }
         self.server.wait_for(async {
             if self.is_running(order).await? {
+                if let (Some(digest), Some(content)) = (&outcome.file, &file) {
+                    let store = self
+                        .server
+                        .jetstream
+                        .get_object_store(server::bucket_name(&order.run))
+                        .await
+                        .map_err(nats_error)?;
+                    store
+                        .put(&*digest.to_string(), &mut &content[..])
+                        .await
+                        .map_err(nats_error)?;
+                }
                 self.server
                     .publish_once(server::outcome_subject(&order.run, order.number), payload)
                     .await?;

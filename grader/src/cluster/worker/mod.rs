@@ -17,6 +17,7 @@ use judge_base::cache::{Digest, Entry};
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::sync::lock;
 use judge_engine::{Engine, Job, JudgeOptions};
+use judge_workflows::serve::RunRequest;
 
 use super::error::{is_transient, nats_error, retry_local};
 use super::order::{Order, executable_tag, judge_error};
@@ -38,6 +39,12 @@ const MAX_IDLE_WAIT: Duration = Duration::from_millis(200);
 const TRIM_INTERVAL: Duration = Duration::from_secs(60);
 /// The name of a downloaded file inside its cache entry.
 const CONTENT_FILE: &str = "content";
+
+/// An order whose files have arrived.
+enum Unpacked {
+    Job(JudgeOptions, Box<Job>),
+    Run(Box<RunRequest>),
+}
 
 /// This machine in the role of a worker of one server.
 pub struct Worker<'a> {
@@ -178,15 +185,23 @@ impl<'a> Worker<'a> {
         // The downloaded files stay in the cache for as long as their entries are held here.
         let mut files = BTreeMap::new();
         let mut batch: Vec<(&TakenOrder, JudgeOptions, Job)> = Vec::new();
+        let mut runs = Vec::new();
         for order in taken {
             if !server.wait_for(self.is_wanted(order))? {
                 server.wait_for(async { order.message.ack().await.map_err(nats_error) })?;
                 continue;
             }
             match self.unpack(order, &mut files)? {
-                Ok((options, job)) => batch.push((order, options, job)),
-                Err(message) => self.settle(order, judge_error(message))?,
+                Ok(Unpacked::Job(options, job)) => batch.push((order, options, *job)),
+                Ok(Unpacked::Run(request)) => runs.push((order, request)),
+                Err(message) => self.settle(order, judge_error(message), None)?,
             }
+        }
+        let outcomes = self
+            .engine
+            .map(&runs, |worker, (_, request)| Ok(request.perform(worker)))?;
+        for ((order, _), outcome) in runs.iter().zip(outcomes) {
+            self.settle_run(order, outcome)?;
         }
         // The engine takes one set of options at a time.
         for alike in batch.chunk_by(|a, b| a.1 == b.1) {
@@ -194,7 +209,7 @@ impl<'a> Worker<'a> {
             let (_, options, _) = alike[0];
             let results = self.engine.judge(&jobs, options).map_err(retry_local)?;
             for ((order, ..), result) in alike.iter().zip(results) {
-                self.settle(order, result)?;
+                self.settle(order, result, None)?;
             }
         }
         Ok(())
@@ -206,7 +221,7 @@ impl<'a> Worker<'a> {
         &self,
         taken: &TakenOrder,
         files: &mut BTreeMap<Digest, Entry>,
-    ) -> Result<Result<(JudgeOptions, Job), String>> {
+    ) -> Result<Result<Unpacked, String>> {
         if taken.tries > MAX_TRIES {
             return Ok(Err(format!(
                 "gave up: {MAX_TRIES} workers died or lost touch while judging this"
@@ -225,12 +240,18 @@ impl<'a> Worker<'a> {
             }
             Ok(files[digest].path.join(CONTENT_FILE))
         };
-        let order = serde_json::from_slice::<Order>(&taken.message.payload)
+        let order = Order::parse(&taken.message.payload)
             .map_err(|error| Error::judge(error).context("the order cannot be read"));
-        let unpacked = order.and_then(|order| {
-            let options = order.options;
-            let job = order.unpack(self.engine.builder(), &mut fetch)?;
-            Ok((options, job))
+        let unpacked = order.and_then(|order| match order {
+            Order::Cases(order) => {
+                let options = order.options;
+                let job = order.unpack(self.engine.builder(), &mut fetch)?;
+                Ok(Unpacked::Job(options, job.into()))
+            }
+            Order::Run { request, .. } => {
+                let request = serde_json::from_slice(&fs_err::read(fetch(&request)?)?);
+                request.map(Unpacked::Run).map_err(Error::judge)
+            }
         });
         if let Some(error) = download_failure {
             return Err(retry_local(error));

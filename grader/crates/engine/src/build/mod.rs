@@ -42,6 +42,7 @@ pub use libraries::Libraries;
 pub use outcome::BuildOutcome;
 pub use plan::BuildPlan;
 pub use program::Program;
+pub use reading::EXECUTABLE_LANGUAGE;
 pub use user_paths::UserPaths;
 
 pub(crate) use fast::header::starts_with_standard_header;

@@ -142,6 +142,19 @@ impl Language {
         }
     }
 
+    /// Returns this language, with more words in its compile command before the sources.
+    pub fn with_compiler_options(&self, options: &[String]) -> Self {
+        let mut words = self.compile_command(false).to_vec();
+        let is_source = |word: &String| ["{sources}", "{main}"].contains(&word.as_str());
+        let place = words.iter().position(is_source).unwrap_or(words.len());
+        words.splice(place..place, options.iter().cloned());
+        let command = shell_words::join(words).try_into().ok();
+        Self {
+            compile: command.or(self.compile.clone()),
+            ..self.clone()
+        }
+    }
+
     /// Returns a short hash of the names of the language and its tools. A worker can run a program
     /// only if it has a language with the same tag.
     pub fn tag(&self) -> String {

@@ -221,6 +221,15 @@ impl Session {
         })
     }
 
+    /// Like [`builder`](Self::builder), but programs do not get what `allow_read` names.
+    pub(crate) fn builder_for_strangers(&self, problems: &[Problem]) -> Result<Builder> {
+        let included = [&self.options.include[..], &self.workspace.include].concat();
+        Ok(Builder {
+            libraries: Libraries::new(&[], &included)?,
+            ..self.builder(problems)?
+        })
+    }
+
     fn hide_user_folders(&self, hidden: &mut HiddenPaths) {
         let workspace = &self.workspace;
         if let Some(root) = &workspace.root {

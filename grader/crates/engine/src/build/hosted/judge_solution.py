@@ -1,7 +1,7 @@
 """Loads the solution, under the preamble of a data set.
 
-The arguments are the role, the solution's file, the recursion limit, and then the preamble's
-imports in order. Each is `MODULE`, `MODULE=ALIAS`, `MODULE:NAME` or `MODULE:*`.
+The arguments are the role, the solution's file, the recursion limit, the preamble, and then the
+solution's own. Each word of the preamble is an import: `MODULE`, `MODULE=ALIAS`, `MODULE:NAME` or `MODULE:*`.
 """
 
 from __future__ import annotations
@@ -22,8 +22,9 @@ MAX_INTEGER_DIGITS = 50_000
 
 def load(name: str) -> tuple[CodeType, ModuleType]:
     """Returns the solution's code, and the module of this name in which it is to run."""
-    _, _, path, recursion_limit, *imports = sys.argv
-    sys.argv[:] = [path]
+    _, _, path, recursion_limit, preamble, *arguments = sys.argv
+    sys.argv[:] = [path, *arguments]
+    imports = preamble.split()
     with open(path, "rb") as file:
         source = file.read()
     try:

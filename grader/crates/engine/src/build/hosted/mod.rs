@@ -62,7 +62,7 @@ impl Builder {
         let mut command = built.command.clone();
         command.extend([host.role.name().into(), bundle.main.clone().into()]);
         command.push(host.recursion_limit.unwrap_or(0).to_string().into());
-        command.extend(host.preamble.iter().map(OsString::from));
+        command.push(OsString::from(host.preamble.join(" ")));
         let [_, runner] = self.local_tools_of(language)?;
         let own_start = self.warm_start(bundle, language, runner.as_ref());
         Ok(Program {
