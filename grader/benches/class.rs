@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench class [-- PEOPLE...]`; by default 30 and 300 people, each with 3 problems of 25 cases.
 
-#[path = "shared/memory.rs"]
+#[path = "support/memory.rs"]
 mod memory;
 
 use std::fs;

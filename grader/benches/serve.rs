@@ -3,7 +3,7 @@
 //! `cargo bench --bench serve [-- SUBMISSIONS]`. The number is that of the long run, which shows the
 //! memory after a tenth of it and at its end. The default is 100,000.
 
-#[path = "shared/memory.rs"]
+#[path = "support/memory.rs"]
 #[allow(dead_code, reason = "this judge does not end by itself")]
 mod memory;
 

@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench eval` gives the speed, and `cargo bench --bench eval -- memory` the memory.
 
-#[path = "../shared/memory.rs"]
+#[path = "../support/memory.rs"]
 mod memory;
 
 use std::fs;

@@ -3,7 +3,6 @@
 //! A person learns of the secret cases only how many have each verdict, as on a feedback page.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use axum::http::StatusCode;
 use judge_base::error::Result;
@@ -22,8 +21,6 @@ use super::{Caller, Server};
 /// How many submissions a list has at most.
 const MAX_LISTED: i64 = 50;
 const MAX_SOURCE_BYTES: usize = 256 << 10;
-/// How long `wait=true` waits.
-const PATIENCE: Duration = Duration::from_secs(3600);
 
 pub fn route(
     server: &Server,
@@ -118,13 +115,7 @@ fn read(server: &Server, owner: &str, body: &[u8]) -> Result<SubmissionRequest, 
     if server.service.problem(&request.problem).is_none() {
         return Err(format!("there is no problem `{}`", request.problem));
     }
-    let builder = server.service.engine().builder();
-    if builder
-        .languages
-        .named(&request.language)
-        .and_then(|it| builder.tools_of(&it))
-        .is_err()
-    {
+    if server.service.installed(&request.language).is_none() {
         return Err(format!(
             "this server does not have the language `{}`",
             request.language
@@ -145,7 +136,7 @@ fn submit(server: &Server, owner: &str, call: &Call) -> Result<Reply> {
         Ok(request) => request,
         Err(message) => return Ok(Reply::error(StatusCode::UNPROCESSABLE_ENTITY, message)),
     };
-    let (pending, waiter) = call.flag("wait").then(|| Pending::new(PATIENCE)).unzip();
+    let (pending, waiter) = Pending::if_asked(call).unzip();
     let is_operator = owner.is_empty();
     Ok(
         match (

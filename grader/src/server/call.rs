@@ -98,6 +98,12 @@ impl Waiter for Handover {
 }
 
 impl Pending {
+    /// Like [`new`](Self::new), if a request has `wait=true`.
+    pub fn if_asked(call: &Call) -> Option<(Self, Box<dyn Waiter>)> {
+        const PATIENCE: Duration = Duration::from_secs(3600);
+        call.flag("wait").then(|| Self::new(PATIENCE))
+    }
+
     /// Returns one, with the waiter that the service must get.
     pub fn new(patience: Duration) -> (Self, Box<dyn Waiter>) {
         let (sender, record) = oneshot::channel();

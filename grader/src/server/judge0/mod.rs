@@ -14,8 +14,6 @@ mod languages;
 mod request;
 mod view;
 
-use std::time::Duration;
-
 use axum::http::StatusCode;
 use judge_base::error::Result;
 use judge_workflows::serve::{Record, Refusal, Work};
@@ -29,8 +27,6 @@ pub use callback::Callbacks;
 
 const MAX_BATCH: usize = 20;
 const MAX_PAGE: i64 = 100;
-/// How long `wait=true` waits.
-const PATIENCE: Duration = Duration::from_secs(3600);
 const NOT_UTF_8: &str = "cannot be converted to UTF-8, use base64_encoded=true query parameter";
 
 pub fn route(server: &Server, call: &Call, method: &str, path: &[&str]) -> Result<Reply> {
@@ -110,7 +106,7 @@ fn create(server: &Server, call: &Call, view: View) -> Result<Reply> {
         Ok(Err(faults)) => return Ok(Reply::json(StatusCode::UNPROCESSABLE_ENTITY, &faults)),
         Err(message) => return Ok(bad(message)),
     };
-    let (pending, waiter) = call.flag("wait").then(|| Pending::new(PATIENCE)).unzip();
+    let (pending, waiter) = Pending::if_asked(call).unzip();
     let token = match server.service.accept("", &[work], waiter)? {
         Ok(mut tokens) => tokens.remove(0),
         Err(refusal) => return Ok(refused(refusal)),

@@ -121,12 +121,7 @@ impl Assembly {
                         Bundle::of_source(&name, PYTHON_FILE, code).into(),
                         host.clone(),
                     ),
-                    _ => {
-                        let extension = language.extensions().first().map_or("txt", String::as_str);
-                        Source::Bundle(
-                            Bundle::of_source(&name, &format!("main.{extension}"), code).into(),
-                        )
-                    }
+                    _ => Source::Bundle(Bundle::of_unnamed_source(&name, &language, code).into()),
                 })
             }
             Self::Function {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use judge_base::cache::Digest;
 use judge_base::error::Result;
 
-use super::{ELF, Files};
+use super::{ELF, Files, Language};
 
 /// The language name that marks a bundle as a kept Cargo target.
 const CARGO_LANGUAGE: &str = "cargo";
@@ -35,6 +35,13 @@ impl Bundle {
             main: name.into(),
             files: [(name.into(), text.into_bytes())].into(),
         }
+    }
+
+    /// Returns the bundle of a source that came with no file name. `name` is that of its language
+    /// or dialect.
+    pub fn of_unnamed_source(name: &str, language: &Language, text: String) -> Self {
+        let extension = language.extensions().first().map_or("txt", String::as_str);
+        Self::of_source(name, &format!("main.{extension}"), text)
     }
 
     /// Returns whether the main file is an executable, and not a source.

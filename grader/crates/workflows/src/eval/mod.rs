@@ -130,6 +130,8 @@ pub fn evaluate(session: &mut Session, options: &EvalOptions) -> Result<Evaluate
         engine: &engine,
         options,
         spool: &spool,
+        rules: options.rules_digest()?,
+        surroundings: engine.surroundings()?,
         outcomes: RefCell::new(Outcomes {
             spans: vec![None; index.sample_count],
             run: 0,

@@ -34,6 +34,9 @@ pub struct Run<'a> {
     pub engine: &'a Engine,
     pub options: &'a EvalOptions,
     pub spool: &'a Spool,
+    /// The hashes that are in the key of every journal, beside that of its task.
+    pub rules: Digest,
+    pub surroundings: Digest,
     pub outcomes: RefCell<Outcomes>,
 }
 
@@ -154,7 +157,7 @@ impl Run<'_> {
                 let json = self.spool.bytes(*span)?;
                 let task =
                     OpenTask::of_record(&json, cache, &options.load.settings, options.fail_fast);
-                let key = (digest, options.rules_digest()?, self.engine.surroundings()?);
+                let key = (digest, &self.rules, &self.surroundings);
                 Current {
                     task: task.map_err(|error| origin.blame(error))?,
                     journal: Some(Log::open(cache, &Digest::of(&key)?)?),

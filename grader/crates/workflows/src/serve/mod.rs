@@ -93,7 +93,7 @@ impl Service {
             .clone()
             .unwrap_or(root.join(store::FOLDER).join("server"));
         let problems = match session.workspace().all_problems() {
-            Ok(names) if !names.is_empty() => session.load(&names, &LoadOptions::default())?,
+            Ok(names) => session.load(&names, &LoadOptions::default())?,
             Err(error) if options.people.is_some() => return Err(error),
             _ => Vec::new(),
         };

@@ -94,14 +94,13 @@ impl ServedProblem {
         mut on_case: impl FnMut(CaseResult),
     ) -> Result<SolutionResult> {
         let language = engine.builder().languages.named(&request.language)?;
-        let extension = language.extensions().first().map_or("txt", String::as_str);
         let source = request
             .source
             .trim_start_matches('\u{feff}')
             .replace("\r\n", "\n");
-        let bundle = Arc::new(Bundle::of_source(
+        let bundle = Arc::new(Bundle::of_unnamed_source(
             &request.language,
-            &format!("main.{extension}"),
+            &language,
             source,
         ));
         let source = self
