@@ -6,11 +6,11 @@ use clap::Args;
 use judge_base::error::Result;
 use judge_workflows::grade::{GradeOptions, Grading};
 
+use super::feedback::Feedback;
 use super::flags::{ExecutionArgs, JudgingArgs, Selection};
 use super::outputs::Outputs;
 use super::worker::ClusterArgs;
 use super::{Status, session};
-use crate::render::html::Feedback;
 
 /// Grade a class or a contest
 #[derive(Args)]

@@ -9,6 +9,7 @@ mod check;
 mod compare;
 mod doctor;
 mod eval;
+mod feedback;
 mod flags;
 mod generate;
 mod grade;

@@ -1,11 +1,13 @@
 //! Judges the submissions of a class or a contest.
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::error::Result;
+use judge_base::text;
 use judge_engine::{Engine, JudgeOptions, PreparedProblem};
-use judge_formats::class::{Class, Person, Submission};
+use judge_formats::class::{Assignment, Class, Person, Submission};
 use judge_model::problem::Problem;
 use judge_model::program::Source;
 use judge_model::report::{Command, Report, SolutionResult};
@@ -13,6 +15,9 @@ use judge_model::verdict::Verdict;
 
 use crate::plan::{self, Plan};
 use crate::{LoadOptions, NamedSolution, Session};
+
+/// How much of each source a report keeps.
+pub const MAX_SOURCE_BYTES: u64 = 64 << 10;
 
 /// What a [`Grading`] judges.
 #[derive(Clone, Default)]
@@ -42,7 +47,14 @@ impl<'a> Grading<'a> {
     pub fn load(session: &mut Session, options: &'a GradeOptions) -> Result<Self> {
         session.require_isolation()?;
         let problems = session.load(&options.problems, &options.load)?;
-        let class = Class::discover(&options.class, &problems, &session.workspace().languages)?;
+        let assignments: Vec<Assignment<'_>> = problems
+            .iter()
+            .map(|problem| Assignment {
+                name: &problem.name,
+                folder: Some(&problem.folder),
+            })
+            .collect();
+        let class = session.find_class(&options.class, &assignments)?;
         Ok(Self {
             options,
             class,
@@ -123,9 +135,21 @@ impl<'a> Grading<'a> {
                     Submission::Unreadable(message) => unjudged(Verdict::Je, None, message),
                 };
                 result.person = Some(person.name.clone());
+                result.hand_in = person.hand_in.clone();
+                if let Submission::Source(_, location) = submission {
+                    result.source = start_of(&location.path);
+                }
                 results.push(result);
             }
         }
         Ok(results)
     }
+}
+
+/// Returns the start of a source as text, or `None` if it cannot be read.
+fn start_of(source: &Path) -> Option<String> {
+    let mut bytes = Vec::new();
+    let reader = text::cleaned(fs_err::File::open(source).ok()?);
+    reader.take(MAX_SOURCE_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }

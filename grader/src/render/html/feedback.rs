@@ -4,24 +4,22 @@
 //! A solution chooses its own output, exit code, time and memory. It could use any of them to leak
 //! a secret input to its author, so none is shown for a secret case.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+use std::path::Path;
 
 use askama::Template;
-use judge_base::error::{Error, Result};
-use judge_base::output;
+use judge_base::error::Result;
 use judge_base::text::{self, Excerpt};
-use judge_formats::class::Person;
 use judge_model::problem::{Problem, Scoring};
-use judge_model::report::{CaseResult, Cell, Printed, Row, Scoreboard, SolutionResult};
+use judge_model::report::{CaseResult, Cell, Printed, Row, Scoreboard};
 use judge_model::verdict::Verdict;
 
 use super::cases::Failure;
 use super::{plain, points, size, time};
 
-/// The folder of feedback pages, which has one page for each person.
-pub struct Feedback(PathBuf);
+/// Draws the feedback pages of a class.
+pub struct FeedbackPages<'a>(Vec<ProblemSamples<'a>>);
 
 /// A problem with the text of its samples, which is read once for all pages.
 struct ProblemSamples<'a> {
@@ -67,97 +65,28 @@ struct Sample<'a> {
     printed: Option<Printed>,
 }
 
-impl Feedback {
-    /// Creates the folder, and checks that it can be written and is outside the `class` folder.
-    /// Call this before judging, so that no time is spent on pages that cannot be saved.
-    pub fn prepare(folder: &Path, class: &Path) -> Result<Self> {
-        let absolute = std::path::absolute(folder)
-            .map_err(|error| Error::input(error).context("--feedback"))?;
-        let class_folder = fs_err::canonicalize(class).map_err(Error::input)?;
-        if resolve_links(&absolute).is_some_and(|real| real.starts_with(&class_folder)) {
-            return Err(Error::input(format!(
-                "{} lies among the submissions, and would be graded",
-                folder.display()
-            ))
-            .help(format!(
-                "give --feedback a folder outside {}",
-                class.display()
-            )));
-        }
-        fs_err::create_dir_all(folder).map_err(Error::input)?;
-        output::prepare_folder(folder)?;
-        Ok(Self(folder.to_owned()))
+impl<'a> FeedbackPages<'a> {
+    /// Reads the samples of these problems.
+    pub fn new(problems: &[&'a Problem]) -> Result<Self> {
+        let samples = problems.iter().map(|problem| ProblemSamples::read(problem));
+        samples.collect::<Result<_>>().map(Self)
     }
 
-    /// Returns a warning if the folder holds pages from an earlier run that are for none of these
-    /// people.
-    pub fn leftovers(&self, people: &[Person]) -> Option<String> {
-        let renewed: BTreeSet<PathBuf> = people
-            .iter()
-            .map(|person| self.page_of(&person.name))
-            .collect();
-        let is_left = |page: &&PathBuf| {
-            page.extension().is_some_and(|end| end == "html") && !renewed.contains(*page)
+    /// Writes the page of one row, which must have a result for each problem, in their order.
+    pub fn write(
+        &self,
+        board: &Scoreboard<'_>,
+        row: &Row<'_>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let cells = row.cells.iter().flatten().zip(&self.0);
+        let page = Page {
+            row,
+            max_total: board.max_total(),
+            parts: cells.map(|(cell, samples)| samples.part(cell)).collect(),
         };
-        let left: Vec<String> = judge_base::folder::entries(&self.0)
-            .ok()?
-            .iter()
-            .filter(is_left)
-            .map(|page| text::path(page))
-            .collect();
-        if left.is_empty() {
-            return None;
-        }
-        let pages = text::list(&left, 6);
-        Some(format!(
-            "for nobody in this class, so left as it was: {pages}"
-        ))
+        page.write_into(out)
     }
-
-    fn page_of(&self, person: &str) -> PathBuf {
-        self.0.join(format!("{person}.html"))
-    }
-
-    /// Writes a page for each person whose work was fully judged. `results` must have one result
-    /// for each person and each of `problems`, in their order.
-    ///
-    /// If a page cannot be written, the others still are, and the first error is returned.
-    pub fn write(&self, results: &[SolutionResult], problems: &[&Problem]) -> Result<()> {
-        let samples: Vec<ProblemSamples<'_>> = problems
-            .iter()
-            .map(|problem| ProblemSamples::read(problem))
-            .collect::<Result<_>>()?;
-        let board = Scoreboard::of(results);
-        let write = |row: &Row<'_>| {
-            let parts = row
-                .cells
-                .iter()
-                .flatten()
-                .zip(&samples)
-                .map(|(cell, samples)| samples.part(cell))
-                .collect();
-            let page = Page {
-                row,
-                max_total: board.max_total(),
-                parts,
-            };
-            output::write(&self.page_of(row.name), |out| page.write_into(out))
-        };
-        let mut outcome = Ok(());
-        for row in board.rows.iter().filter(|row| !row.is_incomplete()) {
-            let written = write(row);
-            outcome = outcome.and(written);
-        }
-        outcome
-    }
-}
-
-/// Returns an absolute path with the links resolved in the part of it that exists.
-fn resolve_links(path: &Path) -> Option<PathBuf> {
-    path.ancestors().find_map(|ancestor| {
-        let rest = path.strip_prefix(ancestor).ok()?;
-        Some(ancestor.canonicalize().ok()?.join(rest))
-    })
 }
 
 /// Reads as much of a sample's file as a page shows, and counts the bytes after that.

@@ -1,10 +1,10 @@
 //! `judge serve`. Each test talks only to the port that its own judge has opened.
 
-mod browser;
 mod class;
 mod fusion;
 mod judge0;
 mod operation;
+mod page;
 
 use std::fs::File;
 use std::io::{Read, Write};

@@ -69,6 +69,13 @@ impl<'a> PersonFolder<'a> {
         })
     }
 
+    /// The files that are sources in a known language.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let is_sound =
+            |file: &&PathBuf| self.is_source(file) && matches!(self.defect(file), Ok(None));
+        self.files.iter().filter(is_sound).cloned().collect()
+    }
+
     /// What the person has handed in for `problem`, which is one of `problems`. Their names are in
     /// lower case.
     pub fn submission(

@@ -6,11 +6,12 @@ mod names;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use judge_base::cache::Cache;
+use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_base::text;
-use judge_model::problem::Problem;
 use judge_model::program::{Languages, Location};
-use judge_model::report::SubmissionIssue;
+use judge_model::report::{HandIn, SubmissionIssue};
 
 use crate::error::{LoadCause, LoadError};
 use crate::shared::files::entries;
@@ -27,12 +28,36 @@ pub struct Class {
     pub warnings: Vec<String>,
 }
 
+/// A problem for which people hand in work.
+pub struct Assignment<'a> {
+    /// The name of the problem, which is the stem that its sources should have.
+    pub name: &'a str,
+    /// The folder of the problem, if it has one. It may lie among the people's, and is no person.
+    pub folder: Option<&'a Path>,
+}
+
+/// What finding a class needs, besides its path.
+pub struct Finder<'a> {
+    /// The problems. There may be none, and then only the people and their sources are found.
+    pub problems: &'a [Assignment<'a>],
+    /// The languages, which tell a source from another file.
+    pub languages: &'a Languages,
+    /// The cache, into which archives are unpacked.
+    pub cache: &'a Cache,
+    /// The token that stops the unpacking.
+    pub cancel: &'a CancelToken,
+}
+
 /// One member of a class, who has a folder in the class's folder.
 pub struct Person {
     /// The name of the person's folder.
     pub name: String,
     /// The canonical path of the person's folder.
     pub folder: PathBuf,
+    /// What a course system's download tells of the person and their work.
+    pub hand_in: HandIn,
+    /// Every source in the folder, whatever its name, by its path from there.
+    pub sources: Vec<PathBuf>,
     /// What the person has handed in for each problem, in the order of the problems.
     pub submissions: Vec<Submission>,
 }
@@ -51,7 +76,12 @@ pub enum Submission {
 impl Class {
     /// Reads a class's folder, which holds one folder for each person, and finds each one's source
     /// for each problem.
-    pub fn discover(root: &Path, problems: &[Problem], languages: &Languages) -> Result<Self> {
+    pub fn discover(root: &Path, finder: &Finder<'_>) -> Result<Self> {
+        let Finder {
+            problems,
+            languages,
+            ..
+        } = *finder;
         const LAYOUT: &str =
             "give a folder that holds a folder for each person, as in DIR/ann/maze.cpp";
         if !root.is_dir() {
@@ -91,16 +121,17 @@ impl Class {
     fn add_person(
         &mut self,
         path: &Path,
-        problems: &[Problem],
+        problems: &[Assignment<'_>],
         names: &[String],
         languages: &Languages,
     ) {
         let name = spelling(Path::new(path.file_name().unwrap_or_default()));
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if let Some(problem) = problems
-            .iter()
-            .find(|problem| problem.folder.starts_with(&real))
-        {
+        if let Some(problem) = problems.iter().find(|problem| {
+            problem
+                .folder
+                .is_some_and(|folder| folder.starts_with(&real))
+        }) {
             self.warnings.push(format!(
                 "{name} holds the problem {}, so it is not graded",
                 problem.name
@@ -117,16 +148,19 @@ impl Class {
             Err(error) => Submission::Unreadable(error.to_string()),
         });
         let submissions = submissions.collect();
+        let sources = folder.map(|folder| folder.sources()).unwrap_or_default();
         self.people.push(Person {
             name,
             folder: real,
+            hand_in: HandIn::default(),
+            sources,
             submissions,
         });
     }
 
     /// Warns of each problem for which none of several people has a source, because its name is
     /// probably wrong.
-    fn warn_of_unsolved(&mut self, problems: &[Problem]) {
+    fn warn_of_unsolved(&mut self, problems: &[Assignment<'_>]) {
         for (index, problem) in problems.iter().enumerate() {
             let has_source =
                 |person: &Person| matches!(person.submissions[index], Submission::Source(..));
@@ -157,7 +191,7 @@ impl Class {
 
 /// The problems' names in lower case. They must differ, because only the name tells which problem a
 /// file is for.
-fn distinct_names(problems: &[Problem]) -> Result<Vec<String>> {
+fn distinct_names(problems: &[Assignment<'_>]) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for problem in problems {
         let name = problem.name.to_lowercase();

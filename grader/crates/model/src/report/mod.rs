@@ -4,6 +4,7 @@
 //! That form is [frozen](crate#frozen-forms), and docs/reports.md describes it for users.
 
 mod case;
+mod change;
 mod collector;
 mod compared;
 mod evaluation;
@@ -23,10 +24,11 @@ use crate::problem::Scoring;
 use crate::verdict::Verdict;
 
 pub use case::{CaseResult, Detail, Printed, SourceLine};
+pub use change::Change;
 pub use collector::ResultCollector;
 pub use compared::ComparedPair;
 pub use evaluation::{Evaluation, EvaluationShard, Score, Split, TaskScore};
-pub use result::{GroupResult, SolutionResult, Standing, SubmissionIssue};
+pub use result::{GroupResult, HandIn, SolutionResult, Standing, SubmissionIssue};
 pub use scoreboard::{Cell, Column, Row, Scoreboard};
 pub use transcript::{Speaker, Transcript, TranscriptLine};
 
@@ -64,6 +66,9 @@ pub struct Report {
     /// What has become worse than in a baseline or an earlier revision.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub regressions: Vec<Regression>,
+    /// The marks that differ from those of the run before. Only `grade` and `report` give this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<Change>>,
     /// Whether the run was held against a baseline, so that only regressions fail it.
     #[serde(
         default,
@@ -199,6 +204,7 @@ impl Report {
             comparisons: None,
             counterexample: None,
             regressions: Vec::new(),
+            changes: None,
             tolerates_known_failures: false,
             warnings: Vec::new(),
             notes: Vec::new(),

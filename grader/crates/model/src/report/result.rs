@@ -14,6 +14,9 @@ pub struct SolutionResult {
     /// The person who handed the solution in. Only `grade` sets this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub person: Option<String>,
+    /// What a course system's download tells of the person and their work. Only `grade` sets this.
+    #[serde(default, flatten)]
+    pub hand_in: HandIn,
     /// The name of the problem.
     pub problem: String,
     /// The name of the solution.
@@ -42,6 +45,9 @@ pub struct SolutionResult {
     /// The path of its source, from the folder in which judge ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    /// The start of its source, so that a teacher can read it. Only `grade` sets this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     /// The label of the result that it is meant to get, if a problem ships it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
@@ -57,6 +63,23 @@ pub struct SolutionResult {
     /// The result of each case, in order. There are none if the solution did not compile or could
     /// not be judged.
     pub cases: Vec<CaseResult>,
+}
+
+/// What a course system's download tells of a person and their work, besides the name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HandIn {
+    /// The id that the course system gives the person.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub person_id: Option<String>,
+    /// When the work was handed in, as in `2024-09-20 22:35`. The clock is the course system's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted: Option<String>,
+    /// Whether the course system says that the work was late.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub late: bool,
+    /// How many attempts the person made, if there were several. The last one is judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempts: Option<usize>,
 }
 
 /// Why a person's work on a problem could not be judged.
@@ -188,6 +211,13 @@ impl SolutionResult {
     /// others of a report.
     pub fn identity(&self) -> (Option<&str>, &str, &str) {
         (self.person.as_deref(), &self.problem, &self.solution)
+    }
+
+    /// Returns what tells the author of this result from the others: the course system's id, or
+    /// else the name of the person or the solution. Two people may have one name.
+    pub fn author(&self) -> &str {
+        let person = self.hand_in.person_id.as_ref().or(self.person.as_ref());
+        person.unwrap_or(&self.solution)
     }
 
     /// Returns a heading that names the problem, and the person or else the solution.

@@ -28,6 +28,8 @@ pub struct Column<'a> {
 pub struct Row<'a> {
     /// The name of the person or the solution.
     pub name: &'a str,
+    /// The id that a course system gives the person.
+    pub id: Option<&'a str>,
     /// One cell for each problem, which is `None` if there is no result for it.
     pub cells: Vec<Option<Cell<'a>>>,
     /// The sum of the scores. It is not known after a judge error or an interrupt.
@@ -53,13 +55,14 @@ impl<'a> Scoreboard<'a> {
             problems: Vec::new(),
             rows: Vec::new(),
         };
-        let mut row_by_name = BTreeMap::new();
+        let mut row_by_author = BTreeMap::new();
         for (index, result) in results.iter().enumerate() {
             let column = board.column_for(result);
             let name = result.person.as_deref().unwrap_or(&result.solution);
-            let row = *row_by_name.entry(name).or_insert_with(|| {
+            let row = *row_by_author.entry(result.author()).or_insert_with(|| {
                 board.rows.push(Row {
                     name,
+                    id: result.hand_in.person_id.as_deref(),
                     cells: Vec::new(),
                     total: None,
                     rank: None,
@@ -152,6 +155,14 @@ impl Row<'_> {
             .iter()
             .flatten()
             .any(|cell| cell.result.incomplete)
+    }
+
+    /// Returns whether the course system says that some of this row's work was late.
+    pub fn is_late(&self) -> bool {
+        self.cells
+            .iter()
+            .flatten()
+            .any(|cell| cell.result.hand_in.late)
     }
 
     /// Returns the total as it is shown, or the reason why there is none.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use judge_base::error::{Error, Result};
 use judge_base::sync::lock;
+use judge_formats::class::{Assignment, Class, Finder};
 use judge_formats::own_tests::{self, OwnTests};
 use judge_formats::{LoadMode, Loader, Workspace, contest, unanswered};
 use judge_model::problem::{Problem, Settings};
@@ -24,6 +25,17 @@ pub struct LoadOptions {
 }
 
 impl Session {
+    /// Finds the people of a class, and what each of them has handed in for these problems.
+    pub fn find_class(&self, path: &Path, problems: &[Assignment<'_>]) -> Result<Class> {
+        let finder = Finder {
+            problems,
+            languages: &self.workspace.languages,
+            cache: &self.cache,
+            cancel: &self.cancel,
+        };
+        Class::discover(path, &finder)
+    }
+
     /// Returns the named problems, ready for judging. With no names, it returns every problem of
     /// the workspace.
     pub fn load(&self, names: &[String], options: &LoadOptions) -> Result<Vec<Problem>> {
