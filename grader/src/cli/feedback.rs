@@ -1,82 +1,166 @@
-//! Delivers the feedback pages of `judge grade`.
+//! Delivers the feedback pages of `judge grade`, in a folder or in an archive that Moodle takes back.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
 use judge_base::{output, text};
-use judge_formats::class::Person;
+use judge_formats::class::gradebook::Gradebook;
+use judge_formats::class::{Person, System};
 use judge_model::problem::Problem;
-use judge_model::report::{Scoreboard, SolutionResult};
+use judge_model::report::{Row, Scoreboard, SolutionResult};
+use judge_workflows::grade::Grading;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use crate::render::html::FeedbackPages;
 
-/// The folder of feedback pages, which has one page for each person.
-pub struct Feedback(PathBuf);
+/// The comment of an archive that judge wrote, and so may replace.
+const COMMENT: &str = "Feedback from judge";
+
+/// The folder or archive of feedback pages.
+pub struct Feedback {
+    path: PathBuf,
+    is_archive: bool,
+    /// The names of each person's page in it. Moodle needs a copy for each member of a team.
+    pages: BTreeMap<String, Vec<String>>,
+}
 
 impl Feedback {
-    /// Creates the folder, and checks that it can be written and is outside the `class` folder.
-    /// Call this before judging, so that no time is spent on pages that cannot be saved.
-    pub fn prepare(folder: &Path, class: &Path) -> Result<Self> {
-        let absolute = std::path::absolute(folder)
-            .map_err(|error| Error::input(error).context("--feedback"))?;
-        let class_folder = fs_err::canonicalize(class).map_err(Error::input)?;
-        if resolve_links(&absolute).is_some_and(|real| real.starts_with(&class_folder)) {
-            return Err(Error::input(format!(
-                "{} lies among the submissions, and would be graded",
-                folder.display()
-            ))
-            .help(format!(
-                "give --feedback a folder outside {}",
-                class.display()
-            )));
+    /// Checks that the pages can be written, and would not land on or among the submissions. Call this
+    /// before judging, so that no time is spent on pages that cannot be saved.
+    pub fn prepare(
+        path: &Path,
+        class: &Path,
+        grading: &Grading<'_>,
+        gradebook: Option<&Gradebook>,
+    ) -> Result<Self> {
+        let is_archive = !path.is_dir()
+            && path
+                .extension()
+                .is_some_and(|end| end.eq_ignore_ascii_case("zip"));
+        if is_archive {
+            ensure_replaceable(path)?;
+            output::prepare(path)?;
+        } else {
+            ensure_outside(path, class)?;
+            fs_err::create_dir_all(path).map_err(Error::input)?;
+            output::prepare_folder(path)?;
         }
-        fs_err::create_dir_all(folder).map_err(Error::input)?;
-        output::prepare_folder(folder)?;
-        Ok(Self(folder.to_owned()))
+        let names = |person: &Person| {
+            let mut participants = gradebook
+                .map(|it| it.participants(&person.name))
+                .unwrap_or_default();
+            if participants.is_empty() && grading.system() == Some(System::Moodle) {
+                participants.extend(
+                    person
+                        .hand_in
+                        .person_id
+                        .as_deref()
+                        .map(|id| (&*person.name, id)),
+                );
+            }
+            let names = match is_archive && !participants.is_empty() {
+                true => participants.into_iter().map(moodle_name).collect(),
+                false => vec![format!("{}.html", person.name.replace('/', "-"))],
+            };
+            (person.name.clone(), names)
+        };
+        let pages = grading.people().iter().map(names).collect();
+        Ok(Self {
+            path: path.to_owned(),
+            is_archive,
+            pages,
+        })
     }
 
-    /// Returns a warning if the folder holds pages from an earlier run that are for none of these
-    /// people.
-    pub fn leftovers(&self, people: &[Person]) -> Option<String> {
-        let renewed: BTreeSet<PathBuf> = people
-            .iter()
-            .map(|person| self.page_of(&person.name))
+    /// Returns a warning if the folder holds pages from an earlier run that are for nobody in the class.
+    pub fn leftovers(&self) -> Option<String> {
+        let renewed: BTreeSet<PathBuf> = self
+            .pages
+            .values()
+            .flatten()
+            .map(|name| self.path.join(name))
             .collect();
         let is_left = |page: &&PathBuf| {
             page.extension().is_some_and(|end| end == "html") && !renewed.contains(*page)
         };
-        let left: Vec<String> = judge_base::folder::entries(&self.0)
+        let left: Vec<String> = judge_base::folder::entries(&self.path)
             .ok()?
             .iter()
             .filter(is_left)
             .map(|page| text::path(page))
             .collect();
-        if left.is_empty() {
-            return None;
-        }
         let pages = text::list(&left, 6);
-        Some(format!(
-            "for nobody in this class, so left as it was: {pages}"
-        ))
+        (!left.is_empty()).then(|| format!("for nobody in this class, so left as it was: {pages}"))
     }
 
-    fn page_of(&self, person: &str) -> PathBuf {
-        self.0.join(format!("{person}.html"))
-    }
-
-    /// Writes a page for each person whose work was fully judged. If a page cannot be written, the
-    /// others still are, and the first error is returned.
+    /// Writes a page for each person whose work was fully judged. If a page cannot be written to the
+    /// folder, the others still are, and the first error is returned.
     pub fn write(&self, results: &[SolutionResult], problems: &[&Problem]) -> Result<()> {
         let pages = FeedbackPages::new(problems)?;
         let board = Scoreboard::of(results);
-        let mut outcome = Ok(());
-        for row in board.rows.iter().filter(|row| !row.is_incomplete()) {
-            let page = self.page_of(row.name);
-            outcome = outcome.and(output::write(&page, |out| pages.write(&board, row, out)));
+        let finished = board.rows.iter().filter(|row| !row.is_incomplete());
+        let named =
+            finished.flat_map(|row| self.pages[row.name].iter().map(move |name| (name, row)));
+        let draw = |row: &Row<'_>, out: &mut dyn Write| pages.write(&board, row, out);
+        if !self.is_archive {
+            let written =
+                named.map(|(name, row)| output::write(&self.path.join(name), |out| draw(row, out)));
+            return Vec::from_iter(written).into_iter().collect();
         }
-        outcome
+        output::write(&self.path, |out| {
+            let mut archive = ZipWriter::new(io::Cursor::new(Vec::new()));
+            archive.set_comment(COMMENT)?;
+            for (name, row) in named {
+                archive.start_file(name, SimpleFileOptions::default())?;
+                draw(row, &mut archive)?;
+            }
+            out.write_all(archive.finish()?.get_ref())
+        })
     }
+}
+
+/// Returns the name under which Moodle takes a participant's page. It splits the folder's name at each
+/// `_`, and before version 4.1 it needs the last one.
+fn moodle_name((name, id): (&str, &str)) -> String {
+    let name = name.replace(['_', '/', '\\'], " ");
+    format!(
+        "{}_{id}_assignsubmission_file_/feedback.html",
+        name.trim_start_matches(['.', '~'])
+    )
+}
+
+/// Fails if a path holds another archive than one of feedback, such as the download itself.
+fn ensure_replaceable(path: &Path) -> Result<()> {
+    let archive = std::fs::File::open(path)
+        .ok()
+        .and_then(|file| ZipArchive::new(file).ok());
+    if output::has_content(path) && archive.is_none_or(|it| it.comment() != COMMENT.as_bytes()) {
+        let message = format!(
+            "--feedback would overwrite {}, which judge did not write",
+            path.display()
+        );
+        return Err(Error::input(message).help("give --feedback another name"));
+    }
+    Ok(())
+}
+
+/// Fails if a folder lies inside that of the class, where the next run would take it for a person's.
+fn ensure_outside(folder: &Path, class: &Path) -> Result<()> {
+    let absolute =
+        std::path::absolute(folder).map_err(|error| Error::input(error).context("--feedback"))?;
+    let class_folder = fs_err::canonicalize(class).map_err(Error::input)?;
+    if resolve_links(&absolute).is_some_and(|real| real.starts_with(&class_folder)) {
+        let message = format!(
+            "{} lies among the submissions, and would be graded",
+            folder.display()
+        );
+        let help = format!("give --feedback a folder outside {}", class.display());
+        return Err(Error::input(message).help(help));
+    }
+    Ok(())
 }
 
 /// Returns an absolute path with the links resolved in the part of it that exists.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use judge_base::error::Result;
+use judge_base::output;
 use judge_workflows::grade::{GradeOptions, Grading};
 
 use super::feedback::Feedback;
@@ -19,18 +20,27 @@ Examples:
   judge grade class/ --csv marks.csv             every problem of the workspace
   judge grade class/ tests/sum --html all.html   class/ann/sum.c and the like
   judge grade class/ maze --feedback pages/      a page to give to each person
+  judge grade lab.zip tests/sum --gradebook sheet.csv --csv sheet.csv
 
 Finished work is kept: run it again to resume, or to judge what has changed.")]
 pub struct Grade {
-    /// Holds PERSON/PROBLEM.EXT or PERSON/PROBLEM/PROBLEM.EXT
+    /// A download from Moodle, Canvas, Blackboard, Brightspace, Gradescope or GitHub Classroom, or a
+    /// folder that holds PERSON/PROBLEM.EXT; it may be zipped
     #[arg(value_name = "DIR")]
     class: PathBuf,
     /// A problem of the workspace, or a path [default: every problem]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<String>,
-    /// Write a page for each person here, with sample cases in full and nothing from secret ones
+    /// Write a page for each person here, with sample cases in full and nothing from secret ones;
+    /// NAME.zip gives an archive, which Moodle takes back
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
+    /// Moodle's grading worksheet or Canvas's gradebook, which --csv then writes with the marks filled in
+    #[arg(long, value_name = "FILE")]
+    gradebook: Option<PathBuf>,
+    /// The column of the gradebook that takes the marks, if there could be several
+    #[arg(long, value_name = "TITLE", requires = "gradebook")]
+    column: Option<String>,
     /// Measure everything afresh
     #[arg(long)]
     no_cache: bool,
@@ -49,6 +59,8 @@ pub struct Grade {
 impl Grade {
     pub fn execute(&self) -> Result<Status> {
         self.outputs.prepare()?;
+        let mut outputs = self.outputs.clone();
+        let filled = self.gradebook.as_ref().and_then(|_| outputs.take_csv());
         let (mut session, screen) = session::open(&self.execution)?;
         session.set_remote(self.cluster.join(&self.execution)?);
         let options = GradeOptions {
@@ -58,21 +70,42 @@ impl Grade {
             fail_fast: self.selection.fail_fast,
             load: self.judging.load_options(&self.selection.cases),
         };
-        let grading = Grading::load(&mut session, &options)?;
+        let mut grading = Grading::load(&mut session, &options)?;
+        let mut gradebook = match &self.gradebook {
+            Some(path) => Some(grading.read_gradebook(path, self.column.as_deref())?),
+            None => None,
+        };
         let feedback = match &self.feedback {
-            Some(folder) => Some(Feedback::prepare(folder, &self.class)?),
+            Some(path) => Some(Feedback::prepare(
+                path,
+                &self.class,
+                &grading,
+                gradebook.as_ref(),
+            )?),
             None => None,
         };
         let mut report = grading.grade(&session)?;
-        if let Some(feedback) = &feedback {
-            report.warnings.extend(feedback.leftovers(grading.people()));
+        if let Some(gradebook) = &mut gradebook {
+            gradebook.fill(&mut report);
+            if filled.is_none() {
+                report
+                    .warnings
+                    .push("the gradebook is not saved: name a file for it with --csv".into());
+            }
         }
+        report
+            .warnings
+            .extend(feedback.iter().flat_map(Feedback::leftovers));
         screen.end_progress();
-        let write_feedback = || match feedback {
-            Some(feedback) => feedback.write(&report.results, &grading.problems()),
-            None => Ok(()),
+        let write_the_rest = || {
+            // The gradebook loses nothing after an interrupt, because it gets only settled marks.
+            let saved = match (&gradebook, &filled) {
+                (Some(gradebook), Some(path)) => output::write(path, |out| gradebook.write(out)),
+                _ => Ok(()),
+            };
+            let delivered = feedback.map(|it| it.write(&report.results, &grading.problems()));
+            saved.and(delivered.unwrap_or(Ok(())))
         };
-        self.outputs
-            .deliver_with(&report, &|_, _| Vec::new(), write_feedback)
+        outputs.deliver_with(&report, &|_, _| Vec::new(), write_the_rest)
     }
 }

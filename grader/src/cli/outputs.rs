@@ -135,6 +135,12 @@ impl Outputs {
         }
     }
 
+    /// Takes over `--csv`, for a command that writes that file itself, and returns its path.
+    pub fn take_csv(&mut self) -> Option<PathBuf> {
+        self.further = self.csv.take();
+        self.further.clone()
+    }
+
     /// Returns whether a report goes to standard output.
     pub fn takes_stdout(&self) -> bool {
         self.paths().any(output::is_stdout)

@@ -27,9 +27,16 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     } else {
         "solution"
     };
-    sheet.write_record(header(&board, who))?;
+    let is_download = board.rows.iter().any(|row| row.id.is_some());
+    let further = if is_download { 3 } else { 0 };
+    let titles = ["id", "submitted", "late"].map(String::from).into_iter();
+    sheet.write_record(header(&board, who).into_iter().chain(titles.take(further)))?;
     for row in &board.rows {
-        sheet.write_record(record(row))?;
+        sheet.write_record(
+            record(row)
+                .into_iter()
+                .chain(hand_in(row).into_iter().take(further)),
+        )?;
     }
     sheet.flush()
 }
@@ -62,6 +69,22 @@ fn record(row: &Row<'_>) -> Vec<String> {
     fields.push(row.rank.map(|rank| rank.to_string()).unwrap_or_default());
     fields.extend(verdicts);
     fields
+}
+
+/// Returns what a course system's download tells of a row: the id, the time and whether it was late.
+fn hand_in(row: &Row<'_>) -> [String; 3] {
+    let times = row
+        .cells
+        .iter()
+        .flatten()
+        .filter_map(|it| it.result.hand_in.submitted.as_deref());
+    let late = if row.is_late() { "late" } else { "" };
+    [
+        row.id.unwrap_or_default(),
+        times.max().unwrap_or_default(),
+        late,
+    ]
+    .map(as_text)
 }
 
 /// Makes a name stay text in a spreadsheet. An apostrophe is put before a name that would be run as

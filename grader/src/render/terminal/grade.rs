@@ -3,7 +3,7 @@
 
 use judge_base::text;
 use judge_base::units::short;
-use judge_model::report::{Cell, Report, Scoreboard, SubmissionIssue};
+use judge_model::report::{Cell, Change, HandIn, Report, Scoreboard, SubmissionIssue};
 use judge_model::verdict::Verdict;
 
 use super::results::headline;
@@ -23,11 +23,53 @@ pub fn draw(report: &Report) -> Vec<String> {
     let mut lines = vec![headline(report, title)];
     lines.extend(table(&board).lines(" "));
     lines.push(String::new());
+    lines.extend(hand_ins(&board));
     lines.extend(submission_issues(&board));
     lines.extend(wrong_files(&board));
     lines.extend(judge_errors(&board));
+    lines.extend(
+        report
+            .changes
+            .iter()
+            .flat_map(|changes| changed_marks(changes)),
+    );
     lines.push(summary(&board));
     lines
+}
+
+/// Names the people whose work was late, and those who made several attempts.
+fn hand_ins(board: &Scoreboard<'_>) -> Vec<String> {
+    let named = |is_so: fn(&HandIn) -> bool, most| {
+        let rows = board.rows.iter();
+        let rows = rows.filter(|row| {
+            row.cells
+                .iter()
+                .flatten()
+                .any(|it| is_so(&it.result.hand_in))
+        });
+        let names: Vec<&str> = rows.map(|row| row.name).collect();
+        (!names.is_empty()).then(|| text::list(&names, most))
+    };
+    let late =
+        named(|hand_in| hand_in.late, usize::MAX).map(|names| labelled(DOUBTFUL, "late:", names));
+    let again = named(|hand_in| hand_in.attempts.is_some(), MAX_NAMED)
+        .map(|names| labelled(DIM, "attempts:", format!("the last one counts for {names}")));
+    late.into_iter().chain(again).collect()
+}
+
+/// Lists the marks that differ from those of the run before.
+fn changed_marks(changes: &[Change]) -> Vec<String> {
+    if changes.is_empty() {
+        return vec![labelled(
+            DIM,
+            "same marks:",
+            "every mark is as it was before",
+        )];
+    }
+    changes
+        .iter()
+        .map(|change| labelled(BOLD, "changed:", change))
+        .collect()
 }
 
 /// Lists the work that could not be judged. All missing work shares one line.

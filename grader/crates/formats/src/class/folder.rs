@@ -3,34 +3,38 @@
 //! Nothing in the folder is trusted: no link out of it is followed, and only regular files are
 //! opened.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
-use judge_base::litter::is_litter;
+use judge_base::litter::{is_build_product, is_litter};
 use judge_base::text;
 use judge_model::program::{ELF, Languages, Location, Precedence};
-use judge_model::report::SubmissionIssue;
+use judge_model::report::{HandIn, SubmissionIssue};
 
-use super::{MAX_NAMED, Submission, names, spelling};
-use crate::shared::files::walk_error;
+use super::download::staging::is_any_archive;
+use super::{MAX_NAMED, Person, Submission, names, spelling};
+use crate::shared::files::{entries, walk_error};
 
-/// How many levels down misplaced files are looked for.
-const MAX_DEPTH: usize = 5;
+/// How many levels down files are looked for. A zipped Java project needs about ten.
+const MAX_DEPTH: usize = 12;
 
 /// The files in one person's folder.
 pub struct PersonFolder<'a> {
     person: &'a str,
-    path: &'a Path,
+    pub(super) path: &'a Path,
     /// The canonical path of the folder. The person's sources can import nothing from outside it.
     import_root: PathBuf,
-    languages: &'a Languages,
+    pub(super) languages: &'a Languages,
     /// Everything in the folder that is not itself a folder, by its path from there. The shallowest
     /// come first.
-    files: Vec<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
     /// The folders that could not be listed, each with the reason.
     unreadable_folders: Vec<(PathBuf, String)>,
+    /// The archives that could not be opened, each with the reason.
+    pub(super) closed_archives: BTreeMap<PathBuf, String>,
 }
 
 impl<'a> PersonFolder<'a> {
@@ -46,7 +50,21 @@ impl<'a> PersonFolder<'a> {
             .max_depth(MAX_DEPTH)
             .sort_by_file_name()
             .into_iter();
-        for entry in walk.filter_entry(|entry| !is_litter(entry.file_name())) {
+        // A person may have run CMake or made an environment in the folder of their own sources.
+        let has_source = |folder: &Path| {
+            entries(folder)
+                .iter()
+                .flatten()
+                .any(|it| languages.of_file(it).is_some())
+        };
+        let is_installed = |entry: &walkdir::DirEntry| {
+            entry.file_type().is_dir()
+                && is_build_product(entry.path())
+                && !has_source(entry.path())
+        };
+        for entry in
+            walk.filter_entry(|entry| !is_litter(entry.file_name()) && !is_installed(entry))
+        {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) => files.push(inside(entry.path())),
@@ -66,7 +84,20 @@ impl<'a> PersonFolder<'a> {
             languages,
             files,
             unreadable_folders,
+            closed_archives: BTreeMap::new(),
         })
+    }
+
+    /// Returns the person of this folder, who has handed in these.
+    pub fn person(&self, submissions: Vec<Submission>) -> Person {
+        Person {
+            name: self.person.to_owned(),
+            folder: self.import_root.clone(),
+            hand_in: HandIn::default(),
+            sources: self.sources(),
+            submissions,
+            projects: Vec::new(),
+        }
     }
 
     /// The files that are sources in a known language.
@@ -121,48 +152,62 @@ impl<'a> PersonFolder<'a> {
         let precedence = |file: &Path| self.languages.precedence_of(file);
         let highest = written.iter().copied().filter_map(precedence).max();
         near.extend(written.extract_if(.., |file| precedence(file) < highest));
-        let Some((&chosen, copies)) = written.split_first() else {
+        if written.is_empty() {
             return Ok(self.nothing_to_judge(problem, problems, &blank, &near));
-        };
-        let name = self.show(chosen);
-        if !copies.is_empty() {
-            let digest = |file: &&Path| {
-                Digest::of_reader(text::cleaned(fs_err::File::open(self.path.join(file))?))
-            };
-            let digests: Vec<Digest> = written.iter().map(digest).collect::<Result<_>>()?;
-            if digests.iter().any(|digest| *digest != digests[0]) {
-                let message = format!(
-                    "{} differ, and only one may be handed in",
-                    self.list(&written)
-                );
-                return Ok(Submission::Unusable(SubmissionIssue::Duplicate, message));
-            }
-            warnings.push(format!(
-                "duplicate: {} are the same, so {name} is judged",
-                self.list(&written)
-            ));
         }
+        let submission = self.one_of(&written, warnings)?;
         // Another version under a name such as `maze (1).cpp` may be the one that was meant.
         near.retain(|file| self.may_be_misnamed(file) && names::is_version(file, problem));
         let passed_over = [blank, near].concat();
-        if !passed_over.is_empty() {
+        if let Submission::Source(name, _) = &submission
+            && !passed_over.is_empty()
+        {
             warnings.push(format!(
                 "{name} is judged, and not {}",
                 self.list(&passed_over)
             ));
         }
-        Ok(Submission::Source(
-            name,
-            Location {
-                import_root: Some(self.import_root.clone()),
-                ..Location::at(&self.path.join(chosen))
-            },
-        ))
+        Ok(submission)
+    }
+
+    /// Returns the first of these sources, if the others are copies of it. There must be one.
+    pub(super) fn one_of(
+        &self,
+        sources: &[&Path],
+        warnings: &mut Vec<String>,
+    ) -> Result<Submission> {
+        let name = self.show(sources[0]);
+        if sources.len() > 1 {
+            let digest = |file: &Path| {
+                Digest::of_reader(text::cleaned(fs_err::File::open(self.path.join(file))?))
+            };
+            let first = digest(sources[0])?;
+            let listed = self.list(sources);
+            for copy in &sources[1..] {
+                if digest(copy)? != first {
+                    let message = format!("{listed} differ, and only one may be handed in");
+                    return Ok(Submission::Unusable(SubmissionIssue::Duplicate, message));
+                }
+            }
+            warnings.push(format!(
+                "duplicate: {listed} are the same, so {name} is judged"
+            ));
+        }
+        let location = Location {
+            import_root: Some(self.import_root.clone()),
+            ..Location::at(&self.path.join(sources[0]))
+        };
+        Ok(Submission::Source(name, location))
+    }
+
+    /// Returns whether there is an archive among the files.
+    pub fn has_archive(&self) -> bool {
+        self.files.iter().any(|file| is_any_archive(file))
     }
 
     /// Explains why there is no source. `blank` has the files with the right name and no code, and
     /// `near` has those with nearly the right name.
-    fn nothing_to_judge(
+    pub(super) fn nothing_to_judge(
         &self,
         problem: &str,
         problems: &[String],
@@ -214,7 +259,7 @@ impl<'a> PersonFolder<'a> {
     }
 
     /// Whether a file could be a solution under the wrong name. A script such as `run.sh` is not.
-    fn may_be_misnamed(&self, file: &Path) -> bool {
+    pub(super) fn may_be_misnamed(&self, file: &Path) -> bool {
         self.languages.precedence_of(file) > Some(Precedence::Last)
     }
 
@@ -241,18 +286,20 @@ impl<'a> PersonFolder<'a> {
     }
 
     /// A file's path from the class's folder, as messages show it.
-    fn show(&self, file: &Path) -> String {
+    pub(super) fn show(&self, file: &Path) -> String {
         format!("{}/{}", self.person, spelling(file))
     }
 
     /// Lists files for a message, each with the reason why it cannot be a source, if there is one.
-    fn list(&self, files: &[&Path]) -> String {
+    pub(super) fn list(&self, files: &[&Path]) -> String {
         let mut descriptions = Vec::new();
         for (index, file) in files.iter().enumerate() {
             let name = self.show(file);
             // The later files are only counted, so they need not be opened.
             descriptions.push(if index >= MAX_NAMED {
                 name
+            } else if let Some(reason) = self.closed_archives.get(*file) {
+                format!("{name} (not opened: {reason})")
             } else if let Ok(Some(defect)) = self.defect(file) {
                 format!("{name} ({defect})")
             } else if !self.is_source(file) {
@@ -266,7 +313,7 @@ impl<'a> PersonFolder<'a> {
 }
 
 /// Whether a file holds nothing but white space.
-fn is_blank(file: &Path) -> Result<bool> {
+pub(super) fn is_blank(file: &Path) -> Result<bool> {
     let mut reader = BufReader::new(text::cleaned(fs_err::File::open(file)?));
     loop {
         let chunk = reader.fill_buf()?;

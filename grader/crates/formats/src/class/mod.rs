@@ -1,31 +1,41 @@
-//! Finds who is in a class's folder, and what each of them handed in for each problem.
+//! Finds who is in a class, and what each of them handed in for each problem.
+//!
+//! A class is a folder for each person, or the download of a course system. Either may be zipped.
+//! [`gradebook`] fills the marks into a course system's own spreadsheet.
 
+mod any_name;
+mod download;
 mod folder;
+pub mod gradebook;
 mod names;
+mod search;
+mod sheet;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use judge_base::cache::Cache;
+use judge_base::cache::{Cache, Draft};
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_base::text;
 use judge_model::program::{Languages, Location};
 use judge_model::report::{HandIn, SubmissionIssue};
 
-use crate::error::{LoadCause, LoadError};
-use crate::shared::files::entries;
-use folder::PersonFolder;
+pub use download::System;
 
 /// The most files or people that one message names.
 const MAX_NAMED: usize = 6;
 
 /// The people in a class's folder, with what they have handed in.
 pub struct Class {
-    /// The people, in the natural order of their folders' names.
+    /// The people, in the natural order of their names, which all differ.
     pub people: Vec<Person>,
     /// What the teacher should know about the folder, such as files that are not graded.
     pub warnings: Vec<String>,
+    /// The course system whose download this is.
+    pub system: Option<System>,
+    /// The folder that holds what was unpacked or rearranged, for as long as this value lives.
+    _copies: Option<Draft>,
 }
 
 /// A problem for which people hand in work.
@@ -48,9 +58,9 @@ pub struct Finder<'a> {
     pub cancel: &'a CancelToken,
 }
 
-/// One member of a class, who has a folder in the class's folder.
+/// One member of a class.
 pub struct Person {
-    /// The name of the person's folder.
+    /// The name that the course system gives the person, or else that of the person's folder.
     pub name: String,
     /// The canonical path of the person's folder.
     pub folder: PathBuf,
@@ -60,6 +70,8 @@ pub struct Person {
     pub sources: Vec<PathBuf>,
     /// What the person has handed in for each problem, in the order of the problems.
     pub submissions: Vec<Submission>,
+    /// The chosen sources that are built together with the others of their folder.
+    projects: Vec<PathBuf>,
 }
 
 /// What one person has handed in for one problem.
@@ -74,88 +86,32 @@ pub enum Submission {
 }
 
 impl Class {
-    /// Reads a class's folder, which holds one folder for each person, and finds each one's source
-    /// for each problem.
-    pub fn discover(root: &Path, finder: &Finder<'_>) -> Result<Self> {
-        let Finder {
-            problems,
-            languages,
-            ..
-        } = *finder;
-        const LAYOUT: &str =
-            "give a folder that holds a folder for each person, as in DIR/ann/maze.cpp";
-        if !root.is_dir() {
-            let message = format!("there is no folder {}", text::path(root));
-            return Err(LoadError::new(LoadCause::Missing, root, message)
-                .help(LAYOUT)
-                .into());
-        }
-        let names = distinct_names(problems)?;
-        let mut class = Self {
-            people: Vec::new(),
-            warnings: Vec::new(),
-        };
-        let (folders, loose): (Vec<_>, Vec<_>) =
-            entries(root)?.into_iter().partition(|path| path.is_dir());
-        for folder in &folders {
-            class.add_person(folder, problems, &names, languages);
-        }
-        if class.people.is_empty() {
-            let error = LoadError::about(LoadCause::Missing, root, "holds no person's folder");
-            return Err(error.help(LAYOUT).into());
-        }
-        class.warn_of_unsolved(problems);
+    /// Reads a class's folder or archive, and finds each person's source for each problem.
+    pub fn discover(path: &Path, finder: &Finder<'_>) -> Result<Self> {
+        let mut class = search::find(path, finder)?;
+        class.tell_namesakes_apart();
+        class.warn_of_unsolved(finder.problems);
         class.warn_of_similar_names();
-        if !loose.is_empty() {
-            let loose: Vec<String> = loose.iter().map(|path| text::path(path)).collect();
-            let listed = text::list(&loose, MAX_NAMED);
-            class
-                .warnings
-                .push(format!("in no person's folder, so not graded: {listed}"));
-        }
         Ok(class)
     }
 
-    /// Adds the person of a folder, unless the folder holds a problem. `names` are the problems'
-    /// names in lower case.
-    fn add_person(
-        &mut self,
-        path: &Path,
-        problems: &[Assignment<'_>],
-        names: &[String],
-        languages: &Languages,
-    ) {
-        let name = spelling(Path::new(path.file_name().unwrap_or_default()));
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if let Some(problem) = problems.iter().find(|problem| {
-            problem
-                .folder
-                .is_some_and(|folder| folder.starts_with(&real))
-        }) {
-            self.warnings.push(format!(
-                "{name} holds the problem {}, so it is not graded",
-                problem.name
-            ));
-            return;
+    /// Adds the id to each name that several people have, and sorts the people by name.
+    pub fn tell_namesakes_apart(&mut self) {
+        let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+        for person in &self.people {
+            *uses.entry(person.name.clone()).or_default() += 1;
         }
-        if path.is_symlink() {
-            self.warnings
-                .push(format!("{name} is a link to {}", text::path(&real)));
+        for person in self
+            .people
+            .iter_mut()
+            .filter(|person| uses[&person.name] > 1)
+        {
+            if let Some(id) = &person.hand_in.person_id {
+                person.rename(format!("{} ({id})", person.name));
+            }
         }
-        let folder = PersonFolder::read(&name, path, languages);
-        let submissions = names.iter().map(|problem| match &folder {
-            Ok(folder) => folder.submission(problem, names, &mut self.warnings),
-            Err(error) => Submission::Unreadable(error.to_string()),
-        });
-        let submissions = submissions.collect();
-        let sources = folder.map(|folder| folder.sources()).unwrap_or_default();
-        self.people.push(Person {
-            name,
-            folder: real,
-            hand_in: HandIn::default(),
-            sources,
-            submissions,
-        });
+        self.people
+            .sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
     }
 
     /// Warns of each problem for which none of several people has a source, because its name is
@@ -164,7 +120,8 @@ impl Class {
         for (index, problem) in problems.iter().enumerate() {
             let has_source =
                 |person: &Person| matches!(person.submissions[index], Submission::Source(..));
-            if self.people.len() > 1 && !self.people.iter().any(has_source) {
+            let takes_any_name = self.system.is_some() && problems.len() == 1;
+            if self.people.len() > 1 && !takes_any_name && !self.people.iter().any(has_source) {
                 self.warnings.push(format!(
                     "nobody has handed in {}.EXT; a problem is named by its folder, \
                      so rename that if the files are called otherwise",
@@ -177,7 +134,11 @@ impl Class {
     /// Warns of the people whose names differ only in letter case, because they may be one person.
     fn warn_of_similar_names(&mut self) {
         let mut spellings: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        for Person { name, .. } in &self.people {
+        let without_id = self
+            .people
+            .iter()
+            .filter(|it| it.hand_in.person_id.is_none());
+        for Person { name, .. } in without_id {
             spellings.entry(name.to_lowercase()).or_default().push(name);
         }
         for names in spellings.values().filter(|names| names.len() > 1) {
@@ -186,6 +147,35 @@ impl Class {
                 text::list(names, MAX_NAMED)
             ));
         }
+    }
+}
+
+impl Person {
+    /// Returns the program to build for one of the person's chosen sources.
+    pub fn program(&self, source: &Location) -> Location {
+        match source.path.parent() {
+            Some(folder) if self.projects.contains(&source.path) => Location {
+                path: folder.to_owned(),
+                entry: source
+                    .path
+                    .file_name()
+                    .map(|name| name.to_string_lossy().into_owned()),
+                ..source.clone()
+            },
+            _ => source.clone(),
+        }
+    }
+
+    /// Gives the person another name, also in the names of their sources.
+    pub fn rename(&mut self, name: String) {
+        for submission in &mut self.submissions {
+            if let Submission::Source(shown, _) = submission
+                && let Some(file) = shown.strip_prefix(&self.name)
+            {
+                *shown = format!("{name}{file}");
+            }
+        }
+        self.name = name;
     }
 }
 

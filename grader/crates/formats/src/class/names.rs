@@ -14,7 +14,8 @@ pub fn lower(name: impl AsRef<Path>) -> String {
     name.as_ref().to_string_lossy().to_lowercase()
 }
 
-fn stem(file: &Path) -> String {
+/// The name of a file without its extension, in lower case.
+pub fn stem(file: &Path) -> String {
     lower(file.file_stem().unwrap_or_default())
 }
 
@@ -25,6 +26,25 @@ pub fn is_exact(file: &Path, problem: &str) -> bool {
             .parent()
             .map(lower)
             .is_some_and(|folder| folder.is_empty() || folder == problem)
+}
+
+/// Whether a file lies below a folder that is named after the problem, or in such an archive.
+pub fn lies_in(file: &Path, problem: &str) -> bool {
+    let mut folders = file.parent().into_iter().flatten().map(lower);
+    folders.any(|folder| folder.strip_suffix(".zip").unwrap_or(&folder) == problem)
+}
+
+/// Whether a source is named or placed as the tests of another source are.
+pub fn is_unit_test(file: &Path) -> bool {
+    let spelled = file.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = stem(file);
+    ["test", "tests"]
+        .iter()
+        .any(|word| stem == *word || lies_in(file, word))
+        || stem.starts_with("test_")
+        || ["_test", ".test", "Test", "Tests"]
+            .iter()
+            .any(|end| spelled.ends_with(end))
 }
 
 /// Whether the problem's name is a word in the file's name, as in `maze (1).cpp` and

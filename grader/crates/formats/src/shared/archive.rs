@@ -19,13 +19,43 @@ use crate::error::{LoadCause, LoadError};
 
 /// The word with which the name of an unpacked archive's cache entry starts.
 const CACHE_KIND: &str = "archive";
-const MAX_ENTRIES: usize = 100_000;
-const MAX_BYTES: u64 = 8 << 30;
 const MAX_DEPTH: usize = 40;
 const MAX_LINK_BYTES: u64 = 4096;
 /// The folder of the cache entry that holds the files, so that nothing else of the cache is ever
 /// beside a package.
 const FOLDER: &str = "files";
+
+/// The folders of installed libraries, which people zip along with their own work.
+const INSTALLED: [&str; 2] = ["node_modules", "site-packages"];
+
+/// What an archive may unpack to.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// The most files and folders.
+    pub files: usize,
+    /// The most bytes in all of them.
+    pub bytes: u64,
+    /// Whether it holds people's work, and not a package. Its links, its litter and its installed
+    /// libraries are then left out, and do not count.
+    pub is_strangers: bool,
+}
+
+impl Limits {
+    /// The limits of a package.
+    pub const PACKAGE: Self = Self {
+        files: 100_000,
+        bytes: 8 << 30,
+        is_strangers: false,
+    };
+
+    /// Returns whether the entry with this name is left out.
+    fn skips(&self, name: &str) -> bool {
+        let is_unwanted = |part: &str| {
+            !matches!(part, "" | "." | "..") && (is_litter(part) || INSTALLED.contains(&part))
+        };
+        self.is_strangers && name.split(['/', '\\']).any(is_unwanted)
+    }
+}
 
 type Archive = ZipArchive<BufReader<File>>;
 
@@ -81,7 +111,7 @@ pub fn is_unpacked(path: &Path, cache: &Cache) -> bool {
 pub fn unpack(path: &Path, cache: &Cache, cancel: &CancelToken) -> Result<(Entry, PathBuf)> {
     let digest = Digest::of_file(path)
         .map_err(|error| LoadError::new(LoadCause::Unreadable, path, error))?;
-    let fill = |entry: &Path| extract(path, &entry.join(FOLDER), cancel);
+    let fill = |entry: &Path| extract(path, &entry.join(FOLDER), &mut { Limits::PACKAGE }, cancel);
     let entry = match cache.find_or_make(CACHE_KIND, &digest, fill) {
         Ok(entry) => entry,
         Err(error) if error.cause::<LoadError>().is_some() => return Err(error),
@@ -101,10 +131,16 @@ struct Link {
     target: String,
 }
 
-/// Writes the files of the archive at `source` into the new folder `root`.
-fn extract(source: &Path, root: &Path, cancel: &CancelToken) -> Result<()> {
+/// Writes the files of the archive at `source` into the new folder `root`. What it writes is taken
+/// from `limits`, so that several archives can share them.
+pub fn extract(
+    source: &Path,
+    root: &Path,
+    limits: &mut Limits,
+    cancel: &CancelToken,
+) -> Result<()> {
     let mut archive = open(source)?;
-    check_size(source, &mut archive)?;
+    take_size(source, &mut archive, limits)?;
     fs_err::create_dir(root).map_err(Error::storage)?;
     let mut links = Vec::new();
     for index in 0..archive.len() {
@@ -116,6 +152,9 @@ fn extract(source: &Path, root: &Path, cancel: &CancelToken) -> Result<()> {
             .name()
             .map_err(|error| damaged(source, error))?
             .replace('\\', "/");
+        if limits.skips(&name) || (limits.is_strangers && file.is_symlink()) {
+            continue;
+        }
         check_name(source, &name)?;
         let path = root.join(&name);
         let written = if name.ends_with('/') {
@@ -142,30 +181,30 @@ fn extract(source: &Path, root: &Path, cancel: &CancelToken) -> Result<()> {
     make_links(source, root, &links)
 }
 
-/// Refuses an archive with too many files, or whose files declare too large a size.
-fn check_size(source: &Path, archive: &mut Archive) -> Result<(), LoadError> {
+/// Takes the number and the declared size of an archive's files from `limits`, or refuses it.
+fn take_size(source: &Path, archive: &mut Archive, limits: &mut Limits) -> Result<(), LoadError> {
     let too_large = |message: String| {
         LoadError::in_file(LoadCause::TooLarge, source, message)
             .help("unpack it yourself, and name the folder")
     };
-    if archive.len() > MAX_ENTRIES {
-        return Err(too_large(format!(
-            "an archive may hold at most {MAX_ENTRIES} files"
-        )));
-    }
-    let mut total = 0;
+    let mut left = *limits;
     for index in 0..archive.len() {
         let file = archive
             .by_index_data(index)
             .map_err(|error| damaged(source, error))?;
-        total += u128::from(file.size());
+        if file.name().is_ok_and(|name| limits.skips(&name)) {
+            continue;
+        }
+        let Limits { files, bytes, .. } = *limits;
+        left.files = left
+            .files
+            .checked_sub(1)
+            .ok_or_else(|| too_large(format!("an archive may hold at most {files} files")))?;
+        left.bytes = left.bytes.checked_sub(file.size()).ok_or_else(|| {
+            too_large(format!("an archive may unpack to at most {}", Size(bytes)))
+        })?;
     }
-    if total > u128::from(MAX_BYTES) {
-        return Err(too_large(format!(
-            "an archive may unpack to at most {}",
-            Size(MAX_BYTES)
-        )));
-    }
+    *limits = left;
     Ok(())
 }
 

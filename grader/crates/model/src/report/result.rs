@@ -1,7 +1,7 @@
 //! The result of one solution on one problem.
 
 use judge_base::text;
-use judge_base::units::finite;
+use judge_base::units::{finite, short};
 use serde::{Deserialize, Serialize};
 
 use super::CaseResult;
@@ -275,6 +275,11 @@ impl SolutionResult {
         } else {
             text::points(self.score, self.max_score)
         }
+    }
+
+    /// Returns the score as it counts in a total, or `None` while the result is undecided.
+    pub fn mark(&self) -> Option<f64> {
+        (!self.is_undecided()).then(|| short(self.score, 2))
     }
 
     /// Returns the sum of the CPU times of all cases, in milliseconds.

@@ -7,12 +7,14 @@ use judge_base::error::{Error, Result};
 use judge_base::text;
 use judge_model::problem::{Case, Problem};
 use judge_model::report::{
-    CaseResult, Command, Outline, Report, ResultCollector, Shard, SolutionResult, SubmissionIssue,
+    CaseResult, Command, Outline, Report, ResultCollector, Scoreboard, Shard, SolutionResult,
+    SubmissionIssue,
 };
 use judge_model::verdict::Verdict;
 
 use super::shard::Share;
 use super::{evaluations, warnings};
+use crate::grade::changes;
 
 /// Joins reports, each of which comes with the name of its file. If they are shards, they must be
 /// all the shards of one run.
@@ -35,6 +37,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     if let Some(shard) = &merged.shard {
         seen.insert(shard.index, first_name.clone());
     }
+    let first_marks = (reports.len() > 0).then(|| changes::marks_of(&merged.results));
     for (name, report) in reports {
         if matches!(report.command, Command::Compare | Command::Board) {
             let message = format!(
@@ -72,6 +75,13 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     }
     if merged.command == Command::Grade {
         drop_superseded(&mut merged);
+        if let Some(before) = &first_marks {
+            let board = Scoreboard::of(&merged.results);
+            merged.changes = Some(changes::since(
+                before,
+                board.cells().map(|cell| cell.result),
+            ));
+        }
     }
     if let Some(shard) = merged.shard.take() {
         ensure_all_seen(shard.count, &seen)?;
@@ -108,8 +118,8 @@ fn check_shard(name: &str, report: &Report) -> Result<()> {
 /// shows it.
 fn drop_superseded(report: &mut Report) {
     // The index and the precedence of the result that counts, for each person and problem.
-    let mut counting: BTreeMap<(Option<String>, String), (usize, u8)> = BTreeMap::new();
-    let key = |result: &SolutionResult| (result.person.clone(), result.problem.clone());
+    let mut counting: BTreeMap<(String, String), (usize, u8)> = BTreeMap::new();
+    let key = |result: &SolutionResult| (result.author().to_owned(), result.problem.clone());
     for (index, result) in report.results.iter().enumerate() {
         let (best_index, best_precedence) = counting.entry(key(result)).or_default();
         if result.precedence() >= *best_precedence {

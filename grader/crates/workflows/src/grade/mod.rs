@@ -1,13 +1,17 @@
 //! Judges the submissions of a class or a contest.
 
+pub(crate) mod changes;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use judge_base::cache::Digest;
 use judge_base::error::Result;
 use judge_base::text;
 use judge_engine::{Engine, JudgeOptions, PreparedProblem};
-use judge_formats::class::{Assignment, Class, Person, Submission};
+use judge_formats::class::gradebook::Gradebook;
+use judge_formats::class::{Assignment, Class, Person, Submission, System};
 use judge_model::problem::Problem;
 use judge_model::program::Source;
 use judge_model::report::{Command, Report, SolutionResult};
@@ -22,7 +26,7 @@ pub const MAX_SOURCE_BYTES: u64 = 64 << 10;
 /// What a [`Grading`] judges.
 #[derive(Clone, Default)]
 pub struct GradeOptions {
-    /// The folder that has a folder for each person.
+    /// The download of a course system, or the folder that has a folder for each person.
     pub class: PathBuf,
     /// The names or paths of the problems. If there are none, every problem is graded.
     pub problems: Vec<String>,
@@ -67,6 +71,18 @@ impl<'a> Grading<'a> {
         &self.class.people
     }
 
+    /// Returns the course system from which the class was downloaded.
+    pub fn system(&self) -> Option<System> {
+        self.class.system
+    }
+
+    /// Reads the course system's gradebook, and matches the people to its rows. `column` is the title
+    /// of the column to fill in, if that is not to be worked out.
+    pub fn read_gradebook(&mut self, path: &Path, column: Option<&str>) -> Result<Gradebook> {
+        let problems: Vec<&str> = self.problems.iter().map(|it| &*it.problem.name).collect();
+        Gradebook::read(path, column, &problems, &mut self.class)
+    }
+
     /// Returns the problems, in the order of each person's results.
     pub fn problems(&self) -> Vec<&Problem> {
         self.problems.iter().map(|it| &*it.problem).collect()
@@ -77,14 +93,51 @@ impl<'a> Grading<'a> {
         let mut builder = session.builder(self.problems())?;
         builder.reuses_failures = !self.options.measures_afresh;
         let hidden = Arc::make_mut(&mut builder.hidden);
-        hidden.hide_folder(&self.options.class);
+        hidden.hide(&self.options.class);
         for person in self.people() {
             hidden.hide_folder(&person.folder);
         }
         let engine = session.engine(builder)?;
         let mut report = session.report(Command::Grade, &engine, self.results(&engine)?)?;
         report.warnings.extend_from_slice(&self.class.warnings);
+        if let Some(system) = self.class.system {
+            report.notes.insert(
+                0,
+                format!(
+                    "{} is a download from {system}",
+                    text::path(&self.options.class)
+                ),
+            );
+        }
+        // A copy in the cache is gone when the command ends.
+        for result in &mut report.results {
+            result
+                .file
+                .take_if(|file| session.cache().holds(&session.folder().join(file)));
+        }
+        match changes::record(session.cache(), &self.identity()?, &report.results) {
+            Ok(changes) => report.changes = changes,
+            Err(error) => report.warnings.push(format!(
+                "the marks were not compared with the last run's: {error}"
+            )),
+        }
         Ok(report)
+    }
+
+    /// Returns what tells this class from others. Each download of one course has another name, but
+    /// its people keep their ids, so it is known by where its problems are.
+    fn identity(&self) -> Result<Digest> {
+        let place = match (self.class.system, self.problems.first()) {
+            (Some(_), Some(first)) => first
+                .problem
+                .folder
+                .parent()
+                .unwrap_or(&first.problem.folder)
+                .to_owned(),
+            _ => fs_err::canonicalize(&self.options.class)?,
+        };
+        let system = self.class.system.map(|system| system.to_string());
+        Digest::of(&("marks", system, place.to_string_lossy()))
     }
 
     fn plan(&self) -> Plan {
@@ -98,7 +151,7 @@ impl<'a> Grading<'a> {
                 if let Submission::Source(name, location) = submission {
                     let solution = NamedSolution {
                         name: name.clone(),
-                        source: Source::Path(location.clone()),
+                        source: Source::Path(person.program(location)),
                     };
                     plan.add(prepared, solution, None);
                 }
