@@ -117,7 +117,7 @@ pub struct JudgingArgs {
     #[arg(long, value_name = "FILE")]
     interactor: Option<PathBuf>,
     /// How the checker or interactor is called [default: testlib]
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms"]))]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms", "sio2", "lemon"]))]
     protocol: Option<Protocol>,
     /// List the inputs that have no answer, and judge the other cases
     #[arg(long)]

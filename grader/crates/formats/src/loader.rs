@@ -8,7 +8,7 @@ use judge_base::cache::Cache;
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_base::text;
-use judge_model::problem::{Problem, Protocol, Settings};
+use judge_model::problem::{OutputName, Problem, Protocol, Settings};
 
 use crate::contest;
 use crate::error::{LoadCause, LoadError, amend, unsupported_message};
@@ -67,13 +67,21 @@ impl Loader<'_> {
         if self.flags.interactor.is_some() || (self.flags.checker.is_some() && !is_interactive) {
             rules.verdict_from_message = false;
         }
-        if rules.protocol == Protocol::Cms && is_interactive {
-            let refusal = unsupported_message("an interactor in the CMS protocol");
-            let message = format!("{}: {refusal}", problem.name);
-            let error = LoadError::new(LoadCause::Unsupported, &problem.folder, message);
-            return Err(error
-                .help("write it for the testlib or the Kattis protocol")
-                .into());
+        let unsupported = match rules.protocol {
+            Protocol::Sio2 | Protocol::Lemon if is_interactive => {
+                Some("an interactor in the protocol of SIO2 or Lemon")
+            }
+            _ if is_interactive && rules.is_output_only => {
+                Some("an interactor in an output-only task")
+            }
+            _ => None,
+        };
+        if let Some(feature) = unsupported {
+            let message = format!("{}: {}", problem.name, unsupported_message(feature));
+            return Err(LoadError::new(LoadCause::Unsupported, &problem.folder, message).into());
+        }
+        if rules.is_output_only {
+            OutputName::assign(&mut problem.cases);
         }
         Ok(())
     }

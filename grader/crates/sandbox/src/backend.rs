@@ -10,7 +10,7 @@ use judge_base::cancel::CancelToken;
 use judge_base::error::Result;
 use judge_model::isolation::{HiddenPaths, IsolationLevel};
 
-use crate::{ExitHandle, Invocation, Progress, ResourceLimits, RunResult};
+use crate::{ExitHandle, Invocation, NamedPipe, Progress, ResourceLimits, RunResult};
 
 /// Where a program finds its own files, relative to the scratch folder in which it runs.
 pub const PROGRAM_FOLDER: &str = "../program";
@@ -111,6 +111,9 @@ pub trait ScratchFolder {
 
     /// Makes a folder, with the folders above it.
     fn create_folder(&self, name: &Path) -> io::Result<()>;
+
+    /// Makes a named pipe directly in the folder.
+    fn create_pipe(&self, name: &Path) -> io::Result<NamedPipe>;
 
     /// Makes `name` another way to read the program's standard input.
     fn link_to_stdin(&self, name: &Path) -> io::Result<()>;

@@ -30,4 +30,6 @@ pub use run::{
     CrashKind, Exit, Invocation, KillReason, Progress, ResourceLimits, RunResult, Stderr, WarmStart,
 };
 #[cfg(unix)]
-pub use unix::{Activity, ExitHandle, Relay, cancel_on_signals, wait_for_activity};
+pub use unix::{
+    Activity, Channel, End, ExitHandle, NamedPipe, Relay, cancel_on_signals, wait_for_activity,
+};

@@ -108,8 +108,14 @@ pub enum KillReason {
     Asked,
 }
 
-/// How a run ended, and what it used.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+impl Default for Exit {
+    fn default() -> Self {
+        Self::Code(0)
+    }
+}
+
+/// How a run ended, and what it used. The default is a clean run that used nothing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunResult {
     /// How the first process ended.
     pub exit: Exit,

@@ -92,6 +92,8 @@ enum PackedProgram {
     },
     /// An executable that the client has built.
     Executable(Digest),
+    /// The outputs of an output-only task, by their names.
+    Outputs(BTreeMap<PathBuf, Digest>),
 }
 
 /// Returns the toolchain tag of executables. Only a worker with the same kind of processor takes
@@ -130,7 +132,7 @@ impl CasesOrder {
     fn toolchains(&self) -> Vec<String> {
         let tag = |program: &PackedProgram| match program {
             PackedProgram::Sources { name, row, .. } => with_name(row, name).tag(),
-            PackedProgram::Executable(_) => executable_tag(),
+            PackedProgram::Executable(_) | PackedProgram::Outputs(_) => executable_tag(),
         };
         let mut tags: Vec<String> = [&self.solution]
             .into_iter()

@@ -130,6 +130,7 @@ impl<'a> Packer<'a> {
                     Some(host),
                 )))
             }
+            BuildPlan::Outputs(bundle) => Ok(Ok(PackedProgram::Outputs(self.add_bundle(bundle)))),
             // A Cargo target is built here, where its project is.
             _ => match self
                 .engine
@@ -156,13 +157,7 @@ impl<'a> Packer<'a> {
         in_work_folder: bool,
         host: Option<&Host>,
     ) -> PackedProgram {
-        let mut files = BTreeMap::new();
-        for (path, bytes) in &bundle.files {
-            let digest = Digest::of_bytes(bytes);
-            let content = self.contents.entry(digest.clone());
-            content.or_insert_with(|| Content::Bytes(bytes.clone()));
-            files.insert(path.clone(), digest);
-        }
+        let files = self.add_bundle(bundle);
         PackedProgram::Sources {
             name: language.name.clone(),
             row: Box::new(language.clone()),
@@ -172,6 +167,18 @@ impl<'a> Packer<'a> {
             in_work_folder,
             host: host.cloned(),
         }
+    }
+
+    /// Adds the files of a bundle to those that must be uploaded, and returns their hashes.
+    fn add_bundle(&mut self, bundle: &Bundle) -> BTreeMap<PathBuf, Digest> {
+        let mut files = BTreeMap::new();
+        for (path, bytes) in &bundle.files {
+            let digest = Digest::of_bytes(bytes);
+            let content = self.contents.entry(digest.clone());
+            content.or_insert_with(|| Content::Bytes(bytes.clone()));
+            files.insert(path.clone(), digest);
+        }
+        files
     }
 
     fn pack_case(&mut self, case: &Case) -> Result<OrderedCase> {

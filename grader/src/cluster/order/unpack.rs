@@ -9,7 +9,7 @@ use judge_base::error::{Error, Result};
 use judge_engine::build::{BuildPlan, Builder};
 use judge_engine::{Job, PreparedProblem};
 use judge_model::problem::{Attachment, Case, Problem, Settings, TaskDefinition};
-use judge_model::program::{Bundle, Source};
+use judge_model::program::{Bundle, Files, OUTPUTS, Source};
 
 use super::{CasesOrder, OrderedCase, PackedProgram, with_name};
 
@@ -97,6 +97,16 @@ impl PackedProgram {
                     entry: None,
                 });
             }
+            Self::Outputs(files) => {
+                let files = fetch_all(files, fetch)?;
+                let main = files.keys().next().cloned().unwrap_or_default();
+                let bundle = Bundle {
+                    language: OUTPUTS.into(),
+                    main,
+                    files,
+                };
+                return builder.resolve(&Source::Bundle(bundle.into()));
+            }
             Self::Sources {
                 name,
                 row,
@@ -108,14 +118,10 @@ impl PackedProgram {
             } => (name, row, main, files, limits, in_work_folder, host),
         };
         let main = checked_name(main)?;
-        let mut contents = BTreeMap::new();
-        for (path, digest) in files {
-            contents.insert(checked_name(path)?, fs_err::read(fetch(&digest)?)?);
-        }
         let bundle = Bundle {
             language: name.clone(),
             main,
-            files: contents,
+            files: fetch_all(files, fetch)?,
         };
         // The worker finds the tools by its own definition of the language. The order's definition
         // gives only their arguments.
@@ -152,6 +158,12 @@ impl PackedProgram {
             (build_plan, _) => build_plan,
         })
     }
+}
+
+/// Fetches and reads the files with these hashes.
+fn fetch_all(files: BTreeMap<PathBuf, Digest>, fetch: Fetch<'_>) -> Result<Files> {
+    let read = |(path, digest)| Ok((checked_name(path)?, fs_err::read(fetch(&digest)?)?));
+    files.into_iter().map(read).collect()
 }
 
 /// Returns a file name from an order, unless it could lead out of its folder.

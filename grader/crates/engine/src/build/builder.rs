@@ -89,6 +89,11 @@ impl Builder {
         host: &dyn CompilerHost,
     ) -> Result<BuildOutcome> {
         let compiled = match build_plan {
+            BuildPlan::Outputs(bundle) => Compiled::Done(Program {
+                key: Some(bundle.digest()?),
+                outputs: Some(bundle.clone()),
+                ..Program::default()
+            }),
             BuildPlan::Refused(objection) => Compiled::Failed(objection.clone()),
             BuildPlan::Sources {
                 bundle,

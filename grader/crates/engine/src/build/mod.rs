@@ -25,6 +25,7 @@ mod libraries;
 mod messages;
 mod on_worker;
 mod outcome;
+mod outputs;
 mod placeholders;
 mod plan;
 mod primer;

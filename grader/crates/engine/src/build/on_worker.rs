@@ -50,7 +50,13 @@ impl WorkerThread<'_> {
         let mut compiler = SandboxedCompiler::new(self, name, limits);
         compiler.builds_for_jury = matches!(
             role,
-            Some(Role::Checker | Role::Interactor | Role::Generator | Role::Validator)
+            Some(
+                Role::Checker
+                    | Role::Interactor
+                    | Role::Manager
+                    | Role::Generator
+                    | Role::Validator
+            )
         );
         let outcome = self.builder().build(build_plan, &compiler);
         if compiler.was_announced() {

@@ -11,7 +11,7 @@ use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::text;
 use judge_base::units::{Size, Time};
 use judge_model::program::{
-    BuildOverrides, Bundle, CargoTarget, CompilerLimits, Host, Language, Role, Source,
+    BuildOverrides, Bundle, CargoTarget, CompilerLimits, Host, Language, OUTPUTS, Role, Source,
 };
 
 use super::reading::{EXECUTABLE_LANGUAGE, is_script};
@@ -45,6 +45,8 @@ pub enum BuildPlan {
         /// How it is run.
         host: Host,
     },
+    /// The solution is no program, but the outputs of an output-only task.
+    Outputs(Arc<Bundle>),
     /// The program gets a compile error with this message, and no compiler runs. For example, the
     /// problem does not allow its language.
     Refused(String),
@@ -131,7 +133,15 @@ impl Builder {
             ..
         } = build_plan
         else {
-            return Ok(build_plan);
+            let needs_source = overrides.solution_module.is_some()
+                && !matches!(build_plan, BuildPlan::Refused(_) | BuildPlan::Outputs(_));
+            let objection =
+                "the solution must be a source, because it is built with the problem's grader";
+            return Ok(if needs_source {
+                BuildPlan::Refused(objection.into())
+            } else {
+                build_plan
+            });
         };
         let mut bundle = Bundle::clone(&bundle);
         if let Some(name) = &overrides.language {
@@ -161,6 +171,10 @@ impl Builder {
         if let Some(in_dialect) = overrides.dialect(&language) {
             language = Arc::new(in_dialect);
         }
+        if !overrides.defines.is_empty() && (language.is("c") || language.is("cpp")) {
+            let options = overrides.defines.iter().map(|name| format!("-D{name}"));
+            language = Arc::new(language.with_compiler_options(&Vec::from_iter(options)));
+        }
         let limits = CompilerLimits {
             time: overrides.compile_time.map(Time).or(limits.time),
             memory: overrides.compile_memory.map(Size).or(limits.memory),
@@ -186,6 +200,9 @@ impl Builder {
             ))
         };
         let main = bundle.files.get(&bundle.main).ok_or_else(missing)?;
+        if bundle.language == OUTPUTS {
+            return Ok(BuildPlan::Outputs(bundle));
+        }
         if bundle.language == EXECUTABLE_LANGUAGE {
             return self.resolve_executable(&bundle.main, main);
         }

@@ -27,6 +27,8 @@ pub struct Program {
     pub(crate) language: Option<Arc<Language>>,
     /// The sources from which it was built. An executable and a command have none.
     pub(crate) sources: Option<Arc<Bundle>>,
+    /// The files that stand in for a program in an output-only task. Then nothing is run.
+    pub(crate) outputs: Option<Arc<Bundle>>,
     /// What the user should know about how it was built. Each note is one sentence.
     pub(crate) notes: Vec<String>,
     /// The words that start it. They may still hold the placeholders that follow the memory limit.

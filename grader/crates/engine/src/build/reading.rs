@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::litter::{is_build_product, is_litter};
 use judge_base::text::{self, starts_with};
-use judge_model::program::{Bundle, ELF, Location, Source};
+use judge_model::program::{Bundle, ELF, Location, OUTPUTS, Source};
 
 use super::gather::{ReadProgram, gather};
-use super::{BuildPlan, Builder, imports};
+use super::{BuildPlan, Builder, imports, outputs};
 
 /// The language of a bundle whose one file runs as it is.
 pub const EXECUTABLE_LANGUAGE: &str = "executable";
@@ -115,6 +115,13 @@ impl Builder {
         }
         if !path.is_dir() && !path.is_file() {
             return Err(Error::input(format!("{shown} is not a regular file")));
+        }
+        if location.language.as_deref() == Some(OUTPUTS) {
+            let bundle = Arc::new(outputs::read(path)?);
+            return Ok(ReadProgram {
+                bundle,
+                origins: BTreeMap::new(),
+            });
         }
         if !starts_with(path, ELF) && !self.runs_by_its_first_line(location) {
             let name_file = |error: Error| {

@@ -22,7 +22,7 @@ use super::data::{self, CaseData};
 use super::decide::{self, CheckResult, VerdictLimits};
 use super::one_line;
 use super::protocols::kattis::{self, FEEDBACK, NEXT_INPUT};
-use super::protocols::{Reading, cms, hydro, testlib};
+use super::protocols::{Reading, cms, hydro, lemon, sio2, testlib};
 use crate::build::Program;
 use crate::worker::{self, PooledSandbox, WorkerThread};
 
@@ -155,13 +155,19 @@ impl<'a> CheckerRun<'a> {
     /// Returns the protocol's three arguments, followed by the problem's own.
     pub fn arguments(&self) -> Vec<String> {
         let files = match self.rules.protocol {
-            Protocol::Testlib => [INPUT, OUTPUT, ANSWER],
+            Protocol::Testlib | Protocol::Sio2 | Protocol::Lemon => [INPUT, OUTPUT, ANSWER],
             Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
             Protocol::Cms => [INPUT, ANSWER, OUTPUT],
         };
         files
             .into_iter()
             .map(String::from)
+            .chain(
+                (self.rules.protocol == Protocol::Lemon)
+                    .then(|| lemon::arguments(self.settings))
+                    .into_iter()
+                    .flatten(),
+            )
             .chain(self.settings.checker_arguments.iter().cloned())
             .collect()
     }
@@ -169,7 +175,7 @@ impl<'a> CheckerRun<'a> {
     /// Has a checker examine a solution's output.
     pub fn examine(&mut self, output: &File) -> Result<Examination> {
         let stdin = match self.rules.protocol {
-            Protocol::Testlib | Protocol::Cms => {
+            Protocol::Testlib | Protocol::Cms | Protocol::Sio2 | Protocol::Lemon => {
                 self.give_output(output)?;
                 self.backend.temporary_file()?
             }
@@ -191,8 +197,13 @@ impl<'a> CheckerRun<'a> {
         if self.role == Role::Interactor {
             return Ok(self.examination(&run, String::new()));
         }
-        let (start, _) = read_start(&stdout, MAX_REMARK_BYTES)?;
-        Ok(self.examination(&run, String::from_utf8_lossy(&start).into_owned()))
+        self.examination_of(&run, &stdout)
+    }
+
+    /// Reads the result of a run that has ended, and has written its standard output to a file.
+    pub fn examination_of(&self, run: &RunResult, stdout: &File) -> Result<Examination> {
+        let (start, _) = read_start(stdout, MAX_REMARK_BYTES)?;
+        Ok(self.examination(run, String::from_utf8_lossy(&start).into_owned()))
     }
 
     /// Reads the result of a run that has ended. For an interactor `stdout` is empty, because its
@@ -294,6 +305,8 @@ impl<'a> CheckerRun<'a> {
                 self.settings,
             ),
             Protocol::Cms => cms::read(code, stdout, said, self.settings),
+            Protocol::Sio2 => sio2::read(code, stdout, self.settings),
+            Protocol::Lemon => lemon::read(code, self.sandbox.scratch(), self.settings),
             Protocol::Testlib if self.rules.verdict_from_message => {
                 hydro::read(code, &stderr, said, self.settings)
             }

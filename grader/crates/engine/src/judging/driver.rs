@@ -40,7 +40,7 @@ pub struct PassResult {
     pub transcript: Transcript,
     /// What the solution wrote, unless it talked to an interactor.
     pub output: Option<File>,
-    /// What the interactor wrote for the checker.
+    /// What the interactor or the manager wrote for the checker.
     pub handover: Option<File>,
 }
 
@@ -52,6 +52,8 @@ enum Referee<'a> {
     Checker(CheckerRun<'a>),
     /// The interactor talks to the solution in each pass.
     Interactor(CheckerRun<'a>),
+    /// There is only one pass, in which the manager talks to this many copies of the solution.
+    Manager(CheckerRun<'a>, u32),
     /// There is only one pass, in which the tester calls the solution.
     Tester(&'a Arc<Program>),
 }
@@ -115,7 +117,12 @@ impl<'a> CaseRun<'a> {
                 check: OutputCheck::Checker(checker),
                 max_passes: Some(_),
             } => Referee::Checker(start(Role::Checker, checker)?),
-            TaskKind::Batch { check, .. } => Referee::SinglePass(check),
+            TaskKind::Communication {
+                manager, processes, ..
+            } => Referee::Manager(start(Role::Manager, manager)?, *processes),
+            TaskKind::Batch { check, .. } | TaskKind::OutputOnly { check } => {
+                Referee::SinglePass(check)
+            }
             TaskKind::Interactive { interactor, .. } => {
                 Referee::Interactor(start(Role::Interactor, interactor)?)
             }
@@ -125,7 +132,7 @@ impl<'a> CaseRun<'a> {
 
     fn run_pass<'s>(
         &self,
-        worker: &WorkerThread<'_>,
+        worker: &WorkerThread<'s>,
         sandbox: &mut PooledSandbox<'s>,
         referee: &mut Referee<'s>,
         goal: Goal,
@@ -139,6 +146,9 @@ impl<'a> CaseRun<'a> {
             Referee::Checker(checker) => self.run_batch(worker, sandbox, |output| {
                 Ok(checker.examine(output)?.check_result)
             })?,
+            Referee::Manager(manager, count) => {
+                self.run_communication(worker, sandbox, manager, *count, goal)?
+            }
             Referee::Tester(tester) => self.run_tested(worker, sandbox, tester)?,
             Referee::Interactor(interactor) => {
                 return self.run_interaction(worker, sandbox, interactor, wiring);
@@ -261,7 +271,7 @@ impl<'a> CaseRun<'a> {
         goal: Goal,
     ) -> Result<()> {
         match (referee, goal) {
-            (Referee::SinglePass(_) | Referee::Tester(_), _)
+            (Referee::SinglePass(_) | Referee::Manager(..) | Referee::Tester(_), _)
             | (Referee::Checker(_), Goal::Judge) => {}
             // The checker has had no answer to compare the last output with, so its verdict means
             // nothing.

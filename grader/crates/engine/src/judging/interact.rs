@@ -21,14 +21,14 @@ use super::probes;
 use crate::worker::PooledSandbox;
 
 /// How long a silence lasts before the two sides are asked what they are doing.
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The most that is carried from one side to the other in one step.
-const MAX_CHUNK_BYTES: usize = 64 << 10;
+pub(super) const MAX_CHUNK_BYTES: usize = 64 << 10;
 
 /// How long an interactor may leave the last output of a failed solution unread before its input is
 /// closed.
-const GRACE: Duration = Duration::from_secs(1);
+pub(super) const GRACE: Duration = Duration::from_secs(1);
 
 /// After this many polls in which neither side has run, a direct conversation is given up.
 const MAX_STALLED_POLLS: u32 = 3;
@@ -174,9 +174,10 @@ impl Conversation<'_, '_> {
                 });
             }
             let Activity {
-                has_ended: [solution_ended, interactor_ended],
+                has_ended,
                 has_traffic,
             } = self.wait()?;
+            let (solution_ended, interactor_ended) = (has_ended[0], has_ended[1]);
             self.carry(&mut buffer, &mut transcript);
 
             if interactor_ended {
@@ -241,7 +242,7 @@ impl Conversation<'_, '_> {
                 .then(|| self.interactor.sandbox.exit_handle()),
         ];
         let started = Instant::now();
-        let activity = wait_for_activity(runs, [&self.questions, &self.replies], POLL_INTERVAL)?;
+        let activity = wait_for_activity(&runs, [&self.questions, &self.replies], POLL_INTERVAL)?;
         // Shorter gaps are the cost of carrying messages, which is not the solution's.
         let gap = started.elapsed();
         if gap > Duration::from_millis(1) {

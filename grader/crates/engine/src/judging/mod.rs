@@ -5,6 +5,7 @@
 
 mod case;
 mod checker;
+mod communication;
 mod conventions;
 pub mod data;
 pub mod decide;
@@ -14,6 +15,7 @@ mod hints;
 mod interact;
 mod message;
 mod output;
+mod output_only;
 mod prepared;
 pub mod probes;
 mod protocols;

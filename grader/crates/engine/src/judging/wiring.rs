@@ -18,6 +18,9 @@ impl<'a> CaseRun<'a> {
     /// An interaction is first tried with no relay. Its verdict stands, so that a solution that
     /// draws lots gets only one chance, and a failing case runs again only for its transcript.
     pub fn run_passes(&self, worker: &WorkerThread<'a>, goal: Goal) -> Result<PassResult> {
+        if let Some(outputs) = &self.program.outputs {
+            return self.check_handed_in(worker, outputs);
+        }
         let relayed = || {
             let pass = self.run_wired(worker, goal, Wiring::Relayed)?;
             Ok(pass.expect("a relay decides every conversation"))

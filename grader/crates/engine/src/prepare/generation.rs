@@ -1,11 +1,14 @@
 //! Makes the tests that a package describes but does not hold. They are kept in the cache.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
+use judge_base::text::FromStart;
 use judge_model::problem::{Generation, GeneratorRun, Problem};
 use judge_model::program::{Role, Source};
 
@@ -26,6 +29,38 @@ fn store(content: &File, path: &Path) -> Result<()> {
     data::copy(content, file.file(), true).map_err(Error::storage)
 }
 
+/// Returns, for each case, the index of the first case that has the same input.
+fn first_cases(problem: &Problem) -> Vec<usize> {
+    let mut by_input = HashMap::new();
+    let cases = problem.cases.iter().enumerate();
+    cases
+        .map(|(index, case)| *by_input.entry(&case.input).or_insert(index))
+        .collect()
+}
+
+/// Returns the cases whose inputs go into the cache: the generated ones, or all that get a frame.
+fn rewritten(generation: &Generation, firsts: &[usize]) -> BTreeSet<usize> {
+    match generation.frame {
+        Some(_) => firsts.iter().copied().collect(),
+        None => generation.generated().collect(),
+    }
+}
+
+/// Returns an input with these bytes before and after it.
+fn framed(
+    worker: &WorkerThread<'_>,
+    input: &File,
+    [header, footer]: &[Vec<u8>; 2],
+    is_raw: bool,
+) -> Result<Input> {
+    let mut whole = worker.empty_file()?;
+    io::copy(
+        &mut header.chain(FromStart::new(input)).chain(&footer[..]),
+        &mut whole,
+    )?;
+    Input::of_file(worker, &whole, is_raw)
+}
+
 impl Engine {
     /// Makes the tests unless the cache has them, and points the problem's cases at them.
     pub(super) fn generate_tests(
@@ -38,11 +73,22 @@ impl Engine {
         let entry = self.builder().cache.find_or_make("tests", &key, |folder| {
             self.write_tests(&prepared, generation, folder)
         })?;
-        for case in generation.generated() {
+        let firsts = first_cases(problem);
+        for case in rewritten(generation, &firsts) {
             problem.cases[case].input = entry.path.join(input_name(case));
         }
         for &case in &generation.unanswered {
             problem.cases[case].answer = Some(entry.path.join(answer_name(case)));
+        }
+        for (case, &first) in firsts
+            .iter()
+            .enumerate()
+            .filter(|(case, first)| case != *first)
+        {
+            problem.cases[case].input = problem.cases[first].input.clone();
+            if generation.unanswered.contains(&first) {
+                problem.cases[case].answer = problem.cases[first].answer.clone();
+            }
         }
         let files = problem
             .cases
@@ -60,7 +106,8 @@ impl Engine {
             generators,
             runs,
             validators,
-            validator_arguments,
+            validations,
+            frame,
             solution,
             unanswered,
         } = generation;
@@ -72,19 +119,20 @@ impl Engine {
         let programs: Vec<Digest> = sources
             .map(|source| self.builder().bundle(source)?.digest())
             .collect::<Result<_>>()?;
-        let written = problem
-            .cases
-            .iter()
-            .enumerate()
-            .filter(|(case, _)| generation.generated().all(|made| made != *case));
-        let inputs: Vec<Digest> = written
-            .map(|(_, case)| Digest::of_file(&case.input))
+        let mut stored = BTreeSet::from_iter(first_cases(problem));
+        for case in generation.generated() {
+            stored.remove(&case);
+        }
+        let inputs: Vec<(usize, Digest)> = stored
+            .into_iter()
+            .map(|case| Ok((case, Digest::of_file(&problem.cases[case].input)?)))
             .collect::<Result<_>>()?;
         Digest::of(&(
             programs,
             runs,
             inputs,
-            validator_arguments,
+            validations,
+            frame,
             unanswered,
             &problem.task.rules,
         ))
@@ -127,47 +175,47 @@ impl Engine {
                     error.context(format!("test {}", first.cloned().unwrap_or_default()))
                 })
         })?;
-        self.map(
-            &Vec::from_iter(0..prepared.problem.cases.len()),
-            |worker, &index| {
-                let case = &prepared.problem.cases[index];
-                let is_generated = generation.generated().any(|made| made == index);
-                let path = if is_generated {
-                    folder.join(input_name(index))
-                } else {
-                    case.input.clone()
-                };
-                let input = Input::of_file(
-                    worker,
-                    fs_err::File::open(path)?.file(),
-                    prepared.problem.task.rules.raw,
-                )?;
-                let finish = || {
-                    for validator in validators {
-                        if let Some(reason) = worker.validate_with(
-                            validator,
-                            &input,
-                            &generation.validator_arguments[index],
-                        )? {
-                            return Err(Error::input(format!(
-                                "the validator refuses it: {reason}"
-                            )));
-                        }
-                    }
-                    match solution
-                        .first()
-                        .filter(|_| generation.unanswered.contains(&index))
-                    {
-                        Some(solution) => store(
-                            &worker.answer(prepared, solution, &input)?,
-                            &folder.join(answer_name(index)),
-                        ),
-                        None => Ok(()),
-                    }
-                };
-                finish().map_err(|error| error.context(format!("test {}", case.name)))
-            },
-        )?;
+        let generated: BTreeSet<usize> = generation.generated().collect();
+        let is_raw = prepared.problem.task.rules.raw;
+        let finish = |worker: &WorkerThread<'_>, index: usize| {
+            let own = folder.join(input_name(index));
+            let path = if generated.contains(&index) {
+                &own
+            } else {
+                &prepared.problem.cases[index].input
+            };
+            let mut input = Input::of_file(worker, fs_err::File::open(path)?.file(), is_raw)?;
+            if let Some(frame) = &generation.frame {
+                input = framed(worker, input.file(), frame, is_raw)?;
+                store(input.file(), &own)?;
+            }
+            for run in generation
+                .validations
+                .iter()
+                .filter(|run| run.case == index)
+            {
+                if let Some(reason) =
+                    worker.validate_with(&validators[run.validator], &input, &run.arguments)?
+                {
+                    return Err(Error::input(format!("the validator refuses it: {reason}")));
+                }
+            }
+            match solution
+                .first()
+                .filter(|_| generation.unanswered.contains(&index))
+            {
+                Some(solution) => store(
+                    &worker.answer(prepared, solution, &input)?,
+                    &folder.join(answer_name(index)),
+                ),
+                None => Ok(()),
+            }
+        };
+        let tests = Vec::from_iter(BTreeSet::from_iter(first_cases(&prepared.problem)));
+        self.map(&tests, |worker, &index| {
+            let name = &prepared.problem.cases[index].name;
+            finish(worker, index).map_err(|error| error.context(format!("test {name}")))
+        })?;
         Ok(())
     }
 }

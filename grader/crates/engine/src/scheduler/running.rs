@@ -9,7 +9,7 @@ use judge_base::cache::Digest;
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::sync::lock;
-use judge_model::problem::{Case, Problem, TaskKind};
+use judge_model::problem::{Case, Problem};
 use judge_model::report::{CaseResult, ResultCollector, SolutionResult};
 use judge_model::verdict::Verdict;
 
@@ -355,7 +355,7 @@ impl BuiltJob {
         self.evidence.note(&result);
         // An interaction needs two cores, and its messages cost more when they are busy.
         let shares_cores = || {
-            matches!(self.jury.kind, TaskKind::Interactive { .. })
+            self.jury.kind.interactor().is_some()
                 || shared.sandboxes.len() > shared.backend.independent_cores()
         };
         let is_doubtful = || match uncertainty {

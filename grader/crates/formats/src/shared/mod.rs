@@ -2,6 +2,7 @@
 
 pub mod archive;
 pub mod files;
+pub mod graders;
 pub mod package;
 pub mod programs;
 pub mod scoring;

@@ -56,6 +56,9 @@ pub struct CaseSettings {
     pub arguments: Vec<String>,
     /// More command-line arguments for the checker.
     pub checker_arguments: Vec<String>,
+    /// How its output is named, if the task is output-only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_name: Option<super::OutputName>,
 }
 
 /// How a score that a checker gives becomes the score of the case.

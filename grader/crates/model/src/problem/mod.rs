@@ -4,7 +4,9 @@
 mod case;
 mod expected;
 mod generators;
+mod outputs;
 mod preparation;
+mod protocol;
 mod scoring;
 mod selection;
 mod settings;
@@ -23,10 +25,12 @@ use crate::verdict::Verdict;
 pub use case::{Attachment, Case, CaseSettings, CheckerScoring, Limits};
 pub use expected::{Expected, Requirement, Scope};
 pub use generators::{CaseLine, GeneratorSettings};
-pub use preparation::{Appraisal, Generation, GeneratorRun, Preparation, Timing};
+pub use outputs::OutputName;
+pub use preparation::{Appraisal, Generation, GeneratorRun, Preparation, Timing, Validation};
+pub use protocol::Protocol;
 pub use scoring::{CaseScore, Group, ScoreAggregation, Scoring, VerdictAggregation};
 pub use settings::Settings;
-pub use task::{HelperLimits, IoMode, Protocol, Stream, TaskDefinition, TaskRules};
+pub use task::{HelperLimits, IoMode, Objective, Stream, TaskDefinition, TaskRules};
 pub use task_kind::{OutputCheck, TaskKind};
 
 /// The name of a problem's reference solution.

@@ -37,16 +37,21 @@ impl Preparation {
 
 /// How to make the inputs and answers that a problem does not hold. Cases are given by their
 /// indices.
+///
+/// Cases with the same path of their input are one test in several groups. Only the first of them is
+/// named here, and the others get its files.
 #[derive(Clone, Debug, Default)]
 pub struct Generation {
     /// The programs that write inputs.
     pub generators: Vec<Source>,
     /// The runs of those generators.
     pub runs: Vec<GeneratorRun>,
-    /// The programs that check inputs. Every input must pass them all.
+    /// The programs that check inputs.
     pub validators: Vec<Source>,
-    /// For each case, the command-line arguments of the validators.
-    pub validator_arguments: Vec<Vec<String>>,
+    /// The runs of those validators, all of which must pass.
+    pub validations: Vec<Validation>,
+    /// What is put before and after every input, be it generated or stored.
+    pub frame: Option<[Vec<u8>; 2]>,
     /// The solution that writes the answers of the `unanswered` cases.
     pub solution: Option<Source>,
     /// The cases that have no answer file yet.
@@ -63,6 +68,17 @@ pub struct GeneratorRun {
     /// The cases that this run makes, each with the names that its input file may have. If a case
     /// has no names, its input is the generator's standard output.
     pub cases: Vec<(usize, Vec<String>)>,
+}
+
+/// One run of a validator on the input of one case.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Validation {
+    /// The index of the case.
+    pub case: usize,
+    /// The index of the program in [`Generation::validators`].
+    pub validator: usize,
+    /// The validator's command-line arguments.
+    pub arguments: Vec<String>,
 }
 
 impl Generation {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use judge_compare::Standard;
 use serde::{Deserialize, Serialize};
 
-use super::TaskKind;
-use crate::program::{BuildOverrides, Source};
+use super::{Protocol, TaskKind};
+use crate::program::{BuildOverrides, OUTPUTS, Source};
 
 /// The settings and programs that apply to all cases of a problem.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,7 @@ pub struct TaskDefinition {
     pub rules: TaskRules,
     /// The program that decides whether an output is right.
     pub checker: Option<Source>,
-    /// The program that talks to the solution.
+    /// The program that talks to the solution. In the CMS protocol it is called the manager.
     pub interactor: Option<Source>,
     /// Whether the problem says that it is interactive. A contest's site tells that much, but keeps
     /// its interactor to itself.
@@ -51,8 +51,17 @@ impl TaskDefinition {
     }
 
     /// Returns a solution with only the user's language or dialect attached. That takes effect if
-    /// the solution is of the same family.
+    /// the solution is of the same family. In an output-only task, a folder or an archive is marked
+    /// as one of outputs.
     pub fn in_named_language(&self, solution: &Source) -> Source {
+        if let Source::Path(location) = solution
+            && self.rules.is_output_only
+            && location.may_hold_outputs()
+        {
+            let mut location = location.clone();
+            location.language = Some(OUTPUTS.into());
+            return Source::Path(location);
+        }
         if self.language.is_none() {
             return solution.clone();
         }
@@ -96,6 +105,25 @@ pub struct TaskRules {
     /// Whether the interactor is judge's own tester, which calls the solution's functions.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_tester: bool,
+    /// Whether a solution may be a folder or an archive of outputs, in place of a program.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_output_only: bool,
+    /// How many copies of the solution a manager talks to, if that is not one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub processes: Option<u32>,
+    /// Which scores are the better ones, if they have no ceiling.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
+}
+
+/// Whether a score that has no ceiling should be high or low.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Objective {
+    /// A higher score is better.
+    Max,
+    /// A lower score is better.
+    Min,
 }
 
 /// The limits of the checker and the interactor. The engine chooses those that are not set.
@@ -133,20 +161,10 @@ pub enum IoMode {
     File,
 }
 
-/// How a checker or an interactor is called, and how it reports its verdict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    /// The program follows testlib, in which exit code 0 accepts and 1 rejects.
-    #[default]
-    Testlib,
-    /// The program follows the Kattis package format, in which exit code 42 accepts and 43 rejects.
-    Kattis,
-    /// The program follows CMS, in which it prints a fraction of the points and exits with 0.
-    Cms,
-}
-
 impl TaskRules {
+    /// The most copies of a solution that a manager may talk to.
+    pub const MAX_PROCESSES: u32 = 16;
+
     /// Names the input file `STEM.in` and the output file `STEM.out`.
     pub fn name_files(&mut self, stem: &str) {
         self.input.file_name = format!("{stem}.in");

@@ -3,7 +3,7 @@
 
 use judge_compare::Standard;
 
-use super::TaskRules;
+use super::{Protocol, TaskRules};
 use crate::program::Role;
 
 /// How a solution is run on a case, and how its output is checked.
@@ -29,6 +29,21 @@ pub enum TaskKind<P> {
         /// How often the interactor may have the solution run on one case, if it may ask for more
         /// than one run.
         max_passes: Option<u32>,
+    },
+    /// The solution is the outputs themselves. A program may stand in for them, and then runs as in
+    /// a batch task.
+    OutputOnly {
+        /// What decides on each output.
+        check: OutputCheck<P>,
+    },
+    /// Copies of the solution, each in a sandbox of its own, talk to a manager through named pipes.
+    Communication {
+        /// The program that alone sees the input.
+        manager: P,
+        /// How many copies run at once.
+        processes: u32,
+        /// What decides on the manager's output. Without it, the manager decides alone.
+        check: Option<OutputCheck<P>>,
     },
     /// The solution's functions are called from another sandbox.
     Tested {
@@ -63,6 +78,14 @@ impl<P> TaskKind<P> {
         };
         match interactor {
             Some(tester) if rules.has_tester => Self::Tested { tester },
+            Some(manager) if rules.protocol == Protocol::Cms => Self::Communication {
+                manager,
+                processes: rules.processes.unwrap_or(1),
+                check,
+            },
+            None if rules.is_output_only => Self::OutputOnly {
+                check: check.unwrap_or(OutputCheck::Compare),
+            },
             Some(interactor) => Self::Interactive {
                 interactor,
                 check,
@@ -78,8 +101,8 @@ impl<P> TaskKind<P> {
     /// Returns what decides on the output of the last pass, unless an interactor decides alone.
     pub fn check(&self) -> Option<&OutputCheck<P>> {
         match self {
-            Self::Batch { check, .. } => Some(check),
-            Self::Interactive { check, .. } => check.as_ref(),
+            Self::Batch { check, .. } | Self::OutputOnly { check } => Some(check),
+            Self::Interactive { check, .. } | Self::Communication { check, .. } => check.as_ref(),
             Self::Tested { .. } => None,
         }
     }
@@ -92,10 +115,11 @@ impl<P> TaskKind<P> {
         }
     }
 
-    /// Returns the interactor, if there is one.
+    /// Returns the interactor or the manager, if there is one.
     pub fn interactor(&self) -> Option<&P> {
         match self {
-            Self::Batch { .. } | Self::Tested { .. } => None,
+            Self::Batch { .. } | Self::OutputOnly { .. } | Self::Tested { .. } => None,
+            Self::Communication { manager, .. } => Some(manager),
             Self::Interactive { interactor, .. } => Some(interactor),
         }
     }
@@ -103,9 +127,8 @@ impl<P> TaskKind<P> {
     /// Returns the jury's programs, with the checker first.
     pub fn programs(&self) -> impl Iterator<Item = &P> {
         let others = match self {
-            Self::Batch { .. } => None,
-            Self::Interactive { interactor, .. } => Some(interactor),
             Self::Tested { tester } => Some(tester),
+            _ => self.interactor(),
         };
         self.checker().into_iter().chain(others)
     }
@@ -115,7 +138,7 @@ impl<P> TaskKind<P> {
     pub fn max_passes(&self) -> Option<u32> {
         match self {
             Self::Batch { max_passes, .. } | Self::Interactive { max_passes, .. } => *max_passes,
-            Self::Tested { .. } => None,
+            Self::OutputOnly { .. } | Self::Communication { .. } | Self::Tested { .. } => None,
         }
     }
 
@@ -123,8 +146,8 @@ impl<P> TaskKind<P> {
     /// empty file.
     pub fn requires_answers(&self) -> bool {
         match self {
-            Self::Batch { .. } => true,
-            Self::Interactive { .. } | Self::Tested { .. } => false,
+            Self::Batch { .. } | Self::OutputOnly { .. } => true,
+            Self::Interactive { .. } | Self::Communication { .. } | Self::Tested { .. } => false,
         }
     }
 
@@ -158,12 +181,21 @@ impl<P> TaskKind<P> {
                 check,
                 max_passes,
             } => TaskKind::Interactive {
-                check: match check {
-                    Some(check) => Some(convert_check(check)?),
-                    None => None,
-                },
+                check: check.as_ref().map(convert_check).transpose()?,
                 interactor: convert(Role::Interactor, interactor)?,
                 max_passes: *max_passes,
+            },
+            Self::OutputOnly { check } => TaskKind::OutputOnly {
+                check: convert_check(check)?,
+            },
+            Self::Communication {
+                manager,
+                processes,
+                check,
+            } => TaskKind::Communication {
+                check: check.as_ref().map(convert_check).transpose()?,
+                manager: convert(Role::Manager, manager)?,
+                processes: *processes,
             },
             Self::Tested { tester } => TaskKind::Tested {
                 tester: convert(Role::Interactor, tester)?,

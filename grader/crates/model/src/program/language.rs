@@ -144,13 +144,16 @@ impl Language {
 
     /// Returns this language, with more words in its compile command before the sources.
     pub fn with_compiler_options(&self, options: &[String]) -> Self {
-        let mut words = self.compile_command(false).to_vec();
-        let is_source = |word: &String| ["{sources}", "{main}"].contains(&word.as_str());
-        let place = words.iter().position(is_source).unwrap_or(words.len());
-        words.splice(place..place, options.iter().cloned());
-        let command = shell_words::join(words).try_into().ok();
+        let extended = |debug| {
+            let mut words = self.compile_command(debug).to_vec();
+            let is_source = |word: &String| ["{sources}", "{main}"].contains(&word.as_str());
+            let place = words.iter().position(is_source).unwrap_or(words.len());
+            words.splice(place..place, options.iter().cloned());
+            shell_words::join(words).try_into().ok()
+        };
         Self {
-            compile: command.or(self.compile.clone()),
+            compile: extended(false).or(self.compile.clone()),
+            debug_compile: self.debug_compile.as_ref().and_then(|_| extended(true)),
             ..self.clone()
         }
     }

@@ -3,6 +3,7 @@
 
 mod bundle;
 mod dialect;
+mod grader;
 mod host;
 pub mod java;
 mod language;
@@ -22,4 +23,4 @@ pub use language_table::Languages;
 pub use overrides::{BuildOverrides, Files, fill_constants};
 pub use precedence::Precedence;
 pub use role::Role;
-pub use source::{CargoTarget, CompilerLimits, ELF, Location, SCRIPTED, SCRIPTS, Source};
+pub use source::{CargoTarget, CompilerLimits, ELF, Location, OUTPUTS, SCRIPTED, SCRIPTS, Source};

@@ -44,6 +44,13 @@ pub struct BuildOverrides {
     /// compiled by itself.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub includes: Files,
+    /// The name under which the graders of a function task import the solution, unless they import
+    /// `solution`. Only such a task has one, and it takes nothing but sources.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solution_module: Option<String>,
+    /// The macros that are defined for C and C++.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub defines: Vec<String>,
     // The fields below are not serialised, because the hashes of kept submissions do not have them.
     /// The language or dialect that the user names. It applies to the programs of its own family.
     #[serde(skip)]
@@ -61,7 +68,7 @@ pub struct BuildOverrides {
 }
 
 /// The name under which a grader that is a script imports the solution.
-const SOLUTION_MODULE: &str = "solution";
+pub(super) const SOLUTION_MODULE: &str = "solution";
 
 impl BuildOverrides {
     /// Returns why the problem refuses these sources, or `None` if it takes them.
@@ -69,8 +76,12 @@ impl BuildOverrides {
         if let Some(allowed) = &self.languages
             && !allowed.iter().any(|name| language.is(name))
         {
+            let rule = match self.solution_module {
+                Some(_) => "has a grader only for",
+                None => "allows only",
+            };
             return Some(format!(
-                "the problem allows only {}, not {}",
+                "the problem {rule} {}, not {}",
                 text::list(allowed, 12),
                 language.name
             ));
@@ -100,7 +111,12 @@ impl BuildOverrides {
 
     /// Returns the sources with the problem's files added and its constants filled in.
     pub fn apply(&self, mut bundle: Bundle, language: &Language) -> Bundle {
-        self.add_overlay(&mut bundle, language);
+        match &self.solution_module {
+            Some(module) => {
+                super::grader::link(&mut bundle, language, self.overlay(language), module)
+            }
+            None => self.add_overlay(&mut bundle, language),
+        }
         self.add_includes(&mut bundle, language);
 
         if !self.constants.is_empty() {

@@ -9,6 +9,8 @@ pub enum Role {
     Checker,
     /// It talks to a solution.
     Interactor,
+    /// It talks to the copies of a solution in a communication task.
+    Manager,
     /// It writes an input.
     Generator,
     /// It decides whether an input is valid.
@@ -24,6 +26,7 @@ impl fmt::Display for Role {
         formatter.pad(match self {
             Self::Checker => "checker",
             Self::Interactor => "interactor",
+            Self::Manager => "manager",
             Self::Generator => "generator",
             Self::Validator => "validator",
             Self::Reference => "reference",

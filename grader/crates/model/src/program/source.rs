@@ -13,6 +13,8 @@ pub const SCRIPTED: &str = "scripted";
 /// The file names of the scripts that make a folder [`SCRIPTED`].
 pub const SCRIPTS: [&str; 2] = ["run", "build"];
 
+/// The name of the language of a folder or an archive of outputs, which is no program.
+pub const OUTPUTS: &str = "outputs";
 /// The first bytes of an executable in the ELF format.
 pub const ELF: &[u8] = b"\x7fELF";
 
@@ -51,6 +53,15 @@ pub struct Location {
 }
 
 impl Location {
+    /// Returns whether this is a folder or a zip archive.
+    pub fn may_hold_outputs(&self) -> bool {
+        self.path.is_dir()
+            || self
+                .path
+                .extension()
+                .is_some_and(|end| end.eq_ignore_ascii_case("zip"))
+    }
+
     /// Returns the location of a program of which only the path is known.
     pub fn at(path: &Path) -> Self {
         Self {

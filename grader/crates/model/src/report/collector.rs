@@ -273,8 +273,12 @@ fn carry_over(twin: &Case, result: &CaseResult, case: &Case) -> Option<CaseResul
     }
     let score = match (result.verdict, case.settings.scores) {
         _ if twin.settings.max_score == case.settings.max_score => result.score,
-        (Verdict::Ac, CheckerScoring::Forbidden | CheckerScoring::Ignored) => {
-            case.settings.max_score
+        (
+            Verdict::Ac,
+            CheckerScoring::Forbidden | CheckerScoring::Ignored | CheckerScoring::Share,
+        ) => case.settings.max_score,
+        (Verdict::Pc, CheckerScoring::Share) if twin.settings.max_score > 0.0 => {
+            result.score / twin.settings.max_score * case.settings.max_score
         }
         (Verdict::Ac | Verdict::Pc, _) => return None,
         _ => 0.0,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::ScratchFolder;
+use crate::{NamedPipe, ScratchFolder};
 
 pub struct FakeScratch(TempDir);
 
@@ -28,6 +28,10 @@ impl ScratchFolder for FakeScratch {
 
     fn create_folder(&self, name: &Path) -> io::Result<()> {
         fs::create_dir_all(self.path().join(name))
+    }
+
+    fn create_pipe(&self, name: &Path) -> io::Result<NamedPipe> {
+        NamedPipe::create(File::open(self.path())?, name)
     }
 
     fn link_to_stdin(&self, _name: &Path) -> io::Result<()> {

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{AtFlags, Dir, Mode, OFlags, ResolveFlags, Timespec, Timestamps};
 use rustix::io::Errno;
 
-use crate::ScratchFolder;
+use crate::{NamedPipe, ScratchFolder};
 
 /// How the name of a sandbox's folder in the host's temporary folder starts. Only the levels below
 /// the full one have such a folder.
@@ -91,6 +91,10 @@ impl ScratchFolder for LinuxScratch {
             }
         }
         Ok(())
+    }
+
+    fn create_pipe(&self, name: &Path) -> io::Result<NamedPipe> {
+        NamedPipe::create(&self.work, name)
     }
 
     fn link_to_stdin(&self, name: &Path) -> io::Result<()> {

@@ -29,31 +29,56 @@ pub struct Relay {
     total_bytes: u64,
     /// The reading end of a direct relay's pipe. Holding it spares the writer SIGPIPE.
     direct_reader: Option<OwnedFd>,
+    /// Whether `source` may be a named pipe that its writer has yet to open.
+    may_get_writer: bool,
+}
+
+/// Makes a pipe between the judge and a program. It returns the judge's end, which never blocks,
+/// and then the program's.
+pub(super) fn shared_pipe(judge_reads: bool) -> Result<(OwnedFd, File)> {
+    let (reader, writer) = std::io::pipe()?;
+    let (reader, writer) = (OwnedFd::from(reader), OwnedFd::from(writer));
+    let (ours, theirs) = if judge_reads {
+        (reader, writer)
+    } else {
+        (writer, reader)
+    };
+    rustix::io::ioctl_fionbio(&ours, true)?;
+    // A program that runs as another user may reopen its pipe as /dev/stdin or /dev/stdout.
+    rustix::fs::fchmod(&ours, 0o666.into())?;
+    Ok((ours, theirs.into()))
+}
+
+/// Whether a pipe that reads as empty has really ended. A named pipe also reads so before any writer
+/// has opened it, but it hangs up only after one has left.
+fn has_hung_up(pipe: &OwnedFd) -> bool {
+    let mut watched = [PollFd::new(pipe, PollFlags::IN)];
+    poll(&mut watched, Some(&Timespec::default())).is_ok() && watched[0].revents() == PollFlags::HUP
 }
 
 impl Relay {
     /// Returns the relay, the writer's standard output, and the reader's standard input.
     pub fn new() -> Result<(Self, File, File)> {
-        let (source, writer) = std::io::pipe()?;
-        let (reader, sink) = std::io::pipe()?;
-        let (source, sink) = (OwnedFd::from(source), OwnedFd::from(sink));
-        for ours in [&source, &sink] {
-            rustix::io::ioctl_fionbio(ours, true)?;
-            // A program that runs as another user may reopen its pipe as /dev/stdin or /dev/stdout.
-            rustix::fs::fchmod(ours, 0o666.into())?;
-        }
-        let relay = Self {
-            source: Some(source),
-            sink: Some(sink),
+        let (source, writer) = shared_pipe(true)?;
+        let (sink, reader) = shared_pipe(false)?;
+        Ok((Self::between(Some(source), Some(sink)), writer, reader))
+    }
+
+    /// Returns a relay between two pipes that never block.
+    pub(super) fn between(source: Option<OwnedFd>, sink: Option<OwnedFd>) -> Self {
+        Self {
+            source,
+            sink,
             pending: Vec::new(),
             total_bytes: 0,
             direct_reader: None,
-        };
-        Ok((
-            relay,
-            OwnedFd::from(writer).into(),
-            OwnedFd::from(reader).into(),
-        ))
+            may_get_writer: true,
+        }
+    }
+
+    /// Notes that the writer has ended, so that a named pipe which it never opened ends too.
+    pub(super) fn expect_no_writer(&mut self) {
+        self.may_get_writer = false;
     }
 
     /// Like [`new`](Self::new), with one pipe between the two programs. That saves two of the three
@@ -66,11 +91,8 @@ impl Relay {
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(&reader, MAX_PENDING_BYTES);
         let relay = Self {
-            source: None,
-            sink: Some(writer.try_clone()?),
-            pending: Vec::new(),
-            total_bytes: 0,
             direct_reader: Some(reader.try_clone()?),
+            ..Self::between(None, Some(writer.try_clone()?))
         };
         Ok((relay, writer.into(), reader.into()))
     }
@@ -87,6 +109,7 @@ impl Relay {
         if let Some(source) = self.source_with_room() {
             match rustix::io::read(source, &mut *buffer) {
                 Err(Errno::AGAIN | Errno::INTR) => {}
+                Ok(0) if self.may_get_writer && !has_hung_up(source) => {}
                 Ok(0) | Err(_) => self.source = None,
                 Ok(read) => length = read,
             }
@@ -149,16 +172,16 @@ impl Relay {
 
 /// What [`wait_for_activity`] has seen.
 pub struct Activity {
-    /// For each of the two runs, whether it has ended.
-    pub has_ended: [bool; 2],
+    /// For each of the runs, whether it has ended.
+    pub has_ended: Vec<bool>,
     /// Whether a relay can move something.
     pub has_traffic: bool,
 }
 
 /// Waits until one of the runs ends, a relay can move something, or the time is up.
-pub fn wait_for_activity(
-    runs: [Option<ExitHandle<'_>>; 2],
-    relays: [&Relay; 2],
+pub fn wait_for_activity<'a>(
+    runs: &[Option<ExitHandle<'_>>],
+    relays: impl IntoIterator<Item = &'a Relay>,
     timeout: Duration,
 ) -> Result<Activity> {
     let mut watched = Vec::with_capacity(6);
@@ -177,8 +200,9 @@ pub fn wait_for_activity(
     rustix::io::retry_on_intr(|| poll(&mut watched, timeout.as_ref()))?;
     let mut ready = watched.iter().map(|watched| !watched.revents().is_empty());
     let has_ended = runs
-        .each_ref()
-        .map(|run| run.is_some() && ready.next() == Some(true));
+        .iter()
+        .map(|run| run.is_some() && ready.next() == Some(true))
+        .collect();
     Ok(Activity {
         has_ended,
         has_traffic: ready.any(|is_ready| is_ready),

@@ -218,7 +218,8 @@ fn source_at(session: &Session, problem: &Problem, path: &Path) -> Result<Source
     // A package's grader cannot be added to a Cargo target.
     let overrides = problem.task.overrides.as_ref();
     let has_grader = overrides.is_some_and(|overrides| overrides.overlays.contains_key("rust"));
-    if CargoProject::may_hold(&canonical) && !is_shipped && !has_grader {
+    let is_outputs = problem.task.rules.is_output_only && path.is_dir();
+    if CargoProject::may_hold(&canonical) && !is_shipped && !has_grader && !is_outputs {
         let project = cargo::project(session);
         if let Some(target) = only_target(&text::path(path), &project.at(&canonical))? {
             return Ok(target);

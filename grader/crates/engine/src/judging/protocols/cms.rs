@@ -12,6 +12,10 @@ pub fn read(code: i32, stdout: &str, said: &str, settings: &CaseSettings) -> Rea
             "exited with code {code}, where the CMS protocol knows only 0"
         ));
     }
+    // The testlib of TPS reports its own failure as a score of 0, with these words.
+    if said.starts_with("Judge Failure") {
+        return Err("reported a failure of the jury".into());
+    }
     let first_line = stdout.lines().next().unwrap_or_default();
     let Ok(share @ 0.0..=1.0) = first_line.trim().parse::<f64>() else {
         return Err(

@@ -5,6 +5,8 @@
 pub mod cms;
 pub mod hydro;
 pub mod kattis;
+pub mod lemon;
+pub mod sio2;
 pub mod testlib;
 
 use judge_base::units::short;

@@ -5,6 +5,7 @@ mod groups;
 mod judge_toml;
 mod problem_toml;
 mod solutions;
+mod task;
 mod toml_file;
 mod workspace;
 
@@ -65,7 +66,6 @@ fn read_folder(workspace: &Workspace, folder: &Path, load_mode: LoadMode) -> Res
     let mut problem = Problem::new(&file_name(folder), folder);
     problem.title = parsed.title.clone();
     problem.task.is_cold = parsed.cold;
-    problem.task.needs_interactor = parsed.is_interactive(&file)?;
 
     let data = if workspace.is_folder_of(&problem.name, folder) {
         workspace.testdata.join(&problem.name)
@@ -92,6 +92,10 @@ fn read_folder(workspace: &Workspace, folder: &Path, load_mode: LoadMode) -> Res
         .settings(folder)
         .apply_to(&mut problem)
         .map_err(|error| LoadError::invalid_settings(&path, error))?;
+    task::set_kind(&mut problem, &parsed, &file)?;
+    if let Some(grader) = &parsed.grader {
+        task::add_graders(&mut problem, grader, &workspace.languages, &file)?;
+    }
     let cargo_root = workspace.root.as_deref().unwrap_or(folder);
     problem.reference = parsed.reference(folder, cargo_root, &file)?;
     solutions::add(&mut problem, &workspace.languages, folder)?;

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::groups::GroupTable;
+use super::task::Kind;
 use super::toml_file::{self, LimitsTable, TomlFile};
 use crate::error::{LoadCause, LoadError};
 use crate::format::plain::pairing;
@@ -26,15 +27,23 @@ pub struct ProblemToml {
     pub title: Option<String>,
     /// The address of the problem's page.
     pub url: Option<String>,
-    kind: Option<Spanned<Kind>>,
+    /// The kind of task, if it is not to follow from the other keys.
+    pub kind: Option<Spanned<Kind>>,
+    /// How many copies of the solution a manager talks to.
+    pub processes: Option<Spanned<u32>>,
+    /// The grader of a function task, or the folder that has one for each language.
+    pub grader: Option<Spanned<PathBuf>>,
     reference: Option<Spanned<Reference>>,
     generator: Option<Spanned<PathBuf>>,
     validator: Option<Spanned<PathBuf>>,
     stress: Option<Spanned<String>>,
     stress_size: Option<NonZeroU64>,
     checker: Option<PathBuf>,
-    interactor: Option<PathBuf>,
-    protocol: Option<Protocol>,
+    /// The interactor, which is called the manager in a communication task.
+    #[serde(alias = "manager")]
+    pub interactor: Option<PathBuf>,
+    /// How the checker and the interactor are called.
+    pub protocol: Option<Protocol>,
     compare: Option<Mode>,
     #[serde(deserialize_with = "toml_file::tolerance")]
     tolerance: Option<f64>,
@@ -50,14 +59,6 @@ pub struct ProblemToml {
     pub group: Vec<GroupTable>,
     /// The `[cases]` table, which has the generator's arguments for each name of a case.
     pub cases: BTreeMap<Spanned<String>, String>,
-}
-
-/// The values of `kind`.
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Batch,
-    Interactive,
 }
 
 /// The two ways to name the reference solution.
@@ -93,22 +94,6 @@ impl ProblemToml {
             io_name: self.io_name.clone(),
             raw: self.raw,
             ..self.limits.settings()
-        }
-    }
-
-    /// Whether `kind` says that the problem is interactive. It fails if `interactor` contradicts
-    /// that key.
-    pub fn is_interactive(&self, file: &TomlFile) -> Result<bool> {
-        let Some(kind) = &self.kind else {
-            return Ok(false);
-        };
-        match kind.get_ref() {
-            Kind::Interactive => Ok(true),
-            Kind::Batch if self.interactor.is_none() => Ok(false),
-            Kind::Batch => {
-                let error = file.error(kind.span(), "a batch problem has no interactor");
-                Err(error.help("remove `kind` or `interactor`").into())
-            }
         }
     }
 

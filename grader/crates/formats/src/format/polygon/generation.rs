@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use judge_base::error::Result;
-use judge_model::problem::{Generation, GeneratorRun, Problem};
+use judge_model::problem::{Generation, GeneratorRun, Problem, Validation};
 
 use super::programs::Programs;
 use super::xml::Element;
@@ -14,6 +14,8 @@ use crate::error::LoadCause;
 pub struct GenerationPlanner<'a> {
     programs: &'a Programs<'a>,
     generation: Generation,
+    /// For each case, the arguments of the validators.
+    validator_arguments: Vec<Vec<String>>,
     /// The index of each generator in the plan, by name.
     generators: BTreeMap<String, usize>,
 }
@@ -24,6 +26,7 @@ impl<'a> GenerationPlanner<'a> {
         Self {
             programs,
             generation: Generation::default(),
+            validator_arguments: Vec::new(),
             generators: BTreeMap::new(),
         }
     }
@@ -79,7 +82,7 @@ impl<'a> GenerationPlanner<'a> {
     /// Records the arguments that the validators get for the next case. Call it once for every
     /// case, in order.
     pub fn add_validator_arguments(&mut self, arguments: Vec<String>) {
-        self.generation.validator_arguments.push(arguments);
+        self.validator_arguments.push(arguments);
     }
 
     /// Gives the plan to the problem, unless there is nothing to make. An error blames `testset`.
@@ -97,6 +100,14 @@ impl<'a> GenerationPlanner<'a> {
             generation.solution = Some(problem.task.apply_overrides(reference));
         }
         generation.validators = self.programs.validators()?;
+        for (case, arguments) in self.validator_arguments.iter().enumerate() {
+            let runs = (0..generation.validators.len()).map(|validator| Validation {
+                case,
+                validator,
+                arguments: arguments.clone(),
+            });
+            generation.validations.extend(runs);
+        }
         problem.preparation.generation = Some(generation);
         Ok(())
     }
