@@ -24,9 +24,9 @@ pub fn failure(case: &CaseResult) -> Vec<String> {
     let Some(detail) = &case.detail else {
         return lines;
     };
-    lines.extend(excerpt("input", &detail.input));
-    lines.extend(excerpt("output", &detail.output));
-    lines.extend(excerpt("answer", &detail.answer));
+    lines.extend(excerpt("input", &detail.input.on_screen()));
+    lines.extend(excerpt("output", &detail.output.on_screen()));
+    lines.extend(excerpt("answer", &detail.answer.on_screen()));
     if !detail.diff.is_empty() {
         lines.push(format!(
             "{} {} {}",

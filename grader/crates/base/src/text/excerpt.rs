@@ -11,6 +11,13 @@ const TAB: &[u8] = b"    ";
 pub const SMALL_BYTES: usize = 4 << 10;
 /// The most lines of a small text.
 const SMALL_LINES: usize = 50;
+/// The most lines of a text that a report keeps whole. A page can scroll, so this is more than a
+/// terminal shows.
+const REPORT_LINES: usize = 250;
+/// The number of lines that are shown of a larger text.
+const FIRST_LINES: usize = 6;
+/// The number of columns to which those lines are cut.
+const WIDTH: usize = 76;
 
 /// Returns whether a text is so small that it is never cut when it is shown.
 pub fn is_small(text: &[u8]) -> bool {
@@ -54,7 +61,32 @@ impl Excerpt {
         if start.len() as u64 == total_bytes && is_small(start) {
             Self::new(start, total_bytes, usize::MAX, usize::MAX)
         } else {
-            Self::new(start, total_bytes, 6, 76)
+            Self::new(start, total_bytes, FIRST_LINES, WIDTH)
+        }
+    }
+
+    /// Does as [`Self::for_screen`], but also takes a text whole that has few bytes in many lines.
+    pub fn for_report(start: &[u8], total_bytes: u64) -> Excerpt {
+        if total_bytes <= SMALL_BYTES as u64 {
+            let whole = Self::new(start, total_bytes, REPORT_LINES, usize::MAX);
+            if whole.omitted_bytes == 0 {
+                return whole;
+            }
+        }
+        Self::for_screen(start, total_bytes)
+    }
+
+    /// Returns what a terminal shows of an excerpt that [`Self::for_report`] took.
+    pub fn on_screen(&self) -> Excerpt {
+        if self.lines.len() <= SMALL_LINES {
+            return self.clone();
+        }
+        let (first, rest) = self.lines.split_at(FIRST_LINES);
+        let cut = |line: &String| visible_start(line.as_bytes(), WIDTH);
+        let rest_bytes: usize = rest.iter().map(|line| line.len() + 1).sum();
+        Excerpt {
+            lines: first.iter().map(cut).collect(),
+            omitted_bytes: self.omitted_bytes.saturating_add(rest_bytes as u64),
         }
     }
 
@@ -86,6 +118,17 @@ mod tests {
     fn marks_a_line_that_goes_on_past_the_start() {
         assert_eq!(Excerpt::new(&"a語".as_bytes()[..3], 4, 3, 8).lines, ["a…"]);
         assert_eq!(Excerpt::new(b"ab", 2, 3, 8).lines, ["ab"]);
+    }
+
+    #[test]
+    fn a_report_keeps_more_lines_than_a_terminal_shows() {
+        for (lines, kept) in [(50, 50), (51, 51), (250, 250), (251, 6), (3000, 6)] {
+            let text = "7\n".repeat(lines);
+            let (text, size) = (text.as_bytes(), text.len() as u64);
+            let excerpt = Excerpt::for_report(text, size);
+            assert_eq!(excerpt.lines.len(), kept);
+            assert_eq!(excerpt.on_screen(), Excerpt::for_screen(text, size));
+        }
     }
 
     #[test]

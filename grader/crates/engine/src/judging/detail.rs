@@ -43,7 +43,7 @@ impl CaseRun<'_> {
             };
             let (start, size) = read_start(file, SMALL_BYTES + 1)?;
             is_cut |= !is_small(&start);
-            Ok(Excerpt::for_screen(&start, size))
+            Ok(Excerpt::for_report(&start, size))
         };
         let was_examined = output.is_some() && decide::failure(&run, &self.limits()).is_none();
         let mut detail = Detail {

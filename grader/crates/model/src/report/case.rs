@@ -99,7 +99,8 @@ pub struct Detail {
     /// The start of the answer. It is given when a checker has rejected the output.
     #[serde(skip_serializing_if = "Excerpt::is_empty")]
     pub answer: Excerpt,
-    /// Whether the input, the output, the answer or standard error is too large to be shown whole.
+    /// Whether the input, the output, the answer or standard error is too large for a terminal to
+    /// show whole.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cut: bool,
     /// The lines of the output and the answer around their first difference.
