@@ -41,6 +41,54 @@ impl Browser {
         browser
     }
 
+    /// Opens a file of the desk in a window of this width, with or without its scripts.
+    pub fn on_file(desk: &Desk, name: &str, width: u32, runs_scripts: bool) -> Self {
+        let mut browser = Self::open(desk, "about:blank");
+        browser.ask(
+            "Emulation.setDeviceMetricsOverride",
+            json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false}),
+        );
+        browser.ask(
+            "Emulation.setScriptExecutionDisabled",
+            json!({"value": !runs_scripts}),
+        );
+        let url = format!("file://{}", desk.path(name).display());
+        browser.ask("Page.navigate", json!({"url": url}));
+        browser.wait_until("location.protocol == 'file:' && document.readyState == 'complete'");
+        browser
+    }
+
+    pub fn wait_until(&mut self, condition: &str) {
+        eventually(condition, || self.value_of(condition) == true);
+    }
+
+    /// Focuses the first element that matches, and presses Enter.
+    pub fn activate(&mut self, selector: &str) {
+        self.value_of(&format!("document.querySelector({selector:?}).focus()"));
+        assert_eq!(
+            self.value_of(&format!("document.activeElement.matches({selector:?})")),
+            true,
+            "{selector}"
+        );
+        self.press("Enter", 13, "\r");
+    }
+
+    /// Waits until the focus is on an element that matches and is on the screen.
+    pub fn wait_for_focus(&mut self, selector: &str) {
+        self.wait_until(&format!(
+            "(it => it.matches({selector:?}) && it.getBoundingClientRect().bottom > 0
+                && it.getBoundingClientRect().top < innerHeight)(document.activeElement)"
+        ));
+    }
+
+    /// Returns the text of each element that matches and is not hidden.
+    pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        let expression = format!(
+            "JSON.stringify([...document.querySelectorAll({selector:?})].filter(it => it.checkVisibility()).map(it => it.innerText.trim()))"
+        );
+        serde_json::from_str(self.value_of(&expression).as_str().unwrap()).unwrap()
+    }
+
     pub fn ask(&mut self, method: &str, params: Value) -> Value {
         let mut message = json!({"id": 1, "method": method, "params": params});
         if let Some(session) = &self.session {

@@ -136,7 +136,7 @@ fn an_interrupted_grade_replaces_no_marks() {
     );
     assert!(
         desk.read("marks.incomplete.csv")
-            .contains("\"ann\",100,100,1,\"AC\"\r\n\"bob\",\"incomplete\"")
+            .contains("\"ann\",100,100,\"\",\"AC\"\r\n\"bob\",\"incomplete\"")
     );
     assert!(desk.read("pages/ann.html").contains("100 / 100"));
 }

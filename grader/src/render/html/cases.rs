@@ -1,6 +1,9 @@
 //! Draws one solution's cases, and one failing case in full.
 
+use std::collections::HashMap;
+
 use askama::Template;
+use judge_base::text::Excerpt;
 use judge_compare::Side;
 use judge_model::report::{CaseResult, Detail, SolutionResult, Speaker};
 use judge_model::verdict::Verdict;
@@ -12,6 +15,8 @@ use super::{count, plain, points, size, time};
 const MAX_DETAIL_BYTES: usize = 16 << 20;
 /// About how many bytes of markup surround each line of a detail.
 const MARKUP_BYTES_PER_LINE: usize = 40;
+/// An input with more lines comes last in a failure, so that it does not push the diff out of view.
+const MAX_LEADING_LINES: usize = 12;
 
 /// One failing case: its message, input, diff, transcript and standard error.
 #[derive(Template)]
@@ -21,6 +26,26 @@ pub struct Failure<'a> {
     pub case: &'a CaseResult,
     /// Whether the page has room for the details. If not, only the message is shown.
     pub has_room: bool,
+    /// The anchor of the place where the page shows the input, if that is not here.
+    pub input_anchor: Option<&'a str>,
+    /// Whether the reader is the solution's author, who may not know a judge's words.
+    pub is_feedback: bool,
+}
+
+/// The inputs that a page shows once for all solutions, each with its anchor. The key is the name
+/// of the problem and that of the case.
+pub type SharedInputs<'a> = HashMap<(&'a str, &'a str), (&'a Excerpt, String)>;
+
+impl<'a> Failure<'a> {
+    /// Returns a failure with all of its details.
+    pub fn of(case: &'a CaseResult) -> Self {
+        Self {
+            case,
+            has_room: true,
+            input_anchor: None,
+            is_feedback: false,
+        }
+    }
 }
 
 /// One solution: why it failed, and a table of its cases. Each failure opens as a sheet over the
@@ -34,36 +59,48 @@ pub struct Cases<'a> {
     pub id: usize,
     /// The cases before this index are shown in full.
     detailed: usize,
+    /// For each case, the anchor of its input if the page shows that elsewhere.
+    input_anchors: Vec<Option<String>>,
+    /// Whether the page has a grid of cases. A closed sheet then leads back to its cell there.
+    has_grid: bool,
 }
 
 impl<'a> Cases<'a> {
     /// Returns the part for each result, in order. The results share the page's room for details
     /// evenly, and what one does not need goes to the others.
-    pub fn of_all(results: impl IntoIterator<Item = &'a SolutionResult>) -> Vec<Self> {
-        let detail_sizes = |result: &'a SolutionResult| {
-            result
-                .cases
-                .iter()
-                .map(|case| case.detail.as_deref().map_or(0, bytes_on_page))
+    ///
+    /// A page with a grid of cases has no `shared_inputs`.
+    pub fn of_all(
+        results: &'a [SolutionResult],
+        shared_inputs: Option<&SharedInputs<'a>>,
+    ) -> Vec<Self> {
+        let input_anchor = |result: &'a SolutionResult, case: &'a CaseResult| {
+            let (input, anchor) = shared_inputs?.get(&(&*result.problem, &*case.name))?;
+            // Merged reports may have different inputs under one name.
+            (case.detail.as_ref()?.input == **input).then(|| anchor.clone())
         };
         let mut all: Vec<Self> = results
-            .into_iter()
+            .iter()
             .enumerate()
             .map(|(id, result)| Self {
                 result,
                 id,
                 detailed: 0,
+                input_anchors: Vec::from_iter(
+                    result.cases.iter().map(|case| input_anchor(result, case)),
+                ),
+                has_grid: shared_inputs.is_none(),
             })
             .collect();
         // The smallest go first, so that the room that they leave is known when the larger ones
         // come.
-        all.sort_by_cached_key(|cases| detail_sizes(cases.result).sum::<usize>());
+        all.sort_by_cached_key(|cases| cases.detail_sizes().iter().sum::<usize>());
         let total = all.len();
         let mut room = MAX_DETAIL_BYTES;
         for (position, cases) in all.iter_mut().enumerate() {
             let share = room / (total - position);
             let mut used = 0;
-            for bytes in detail_sizes(cases.result) {
+            for bytes in cases.detail_sizes() {
                 if used > share {
                     break;
                 }
@@ -81,15 +118,26 @@ impl<'a> Cases<'a> {
         format!("s{}-{index}", self.id)
     }
 
+    /// Estimates how many bytes of the page the details of each case take.
+    fn detail_sizes(&self) -> Vec<usize> {
+        let size = |(case, anchor): (&CaseResult, &Option<String>)| {
+            let detail = case.detail.as_deref();
+            detail.map_or(0, |detail| bytes_on_page(detail, anchor.is_none()))
+        };
+        self.result
+            .cases
+            .iter()
+            .zip(&self.input_anchors)
+            .map(size)
+            .collect()
+    }
+
     fn first_failure(&self) -> Option<Failure<'a>> {
-        self.result.first_failure().map(|case| Failure {
-            case,
-            has_room: true,
-        })
+        self.result.first_failure().map(Failure::of)
     }
 
     /// Returns each failing case with the anchor of its sheet.
-    fn failures(&self) -> Vec<(String, Failure<'a>)> {
+    fn failures(&self) -> Vec<(String, Failure<'_>)> {
         let failing = self
             .result
             .cases
@@ -101,8 +149,9 @@ impl<'a> Cases<'a> {
                 (
                     self.anchor(index),
                     Failure {
-                        case,
                         has_room: index < self.detailed,
+                        input_anchor: self.input_anchors[index].as_deref(),
+                        ..Failure::of(case)
                     },
                 )
             })
@@ -111,11 +160,12 @@ impl<'a> Cases<'a> {
 }
 
 /// Estimates how many bytes of the page the details of a failure take.
-fn bytes_on_page(detail: &Detail) -> usize {
+fn bytes_on_page(detail: &Detail, shows_input: bool) -> usize {
     let lines = detail
         .input
         .lines
         .iter()
+        .filter(|_| shows_input)
         .chain(&detail.output.lines)
         .chain(&detail.answer.lines)
         .chain(&detail.stderr.lines);

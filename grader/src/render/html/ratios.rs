@@ -2,7 +2,7 @@
 
 use askama::Template;
 use judge_base::units::short;
-use judge_model::report::{ComparedPair, Report};
+use judge_model::report::{ComparedPair, Comparison, Report};
 
 use super::scale::Scale;
 use super::{count, plain, time};

@@ -2,7 +2,7 @@
 
 use judge_base::text;
 use judge_base::units::{Size, Time};
-use judge_model::report::{ComparedPair, Report, Speed};
+use judge_model::report::{ComparedPair, Comparison, Report, Speed};
 use judge_model::verdict::Verdict;
 
 use super::failure::heading;
@@ -33,9 +33,8 @@ pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     )];
 
     let mut table = Table::new("llrrrll");
-    table.header([
-        "solution", "", "CPU time", "memory", "ratio", "interval", "",
-    ]);
+    let interval = format!("{} interval", Comparison::confidence_level());
+    table.header(["solution", "", "CPU time", "memory", "ratio", &interval, ""]);
     for (index, result) in report.results.iter().enumerate() {
         let mut cells = vec![plain(&result.solution), badge(result.verdict)];
         if result.verdict == Verdict::Ac {

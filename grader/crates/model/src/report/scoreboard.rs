@@ -2,6 +2,7 @@
 //! this one table.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use judge_base::units::short;
 
@@ -34,7 +35,8 @@ pub struct Row<'a> {
     pub cells: Vec<Option<Cell<'a>>>,
     /// The sum of the scores. It is not known after a judge error or an interrupt.
     pub total: Option<f64>,
-    /// The rank, counted from 1. Rows with equal totals share it, and a row with no total has none.
+    /// The rank, counted from 1. Rows with equal totals share it. A row has none if it has no total,
+    /// or if a row with no total could still tie with it or end on either side of it.
     pub rank: Option<usize>,
 }
 
@@ -108,19 +110,31 @@ impl<'a> Scoreboard<'a> {
     fn sort_and_rank(&mut self) {
         let order = |row: &Row<'_>| row.total.unwrap_or(f64::NEG_INFINITY);
         self.rows.sort_by(|a, b| order(b).total_cmp(&order(a)));
-        let mut rank = 1;
+        let undecided = self.rows.iter().filter(|row| row.total.is_none());
+        let open_totals: Vec<_> = undecided
+            .map(|row| row.possible_totals(&self.problems))
+            .collect();
+        let mut ahead = 0;
         for tied in self.rows.chunk_by_mut(|a, b| a.total == b.total) {
+            let is_settled = |total: &f64| !open_totals.iter().any(|open| open.contains(total));
+            let rank = tied[0].total.filter(is_settled).map(|total| {
+                let surely_ahead = open_totals.iter().filter(|open| *open.start() > total);
+                1 + ahead + surely_ahead.count()
+            });
             for row in tied.iter_mut() {
                 let mut cells = row.cells.iter().flatten();
                 // `judge board` has ranked its entries already, and it breaks ties by time.
-                if let Some(standing) = cells.find_map(|cell| cell.result.standing.as_ref()) {
-                    row.rank = Some(standing.rank);
-                } else if row.total.is_some() {
-                    row.rank = Some(rank);
-                }
+                let standing = cells.find_map(|cell| cell.result.standing.as_ref());
+                row.rank = standing.map(|standing| standing.rank).or(rank);
             }
-            rank += tied.len();
+            ahead += tied.len();
         }
+    }
+
+    /// Returns the number of rows that have a total, but whose rank an undecided row could change.
+    pub fn unsettled_ranks(&self) -> usize {
+        let is_unsettled = |row: &&Row<'_>| row.total.is_some() && row.rank.is_none();
+        self.rows.iter().filter(is_unsettled).count()
     }
 
     /// Returns the total of a row that has all the points.
@@ -149,6 +163,23 @@ impl<'a> Scoreboard<'a> {
 }
 
 impl Row<'_> {
+    /// Returns the totals that this row could have once all of its work is judged.
+    fn possible_totals(&self, problems: &[Column<'_>]) -> RangeInclusive<f64> {
+        let (mut least, mut most) = (0.0, 0.0);
+        for (cell, problem) in self.cells.iter().zip(problems) {
+            let Some(cell) = cell else { continue };
+            // A problem whose maximum is 0 has no maximum.
+            let ceiling = if problem.max_score > 0.0 {
+                short(problem.max_score.max(cell.result.score), 2)
+            } else {
+                f64::INFINITY
+            };
+            least += cell.score().unwrap_or(0.0);
+            most += cell.score().unwrap_or(ceiling);
+        }
+        short(least, 2)..=short(most, 2)
+    }
+
     /// Returns whether an interrupt left some of this row's work unjudged.
     pub fn is_incomplete(&self) -> bool {
         self.cells
@@ -220,5 +251,42 @@ impl Cell<'_> {
             None if self.is_judged() => None,
             None => Some(self.result.message.clone()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns the ranks, from the top, of people with these scores. `None` is a judge error.
+    fn ranks(max_score: f64, people: &[[Option<f64>; 2]]) -> Vec<Option<usize>> {
+        let mut results = Vec::new();
+        for (person, scores) in people.iter().enumerate() {
+            for (problem, score) in scores.iter().enumerate() {
+                results.push(SolutionResult {
+                    person: Some(person.to_string()),
+                    problem: problem.to_string(),
+                    verdict: score.map_or(Verdict::Je, |_| Verdict::Wa),
+                    score: score.unwrap_or(0.0),
+                    max_score,
+                    ..SolutionResult::default()
+                });
+            }
+        }
+        let board = Scoreboard::of(&results);
+        board.rows.iter().map(|row| row.rank).collect()
+    }
+
+    #[test]
+    fn only_ranks_that_no_undecided_total_can_change_are_given() {
+        let mut people = Vec::from([100.0, 75.0, 50.0, 25.0, 10.0].map(|half| [Some(half); 2]));
+        assert_eq!(ranks(100.0, &people), [1, 2, 3, 4, 5].map(Some));
+        // This person will have from 50 to 150 points.
+        people.push([Some(50.0), None]);
+        assert_eq!(
+            ranks(100.0, &people),
+            [Some(1), None, None, None, Some(6), None]
+        );
+        assert_eq!(ranks(0.0, &people), [None, None, None, None, Some(6), None]);
     }
 }

@@ -1,7 +1,12 @@
 //! The HTML report, as text and in a browser.
 
+mod class;
+mod feedback;
+mod focus;
+
 use std::process::Command;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::support::{Desk, Outcome, SUM};
@@ -58,7 +63,88 @@ fn a_run_shows_each_failure_the_compilers_message_and_the_limits() {
         assert!(page.contains(text), "no {text:?}");
     }
     assert!(page.contains(">limit 3 s<") && page.contains(">limit 64 MiB<"));
-    assert!(!page.contains("<script") && !page.contains("src=") && !page.contains("url("));
+    assert!(!page.contains("src=") && !page.contains("url("));
+    let top = page.split("<section").next().unwrap();
+    assert!(
+        top.contains("Time limit</dt><dd>3 s<") && top.contains("Memory limit</dt><dd>64 MiB<")
+    );
+    assert_only_own_scripts_may_run(&desk, &page, 1);
+}
+
+/// Checks that the page has this many scripts, and that its policy allows just those.
+fn assert_only_own_scripts_may_run(desk: &Desk, page: &str, count: usize) {
+    let hash = |rest: &str| {
+        desk.write("script.js", rest.split("</script>").next().unwrap());
+        let hex = Outcome::of(Command::new("sha256sum").arg(desk.path("script.js"))).stdout;
+        let byte = |at: usize| u8::from_str_radix(&hex[2 * at..][..2], 16).unwrap();
+        format!(
+            "'sha256-{}'",
+            BASE64_STANDARD.encode(Vec::from_iter((0..32).map(byte)))
+        )
+    };
+    let hashes: Vec<String> = page.split("<script>").skip(1).map(hash).collect();
+    assert_eq!([hashes.len(), page.matches("<script").count()], [count; 2]);
+    assert!(
+        page.contains(&format!("; script-src {}\">", hashes.join(" "))),
+        "the files templates/html/*.js.hash must hold {hashes:?}"
+    );
+}
+
+#[test]
+fn each_problem_states_its_limits_and_a_range_if_they_differ() {
+    let desk = Desk::new();
+    let case = |ms: u32| {
+        json!({"name": ms.to_string(), "verdict": "AC", "message": "", "cpu_ms": 1, "wall_ms": 1,
+                                "memory_bytes": 1, "time_limit_ms": ms, "memory_limit_bytes": 1 << 20})
+    };
+    let result = |problem, cases| json!({"problem": problem, "solution": "s", "verdict": "AC", "score": 0, "cases": cases});
+    let results = [
+        result("a", [case(3000), case(1000)]),
+        result("b", [case(500), case(0)]),
+    ];
+    desk.write(
+        "r.json",
+        json!({"schema": 1, "sandbox": "full", "results": results}).to_string(),
+    );
+    desk.judge("report r.json --html -")
+        .says("each case: 1 s to 3 s of CPU time and 1 MiB")
+        .says("each case: 500 ms of CPU time");
+}
+
+#[test]
+fn a_small_input_of_many_lines_is_whole_on_the_page_and_short_in_the_terminal() {
+    let desk = Desk::new();
+    let input: String = (1..=200).map(|n| format!("line-{n}\n")).collect();
+    desk.case("tall/1", &input, "1\n");
+    desk.judge("run tall --html page.html -- echo 2")
+        .exits(1)
+        .says("line-6\n")
+        .never_says("line-7")
+        .says("to see it whole");
+    assert!(desk.read("page.html").contains(&input));
+}
+
+#[test]
+fn an_inconclusive_comparison_has_not_passed_and_states_its_confidence() {
+    let desk = Desk::new();
+    let result = json!({"problem": "p", "solution": "s", "verdict": "AC", "score": 0, "cases": []});
+    for (findings, outcome) in [
+        (["inconclusive", "inconclusive"], "inconclusive"),
+        (["faster", "inconclusive"], "partly inconclusive"),
+        (["faster", "slower"], "passed"),
+    ] {
+        let comparisons = findings
+            .map(|it| json!({"solution": "s", "ratio": 1, "low": 0.9, "high": 1.1, "finding": it}));
+        let report = json!({"schema": 1, "command": "compare", "sandbox": "full", "results": [result, result, result],
+                            "comparisons": comparisons});
+        desk.write("r.json", report.to_string());
+        desk.judge("report r.json --html page.html")
+            .exits(0)
+            .says("97.5% interval");
+        let page = desk.read("page.html");
+        assert!(page.contains(&format!(r#"class="outcome {outcome}">{outcome}<"#)));
+        assert!(page.contains("97.5% confidence"));
+    }
 }
 
 #[test]
@@ -189,7 +275,7 @@ fn a_browser_shows_hostile_text_as_text_in_both_themes() {
         all('.legend input')[0].click();
         return {
             dark: lightness(style(page.body).backgroundColor) < lightness(style(page.body).color),
-            foreign: all('img, script, [onerror]').length,
+            foreign: all('img, main script, [onerror]').length,
             title: [...page.querySelector('h1').textContent].map(c => c.charCodeAt(0)),
             series: all('figure .series').map(path => style(path).display != 'none'),
         };";

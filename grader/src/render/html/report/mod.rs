@@ -1,13 +1,16 @@
 //! Writes the page of every command that has none of its own.
 
+pub(super) mod limits;
+
 use std::io::{self, Write};
 
 use askama::Template;
 use judge_base::text::{count, plain};
 use judge_model::isolation::IsolationLevel;
-use judge_model::report::{Command, Report};
+use judge_model::report::{Command, Report, Speed};
 use judge_model::verdict::Verdict;
 
+use self::limits::LimitsApplied;
 use super::cases::Cases;
 use super::grid::{Grid, Strip};
 use super::plot::Plots;
@@ -32,7 +35,7 @@ struct Section<'a> {
 /// Writes a report, with a section for each problem.
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut problems: Vec<Section<'_>> = Vec::new();
-    for cases in Cases::of_all(&report.results) {
+    for cases in Cases::of_all(&report.results, None) {
         match problems
             .iter_mut()
             .find(|section| section.name == cases.result.problem)
@@ -66,9 +69,20 @@ impl Page<'_> {
         }
     }
 
-    /// Returns the word that sums up the run. A board has none, because it only ranks.
+    /// Returns the word that sums up the run. A board has none, because it only ranks. A
+    /// comparison that has left a question open has not passed.
     fn outcome(&self) -> Option<&'static str> {
-        (self.report.command != Command::Board).then(|| self.report.outcome())
+        let comparisons = self.report.comparisons.as_deref().unwrap_or_default();
+        let open = comparisons
+            .iter()
+            .filter(|it| it.finding == Speed::Inconclusive);
+        match (self.report.outcome(), open.count()) {
+            _ if self.report.command == Command::Board => None,
+            ("passed", 0) => Some("passed"),
+            ("passed", open) if open == comparisons.len() => Some("inconclusive"),
+            ("passed", _) => Some("partly inconclusive"),
+            (outcome, _) => Some(outcome),
+        }
     }
 
     /// Returns the number of solutions that ran and got what they should.
@@ -100,6 +114,10 @@ impl Page<'_> {
 }
 
 impl<'a> Section<'a> {
+    fn limits(&self) -> Option<LimitsApplied> {
+        LimitsApplied::to(self.solutions.iter().flat_map(|cases| &cases.result.cases))
+    }
+
     fn grid(&'a self) -> Grid<'a> {
         Grid::of(&self.solutions)
     }

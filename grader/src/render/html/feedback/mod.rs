@@ -4,6 +4,8 @@
 //! A solution chooses its own output, exit code, time and memory. It could use any of them to leak
 //! a secret input to its author, so none is shown for a secret case.
 
+mod advice;
+
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -11,11 +13,14 @@ use std::path::Path;
 use askama::Template;
 use judge_base::error::Result;
 use judge_base::text::{self, Excerpt};
-use judge_model::problem::{Problem, Scoring};
+use judge_model::problem::{IoMode, Problem, Scoring};
 use judge_model::report::{CaseResult, Cell, Printed, Row, Scoreboard};
 use judge_model::verdict::Verdict;
 
+use self::advice::Reason;
 use super::cases::Failure;
+use super::class::source::Listing;
+use super::report::limits::LimitsApplied;
 use super::{plain, points, size, time};
 
 /// Draws the feedback pages of a class.
@@ -46,6 +51,11 @@ struct Page<'a> {
 /// The part of a page that is about one problem.
 struct Part<'a> {
     cell: &'a Cell<'a>,
+    problem: &'a Problem,
+    limits: Option<LimitsApplied>,
+    /// Why the person got these points.
+    reasons: Vec<Reason>,
+    source: Option<Listing<'a>>,
     groups: Vec<GroupLine<'a>>,
     samples: Vec<Sample<'a>>,
 }
@@ -153,7 +163,7 @@ impl<'a> ProblemSamples<'a> {
             )
         });
         let whole = line(
-            "all cases",
+            "all tests",
             Some(Scoring::ROOT),
             result.score,
             result.max_score,
@@ -162,11 +172,34 @@ impl<'a> ProblemSamples<'a> {
             .samples
             .iter()
             .filter_map(|(&index, files)| Some(Sample::of(result.cases.get(index)?, files)));
+        let limits = LimitsApplied::to(&result.cases).or_else(|| LimitsApplied::of(self.problem));
+        // The line at which a solution crashes is also its own choice, so only samples mark one.
+        let sample_results = self
+            .samples
+            .keys()
+            .filter_map(|&index| result.cases.get(index));
         Part {
             cell,
+            problem: self.problem,
+            reasons: advice::reasons(cell, self.problem, limits.as_ref()),
+            limits,
+            source: Listing::of(result, sample_results, usize::MAX),
             groups: groups.chain([whole]).collect(),
             samples: samples.collect(),
         }
+    }
+}
+
+impl Part<'_> {
+    /// Returns the file that the solution must read and the one that it must write, each with that
+    /// verb, if the problem names them.
+    fn named_files(&self) -> Vec<(&'static str, &str)> {
+        let rules = &self.problem.task.rules;
+        [("read", &rules.input), ("write", &rules.output)]
+            .into_iter()
+            .filter(|(_, stream)| stream.mode == IoMode::File)
+            .map(|(verb, stream)| (verb, stream.file_name.as_str()))
+            .collect()
     }
 }
 
@@ -195,8 +228,8 @@ impl<'a> Sample<'a> {
 
     fn failure(&self) -> Failure<'_> {
         Failure {
-            case: &self.case,
-            has_room: true,
+            is_feedback: true,
+            ..Failure::of(&self.case)
         }
     }
 }
