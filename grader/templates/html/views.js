@@ -1,10 +1,11 @@
 // Takes the reader back to the link that opened a view: a failure's sheet, a person or a case.
-// Without this script, a view leads back to one fixed link. views.js.hash must hold the hash of this file.
+// Without this script, a view leads back to one fixed link.
+// views.js.hash must hold the hash of this file.
 {
   const viewOf = (element) => element?.closest(".sheets > aside, .person, .case") ?? null;
   const targetOf = (hash) => document.getElementById(hash.slice(1));
   const openView = () => viewOf(targetOf(location.hash));
-  // Each step has a view that was opened, the link that opened it, and the address and position before.
+  // A step has a view, the link that opened it, and the address and position before that.
   const steps = [];
 
   const restore = (step) => {

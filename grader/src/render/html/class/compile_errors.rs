@@ -1,6 +1,6 @@
 //! Reduces a compiler's message to what it has in common with others about the same mistake.
 
-/// The linker's words for a function that is missing. Its own `error` line says only that it failed.
+/// The linker's words for a missing function. Its own `error` line says only that it failed.
 const UNDEFINED: &str = "undefined reference";
 const QUOTES: [char; 5] = ['\'', '"', '`', '‘', '’'];
 

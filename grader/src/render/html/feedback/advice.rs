@@ -143,7 +143,8 @@ fn in_plain_words(verdict: Verdict, limits: &LimitsApplied) -> Option<(String, &
         Verdict::Re => (
             "it crashed, or ended with an error".into(),
             "Look for an index past the end of an array or list, a division by zero, or input \
-             that is read in the wrong form. In C and C++, main must return 0.",
+             that is read in the wrong form. Ending with a code other than 0, as exit(1) does, \
+             is an error too.",
         ),
         Verdict::Skip => (
             "it was not run".into(),
