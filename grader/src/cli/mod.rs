@@ -25,6 +25,7 @@ mod run;
 mod serve;
 mod session;
 mod shell;
+mod similar;
 mod stress;
 mod submit;
 mod try_out;
@@ -74,6 +75,7 @@ enum Command {
     Stress(stress::Stress),
     Gen(generate::Generate),
     Grade(grade::Grade),
+    Similar(similar::Similar),
     Eval(eval::Eval),
     Serve(serve::Serve),
     Report(report::Report),
@@ -174,6 +176,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Stress(stress) => stress.execute(),
         Command::Gen(generate) => generate.execute(),
         Command::Grade(grade) => grade.execute(),
+        Command::Similar(similar) => similar.execute(),
         Command::Eval(eval) => eval.execute(),
         Command::Serve(serve) => serve.execute(),
         Command::Worker(worker) => worker.execute(),

@@ -11,6 +11,7 @@
 //! | [`receive`] | It keeps a problem that the browser has sent. |
 //! | [`check`] | It checks that the solutions of a problem get their expected verdicts. |
 //! | [`grade`] | It judges the submissions of a class. |
+//! | [`similar`] | It ranks pairs of a class's submissions by the code that they share. |
 //! | [`eval`] | It judges a model's programs on a data set. |
 //! | [`compare`] | It times solutions against each other. |
 //! | [`stress`] | It finds an input that breaks a solution, and shrinks it. |
@@ -39,6 +40,7 @@ mod revision;
 pub mod run;
 pub mod serve;
 mod session;
+pub mod similar;
 mod solutions;
 mod store;
 pub mod stress;

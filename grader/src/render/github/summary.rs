@@ -12,13 +12,13 @@ use judge_model::verdict::Verdict;
 /// more than 1 MiB.
 const MAX_ROWS: usize = 500;
 
-/// Appends a table of the results to the step summary, if the job has one. The marks of a class are
+/// Appends a table of the results to the step summary, if the job has one. What concerns a class is
 /// never written there.
 pub fn write_summary(report: &Report) -> Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") else {
         return Ok(());
     };
-    if report.command == Command::Grade {
+    if matches!(report.command, Command::Grade | Command::Similar) {
         return Ok(());
     }
     let mut page = match &report.evaluation {

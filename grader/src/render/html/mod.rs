@@ -13,6 +13,7 @@ mod plot;
 mod ratios;
 mod report;
 mod scale;
+mod similar;
 
 use std::io::{self, Write};
 
@@ -30,6 +31,14 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     if let Some(evaluation) = &report.evaluation {
         return eval::EvalPage { report, evaluation }.write_into(out);
+    }
+    if let (Some(pairs), Some(evidence)) = (&report.pairs, &report.evidence) {
+        return similar::SimilarPage {
+            report,
+            pairs,
+            evidence,
+        }
+        .write_into(out);
     }
     report::write(report, out)
 }

@@ -13,6 +13,7 @@ mod grade;
 mod print;
 mod progress;
 mod results;
+mod similar;
 mod stress;
 mod style;
 mod table;
@@ -53,6 +54,7 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
         Command::Stress => stress::draw(report, repeat),
         Command::Board => board::draw(report),
         Command::Grade => grade::draw(report),
+        Command::Similar => similar::draw(report),
         Command::Eval => eval::draw(report),
     });
     for note in &report.notes {

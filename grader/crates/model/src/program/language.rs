@@ -1,6 +1,7 @@
 //! One language as a row of data, and what that row says about a source file.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -253,6 +254,16 @@ impl Language {
                 .to_owned()
         };
         comments.replace_all(&source, keep_literal).into_owned()
+    }
+
+    /// Returns the bytes of a source that [`without_comments`](Self::without_comments) drops.
+    pub fn comments_in(&self, source: &str) -> Vec<Range<usize>> {
+        let pattern = self.patterns().comments.iter();
+        let found = pattern.flat_map(|pattern| pattern.captures_iter(source));
+        let comments = found.filter(|found| found.get(1).is_none());
+        comments
+            .filter_map(|found| Some(found.get(0)?.range()))
+            .collect()
     }
 
     /// Returns the names of the modules and headers that `code` refers to. `code` must have no

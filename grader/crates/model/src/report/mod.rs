@@ -11,6 +11,7 @@ mod evaluation;
 pub mod json;
 mod result;
 mod scoreboard;
+mod similarity;
 mod transcript;
 
 use std::collections::{BTreeMap, HashSet};
@@ -30,6 +31,7 @@ pub use compared::ComparedPair;
 pub use evaluation::{Evaluation, EvaluationShard, Score, Split, TaskScore};
 pub use result::{GroupResult, HandIn, SolutionResult, Standing, SubmissionIssue};
 pub use scoreboard::{Cell, Column, Row, Scoreboard};
+pub use similarity::{Cluster, Evidence, LeftOut, SimilarPair, SourceFile, Span, SubmittedCode};
 pub use transcript::{Speaker, Transcript, TranscriptLine};
 
 /// The version of the JSON report. Fields may be added within a version, but none is removed or
@@ -55,6 +57,12 @@ pub struct Report {
     /// The rest of the summary of `eval`, which has no results.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evaluation: Option<Evaluation>,
+    /// The pairs of submissions that share code, highest first. Only `similar` gives this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pairs: Option<Vec<SimilarPair>>,
+    /// The rest of what `similar` found. It has no results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
     /// One result for each solution to each problem.
     pub results: Vec<SolutionResult>,
     /// The speed of each accepted solution against the first one. Only `compare` gives this.
@@ -108,6 +116,8 @@ pub enum Command {
     Try,
     /// `judge eval` judged samples on a data set.
     Eval,
+    /// `judge similar` compared the sources of a class.
+    Similar,
 }
 
 /// A solution's CPU time as a ratio to that of the first result, with its confidence interval.
@@ -200,6 +210,8 @@ impl Report {
             incomplete: results.iter().any(|result| result.incomplete),
             pass_at_k: None,
             evaluation: None,
+            pairs: None,
+            evidence: None,
             results,
             comparisons: None,
             counterexample: None,
