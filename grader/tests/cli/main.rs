@@ -49,6 +49,7 @@ mod revisions;
 mod serve;
 mod shards;
 mod shipping;
+mod similar;
 mod stored;
 mod stress;
 mod stumbles;

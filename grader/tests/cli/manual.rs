@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Desk, JUDGE, Outcome, repository};
+use crate::support::{Desk, JUDGE, Outcome, SUM, repository};
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(repository().join("docs"))
@@ -240,6 +240,10 @@ fn every_field_and_key_is_documented() {
     let (desk, mut names) = (Desk::new(), Vec::new());
     desk.judge("new add").exits(0);
     desk.write("class/ann/add.c", "");
+    for person in ["ann", "bob", "cy"] {
+        desk.write(&format!("copies/{person}/add.c"), SUM.repeat(2));
+    }
+    desk.write("copies/dan/add.txt", "");
     desk.write(
         "samples.jsonl",
         r#"{"task_id": "add", "solution": "", "language": "c"}"#,
@@ -252,12 +256,13 @@ fn every_field_and_key_is_documented() {
         "stress add overflow",
         "submit add overflow",
         "grade class",
+        "similar copies",
     ] {
         field_names(&desk.json(command).report(), &mut names);
     }
     let page = read("reports.md");
     // These are keys of maps.
-    names.retain(|name| !["1", "CE"].contains(&name.as_str()));
+    names.retain(|name| !["1", "CE", "add"].contains(&name.as_str()));
     assert!(names.len() > 100);
     names
         .iter()

@@ -5,7 +5,10 @@ use std::cmp::{Ordering, Reverse};
 
 use super::corpus::{K, NO_GRAM, Program};
 
-/// A program is taken to weigh at least this much, so that tiny ones cannot be very similar.
+/// A program is taken to have at least this many tokens, so that tiny ones cannot be very similar.
+const MIN_TOKENS: f64 = 40.0;
+/// A program is taken to weigh at least this much, so that those which nearly everybody has cannot
+/// be very similar either.
 const MIN_WEIGHT: f64 = 20.0;
 /// The fewest tokens that still count when longer tiles have taken the rest of a run.
 const MIN_REMNANT: usize = K / 2;
@@ -31,7 +34,14 @@ pub fn similarity(first: &Program, second: &Program) -> f64 {
             shared += weights.copied().map(f64::from).sum::<f64>();
         }
     }
-    shared / (first.weight.max(MIN_WEIGHT) + second.weight.max(MIN_WEIGHT))
+    shared / (padded_weight(first) + padded_weight(second))
+}
+
+/// Returns a program's weight, raised to what the minimums ask for.
+fn padded_weight(program: &Program) -> f64 {
+    let tokens = program.weights.iter().filter(|&&it| it > 0.0).count();
+    let padding = (MIN_TOKENS / tokens.max(1) as f64).max(1.0);
+    (program.weight * padding).max(MIN_WEIGHT)
 }
 
 /// Returns the passages that two programs share, apart from handed-out code.
