@@ -64,7 +64,10 @@ impl Code {
     /// it uses. A source is matched by its stem, so `#include "heap.h"` brings `heap.c` too.
     pub fn modules(&self, path: &Path, person: &Person, spare: &[&Path]) -> Vec<PathBuf> {
         let language = &self.language;
-        let may_include = language.has_headers() && self.file.text.contains('"');
+        // Most files use nothing of the person's, and the patterns are slow.
+        let is_include =
+            |line: &str| line.contains('"') && line.contains('#') || line.contains("{$");
+        let may_include = language.has_headers() && self.file.text.lines().any(is_include);
         if spare.is_empty() && !may_include {
             return Vec::new();
         }
