@@ -131,10 +131,12 @@ impl Work {
                 others.retain(|file| missing == 1 && !foreign.contains_key(&stem(file)));
                 let guessed = if near.is_empty() { others } else { near };
                 for file in guessed {
-                    self.misnamed
-                        .entry(title.clone())
-                        .or_default()
-                        .push(shown(file));
+                    if stem(file) != lower {
+                        self.misnamed
+                            .entry(title.clone())
+                            .or_default()
+                            .push(shown(file));
+                    }
                     files.push(file.to_owned());
                 }
             }
