@@ -154,8 +154,12 @@ impl Outputs {
 
     /// Fails if a format has been asked for that this report cannot take.
     pub fn ensure_suitable(&self, report: &Report) -> Result<()> {
-        if report.command == Command::Eval && (self.csv.is_some() || self.junit.is_some()) {
-            let error = Error::input("a report of `judge eval` has no form as CSV or JUnit");
+        let has_results = !matches!(report.command, Command::Eval | Command::Similar);
+        if !has_results && (self.csv.is_some() || self.junit.is_some()) {
+            let command = format!("{:?}", report.command).to_lowercase();
+            let error = Error::input(format!(
+                "a report of `judge {command}` has no form as CSV or JUnit"
+            ));
             return Err(error.help("give --json or --html"));
         }
         Ok(())

@@ -263,9 +263,46 @@ fn a_cms_checker_gets_the_answer_first_and_prints_a_share() {
         .json("run sum near far --checker check --protocol cms")
         .gets("PC WA");
     assert_case(&run.cases()[0], "PC", 50.0, "the output is partly correct");
-    desk.judge("run sum near --interactor check --protocol cms")
+    desk.judge("run sum near --interactor check --protocol sio2")
         .exits(2)
-        .says("an interactor in the CMS protocol");
+        .says("an interactor in the protocol of SIO2");
+    assert_case(
+        &checked_by("cms", "echo 0; echo Judge Failure >&2", 3),
+        "JE",
+        0.0,
+        "failure of the jury",
+    );
+    assert_case(
+        &checked_by("sio2", "echo OK; echo close; echo 40", 1),
+        "PC",
+        40.0,
+        "close",
+    );
+    assert_case(&checked_by("sio2", "echo OK", 0), "AC", 100.0, "");
+    assert_case(
+        &checked_by("sio2", "echo WRONG; echo no; exit 1", 1),
+        "WA",
+        0.0,
+        "no",
+    );
+    assert_case(
+        &checked_by("sio2", "exit 1", 3),
+        "JE",
+        0.0,
+        "without the verdict",
+    );
+    assert_case(
+        &checked_by("lemon", "echo $(($4 / 4)) > $5; echo some > $6", 1),
+        "PC",
+        25.0,
+        "some",
+    );
+    assert_case(
+        &checked_by("lemon", "echo 100", 3),
+        "JE",
+        0.0,
+        "wrote no points",
+    );
     assert_case(&checked_by("cms", "echo 1", 0), "AC", 100.0, "");
     assert_case(&checked_by("cms", "echo 100", 3), "JE", 0.0, "from 0 to 1");
     assert_case(

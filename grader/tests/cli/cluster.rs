@@ -292,6 +292,24 @@ fn workers_give_the_same_reports_and_the_server_is_left_clean() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn workers_judge_every_kind_of_task() {
+    use crate::tasks::{communication, function, output_only};
+    let nats = Nats::start("-js");
+    let _worker = nats.worker("east");
+    for (desk, work) in [
+        (function::desk(), "add right.c"),
+        (output_only::desk(), "sum right"),
+        (communication::desk("processes = 2", ""), "chain right.c"),
+    ] {
+        let run = desk
+            .json(&format!("run {work} --nats {}", nats.url()))
+            .gets("AC");
+        assert_eq!(run.cases()[0]["worker"], "east");
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn a_large_file_travels_once() {
     let (nats, desk) = (Nats::start("-js"), Desk::new());
     let worker = nats.worker("only");

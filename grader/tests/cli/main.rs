@@ -55,6 +55,7 @@ mod stress;
 mod stumbles;
 mod submissions;
 mod support;
+mod tasks;
 mod terminal;
 mod toolchains;
 mod try_out;

@@ -134,6 +134,8 @@ fn stage() -> Desk {
         mkdir -p library class/ann tests/sum home/.local/{lib/python3.13,share/bash-completion/completions} home/.config/fish/completions
         cp tests/sample/* tests/sum
         for name in maze sum; do cp sol.cpp class/ann/$name.cpp; done
+        mkdir Ann_1_assignsubmission_file && cp sol.cpp Ann_1_*/ && python3 -m zipfile -c lab.zip Ann_1_*
+        printf 'Identifier,Full name,Grade,Maximum grade\nParticipant 1,Ann,,10\n' > sheet.csv
         mkdir -p contest/a/{data/secret,submissions/accepted}
         echo 'name: A' > contest/a/problem.yaml
         cp tests/sample/1.in contest/a/data/secret/ && cp tests/sample/1.out contest/a/data/secret/1.ans

@@ -13,7 +13,7 @@ use judge_model::problem::{OutputName, Problem, Protocol, Settings};
 use crate::contest;
 use crate::error::{LoadCause, LoadError, amend, unsupported_message};
 use crate::format::native::{self, Workspace};
-use crate::format::{Format, LoadMode, ReadRequest};
+use crate::format::{Format, LoadMode, ReadRequest, Reader};
 use crate::shared::archive;
 use crate::shared::files::{canonical, entries, file_name, stem};
 use crate::shared::package::Package;
@@ -60,6 +60,13 @@ impl Loader<'_> {
     /// Applies the last layer of settings, and refuses a task that judge cannot run.
     pub(crate) fn apply_flags(&self, problem: &mut Problem) -> Result<()> {
         self.flags.apply_to(problem)?;
+        if let Some(discovery) = &mut problem.preparation.discovery {
+            let (complete, flags) = (discovery.complete.clone(), self.flags.clone());
+            discovery.complete = Arc::new(move |problem, folder| {
+                complete(problem, folder)?;
+                flags.apply_to(problem)
+            });
+        }
         let is_interactive = problem.task.kind().interactor().is_some();
         let rules = &mut problem.task.rules;
         // The user's own program reports by its exit code, even if the package's program reports by
@@ -136,6 +143,9 @@ impl Loader<'_> {
     /// it.
     fn open_folder(&self, folder: &Path, name: &str, address: &Path) -> Result<Vec<Problem>> {
         let format = Format::of(folder);
+        if let Reader::Many(read) = format.read {
+            return read(&self.request(folder, name), address);
+        }
         if format.is_plain() {
             let members = contest::members(folder);
             if !members.is_empty() {
@@ -238,13 +248,24 @@ impl Loader<'_> {
 
     /// Reads one problem with the reader of its format.
     fn open_problem(&self, folder: &Path, name: &str, format: &Format) -> Result<Problem> {
-        (format.read)(&ReadRequest {
+        match format.read {
+            Reader::One(read) => read(&self.request(folder, name)),
+            Reader::Many(_) => {
+                let error =
+                    LoadError::about(LoadCause::InvalidLayout, folder, "holds several problems");
+                Err(error.help("name it by its path").into())
+            }
+        }
+    }
+
+    fn request<'r>(&'r self, folder: &Path, name: &'r str) -> ReadRequest<'r> {
+        ReadRequest {
             package: Package::new(folder, &self.workspace.languages),
             name,
             load_mode: self.load_mode,
             workspace: self.workspace,
             is_from_archive: archive::is_unpacked(folder, self.cache),
-        })
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::{Judgement, LoadOptions, Session, solutions};
 
 /// The chance that any interval of a report misses the true ratio.
-const RISK: f64 = 0.025;
+const RISK: f64 = Comparison::RISK;
 /// The share by which each interval is widened. A program's layout in memory makes it a little
 /// faster or slower. That error is the same in every round, so more rounds do not reduce it.
 const LAYOUT_BIAS: f64 = 0.02;

@@ -1,4 +1,4 @@
-//! Writes the HTML report, which is one page that loads nothing and runs no script.
+//! Writes the HTML report, which is one page that loads nothing.
 //!
 //! Each part of the page is a type with a template of its own in `templates/html/`, so any page
 //! that extends `page.html` can show it. A template calls the methods of its type, and the

@@ -132,7 +132,7 @@ fn table(board: &Scoreboard<'_>) -> Table {
     }
     table.header(titles);
     for row in &board.rows {
-        let rank = row.rank.map(|rank| rank.to_string()).unwrap_or_default();
+        let rank = row.rank.map_or("?".into(), |rank| rank.to_string());
         let total_style = match row.total {
             Some(_) => BOLD,
             None => style_of(Verdict::Je).bold(),

@@ -130,7 +130,7 @@ fn a_judge_error_is_never_a_zero_and_stops_nobody_else() {
     assert_eq!(statuses(&graded), ["ann AC", "bob JE", "cy WA", "di JE"]);
     // The others could still tie with ann, so no format gives her a rank.
     let mut rows = graded.stderr.lines().map(str::split_whitespace);
-    assert!(rows.any(|row| row.eq(["ann", "100", "100", "AC"])));
+    assert!(rows.any(|row| row.eq(["?", "ann", "100", "100", "AC"])));
     assert!(
         desk.read("all.html")
             .contains(r##"<td class="n dim">?</td><th scope="row"><a href="#u1""##)

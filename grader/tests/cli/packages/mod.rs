@@ -2,8 +2,18 @@
 
 mod added_files;
 mod archives;
+mod cms;
 mod damage;
+mod dmoj;
+mod heuristic;
 mod hydro;
+mod lemon;
+mod library_checker;
+mod luogu;
+mod sinol;
+mod tps;
+mod verification;
+
 mod kattis;
 mod kattis_programs;
 mod kattis_scoring;

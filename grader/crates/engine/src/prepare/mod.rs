@@ -1,6 +1,7 @@
 //! Does what a problem's [`Preparation`](judge_model::problem::Preparation) asks for.
 
 mod appraisal;
+mod discovery;
 mod generation;
 mod timing;
 
@@ -14,6 +15,9 @@ impl Engine {
     /// time limit is measured again even if the cache has it.
     pub fn prepare(&self, problem: &mut Problem, afresh: bool) -> Result<Vec<String>> {
         let mut notes = Vec::new();
+        if let Some(discovery) = problem.preparation.discovery.take() {
+            self.discover_tests(problem, &discovery)?;
+        }
         if let Some(generation) = problem.preparation.generation.take() {
             self.generate_tests(problem, &generation)?;
         }

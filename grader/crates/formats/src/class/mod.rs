@@ -8,6 +8,7 @@ mod download;
 mod folder;
 pub mod gradebook;
 mod names;
+mod outputs;
 mod search;
 mod sheet;
 
@@ -44,6 +45,8 @@ pub struct Assignment<'a> {
     pub name: &'a str,
     /// The folder of the problem, if it has one. It may lie among the people's, and is no person.
     pub folder: Option<&'a Path>,
+    /// Whether people may hand in outputs in place of a source.
+    pub takes_outputs: bool,
 }
 
 /// What finding a class needs, besides its path.

@@ -139,6 +139,21 @@ impl Search<'_> {
         Ok(if is_class { inner } else { root })
     }
 
+    /// Returns the outputs or the rightly named source that a folder has for the problem with this name.
+    fn exact(
+        &self,
+        folder: &PersonFolder<'_>,
+        problem: &str,
+        warnings: &mut Vec<String>,
+    ) -> Submission {
+        let mut problems = self.names.iter().zip(self.finder.problems);
+        let takes_outputs = problems.any(|(name, it)| name == problem && it.takes_outputs);
+        let outputs = takes_outputs.then(|| folder.outputs(problem, self.names.len() == 1));
+        outputs
+            .flatten()
+            .unwrap_or_else(|| folder.submission(problem, &self.names, warnings))
+    }
+
     /// Adds the person of a folder, unless the folder holds a problem.
     fn add_from_folder(&mut self, path: &Path) {
         let name = spelling(Path::new(path.file_name().unwrap_or_default()));
@@ -156,15 +171,16 @@ impl Search<'_> {
             self.warnings
                 .push(format!("{name} is a link to {}", text::path(&real)));
         }
+        let mut warnings = Vec::new();
         let person = match PersonFolder::read(&name, path, self.finder.languages) {
             Ok(folder) => {
-                let choose =
-                    |problem: &String| folder.submission(problem, &self.names, &mut self.warnings);
+                let choose = |problem: &String| self.exact(&folder, problem, &mut warnings);
                 let submissions = self.names.iter().map(choose).collect();
                 folder.person(submissions)
             }
             Err(error) => self.unreadable(&name, real, &error),
         };
+        self.warnings.append(&mut warnings);
         self.people.push(person);
     }
 
@@ -196,7 +212,7 @@ impl Search<'_> {
         let open = PersonFolder::read(name, &path, languages)?;
         let is_found = |problem: &String| {
             matches!(
-                open.submission(problem, &self.names, &mut Vec::new()),
+                self.exact(&open, problem, &mut Vec::new()),
                 Submission::Source(..)
             )
         };
@@ -214,7 +230,9 @@ impl Search<'_> {
         let replaced = attempts.replaced_files();
         let mut submissions = Vec::new();
         for problem in &self.names {
-            let mut submission = folder.submission(problem, &self.names, &mut self.warnings);
+            let mut warnings = Vec::new();
+            let mut submission = self.exact(&folder, problem, &mut warnings);
+            self.warnings.append(&mut warnings);
             if let Submission::Unusable(SubmissionIssue::Missing | SubmissionIssue::Misnamed, _) =
                 submission
             {

@@ -3,7 +3,17 @@
 //! To add a format, make a folder whose module has a `detect` and a `read` function, and add its
 //! row to the table.
 
+mod cms;
+mod dmoj;
+mod heuristic;
 mod hydro;
+mod lemon;
+mod library_checker;
+mod luogu;
+mod sinol;
+mod tps;
+mod verification;
+
 mod kattis;
 pub mod native;
 pub mod plain;
@@ -26,8 +36,18 @@ pub struct Format {
     /// Returns whether a folder is in this format. It is asked only if no earlier row has taken the
     /// folder.
     pub detect: fn(&Path) -> bool,
-    /// Reads the problem in a folder that `detect` has taken.
-    pub read: fn(&ReadRequest<'_>) -> Result<Problem>,
+    /// Reads a folder that `detect` has taken.
+    pub read: Reader,
+}
+
+/// The function that reads a folder.
+#[derive(Clone, Copy)]
+pub enum Reader {
+    /// The folder is one problem.
+    One(fn(&ReadRequest<'_>) -> Result<Problem>),
+    /// The folder holds several problems. The function also gets the folder's path as the user typed
+    /// it, from which it gives each problem its address.
+    Many(fn(&ReadRequest<'_>, &Path) -> Result<Vec<Problem>>),
 }
 
 /// Every format, in the order of detection. The last row takes any folder, so a new row goes above
@@ -37,31 +57,85 @@ pub static FORMATS: &[Format] = &[
         name: native::NAME,
         marker_files: &[native::FILE],
         detect: native::detect,
-        read: native::read,
+        read: Reader::One(native::read),
     },
     Format {
         name: "polygon",
         marker_files: &[polygon::FILE],
         detect: polygon::detect,
-        read: polygon::read,
+        read: Reader::One(polygon::read),
+    },
+    Format {
+        name: "library-checker",
+        marker_files: library_checker::MARKER_FILES,
+        detect: library_checker::detect,
+        read: Reader::One(library_checker::read),
+    },
+    Format {
+        name: "tps",
+        marker_files: tps::MARKER_FILES,
+        detect: tps::detect,
+        read: Reader::One(tps::read),
+    },
+    Format {
+        name: "cms",
+        marker_files: cms::MARKER_FILES,
+        detect: cms::detect,
+        read: Reader::One(cms::read),
+    },
+    Format {
+        name: "sinol",
+        marker_files: sinol::MARKER_FILES,
+        detect: sinol::detect,
+        read: Reader::One(sinol::read),
+    },
+    Format {
+        name: "dmoj",
+        marker_files: dmoj::MARKER_FILES,
+        detect: dmoj::detect,
+        read: Reader::One(dmoj::read),
+    },
+    Format {
+        name: "luogu",
+        marker_files: luogu::MARKER_FILES,
+        detect: luogu::detect,
+        read: Reader::One(luogu::read),
     },
     Format {
         name: "hydro",
         marker_files: &hydro::CONFIG_FILES,
         detect: hydro::detect,
-        read: hydro::read,
+        read: Reader::One(hydro::read),
     },
     Format {
         name: "kattis",
         marker_files: &[kattis::FILE, kattis::INI_FILE],
         detect: kattis::detect,
-        read: kattis::read,
+        read: Reader::One(kattis::read),
+    },
+    Format {
+        name: "lemon",
+        marker_files: lemon::MARKER_FILES,
+        detect: lemon::detect,
+        read: Reader::Many(lemon::read),
+    },
+    Format {
+        name: "heuristic",
+        marker_files: heuristic::MARKER_FILES,
+        detect: heuristic::detect,
+        read: Reader::One(heuristic::read),
+    },
+    Format {
+        name: "verification",
+        marker_files: verification::MARKER_FILES,
+        detect: verification::detect,
+        read: Reader::Many(verification::read),
     },
     Format {
         name: plain::NAME,
         marker_files: &[],
         detect: plain::detect,
-        read: plain::read,
+        read: Reader::One(plain::read),
     },
 ];
 

@@ -2,6 +2,7 @@
 //! format a problem came from.
 
 mod case;
+mod discovery;
 mod expected;
 mod generators;
 mod outputs;
@@ -23,6 +24,7 @@ use crate::program::Source;
 use crate::verdict::Verdict;
 
 pub use case::{Attachment, Case, CaseSettings, CheckerScoring, Limits};
+pub use discovery::Discovery;
 pub use expected::{Expected, Requirement, Scope};
 pub use generators::{CaseLine, GeneratorSettings};
 pub use outputs::OutputName;

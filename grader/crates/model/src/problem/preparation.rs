@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use judge_base::cache::{Digest, Entry};
 
-use super::Scoring;
+use super::{Discovery, Scoring};
 use crate::program::Source;
 use crate::report::CaseResult;
 
 /// The work that remains to be done on a loaded problem, and what that work leaves behind.
 #[derive(Clone, Debug, Default)]
 pub struct Preparation {
+    /// The generator that tells which cases there are. Until it has run, some or all are missing.
+    pub discovery: Option<Discovery>,
     /// The inputs and answers to make. Until that is done, some files of the cases do not exist.
     pub generation: Option<Generation>,
     /// The maximum scores to find. Until that is done, those of some cases may be wrong.
@@ -31,7 +33,12 @@ pub struct Preparation {
 impl Preparation {
     /// Returns whether any work remains to be done.
     pub fn is_due(&self) -> bool {
-        self.generation.is_some() || self.appraisal.is_some() || self.timing.is_some()
+        self.runs_programs_here() || self.timing.is_some()
+    }
+
+    /// Returns whether some of that work cannot be sent to another machine.
+    pub fn runs_programs_here(&self) -> bool {
+        self.discovery.is_some() || self.generation.is_some() || self.appraisal.is_some()
     }
 }
 

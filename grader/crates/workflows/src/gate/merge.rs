@@ -39,7 +39,10 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     }
     let first_marks = (reports.len() > 0).then(|| changes::marks_of(&merged.results));
     for (name, report) in reports {
-        if matches!(report.command, Command::Compare | Command::Board) {
+        if matches!(
+            report.command,
+            Command::Compare | Command::Board | Command::Similar
+        ) {
             let message = format!(
                 "{name} cannot be merged: its ratios or ranks hold only among its own results"
             );

@@ -56,6 +56,7 @@ impl<'a> Grading<'a> {
             .map(|problem| Assignment {
                 name: &problem.name,
                 folder: Some(&problem.folder),
+                takes_outputs: problem.task.rules.is_output_only,
             })
             .collect();
         let class = session.find_class(&options.class, &assignments)?;
@@ -189,7 +190,9 @@ impl<'a> Grading<'a> {
                 };
                 result.person = Some(person.name.clone());
                 result.hand_in = person.hand_in.clone();
-                if let Submission::Source(_, location) = submission {
+                if let Submission::Source(_, location) = submission
+                    && !location.may_hold_outputs()
+                {
                     result.source = start_of(&location.path);
                 }
                 results.push(result);

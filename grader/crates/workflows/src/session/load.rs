@@ -209,10 +209,10 @@ impl Session {
             return Ok(());
         }
         let engine = self.engine(self.builder(&*problems)?)?;
-        let runs_programs_here = problems.iter().any(|problem| {
-            problem.preparation.generation.is_some() || problem.preparation.appraisal.is_some()
-        });
-        if runs_programs_here {
+        if problems
+            .iter()
+            .any(|problem| problem.preparation.runs_programs_here())
+        {
             self.ensure_isolated(self.local_level()?)?;
         }
         for problem in problems {

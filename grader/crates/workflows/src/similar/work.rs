@@ -183,6 +183,7 @@ impl Work {
 fn find_class(session: &Session, options: &SimilarOptions) -> Result<(Class, Vec<String>)> {
     let find = |problems: &[(String, Option<PathBuf>)]| {
         let assignments = problems.iter().map(|(name, folder)| Assignment {
+            takes_outputs: false,
             name,
             folder: folder.as_deref(),
         });

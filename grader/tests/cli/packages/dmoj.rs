@@ -1,0 +1,1 @@
+//! This format has no tests yet.

@@ -1,0 +1,6 @@
+//! The kinds of task beyond batch and interactive ones, as problem.toml describes them.
+
+pub mod communication;
+pub mod function;
+mod objective;
+pub mod output_only;

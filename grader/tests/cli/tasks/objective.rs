@@ -1,0 +1,1 @@
+//! Tasks that are scored with no ceiling.
