@@ -7,7 +7,7 @@ use judge_base::error::{Error, Result};
 use judge_base::units::{Size, Time};
 use judge_compare::{Mode, Standard, Tolerance};
 
-use super::{CaseSettings, IoMode, Problem, Protocol, TaskRules};
+use super::{CaseSettings, IoMode, Objective, Problem, Protocol, TaskRules};
 use crate::program::Source;
 
 /// What comes before the name of a built-in checker.
@@ -42,6 +42,8 @@ pub struct Settings {
     pub io_name: Option<String>,
     /// Whether test files are taken byte for byte, without being cleaned.
     pub raw: Option<bool>,
+    /// Which scores are the better ones, if they have no ceiling.
+    pub objective: Option<Objective>,
 }
 
 impl Settings {
@@ -154,6 +156,7 @@ impl Settings {
 
     fn apply_to_rules(&self, rules: &mut TaskRules) {
         rules.protocol = self.protocol.unwrap_or(rules.protocol);
+        rules.objective = self.objective.or(rules.objective);
         rules.raw = self.raw.unwrap_or(rules.raw);
         if let Some(mode) = self.io {
             rules.input.mode = mode;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use judge_base::error::Result;
 use judge_base::text;
 use judge_compare::Mode;
-use judge_model::problem::{CaseLine, GeneratorSettings, IoMode, Protocol, Settings};
+use judge_model::problem::{CaseLine, GeneratorSettings, IoMode, Objective, Protocol, Settings};
 use judge_model::program::{CargoTarget, Source};
 use serde::Deserialize;
 use toml::Spanned;
@@ -52,6 +52,7 @@ pub struct ProblemToml {
     #[serde(deserialize_with = "toml_file::io_name")]
     io_name: Option<String>,
     raw: Option<bool>,
+    objective: Option<Objective>,
     /// Whether programs get plain builds and cold starts.
     pub cold: bool,
     limits: LimitsTable,
@@ -93,6 +94,7 @@ impl ProblemToml {
             io: self.io,
             io_name: self.io_name.clone(),
             raw: self.raw,
+            objective: self.objective,
             ..self.limits.settings()
         }
     }
