@@ -69,12 +69,16 @@ fn canvas_tells_lateness_and_its_counters_are_undone() {
         ("van_dyke2_LATE_77_5_lab_1_2.c", WRONG),
         ("LATE_anon_aB3xZ_6_a.c", RIGHT),
         ("turingalan_5_link.html", "<a>"),
+        ("team_2_16_45680_a.c", RIGHT),
+        ("wu_8_45681_20240920_a.c", RIGHT),
     ];
     let expected = [
         "anon/aB3xZ=AC late:true",
         "lovelaceada/123=AC",
+        "team_2/16=AC",
         "turingalan/5=missing",
         "van_dyke2/77=WA late:true",
+        "wu/8=AC",
     ];
     assert_eq!(graded(&files), expected);
 }
@@ -209,13 +213,26 @@ fn only_a_source_that_no_other_could_replace_is_chosen() {
         ("A_1_assignsubmission_file/run.sh", "cc *.c"),
         ("B_2_assignsubmission_file/first.c", WRONG),
         ("B_2_assignsubmission_file/final.c", RIGHT),
-        ("C_3_assignsubmission_file/old.c", WRONG),
+        ("C_3_assignsubmission_file/project/old.c", WRONG),
         ("C_3_assignsubmission_file/project/Sum.c", RIGHT),
         ("D_4_assignsubmission_file/main.c", " \n"),
+        ("E_5_assignsubmission_file/main.c", &*main),
+        ("E_5_assignsubmission_file/add.h", header),
+        ("E_5_assignsubmission_file/sum.h", ""),
+        ("E_5_assignsubmission_file/sum.c", helper),
+        ("F_6_assignsubmission_file/old/sum.c", WRONG),
+        ("F_6_assignsubmission_file/sum_final.c", RIGHT),
     ];
     assert_eq!(
         graded(&files),
-        ["A/1=AC", "B/2=duplicate", "C/3=AC", "D/4=empty"]
+        [
+            "A/1=AC",
+            "B/2=duplicate",
+            "C/3=AC",
+            "D/4=empty",
+            "E/5=AC",
+            "F/6=duplicate"
+        ]
     );
 }
 
@@ -225,10 +242,10 @@ fn a_script_is_told_from_its_modules_and_its_unit_tests() {
     let files = [
         (
             "A_1_assignsubmission_file/lab.py",
-            "from adding import add\nprint(add(input()))\n",
+            "from añadir import add\nprint(add(input()))\n",
         ),
         (
-            "A_1_assignsubmission_file/adding.py",
+            "A_1_assignsubmission_file/añadir.py",
             "add = lambda line: sum(map(int, line.split()))\n",
         ),
         ("A_1_assignsubmission_file/test_lab.py", "import lab\n"),

@@ -39,7 +39,7 @@ fn one_command_takes_moodles_zip_and_worksheet_to_a_worksheet_and_feedback() {
     outcome
         .says("2 marks went into Moodle's column `Grade`, out of 15")
         .says("other marks for Bob_B (3.00, now 7.50)")
-        .says("without a row of their own in the gradebook: Gone")
+        .says("fits the name and the id of Gone")
         .says("only in the gradebook, so left without a mark: Di (4)")
         .says("work that you must look at: Cy (3)");
     assert_eq!(desk.read("sheet.csv"), sheet(["15.00", "7.50"]));
@@ -159,6 +159,10 @@ fn a_wrong_gradebook_is_refused_before_anything_is_judged() {
         ),
         ("", "neither Moodle's"),
         (
+            "Grade,Maximum grade,Identifier\n,n/a,Participant 1\n",
+            "does not have one number",
+        ),
+        (
             "Identifier,Full name,Grade,Maximum grade\nParticipant 77,Eve,,10\n",
             "has none of the people",
         ),
@@ -173,4 +177,57 @@ fn a_wrong_gradebook_is_refused_before_anything_is_judged() {
             .says(message);
         assert!(!desk.path("out.csv").exists());
     }
+}
+
+#[test]
+fn no_mark_goes_to_a_row_that_contradicts_the_download() {
+    let desk = desk_with(&[
+        ("c/Ada_1_assignsubmission_file/a.c", RIGHT),
+        ("c/Cy_3_assignsubmission_file/a.c", RIGHT),
+        (
+            "g/submission_metadata.yml",
+            "s1:\n  :submitters:\n  - {':name': Bob, ':email': other@x}\n",
+        ),
+        ("g/s1/a.c", RIGHT),
+        ("g/Jose\u{301}/sum.c", RIGHT),
+    ]);
+    let sheet = |cy: &str, jose: &str| {
+        format!(
+            "Identifier,Full name,Email,Grade,Maximum grade\nParticipant 1,Bob,b@x,,10\nParticipant 2,Ada,a@x,,10\n\
+            Participant 3,Cy,c@x,{cy},10\nParticipant 4,José,j@x,{jose},10\n"
+        )
+    };
+    desk.write("sheet.csv", sheet("", ""));
+    desk.judge("grade c sum --gradebook sheet.csv --csv sheet.csv")
+        .says("fits the name and the id of Ada");
+    desk.judge("grade g sum --gradebook sheet.csv --csv sheet.csv")
+        .says("fits the name and the id of Bob");
+    assert_eq!(desk.read("sheet.csv"), sheet("10.00", "10.00"));
+}
+
+#[test]
+fn work_that_was_passed_over_or_handed_in_earlier_costs_no_points() {
+    let desk = desk_with(&[
+        ("c/A_1_assignsubmission_file/sum.c", WRONG),
+        ("c/A_1_assignsubmission_file/final.c", RIGHT),
+        ("c/B_2_assignsubmission_file/sum.c", RIGHT),
+        ("c/B_2_assignsubmission_file/draft.rar", ""),
+        ("c/C_3_assignsubmission_file/sum.c", " "),
+        ("c/C_3_assignsubmission_file/mine.c.txt", RIGHT),
+        ("late/B_2_assignsubmission_file/add.c", HALF),
+    ]);
+    let sheet = |b: &str| {
+        format!(
+            "Identifier,Full name,Grade,Maximum grade\nParticipant 1,A,,10\nParticipant 2,B,{b},10\nParticipant 3,C,,10\n"
+        )
+    };
+    desk.write("sheet.csv", sheet(""));
+    let run = desk.judge("grade c sum --gradebook sheet.csv --csv sheet.csv");
+    run.says("passed over: A/final.c")
+        .says("passed over: B/draft.rar")
+        .says("must look at: A (1); C (3)");
+    desk.case("add/1", "1 2\n", "3\n");
+    desk.judge("grade late sum add --gradebook sheet.csv --csv sheet.csv")
+        .says("must look at: B (2)");
+    assert_eq!(desk.read("sheet.csv"), sheet("10.00"));
 }

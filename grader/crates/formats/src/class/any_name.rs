@@ -11,8 +11,9 @@ use judge_base::text;
 use judge_model::program::{Language, java};
 use judge_model::report::SubmissionIssue;
 
+use super::download::staging::is_any_archive;
 use super::folder::{PersonFolder, is_blank};
-use super::{MAX_NAMED, Submission, names};
+use super::{MAX_NAMED, Person, Submission, names};
 
 /// How much of a source is read to tell a program from a module.
 const MAX_READ_BYTES: u64 = 1 << 20;
@@ -26,14 +27,21 @@ impl PersonFolder<'_> {
         &self,
         problem: &str,
         problems: &[String],
+        has_grader: bool,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Submission>> {
         let sources = self.sources();
         let mut meant: Vec<&Path> = sources.iter().map(PathBuf::as_path).collect();
-        if meant.iter().any(|file| names::stem(file) == problem) {
-            meant.retain(|file| names::stem(file) == problem);
-        } else if problems.len() > 1 {
-            meant.retain(|file| names::lies_in(file, problem));
+        let is_named = |file: &Path| names::stem(file) == problem;
+        if problems.len() > 1 {
+            let has_named = meant.iter().any(|file| is_named(file));
+            meant.retain(|file| {
+                if has_named {
+                    is_named(file)
+                } else {
+                    names::lies_in(file, problem)
+                }
+            });
         }
         let precedence = |file: &Path| self.languages.precedence_of(file);
         let highest = meant.iter().copied().filter_map(precedence).max();
@@ -51,16 +59,85 @@ impl PersonFolder<'_> {
                 (!blank.is_empty()).then(|| self.nothing_to_judge(problem, problems, &blank, &[]))
             );
         }
-        let programs = self.programs_among(&written)?;
-        self.one_of(
-            if programs.is_empty() {
-                &written
-            } else {
-                &programs
-            },
-            warnings,
-        )
-        .map(Some)
+        let mut programs = if has_grader {
+            Vec::new()
+        } else {
+            self.programs_among(&written)?
+        };
+        if programs.is_empty() {
+            programs = written;
+        }
+        // The right name decides, unless it lies deeper than another program, as `old/maze.py` does.
+        let least_depth = programs.iter().map(|file| file.iter().count()).min();
+        if programs
+            .iter()
+            .any(|file| is_named(file) && Some(file.iter().count()) == least_depth)
+        {
+            programs.retain(|file| is_named(file));
+        }
+        self.one_of(&programs, warnings).map(Some)
+    }
+
+    /// Returns whether a source has no entry point of its own, and only serves another program.
+    pub(super) fn is_module(&self, source: &Path) -> Result<bool> {
+        let file = source.strip_prefix(self.path).unwrap_or(source);
+        let Some(language) = self.languages.of_file(file) else {
+            return Ok(false);
+        };
+        let sources = self.sources();
+        let programs =
+            self.programs_among(&Vec::from_iter(sources.iter().map(PathBuf::as_path)))?;
+        Ok(programs.len() == 1
+            && programs[0] != file
+            && !language.has_main(&self.code_of(file, language)?))
+    }
+
+    /// Returns the files that may be work, but that no submission has: other programs, archives that
+    /// were not opened, and files such as `maze.py.txt`. Nothing is passed over if nothing is judged,
+    /// because the messages name the files then.
+    pub(super) fn passed_over(&self, person: &Person, problems: &[String]) -> Result<Vec<PathBuf>> {
+        let mut judged = Vec::new();
+        let mut has_empty = false;
+        for submission in &person.submissions {
+            match submission {
+                Submission::Source(_, location) => {
+                    judged.extend(location.path.strip_prefix(self.path))
+                }
+                Submission::Unusable(issue, _) => has_empty |= *issue == SubmissionIssue::Empty,
+                Submission::Unreadable(_) => {}
+            }
+        }
+        if judged.is_empty() && !has_empty {
+            return Ok(Vec::new());
+        }
+        let sources = person
+            .sources
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|file| self.may_be_misnamed(file));
+        let mut files = self.programs_among(&Vec::from_iter(sources))?;
+        let is_disguised = |file: &Path| {
+            self.languages.of_file(file).is_none() && self.may_be_misnamed(&file.with_extension(""))
+        };
+        files.extend(
+            self.files
+                .iter()
+                .map(PathBuf::as_path)
+                .filter(|file| is_any_archive(file) || is_disguised(file)),
+        );
+        let mut passed_over = Vec::new();
+        for file in files
+            .into_iter()
+            .filter(|file| !judged.iter().any(|it| file.starts_with(it)))
+        {
+            let is_a_blank_answer = problems.contains(&names::stem(file))
+                && self.path.join(file).is_file()
+                && is_blank(&self.path.join(file))?;
+            if !is_a_blank_answer {
+                passed_over.push(file.to_owned());
+            }
+        }
+        Ok(passed_over)
     }
 
     /// Returns the sources that are neither unit tests nor modules of the others.
@@ -152,7 +229,7 @@ impl PersonFolder<'_> {
             return submission;
         };
         let may_be_meant = |file: &&PathBuf| {
-            super::download::staging::is_any_archive(file)
+            is_any_archive(file)
                 || (self.may_be_misnamed(file)
                     && (problems.len() == 1 || names::is_near(file, true, problem, problems)))
         };

@@ -97,6 +97,7 @@ impl<'a> PersonFolder<'a> {
             sources: self.sources(),
             submissions,
             projects: Vec::new(),
+            passed_over: Vec::new(),
         }
     }
 

@@ -12,7 +12,7 @@ mod outputs;
 mod search;
 mod sheet;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use judge_base::cache::{Cache, Draft};
@@ -23,6 +23,7 @@ use judge_model::program::{Languages, Location};
 use judge_model::report::{HandIn, SubmissionIssue};
 
 pub use download::System;
+use download::staging::is_any_archive;
 
 /// The most files or people that one message names.
 const MAX_NAMED: usize = 6;
@@ -47,6 +48,8 @@ pub struct Assignment<'a> {
     pub folder: Option<&'a Path>,
     /// Whether people may hand in outputs in place of a source.
     pub takes_outputs: bool,
+    /// Whether the work is a module for the jury's grader, and not a program.
+    pub has_grader: bool,
 }
 
 /// What finding a class needs, besides its path.
@@ -75,6 +78,8 @@ pub struct Person {
     pub submissions: Vec<Submission>,
     /// The chosen sources that are built together with the others of their folder.
     projects: Vec<PathBuf>,
+    /// The files of a download that may be work, but are not judged.
+    passed_over: Vec<PathBuf>,
 }
 
 /// What one person has handed in for one problem.
@@ -93,6 +98,7 @@ impl Class {
     pub fn discover(path: &Path, finder: &Finder<'_>) -> Result<Self> {
         let mut class = search::find(path, finder)?;
         class.tell_namesakes_apart();
+        class.warn_of_passed_over();
         class.warn_of_unsolved(finder.problems);
         class.warn_of_similar_names();
         Ok(class)
@@ -115,6 +121,33 @@ impl Class {
         }
         self.people
             .sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+    }
+
+    /// Names the files that are passed over. One that most people have is no one's second version:
+    /// it was handed out, or belongs to a problem that is not being graded.
+    fn warn_of_passed_over(&mut self) {
+        let mut owners: BTreeMap<String, usize> = BTreeMap::new();
+        for person in &self.people {
+            for stem in BTreeSet::from_iter(person.passed_over.iter().map(|it| names::stem(it))) {
+                *owners.entry(stem).or_default() += 1;
+            }
+        }
+        let most = (self.people.len() / 2).max(1);
+        for person in &mut self.people {
+            person
+                .passed_over
+                .retain(|file| is_any_archive(file) || owners[&names::stem(file)] <= most);
+            let files = person
+                .passed_over
+                .iter()
+                .map(|file| format!("{}/{}", person.name, spelling(file)));
+            if !person.passed_over.is_empty() {
+                self.warnings.push(format!(
+                    "passed over: {}",
+                    text::list(&Vec::from_iter(files), MAX_NAMED)
+                ));
+            }
+        }
     }
 
     /// Warns of each problem for which none of several people has a source, because its name is

@@ -229,29 +229,34 @@ impl Search<'_> {
 
         let replaced = attempts.replaced_files();
         let mut submissions = Vec::new();
-        for problem in &self.names {
+        for (problem, assignment) in self.names.iter().zip(self.finder.problems) {
             let mut warnings = Vec::new();
             let mut submission = self.exact(&folder, problem, &mut warnings);
-            self.warnings.append(&mut warnings);
-            if let Submission::Unusable(SubmissionIssue::Missing | SubmissionIssue::Misnamed, _) =
-                submission
-            {
-                let further =
-                    folder.choose_by_any_name(problem, &self.names, &mut self.warnings)?;
+            let looks_further = match &submission {
+                Submission::Unusable(issue, _) => {
+                    matches!(issue, SubmissionIssue::Missing | SubmissionIssue::Misnamed)
+                }
+                Submission::Source(_, source) => {
+                    self.names.len() == 1
+                        && !assignment.has_grader
+                        && folder.is_module(&source.path)?
+                }
+                Submission::Unreadable(_) => false,
+            };
+            if looks_further {
+                let further = folder.choose_by_any_name(
+                    problem,
+                    &self.names,
+                    assignment.has_grader,
+                    &mut warnings,
+                )?;
                 submission = further.unwrap_or(submission);
             }
+            self.warnings.append(&mut warnings);
             submissions.push(folder.doubt(submission, problem, &self.names, &replaced));
         }
-        if submissions
-            .iter()
-            .all(|it| matches!(it, Submission::Source(..)))
-        {
-            for archive in folder.closed_archives.keys() {
-                self.warnings
-                    .push(format!("not graded: {}", folder.list(&[archive])));
-            }
-        }
         let mut person = folder.person(submissions);
+        person.passed_over = folder.passed_over(&person, &self.names)?;
         for submission in &person.submissions {
             if let Submission::Source(_, location) = submission
                 && folder.is_project(&location.path, &person.sources)?
@@ -270,6 +275,7 @@ impl Search<'_> {
             hand_in: HandIn::default(),
             sources: Vec::new(),
             projects: Vec::new(),
+            passed_over: Vec::new(),
             submissions: self
                 .names
                 .iter()

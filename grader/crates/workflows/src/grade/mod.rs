@@ -57,6 +57,11 @@ impl<'a> Grading<'a> {
                 name: &problem.name,
                 folder: Some(&problem.folder),
                 takes_outputs: problem.task.rules.is_output_only,
+                has_grader: problem
+                    .task
+                    .overrides
+                    .as_ref()
+                    .is_some_and(|it| !it.overlays.is_empty()),
             })
             .collect();
         let class = session.find_class(&options.class, &assignments)?;

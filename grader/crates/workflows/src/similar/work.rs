@@ -184,6 +184,7 @@ fn find_class(session: &Session, options: &SimilarOptions) -> Result<(Class, Vec
     let find = |problems: &[(String, Option<PathBuf>)]| {
         let assignments = problems.iter().map(|(name, folder)| Assignment {
             takes_outputs: false,
+            has_grader: false,
             name,
             folder: folder.as_deref(),
         });

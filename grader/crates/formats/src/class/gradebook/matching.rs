@@ -14,6 +14,7 @@ struct Index {
     by_id: BTreeMap<String, usize>,
     by_name: BTreeMap<String, BTreeSet<usize>>,
     by_alias: BTreeMap<String, BTreeSet<usize>>,
+    has_addresses: bool,
 }
 
 impl Index {
@@ -21,6 +22,7 @@ impl Index {
         let mut index = Self::default();
         for (at, student) in students.iter().enumerate() {
             index.by_id.insert(student.id.clone(), at);
+            index.has_addresses |= student.aliases.iter().any(|alias| alias.contains('@'));
             let turned = student
                 .name
                 .split_once(',')
@@ -51,10 +53,19 @@ impl Index {
             let is_team = system == System::Moodle && !self.by_name.contains_key(&name);
             return match self.by_alias.get(&name).filter(|_| is_team) {
                 Some(members) => members.iter().copied().collect(),
-                None => Vec::from_iter(self.by_id.get(id).copied()),
+                // An id whose name is another row's shows a download from another assignment.
+                None => Vec::from_iter(self.by_id.get(id).copied().filter(|at| {
+                    self.by_name
+                        .get(&name)
+                        .is_none_or(|named| named.contains(at))
+                })),
             };
         }
         let by_id = id.and_then(|id| self.by_alias.get(&letters(id)));
+        // An address that the gradebook does not have is a namesake's.
+        if by_id.is_none() && self.has_addresses && id.is_some_and(|id| id.contains('@')) {
+            return Vec::new();
+        }
         let found = by_id
             .or(self.by_name.get(&name))
             .or(self.by_alias.get(&name));
@@ -104,7 +115,7 @@ pub(super) fn match_people(
     }
     let warnings = [
         naming(
-            "graded, but without a row of their own in the gradebook:",
+            "graded, but no one row of the gradebook fits the name and the id of",
             unknown,
         ),
         naming(

@@ -15,6 +15,8 @@ use judge_base::text;
 use judge_base::units::short;
 use judge_model::report::{Cell, Report, Row, Scoreboard, SubmissionIssue};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::sheet::Sheet;
 use super::{Class, System};
 use crate::error::{LoadCause, LoadError};
@@ -25,6 +27,8 @@ pub struct Gradebook {
     layout: Layout,
     /// The indexes in `layout.students` of each person, by the person's name. A team has several.
     matches: std::collections::BTreeMap<String, Vec<usize>>,
+    /// The names of the people who have files that were passed over.
+    have_more: Vec<String>,
     /// What the teacher should know about the people who were not matched.
     warnings: Vec<String>,
 }
@@ -77,7 +81,7 @@ impl Gradebook {
         {
             Some(layout) => layout.map_err(|error| error.in_file(path))?,
             None => {
-                let message = "is neither Moodle's grading worksheet nor Canvas's gradebook";
+                let message = "is neither Moodle's grading worksheet nor Canvas's gradebook, which start with one row of titles and then the people";
                 return Err(LoadError::about(LoadCause::Syntax, path, message)
                     .help("give the CSV file of Moodle's `Download grading worksheet`, or of Canvas's `Export`")
                     .into());
@@ -90,7 +94,12 @@ impl Gradebook {
                 .help("download it from the same course and assignment as the work")
                 .into());
         }
+        let have_more = class
+            .people
+            .iter()
+            .filter(|person| !person.passed_over.is_empty());
         Ok(Self {
+            have_more: have_more.map(|person| person.name.clone()).collect(),
             sheet,
             layout,
             matches,
@@ -118,7 +127,13 @@ impl Gradebook {
             for &index in self.matches.get(row.name).into_iter().flatten() {
                 has_work[index] = true;
                 for target in &self.layout.targets {
-                    let mark = target.mark(&board, row);
+                    let earlier = number(
+                        &self
+                            .sheet
+                            .cell(self.layout.students[index].row, target.column),
+                    );
+                    let has_more = self.have_more.iter().any(|name| name == row.name);
+                    let mark = target.mark(&board, row, has_more, earlier);
                     outcome.write(
                         &mut self.sheet,
                         &self.layout,
@@ -221,8 +236,15 @@ impl Outcome {
 }
 
 impl Target {
-    /// Returns the mark of a row, or `None` if a person must decide it.
-    fn mark(&self, board: &Scoreboard<'_>, row: &Row<'_>) -> Option<f64> {
+    /// Returns the mark of a row, or `None` if the teacher must decide it. `has_more` says that files
+    /// were passed over, and `earlier` is the mark that the gradebook has.
+    fn mark(
+        &self,
+        board: &Scoreboard<'_>,
+        row: &Row<'_>,
+        has_more: bool,
+        earlier: Option<f64>,
+    ) -> Option<f64> {
         let (cells, most) = match self.problem {
             Some(index) => (&row.cells[index..=index], board.problems[index].max_score),
             None => (&row.cells[..], board.max_total()),
@@ -248,20 +270,24 @@ impl Target {
             .flatten()
             .map(Cell::score)
             .sum::<Option<f64>>()?;
-        Some(short(
-            match self.maximum {
-                Some(maximum) if most > 0.0 => (score / most * maximum).clamp(0.0, maximum),
-                _ => score,
-            },
-            2,
-        ))
+        let mark = match self.maximum {
+            Some(maximum) if most > 0.0 => (score / most * maximum).clamp(0.0, maximum),
+            _ => score,
+        };
+        // A late download may lack work that was marked before.
+        let lacks_some = cells
+            .iter()
+            .flatten()
+            .any(|cell| issue(cell) == Some(SubmissionIssue::Missing));
+        let loses_points = lacks_some && earlier.is_some_and(|earlier| earlier > mark);
+        (!loses_points && (!has_more || score >= most)).then(|| short(mark, 2))
     }
 
     fn describe(&self, sheet: &Sheet) -> String {
         let title = sheet.cell(0, self.column);
         match self.maximum {
             Some(maximum) => format!("`{title}`, out of {maximum}"),
-            None => format!("`{title}`"),
+            None => format!("`{title}`, in the points of the problems, since it names no maximum"),
         }
     }
 }
@@ -283,16 +309,15 @@ fn naming(start: &str, mut people: Vec<String>) -> Option<String> {
 fn number(cell: &str) -> Option<f64> {
     let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, "0"));
     let digits = format!("{}.{fraction}", whole.replace(['.', ','], ""));
-    digits
-        .parse()
-        .ok()
-        .filter(|_| whole.ends_with(|c: char| c.is_ascii_digit()))
+    let number: f64 = digits.parse().ok()?;
+    (number.is_finite() && whole.ends_with(|c: char| c.is_ascii_digit())).then_some(number)
 }
 
 /// Returns the letters and digits of a name in lower case. Course systems drop or change the rest
 /// when they put a name into a file's.
 fn letters(name: &str) -> String {
-    name.to_lowercase()
+    String::from_iter(name.nfc())
+        .to_lowercase()
         .replace(|c: char| !c.is_alphanumeric(), "")
 }
 
