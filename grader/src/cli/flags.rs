@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::de::value::{Error as ValueError, StringDeserializer};
 
 /// Returns a parser that takes the same words as the TOML files.
-fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+pub fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     words: &[&'static str],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(words.iter().copied())

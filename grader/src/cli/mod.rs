@@ -4,11 +4,13 @@
 
 mod add;
 mod against;
+mod audit;
 mod board;
 mod check;
 mod compare;
 mod doctor;
 mod eval;
+mod export;
 mod feedback;
 mod flags;
 mod generate;
@@ -74,6 +76,8 @@ enum Command {
     Compare(compare::Compare),
     Stress(stress::Stress),
     Gen(generate::Generate),
+    Audit(audit::Audit),
+    Export(export::Export),
     Grade(grade::Grade),
     Similar(similar::Similar),
     Eval(eval::Eval),
@@ -175,6 +179,8 @@ fn execute(command: Command) -> Result<Status> {
         Command::Report(report) => report.execute(),
         Command::Stress(stress) => stress.execute(),
         Command::Gen(generate) => generate.execute(),
+        Command::Audit(audit) => audit.execute(),
+        Command::Export(export) => export.execute(),
         Command::Grade(grade) => grade.execute(),
         Command::Similar(similar) => similar.execute(),
         Command::Eval(eval) => eval.execute(),

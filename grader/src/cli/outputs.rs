@@ -154,7 +154,10 @@ impl Outputs {
 
     /// Fails if a format has been asked for that this report cannot take.
     pub fn ensure_suitable(&self, report: &Report) -> Result<()> {
-        let has_results = !matches!(report.command, Command::Eval | Command::Similar);
+        let has_results = !matches!(
+            report.command,
+            Command::Audit | Command::Eval | Command::Similar
+        );
         if !has_results && (self.csv.is_some() || self.junit.is_some()) {
             let command = format!("{:?}", report.command).to_lowercase();
             let error = Error::input(format!(

@@ -50,9 +50,9 @@ pub struct Stress {
     /// Do not search; shrink the first case with this name, folder or pattern that the solution fails
     #[arg(long, value_name = "GLOB")]
     case: Option<String>,
-    /// Keep the find as a case: in this folder, or among the tests of this source
+    /// Keep the find as a case of the problem; with DIR, in that folder or among the tests of that source
     #[arg(long, value_name = "DIR")]
-    save: Option<PathBuf>,
+    save: Option<Option<PathBuf>>,
     /// Build with sanitizers or run-time checks, relax the limits, and show the failing line
     #[arg(long)]
     debug: bool,
@@ -93,7 +93,8 @@ impl Stress {
             budget: self.budget.0,
             seed: self.seed,
             case: self.case.clone(),
-            save: self.save.clone(),
+            save: self.save.clone().flatten(),
+            adds_case: self.save == Some(None),
             debug: self.debug,
             settings: self.judging.settings(),
         }

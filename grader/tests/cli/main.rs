@@ -47,6 +47,7 @@ mod packages;
 mod programs;
 mod revisions;
 mod serve;
+mod setter;
 mod shards;
 mod shipping;
 mod similar;

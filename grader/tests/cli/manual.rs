@@ -259,6 +259,8 @@ fn every_field_and_key_is_documented() {
         "submit add overflow",
         "grade class",
         "similar copies",
+        "grade class",
+        "audit add --for 10s",
     ] {
         field_names(&desk.json(command).report(), &mut names);
     }

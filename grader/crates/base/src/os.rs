@@ -171,3 +171,9 @@ impl From<rustix::io::Errno> for Error {
         Self::judge(error)
     }
 }
+
+/// Lets whoever may read a file also run it.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    let mode = path.metadata()?.permissions().mode();
+    std::fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))
+}

@@ -9,6 +9,8 @@
 //! [`companion`] reads what the browser extension sends. [`data_set`] reads the tasks and samples
 //! with which code models are evaluated.
 //!
+//! [`export`] writes a problem in the format of another judge.
+//!
 //! Each format has one folder in `format/`, and one row in the table of `format/mod.rs`. The code
 //! that several formats use is in `shared/`.
 //!
@@ -21,6 +23,7 @@ pub mod companion;
 pub mod contest;
 pub mod data_set;
 mod error;
+pub mod export;
 mod format;
 mod loader;
 pub mod new_case;

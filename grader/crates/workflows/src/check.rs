@@ -93,7 +93,7 @@ fn plan_for(problems: Vec<Problem>, options: &CheckOptions) -> Result<Plan> {
 }
 
 /// Returns the reference and every shipped solution. A reference that is also shipped comes once.
-fn solutions_of(problem: &Problem) -> Vec<(NamedSolution, Expected)> {
+pub(crate) fn solutions_of(problem: &Problem) -> Vec<(NamedSolution, Expected)> {
     let mut solutions = Vec::new();
     if let Ok(reference) = solutions::reference(problem)
         && !is_shipped_as_right(problem, &reference)

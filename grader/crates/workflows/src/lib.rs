@@ -15,6 +15,8 @@
 //! | [`eval`] | It judges a model's programs on a data set. |
 //! | [`compare`] | It times solutions against each other. |
 //! | [`stress`] | It finds an input that breaks a solution, and shrinks it. |
+//! | [`audit`] | It says how good a problem's tests and limits are. |
+//! | [`export`] | It writes problems in the format of another judge. |
 //! | [`generate`] | It generates and validates test data. |
 //! | [`submit`] | It judges a solution and keeps it. |
 //! | [`board`] | It ranks the kept submissions. |
@@ -26,10 +28,12 @@
 #![warn(missing_docs)]
 
 pub mod add;
+pub mod audit;
 pub mod board;
 pub mod check;
 pub mod compare;
 pub mod eval;
+pub mod export;
 pub mod gate;
 pub mod generate;
 pub mod grade;

@@ -18,7 +18,10 @@ pub fn write_summary(report: &Report) -> Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") else {
         return Ok(());
     };
-    if matches!(report.command, Command::Grade | Command::Similar) {
+    if matches!(
+        report.command,
+        Command::Audit | Command::Grade | Command::Similar
+    ) {
         return Ok(());
     }
     let mut page = match &report.evaluation {

@@ -4,6 +4,7 @@
 //! that extends `page.html` can show it. A template calls the methods of its type, and the
 //! functions that its module imports.
 
+mod audit;
 mod cases;
 mod class;
 mod eval;
@@ -28,6 +29,9 @@ pub use feedback::FeedbackPages;
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.command == Command::Grade {
         return class::ClassPage::of(report).write_into(out);
+    }
+    if let Some(audit) = &report.audit {
+        return audit::AuditPage { report, audit }.write_into(out);
     }
     if let Some(evaluation) = &report.evaluation {
         return eval::EvalPage { report, evaluation }.write_into(out);

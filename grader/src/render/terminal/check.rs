@@ -2,8 +2,8 @@
 //! expected.
 
 use judge_base::text;
-use judge_base::units::{Size, Time};
-use judge_model::report::{Report, SolutionResult};
+use judge_base::units::{Size, Time, short};
+use judge_model::report::{GroupResult, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
 use super::results::{Repeat, explanation, headline};
@@ -89,7 +89,7 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     ]);
     for name in groups {
         let group = result.groups.iter().find(|group| group.name == *name);
-        cells.push(group.map(|group| badge(group.verdict)).unwrap_or_default());
+        cells.push(group.map(verdict_in).unwrap_or_default());
     }
     let cached = result.cases.iter().filter(|case| case.cached).count();
     if result.is_cached() {
@@ -98,6 +98,14 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
         cells.push(paint(DIM, format!("{cached} cached")));
     }
     cells
+}
+
+/// Draws a group's verdict, with the points that it gives if those are neither none nor all.
+fn verdict_in(group: &GroupResult) -> String {
+    match group.score > 0.0 && group.score < group.max_score {
+        true => format!("{} {}", badge(group.verdict), short(group.score, 1)),
+        false => badge(group.verdict),
+    }
 }
 
 /// Draws the last line, which gives the outcome and counts the solutions that were as expected.

@@ -3,6 +3,7 @@
 //! A screen is a list of lines that are always drawn in colour. [`print()`] strips the colours
 //! where they are not wanted. Users' text must go through [`paint`] or [`plain`], which escape it.
 
+mod audit;
 mod board;
 mod check;
 mod compare;
@@ -55,6 +56,7 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
         Command::Board => board::draw(report),
         Command::Grade => grade::draw(report),
         Command::Similar => similar::draw(report),
+        Command::Audit => audit::draw(report),
         Command::Eval => eval::draw(report),
     });
     for note in &report.notes {

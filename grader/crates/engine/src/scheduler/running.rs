@@ -1,7 +1,8 @@
 //! The life of one job: it is built, its cases are judged or recalled from the cache, and its
 //! result is sent.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
 
@@ -65,6 +66,8 @@ pub struct BuiltJob {
     /// The solution's results from when the time limit was derived, by the names of their cases.
     measured: Option<Arc<BTreeMap<String, CaseResult>>>,
     evidence: Evidence,
+    /// A lock for each input that several cases share. A twin waits for the result that is on its way.
+    turns: BTreeMap<PathBuf, Mutex<()>>,
 }
 
 enum Start {
@@ -199,6 +202,7 @@ impl RunningJob {
             jury: job.prepared.jury(worker)?,
             result_cache,
             evidence: Evidence::default(),
+            turns: shared_inputs(self.problem()),
         }))
     }
 
@@ -232,6 +236,18 @@ impl RunningJob {
             self.cancel.cancel();
         }
     }
+}
+
+/// Returns a lock for each input that more than one case has.
+fn shared_inputs(problem: &Problem) -> BTreeMap<PathBuf, Mutex<()>> {
+    let mut seen = HashSet::new();
+    let repeated = problem
+        .cases
+        .iter()
+        .filter(|case| !seen.insert(case.input.as_os_str()));
+    repeated
+        .map(|case| (case.input.clone(), Mutex::new(())))
+        .collect()
 }
 
 impl Drop for RunningJob {
@@ -274,6 +290,7 @@ impl BuiltJob {
     /// Finds the result of the case with this index, and records it.
     pub(super) fn take_case(&self, shared: &Shared, index: usize) {
         let job = &self.job;
+        let _turn = self.turns.get(&job.problem().cases[index].input).map(lock);
         let work = |worker: &WorkerThread<'_>| {
             let settled = lock(&job.progress).collector.settled(index);
             settled.map_or_else(|| self.recall_or_judge(shared, worker, index), Ok)

@@ -29,6 +29,8 @@ pub enum Requirement {
     Verdict(Vec<Verdict>),
     /// The verdict of the root group, as the groups aggregate it, is one of these.
     GroupVerdict(Vec<Verdict>),
+    /// The group with this name has this verdict.
+    InGroup(String, Verdict),
     /// Every case in the scope that ran has one of these verdicts.
     Every(Scope, Vec<Verdict>),
     /// Some case in the scope has one of these verdicts.
@@ -77,6 +79,11 @@ impl Expected {
         self.label == Self::ACCEPTED
     }
 
+    /// Returns the verdict that the label names, unless it allows several.
+    pub fn only_verdict(&self) -> Option<Verdict> {
+        Verdict::from_name(&self.label)
+    }
+
     /// Returns whether the solution is shipped as a correct one. It may still fail cases that the
     /// scoring forgives.
     pub fn is_right(&self) -> bool {
@@ -101,7 +108,10 @@ impl Expected {
             Requirement::Verdict(_) | Requirement::Every(..) => false,
             Requirement::GroupVerdict(_) => !scoring.follows_first_failure(),
             Requirement::Any(Scope(None), required) => !is_only_failure(required),
-            Requirement::Any(..) | Requirement::Message(..) | Requirement::Score(..) => true,
+            Requirement::Any(..)
+            | Requirement::InGroup(..)
+            | Requirement::Message(..)
+            | Requirement::Score(..) => true,
         };
         !self.must_pass_all() && self.requirements.iter().any(needs_later_cases)
     }

@@ -11,6 +11,9 @@ pub struct GeneratorSettings {
     pub generator: Option<Source>,
     /// The program that decides whether an input is valid.
     pub validator: Option<Source>,
+    /// The validators that a package ships. Only `audit` and `export` use them, because they may need
+    /// arguments that judge does not know.
+    pub package_validators: Vec<Source>,
     /// The generator's arguments for a stress test, with the placeholders `{size}` and `{seed}`.
     pub stress_arguments: Option<Vec<String>>,
     /// The largest value that a stress test gives to `{size}`.

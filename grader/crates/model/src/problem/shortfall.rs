@@ -95,8 +95,18 @@ impl Expected {
                 let place = scope.place();
                 Some(format!("expected the message `{text}` on some case{place}"))
             }
-            // The score of a selection says nothing about the score on all cases.
-            Requirement::Score(..) if !problem.unselected.is_empty() => None,
+            // The result of a selection says nothing about that on all cases.
+            Requirement::Score(..) | Requirement::InGroup(..) if !problem.unselected.is_empty() => {
+                None
+            }
+            Requirement::InGroup(name, wanted) => {
+                let got = result
+                    .groups
+                    .iter()
+                    .find(|group| group.name == *name)?
+                    .verdict;
+                (got != *wanted).then(|| format!("expected {wanted} in {name}, got {got}"))
+            }
             Requirement::Score(part, range) => score_shortfall(part.as_deref(), range, result),
         }
     }
@@ -131,7 +141,9 @@ fn score_shortfall(
     };
     let low = *range.start();
     let high = *range.end();
-    if (low - SCORE_SLACK..=high + SCORE_SLACK).contains(&score) {
+    // Reports show two decimals, and people copy what they see.
+    if (low - SCORE_SLACK..=high + SCORE_SLACK).contains(&score) || range.contains(&short(score, 2))
+    {
         return None;
     }
     let wanted = if low == high {
@@ -140,7 +152,10 @@ fn score_shortfall(
         format!("{low} to {high}")
     };
     let place = part.map(|name| format!(" in {name}")).unwrap_or_default();
-    Some(format!("expected a score of {wanted}{place}, got {score}"))
+    Some(format!(
+        "expected a score of {wanted}{place}, got {}",
+        short(score, 4)
+    ))
 }
 
 /// Returns the score of the group with this name, or else of the case with this name.

@@ -3,6 +3,7 @@
 //!
 //! That form is [frozen](crate#frozen-forms), and docs/reports.md describes it for users.
 
+mod audit;
 mod case;
 mod change;
 mod collector;
@@ -24,6 +25,7 @@ use crate::isolation::IsolationLevel;
 use crate::problem::Scoring;
 use crate::verdict::Verdict;
 
+pub use audit::{Audit, MutantCounts, SolutionTime, Survivor, TimeRange};
 pub use case::{CaseResult, Detail, Printed, SourceLine};
 pub use change::Change;
 pub use collector::ResultCollector;
@@ -63,6 +65,9 @@ pub struct Report {
     /// The rest of what `similar` found. It has no results.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
+    /// How good a problem is. Only `audit` gives this, and it has no results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
     /// One result for each solution to each problem.
     pub results: Vec<SolutionResult>,
     /// The speed of each accepted solution against the first one. Only `compare` gives this.
@@ -114,6 +119,8 @@ pub enum Command {
     Grade,
     /// `judge try` ran a solution with no answer.
     Try,
+    /// `judge audit` examined the tests and limits of a problem.
+    Audit,
     /// `judge eval` judged samples on a data set.
     Eval,
     /// `judge similar` compared the sources of a class.
@@ -210,6 +217,7 @@ impl Report {
             incomplete: results.iter().any(|result| result.incomplete),
             pass_at_k: None,
             evaluation: None,
+            audit: None,
             pairs: None,
             evidence: None,
             results,

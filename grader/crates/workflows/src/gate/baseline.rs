@@ -117,8 +117,12 @@ pub fn apply(report: &mut Report, baseline: &Report, now: &Inventory, is_whole: 
 /// A failure that `before` had too is no regression. A failure on a new case or of a new solution
 /// is.
 pub fn regression(before: Option<&SolutionResult>, now: &SolutionResult) -> Option<Regression> {
-    if now.passes() || now.incomplete {
+    if now.incomplete {
         return None;
+    }
+    let moved = before.and_then(|before| moved_score(before, now));
+    if now.passes() {
+        return moved;
     }
     let Some(before) = before.filter(|before| before.verdict != Verdict::Skip) else {
         let message = format!("is new, and gets {}", now.verdict);
@@ -156,7 +160,32 @@ pub fn regression(before: Option<&SolutionResult>, now: &SolutionResult) -> Opti
             short(now.score, 2)
         )
     } else {
-        return None;
+        return moved;
     };
     Some(Regression::of(now, message))
+}
+
+/// Returns the change in the score of a solution that is shipped as a wrong or a slow one. More points
+/// are a regression too, because the tests then let more of it through.
+fn moved_score(before: &SolutionResult, now: &SolutionResult) -> Option<Regression> {
+    let (old, new) = (before.mark()?, now.mark()?);
+    let have_run = !before.cases.is_empty() && !now.cases.is_empty();
+    // A run that stopped at its first failure has no score to compare.
+    let [old_failure, new_failure] =
+        [before, now].map(|it| it.first_failure().map(|case| &case.name));
+    let has_stopped = old_failure == new_failure && is_cut_short(before) != is_cut_short(now);
+    let is_comparable = have_run && !has_stopped && before.max_score == now.max_score;
+    (!now.must_pass_all() && is_comparable && old != new)
+        .then(|| Regression::of(now, format!("went from {old} points to {new}")))
+}
+
+/// Returns whether every case after the first failure was skipped.
+fn is_cut_short(result: &SolutionResult) -> bool {
+    let mut later = result
+        .cases
+        .iter()
+        .skip_while(|case| !case.verdict.is_failure())
+        .skip(1)
+        .peekable();
+    later.peek().is_some() && later.all(|case| case.verdict == Verdict::Skip)
 }

@@ -41,7 +41,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     for (name, report) in reports {
         if matches!(
             report.command,
-            Command::Compare | Command::Board | Command::Similar
+            Command::Audit | Command::Compare | Command::Board | Command::Similar
         ) {
             let message = format!(
                 "{name} cannot be merged: its ratios or ranks hold only among its own results"

@@ -8,7 +8,7 @@ use judge_model::verdict::Verdict;
 /// A solution that is meant to be too slow should need at least this many time limits.
 pub const SLOW_MARGIN: f64 = 1.5;
 /// An accepted solution should stay under this share of the time limit.
-const TIME_MARGIN: f64 = 0.5;
+pub const TIME_MARGIN: f64 = 0.5;
 /// An accepted solution should stay under this share of the memory limit.
 const MEMORY_MARGIN: f64 = 0.9;
 

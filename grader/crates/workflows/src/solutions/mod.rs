@@ -4,6 +4,7 @@
 
 mod at_revision;
 mod cargo;
+mod standalone;
 
 use std::path::Path;
 
@@ -18,6 +19,7 @@ use crate::store::Store;
 use cargo::only_target;
 
 pub(crate) use at_revision::without_revision;
+pub(crate) use standalone::{own_length, sources_of};
 
 /// A solution with the name that reports give it.
 #[derive(Clone)]

@@ -5,8 +5,8 @@
 
 mod document;
 mod edits;
-mod search;
-mod setup;
+pub(crate) mod search;
+pub(crate) mod setup;
 mod shape;
 mod shrink;
 
@@ -59,6 +59,8 @@ pub struct StressOptions {
     /// The folder into which the input and its answer are written, or a source among whose tests
     /// they are added. The default is the cache.
     pub save: Option<PathBuf>,
+    /// Whether the input becomes a case of the problem, or of the solution's own tests.
+    pub adds_case: bool,
     /// Whether programs are built with run-time checks, and judged with relaxed limits.
     pub debug: bool,
     /// Settings that take priority over those of problem.toml and judge.toml.
@@ -75,6 +77,9 @@ pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
         && session.is_source(name, &options.settings)?
     {
         (folder, owner) = (None, Some(name));
+    }
+    if options.adds_case {
+        owner = Some(options.problem.as_ref().unwrap_or(&options.solution));
     }
     folder.map(output::prepare_folder).transpose()?;
     let engine = session.engine(Builder {
@@ -140,24 +145,24 @@ pub fn stress(session: &Session, options: &StressOptions) -> Result<Report> {
         report.warnings.push(warning.into());
     }
     if let (Some(found), Some(source)) = (&mut counterexample, owner) {
-        add_to_tests(session, source, found, options)?;
+        add_to_tests(session, source, found, &options.settings)?;
     }
     report.counterexample = counterexample;
     Ok(report)
 }
 
-/// Adds a counterexample to the tests of a source, as `judge add` would, and makes it name the files
-/// there.
-fn add_to_tests(
+/// Adds a counterexample to a problem or to the tests of a source, as `judge add` would, and makes it
+/// name the files there.
+pub(crate) fn add_to_tests(
     session: &Session,
     source: &str,
     found: &mut Counterexample,
-    options: &StressOptions,
+    settings: &Settings,
 ) -> Result<()> {
     let options = AddOptions {
         tests: source.to_owned(),
         has_answer: true,
-        settings: options.settings.clone(),
+        settings: settings.clone(),
         ..AddOptions::default()
     };
     let (input, answer) = (File::open(&found.input)?, File::open(&found.answer)?);
@@ -280,7 +285,7 @@ fn has_own_settings(case: &Case, problem: &Problem) -> bool {
 
 /// Writes the input and its answer into `folder`, or else into the cache. Their name is a hash of
 /// their content, so that they never replace another case.
-fn save(
+pub(crate) fn save(
     engine: &Engine,
     found: FailingInput,
     seed: u64,

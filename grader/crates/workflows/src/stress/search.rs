@@ -39,6 +39,7 @@ pub struct Search<'a> {
 }
 
 /// A program that prints an input.
+#[derive(Clone)]
 pub struct Generator {
     pub program: Arc<Program>,
     /// Its arguments, in which `{seed}` and `{size}` are still to be filled in.

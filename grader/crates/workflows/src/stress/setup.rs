@@ -38,6 +38,10 @@ pub fn load_problem(session: &Session, options: &StressOptions) -> Result<Proble
         problem.relax_limits();
     }
     apply_options(&mut problem.generator_settings, options)?;
+    if problem.generator_settings.generator.is_none() && options.case.is_none() {
+        let help = "give --generator FILE, a program that prints an input from the arguments SEED and SIZE";
+        return Err(Error::input("there is no generator to make inputs").help(help));
+    }
     Ok(problem)
 }
 
@@ -54,7 +58,8 @@ fn own_problem(session: &Session, options: &StressOptions) -> Result<Problem> {
     session.problem_around(solution, &options.settings)
 }
 
-fn apply_options(settings: &mut GeneratorSettings, options: &StressOptions) -> Result<()> {
+/// Puts the generator and the validator that the options name in place of the problem's.
+pub fn apply_options(settings: &mut GeneratorSettings, options: &StressOptions) -> Result<()> {
     if let Some(generator) = &options.generator {
         settings.generator = Some(existing_source(generator)?);
         // The problem's arguments and size were meant for its own generator.
@@ -75,10 +80,6 @@ fn apply_options(settings: &mut GeneratorSettings, options: &StressOptions) -> R
             let message = format!("the generator's argument `{word}` has an unknown placeholder");
             return Err(Error::input(message).help("there are {seed} and {size}"));
         }
-    }
-    if settings.generator.is_none() && options.case.is_none() {
-        let help = "give --generator FILE, a program that prints an input from the arguments SEED and SIZE";
-        return Err(Error::input("there is no generator to make inputs").help(help));
     }
     Ok(())
 }
@@ -111,26 +112,39 @@ pub fn build(
         (Role::Validator, settings.validator.as_ref()),
         (Role::Generator, settings.generator.as_ref()),
     ];
-    let arguments = match &settings.stress_arguments {
-        Some(arguments) => arguments.clone(),
-        None => DEFAULT_ARGUMENTS.map(String::from).to_vec(),
-    };
-    let max_size = options.max_size.or(settings.stress_size);
     let mut programs = engine.build_helpers(&sources)?.into_iter();
     let helpers = Helpers {
         reference: programs.next().flatten(),
         validator: programs.next().flatten(),
-        generator: programs.next().flatten().map(|program| Generator {
-            program,
-            arguments,
-            max_size: max_size.unwrap_or(DEFAULT_MAX_SIZE),
-        }),
+        generator: programs
+            .next()
+            .flatten()
+            .map(|program| generator(program, settings, options.max_size)),
     };
     let built = engine.on_one_worker(|worker| {
         prepared.build_jury(worker)?;
         worker.build(&solution.name, &build_plan)
     })?;
     Ok((helpers, built))
+}
+
+/// Returns a built generator with the arguments and the largest size that apply to it.
+pub fn generator(
+    program: Arc<Program>,
+    settings: &GeneratorSettings,
+    max_size: Option<u64>,
+) -> Generator {
+    let default_arguments = || DEFAULT_ARGUMENTS.map(String::from).to_vec();
+    Generator {
+        program,
+        arguments: settings
+            .stress_arguments
+            .clone()
+            .unwrap_or_else(default_arguments),
+        max_size: max_size
+            .or(settings.stress_size)
+            .unwrap_or(DEFAULT_MAX_SIZE),
+    }
 }
 
 /// Returns the solution that writes the answers, or `None` if the problem can do without answers.

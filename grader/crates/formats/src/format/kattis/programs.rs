@@ -103,8 +103,20 @@ pub fn add_validator(
         }
         None => return Ok(()),
     };
-    let mut location = detect_language(package, package.shared_program(&path)?);
-    if has_scripts(&path) {
+    let validator = jury_program(package, manifest, &path)?;
+    if manifest.is_interactive {
+        problem.task.interactor = Some(validator);
+    } else {
+        problem.task.checker = Some(validator);
+    }
+    problem.task.rules.protocol = Protocol::Kattis;
+    Ok(())
+}
+
+/// Returns a validator of either kind, with the package's constants and its scripts.
+fn jury_program(package: &Package<'_>, manifest: &Manifest, path: &Path) -> Result<Source> {
+    let mut location = detect_language(package, package.shared_program(path)?);
+    if has_scripts(path) {
         location.language = Some(SCRIPTED.into());
     }
     let overrides = BuildOverrides {
@@ -114,14 +126,18 @@ pub fn add_validator(
         default_dialects: default_dialects(),
         ..BuildOverrides::default()
     };
-    let validator = Source::Path(location).with_overrides(&Arc::new(overrides));
-    if manifest.is_interactive {
-        problem.task.interactor = Some(validator);
-    } else {
-        problem.task.checker = Some(validator);
-    }
-    problem.task.rules.protocol = Protocol::Kattis;
-    Ok(())
+    Ok(Source::Path(location).with_overrides(&Arc::new(overrides)))
+}
+
+/// Returns the input validators. Judging does not need them, so one that cannot be read is left out.
+pub fn input_validators(package: &Package<'_>, manifest: &Manifest) -> Vec<Source> {
+    let folders = ["input_validators", "input_format_validators"];
+    let paths = folders
+        .iter()
+        .flat_map(|folder| list(package, folder).unwrap_or_default());
+    paths
+        .flat_map(|path| jury_program(package, manifest, &path))
+        .collect()
 }
 
 /// Finds the output validator in the newer folder output_validator/, or else in the legacy

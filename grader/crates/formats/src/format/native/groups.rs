@@ -1,10 +1,11 @@
 //! Puts a problem's cases into the groups that problem.toml declares, and shares the points among
 //! them.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use judge_base::error::Result;
-use judge_model::problem::{Group, Problem, ScoreAggregation, Scoring};
+use judge_model::problem::{Case, Group, Problem, ScoreAggregation, Scoring};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -22,6 +23,8 @@ pub struct GroupTable {
     scoring: ScoreAggregation,
     #[serde(default)]
     needs: Vec<Spanned<String>>,
+    #[serde(default)]
+    includes: Vec<Spanned<String>>,
 }
 
 impl GroupTable {
@@ -31,24 +34,42 @@ impl GroupTable {
         Path::new(case_name).starts_with(self.name.get_ref())
     }
 
-    /// The indices of the groups that this one needs. They must already be in `scoring`.
-    fn needed_groups(&self, scoring: &Scoring, file: &TomlFile) -> Result<Vec<usize>> {
-        // The first group is the root, which cannot be needed.
-        let earlier: Vec<&String> = scoring.groups[1..]
+    /// Returns the cases of the groups that this one includes, each once, under names of its own.
+    fn included_cases(&self, problem: &Problem, file: &TomlFile) -> Result<Vec<Case>> {
+        let groups = earlier_groups(&self.includes, &problem.scoring, file)?;
+        let mut seen = BTreeSet::new();
+        let cases = problem
+            .cases
             .iter()
-            .map(|group| &group.name)
-            .collect();
-        let mut indices = Vec::new();
-        for needed in &self.needs {
-            let Some(position) = earlier.iter().position(|name| *name == needed.get_ref()) else {
-                let error =
-                    file.error(needed.span(), format!("`{needed}` is not an earlier group"));
-                return Err(error.suggest(needed.get_ref(), &earlier).into());
-            };
-            indices.push(position + 1);
-        }
-        Ok(indices)
+            .filter(|case| groups.contains(&case.group) && seen.insert(&case.input));
+        let twin = |case: &Case| Case {
+            name: format!("{}/{}", self.name, case.name),
+            ..case.clone()
+        };
+        Ok(cases.map(twin).collect())
     }
+}
+
+/// Returns the indices of the groups with these names, which must already be in `scoring`.
+fn earlier_groups(
+    names: &[Spanned<String>],
+    scoring: &Scoring,
+    file: &TomlFile,
+) -> Result<Vec<usize>> {
+    // The first group is the root, which cannot be named.
+    let earlier: Vec<&String> = scoring.groups[1..]
+        .iter()
+        .map(|group| &group.name)
+        .collect();
+    let mut indices = Vec::new();
+    for name in names {
+        let Some(position) = earlier.iter().position(|known| *known == name.get_ref()) else {
+            let error = file.error(name.span(), format!("`{name}` is not an earlier group"));
+            return Err(error.suggest(name.get_ref(), &earlier).into());
+        };
+        indices.push(position + 1);
+    }
+    Ok(indices)
 }
 
 /// Adds the groups to the problem, and sorts its cases into the order of their groups.
@@ -66,13 +87,15 @@ pub fn add(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> Res
         let group = Group {
             name: name.clone(),
             aggregation: table.scoring,
-            needs: table.needed_groups(&problem.scoring, file)?,
+            needs: earlier_groups(&table.needs, &problem.scoring, file)?,
             ..Group::default()
         };
 
         let mut cases: Vec<_> = ungrouped
             .extract_if(.., |case| table.holds(&case.name))
             .collect();
+        let own_count = cases.len();
+        cases.extend(table.included_cases(problem, file)?);
         if cases.is_empty() {
             let message = format!("the group `{name}` has no cases");
             let help = format!(
@@ -90,7 +113,7 @@ pub fn add(problem: &mut Problem, tables: &[GroupTable], file: &TomlFile) -> Res
                     .into());
             }
             None if has_points => 0.0,
-            None => 100.0 * cases.len() as f64 / case_count as f64,
+            None => 100.0 * own_count as f64 / case_count as f64,
         };
         let max_score = group.share(points, cases.len());
         let index = problem.scoring.add(group);

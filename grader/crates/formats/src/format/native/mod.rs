@@ -1,6 +1,7 @@
 //! Reads judge's own format: a problem.toml with solutions and test data, alone or in a workspace
 //! with a judge.toml.
 
+mod case_lines;
 mod groups;
 mod judge_toml;
 mod problem_toml;
@@ -54,7 +55,12 @@ pub fn read_named(workspace: &Workspace, name: &str, load_mode: LoadMode) -> Res
     }
     let data = canonical(&workspace.testdata.join(name))?;
     let mut problem = plain::read_folder(name, &data, &workspace.defaults, load_mode)?;
-    solutions::add(&mut problem, &workspace.languages, &folder)?;
+    solutions::add(
+        &mut problem,
+        &workspace.languages,
+        &folder,
+        &Default::default(),
+    )?;
     Ok(problem)
 }
 
@@ -98,6 +104,17 @@ fn read_folder(workspace: &Workspace, folder: &Path, load_mode: LoadMode) -> Res
     }
     let cargo_root = workspace.root.as_deref().unwrap_or(folder);
     problem.reference = parsed.reference(folder, cargo_root, &file)?;
-    solutions::add(&mut problem, &workspace.languages, folder)?;
+    solutions::add(
+        &mut problem,
+        &workspace.languages,
+        folder,
+        &parsed.solutions,
+    )?;
+    solutions::apply_tables(
+        &mut problem,
+        &parsed.solutions,
+        load_mode == LoadMode::Whole,
+        &file,
+    )?;
     Ok(problem)
 }

@@ -8,16 +8,17 @@ use std::path::{Path, PathBuf};
 use judge_base::error::Result;
 use judge_base::text;
 use judge_compare::Mode;
-use judge_model::problem::{CaseLine, GeneratorSettings, IoMode, Objective, Protocol, Settings};
+use judge_model::problem::{GeneratorSettings, IoMode, Objective, Protocol, Settings};
 use judge_model::program::{CargoTarget, Source};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::case_lines::{self, split_arguments};
 use super::groups::GroupTable;
+use super::solutions::SolutionTables;
 use super::task::Kind;
 use super::toml_file::{self, LimitsTable, TomlFile};
-use crate::error::{LoadCause, LoadError};
-use crate::format::plain::pairing;
+use crate::error::LoadCause;
 
 /// The contents of problem.toml. Each field is a key that the manual describes.
 #[derive(Default, Deserialize)]
@@ -60,6 +61,8 @@ pub struct ProblemToml {
     pub group: Vec<GroupTable>,
     /// The `[cases]` table, which has the generator's arguments for each name of a case.
     pub cases: BTreeMap<Spanned<String>, String>,
+    /// What the shipped solutions must get.
+    pub solutions: SolutionTables,
 }
 
 /// The two ways to name the reference solution.
@@ -130,11 +133,7 @@ impl ProblemToml {
             None => Ok(None),
         };
         let generator = optional_program(&self.generator)?;
-        let mut lines = Vec::new();
-        for (name, line) in &self.cases {
-            self.check_case_name(name, file)?;
-            lines.push(case_line(name, line, generator.as_ref(), folder, file)?);
-        }
+        let lines = case_lines::read(self, generator.as_ref(), folder, file)?;
         let validator = optional_program(&self.validator)?;
         let stress_arguments = match &self.stress {
             Some(line) => Some(split_arguments(line.get_ref(), line.span(), file)?),
@@ -147,67 +146,9 @@ impl ProblemToml {
             stress_size: self.stress_size.map(NonZeroU64::get),
             lines,
             data_folder: Some(data_folder),
+            package_validators: Vec::new(),
         })
     }
-
-    /// Refuses a name in `[cases]` whose files would not be loaded as that case.
-    fn check_case_name(&self, key: &Spanned<String>, file: &TomlFile) -> Result<(), LoadError> {
-        let name = key.get_ref();
-        if !pairing::is_case_name(name) {
-            let error = file.error(key.span(), "this name would not be read back as a case");
-            return Err(error.help("write one like \"secret/random-1\""));
-        }
-        if self.group.is_empty() || self.group.iter().any(|group| group.holds(name)) {
-            return Ok(());
-        }
-        let error = file.error(key.span(), "this case is in no group");
-        Err(match name.split_once('/') {
-            Some((group, _)) => error.help(format!("add a [[group]] named `{group}`")),
-            None => error.help(
-                "start its name with a group's and a slash; \
-                 if it is a setting, move it above the first table",
-            ),
-        })
-    }
-}
-
-/// Reads one line of `[cases]`. If its first word is a file of the problem, that file is its
-/// generator.
-fn case_line(
-    name: &Spanned<String>,
-    line: &str,
-    default_generator: Option<&Source>,
-    folder: &Path,
-    file: &TomlFile,
-) -> Result<CaseLine> {
-    let mut arguments = split_arguments(line, name.span(), file)?;
-    let is_program =
-        |word: &String| Path::new(word).extension().is_some() && folder.join(word).is_file();
-    let generator = if arguments.first().is_some_and(is_program) {
-        Source::at(&folder.join(arguments.remove(0)))
-    } else if let Some(generator) = default_generator {
-        generator.clone()
-    } else {
-        let error = file.error(name.span(), "there is no generator for this case");
-        return Err(error
-            .help("set `generator`, or start the line with a program's file")
-            .into());
-    };
-    Ok(CaseLine {
-        name: name.get_ref().clone(),
-        generator,
-        arguments,
-    })
-}
-
-/// Splits a line into words as a shell does.
-fn split_arguments(
-    line: &str,
-    span: Range<usize>,
-    file: &TomlFile,
-) -> Result<Vec<String>, LoadError> {
-    shell_words::split(line)
-        .map_err(|error| file.error(span, format!("these arguments have a {error}")))
 }
 
 /// The program at a path that the file names at `span`. It must exist.

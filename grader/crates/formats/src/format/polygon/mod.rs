@@ -66,6 +66,7 @@ pub fn read(request: &ReadRequest<'_>) -> Result<Problem> {
 
     let programs = Programs::new(package, root)?;
     programs.add_to(&mut problem)?;
+    problem.generator_settings.package_validators = programs.validators().unwrap_or_default();
     solutions::add(&programs, &mut problem)?;
     let streams = [&problem.task.rules.input, &problem.task.rules.output];
     if problem.task.interactor.is_some() && streams.iter().any(|stream| stream.mode == IoMode::File)
