@@ -265,6 +265,7 @@ impl Loader<'_> {
             load_mode: self.load_mode,
             workspace: self.workspace,
             is_from_archive: archive::is_unpacked(folder, self.cache),
+            cache: self.cache,
         }
     }
 }

@@ -21,6 +21,7 @@ mod polygon;
 
 use std::path::Path;
 
+use judge_base::cache::Cache;
 use judge_base::error::Result;
 use judge_model::problem::Problem;
 
@@ -167,6 +168,8 @@ pub struct ReadRequest<'a> {
     pub workspace: &'a Workspace,
     /// Whether judge has unpacked the folder from an archive.
     pub is_from_archive: bool,
+    /// The cache, into which a format may unpack an archive that holds its tests.
+    pub cache: &'a Cache,
 }
 
 /// How much of a problem must be there for it to load.
