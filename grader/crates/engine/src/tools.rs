@@ -100,7 +100,7 @@ impl Input {
 }
 
 /// The error for a program of the problem whose run has not ended well.
-fn failed(role: Role, run: &RunResult, limits: &VerdictLimits<'_>) -> Option<Error> {
+pub(crate) fn failed(role: Role, run: &RunResult, limits: &VerdictLimits<'_>) -> Option<Error> {
     let mut reason = decide::failure(run, limits)?.message;
     let said = one_line(&run.stderr.start);
     if !said.is_empty() {

@@ -46,14 +46,16 @@ pub fn set_aside(
         }
         remove_unanswered(problem, may_skip);
     }
+    let is_empty =
+        |problem: &Problem| problem.cases.is_empty() && problem.preparation.discovery.is_none();
     if let Some(first) = problems.first()
-        && problems.iter().all(|problem| problem.cases.is_empty())
+        && problems.iter().all(is_empty)
     {
         let message = format!("no input of {} has an answer", first.name);
         let error = LoadError::new(LoadCause::Missing, &first.folder, message);
         return Err(error.help(how_to_answer(first)).into());
     }
-    problems.retain(|problem| !problem.cases.is_empty());
+    problems.retain(|problem| !is_empty(problem));
     Ok(warnings)
 }
 

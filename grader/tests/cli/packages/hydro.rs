@@ -181,8 +181,8 @@ fn what_is_unsupported_or_wrong_is_refused_by_name() {
             "does not support `type: remote_judge`",
         ),
         (
-            "checker_type: lemon",
-            "does not support `checker_type: lemon`",
+            "checker_type: hustoj",
+            "does not support `checker_type: hustoj`",
         ),
         (
             "checker_type: syzoj",

@@ -1,6 +1,7 @@
 //! Built-in versions of testlib's standard checkers, which packages name instead of shipping. What
 //! testlib calls a presentation error is a wrong answer here.
 
+mod filled;
 mod reader;
 mod token;
 mod trimmed;
@@ -45,6 +46,18 @@ pub enum Standard {
     },
     /// Some token of the output is the answer's first token.
     Includes,
+    /// Each line that is not blank has the same tokens as the answer's next such line.
+    FilledLines,
+    /// This is like `FilledLines`, but numbers may be this far off, and only a line with no
+    /// characters at all is blank.
+    NumberLines(Tolerance),
+    /// The output has the answer's lines in any order. Empty lines do not count, and lines are
+    /// compared by their tokens.
+    UnorderedLines,
+    /// The output has the answer's tokens, in any order.
+    UnorderedTokens,
+    /// The output has the answer's characters in any order and letter case, apart from white space.
+    UnorderedCharacters,
 }
 
 /// Why a standard checker does not accept an output. Each variant holds the message.
@@ -124,8 +137,16 @@ impl Standard {
                     ..Rule::default()
                 },
             },
-            Self::Multiset | Self::Includes => Rule::default(),
-            Self::TokenLines | Self::TrimmedLines { .. } => Rule {
+            Self::Multiset
+            | Self::Includes
+            | Self::UnorderedLines
+            | Self::UnorderedTokens
+            | Self::UnorderedCharacters => Rule::default(),
+            Self::NumberLines(tolerance) => Rule {
+                tolerance: Some(tolerance),
+                ..Rule::default()
+            },
+            Self::FilledLines | Self::TokenLines | Self::TrimmedLines { .. } => Rule {
                 mode: Mode::Lines,
                 ..Rule::default()
             },
@@ -168,6 +189,13 @@ impl Standard {
                 return trimmed::check(compares_decimals, &mut output, &mut answer);
             }
             Self::Includes => return check_inclusion(&mut output, &mut answer),
+            Self::FilledLines => filled::check_lines(None, &mut output, &mut answer)?,
+            Self::NumberLines(tolerance) => {
+                filled::check_lines(Some(tolerance), &mut output, &mut answer)?
+            }
+            Self::UnorderedLines => filled::check_unordered(true, &mut output, &mut answer)?,
+            Self::UnorderedTokens => filled::check_unordered(false, &mut output, &mut answer)?,
+            Self::UnorderedCharacters => filled::check_characters(&mut output, &mut answer)?,
             Self::Multiset => check_multiset(&mut output, &mut answer)?,
             Self::TokenLines | Self::Lines | Self::Strict => {
                 check_lines(self, &mut output, &mut answer)?
@@ -188,6 +216,11 @@ impl Standard {
             ))
         }))
     }
+}
+
+fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|&byte| is_space(byte))
+        .filter(|word| !word.is_empty())
 }
 
 fn quote(text: &[u8]) -> String {
@@ -284,10 +317,6 @@ fn check_lines(
     output: &mut Reader<impl Read>,
     answer: &mut Reader<impl Read>,
 ) -> Outcome {
-    fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-        line.split(|&byte| is_space(byte))
-            .filter(|word| !word.is_empty())
-    }
     // testlib drops a CR that is inside a line, and so joins the words around it.
     let joined = |line: &[u8]| Vec::from_iter(line.iter().copied().filter(|&byte| byte != b'\r'));
     for number in 1u64.. {

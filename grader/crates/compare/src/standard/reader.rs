@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use crate::token::is_space;
+
 /// A buffered reader of tokens and lines.
 pub struct Reader<R> {
     source: BufReader<R>,
@@ -48,6 +50,32 @@ impl<R: Read> Reader<R> {
             if is_complete {
                 return Ok((!self.current.is_empty()).then_some(&self.current));
             }
+        }
+    }
+
+    /// Returns the next line that is not empty, where a CR ends a line as an LF does.
+    pub fn filled_line(&mut self) -> io::Result<Option<&[u8]>> {
+        self.current.clear();
+        loop {
+            let buffer = self.source.fill_buf()?;
+            let (end, length) = (memchr::memchr2(b'\n', b'\r', buffer), buffer.len());
+            self.current.extend(&buffer[..end.unwrap_or(length)]);
+            self.source.consume(end.map_or(length, |end| end + 1));
+            if length == 0 || (end.is_some() && !self.current.is_empty()) {
+                return Ok((!self.current.is_empty()).then_some(&self.current));
+            }
+        }
+    }
+
+    /// Moves past any white space.
+    pub fn skip_space(&mut self) -> io::Result<()> {
+        loop {
+            let buffer = self.source.fill_buf()?;
+            let count = buffer.iter().take_while(|&&byte| is_space(byte)).count();
+            if count == 0 {
+                return Ok(());
+            }
+            self.source.consume(count);
         }
     }
 

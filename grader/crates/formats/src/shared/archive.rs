@@ -78,11 +78,15 @@ fn damaged(archive: &Path, reason: impl Display) -> LoadError {
         .help("get the archive again, or unpack it yourself")
 }
 
-/// Whether a file in the top three levels of an archive has one of these names. Returns `None` if
-/// the archive cannot be read.
+/// Whether a file in the top three levels of an archive has one of these names, among which `*.cdf`
+/// stands for an extension. Returns `None` if the archive cannot be read.
 pub fn holds_any(path: &Path, names: &[&str]) -> Option<bool> {
     let is_named = |entry: &str| {
-        entry.split('/').count() <= 3 && names.iter().any(|name| Path::new(entry).ends_with(name))
+        let fits = |name: &&str| match name.strip_prefix('*') {
+            Some(extension) => entry.ends_with(extension),
+            None => Path::new(entry).ends_with(name),
+        };
+        entry.split('/').count() <= 3 && names.iter().any(fits)
     };
     let archive = open(path).ok()?;
     Some(archive.file_names().flatten().any(|entry| is_named(&entry)))

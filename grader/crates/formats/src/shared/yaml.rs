@@ -4,9 +4,11 @@
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use judge_base::error::Result;
 use judge_base::text;
+use judge_base::units::{Size, Time};
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
 
@@ -316,6 +318,31 @@ impl Value {
                 "must be a number from {low} to {high}, not `{text}`"
             ))
             .into())
+    }
+
+    /// The value as a truth value, in the spellings of YAML 1.1.
+    pub fn truth(&self) -> Result<bool> {
+        self.choice(&[
+            ("true", true),
+            ("yes", true),
+            ("on", true),
+            ("false", false),
+            ("no", false),
+            ("off", false),
+        ])
+    }
+
+    /// The value as a time limit in milliseconds.
+    pub fn milliseconds(&self) -> Result<Duration> {
+        Ok(Time::from_ms(self.number(1.0..=86_400_000.0)?).0)
+    }
+
+    /// The value as a memory limit in KiB, converted to bytes.
+    pub fn kibibytes(&self) -> Result<u64> {
+        let size = Size::from_bytes(self.number(1.0..=1e12)? * 1024.0);
+        Ok(size
+            .map_err(|fault| self.error(format!("is wrong: {fault}")))?
+            .0)
     }
 
     /// Looks the value up among pairs of a word and its meaning. Letter case does not matter.

@@ -1,7 +1,7 @@
-//! Describes tests whose very names are known only after a generator has run.
+//! Describes tests that a format can list or find only after a generator has run.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::error::Result;
@@ -9,17 +9,40 @@ use judge_base::error::Result;
 use super::Problem;
 use crate::program::Source;
 
-/// Adds the cases to a problem, given the folder that has the files which the generator wrote.
+/// Completes the cases of a problem, given the folder that has what the generator wrote.
 pub type Completion = Arc<dyn Fn(&mut Problem, &Path) -> Result<()> + Send + Sync>;
 
-/// A generator that runs once, with no arguments, and writes as many inputs as it likes.
+/// A generator of which everything is kept: the files that it writes, and both of its streams.
 #[derive(Clone)]
 pub struct Discovery {
     /// The generator.
     pub generator: Source,
-    /// What the format makes of its files. It may ask for a [`Generation`](super::Generation) of
-    /// their answers.
+    /// Its runs.
+    pub runs: Vec<DiscoveryRun>,
+    /// What the format makes of their results. It may ask for a [`Generation`](super::Generation)
+    /// of the answers.
     pub complete: Completion,
+}
+
+/// One run of such a generator.
+#[derive(Clone, Debug, Default)]
+pub struct DiscoveryRun {
+    /// The command-line arguments.
+    pub arguments: Vec<String>,
+    /// The file that is its standard input, unless that is empty.
+    pub stdin: Option<PathBuf>,
+}
+
+impl Discovery {
+    /// Returns the folder that has the files which the run with this index wrote.
+    pub fn files(results: &Path, run: usize) -> PathBuf {
+        results.join(format!("{}.files", run + 1))
+    }
+
+    /// Returns the files that have its standard output and its standard error.
+    pub fn streams(results: &Path, run: usize) -> [PathBuf; 2] {
+        ["stdout", "stderr"].map(|stream| results.join(format!("{}.{stream}", run + 1)))
+    }
 }
 
 impl fmt::Debug for Discovery {
@@ -27,6 +50,7 @@ impl fmt::Debug for Discovery {
         formatter
             .debug_tuple("Discovery")
             .field(&self.generator)
+            .field(&self.runs)
             .finish()
     }
 }

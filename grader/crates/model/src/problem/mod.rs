@@ -24,7 +24,7 @@ use crate::program::Source;
 use crate::verdict::Verdict;
 
 pub use case::{Attachment, Case, CaseSettings, CheckerScoring, Limits};
-pub use discovery::Discovery;
+pub use discovery::{Discovery, DiscoveryRun};
 pub use expected::{Expected, Requirement, Scope};
 pub use generators::{CaseLine, GeneratorSettings};
 pub use outputs::OutputName;

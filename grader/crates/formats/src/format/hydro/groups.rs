@@ -107,7 +107,7 @@ fn dependencies(subtask: &Subtask, all: &[Subtask]) -> Result<Vec<usize>> {
 
 /// Fills in the scores that are not given. Those items split what is left of `total` in whole
 /// points, and the last ones take the remainder.
-fn shares(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
+pub fn shares(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
     let left = (total - given.iter().flatten().sum::<f64>()).max(0.0);
     let mut open = given.iter().filter(|score| score.is_none()).count() as f64;
     let each = (left / open).floor();
@@ -124,7 +124,7 @@ fn shares(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
 
 /// Adds `#2`, `#3` and so on to the name of a case that comes again, since subtasks may list the
 /// same files.
-fn make_names_unique(problem: &mut Problem) {
+pub fn make_names_unique(problem: &mut Problem) {
     let mut seen: BTreeMap<String, usize> = BTreeMap::new();
     for case in &mut problem.cases {
         let count = seen

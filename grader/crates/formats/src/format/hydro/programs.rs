@@ -129,6 +129,10 @@ impl Layout<'_> {
                 task.rules.protocol = Protocol::Kattis;
                 problem.settings.scores = CheckerScoring::OnRejection;
             }
+            "lemon" => {
+                task.checker = Some(self.program(&required()?, overrides)?);
+                task.rules.protocol = Protocol::Lemon;
+            }
             other => return Err(kind.unsupported(format!("`checker_type: {other}`")).into()),
         }
         Ok(())

@@ -1,0 +1,77 @@
+//! Finds the data files of a DMOJ problem, which lie in its folder or in its archive.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use judge_base::cache::Digest;
+use judge_base::cancel::CancelToken;
+use judge_base::error::{Error, Result};
+use judge_model::problem::Problem;
+
+use crate::format::ReadRequest;
+use crate::shared::archive;
+use crate::shared::package::Package;
+use crate::shared::yaml::Value;
+
+/// The places in which a name is looked up.
+pub struct DataFiles<'a> {
+    /// The problem's folder, which comes first.
+    pub package: &'a Package<'a>,
+    /// The archive's path, and its copy in the cache.
+    archive: Option<(PathBuf, Package<'a>)>,
+    /// An empty file, which is the input or the answer of a case that names none.
+    pub empty: PathBuf,
+}
+
+impl<'a> DataFiles<'a> {
+    /// Unpacks the archive that `name` gives. The problem keeps it in the cache, and hides it.
+    pub fn open(
+        request: &'a ReadRequest<'a>,
+        name: Option<Value>,
+        problem: &mut Problem,
+    ) -> Result<Self> {
+        let package = &request.package;
+        let fill = |entry: &std::path::Path| {
+            fs_err::write(entry.join("empty"), "").map_err(Error::storage)
+        };
+        let entry = request
+            .cache
+            .find_or_make("empty", &Digest::of_bytes(b""), fill)?;
+        let empty = entry.path.join("empty");
+        problem.preparation.entries.push(Arc::new(entry));
+        let mut files = Self {
+            package,
+            archive: None,
+            empty,
+        };
+        if let Some(name) = name {
+            let path = package.file(name.text()?)?;
+            let (entry, root) = archive::unpack(&path, request.cache, &CancelToken::default())?;
+            problem.hidden.hide_folder(&entry.path);
+            problem.hidden.files.insert(path.clone());
+            problem.preparation.entries.push(Arc::new(entry));
+            files.archive = Some((path, Package::new(&root, package.languages)));
+        }
+        Ok(files)
+    }
+
+    /// The canonical path of a file, which must exist.
+    pub fn file(&self, name: &str) -> Result<PathBuf> {
+        if self.package.find(name)?.is_none()
+            && let Some((_, archive)) = &self.archive
+            && archive.find(name)?.is_some()
+        {
+            return archive.file(name);
+        }
+        self.package.file(name)
+    }
+
+    /// The names of the files in the archive.
+    pub fn archived_names(&self) -> Vec<String> {
+        let names = self
+            .archive
+            .as_ref()
+            .and_then(|(path, _)| archive::file_names(path));
+        names.unwrap_or_default()
+    }
+}
