@@ -445,3 +445,12 @@ fn extra_files_of_any_kind_can_be_included_and_are_not_compiled_alone() {
     );
     desk.json("run p a.c").gets("AC");
 }
+
+#[test]
+fn a_lemon_checker_is_told_the_points_and_writes_its_own() {
+    let desk = hydro("checker_type: lemon\nchecker: chk.c\n", "1 2");
+    let checker = r#"fprintf(fopen(argv[5], "w"), "%d", atoi(argv[4]) - 7);"#;
+    desk.c("p/chk.c", checker);
+    actor(&desk, "a.c", "");
+    assert_eq!(scores(&desk.json("run p a.c").gets("PC")), [86.0]);
+}

@@ -94,7 +94,7 @@ fn set_limits(request: &ReadRequest<'_>, path: &Path, problem: &mut Problem) {
     limits.memory = memory.map_or(limits.memory, |size| size.0);
     limits.output = Some(OUTPUT_LIMIT);
     problem.warnings.push(format!(
-        "{}: DMOJ keeps the limits elsewhere; they are {} and {} unless --time and --memory say otherwise",
+        "{}: DMOJ keeps the limits elsewhere; they are {} and {} unless -t and -m say otherwise",
         text::path(path),
         Time(limits.time),
         Size(limits.memory)

@@ -42,12 +42,13 @@ pub fn detect(folder: &Path) -> bool {
                 && is_test_file(key.trim_matches(['"', '\'', ' ']))
         })
     };
-    let has_library = || {
-        folder.join(LIBRARY).is_file()
-            && !super::hydro::detect(folder)
-            && !super::kattis::detect(folder)
+    let config = read_text(&folder.join(CONFIG)).ok();
+    let has_other_settings = || match &config {
+        Some(text) => !text.trim().is_empty(),
+        None => super::hydro::detect(folder) || super::kattis::detect(folder),
     };
-    read_text(&folder.join(CONFIG)).is_ok_and(|text| text.lines().any(names_test)) || has_library()
+    config.iter().flat_map(|text| text.lines()).any(names_test)
+        || (folder.join(LIBRARY).is_file() && !has_other_settings())
 }
 
 fn is_test_file(name: &str) -> bool {

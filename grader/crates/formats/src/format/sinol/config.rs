@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use judge_base::error::Result;
+use judge_base::text;
 use judge_model::problem::{Limits, Problem};
 
 use super::cases::TestId;
 use super::programs::language_name;
 use crate::format::hydro::shares;
+use crate::shared::package::Package;
 use crate::shared::yaml::{Table, Value};
 
 // These are the limits that SIO2 gives a test for which there are none.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const DEFAULT_MEMORY: u64 = 66_000 * 1024;
+/// How much of a statement is searched for its memory limit.
+const MAX_STATEMENT_BYTES: usize = 1 << 20;
 
 /// The value of `sinol_contest_type`, as far as it concerns scoring.
 #[derive(Clone, Copy, PartialEq)]
@@ -102,10 +106,34 @@ pub fn by_group<T>(map: &Value, read: impl Fn(&Value) -> Result<T>) -> Result<BT
     map.table()?.rest().into_iter().map(entry).collect()
 }
 
+/// The memory limit in bytes that the statement gives in megabytes, as in `\RAM{64}`.
+pub fn memory_in_statement(package: &Package<'_>, id: &str) -> Result<Option<f64>> {
+    let Some(path) = package.find(format!("doc/{id}zad.tex"))? else {
+        return Ok(None);
+    };
+    let start = text::head(&path, MAX_STATEMENT_BYTES);
+    let megabytes = String::from_utf8_lossy(&start).lines().find_map(|line| {
+        let (_, rest) = line.split('%').next()?.split_once("\\RAM{")?;
+        rest.split_once('}')?
+            .0
+            .parse::<u16>()
+            .ok()
+            .filter(|&it| it > 0)
+    });
+    // SIO2 adds one megabyte for every 32, and counts 1000 KiB to each.
+    Ok(megabytes.map(|it| (f64::from(it) + f64::from(it.div_ceil(32))) * 1000.0 * 1024.0))
+}
+
 impl Config {
     /// Reads the keys, and gives the problem the general limits and the rates of languages.
-    pub fn read(table: &mut Table, has_labels: bool, problem: &mut Problem) -> Result<Self> {
-        let [time, memory] = Limit::read_both(table)?;
+    pub fn read(
+        table: &mut Table,
+        stated_memory: Option<f64>,
+        has_labels: bool,
+        problem: &mut Problem,
+    ) -> Result<Self> {
+        let [time, mut memory] = Limit::read_both(table)?;
+        memory.general = memory.general.or(stated_memory);
         for (extension, value) in table.table("override_limits")?.rest() {
             let mut own = value.table()?;
             let [own_time, own_memory] = Limit::read_both(&mut own)?;
@@ -132,6 +160,7 @@ impl Config {
             ("default", ContestType::Default),
             ("oij", ContestType::Default),
             ("oi", ContestType::Oi),
+            ("talent", ContestType::Oi),
             ("icpc", ContestType::Icpc),
         ];
         let config = Self {
@@ -145,15 +174,14 @@ impl Config {
                 .unwrap_or(ContestType::Default),
         };
         // The solution that writes the answers has these limits, so they must do for every test.
-        let widest = |limit: &Limit| {
-            limit
-                .special
-                .values()
-                .copied()
-                .chain(limit.general)
-                .reduce(f64::max)
+        let widest = |limit: &Limit, default: f64| {
+            let special = limit.special.values().copied();
+            Some(special.fold(limit.general.unwrap_or(default), f64::max))
         };
-        problem.settings.limits = limits(widest(&config.time), widest(&config.memory));
+        problem.settings.limits = limits(
+            widest(&config.time, DEFAULT_TIME.as_secs_f64()),
+            widest(&config.memory, DEFAULT_MEMORY as f64),
+        );
         Ok(config)
     }
 

@@ -46,7 +46,7 @@ pub fn detect(folder: &Path) -> bool {
     }
     infer_id(folder).is_some_and(|id| {
         let is_own = |path: &Path| {
-            ["", "ingen", "chk"]
+            ["", "ingen", "inwer", "chk"]
                 .iter()
                 .any(|role| stem(path) == format!("{id}{role}"))
         };
@@ -97,7 +97,8 @@ pub fn read(request: &ReadRequest<'_>) -> Result<Problem> {
         problem.task.rules.standard = Some(Standard::TokenLines);
     }
     let labels = labels::add_solutions(&programs, &mut table, &mut problem)?;
-    let config = Config::read(&mut table, !labels.is_empty(), &mut problem)?;
+    let stated_memory = config::memory_in_statement(package, &id)?;
+    let config = Config::read(&mut table, stated_memory, !labels.is_empty(), &mut problem)?;
     for (key, value) in table.rest() {
         let is_harmless = key.starts_with("title_")
             || key.starts_with("sinol_")

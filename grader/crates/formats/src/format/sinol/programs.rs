@@ -146,8 +146,22 @@ impl<'a> Programs<'a> {
             for option in &options {
                 add_compiler_option(option, &mut overrides)?;
             }
-            let overlay = overrides.overlays.entry(language_name(&extension).into());
-            overlay.or_default().extend(self.files(&sources)?);
+            let language = language_name(&extension);
+            for source in sources {
+                let name = PathBuf::from(source.text()?);
+                let files = match overrides.includes.get(&name) {
+                    Some(bytes) => Files::from([(name, bytes.clone())]),
+                    None => self.files(&[source])?,
+                };
+                let overlay = overrides.overlays.entry(language.into()).or_default();
+                for (mut name, bytes) in files {
+                    // The compiler of C++ takes a source in C for one of its own.
+                    if language == "cpp" && name.extension().is_some_and(|end| end == "c") {
+                        name.set_extension("cpp");
+                    }
+                    overlay.insert(name, bytes);
+                }
+            }
         }
         for (_, names) in table.table("extra_execution_files")?.rest() {
             let files = self.files(&names.list())?;
