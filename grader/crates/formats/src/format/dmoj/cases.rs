@@ -137,8 +137,8 @@ fn take_streams(generated: &[Generated], results: &Path, problem: &mut Problem) 
 
 /// Adds the groups, and returns that of each item.
 ///
-/// In DMOJ, nothing runs after a failed test that is worth no points. So such an item is a group that
-/// all later ones need, and single tests that follow it need a group too.
+/// In DMOJ, nothing runs after a failed test that is worth no points. So such an item is a group
+/// that all later ones need, and single tests that follow it need a group too.
 fn add_groups(items: &[Item], problem: &mut Problem) -> Result<Vec<usize>> {
     // DMOJ goes on after a partial score, which only a checker that counts in points can give.
     let has_partial_scores = problem.settings.scores == CheckerScoring::Points;

@@ -1,4 +1,5 @@
-//! Reads the lists `pretest_test_cases` and `test_cases`, whose items are tests and batches of tests.
+//! Reads the lists `pretest_test_cases` and `test_cases`, whose items are tests and batches of
+//! tests.
 
 use judge_base::error::Result;
 

@@ -178,8 +178,8 @@ pub fn add_to_solutions(
     Ok(())
 }
 
-/// The entry and the header of a signature grader, for both C and C++. A further source includes the
-/// header and then the solution, whose own `main` it renames.
+/// The entry and the header of a signature grader, for both C and C++. A further source includes
+/// the header and then the solution, whose own `main` it renames.
 fn grader_files(files: &DataFiles<'_>, value: &Value, warnings: &mut Vec<String>) -> Result<Files> {
     let mut table = value.table()?;
     let mut name = |key: &str| -> Result<String> {

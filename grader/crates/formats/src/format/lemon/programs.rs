@@ -89,8 +89,8 @@ pub fn set_comparison(
     Ok(())
 }
 
-/// Lemon names a checker's executable. If that is absent or is for another system, the source of the
-/// same name takes its place.
+/// Lemon names a checker's executable. If that is absent or is for another system, the source of
+/// the same name takes its place.
 fn checker(package: &Package<'_>, task: &Task) -> Result<Source> {
     let named = data_path(&task.special_judge);
     let can_run = |path: &Path| text::starts_with(path, ELF) || text::starts_with(path, b"#!");

@@ -17,7 +17,8 @@ use crate::shared::scoring::MAX_GROUPS;
 /// The most cases that the dependencies of subtasks may give a task.
 const MAX_CASES: usize = 200_000;
 
-/// Adds the tests of a task. They get groups only if some subtask has several tests or a dependency.
+/// Adds the tests of a task. They get groups only if some subtask has several tests or a
+/// dependency.
 pub fn add(package: &Package<'_>, file: &Path, task: &Task, problem: &mut Problem) -> Result<()> {
     let too_large = || {
         let message = format!("a task may have {MAX_GROUPS} subtasks and {MAX_CASES} cases");

@@ -34,8 +34,8 @@ pub fn group_name(number: u32) -> String {
     format!("group{number}")
 }
 
-/// Adds the solutions, with what their names promise. Returns the labels, which [`apply`] puts in the
-/// place of those promises.
+/// Adds the solutions, with what their names promise. Returns the labels, which [`apply`] puts in
+/// the place of those promises.
 pub fn add_solutions(
     programs: &Programs<'_>,
     table: &mut Table,

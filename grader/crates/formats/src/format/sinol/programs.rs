@@ -1,4 +1,5 @@
-//! Finds the programs in the folder prog/ of a sinolpack, and the files that are built with solutions.
+//! Finds the programs in the folder prog/ of a sinolpack, and the files that are built with
+//! solutions.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -81,7 +82,8 @@ impl<'a> Programs<'a> {
         self.sources.iter().filter(move |path| stem(path) == name)
     }
 
-    /// The program with this role. As in sinol-make, the macro `_INGEN` or `_INWER` names that role.
+    /// The program with this role. As in sinol-make, the macro `_INGEN` or `_INWER` names that
+    /// role.
     pub fn named(&self, role: &str) -> Result<Option<Source>> {
         let Some(path) = self.paths(role).next() else {
             return Ok(None);
