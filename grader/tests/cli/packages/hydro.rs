@@ -181,8 +181,8 @@ fn what_is_unsupported_or_wrong_is_refused_by_name() {
             "does not support `type: remote_judge`",
         ),
         (
-            "checker_type: lemon",
-            "does not support `checker_type: lemon`",
+            "checker_type: hustoj",
+            "does not support `checker_type: hustoj`",
         ),
         (
             "checker_type: syzoj",
@@ -444,4 +444,13 @@ fn extra_files_of_any_kind_can_be_included_and_are_not_compiled_alone() {
         r#"printf("%d\n", twice(1));"#,
     );
     desk.json("run p a.c").gets("AC");
+}
+
+#[test]
+fn a_lemon_checker_is_told_the_points_and_writes_its_own() {
+    let desk = hydro("checker_type: lemon\nchecker: chk.c\n", "1 2");
+    let checker = r#"fprintf(fopen(argv[5], "w"), "%d", atoi(argv[4]) - 7);"#;
+    desk.c("p/chk.c", checker);
+    actor(&desk, "a.c", "");
+    assert_eq!(scores(&desk.json("run p a.c").gets("PC")), [86.0]);
 }
