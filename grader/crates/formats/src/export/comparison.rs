@@ -68,26 +68,44 @@ impl Draft<'_> {
     }
 
     /// Returns how outputs are compared if no checker decides.
-    pub(super) fn comparison(&self) -> Result<Comparison> {
-        let rule = match self.problem.task.rules.standard {
-            None => self.settings().rule,
-            Some(Standard::Multiset | Standard::Includes | Standard::TrimmedLines { .. }) => {
+    pub(super) fn comparison(&mut self) -> Result<Comparison> {
+        let by = |rule, is_by_token_lines| {
+            Ok(Comparison {
+                rule,
+                is_by_token_lines,
+            })
+        };
+        match self.problem.task.rules.standard {
+            None => by(self.settings().rule, false),
+            Some(it @ (Standard::Sequence(_) | Standard::Single(_) | Standard::Strict)) => {
+                by(it.nearest_rule(), false)
+            }
+            Some(Standard::Lines) => by(
+                Rule {
+                    mode: Mode::Lines,
+                    ..Rule::default()
+                },
+                false,
+            ),
+            Some(Standard::TokenLines) => by(Rule::default(), true),
+            Some(it @ (Standard::FilledLines | Standard::NumberLines(_))) => {
+                self.warn("the comparison now takes any white space between two tokens");
+                by(
+                    Rule {
+                        mode: Mode::Tokens,
+                        ..it.nearest_rule()
+                    },
+                    false,
+                )
+            }
+            Some(_) => {
                 let name = self
                     .standard_name()
                     .map_or("of this format".into(), |name| format!("std::{name}"));
-                return Err(self
+                Err(self
                     .refuse(format!("the built-in checker {name}"))
-                    .help("give its source with --checker"));
+                    .help("give a checker with --checker"))
             }
-            Some(Standard::Lines) => Rule {
-                mode: Mode::Lines,
-                ..Rule::default()
-            },
-            Some(standard) => standard.nearest_rule(),
-        };
-        Ok(Comparison {
-            rule,
-            is_by_token_lines: self.problem.task.rules.standard == Some(Standard::TokenLines),
-        })
+        }
     }
 }

@@ -24,7 +24,9 @@ def grade(root: Path, work: Path) -> Json:
     judge = str(root / "source" / "judge")
     command = [judge, "grade", "class", *problems, "--json", "report.json"]
     environment = {**os.environ, "XDG_CACHE_HOME": str(work / "cache")}
-    if subprocess.run([judge, "doctor"], env=environment, capture_output=True).stdout.startswith(b"sandbox: none"):
+    doctor = subprocess.run([judge, "doctor"], env=environment, capture_output=True, check=True)
+    if doctor.stdout.startswith(b"sandbox: none"):
+        print("warning: this container allows no sandbox, so the submission could read the tests")
         command += ["--sandbox", "none"]
     subprocess.run(command, cwd=work, env=environment, check=True)
     report: Json = json.loads((work / "report.json").read_text())
