@@ -1,7 +1,5 @@
 //! Pairs each solution of `judge compare` with the base that it was timed against.
 
-use judge_base::units::short;
-
 use super::{CaseResult, Comparison, Report, SolutionResult};
 use crate::verdict::Verdict;
 
@@ -17,16 +15,6 @@ pub struct ComparedPair<'a> {
     pub other: &'a SolutionResult,
     /// How their times compare.
     pub comparison: &'a Comparison,
-}
-
-impl Comparison {
-    /// The chance that any interval of a report misses the true ratio.
-    pub const RISK: f64 = 0.025;
-
-    /// Returns the confidence level at which all intervals of a report hold, as in `97.5%`.
-    pub fn confidence_level() -> String {
-        format!("{}%", short(100.0 * (1.0 - Self::RISK), 2))
-    }
 }
 
 impl Report {

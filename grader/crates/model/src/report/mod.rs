@@ -7,6 +7,7 @@ mod case;
 mod change;
 mod collector;
 mod compared;
+mod comparison;
 mod evaluation;
 pub mod json;
 mod result;
@@ -28,6 +29,7 @@ pub use case::{CaseResult, Detail, Printed, SourceLine};
 pub use change::Change;
 pub use collector::ResultCollector;
 pub use compared::ComparedPair;
+pub use comparison::{Comparison, Speed};
 pub use evaluation::{Evaluation, EvaluationShard, Score, Split, TaskScore};
 pub use result::{GroupResult, HandIn, SolutionResult, Standing, SubmissionIssue};
 pub use scoreboard::{Cell, Column, Row, Scoreboard};
@@ -118,36 +120,6 @@ pub enum Command {
     Eval,
     /// `judge similar` compared the sources of a class.
     Similar,
-}
-
-/// A solution's CPU time as a ratio to that of the first result, with its confidence interval.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Comparison {
-    /// The name of the solution that was timed against the first.
-    pub solution: String,
-    /// Its CPU time divided by that of the first.
-    pub ratio: f64,
-    /// The lower end of the confidence interval.
-    pub low: f64,
-    /// The upper end of the confidence interval.
-    pub high: f64,
-    /// What the interval shows.
-    pub finding: Speed,
-    /// The number of rounds that were measured.
-    #[serde(default)]
-    pub rounds: usize,
-}
-
-/// How a solution's speed compares with that of the first result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Speed {
-    /// The solution is surely faster.
-    Faster,
-    /// The solution is surely slower.
-    Slower,
-    /// The measurements do not show which is faster.
-    Inconclusive,
 }
 
 /// A way in which a solution does worse than it did before.
@@ -327,15 +299,5 @@ impl fmt::Display for Regression {
             "{}: {} {}",
             self.problem, self.solution, self.message
         )
-    }
-}
-
-impl fmt::Display for Speed {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Faster => "faster",
-            Self::Slower => "slower",
-            Self::Inconclusive => "inconclusive",
-        })
     }
 }
