@@ -1,4 +1,4 @@
-//! `judge compare`, which times solutions against each other.
+//! `judge compare`, which compares the times or the scores of solutions.
 
 use clap::Args;
 use judge_base::error::Result;
@@ -9,7 +9,7 @@ use super::flags::{ExecutionArgs, JudgingArgs, Selection};
 use super::outputs::Outputs;
 use super::{Status, session};
 
-/// Find which solution is faster, and how surely
+/// Find which solution is faster or scores better, and how surely
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use judge_base::units::{Size, Time};
 use judge_compare::Mode;
-use judge_model::problem::{IoMode, Protocol, Settings};
+use judge_model::problem::{IoMode, Objective, Protocol, Settings};
 use judge_sandbox::SandboxPolicy;
 use judge_workflows::LoadOptions;
 use judge_workflows::gate::{GateOptions, Share};
@@ -117,8 +117,11 @@ pub struct JudgingArgs {
     #[arg(long, value_name = "FILE")]
     interactor: Option<PathBuf>,
     /// How the checker or interactor is called [default: testlib]
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms", "sio2", "lemon"]))]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms", "sio2", "lemon", "atcoder"]))]
     protocol: Option<Protocol>,
+    /// The checker's or interactor's score has no ceiling, and this way is better
+    #[arg(long, value_name = "WAY", value_parser = one_of::<Objective>(&["max", "min"]))]
+    objective: Option<Objective>,
     /// List the inputs that have no answer, and judge the other cases
     #[arg(long)]
     skip_unanswered: bool,
@@ -156,6 +159,7 @@ impl JudgingArgs {
             checker: self.checker.clone(),
             interactor: self.interactor.clone(),
             protocol: self.protocol,
+            objective: self.objective,
             ..self.solution.settings()
         }
     }

@@ -1,5 +1,7 @@
-//! Estimates how much slower one program is than another, and how sure that is, from paired
-//! measurements. docs/compare.md explains the method.
+//! Estimates the ratio of two programs' times or scores, and how sure that is, from paired
+//! measurements. docs/compare.md and docs/heuristics.md explain the methods.
+
+use std::f64::consts::FRAC_PI_2;
 
 /// The precision of the prior. This value makes the interval narrowest after few rounds, because
 /// slow programs leave time for only a few.
@@ -55,6 +57,46 @@ impl Estimate {
         }
     }
 
+    /// Estimates the ratio of the means of `other` and `base`, from a fixed number of pairs that are
+    /// not negative. Each pair is `[base, other]`.
+    ///
+    /// The interval is Student's, around the logarithm of the ratio, with the variance that the
+    /// delta method gives. It misses the true ratio with a chance of about `risk`.
+    pub fn of_means(pairs: &[[f64; 2]], risk: f64) -> Self {
+        let count = pairs.len() as f64;
+        let [base, other] = [0, 1].map(|side| {
+            let sum: f64 = pairs.iter().map(|pair| pair[side]).sum();
+            (sum / count).max(MIN_MEASUREMENT)
+        });
+        let is_bounded = pairs.len() > 1;
+        let spread = if is_bounded {
+            let deviation = |pair: &[f64; 2]| pair[1] / other - pair[0] / base;
+            let squares: f64 = pairs.iter().map(|pair| deviation(pair).powi(2)).sum();
+            let error = (squares / (count - 1.0) / count).sqrt();
+            let radius = student_bound(pairs.len() - 1, risk) * error;
+            radius.exp().min(MAX_SPREAD)
+        } else {
+            MAX_SPREAD
+        };
+        let ratio = other / base;
+        Self {
+            ratio,
+            low: ratio / spread,
+            high: ratio * spread,
+            is_bounded,
+        }
+    }
+
+    /// Returns the estimate of the reciprocal ratio.
+    pub fn inverted(self) -> Self {
+        Self {
+            ratio: self.ratio.recip(),
+            low: self.high.recip(),
+            high: self.low.recip(),
+            ..self
+        }
+    }
+
     /// Returns how far the interval reaches either way, as a fraction of the ratio.
     pub fn spread(&self) -> f64 {
         self.high / self.ratio - 1.0
@@ -69,6 +111,25 @@ impl Estimate {
             ..self
         }
     }
+}
+
+/// Returns the bound that the size of Student's t exceeds with the chance `risk`.
+///
+/// With t = √freedom · tan(angle), the density of the angle is proportional to a power of its cosine.
+/// That is summed in small steps, from the far end inwards.
+fn student_bound(freedom: usize, risk: f64) -> f64 {
+    const STEPS: usize = 100_000;
+    let freedom = freedom as f64;
+    // With many degrees of freedom, nearly all of the weight is at small angles.
+    let step = FRAC_PI_2.min(12.0 / freedom.sqrt()) / STEPS as f64;
+    let angle = |index: usize| (index as f64 + 0.5) * step;
+    let weight = |index: usize| angle(index).cos().powf(freedom - 1.0);
+    let mut tail = risk * (0..STEPS).map(weight).sum::<f64>();
+    let last = (0..STEPS).rev().find(|&index| {
+        tail -= weight(index);
+        tail <= 0.0
+    });
+    freedom.sqrt() * angle(last.unwrap_or(0)).tan()
 }
 
 /// Returns the middle value, or the mean of the middle two. The median of no values is 0.
@@ -119,6 +180,28 @@ mod tests {
     #[test]
     fn a_real_difference_is_found() {
         assert!(alarms(1.15, |random| (0.1 * normal(random)).exp()) >= 990);
+    }
+
+    #[test]
+    fn the_bounds_are_those_of_the_tables_of_students_t() {
+        for (freedom, bound) in [(1, 12.706), (4, 2.776), (30, 2.042), (100_000, 1.960)] {
+            assert!((student_bound(freedom, 0.05) / bound - 1.0).abs() < 1e-3);
+        }
+    }
+
+    #[test]
+    fn a_ratio_of_means_is_missed_about_as_often_as_the_risk_says() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut misses = || {
+            let pair = |_| {
+                let size = 1.0 + 9.0 * random.f64();
+                [1.0, 1.02].map(|factor| size * factor * (0.05 * normal(&mut random)).exp())
+            };
+            let estimate = Estimate::of_means(&Vec::from_iter((0..30).map(pair)), 0.1);
+            !(estimate.low..=estimate.high).contains(&1.02)
+        };
+        let count = (0..300).filter(|_| misses()).count();
+        assert!((15..=48).contains(&count), "{count}");
     }
 
     #[test]

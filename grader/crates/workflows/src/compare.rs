@@ -1,4 +1,5 @@
-//! Times solutions against each other, and says how sure each difference is.
+//! Compares the times of solutions, or their scores if the problem has an objective, and says how
+//! sure each difference is.
 
 use std::time::Duration;
 
@@ -6,7 +7,8 @@ use judge_base::error::{Error, Result};
 use judge_base::statistics::Estimate;
 use judge_base::units::short;
 use judge_engine::{Engine, Job, JudgeOptions, PreparedProblem, Timings};
-use judge_model::report::{Command, Comparison, SolutionResult, Speed};
+use judge_model::problem::Objective;
+use judge_model::report::{Command, Comparison, Finding, SolutionResult};
 use judge_model::verdict::Verdict;
 
 use crate::plan::Plan;
@@ -38,7 +40,8 @@ pub struct CompareOptions {
     pub load: LoadOptions,
 }
 
-/// Judges the solutions, and times those that pass against the base.
+/// Judges the solutions, and times those that pass against the base. If the problem has an
+/// objective, it compares their scores instead.
 pub fn compare(session: &Session, options: &CompareOptions) -> Result<Judgement> {
     let problem = session.load_one(&options.problem, &options.load)?;
     let engine = session.engine(session.builder([&problem])?)?;
@@ -59,18 +62,64 @@ pub fn compare(session: &Session, options: &CompareOptions) -> Result<Judgement>
         ..JudgeOptions::default()
     };
     let mut results = plan.judge(&engine, judge_options)?;
-    let comparisons = time(&engine, &plan, options.budget, &mut results)?;
+    let objective = prepared.problem.task.rules.objective;
+    let comparisons = match objective {
+        Some(objective) => compare_scores(objective, &results),
+        None => time(&engine, &plan, options.budget, &mut results)?,
+    };
     let mut report = session.report(Command::Compare, &engine, results)?;
-    let is_inconclusive = |comparison: &Comparison| comparison.finding == Speed::Inconclusive;
-    if report.results[0].verdict != Verdict::Ac {
+    report.rate_scores();
+    let is_inconclusive = |comparison: &Comparison| comparison.finding == Finding::Inconclusive;
+    if !report.results[0].is_comparable() {
         let note = "the base does not pass, so nothing is compared with it";
         report.notes.push(note.into());
     } else if comparisons.iter().any(is_inconclusive) {
-        let note = "inconclusive means that the interval includes 1; a longer --for narrows it, down to about 4% either way";
-        report.notes.push(note.into());
+        let remedy = match objective {
+            Some(_) => "more cases narrow it",
+            None => "a longer --for narrows it, down to about 4% either way",
+        };
+        let note = format!("inconclusive means that the interval includes 1; {remedy}");
+        report.notes.push(note);
     }
     report.comparisons = Some(comparisons);
     Ok(plan.into_judgement(report))
+}
+
+/// Compares the scores of each solution with those of the base, paired by case.
+fn compare_scores(objective: Objective, results: &[SolutionResult]) -> Vec<Comparison> {
+    let Some((base, others)) = results
+        .split_first()
+        .filter(|(base, _)| base.is_comparable())
+    else {
+        return Vec::new();
+    };
+    let others = Vec::from_iter(others.iter().filter(|other| other.is_comparable()));
+    let compare = |other: &&SolutionResult| {
+        let pairs = base.paired_shares(other).into_iter();
+        let shares = Vec::from_iter(pairs.map(|(_, shares)| shares));
+        let gain = Estimate::of_means(&shares, RISK / others.len() as f64);
+        // The ratio that is shown follows the scores, so it falls if lower is better.
+        let estimate = match objective {
+            Objective::Max => gain,
+            Objective::Min => gain.inverted(),
+        };
+        Comparison {
+            solution: other.solution.clone(),
+            ratio: short(estimate.ratio, 9),
+            low: short(estimate.low, 9),
+            high: short(estimate.high, 9),
+            finding: match gain {
+                Estimate {
+                    is_bounded: false, ..
+                } => Finding::Inconclusive,
+                _ if gain.low > 1.0 => Finding::Better,
+                _ if gain.high < 1.0 => Finding::Worse,
+                _ => Finding::Inconclusive,
+            },
+            rounds: 1,
+        }
+    };
+    others.iter().map(compare).collect()
 }
 
 /// Times the solutions that passed against the base, and replaces their results with the timed
@@ -132,18 +181,18 @@ fn is_precise(estimate: Estimate) -> bool {
     // No number of rounds could tell a difference this small from the bias.
     let is_tie = estimate.high.max(1.0 / estimate.low) <= 1.0 + LAYOUT_BIAS;
     let wanted_spread = match finding(estimate.widened(LAYOUT_BIAS)) {
-        Speed::Inconclusive => FINEST_SPREAD,
-        Speed::Faster | Speed::Slower => CLEAR_SPREAD,
+        Finding::Inconclusive => FINEST_SPREAD,
+        _ => CLEAR_SPREAD,
     };
     is_tie || estimate.spread() <= wanted_spread
 }
 
-fn finding(estimate: Estimate) -> Speed {
+fn finding(estimate: Estimate) -> Finding {
     if estimate.high < 1.0 {
-        Speed::Faster
+        Finding::Faster
     } else if estimate.low > 1.0 {
-        Speed::Slower
+        Finding::Slower
     } else {
-        Speed::Inconclusive
+        Finding::Inconclusive
     }
 }

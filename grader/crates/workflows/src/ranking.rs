@@ -9,7 +9,7 @@ use judge_base::error::{Error, ErrorKind, Result};
 use judge_engine::{Engine, JudgeOptions, PreparedProblem};
 use judge_model::problem::{Problem, REFERENCE};
 use judge_model::program::{Bundle, Source};
-use judge_model::report::{SolutionResult, Standing};
+use judge_model::report::{SolutionResult, Standing, set_relative_scores};
 use judge_model::verdict::Verdict;
 
 use crate::plan::Plan;
@@ -98,10 +98,15 @@ impl Ranking {
         bundle: &Bundle,
         result: &SolutionResult,
     ) -> Result<()> {
+        let mut rivals = self.store.list(&self.key)?;
+        rivals.retain(|kept| !self.is_stale(kept));
+        let mut rated = result.clone();
+        let rival_results = rivals.iter_mut().map(|kept| &mut kept.result);
+        set_relative_scores(rival_results.chain([&mut rated]));
         let is_as_good = |kept: &StoredSubmission| {
-            kept.name == name && !self.is_stale(kept) && better_first(&kept.result, result).is_le()
+            kept.name == name && better_first(&kept.result, &rated).is_le()
         };
-        if !self.store.list(&self.key)?.iter().any(is_as_good) {
+        if !rivals.iter().any(is_as_good) {
             self.keep(name, bundle, result, OnNameConflict::Replace)?;
         }
         Ok(())
@@ -202,7 +207,15 @@ impl Ranking {
     /// Like [`standings`](Self::standings), but it judges nothing.
     pub fn kept_standings(&self) -> Result<Vec<SolutionResult>> {
         let mut submissions = self.store.list(&self.key)?;
-        submissions.sort_by(|a, b| better_first(&a.result, &b.result));
+        // A stale score may be for another input of the same name, so it is not rated.
+        let fresh = submissions.iter_mut().filter(|kept| !self.is_stale(kept));
+        set_relative_scores(fresh.map(|kept| &mut kept.result));
+        let has_objective = self.prepared.problem.task.rules.objective.is_some();
+        let is_unrated = |kept: &StoredSubmission| has_objective && self.is_stale(kept);
+        submissions.sort_by(|a, b| match (is_unrated(a), is_unrated(b)) {
+            (false, false) => better_first(&a.result, &b.result),
+            (a, b) => a.cmp(&b),
+        });
         let mut results = Vec::new();
         for (index, kept) in submissions.into_iter().enumerate() {
             let standing = Standing {
@@ -227,12 +240,12 @@ fn root_of(session: &Session) -> Result<&Path> {
     })
 }
 
-/// Orders results by score, then by whether they were accepted, whether they ran, and their CPU
-/// time.
+/// Orders results by relative score or else by score, then by whether they were accepted, whether
+/// they ran, and their CPU time.
 fn better_first(a: &SolutionResult, b: &SolutionResult) -> Ordering {
     let key = |result: &SolutionResult| {
         (
-            -result.score,
+            -result.relative_score.unwrap_or(result.score),
             result.verdict != Verdict::Ac,
             result.cases.is_empty(),
             result.total_cpu_ms(),

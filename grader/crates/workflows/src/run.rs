@@ -89,7 +89,11 @@ pub fn run_and_watch(
         keeps_stderr: options.keeps_stderr,
         ..JudgeOptions::default()
     };
-    let report = plan.report(Command::Run, session, &engine, judge_options, &options.gate)?;
+    let mut report = plan.report(Command::Run, session, &engine, judge_options, &options.gate)?;
+    // In a shard, each solution has other cases.
+    if report.shard.is_none() {
+        report.rate_scores();
+    }
     Ok(plan.into_judgement(report))
 }
 

@@ -92,6 +92,7 @@ pub fn submit(session: &Session, options: &SubmitOptions) -> Result<Submitted> {
         let standings = ranking.standings(session, false)?;
         let ranked = standings.iter().find(|it| it.solution == result.solution);
         result.standing = ranked.and_then(|ranked| ranked.standing.clone());
+        result.relative_score = ranked.and_then(|ranked| ranked.relative_score);
         let mut note = format!("kept as {}", result.solution);
         if let Some(standing) = &result.standing {
             note += &format!(", rank {} of {}", standing.rank, standings.len());

@@ -66,8 +66,8 @@ fn row(report: &Report, result: &SolutionResult) -> String {
     };
     let title = escape_markdown(&result.title());
     let verdict = result.verdict;
-    let score = if result.is_undecided() {
-        "?".into()
+    let score = if result.is_undecided() || result.objective.is_some() {
+        result.points()
     } else {
         short(result.score, 2).to_string()
     };

@@ -5,14 +5,14 @@ use judge_base::units::short;
 use judge_model::report::{ComparedPair, Comparison, Report};
 
 use super::scale::Scale;
-use super::{count, plain, time};
+use super::{count, plain};
 
 /// The width of the axis, in the units of the SVG.
 const WIDTH: f64 = 360.0;
 /// Smaller ratios are drawn as this one, because a logarithmic axis has no place for zero.
 const MIN_RATIO: f64 = 1e-6;
 
-/// The table of each solution's time against the base's.
+/// The table of each solution's time or score against the base's.
 #[derive(Template)]
 #[template(path = "html/ratios.html")]
 pub struct Ratios<'a> {
@@ -30,11 +30,16 @@ impl<'a> Ratios<'a> {
         let ends = compared_pairs
             .iter()
             .flat_map(|pair| [pair.comparison.low, pair.comparison.high]);
-        let scale = Scale::around(
-            ends.chain([1.0]).map(|ratio| ratio.max(MIN_RATIO)),
-            1.25,
-            (0.0, WIDTH),
-        );
+        let ends = ends.chain([1.0]).map(|ratio| ratio.max(MIN_RATIO));
+        // Scores often differ by less than a percent, so their margin follows the intervals.
+        let margin = match compared_pairs[0].base.objective {
+            Some(_) => {
+                let reach = ends.clone().map(|end| end.ln().abs()).fold(1e-3, f64::max);
+                (reach / 4.0).exp()
+            }
+            None => 1.25,
+        };
+        let scale = Scale::around(ends, margin, (0.0, WIDTH));
         Some(Self {
             compared_pairs,
             scale,

@@ -12,14 +12,16 @@ pub fn draw(report: &Report) -> Vec<String> {
     let Some(first) = report.results.first() else {
         return vec!["nothing is kept yet; add a solution with `judge submit`".into()];
     };
-    let mut table = Table::new("rllrrrl").with_key_columns(2);
+    let mut table = Table::new("rllrrrrl").with_key_columns(2);
+    let objective = report.results.iter().find_map(|result| result.objective);
     table.header([
         "#",
         "name",
         "verdict",
+        objective.map_or("", |_| "relative"),
         "score",
         "CPU time",
-        "memory",
+        objective.map_or("memory", |_| ""),
         "submitted (UTC)",
     ]);
     for result in &report.results {
@@ -27,7 +29,11 @@ pub fn draw(report: &Report) -> Vec<String> {
             table.row(row(result, standing));
         }
     }
-    let mut lines = vec![headline(report, &first.problem)];
+    let title = match objective {
+        Some(objective) => format!("{} · {}", first.problem, objective.meaning()),
+        None => first.problem.clone(),
+    };
+    let mut lines = vec![headline(report, title)];
     lines.extend(table.lines("  "));
     for result in &report.results {
         if result.verdict == Verdict::Skip {
@@ -47,13 +53,19 @@ fn row(result: &SolutionResult, standing: &Standing) -> Vec<String> {
         standing.rank.to_string(),
         plain(&result.solution),
         badge(result.verdict),
+        result.shown_relative_score().unwrap_or_default(),
         score,
     ];
     if result.cases.is_empty() {
         cells.extend([String::new(), String::new()]);
     } else {
         cells.push(Time::from_ms(result.total_cpu_ms()).to_string());
-        cells.push(Size(result.peak_memory()).to_string());
+        // Large scores leave no room for the memory, which decides no rank.
+        let memory = result
+            .objective
+            .is_none()
+            .then(|| Size(result.peak_memory()));
+        cells.push(memory.map(|size| size.to_string()).unwrap_or_default());
     }
     cells.push(paint(DIM, standing.submitted_minute()));
     if standing.stale {

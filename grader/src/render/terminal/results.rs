@@ -35,7 +35,8 @@ pub fn draw(report: &Report, is_verbose: bool, repeat: Repeat<'_>) -> Vec<String
             format!("{} · {}", result.problem, result.solution),
         ));
         let is_short = report.results.len() == 1 && result.cases.len() <= MAX_LISTED;
-        lines.extend(cases(result, is_verbose || is_short));
+        let has_scores = result.objective.is_some();
+        lines.extend(cases(result, is_verbose || is_short || has_scores));
         if is_verbose {
             lines.extend(other_stderr(result, &|case| repeat(index, case)));
         }
@@ -135,7 +136,7 @@ pub fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
     } else {
         listed.len().min(MAX_NOTABLE)
     };
-    let mut table = Table::new("llrrl").with_key_columns(2);
+    let mut table = Table::new("llrrrl").with_key_columns(2);
     for case in &listed[..shown] {
         let [time, memory] = usage(case.cpu_ms, case.memory_bytes, case).unwrap_or_default();
         let worker = case.worker.as_ref().map(|worker| paint(DIM, worker));
@@ -147,6 +148,10 @@ pub fn cases(result: &SolutionResult, lists_all: bool) -> Vec<String> {
         table.row([
             badge(case.verdict),
             plain(&case.name),
+            result
+                .objective
+                .map(|_| case.shown_score())
+                .unwrap_or_default(),
             time,
             memory,
             worker.unwrap_or_default(),
@@ -181,7 +186,10 @@ pub fn usage(cpu_ms: f64, memory_bytes: u64, case: &CaseResult) -> Option<[Strin
 fn groups(result: &SolutionResult) -> Option<String> {
     let has_lost_points =
         result.verdict != Verdict::Ac && !result.incomplete && !result.cases.is_empty();
-    if !has_lost_points || !(2..=MAX_GROUPS).contains(&result.groups.len()) {
+    if !has_lost_points
+        || result.objective.is_some()
+        || !(2..=MAX_GROUPS).contains(&result.groups.len())
+    {
         return None;
     }
     let mut parts = Vec::new();
@@ -194,6 +202,19 @@ fn groups(result: &SolutionResult) -> Option<String> {
         ));
     }
     Some(format!("  {}", parts.join(" · ")))
+}
+
+/// Draws the score. One that has no ceiling comes with its direction, and its relative score.
+fn score(result: &SolutionResult) -> String {
+    let mut text = format!("score {}", result.points());
+    // The mark of `grade` has a maximum, and is better if it is higher.
+    if let Some(objective) = result.objective.filter(|_| result.max_score == 0.0) {
+        text += &format!(" ({})", objective.meaning());
+        if let Some(relative) = result.shown_relative_score() {
+            text += &format!(" · {relative} of the best");
+        }
+    }
+    text
 }
 
 /// Draws a solution's last line: its verdict, the counts of its cases, its score and its peak
@@ -212,7 +233,7 @@ fn summary(result: &SolutionResult) -> String {
         }
         parts.push(counts);
         if !result.is_undecided() {
-            parts.push(format!("score {}", points(result.score, result.max_score)));
+            parts.push(score(result));
         }
     }
     if let Some(slowest) = result.slowest()

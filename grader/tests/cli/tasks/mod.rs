@@ -2,5 +2,5 @@
 
 pub mod communication;
 pub mod function;
-mod objective;
+pub mod objective;
 pub mod output_only;

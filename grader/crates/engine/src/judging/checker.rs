@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +13,7 @@ use std::time::Duration;
 use judge_base::error::Result;
 use judge_base::text::{self, read_start};
 use judge_base::units::MIB;
-use judge_model::problem::{CaseSettings, Protocol, TaskRules};
+use judge_model::problem::{CaseSettings, CheckerScoring, Protocol, TaskRules};
 use judge_model::program::Role;
 use judge_model::verdict::Verdict;
 use judge_sandbox::{Backend, CrashKind, Exit, RunResult};
@@ -22,7 +23,7 @@ use super::data::{self, CaseData};
 use super::decide::{self, CheckResult, VerdictLimits};
 use super::one_line;
 use super::protocols::kattis::{self, FEEDBACK, NEXT_INPUT};
-use super::protocols::{Reading, cms, hydro, lemon, sio2, testlib};
+use super::protocols::{Reading, atcoder, cms, hydro, lemon, no_ceiling, sio2, testlib};
 use crate::build::Program;
 use crate::worker::{self, PooledSandbox, WorkerThread};
 
@@ -78,6 +79,10 @@ pub struct CheckerRun<'a> {
     pub sandbox: PooledSandbox<'a>,
     /// Whether the program is the checker or the interactor.
     pub role: Role,
+    /// How the program is called and read. It starts as the problem's protocol.
+    pub protocol: Protocol,
+    /// Whether a later checker gives the score, so that this program need not.
+    pub hands_over: bool,
     backend: &'a dyn Backend,
     program: &'a Arc<Program>,
     rules: &'a TaskRules,
@@ -129,6 +134,8 @@ impl<'a> CheckerRun<'a> {
             given_files,
             sandbox,
             role,
+            protocol: rules.protocol,
+            hands_over: false,
             backend: worker.backend(),
             program,
             rules,
@@ -142,28 +149,26 @@ impl<'a> CheckerRun<'a> {
     where
         'a: 'b,
     {
-        CheckerRun::new(
-            worker,
-            self.role,
-            self.program,
-            self.rules,
-            self.settings,
-            data,
-        )
+        let (role, program) = (self.role, self.program);
+        let mut run = CheckerRun::new(worker, role, program, self.rules, self.settings, data)?;
+        run.hands_over = self.hands_over;
+        Ok(run)
     }
 
-    /// Returns the protocol's three arguments, followed by the problem's own.
+    /// Returns the protocol's arguments, followed by the problem's own.
     pub fn arguments(&self) -> Vec<String> {
-        let files = match self.rules.protocol {
-            Protocol::Testlib | Protocol::Sio2 | Protocol::Lemon => [INPUT, OUTPUT, ANSWER],
-            Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
-            Protocol::Cms => [INPUT, ANSWER, OUTPUT],
+        let words: &[&str] = match self.protocol {
+            Protocol::Testlib | Protocol::Sio2 | Protocol::Lemon => &[INPUT, OUTPUT, ANSWER],
+            Protocol::Kattis => &[INPUT, ANSWER, FEEDBACK],
+            Protocol::Cms => &[INPUT, ANSWER, OUTPUT],
+            Protocol::Atcoder if self.role == Role::Interactor => &atcoder::BRIDGE,
+            Protocol::Atcoder => &[INPUT, OUTPUT],
         };
-        files
-            .into_iter()
-            .map(String::from)
+        words
+            .iter()
+            .map(|&word| word.to_owned())
             .chain(
-                (self.rules.protocol == Protocol::Lemon)
+                (self.protocol == Protocol::Lemon)
                     .then(|| lemon::arguments(self.settings))
                     .into_iter()
                     .flatten(),
@@ -172,10 +177,25 @@ impl<'a> CheckerRun<'a> {
             .collect()
     }
 
+    /// Starts an interactor that reads the solution's output on `stdin` and replies on `stdout`.
+    pub fn launch(&mut self, stdin: &File, stdout: &File) -> Result<()> {
+        let wrapper: &[&str] = match self.protocol {
+            Protocol::Atcoder => &atcoder::TESTER_WRAPPER,
+            _ => &[],
+        };
+        let arguments = self.arguments();
+        self.sandbox
+            .launch_under(wrapper, &arguments, stdin, stdout)
+    }
+
     /// Has a checker examine a solution's output.
     pub fn examine(&mut self, output: &File) -> Result<Examination> {
-        let stdin = match self.rules.protocol {
-            Protocol::Testlib | Protocol::Cms | Protocol::Sio2 | Protocol::Lemon => {
+        let stdin = match self.protocol {
+            Protocol::Testlib
+            | Protocol::Cms
+            | Protocol::Sio2
+            | Protocol::Lemon
+            | Protocol::Atcoder => {
                 self.give_output(output)?;
                 self.backend.temporary_file()?
             }
@@ -202,8 +222,15 @@ impl<'a> CheckerRun<'a> {
 
     /// Reads the result of a run that has ended, and has written its standard output to a file.
     pub fn examination_of(&self, run: &RunResult, stdout: &File) -> Result<Examination> {
-        let (start, _) = read_start(stdout, MAX_REMARK_BYTES)?;
-        Ok(self.examination(run, String::from_utf8_lossy(&start).into_owned()))
+        let (mut kept, size) = read_start(stdout, MAX_REMARK_BYTES)?;
+        // A line `Score = N` comes after whatever else the program prints.
+        if self.rules.has_no_ceiling() {
+            let end = size.saturating_sub(MAX_REMARK_BYTES as u64);
+            let mut rest = stdout;
+            rest.seek(SeekFrom::Start(end.max(kept.len() as u64)))?;
+            rest.read_to_end(&mut kept)?;
+        }
+        Ok(self.examination(run, String::from_utf8_lossy(&kept).into_owned()))
     }
 
     /// Reads the result of a run that has ended. For an interactor `stdout` is empty, because its
@@ -221,7 +248,7 @@ impl<'a> CheckerRun<'a> {
             stderr: run.stderr.text().to_string(),
             files: BTreeMap::new(),
         };
-        if self.rules.protocol == Protocol::Testlib && run.succeeded() && !remarks.says_ok() {
+        if self.protocol == Protocol::Testlib && run.succeeded() && !remarks.says_ok() {
             remarks.files = self.written_files();
         }
         Examination {
@@ -288,6 +315,13 @@ impl<'a> CheckerRun<'a> {
         CheckResult::new(Verdict::Je, message)
     }
 
+    /// Whether the run that has ended is the last word on the case.
+    fn must_score(&self) -> bool {
+        let asks_for_a_pass = self.rules.max_passes.is_some()
+            && self.sandbox.scratch().open(Path::new(NEXT_INPUT)).is_some();
+        !self.hands_over && !asks_for_a_pass
+    }
+
     fn read_by_protocol(&self, run: &RunResult, stdout: &str, said: &str) -> Reading {
         let (None, Exit::Code(code)) = (run.kill_reason, run.exit) else {
             let language = self.program.language.as_deref();
@@ -296,7 +330,26 @@ impl<'a> CheckerRun<'a> {
             return Err(format!("failed: {}", failure.message));
         };
         let stderr = run.stderr.text();
-        match self.rules.protocol {
+        match self.protocol {
+            Protocol::Atcoder => atcoder::read(code, stdout, &stderr),
+            Protocol::Testlib if self.rules.has_no_ceiling() => {
+                let printed = [stdout, &stderr];
+                no_ceiling::read_testlib(code, printed, said, self.settings, self.must_score())
+            }
+            Protocol::Cms if self.rules.has_no_ceiling() => {
+                no_ceiling::read_cms(code, stdout, said, self.settings)
+            }
+            Protocol::Kattis if self.rules.has_no_ceiling() => {
+                let settings = CaseSettings {
+                    scores: if self.must_score() {
+                        CheckerScoring::Absolute
+                    } else {
+                        CheckerScoring::Ignored
+                    },
+                    ..self.settings.clone()
+                };
+                kattis::read(code, said, self.sandbox.scratch(), self.rules, &settings)
+            }
             Protocol::Kattis => kattis::read(
                 code,
                 said,

@@ -114,7 +114,7 @@ impl<'a> CaseRun<'a> {
         };
         Ok(match &self.jury.kind {
             TaskKind::Batch {
-                check: OutputCheck::Checker(checker),
+                check: OutputCheck::Checker(checker) | OutputCheck::Scorer(checker),
                 max_passes: Some(_),
             } => Referee::Checker(start(Role::Checker, checker)?),
             TaskKind::Communication {
@@ -123,8 +123,12 @@ impl<'a> CaseRun<'a> {
             TaskKind::Batch { check, .. } | TaskKind::OutputOnly { check } => {
                 Referee::SinglePass(check)
             }
-            TaskKind::Interactive { interactor, .. } => {
-                Referee::Interactor(start(Role::Interactor, interactor)?)
+            TaskKind::Interactive {
+                interactor, check, ..
+            } => {
+                let mut interactor = start(Role::Interactor, interactor)?;
+                interactor.hands_over = check.is_some();
+                Referee::Interactor(interactor)
             }
             TaskKind::Tested { tester } => Referee::Tester(tester),
         })

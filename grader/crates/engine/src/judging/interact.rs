@@ -118,9 +118,7 @@ pub(super) fn interact<'s>(
     let last_resort = limits.resources.wall * 10 + interactor_wall;
     solution.resources.wall = last_resort;
     interactor.sandbox.resources.wall = last_resort * 2;
-    interactor
-        .sandbox
-        .launch(&interactor.arguments(), &interactor_in, &interactor_out)?;
+    interactor.launch(&interactor_in, &interactor_out)?;
     interactor.sandbox.resources.wall = interactor_wall;
     solution.launch(arguments, &solution_in, &solution_out)?;
     // A side sees the end of its input only if judge holds no copy of the other side's output.

@@ -25,6 +25,7 @@ impl CaseRun<'_> {
             OutputCheck::Compare => self.compare(output),
             OutputCheck::Standard(standard) => self.check_by_standard(*standard, output),
             OutputCheck::Checker(checker) => self.ask_checker(worker, checker, output),
+            OutputCheck::Scorer(checker) => self.ask_scorer(worker, checker, output),
         }
     }
 

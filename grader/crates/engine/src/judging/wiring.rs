@@ -65,6 +65,12 @@ impl<'a> CaseRun<'a> {
             return Ok(None);
         }
         let mut pass = interaction.pass;
+        if pass.check_result.verdict.is_failure()
+            && let Some(fault) =
+                self.miscalled_tester(worker, interactor, interaction.examination.as_ref())?
+        {
+            pass.check_result = fault;
+        }
         if pass.check_result.verdict == Verdict::Ac
             && let Some(accepted) = interaction.examination
         {

@@ -127,10 +127,23 @@ impl<'a> PooledSandbox<'a> {
 
     /// Starts the program, and returns at once.
     pub fn launch(&mut self, arguments: &[String], stdin: &File, stdout: &File) -> Result<()> {
+        self.launch_under(&[], arguments, stdin, stdout)
+    }
+
+    /// Starts the command `wrapper`, with the program's own command as its further arguments.
+    pub fn launch_under(
+        &mut self,
+        wrapper: &[&str],
+        arguments: &[String],
+        stdin: &File,
+        stdout: &File,
+    ) -> Result<()> {
         let resources = self.resources;
+        let own_words = self.program.command(resources.memory, arguments);
+        let may_start_warm = !self.is_cold && wrapper.is_empty();
         let command = Invocation {
-            words: self.program.command(resources.memory, arguments),
-            warm_start: self.program.warm_start.clone().filter(|_| !self.is_cold),
+            words: wrapper.iter().map(Into::into).chain(own_words).collect(),
+            warm_start: self.program.warm_start.clone().filter(|_| may_start_warm),
             stderr_copy: self.stderr_copy.clone(),
         };
         self.start(command, resources, stdin, stdout)

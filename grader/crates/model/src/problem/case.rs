@@ -15,7 +15,7 @@ pub struct Case {
     /// The canonical path of the input file.
     pub input: PathBuf,
     /// The canonical path of the answer file. A case without one can be judged only by an
-    /// interactor.
+    /// interactor, or by a score that has no ceiling.
     pub answer: Option<PathBuf>,
     /// Whether contestants may see this case.
     pub is_sample: bool,

@@ -5,6 +5,7 @@ mod case;
 mod discovery;
 mod expected;
 mod generators;
+mod objective;
 mod outputs;
 mod preparation;
 mod protocol;
@@ -27,12 +28,13 @@ pub use case::{Attachment, Case, CaseSettings, CheckerScoring, Limits};
 pub use discovery::Discovery;
 pub use expected::{Expected, Requirement, Scope};
 pub use generators::{CaseLine, GeneratorSettings};
+pub use objective::Objective;
 pub use outputs::OutputName;
 pub use preparation::{Appraisal, Generation, GeneratorRun, Preparation, Timing, Validation};
 pub use protocol::Protocol;
 pub use scoring::{CaseScore, Group, ScoreAggregation, Scoring, VerdictAggregation};
 pub use settings::Settings;
-pub use task::{HelperLimits, IoMode, Objective, Stream, TaskDefinition, TaskRules};
+pub use task::{HelperLimits, IoMode, Stream, TaskDefinition, TaskRules};
 pub use task_kind::{OutputCheck, TaskKind};
 
 /// The name of a problem's reference solution.

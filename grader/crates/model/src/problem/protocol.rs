@@ -17,4 +17,6 @@ pub enum Protocol {
     Sio2,
     /// The checker follows Lemon, in which it writes its points and its message to two files.
     Lemon,
+    /// The program is `vis` or `tester` of AtCoder's heuristic contests, and prints `Score = N`.
+    Atcoder,
 }

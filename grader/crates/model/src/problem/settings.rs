@@ -132,6 +132,9 @@ impl Settings {
             problem.task.interactor = Some(Source::at(interactor));
         }
         self.apply_to_rules(&mut problem.task.rules);
+        if problem.task.rules.has_no_ceiling() {
+            problem.remove_ceiling();
+        }
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use judge_compare::Standard;
 use serde::{Deserialize, Serialize};
 
-use super::{Protocol, TaskKind};
+use super::{Objective, Protocol, TaskKind};
 use crate::program::{BuildOverrides, OUTPUTS, Source};
 
 /// The settings and programs that apply to all cases of a problem.
@@ -116,16 +116,6 @@ pub struct TaskRules {
     pub objective: Option<Objective>,
 }
 
-/// Whether a score that has no ceiling should be high or low.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Objective {
-    /// A higher score is better.
-    Max,
-    /// A lower score is better.
-    Min,
-}
-
 /// The limits of the checker and the interactor. The engine chooses those that are not set.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct HelperLimits {
@@ -164,6 +154,11 @@ pub enum IoMode {
 impl TaskRules {
     /// The most copies of a solution that a manager may talk to.
     pub const MAX_PROCESSES: u32 = 16;
+
+    /// Returns whether the jury's score counts as it is, and not as a part of a maximum.
+    pub fn has_no_ceiling(&self) -> bool {
+        self.objective.is_some() || self.protocol == Protocol::Atcoder
+    }
 
     /// Names the input file `STEM.in` and the output file `STEM.out`.
     pub fn name_files(&mut self, stem: &str) {

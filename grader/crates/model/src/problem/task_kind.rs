@@ -61,6 +61,8 @@ pub enum OutputCheck<P> {
     Standard(Standard),
     /// A checker of the problem decides.
     Checker(P),
+    /// A checker of the problem gives a score that has no ceiling. It needs no answer.
+    Scorer(P),
 }
 
 impl<P> TaskKind<P> {
@@ -73,6 +75,7 @@ impl<P> TaskKind<P> {
             None
         };
         let check = match checker {
+            Some(checker) if rules.has_no_ceiling() => Some(OutputCheck::Scorer(checker)),
             Some(checker) => Some(OutputCheck::Checker(checker)),
             None => rules.standard.map(OutputCheck::Standard),
         };
@@ -110,7 +113,7 @@ impl<P> TaskKind<P> {
     /// Returns the checker, if there is one.
     pub fn checker(&self) -> Option<&P> {
         match self.check()? {
-            OutputCheck::Checker(checker) => Some(checker),
+            OutputCheck::Checker(checker) | OutputCheck::Scorer(checker) => Some(checker),
             OutputCheck::Compare | OutputCheck::Standard(_) => None,
         }
     }
@@ -146,7 +149,9 @@ impl<P> TaskKind<P> {
     /// empty file.
     pub fn requires_answers(&self) -> bool {
         match self {
-            Self::Batch { .. } | Self::OutputOnly { .. } => true,
+            Self::Batch { check, .. } | Self::OutputOnly { check } => {
+                !matches!(check, OutputCheck::Scorer(_))
+            }
             Self::Interactive { .. } | Self::Communication { .. } | Self::Tested { .. } => false,
         }
     }
@@ -166,6 +171,9 @@ impl<P> TaskKind<P> {
             Ok(match check {
                 OutputCheck::Compare => OutputCheck::Compare,
                 OutputCheck::Standard(standard) => OutputCheck::Standard(*standard),
+                OutputCheck::Scorer(checker) => {
+                    OutputCheck::Scorer(convert(Role::Checker, checker)?)
+                }
                 OutputCheck::Checker(checker) => {
                     OutputCheck::Checker(convert(Role::Checker, checker)?)
                 }

@@ -1,7 +1,7 @@
 //! The result of one solution on one case, and the details that explain a failure.
 
 use judge_base::text::Excerpt;
-use judge_base::units::finite;
+use judge_base::units::{finite, short};
 use judge_compare::DiffLine;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,9 @@ pub struct CaseResult {
     /// The points that the case got.
     #[serde(default, with = "finite")]
     pub score: f64,
+    /// The score as a percentage of the best that is known for the case, if it has no ceiling.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relative_score: Option<f64>,
     /// The limit on CPU time that applied, with any multiplier of the language.
     #[serde(default)]
     pub time_limit_ms: f64,
@@ -60,6 +63,12 @@ pub struct CaseResult {
     pub stderr: Option<Box<str>>,
 }
 
+/// Formats a score that has no ceiling. Rounding would alter a large whole number.
+pub(super) fn shown(score: f64) -> String {
+    let is_whole = score.fract() == 0.0;
+    if is_whole { score } else { short(score, 6) }.to_string()
+}
+
 impl CaseResult {
     /// Returns the result of a case that has not been run.
     pub fn of(case: &Case) -> Self {
@@ -75,6 +84,17 @@ impl CaseResult {
             verdict: result.verdict,
             score: result.score,
         })
+    }
+
+    /// Returns the score if the case passed. Where lower is better, the 0 of a failure must not be
+    /// taken for a score.
+    pub fn valid_score(&self) -> Option<f64> {
+        (self.verdict == Verdict::Ac).then_some(self.score)
+    }
+
+    /// Returns a score that has no ceiling as it is shown, which is a dash unless the case passed.
+    pub fn shown_score(&self) -> String {
+        self.valid_score().map_or("–".into(), shown)
     }
 
     /// Returns this result with the name and the sample flag of `case`.

@@ -185,6 +185,7 @@ impl<P: Deref<Target = Problem>> ResultCollector<P> {
         result.verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
         SolutionResult {
             problem: problem.name.clone(),
+            objective: problem.task.rules.objective,
             cases,
             ..result
         }
@@ -247,6 +248,7 @@ impl<P: Deref<Target = Problem>> ResultCollector<P> {
             .find(|verdict| verdict.is_failure());
         SolutionResult {
             problem: problem.name.clone(),
+            objective: problem.task.rules.objective,
             verdict: failure.unwrap_or(Verdict::Skip),
             cases,
             ..result

@@ -5,33 +5,38 @@ use std::fmt;
 use judge_base::units::short;
 use serde::{Deserialize, Serialize};
 
-/// A solution's CPU time as a ratio to that of the first result, with its confidence interval.
+/// A solution's CPU time as a ratio to that of the first result, with its confidence interval. If
+/// the problem has an objective, the ratio is that of the scores.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comparison {
-    /// The name of the solution that was timed against the first.
+    /// The name of the solution that was compared with the first.
     pub solution: String,
-    /// Its CPU time divided by that of the first.
+    /// Its CPU time or score, divided by that of the first.
     pub ratio: f64,
     /// The lower end of the confidence interval.
     pub low: f64,
     /// The upper end of the confidence interval.
     pub high: f64,
     /// What the interval shows.
-    pub finding: Speed,
+    pub finding: Finding,
     /// The number of rounds that were measured.
     #[serde(default)]
     pub rounds: usize,
 }
 
-/// How a solution's speed compares with that of the first result.
+/// How a solution compares with the first result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Speed {
+pub enum Finding {
     /// The solution is surely faster.
     Faster,
     /// The solution is surely slower.
     Slower,
-    /// The measurements do not show which is faster.
+    /// The solution surely has better scores.
+    Better,
+    /// The solution surely has worse scores.
+    Worse,
+    /// The measurements do not show which is ahead.
     Inconclusive,
 }
 
@@ -45,11 +50,13 @@ impl Comparison {
     }
 }
 
-impl fmt::Display for Speed {
+impl fmt::Display for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
             Self::Faster => "faster",
             Self::Slower => "slower",
+            Self::Better => "better",
+            Self::Worse => "worse",
             Self::Inconclusive => "inconclusive",
         })
     }

@@ -5,7 +5,8 @@ use judge_base::units::{finite, short};
 use serde::{Deserialize, Serialize};
 
 use super::CaseResult;
-use crate::problem::{CaseScore, Expected, Problem, Scoring};
+use super::case::shown;
+use crate::problem::{CaseScore, Expected, Objective, Problem, Scoring};
 use crate::verdict::Verdict;
 
 /// What one solution got on one problem.
@@ -30,6 +31,13 @@ pub struct SolutionResult {
     /// The most points that a solution can get on those cases.
     #[serde(default, with = "finite")]
     pub max_score: f64,
+    /// Which scores are the better ones, if they have no ceiling. `score` is then the sum over the
+    /// cases that passed and `max_score` is 0, except that `grade` gives a mark out of 100.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
+    /// The mean of its cases' relative scores, from 0 to 100, if it was rated against other results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relative_score: Option<f64>,
     /// Why no case was run, such as the compiler's message, or why the result is not as expected.
     #[serde(default)]
     pub message: String,
@@ -193,6 +201,7 @@ impl SolutionResult {
         });
         Self {
             problem: problem.name.clone(),
+            objective: problem.task.rules.objective,
             ..Self::scored(&problem.scoring, skipped, problem.best_scores())
         }
     }
@@ -269,17 +278,31 @@ impl SolutionResult {
     }
 
     /// Returns the score as it is shown, such as `40/100`, or `?` while the result is undecided.
+    ///
+    /// A total with no ceiling says so if it lacks some cases, because that may make it look good.
     pub fn points(&self) -> String {
         if self.is_undecided() {
-            "?".into()
-        } else {
-            text::points(self.score, self.max_score)
+            return "?".into();
         }
+        if self.objective.is_none() || self.max_score > 0.0 {
+            return text::points(self.score, self.max_score);
+        }
+        match (self.count(Verdict::Ac), self.cases.len()) {
+            (0, _) => "–".into(),
+            (passed, all) if passed == all => shown(self.score),
+            (passed, all) => format!("{} on {passed} of {all}", shown(self.score)),
+        }
+    }
+
+    /// Returns the relative score as it is shown, such as `98.765%`, if the result has one.
+    pub fn shown_relative_score(&self) -> Option<String> {
+        let relative = self.relative_score.filter(|_| !self.is_undecided())?;
+        Some(format!("{relative:.3}%"))
     }
 
     /// Returns the score as it counts in a total, or `None` while the result is undecided.
     pub fn mark(&self) -> Option<f64> {
-        (!self.is_undecided()).then(|| short(self.score, 2))
+        (!self.is_undecided()).then(|| short(self.relative_score.unwrap_or(self.score), 2))
     }
 
     /// Returns the sum of the CPU times of all cases, in milliseconds.

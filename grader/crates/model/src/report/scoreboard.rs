@@ -210,10 +210,7 @@ impl Cell<'_> {
     /// Returns the score, or `None` if the result is undecided. It is rounded as it is shown, so
     /// that a total is the sum of the numbers beside it.
     pub fn score(&self) -> Option<f64> {
-        if self.result.is_undecided() {
-            return None;
-        }
-        Some(short(self.result.score, 2))
+        self.result.mark()
     }
 
     /// Returns the verdict to show. A judge error in any case outweighs an earlier failure, because

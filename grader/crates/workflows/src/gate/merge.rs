@@ -78,6 +78,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     }
     if merged.command == Command::Grade {
         drop_superseded(&mut merged);
+        merged.rate_scores();
         if let Some(before) = &first_marks {
             let board = Scoreboard::of(&merged.results);
             merged.changes = Some(changes::since(
@@ -89,6 +90,9 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     if let Some(shard) = merged.shard.take() {
         ensure_all_seen(shard.count, &seen)?;
         join_shards(&mut merged, &shard)?;
+    }
+    if merged.command == Command::Run {
+        merged.rate_scores();
     }
     Ok(merged)
 }

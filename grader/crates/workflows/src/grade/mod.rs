@@ -100,6 +100,7 @@ impl<'a> Grading<'a> {
         }
         let engine = session.engine(builder)?;
         let mut report = session.report(Command::Grade, &engine, self.results(&engine)?)?;
+        report.rate_scores();
         report.warnings.extend_from_slice(&self.class.warnings);
         if let Some(system) = self.class.system {
             report.notes.insert(

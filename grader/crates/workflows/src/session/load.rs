@@ -91,6 +91,9 @@ impl Session {
         options: &LoadOptions,
     ) -> Result<Vec<Problem>> {
         problems.iter().try_for_each(ensure_interactor)?;
+        problems
+            .iter()
+            .try_for_each(Problem::ensure_objective_is_usable)?;
         let warnings =
             unanswered::set_aside(&mut problems, &options.cases, options.skips_unanswered)?;
         for warning in &warnings {

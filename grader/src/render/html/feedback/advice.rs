@@ -3,7 +3,7 @@
 //! Of secret cases it reads only the verdicts, whose counts the page shows anyway.
 
 use judge_base::text::{count, plain};
-use judge_model::problem::{Problem, ScoreAggregation};
+use judge_model::problem::{Objective, Problem, ScoreAggregation};
 use judge_model::report::{CaseResult, Cell, SolutionResult, SubmissionIssue};
 use judge_model::verdict::Verdict;
 
@@ -48,13 +48,25 @@ pub fn reasons(cell: &Cell<'_>, problem: &Problem, limits: Option<&LimitsApplied
              that its first error names, and look at the line before it too. Later errors often \
              follow from the first.",
         )],
-        (_, Some(limits)) if !result.cases.is_empty() => of_cases(result, problem, limits),
+        (_, Some(limits)) if !result.cases.is_empty() => {
+            let mut reasons = of_cases(result, problem, limits);
+            reasons.extend(result.objective.map(relative_mark));
+            reasons
+        }
         _ => vec![Reason::new(
             "SKIP",
             "Your program was not run.",
             "Ask your teacher why.",
         )],
     }
+}
+
+/// Explains the mark for a score that has no ceiling.
+fn relative_mark(objective: Objective) -> Reason {
+    let what = format!("Each test gives a score, and {}.", objective.meaning());
+    let advice = "The best score in the class earns all of a test's points, and yours earns a part \
+                  in proportion. A test that fails earns nothing.";
+    Reason::new("SKIP", what, advice)
 }
 
 fn not_judged(issue: SubmissionIssue, problem: &str) -> Reason {

@@ -7,7 +7,8 @@ use std::io::{self, Write};
 use askama::Template;
 use judge_base::text::{count, plain};
 use judge_model::isolation::IsolationLevel;
-use judge_model::report::{Command, Report, Speed};
+use judge_model::problem::Objective;
+use judge_model::report::{Command, Finding, Report};
 use judge_model::verdict::Verdict;
 
 use self::limits::LimitsApplied;
@@ -75,7 +76,7 @@ impl Page<'_> {
         let comparisons = self.report.comparisons.as_deref().unwrap_or_default();
         let open = comparisons
             .iter()
-            .filter(|it| it.finding == Speed::Inconclusive);
+            .filter(|it| it.finding == Finding::Inconclusive);
         match (self.report.outcome(), open.count()) {
             _ if self.report.command == Command::Board => None,
             ("passed", 0) => Some("passed"),
@@ -116,6 +117,17 @@ impl Page<'_> {
 impl<'a> Section<'a> {
     fn limits(&self) -> Option<LimitsApplied> {
         LimitsApplied::to(self.solutions.iter().flat_map(|cases| &cases.result.cases))
+    }
+
+    fn objective(&self) -> Option<Objective> {
+        self.solutions
+            .iter()
+            .find_map(|cases| cases.result.objective)
+    }
+
+    /// Returns whether any solution has a score relative to the best.
+    fn is_rated(&self) -> bool {
+        (self.solutions.iter()).any(|cases| cases.result.relative_score.is_some())
     }
 
     fn grid(&'a self) -> Grid<'a> {

@@ -10,6 +10,7 @@
 //! Nothing is remembered from one case to the next, so no verdict depends on the order of the
 //! cases.
 
+mod atcoder;
 mod checker;
 mod interactor;
 mod remarks;
@@ -95,5 +96,6 @@ impl Finding {
 fn is_believed(rules: &TaskRules, examination: &Examination) -> bool {
     rules.protocol != Protocol::Testlib
         || rules.verdict_from_message
+        || rules.has_no_ceiling()
         || examination.remarks.says_ok()
 }

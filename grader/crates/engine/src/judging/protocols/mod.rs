@@ -2,10 +2,12 @@
 //!
 //! A reader returns a [`Reading`]. Its error is the way in which the program broke its protocol.
 
+pub mod atcoder;
 pub mod cms;
 pub mod hydro;
 pub mod kattis;
 pub mod lemon;
+pub mod no_ceiling;
 pub mod sio2;
 pub mod testlib;
 

@@ -33,6 +33,20 @@ pub fn read(code: i32, stderr: &str, settings: &CaseSettings) -> Reading {
     }
 }
 
+/// Returns whether standard error has one of the lines with which testlib gives its verdict.
+pub fn has_spoken(stderr: &str) -> bool {
+    let starts = [
+        "ok ",
+        "wrong answer",
+        "wrong output format",
+        "points ",
+        "FAIL ",
+    ];
+    starts
+        .iter()
+        .any(|start| line_after(stderr, start).is_some())
+}
+
 /// Reads the line `points NUMBER`, on the scale that the problem uses.
 fn read_points(stderr: &str, settings: &CaseSettings) -> Reading {
     let points = number_after(stderr, "points ")
@@ -69,7 +83,7 @@ fn line_after<'a>(stderr: &'a str, start: &str) -> Option<&'a str> {
         .find_map(|line| line.trim_start().strip_prefix(start))
 }
 
-fn number_after(stderr: &str, start: &str) -> Option<f64> {
+pub(super) fn number_after(stderr: &str, start: &str) -> Option<f64> {
     let rest = line_after(stderr, start)?;
     rest.split([' ', ')']).next()?.parse().ok()
 }
