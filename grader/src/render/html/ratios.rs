@@ -53,8 +53,11 @@ impl<'a> Ratios<'a> {
 
     /// Returns the position and the value of each labelled point of the axis.
     fn ticks(&self) -> Vec<(i32, f64)> {
-        self.scale
-            .decimal_ticks()
+        let mut ticks = self.scale.decimal_ticks();
+        if ticks.len() == 1 && self.compared_pairs[0].base.objective.is_some() {
+            ticks = self.scale.ticks_around_one();
+        }
+        ticks
             .into_iter()
             .map(|ratio| (self.place(ratio), short(ratio, 3)))
             .collect()

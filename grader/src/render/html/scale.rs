@@ -50,6 +50,14 @@ impl Scale {
         self.first_that_fits([decades(&[1.0, 2.0, 5.0]), decades(&[1.0])])
     }
 
+    /// Returns evenly spaced numbers around 1, at which to label an axis of ratios near it.
+    pub fn ticks_around_one(&self) -> Vec<f64> {
+        let steps = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
+        self.first_that_fits(
+            steps.map(|step| (-9..=9).map(|n| 1.0 + f64::from(n) * step).collect()),
+        )
+    }
+
     /// Returns the first of `choices` that has few enough ticks within the axis, or else the last.
     fn first_that_fits<const N: usize>(&self, mut choices: [Vec<f64>; N]) -> Vec<f64> {
         for ticks in &mut choices {

@@ -4,7 +4,7 @@ use judge_base::units::{Size, Time};
 use judge_model::report::{Report, SolutionResult, Standing};
 use judge_model::verdict::Verdict;
 
-use super::results::headline;
+use super::results::{headline, score_cell};
 use super::{DIM, DOUBTFUL, Table, badge, labelled, paint, plain};
 
 /// Draws the ranking of the kept submissions, with a warning for each that could not be judged.
@@ -47,7 +47,7 @@ pub fn draw(report: &Report) -> Vec<String> {
 fn row(result: &SolutionResult, standing: &Standing) -> Vec<String> {
     let score = match result.verdict {
         Verdict::Skip => "?".into(),
-        _ => result.points(),
+        _ => score_cell(result),
     };
     let mut cells = vec![
         standing.rank.to_string(),

@@ -6,7 +6,7 @@ use judge_model::report::{ComparedPair, Comparison, Finding, Report, SolutionRes
 use judge_model::verdict::Verdict;
 
 use super::failure::heading;
-use super::results::{Repeat, explanation, headline};
+use super::results::{Repeat, explanation, headline, score_cell};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, paint, plain};
 
 /// Draws a table of each solution's time or score against the first one's. Below it come the reason
@@ -75,7 +75,7 @@ pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
 /// Draws the cells for the time and the memory, or for the score.
 fn measures(result: &SolutionResult) -> [String; 2] {
     match result.objective {
-        Some(_) => [result.points(), String::new()],
+        Some(_) => [score_cell(result), String::new()],
         None => [
             Time::from_ms(result.total_cpu_ms()).to_string(),
             Size(result.peak_memory()).to_string(),

@@ -204,8 +204,21 @@ fn groups(result: &SolutionResult) -> Option<String> {
     Some(format!("  {}", parts.join(" · ")))
 }
 
+/// Draws the score for a table that ranks. A total with no ceiling that lacks some cases would not
+/// compare with those beside it, so their number takes its place.
+pub fn score_cell(result: &SolutionResult) -> String {
+    let failed = result.cases.iter().filter(|case| case.verdict.is_failure());
+    match failed.count() {
+        failed @ 1.. if result.objective.is_some() => format!("{failed} failed"),
+        _ => result.points(),
+    }
+}
+
 /// Draws the score. One that has no ceiling comes with its direction, and its relative score.
 fn score(result: &SolutionResult) -> String {
+    if result.objective.is_some() && result.count(Verdict::Ac) == 0 {
+        return "no score".into();
+    }
     let mut text = format!("score {}", result.points());
     // The mark of `grade` has a maximum, and is better if it is higher.
     if let Some(objective) = result.objective.filter(|_| result.max_score == 0.0) {

@@ -25,6 +25,12 @@ pub const TESTER: &str = r#"int down[2], up[2]; pipe(down); pipe(up);
     dprintf(down[1], "7\n");
     fprintf(stderr, "Score = %ld\n", score);"#;
 
+/// The body of a CMS manager whose score is the reply to the input.
+const MANAGER: &str = r#"long n; scanf("%ld", &n);
+    FILE *down = fopen(argv[2], "w"), *up = fopen(argv[1], "r");
+    fprintf(down, "%ld\n", n); fflush(down);
+    fscanf(up, "%ld", &n); printf("%ld\n", n);"#;
+
 /// Writes a solution that prints this expression of its input `n`.
 pub fn solution(desk: &Desk, name: &str, expression: &str) {
     let body = format!(r#"long n; scanf("%ld", &n); printf("%ld\n", (long) ({expression}));"#);
@@ -96,6 +102,7 @@ fn a_score_counts_as_it_is_in_every_protocol() {
             format!("{tell}{}{score_txt}", from("stdin")),
         ),
         (interactor, "atcoder", TESTER.into()),
+        (interactor, "cms", MANAGER.into()),
     ] {
         let keys = format!("objective = 'max'\n{role}\nprotocol = '{protocol}'\n");
         let desk = problem(&[1, 50, 123_456_789_012], &keys, &jury);
@@ -157,6 +164,28 @@ fn what_cannot_give_a_score_is_refused_with_its_remedy() {
     ] {
         let desk = problem(&[5], keys, jury);
         desk.judge("run p same.c -t 0.2s").exits(code).says(remedy);
+    }
+}
+
+#[test]
+fn a_rejection_is_a_failure_in_every_protocol_even_if_it_has_a_low_score() {
+    let score_txt = r#"fputs("1", fopen("feedback/score.txt", "w")); return 43;"#;
+    for (protocol, jury) in [
+        (
+            "testlib",
+            r#"fputs("wrong answer too long", stderr); return 1;"#,
+        ),
+        ("kattis", score_txt),
+        ("cms", r#"puts("0");"#),
+        ("atcoder", r#"puts("Score = 0");"#),
+        (
+            "atcoder",
+            r#"fputs("thread 'main' panicked", stderr); return 101;"#,
+        ),
+    ] {
+        let keys = format!("objective = 'min'\nchecker = 'jury.c'\nprotocol = '{protocol}'\n");
+        let outcome = problem(&[5], &keys, jury).json("run p same.c");
+        outcome.exits(1).gets("WA").says("no score");
     }
 }
 

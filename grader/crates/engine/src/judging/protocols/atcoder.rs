@@ -28,11 +28,13 @@ exit "$code""#,
     "sh",
 ];
 
-/// The tester's arguments, which are the command of the bridge.
+/// The tester's arguments, which are the command of the bridge. It closes the spare copies of its
+/// pipes that a tester may leave open, because they would hide the end of the solution's output.
 pub const BRIDGE: [&str; 3] = [
     "/bin/sh",
     "-c",
-    "exec 2>/dev/null 5<&0 6>replies; : >bridged; cat <&5 >&6 & exec cat <&3 4>&- 5<&- 6>&-",
+    "exec 2>/dev/null 5<&0 6>replies 7>&- 8>&- 9>&-; : >bridged
+cat <&5 >&6 & exec cat <&3 4>&- 5<&- 6>&-",
 ];
 
 /// The exit code of a Rust program that has panicked.
