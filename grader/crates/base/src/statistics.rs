@@ -57,8 +57,8 @@ impl Estimate {
         }
     }
 
-    /// Estimates the ratio of the means of `other` and `base`, from a fixed number of pairs that are
-    /// not negative. Each pair is `[base, other]`.
+    /// Estimates the ratio of the means of `other` and `base`, from a fixed number of pairs that
+    /// are not negative. Each pair is `[base, other]`.
     ///
     /// The interval is Student's, around the logarithm of the ratio, with the variance that the
     /// delta method gives. It misses the true ratio with a chance of about `risk`.
@@ -115,8 +115,8 @@ impl Estimate {
 
 /// Returns the bound that the size of Student's t exceeds with the chance `risk`.
 ///
-/// With t = √freedom · tan(angle), the density of the angle is proportional to a power of its cosine.
-/// That is summed in small steps, from the far end inwards.
+/// With t = √freedom · tan(angle), the density of the angle is proportional to a power of its
+/// cosine. That is summed in small steps, from the far end inwards.
 fn student_bound(freedom: usize, risk: f64) -> f64 {
     const STEPS: usize = 100_000;
     let freedom = freedom as f64;

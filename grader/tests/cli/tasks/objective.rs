@@ -10,7 +10,7 @@ pub const VIS: &str = r#"if (argc != 3) { fputs("Usage: vis <input> <output>\n",
     if (score <= 0) puts("Out of range");
     printf("Score = %ld\n", score > 0 ? score : 0);"#;
 
-/// The body of a `tester` that tells the first number of the input, and keeps the second secret. The
+/// The body of a `tester` that tells the number in the input. The
 /// score is the reply. It then sends a last line, and exits without waiting.
 pub const TESTER: &str = r#"int down[2], up[2]; pipe(down); pipe(up);
     if (!fork()) {
@@ -178,6 +178,10 @@ fn a_rejection_is_a_failure_in_every_protocol_even_if_it_has_a_low_score() {
         ("kattis", score_txt),
         ("cms", r#"puts("0");"#),
         ("atcoder", r#"puts("Score = 0");"#),
+        (
+            "atcoder",
+            r#"puts("Score = 1"); fputs("Score = 0", stderr);"#,
+        ),
         (
             "atcoder",
             r#"fputs("thread 'main' panicked", stderr); return 101;"#,

@@ -70,7 +70,7 @@ pub struct BuiltJob {
 enum Start {
     Built(BuiltJob),
     /// No case has to run.
-    Done(SolutionResult),
+    Done(Box<SolutionResult>),
 }
 
 impl RunningJob {
@@ -102,11 +102,11 @@ impl RunningJob {
     pub(super) fn build(self: Arc<Self>, shared: &Shared) -> Option<BuiltJob> {
         let _turn = shared.machine.read();
         let judge_error = |message| {
-            Start::Done(SolutionResult::stopped(
+            Start::Done(Box::new(SolutionResult::stopped(
                 self.problem(),
                 Verdict::Je,
                 message,
-            ))
+            )))
         };
         match self.attempt(shared, |worker| self.start(worker), judge_error)? {
             Start::Built(built) => {
@@ -117,7 +117,7 @@ impl RunningJob {
             Start::Done(_) if self.is_cancelled() => None,
             Start::Done(result) => {
                 result.cases.iter().for_each(|case| self.send_case(case));
-                lock(&self.progress).outcome = Some(Ok(result));
+                lock(&self.progress).outcome = Some(Ok(*result));
                 None
             }
         }
@@ -167,17 +167,17 @@ impl RunningJob {
             let cache = result_cache.insert(open_cache(program)?);
             if let Some(result) = self.replay(cache)? {
                 lock(&self.progress).build_notes.clone_from(&cache.notes);
-                return Ok(Start::Done(result));
+                return Ok(Start::Done(Box::new(result)));
             }
         }
         let program = match worker.build(&job.name, &job.build_plan)? {
             BuildOutcome::Built(program) => program,
             BuildOutcome::CompileError(message) => {
-                return Ok(Start::Done(SolutionResult::stopped(
+                return Ok(Start::Done(Box::new(SolutionResult::stopped(
                     self.problem(),
                     Verdict::Ce,
                     message,
-                )));
+                ))));
             }
         };
         lock(&self.progress).build_notes.clone_from(&program.notes);

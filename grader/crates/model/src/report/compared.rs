@@ -41,8 +41,9 @@ impl SolutionResult {
         }
     }
 
-    /// Returns the cases on which both this result and `other` ran, if the problem has an objective.
-    /// Each comes with the shares that the two have of the better score. A failure has none.
+    /// Returns the cases on which both this result and `other` ran, if the problem has an
+    /// objective. Each comes with the shares that the two have of the better score. A failure has
+    /// none.
     pub fn paired_shares<'a>(&'a self, other: &'a Self) -> Vec<([&'a CaseResult; 2], [f64; 2])> {
         let Some(objective) = self.objective else {
             return Vec::new();

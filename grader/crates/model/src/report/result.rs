@@ -35,7 +35,8 @@ pub struct SolutionResult {
     /// cases that passed and `max_score` is 0, except that `grade` gives a mark out of 100.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub objective: Option<Objective>,
-    /// The mean of its cases' relative scores, from 0 to 100, if it was rated against other results.
+    /// The mean of its cases' relative scores, from 0 to 100, if it was rated against other
+    /// results.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub relative_score: Option<f64>,
     /// Why no case was run, such as the compiler's message, or why the result is not as expected.

@@ -24,8 +24,8 @@ const IS_A_TESTER: &str = "the interactor starts the solution itself, as AtCoder
     set protocol = \"atcoder\" in problem.toml, or give --protocol atcoder";
 
 impl CaseRun<'_> {
-    /// Has a checker score an output. `vis` refuses the third argument of the testlib protocol, so a
-    /// checker that has given no sign of a protocol is also tried with two.
+    /// Has a checker score an output. `vis` refuses the third argument of the testlib protocol, so
+    /// a checker that has given no sign of a protocol is also tried with two.
     pub(in crate::judging) fn ask_scorer(
         &self,
         worker: &WorkerThread<'_>,
@@ -71,8 +71,9 @@ impl CaseRun<'_> {
         )
     }
 
-    /// Returns the judge error for an interactor that has failed a solution because it is a `tester`,
-    /// and was called as testlib would call it. `examination` is what it reported, if it ended.
+    /// Returns the judge error for an interactor that has failed a solution because it is a
+    /// `tester`, and was called as testlib would call it. `examination` is what it reported, if it
+    /// ended.
     pub(in crate::judging) fn miscalled_tester(
         &self,
         worker: &WorkerThread<'_>,

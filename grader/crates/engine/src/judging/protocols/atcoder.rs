@@ -10,12 +10,13 @@ use super::{Reading, finite, has_crashed};
 use crate::judging::decide::CheckResult;
 use crate::judging::one_line;
 
-/// The words that come before the tester's own command. They give it the files `input` and `output`,
-/// and keep the solution's output for the bridge as descriptor 3.
+/// The words that come before the tester's own command. They give it the files `input` and
+/// `output`, and keep the solution's output for the bridge as descriptor 3.
 ///
 /// The replies go through a named pipe, so that the solution sees their end as soon as the tester
 /// closes them. The tester's last reply may still be on its way when it exits. So the script waits
-/// for the bridge, which holds descriptor 4 until it has passed that on, and then for its own `cat`.
+/// for the bridge, which holds descriptor 4 until it has passed that on, and then for its own
+/// `cat`.
 pub const TESTER_WRAPPER: [&str; 4] = [
     "/bin/sh",
     "-c",
@@ -47,14 +48,15 @@ fn score_of(line: &str) -> Option<f64> {
     number.trim().parse().ok().filter(|_| is_score)
 }
 
-/// Returns the last score on standard output, or else the last on standard error.
+/// Returns the last score on standard output, or else the last on standard error. A 0 there counts
+/// in any case, because the other line may only quote the solution.
 pub fn score_in(stdout: &str, stderr: &str) -> Option<f64> {
-    let mut lines = stdout.lines().rev().chain(stderr.lines().rev());
-    lines.find_map(score_of)
+    let [printed, logged] = [stdout, stderr].map(|text| text.lines().rev().find_map(score_of));
+    logged.filter(|&score| score == 0.0).or(printed).or(logged)
 }
 
-/// Reads the score. The tools report an invalid output with a message and a score of 0. Some of them
-/// panic or exit with 1 instead, if they cannot parse it.
+/// Reads the score. The tools report an invalid output with a message and a score of 0. Some of
+/// them panic or exit with 1 instead, if they cannot parse it.
 pub fn read(code: i32, stdout: &str, stderr: &str) -> Reading {
     let lines = stdout.lines().chain(stderr.lines());
     let remarks = Vec::from_iter(lines.filter(|line| score_of(line).is_none()));

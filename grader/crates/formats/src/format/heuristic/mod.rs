@@ -18,8 +18,8 @@ use crate::shared::files::{file_name, stem};
 use crate::shared::package::Package;
 use tools::Tools;
 
-/// The files that show that an archive is in this format. An archive of tools has only sources, which
-/// judge does not build, so there are none.
+/// The files that show that an archive is in this format. An archive of tools has only sources,
+/// which judge does not build, so there are none.
 pub const MARKER_FILES: &[&str] = &[];
 
 /// The folder of the package within a contest's folder.

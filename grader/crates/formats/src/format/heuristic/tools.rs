@@ -20,7 +20,8 @@ const BUILD_FOLDERS: [&str; 3] = ["target/release", "target/debug", ""];
 /// The arguments with which Cargo puts the executables in the first of those folders.
 const BUILD: &str = "build --release --target-dir target";
 
-/// The script that prints the input for one seed. `gen` itself reads a list of seeds, and writes files.
+/// The script that prints the input for one seed. `gen` itself reads a list of seeds, and writes
+/// files.
 const GENERATE: &str = r#"#!/bin/sh
 echo "$1" >seeds.txt && mkdir in && "${0%/*}/gen" seeds.txt >&2 && exec cat in/*
 "#;
