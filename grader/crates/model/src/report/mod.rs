@@ -8,8 +8,10 @@ mod case;
 mod change;
 mod collector;
 mod compared;
+mod comparison;
 mod evaluation;
 pub mod json;
+mod relative;
 mod result;
 mod scoreboard;
 mod similarity;
@@ -29,8 +31,10 @@ pub use audit::{Audit, MutantCounts, SolutionTime, Survivor, TimeRange};
 pub use case::{CaseResult, Detail, Printed, SourceLine};
 pub use change::Change;
 pub use collector::ResultCollector;
-pub use compared::ComparedPair;
+pub use compared::{ComparedPair, Difference};
+pub use comparison::{Comparison, Finding};
 pub use evaluation::{Evaluation, EvaluationShard, Score, Split, TaskScore};
+pub use relative::set_relative_scores;
 pub use result::{GroupResult, HandIn, SolutionResult, Standing, SubmissionIssue};
 pub use scoreboard::{Cell, Column, Row, Scoreboard};
 pub use similarity::{Cluster, Evidence, LeftOut, SimilarPair, SourceFile, Span, SubmittedCode};
@@ -125,36 +129,6 @@ pub enum Command {
     Eval,
     /// `judge similar` compared the sources of a class.
     Similar,
-}
-
-/// A solution's CPU time as a ratio to that of the first result, with its confidence interval.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Comparison {
-    /// The name of the solution that was timed against the first.
-    pub solution: String,
-    /// Its CPU time divided by that of the first.
-    pub ratio: f64,
-    /// The lower end of the confidence interval.
-    pub low: f64,
-    /// The upper end of the confidence interval.
-    pub high: f64,
-    /// What the interval shows.
-    pub finding: Speed,
-    /// The number of rounds that were measured.
-    #[serde(default)]
-    pub rounds: usize,
-}
-
-/// How a solution's speed compares with that of the first result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Speed {
-    /// The solution is surely faster.
-    Faster,
-    /// The solution is surely slower.
-    Slower,
-    /// The measurements do not show which is faster.
-    Inconclusive,
 }
 
 /// A way in which a solution does worse than it did before.
@@ -335,15 +309,5 @@ impl fmt::Display for Regression {
             "{}: {} {}",
             self.problem, self.solution, self.message
         )
-    }
-}
-
-impl fmt::Display for Speed {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Faster => "faster",
-            Self::Slower => "slower",
-            Self::Inconclusive => "inconclusive",
-        })
     }
 }
