@@ -153,7 +153,7 @@ pub fn regression(before: Option<&SolutionResult>, now: &SolutionResult) -> Opti
         format!("now fails {}", text::list(&failing, MAX_NAMED))
     } else if before.passes() || (now.verdict == Verdict::Ce && before.verdict != Verdict::Ce) {
         format!("went from {} to {}", before.verdict, now.verdict)
-    } else if now.must_pass_all() && has_lost_points {
+    } else if now.must_pass_all() && has_lost_points && now.objective.is_none() {
         format!(
             "went from {} points to {}",
             short(before.score, 2),
@@ -174,7 +174,8 @@ fn moved_score(before: &SolutionResult, now: &SolutionResult) -> Option<Regressi
     let [old_failure, new_failure] =
         [before, now].map(|it| it.first_failure().map(|case| &case.name));
     let has_stopped = old_failure == new_failure && is_cut_short(before) != is_cut_short(now);
-    let is_comparable = have_run && !has_stopped && before.max_score == now.max_score;
+    let is_comparable =
+        have_run && !has_stopped && before.max_score == now.max_score && now.objective.is_none();
     (!now.must_pass_all() && is_comparable && old != new)
         .then(|| Regression::of(now, format!("went from {old} points to {new}")))
 }

@@ -271,7 +271,11 @@ fn list_files<'a>(
         .follow_links(true)
         .into_iter();
     let is_listed = |entry: &walkdir::DirEntry| {
-        !is_litter(entry.file_name()) && (entry.depth() > 1 || is_wanted(entry.path()))
+        // Cargo marks its folder `target/` so.
+        let is_cache = || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+        !is_litter(entry.file_name())
+            && !is_cache()
+            && (entry.depth() > 1 || is_wanted(entry.path()))
     };
     for entry in walk.filter_entry(is_listed) {
         let entry = match entry {
