@@ -16,9 +16,10 @@ use super::{Status, session};
 Examples:
   judge check                              every problem of the workspace
   judge check maze --against origin/main   also fail if a solution got slower
+  judge check lib library-checker-problems verify a library by its marks
   judge check --shard 1/4 --json 1.json    one of four parts for `judge report`")]
 pub struct Check {
-    /// A problem of the workspace, or a path [default: every problem]
+    /// A problem of the workspace, or the path of a problem or a library [default: every problem]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<String>,
     /// Skip solutions whose toolchain is not installed, and list them

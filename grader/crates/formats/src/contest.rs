@@ -33,6 +33,8 @@ pub fn members(folder: &Path) -> Vec<PathBuf> {
                     Some(false) => {}
                     None => unreadable.push(path),
                 }
+            } else if is_fixture_folder(&path) {
+                continue;
             } else if path.is_dir() && !Format::of(&path).is_plain() {
                 members.push(path);
             } else if path.is_dir() && !path.is_symlink() && depth < MAX_DEPTH {
@@ -47,6 +49,12 @@ pub fn members(folder: &Path) -> Vec<PathBuf> {
     }
     members.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
     members
+}
+
+/// Whether this is the folder in which Library Checker keeps the problems that test its own script.
+/// Several of them are broken on purpose.
+fn is_fixture_folder(path: &Path) -> bool {
+    path.ends_with("test") && path.with_file_name("generate_test.py").is_file()
 }
 
 /// What a folder holds, or `None` if it is a folder of tests or cannot be listed.

@@ -1,6 +1,7 @@
 //! Checks that every solution that a problem ships gets its expected verdict.
 
 use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::text;
 use judge_engine::{JudgeOptions, PreparedProblem};
 use judge_model::problem::{Expected, Problem};
 use judge_model::report::Command;
@@ -34,7 +35,8 @@ pub struct CheckOptions {
 /// limits.
 pub fn check(session: &mut Session, options: &CheckOptions) -> Result<Judgement> {
     session.measures_afresh = options.measures_afresh;
-    let problems = session.load(&options.problems, &options.load)?;
+    let problems = session.load_shipped(&options.problems, &options.load)?;
+    ensure_checkable(&problems, options)?;
     let engine = session.engine(session.builder(&problems)?)?;
     let stale_data: Vec<String> = problems
         .iter()
@@ -69,6 +71,37 @@ pub fn check(session: &mut Session, options: &CheckOptions) -> Result<Judgement>
         report.incomplete |= engine.cancel_token().tolerate(outcome)?.is_none();
     }
     Ok(plan.into_judgement(report))
+}
+
+/// Fails if no solution could be judged, because such a run must not pass.
+fn ensure_checkable(problems: &[Problem], options: &CheckOptions) -> Result<()> {
+    // The files of a library lie in a source tree that is not their problem's folder.
+    let is_of_library = |problem: &Problem| {
+        let mut trees = problem.preparation.source_trees.iter();
+        trees.any(|tree| tree.root != problem.folder)
+    };
+    if options.against.is_some() && problems.iter().any(is_of_library) {
+        return Err(
+            Error::input("judge does not support --against for a library")
+                .help("compare with an earlier report: --baseline FILE"),
+        );
+    }
+    let mut lines = Vec::new();
+    for problem in problems {
+        let Some(obstacle) = &problem.preparation.obstacle else {
+            return Ok(());
+        };
+        let files = Vec::from_iter(problem.shipped.iter().map(|shipped| &shipped.name));
+        lines.push(format!(
+            "\n  {}: {}",
+            text::list(&files, 3),
+            obstacle.reason
+        ));
+    }
+    Err(Error::input(format!(
+        "no file can be verified:{}",
+        lines.concat()
+    )))
 }
 
 fn plan_for(problems: Vec<Problem>, options: &CheckOptions) -> Result<Plan> {

@@ -1,5 +1,7 @@
 //! Judges a list of solutions, and compares each result with what was expected of it.
 
+mod waiting;
+
 use std::sync::Arc;
 
 use judge_base::error::{Error, ErrorKind, Result};
@@ -59,6 +61,9 @@ enum Route {
     Judged,
     /// It is judged on every case, although the plan stops at the first failure.
     JudgedInFull,
+    /// It is judged when the tests of its problem have been generated, unless the cache has its
+    /// result.
+    Waiting,
     /// It cannot be judged, and has this result.
     Unjudged(Box<SolutionResult>),
 }
@@ -194,8 +199,31 @@ impl Plan {
         let mut routes = Vec::new();
         let mut jobs = Vec::new();
         let mut full_jobs = Vec::new();
+        let mut waiting_jobs = Vec::new();
         for entry in &self.entries {
+            let problem = &entry.prepared.problem;
+            if let Some(obstacle) = &problem.preparation.obstacle {
+                let verdict = if obstacle.is_fault {
+                    Verdict::Je
+                } else {
+                    Verdict::Skip
+                };
+                let result = SolutionResult::stopped(problem, verdict, obstacle.reason.clone());
+                routes.push(Route::Unjudged(Box::new(result)));
+                continue;
+            }
             match entry.job(engine) {
+                Ok(job) if problem.preparation.can_wait() => {
+                    let fail_fast = options.fail_fast && !entry.needs_every_case();
+                    waiting_jobs.push((
+                        job,
+                        JudgeOptions {
+                            fail_fast,
+                            ..options
+                        },
+                    ));
+                    routes.push(Route::Waiting);
+                }
                 Ok(job) if options.fail_fast && entry.needs_every_case() => {
                     full_jobs.push(job);
                     routes.push(Route::JudgedInFull);
@@ -220,11 +248,14 @@ impl Plan {
                 .into_iter();
         }
 
+        let mut waited = waiting::judge(engine, &waiting_jobs)?.into_iter();
+
         let mut results = Vec::new();
         for (entry, route) in self.entries.iter().zip(routes) {
             let result = match route {
                 Route::Judged => judged.next().unwrap_or_default(),
                 Route::JudgedInFull => judged_in_full.next().unwrap_or_default(),
+                Route::Waiting => waited.next().unwrap_or_default(),
                 Route::Unjudged(result) => *result,
             };
             let mut result = entry.complete(result);
@@ -286,8 +317,17 @@ impl Plan {
 
     /// Removes the solutions and cases that belong to other shards.
     fn narrow_to(&mut self, share: Share) {
+        let own_problems = share.whole_problems(&self.entries);
         for (position, entry) in std::mem::take(&mut self.entries).into_iter().enumerate() {
-            let may_split = entry.expected.as_ref().is_none_or(Expected::must_pass_all);
+            let problem = &entry.prepared.problem;
+            if problem.preparation.can_wait() {
+                if own_problems.contains(&problem.name) {
+                    self.entries.push(entry);
+                }
+                continue;
+            }
+            let may_split = problem.preparation.obstacle.is_none()
+                && entry.expected.as_ref().is_none_or(Expected::must_pass_all);
             if let Some(prepared) = share.part_of(&entry.prepared, position, may_split) {
                 self.entries.push(Entry { prepared, ..entry });
             }

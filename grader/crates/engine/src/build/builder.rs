@@ -21,7 +21,9 @@ use super::placeholders::Placeholders;
 use super::program::Stamp;
 use super::reading::Gathered;
 use super::toolchain::{Tool, Toolchains};
-use super::{BuildOutcome, BuildPlan, HeaderWishes, LastHeader, Libraries, Program, cargo};
+use super::{
+    BuildOutcome, BuildPlan, HeaderWishes, LastHeader, Libraries, Program, SourceTrees, cargo,
+};
 
 /// A part of the key of every build. Raise it when the same inputs may give another build than
 /// before, so that the cache does not serve the old one.
@@ -39,6 +41,8 @@ pub struct Builder {
     pub hidden: Arc<HiddenPaths>,
     /// The libraries that the user lets programs use.
     pub libraries: Libraries,
+    /// The folders whose programs need more than their own files.
+    pub source_trees: SourceTrees,
     /// Whether programs are built and run with their language's debug commands.
     pub debug: bool,
     /// Whether the fast paths are off. Each program is then built with its language's plain
@@ -70,6 +74,7 @@ impl Builder {
             cache,
             hidden: Arc::default(),
             libraries: Libraries::default(),
+            source_trees: SourceTrees::default(),
             debug: false,
             is_cold: false,
             reuses_failures: false,

@@ -7,15 +7,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use judge_base::error::{Error, Result};
 use judge_base::litter::{is_build_product, is_litter};
 use judge_base::text;
 use judge_model::isolation::HiddenPaths;
+use judge_model::problem::SourceTree;
 use judge_model::program::{Language, Location, java};
 
 use super::Builder;
 use super::folders::{MAX_BYTES, MAX_FILES, program_files_in, too_large};
+use super::source_trees::{Scanned, SourceTrees};
 
 /// Returns the real paths of a source file and of the modules that it imports.
 pub fn with_imports(file: &Path, language: &Language, builder: &Builder) -> Result<Vec<PathBuf>> {
@@ -37,8 +40,11 @@ struct Module {
 pub struct Gathering<'a> {
     language: &'a Language,
     hidden: &'a HiddenPaths,
-    /// The folders that `--include` names.
-    included: &'a [PathBuf],
+    trees: &'a SourceTrees,
+    /// The source tree that the program lies in.
+    tree: Option<&'a SourceTree>,
+    /// The folders that the source tree and `--include` name.
+    included: Vec<PathBuf>,
     /// The program's own file or folder.
     program: &'a Path,
     /// The folder beyond which nothing is imported, apart from the included folders.
@@ -70,7 +76,9 @@ impl<'a> Gathering<'a> {
         language: &'a Language,
         builder: &'a Builder,
     ) -> Self {
-        let included = &builder.libraries.included;
+        let tree = builder.source_trees.around(program);
+        let mut included = tree.map(|tree| tree.include.clone()).unwrap_or_default();
+        included.extend_from_slice(&builder.libraries.included);
         // A header that is reached both as "../a.h" and as "lib/a.h" must stay one file, for
         // `#pragma once`.
         let is_included =
@@ -79,15 +87,20 @@ impl<'a> Gathering<'a> {
         Self {
             language,
             hidden: &builder.hidden,
-            included,
+            trees: &builder.source_trees,
+            tree,
             program,
-            boundary: import_boundary(location, program),
+            boundary: match tree {
+                Some(tree) if location.import_root.is_none() => tree.root.clone(),
+                _ => import_boundary(location, program),
+            },
             include_root: folder
                 .ancestors()
                 .filter(is_included)
                 .last()
                 .unwrap_or(folder)
                 .to_owned(),
+            included,
             uses_include_root: false,
             files: BTreeMap::new(),
             real_paths: BTreeMap::new(),
@@ -108,23 +121,44 @@ impl<'a> Gathering<'a> {
             if self.files.contains_key(&place) || self.visited.contains(&place) {
                 continue;
             }
-            let mut bytes = Vec::new();
-            text::cleaned(self.open(&real)?)
-                .read_to_end(&mut bytes)
-                .map_err(Error::input)?;
-            let code = self.language.without_comments(&bytes);
-            if !place.starts_with(self.program) && !self.is_module(&place, &code) {
+            let scanned = self.scan(&real)?;
+            if !place.starts_with(self.program) && !self.is_module(&place, &scanned) {
                 self.visited.insert(place);
                 continue;
             }
-            if self.language.has_main(&code) {
+            if scanned.has_main {
                 self.entry_points.insert(place.clone());
             }
-            pending.extend(self.modules_of(&place, &code));
+            pending.extend(self.modules_of(&place, &scanned));
             self.real_paths.insert(place.clone(), real);
-            self.files.insert(place, bytes);
+            self.files.insert(place, scanned.bytes.clone());
         }
         Ok(())
+    }
+
+    /// Reads a source or a header, and finds its imports.
+    fn scan(&mut self, real: &Path) -> Result<Arc<Scanned>> {
+        if let Some(bytes) = self.generated(real) {
+            return Ok(Arc::new(Scanned::of(bytes.clone(), self.language)));
+        }
+        let file = self.open(real)?;
+        let read = || {
+            let mut bytes = Vec::new();
+            text::cleaned(file)
+                .read_to_end(&mut bytes)
+                .map_err(Error::input)?;
+            Ok(bytes)
+        };
+        match self.tree {
+            Some(_) => self.trees.scan_once(real, self.language, read),
+            None => Ok(Arc::new(Scanned::of(read()?, self.language))),
+        }
+    }
+
+    /// Returns the content of the header that the source tree has at this path in place of a file.
+    fn generated(&self, path: &Path) -> Option<&'a Vec<u8>> {
+        let tree = self.tree?;
+        tree.generated.get(path.strip_prefix(&tree.root).ok()?)
     }
 
     /// Adds a file that is not code, byte for byte.
@@ -193,15 +227,16 @@ impl<'a> Gathering<'a> {
     /// Returns whether a file from outside the program may be a part of it. A compiled source with
     /// an entry point of its own is another solution, but a script or a Java class may have one for
     /// its own tests.
-    fn is_module(&self, file: &Path, code: &str) -> bool {
+    fn is_module(&self, file: &Path, scanned: &Scanned) -> bool {
         if java::is_java(file) {
-            return java::declares_its_name(file, code);
+            return java::declares_its_name(file, &scanned.code);
         }
-        self.language.is_script() || !self.language.is_source(file) || !self.language.has_main(code)
+        self.language.is_script() || !self.language.is_source(file) || !scanned.has_main
     }
 
     /// Returns the files that a source's imports may mean.
-    fn modules_of(&mut self, importer: &Path, code: &str) -> Vec<Module> {
+    fn modules_of(&mut self, importer: &Path, scanned: &Scanned) -> Vec<Module> {
+        let Scanned { code, imports, .. } = scanned;
         let mut folders = BTreeSet::from([
             folder_of(self.program),
             importer.parent().unwrap_or(importer),
@@ -210,9 +245,8 @@ impl<'a> Gathering<'a> {
             folders.extend(java::source_root(importer, code));
             java::possible_sources(code)
         } else {
-            self.language
-                .imports(code)
-                .into_iter()
+            imports
+                .iter()
                 .flat_map(|name| self.candidates(importer, name))
                 .collect()
         };
@@ -298,7 +332,7 @@ impl<'a> Gathering<'a> {
         let real = self
             .real_paths_of(&place)
             .into_iter()
-            .find(|path| self.may_import(path))?;
+            .find(|path| self.generated(path).is_some() || self.may_import(path))?;
         Some(Module { place, real })
     }
 

@@ -31,6 +31,7 @@ mod plan;
 mod primer;
 mod program;
 mod reading;
+mod source_trees;
 mod toolchain;
 mod user_paths;
 mod warm_python;
@@ -44,6 +45,7 @@ pub use outcome::BuildOutcome;
 pub use plan::BuildPlan;
 pub use program::Program;
 pub use reading::EXECUTABLE_LANGUAGE;
+pub use source_trees::SourceTrees;
 pub use user_paths::UserPaths;
 
 pub(crate) use fast::header::starts_with_standard_header;

@@ -80,6 +80,13 @@ pub enum BuildPlan {
 impl Builder {
     /// Reads a program and finds its tools. It fails if a file, the language or a tool is missing.
     pub fn resolve(&self, source: &Source) -> Result<BuildPlan> {
+        let mut build_plan = self.resolve_source(source)?;
+        // This comes last, because an override may replace the language.
+        self.source_trees.add_options(source, &mut build_plan);
+        Ok(build_plan)
+    }
+
+    fn resolve_source(&self, source: &Source) -> Result<BuildPlan> {
         match source {
             Source::Path(location) => {
                 let bundle = self.read_once(location)?;
@@ -102,7 +109,7 @@ impl Builder {
             }
             Source::Command(words) => self.resolve_command(words),
             Source::Overridden(source, overrides) => {
-                self.apply_overrides(self.resolve(source)?, overrides)
+                self.apply_overrides(self.resolve_source(source)?, overrides)
             }
         }
     }

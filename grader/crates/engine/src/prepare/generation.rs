@@ -12,6 +12,7 @@ use judge_base::text::FromStart;
 use judge_model::problem::{Generation, GeneratorRun, Problem};
 use judge_model::program::{Role, Source};
 
+use super::hashes::ensure_hash;
 use crate::build::Program;
 use crate::judging::data;
 use crate::{Engine, Event, Input, PreparedProblem, WorkerThread};
@@ -68,7 +69,15 @@ impl Engine {
         problem: &mut Problem,
         generation: &Generation,
     ) -> Result<()> {
-        let prepared = PreparedProblem::new(problem.clone());
+        let mut unchecked = problem.clone();
+        // The hashes vouch for the answers, so the checker need not be built yet.
+        if !problem.preparation.hashes.is_empty()
+            && unchecked.task.interactor.is_none()
+            && unchecked.task.rules.max_passes.is_none()
+        {
+            unchecked.task.checker = None;
+        }
+        let prepared = PreparedProblem::new(unchecked);
         let key = self.generation_key(problem, generation)?;
         let entry = self.builder().cache.find_or_make("tests", &key, |folder| {
             self.write_tests(&prepared, generation, folder)
@@ -101,7 +110,11 @@ impl Engine {
     }
 
     /// A hash of all that decides the generated files.
-    fn generation_key(&self, problem: &Problem, generation: &Generation) -> Result<Digest> {
+    pub(crate) fn generation_key(
+        &self,
+        problem: &Problem,
+        generation: &Generation,
+    ) -> Result<Digest> {
         let Generation {
             generators,
             runs,
@@ -135,6 +148,7 @@ impl Engine {
             frame,
             unanswered,
             &problem.task.rules,
+            &problem.preparation.hashes,
         ))
     }
 
@@ -189,6 +203,10 @@ impl Engine {
                 input = framed(worker, input.file(), frame, is_raw)?;
                 store(input.file(), &own)?;
             }
+            let hashes = prepared.problem.preparation.hashes.get(index);
+            if let Some(hashes) = hashes {
+                ensure_hash("input", input.file(), &hashes.input)?;
+            }
             for run in generation
                 .validations
                 .iter()
@@ -204,10 +222,13 @@ impl Engine {
                 .first()
                 .filter(|_| generation.unanswered.contains(&index))
             {
-                Some(solution) => store(
-                    &worker.answer(prepared, solution, &input)?,
-                    &folder.join(answer_name(index)),
-                ),
+                Some(solution) => {
+                    let answer = worker.answer(prepared, solution, &input)?;
+                    if let Some(hashes) = hashes {
+                        ensure_hash("answer", &answer, &hashes.answer)?;
+                    }
+                    store(&answer, &folder.join(answer_name(index)))
+                }
                 None => Ok(()),
             }
         };

@@ -3,6 +3,7 @@
 mod appraisal;
 mod discovery;
 mod generation;
+mod hashes;
 mod timing;
 
 use judge_base::error::Result;

@@ -28,7 +28,10 @@ pub use discovery::Discovery;
 pub use expected::{Expected, Requirement, Scope};
 pub use generators::{CaseLine, GeneratorSettings};
 pub use outputs::OutputName;
-pub use preparation::{Appraisal, Generation, GeneratorRun, Preparation, Timing, Validation};
+pub use preparation::{
+    Appraisal, Generation, GeneratorRun, Obstacle, Preparation, SourceTree, TestHashes, Timing,
+    Validation,
+};
 pub use protocol::Protocol;
 pub use scoring::{CaseScore, Group, ScoreAggregation, Scoring, VerdictAggregation};
 pub use settings::Settings;

@@ -2,13 +2,14 @@
 //! engine fills them in before it judges anything.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use judge_base::cache::{Digest, Entry};
 
 use super::{Discovery, Scoring};
-use crate::program::Source;
+use crate::program::{Files, Source};
 use crate::report::CaseResult;
 
 /// The work that remains to be done on a loaded problem, and what that work leaves behind.
@@ -18,6 +19,15 @@ pub struct Preparation {
     pub discovery: Option<Discovery>,
     /// The inputs and answers to make. Until that is done, some files of the cases do not exist.
     pub generation: Option<Generation>,
+    /// What the files of each case must be once they are generated. It is empty if the package does
+    /// not say.
+    pub hashes: Vec<TestHashes>,
+    /// Whether an output that equals its answer byte for byte is known to pass the checker.
+    pub trusts_answers: bool,
+    /// Why the problem cannot be judged at all. It then has no cases.
+    pub obstacle: Option<Obstacle>,
+    /// The folders whose programs need more than their own files to be built.
+    pub source_trees: Vec<Arc<SourceTree>>,
     /// The maximum scores to find. Until that is done, those of some cases may be wrong.
     pub appraisal: Option<Appraisal>,
     /// The time limit to derive. Until that is done, the cases have [`Timing::CEILING`] as their
@@ -36,10 +46,49 @@ impl Preparation {
         self.runs_programs_here() || self.timing.is_some()
     }
 
+    /// Returns whether the tests can wait until a solution must run on them, because their hashes
+    /// already say what they will be.
+    pub fn can_wait(&self) -> bool {
+        self.generation.is_some() && !self.hashes.is_empty()
+    }
+
     /// Returns whether some of that work cannot be sent to another machine.
     pub fn runs_programs_here(&self) -> bool {
         self.discovery.is_some() || self.generation.is_some() || self.appraisal.is_some()
     }
+}
+
+/// The SHA-256 hashes of the files of one case, in hexadecimal.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct TestHashes {
+    /// The hash of the input.
+    pub input: String,
+    /// The hash of the answer.
+    pub answer: String,
+}
+
+/// Why the solutions of a problem cannot be judged.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Obstacle {
+    /// The reason, as each solution's result gives it.
+    pub reason: String,
+    /// Whether the user must mend it. The solutions then get JE, and otherwise they are skipped.
+    pub is_fault: bool,
+}
+
+/// A folder of sources, with what every program in it is built with. If a program lies in several
+/// such folders, the innermost counts.
+#[derive(Clone, Debug, Default)]
+pub struct SourceTree {
+    /// The canonical path of the folder. Its programs may import anything in it.
+    pub root: PathBuf,
+    /// The canonical folders in which imports are looked for, as with `--include`.
+    pub include: Vec<PathBuf>,
+    /// The headers that the format's own tools would write, by their paths from `root`. They replace
+    /// any that are on the disk.
+    pub generated: Files,
+    /// More options for the C++ compiler.
+    pub cpp_options: Vec<String>,
 }
 
 /// How to make the inputs and answers that a problem does not hold. Cases are given by their

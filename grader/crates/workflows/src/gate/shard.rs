@@ -2,9 +2,10 @@
 //!
 //! A solution that must pass everything is split by case, so that each shard can tell by itself
 //! whether it has failed. A solution that is meant to fail stays whole in one shard, for the same
-//! reason.
+//! reason. A problem whose tests can wait stays whole too, so that only one shard generates them.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -18,6 +19,8 @@ use judge_model::report::{Outline, Shard};
 use crate::plan::Entry;
 
 const MAX_SHARDS: usize = 10_000;
+/// Generating the tests of a problem counts as much as judging this many solutions on them.
+const GENERATION_COST: usize = 3;
 
 /// One of several equal parts of the work. It is written `I/N`, and `I` counts from 1.
 #[derive(Clone, Copy)]
@@ -82,9 +85,13 @@ impl Share {
             }
             if is_new_problem {
                 problems.insert(problem.name.clone(), outline(problem));
-                for case in &problem.cases {
-                    for file in case.answer.iter().chain([&case.input]) {
-                        content.push(Digest::of_file(file)?);
+                if problem.preparation.can_wait() {
+                    content.push(Digest::of(&problem.preparation.hashes)?);
+                } else {
+                    for case in &problem.cases {
+                        for file in case.answer.iter().chain([&case.input]) {
+                            content.push(Digest::of_file(file)?);
+                        }
                     }
                 }
                 let settings = Vec::from_iter(problem.cases.iter().map(|case| &case.settings));
@@ -99,6 +106,29 @@ impl Share {
             content: Digest::of(&content)?.to_string(),
             rules: Digest::of(&rules)?.to_string(),
         })
+    }
+
+    /// Deals out the problems whose tests can wait, and returns the names of this shard's. The one
+    /// with the most solutions goes first, and each goes to the shard that has the least work.
+    pub(crate) fn whole_problems(self, entries: &[Entry]) -> BTreeSet<String> {
+        let mut costs = BTreeMap::new();
+        for problem in entries.iter().map(|entry| &entry.prepared.problem) {
+            if problem.preparation.can_wait() {
+                *costs.entry(&problem.name).or_insert(GENERATION_COST) += 1;
+            }
+        }
+        let mut costs = Vec::from_iter(costs);
+        costs.sort_by_key(|&(_, cost)| Reverse(cost));
+        let mut loads = BTreeSet::from_iter((1..=self.count).map(|index| (0, index)));
+        let mut names = BTreeSet::new();
+        for (name, cost) in costs {
+            let (load, index) = loads.pop_first().expect("there is at least one shard");
+            loads.insert((load + cost, index));
+            if index == self.index {
+                names.insert(name.clone());
+            }
+        }
+        names
     }
 
     /// Returns this shard's part of a problem, for the solution at `position` in the plan. It

@@ -43,6 +43,32 @@ impl Session {
         self.make_ready(problems, options)
     }
 
+    /// Like [`load`](Self::load), for a workflow that judges only what the problems ship. A name may
+    /// also be a library. The problems whose tests can wait, and those with an obstacle, come last
+    /// and are not prepared.
+    pub(crate) fn load_shipped(
+        &self,
+        names: &[String],
+        options: &LoadOptions,
+    ) -> Result<Vec<Problem>> {
+        let loader = self.loader(LoadMode::Whole, &options.settings)?;
+        let (problems, notes) = loader.load_with_libraries(names, self.folder())?;
+        lock(&self.problem_notes).extend(notes);
+        for warning in problems.iter().flat_map(|problem| &problem.warnings) {
+            self.warn_once(warning);
+        }
+        // Cases are selected after their generation, which knows them by their indices.
+        let (waiting, mut ready): (Vec<_>, Vec<_>) = problems.into_iter().partition(|problem| {
+            let preparation = &problem.preparation;
+            preparation.obstacle.is_some() || (preparation.can_wait() && options.cases.is_empty())
+        });
+        if !ready.is_empty() {
+            ready = self.make_ready(ready, options)?;
+        }
+        ready.extend(waiting);
+        Ok(ready)
+    }
+
     /// Like [`load`](Self::load), for a path that is a workspace, a contest, a problem, or a folder
     /// of problems. It is the last if `is_wanted` takes the name of one of its folders. A workspace
     /// becomes the session's own.
@@ -91,6 +117,12 @@ impl Session {
         options: &LoadOptions,
     ) -> Result<Vec<Problem>> {
         problems.iter().try_for_each(ensure_interactor)?;
+        for problem in &problems {
+            if let Some(obstacle) = &problem.preparation.obstacle {
+                let error = Error::input(&obstacle.reason).context(&problem.name);
+                return Err(error.help("to verify a library, use `judge check`"));
+            }
+        }
         let warnings =
             unanswered::set_aside(&mut problems, &options.cases, options.skips_unanswered)?;
         for warning in &warnings {

@@ -15,7 +15,7 @@ use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_base::sync::lock;
 use judge_base::text;
-use judge_engine::build::{Builder, Libraries};
+use judge_engine::build::{Builder, Libraries, SourceTrees};
 use judge_engine::{Engine, Event, Remote, Scheduler};
 use judge_formats::Workspace;
 use judge_model::isolation::{HiddenPaths, IsolationLevel};
@@ -202,7 +202,9 @@ impl Session {
     pub fn builder<'a>(&self, problems: impl IntoIterator<Item = &'a Problem>) -> Result<Builder> {
         let mut hidden = HiddenPaths::default();
         let mut is_cold = self.options.is_cold || self.workspace.is_cold;
+        let mut source_trees = SourceTrees::default();
         for problem in problems {
+            source_trees.add(problem);
             hidden.absorb(&problem.hidden);
             is_cold |= problem.task.is_cold;
         }
@@ -214,6 +216,7 @@ impl Session {
             limits: workspace.compiler,
             hidden: Arc::new(hidden),
             libraries: Libraries::new(&readable, &included)?,
+            source_trees,
             is_cold,
             header_wishes: self.header_maker.wishes.clone(),
             remote_languages: self.remote.as_ref().map(|remote| remote.languages()),

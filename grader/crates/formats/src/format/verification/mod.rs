@@ -1,22 +1,131 @@
-//! This format is not read yet.
+//! Reads a library by the marks of oj-verify and competitive-verifier. Each marked file becomes a
+//! solution that is shipped with the problem that it names.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `files.rs` | It finds the marked files, and the root of their library. |
+//! | `marks.rs` | It reads the marks of one file. |
+//! | `config.rs` | It reads the library's compiler flags. |
+//! | `checkout.rs` | It finds the problems of Library Checker on this machine. |
+//! | `library.rs` | It makes the problems. |
 
-use std::path::Path;
+mod checkout;
+mod config;
+mod files;
+mod library;
+mod marks;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
 use judge_model::problem::Problem;
 
-use super::ReadRequest;
-use crate::error::LoadError;
+use super::{Format, ReadRequest};
+use crate::error::{LoadCause, LoadError};
+use crate::shared::files::canonical;
+use crate::{Loader, contest};
+use checkout::Checkout;
+use files::VerificationFile;
+use library::Library;
 
-/// The files that show that an archive is in this format.
+/// No file shows that an archive holds a library.
 pub const MARKER_FILES: &[&str] = &[];
 
-/// No folder is taken yet.
-pub fn detect(_: &Path) -> bool {
-    false
+/// The folders in which the two tools keep their settings, at the root of a library.
+const TOOL_FOLDERS: [&str; 2] = [".verify-helper", ".competitive-verifier"];
+
+/// Whether a folder is the root of a library, by the folder of either tool.
+pub fn detect(folder: &Path) -> bool {
+    TOOL_FOLDERS.iter().any(|name| folder.join(name).is_dir())
 }
 
-/// Refuses the folder.
-pub fn read(request: &ReadRequest<'_>, _: &Path) -> Result<Vec<Problem>> {
-    Err(LoadError::unsupported(&request.package.root, "this format").into())
+/// Reads a whole library, with the checkout that is found for it.
+pub fn read(request: &ReadRequest<'_>, address: &Path) -> Result<Vec<Problem>> {
+    let root = request.package.root.clone();
+    let library = Library {
+        files: files::find(&root, request.package.languages)?,
+        root,
+        ..Library::default()
+    };
+    if library.files.is_empty() {
+        let error = LoadError::about(LoadCause::Missing, address, "has no verification files");
+        return Err(error.help("such a file has a mark PROBLEM").into());
+    }
+    library.problems(None, request.workspace, &mut Vec::new())
+}
+
+impl Loader<'_> {
+    /// Like [`load_all`](Self::load_all), but a name may also be a library, a part of one, or the
+    /// checkout of its problems. With no names, a library around `current` stands in for a workspace
+    /// that has no problems. It also returns notes for the user.
+    pub fn load_with_libraries(
+        &self,
+        names: &[String],
+        current: &Path,
+    ) -> Result<(Vec<Problem>, Vec<String>)> {
+        let known = self.workspace.problem_names()?;
+        let mut libraries: BTreeMap<PathBuf, Library> = BTreeMap::new();
+        let mut add_library = |path: &Path| -> Result<bool> {
+            let files = self.verification_files(path)?;
+            if !files.iter().any(|file| file.marks.names_tests()) {
+                return Ok(false);
+            }
+            let root = files::root_of(path, current);
+            let library = libraries.entry(root.clone()).or_default();
+            library.root = root;
+            library.files.extend(files);
+            library
+                .named_folders
+                .extend(path.is_dir().then(|| path.to_owned()));
+            Ok(true)
+        };
+        let (mut others, mut checkouts) = (Vec::new(), Vec::new());
+        for name in names {
+            let path = Path::new(name);
+            if let Some(checkout) = Checkout::at(path) {
+                checkouts.push(checkout);
+            } else if known.contains(name) || !path.exists() || !add_library(&canonical(path)?)? {
+                others.push(name.clone());
+            }
+        }
+        if names.is_empty() && known.is_empty() {
+            let root = files::root_of(current, current);
+            if detect(&root) || root.join(".git").exists() {
+                add_library(&root)?;
+            }
+        }
+        if libraries.is_empty() {
+            return Ok((self.load_all(names)?, Vec::new()));
+        }
+        if let [_, second, ..] = &checkouts[..] {
+            let error = LoadError::about(
+                LoadCause::InvalidLayout,
+                &second.root,
+                "is a second checkout",
+            );
+            return Err(error.help("give a library only one").into());
+        }
+        let (mut problems, mut notes) = (Vec::new(), Vec::new());
+        for library in libraries.values() {
+            problems.extend(library.problems(checkouts.first(), self.workspace, &mut notes)?);
+        }
+        for problem in &mut problems {
+            self.apply_flags(problem)?;
+        }
+        for name in &others {
+            problems.extend(self.load(name)?);
+        }
+        Ok((problems, notes))
+    }
+
+    /// Returns the verification files at a canonical path. A package or a contest has none, although
+    /// its solutions may have marks.
+    fn verification_files(&self, path: &Path) -> Result<Vec<VerificationFile>> {
+        let holds_packages = || !Format::of(path).is_plain() || !contest::members(path).is_empty();
+        if path.is_dir() && !detect(path) && holds_packages() {
+            return Ok(Vec::new());
+        }
+        files::find(path, &self.workspace.languages)
+    }
 }
