@@ -50,18 +50,24 @@ impl Checkout {
         (!problems.is_empty()).then_some(Self { root, problems })
     }
 
-    /// Looks in the library, beside it, among the workspace's problems, and in oj-verify's cache.
-    pub fn find(library: &Path, workspace: &Workspace) -> Result<Self> {
+    /// Looks in the library, beside it, among the workspace's problems, and in the tools' caches.
+    /// `named` are the folders of the library that the user has named.
+    pub fn find(library: &Path, named: &[PathBuf], workspace: &Workspace) -> Result<Self> {
         let mut places = Vec::new();
-        for folder in [library].into_iter().chain(library.parent()) {
+        for folder in [library]
+            .into_iter()
+            .chain(named.iter().map(PathBuf::as_path))
+            .chain(library.parent())
+        {
             places.push(folder.join(NAME));
             places.extend(folders_in(folder));
         }
         places.extend([workspace.problems.clone(), workspace.problems.join(NAME)]);
+        places.push(library.join(".competitive-verifier/cache").join(NAME));
         let cache = os::user_folder("XDG_CACHE_HOME", ".cache");
         places.extend(cache.map(|cache| cache.join("online-judge-tools").join(NAME)));
         places.iter().find_map(|place| Self::at(place)).ok_or_else(|| {
-            let shown = text::path(library);
+            let shown = text::path(named.first().map_or(library, PathBuf::as_path));
             let message = format!("{shown} needs a checkout of {NAME}, and judge downloads nothing");
             let help = format!(
                 "clone https://github.com/yosupo06/{NAME} beside the library, or name its folder: judge check {} CHECKOUT",

@@ -74,7 +74,8 @@ impl Library {
                 .keys()
                 .any(|(tests, _)| matches!(tests, Tests::LibraryChecker(_)))
         {
-            let checkout = found.insert(Checkout::find(&self.root, workspace)?);
+            let checkout =
+                found.insert(Checkout::find(&self.root, &self.named_folders, workspace)?);
             notes.push(format!(
                 "the problems are those of {}",
                 text::path(&checkout.root)
@@ -130,12 +131,14 @@ impl Library {
         }
         if let Tests::Folder(name) = &mut tests {
             let is_beside = name.starts_with("./") || name.starts_with("../");
+            let inside = name.trim_start_matches('/');
+            let is_beside = is_beside || !self.root.join(inside).exists();
             let base = file
                 .path
                 .parent()
                 .filter(|_| is_beside)
                 .unwrap_or(&self.root);
-            match base.join(name.trim_start_matches('/')).canonicalize() {
+            match base.join(inside).canonicalize() {
                 Ok(real) if real.is_dir() && real.starts_with(&self.root) => {
                     *name = self.name_of(&real)
                 }
