@@ -1,15 +1,17 @@
 //! Checks that every solution that a problem ships gets its expected verdict.
 
+use std::sync::Arc;
+
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::text;
-use judge_engine::{JudgeOptions, PreparedProblem};
+use judge_engine::{Engine, JudgeOptions, PreparedProblem};
 use judge_model::problem::{Expected, Problem};
 use judge_model::report::Command;
 use judge_model::verdict::Verdict;
 
 use crate::gate::against::OldRevision;
 use crate::gate::{AgainstOptions, GateOptions, warnings};
-use crate::plan::{self, Plan};
+use crate::plan::{self, JudgedSolution, Plan};
 use crate::{Judgement, LoadOptions, NamedSolution, Session, generate, solutions};
 
 /// What [`check`] checks.
@@ -70,17 +72,40 @@ pub fn check(session: &mut Session, options: &CheckOptions) -> Result<Judgement>
         let outcome = old_revision.compare(session, &plan, judge_options, &mut report);
         report.incomplete |= engine.cancel_token().tolerate(outcome)?.is_none();
     }
-    Ok(plan.into_judgement(report))
+    let mut judgement = plan.into_judgement(report);
+    for (judged, result) in judgement
+        .solutions
+        .iter_mut()
+        .zip(&judgement.report.results)
+    {
+        if !result.passes() && !result.cases.is_empty() {
+            make_repeatable(judged, &engine)?;
+        }
+    }
+    Ok(judgement)
+}
+
+/// Gives a solution that has failed the paths with which the user can look at a case and repeat it.
+fn make_repeatable(judged: &mut JudgedSolution, engine: &Engine) -> Result<()> {
+    if judged.problem.preparation.can_wait() {
+        let problem = Arc::make_mut(&mut judged.problem);
+        if !engine.find_tests(problem)? {
+            problem.cases.clear();
+        }
+    }
+    // The file of a library finds its own tests, and only then gets the library's flags.
+    if judged.problem.preparation.is_of_library
+        && let Some(path) = judged.solution.source.path().map(text::path)
+    {
+        Arc::make_mut(&mut judged.problem).address.clone_from(&path);
+        judged.solution.name = path;
+    }
+    Ok(())
 }
 
 /// Fails if no solution could be judged, because such a run must not pass.
 fn ensure_checkable(problems: &[Problem], options: &CheckOptions) -> Result<()> {
-    // The files of a library lie in a source tree that is not their problem's folder.
-    let is_of_library = |problem: &Problem| {
-        let mut trees = problem.preparation.source_trees.iter();
-        trees.any(|tree| tree.root != problem.folder)
-    };
-    if options.against.is_some() && problems.iter().any(is_of_library) {
+    if options.against.is_some() && problems.iter().any(|it| it.preparation.is_of_library) {
         return Err(
             Error::input("judge does not support --against for a library")
                 .help("compare with an earlier report: --baseline FILE"),

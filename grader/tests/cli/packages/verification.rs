@@ -77,6 +77,18 @@ fn the_checker_decides_an_output_that_is_not_the_answer_itself() {
 
 #[test]
 #[ignore = "needs g++"]
+fn the_command_that_repeats_a_failure_gets_the_headers_of_the_library() {
+    let desk = desk();
+    desk.write("lib/src/a.hpp", "#define A 3\n");
+    let repeat = "run lib/test/a.test.cpp --case example_00";
+    desk.judge("check lib/test/a.test.cpp")
+        .exits(1)
+        .says(repeat);
+    desk.json(repeat).exits(1).gets("WA");
+}
+
+#[test]
+#[ignore = "needs g++"]
 fn a_shard_generates_only_its_own_problems() {
     let desk = desk();
     desk.write(

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use judge_base::cache::Digest;
+use judge_base::cache::{Digest, Entry};
 use judge_base::error::{Error, Result};
 use judge_base::text::FromStart;
 use judge_model::problem::{Generation, GeneratorRun, Problem};
@@ -62,6 +62,34 @@ fn framed(
     Input::of_file(worker, &whole, is_raw)
 }
 
+/// Gives the cases the files of the entry that holds the generated tests.
+fn point_at(problem: &mut Problem, generation: &Generation, entry: Entry) {
+    let firsts = first_cases(problem);
+    for case in rewritten(generation, &firsts) {
+        problem.cases[case].input = entry.path.join(input_name(case));
+    }
+    for &case in &generation.unanswered {
+        problem.cases[case].answer = Some(entry.path.join(answer_name(case)));
+    }
+    for (case, &first) in firsts
+        .iter()
+        .enumerate()
+        .filter(|(case, first)| case != *first)
+    {
+        problem.cases[case].input = problem.cases[first].input.clone();
+        if generation.unanswered.contains(&first) {
+            problem.cases[case].answer = problem.cases[first].answer.clone();
+        }
+    }
+    let files = problem
+        .cases
+        .iter()
+        .flat_map(|case| case.answer.iter().chain([&case.input]));
+    problem.hidden.files.extend(files.cloned());
+    problem.hidden.hide_folder(&entry.path);
+    problem.preparation.entries.push(Arc::new(entry));
+}
+
 impl Engine {
     /// Makes the tests unless the cache has them, and points the problem's cases at them.
     pub(super) fn generate_tests(
@@ -82,31 +110,23 @@ impl Engine {
         let entry = self.builder().cache.find_or_make("tests", &key, |folder| {
             self.write_tests(&prepared, generation, folder)
         })?;
-        let firsts = first_cases(problem);
-        for case in rewritten(generation, &firsts) {
-            problem.cases[case].input = entry.path.join(input_name(case));
-        }
-        for &case in &generation.unanswered {
-            problem.cases[case].answer = Some(entry.path.join(answer_name(case)));
-        }
-        for (case, &first) in firsts
-            .iter()
-            .enumerate()
-            .filter(|(case, first)| case != *first)
-        {
-            problem.cases[case].input = problem.cases[first].input.clone();
-            if generation.unanswered.contains(&first) {
-                problem.cases[case].answer = problem.cases[first].answer.clone();
-            }
-        }
-        let files = problem
-            .cases
-            .iter()
-            .flat_map(|case| case.answer.iter().chain([&case.input]));
-        problem.hidden.files.extend(files.cloned());
-        problem.hidden.hide_folder(&entry.path);
-        problem.preparation.entries.push(Arc::new(entry));
+        point_at(problem, generation, entry);
         Ok(())
+    }
+
+    /// Points the cases of a problem at its generated tests, if the cache has them. It generates
+    /// nothing, and returns whether they were there.
+    pub fn find_tests(&self, problem: &mut Problem) -> Result<bool> {
+        let Some(generation) = problem.preparation.generation.clone() else {
+            return Ok(false);
+        };
+        let key = self.generation_key(problem, &generation)?;
+        let Some(entry) = self.builder().cache.find("tests", &key)? else {
+            return Ok(false);
+        };
+        point_at(problem, &generation, entry);
+        problem.preparation.generation = None;
+        Ok(true)
     }
 
     /// A hash of all that decides the generated files.

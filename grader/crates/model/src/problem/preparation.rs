@@ -24,6 +24,8 @@ pub struct Preparation {
     pub hashes: Vec<TestHashes>,
     /// Whether an output that equals its answer byte for byte is known to pass the checker.
     pub trusts_answers: bool,
+    /// Whether the shipped solutions are the files of a library, which name this problem themselves.
+    pub is_of_library: bool,
     /// Why the problem cannot be judged at all. It then has no cases.
     pub obstacle: Option<Obstacle>,
     /// The folders whose programs need more than their own files to be built.

@@ -175,7 +175,10 @@ impl Session {
     pub fn read_tests_of(&self, source: &str, settings: &Settings) -> Result<OwnTests> {
         let path = Path::new(without_revision(source));
         let loader = self.loader(LoadMode::Whole, settings)?;
-        let tests = loader.own_tests(path, self.folder())?;
+        let tests = match loader.own_tests(path, self.folder())? {
+            None => loader.marked_tests(path, self.folder())?,
+            tests => tests,
+        };
         let mut tests = tests.ok_or_else(|| own_tests::missing(path))?;
         source.clone_into(&mut tests.problem.address);
         for warning in &tests.problem.warnings {

@@ -87,6 +87,7 @@ impl Library {
             let mut problem = self.problem(tests, demands, given.or(found.as_ref()), workspace)?;
             problem.task.overrides = Some(overrides.clone());
             problem.preparation.source_trees.push(tree.clone());
+            problem.preparation.is_of_library = true;
             problem.warnings.append(&mut warnings);
             problem.shipped = Vec::from_iter(paths.into_iter().map(|path| ShippedSolution {
                 name: self.name_of(path),

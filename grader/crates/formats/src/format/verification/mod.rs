@@ -23,6 +23,7 @@ use judge_model::problem::Problem;
 
 use super::{Format, ReadRequest};
 use crate::error::{LoadCause, LoadError};
+use crate::own_tests::{OwnTests, Place};
 use crate::shared::files::canonical;
 use crate::{Loader, contest};
 use checkout::Checkout;
@@ -117,6 +118,38 @@ impl Loader<'_> {
             problems.extend(self.load(name)?);
         }
         Ok((problems, notes))
+    }
+
+    /// Returns the tests that the marks of a source name, or `None` if it has no such mark.
+    pub fn marked_tests(&self, source: &Path, current: &Path) -> Result<Option<OwnTests>> {
+        let path = source.canonicalize().ok().filter(|path| path.is_file());
+        let Some(path) = path else {
+            return Ok(None);
+        };
+        let library = Library {
+            root: files::root_of(&path, current),
+            files: self.verification_files(&path)?,
+            named_folders: Vec::new(),
+        };
+        if !library.files.iter().any(|file| file.marks.names_tests()) {
+            return Ok(None);
+        }
+        let mut problem = library
+            .problems(None, self.workspace, &mut Vec::new())?
+            .remove(0);
+        if problem
+            .preparation
+            .obstacle
+            .as_ref()
+            .is_some_and(|it| !it.is_fault)
+        {
+            return Ok(None);
+        }
+        self.apply_flags(&mut problem)?;
+        Ok(Some(OwnTests {
+            place: Place::Folder(problem.folder.clone()),
+            problem,
+        }))
     }
 
     /// Returns the verification files at a canonical path. A package or a contest has none, although
