@@ -117,6 +117,7 @@ impl Loader<'_> {
         for name in &others {
             problems.extend(self.load(name)?);
         }
+        notes.dedup();
         Ok((problems, notes))
     }
 
