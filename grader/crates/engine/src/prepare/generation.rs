@@ -6,12 +6,13 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use judge_base::cache::Digest;
+use judge_base::cache::{Digest, Entry};
 use judge_base::error::{Error, Result};
 use judge_base::text::FromStart;
 use judge_model::problem::{Generation, GeneratorRun, Problem};
 use judge_model::program::{Role, Source};
 
+use super::hashes::ensure_hash;
 use crate::build::Program;
 use crate::judging::data;
 use crate::{Engine, Event, Input, PreparedProblem, WorkerThread};
@@ -61,6 +62,34 @@ fn framed(
     Input::of_file(worker, &whole, is_raw)
 }
 
+/// Gives the cases the files of the entry that holds the generated tests.
+fn point_at(problem: &mut Problem, generation: &Generation, entry: Entry) {
+    let firsts = first_cases(problem);
+    for case in rewritten(generation, &firsts) {
+        problem.cases[case].input = entry.path.join(input_name(case));
+    }
+    for &case in &generation.unanswered {
+        problem.cases[case].answer = Some(entry.path.join(answer_name(case)));
+    }
+    for (case, &first) in firsts
+        .iter()
+        .enumerate()
+        .filter(|(case, first)| case != *first)
+    {
+        problem.cases[case].input = problem.cases[first].input.clone();
+        if generation.unanswered.contains(&first) {
+            problem.cases[case].answer = problem.cases[first].answer.clone();
+        }
+    }
+    let files = problem
+        .cases
+        .iter()
+        .flat_map(|case| case.answer.iter().chain([&case.input]));
+    problem.hidden.files.extend(files.cloned());
+    problem.hidden.hide_folder(&entry.path);
+    problem.preparation.entries.push(Arc::new(entry));
+}
+
 impl Engine {
     /// Makes the tests unless the cache has them, and points the problem's cases at them.
     pub(super) fn generate_tests(
@@ -68,40 +97,44 @@ impl Engine {
         problem: &mut Problem,
         generation: &Generation,
     ) -> Result<()> {
-        let prepared = PreparedProblem::new(problem.clone());
+        let mut unchecked = problem.clone();
+        // The hashes vouch for the answers, so the checker need not be built yet.
+        if !problem.preparation.hashes.is_empty()
+            && unchecked.task.interactor.is_none()
+            && unchecked.task.rules.max_passes.is_none()
+        {
+            unchecked.task.checker = None;
+        }
+        let prepared = PreparedProblem::new(unchecked);
         let key = self.generation_key(problem, generation)?;
         let entry = self.builder().cache.find_or_make("tests", &key, |folder| {
             self.write_tests(&prepared, generation, folder)
         })?;
-        let firsts = first_cases(problem);
-        for case in rewritten(generation, &firsts) {
-            problem.cases[case].input = entry.path.join(input_name(case));
-        }
-        for &case in &generation.unanswered {
-            problem.cases[case].answer = Some(entry.path.join(answer_name(case)));
-        }
-        for (case, &first) in firsts
-            .iter()
-            .enumerate()
-            .filter(|(case, first)| case != *first)
-        {
-            problem.cases[case].input = problem.cases[first].input.clone();
-            if generation.unanswered.contains(&first) {
-                problem.cases[case].answer = problem.cases[first].answer.clone();
-            }
-        }
-        let files = problem
-            .cases
-            .iter()
-            .flat_map(|case| case.answer.iter().chain([&case.input]));
-        problem.hidden.files.extend(files.cloned());
-        problem.hidden.hide_folder(&entry.path);
-        problem.preparation.entries.push(Arc::new(entry));
+        point_at(problem, generation, entry);
         Ok(())
     }
 
+    /// Points the cases of a problem at its generated tests, if the cache has them. It generates
+    /// nothing, and returns whether they were there.
+    pub fn find_tests(&self, problem: &mut Problem) -> Result<bool> {
+        let Some(generation) = problem.preparation.generation.clone() else {
+            return Ok(false);
+        };
+        let key = self.generation_key(problem, &generation)?;
+        let Some(entry) = self.builder().cache.find("tests", &key)? else {
+            return Ok(false);
+        };
+        point_at(problem, &generation, entry);
+        problem.preparation.generation = None;
+        Ok(true)
+    }
+
     /// A hash of all that decides the generated files.
-    fn generation_key(&self, problem: &Problem, generation: &Generation) -> Result<Digest> {
+    pub(crate) fn generation_key(
+        &self,
+        problem: &Problem,
+        generation: &Generation,
+    ) -> Result<Digest> {
         let Generation {
             generators,
             runs,
@@ -135,6 +168,7 @@ impl Engine {
             frame,
             unanswered,
             &problem.task.rules,
+            &problem.preparation.hashes,
         ))
     }
 
@@ -189,6 +223,10 @@ impl Engine {
                 input = framed(worker, input.file(), frame, is_raw)?;
                 store(input.file(), &own)?;
             }
+            let hashes = prepared.problem.preparation.hashes.get(index);
+            if let Some(hashes) = hashes {
+                ensure_hash("input", input.file(), &hashes.input)?;
+            }
             for run in generation
                 .validations
                 .iter()
@@ -204,10 +242,13 @@ impl Engine {
                 .first()
                 .filter(|_| generation.unanswered.contains(&index))
             {
-                Some(solution) => store(
-                    &worker.answer(prepared, solution, &input)?,
-                    &folder.join(answer_name(index)),
-                ),
+                Some(solution) => {
+                    let answer = worker.answer(prepared, solution, &input)?;
+                    if let Some(hashes) = hashes {
+                        ensure_hash("answer", &answer, &hashes.answer)?;
+                    }
+                    store(&answer, &folder.join(answer_name(index)))
+                }
                 None => Ok(()),
             }
         };
