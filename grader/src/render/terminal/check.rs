@@ -1,6 +1,8 @@
 //! Draws the screen of `judge check`: a table of solutions by groups, and then whatever was not as
 //! expected.
 
+use std::collections::BTreeMap;
+
 use judge_base::text;
 use judge_base::units::{Size, Time, short};
 use judge_model::report::{GroupResult, Report, SolutionResult};
@@ -11,12 +13,18 @@ use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, badge, labelled, paint, plain
 
 /// The most groups that fit on a line. A problem with more has no columns for its groups.
 const MAX_GROUPS: usize = 12;
+/// The most solutions that are named for one reason to skip them. The JSON report has them all.
+const MAX_NAMED: usize = 8;
 
 /// Draws a table for each problem, and explains each solution that was skipped, interrupted or not
 /// as expected.
 pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     for results in report.results.chunk_by(|a, b| a.problem == b.problem) {
+        // A library may have hundreds of files for other sites, which the lines below name.
+        if results.iter().all(is_skipped) {
+            continue;
+        }
         let groups = group_columns(report, results);
         let mut table = Table::new("lllrrrl").with_key_columns(2);
         let titles = ["", "solution", "verdict", "score", "slowest", "memory"];
@@ -28,12 +36,11 @@ pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         lines.extend(table.lines(" "));
         lines.push(String::new());
     }
+    lines.extend(skipped(report));
     for (index, result) in report.results.iter().enumerate() {
         let symbol = if result.incomplete {
             paint(DOUBTFUL.bold(), "?")
-        } else if result.verdict == Verdict::Skip {
-            let reason = format!("{}: {}", result.title(), result.message);
-            lines.push(labelled(DOUBTFUL, "skipped:", reason));
+        } else if is_skipped(result) {
             continue;
         } else if !result.passes() || result.has_judge_error() {
             paint(BAD.bold(), "✗")
@@ -44,6 +51,31 @@ pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         lines.extend(explanation(result, &|case| repeat(index, case)));
     }
     lines
+}
+
+fn is_skipped(result: &SolutionResult) -> bool {
+    result.verdict == Verdict::Skip && !result.incomplete
+}
+
+/// Names the solutions that were skipped, with one line for each reason.
+fn skipped(report: &Report) -> Vec<String> {
+    let mut by_reason: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for result in report.results.iter().filter(|result| is_skipped(result)) {
+        let name = if result.problem == result.solution {
+            result.solution.clone()
+        } else {
+            result.title()
+        };
+        by_reason.entry(&result.message).or_default().push(name);
+    }
+    let line = |(reason, names): (&str, Vec<String>)| {
+        labelled(
+            DOUBTFUL,
+            "skipped:",
+            format!("{}: {reason}", text::list(&names, MAX_NAMED)),
+        )
+    };
+    by_reason.into_iter().map(line).collect()
 }
 
 /// Returns the names of the groups that get a column in the table of one problem's results.

@@ -71,6 +71,9 @@ pub(super) fn write(draft: &mut Draft<'_>) -> Result<()> {
         mebibytes(limits.memory),
         mebibytes(output)
     );
+    if !subtasks.is_pass_fail {
+        manifest += "grading:\n  show_test_data_groups: true\n";
+    }
     draft.tree.add("problem.yaml", manifest);
     let seconds = limits.time.as_secs_f64();
     draft.tree.add(".timelimit", format!("{seconds}\n"));
@@ -83,9 +86,19 @@ pub(super) fn write(draft: &mut Draft<'_>) -> Result<()> {
 
 /// Writes the cases. A group that needs others starts with copies of their cases, and stops if one fails.
 fn add_data(draft: &mut Draft<'_>, subtasks: &Subtasks<'_>, takes_worth: bool) {
-    let settings = |stops: bool, fold: &str| {
+    // problemtools holds a sum against its range with no slack, so only exact sums get one.
+    let is_exact = subtasks
+        .all
+        .iter()
+        .all(|it| (it.worth() * 1024.0).fract() == 0.0);
+    let settings = |stops: bool, fold: &str, points: f64| {
+        let range = if is_exact {
+            format!("range: 0 {points}\n")
+        } else {
+            String::new()
+        };
         format!(
-            "on_reject: {}\ngrader_flags: first_error {fold}\n",
+            "on_reject: {}\ngrader_flags: first_error {fold}\n{range}",
             if stops { "break" } else { "continue" }
         )
     };
@@ -113,7 +126,15 @@ fn add_data(draft: &mut Draft<'_>, subtasks: &Subtasks<'_>, takes_worth: bool) {
             ScoreAggregation::Max => "max",
             _ => "sum",
         };
-        let mut text = format!("{}accept_score: {worth}\n", settings(is_needed, fold));
+        let points = if fold == "sum" {
+            worth * cases.len() as f64
+        } else {
+            worth
+        };
+        let mut text = format!(
+            "{}accept_score: {worth}\n",
+            settings(is_needed, fold, points)
+        );
         if takes_worth {
             let whole = if aggregation == ScoreAggregation::AllOrNothing {
                 " whole"
@@ -140,9 +161,10 @@ fn add_data(draft: &mut Draft<'_>, subtasks: &Subtasks<'_>, takes_worth: bool) {
             _ => format!("data/secret/{index:02}-{}", subtask.name),
         };
         if !subtask.needs.is_empty() && !subtasks.is_pass_fail {
-            draft
-                .tree
-                .add(format!("{folder}/testdata.yaml"), settings(true, "sum"));
+            draft.tree.add(
+                format!("{folder}/testdata.yaml"),
+                settings(true, "sum", subtask.points),
+            );
             let needed = subtasks.needed_cases(subtask);
             add_folder(
                 draft,
@@ -164,7 +186,16 @@ fn add_data(draft: &mut Draft<'_>, subtasks: &Subtasks<'_>, takes_worth: bool) {
         );
     }
     if !subtasks.is_pass_fail {
-        draft.tree.add("data/testdata.yaml", settings(false, "sum"));
+        let total = |from: usize| subtasks.all[from..].iter().map(|it| it.points).sum();
+        draft
+            .tree
+            .add("data/testdata.yaml", settings(false, "sum", total(0)));
+        if subtasks.all.len() > 2 {
+            draft.tree.add(
+                "data/secret/testdata.yaml",
+                settings(false, "sum", total(1)),
+            );
+        }
     }
 }
 
