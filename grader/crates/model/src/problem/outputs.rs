@@ -85,7 +85,10 @@ impl OutputName {
         }
         let is_usual = EXTENSIONS.contains(&&*extension);
         let is_named = |name: &String| {
-            file.ends_with(name) || (is_usual && file.with_extension("").ends_with(name))
+            // CMS asks for `output_NAME.txt`.
+            let has_stem = file.with_extension("").ends_with(name)
+                || stem.strip_prefix("output_") == Some(name);
+            file.ends_with(name) || (is_usual && has_stem)
         };
         let is_numbered = is_usual && self.number.is_some() && last_number(&stem) == self.number;
         let rule = self

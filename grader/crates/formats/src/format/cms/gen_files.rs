@@ -1,6 +1,6 @@
 //! Reads the list of tests in gen/GEN, or in task-maker's richer gen/cases.gen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -25,6 +25,7 @@ pub fn read(package: &Package<'_>) -> Result<TestPlan> {
         line: 0,
         generators: Declared::default(),
         validators: Declared::default(),
+        inclusions: Vec::new(),
     };
     if let Some(file) = package.find("gen/cases.gen")? {
         reader.read_lines(file, Reader::cases_line)?;
@@ -101,6 +102,8 @@ struct Reader<'a> {
     line: usize,
     generators: Declared,
     validators: Declared,
+    /// The index of a subtask, the name of one whose tests it also has, and the line that says so.
+    inclusions: Vec<(usize, String, usize)>,
 }
 
 impl Reader<'_> {
@@ -111,7 +114,7 @@ impl Reader<'_> {
             self.line += 1;
             read(self, line.trim())?;
         }
-        Ok(())
+        self.resolve_inclusions()
     }
 
     fn error(&self, message: impl Display) -> Error {
@@ -208,16 +211,38 @@ impl Reader<'_> {
         }
     }
 
-    /// Adds the tests of earlier subtasks to the current one. The name `*` stands for all of them.
+    /// Notes that the current subtask also has the tests of these others.
     fn include(&mut self, names: &str) -> Result<()> {
+        self.subtask()?;
         for name in names.split_whitespace() {
-            let subtasks = self.plan.subtasks.iter();
-            let named = Vec::from_iter(subtasks.filter(|it| name == "*" || it.name == name));
+            let subtask = self.plan.subtasks.len() - 1;
+            self.inclusions.push((subtask, name.into(), self.line));
+        }
+        Ok(())
+    }
+
+    /// Adds to each subtask the tests of all that it includes, directly or not. A name may be that of
+    /// a later subtask, and `*` stands for all.
+    fn resolve_inclusions(&mut self) -> Result<()> {
+        let own = self.plan.subtasks.clone();
+        let mut included = vec![BTreeSet::new(); own.len()];
+        for (subtask, name, line) in std::mem::take(&mut self.inclusions) {
+            let named =
+                Vec::from_iter((0..own.len()).filter(|&it| name == "*" || own[it].name == name));
             if named.is_empty() {
-                return Err(self.error(format!("no earlier subtask is called `{name}`")));
+                self.line = line;
+                return Err(self.error(format!("no subtask is called `{name}`")));
             }
-            let tests = Vec::from_iter(named.iter().flat_map(|it| &it.tests).copied());
-            self.subtask()?.tests.extend(tests);
+            included[subtask].extend(named);
+        }
+        for subtask in 0..own.len() {
+            let (mut pending, mut is_seen) = (vec![subtask], vec![false; own.len()]);
+            while let Some(next) = pending.pop() {
+                self.plan.subtasks[subtask].tests.extend(&own[next].tests);
+                let is_new = |other: &&usize| !std::mem::replace(&mut is_seen[**other], true);
+                pending.extend(included[next].iter().filter(is_new));
+            }
+            self.plan.check_size()?;
         }
         Ok(())
     }

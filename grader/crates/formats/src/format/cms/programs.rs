@@ -8,7 +8,7 @@ use judge_base::error::Result;
 use judge_base::text;
 use judge_compare::Standard;
 use judge_model::problem::{IoMode, Problem, Protocol};
-use judge_model::program::{BuildOverrides, Files, Location, Source};
+use judge_model::program::{BuildOverrides, Bundle, Files, Location, Source};
 
 use crate::shared::files::{file_name, stem};
 use crate::shared::package::Package;
@@ -72,6 +72,15 @@ pub fn location(package: &Package<'_>, path: &Path) -> Result<Location> {
 
 /// The source of a checker, a manager, a generator or a validator.
 pub fn jury_program(package: &Package<'_>, path: &Path) -> Result<Source> {
+    // Some tasks link to /bin/echo as their generator, or to /bin/true as their validator.
+    let target = path.read_link().unwrap_or_default();
+    if let Some(tool @ ("echo" | "true")) =
+        target.to_string_lossy().rsplit_once("/bin/").map(|it| it.1)
+        && target.is_absolute()
+    {
+        let script = Bundle::of_source("shell", "main.sh", format!("{tool} \"$@\"\n"));
+        return Ok(Source::Bundle(Arc::new(script)));
+    }
     let mut constraints = Vec::new();
     for name in CONSTRAINT_FILES {
         let found = package.find(path.with_file_name(name))?;

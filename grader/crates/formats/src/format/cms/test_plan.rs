@@ -103,7 +103,8 @@ impl TestPlan {
             [first, _, ..] if first.points == 0.0 => &first.tests,
             _ => &BTreeSet::new(),
         };
-        let mut test_of_case = Vec::new();
+        let uses_answers = problem.task.kind().uses_answers();
+        let (mut test_of_case, mut answers) = (Vec::new(), BTreeMap::new());
         for subtask in self.subtasks.iter().filter(|it| !it.tests.is_empty()) {
             let (group, prefix) = match subtask.name.as_str() {
                 "" => (Scoring::ROOT, String::new()),
@@ -114,10 +115,14 @@ impl TestPlan {
                 problem.scoring.groups[group].share(subtask.points, subtask.tests.len());
             for index in &subtask.tests {
                 let test = &self.tests[*index];
+                // An answer that has yet to be written gets its real path from the engine.
+                let unwritten = || uses_answers.then(|| test.input.with_added_extension("ans"));
+                let answer = (answers.entry(&test.input))
+                    .or_insert_with(|| test.answer.clone().or_else(unwritten));
                 problem.add_case(Case {
                     name: format!("{prefix}{}", test.name),
                     input: test.input.clone(),
-                    answer: test.answer.clone(),
+                    answer: answer.clone(),
                     is_sample: samples.contains(index),
                     group,
                     settings: settings.clone(),

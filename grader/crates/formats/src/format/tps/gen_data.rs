@@ -112,6 +112,7 @@ fn described(package: &Package<'_>, kind: Kind) -> Result<(TestPlan, Members)> {
         line: 0,
         generators: BTreeMap::new(),
         subtask_names: Vec::new(),
+        test_names: BTreeSet::new(),
         prefix: String::new(),
         own_count: 0,
     };
@@ -133,8 +134,10 @@ fn described(package: &Package<'_>, kind: Kind) -> Result<(TestPlan, Members)> {
 /// Reads what is put before and after every input, if there is any.
 fn frame(package: &Package<'_>) -> Result<Option<[Vec<u8>; 2]>> {
     let read = |name: &str| -> Result<Vec<u8>> {
-        let text = package.find(name)?.map(|path| read_text(&path));
-        Ok(text.transpose()?.unwrap_or_default().into_bytes())
+        let Some(path) = package.find(name)? else {
+            return Ok(Vec::new());
+        };
+        Ok(fs_err::read(&path).map_err(|error| LoadError::io(&path, error))?)
     };
     let frame = [read("gen/input.header")?, read("gen/input.footer")?];
     Ok(frame.iter().any(|part| !part.is_empty()).then_some(frame))
@@ -151,6 +154,7 @@ struct Reader<'a> {
     generators: BTreeMap<String, PathBuf>,
     /// The names of the sets that `@subtask` has opened.
     subtask_names: Vec<String>,
+    test_names: BTreeSet<String>,
     /// What the names of the current set's own tests start with.
     prefix: String,
     /// How many tests of its own the current set has.
@@ -220,6 +224,11 @@ impl Reader<'_> {
             },
             ..Test::default()
         };
+        if !self.test_names.insert(test.name.clone()) {
+            return Err(self
+                .error(format!("two tests are called {}", test.name))
+                .into());
+        }
         match (command, arguments) {
             ("manual", [name]) => test.input = self.package.file(format!("gen/manual/{name}"))?,
             ("copy", [path]) => test.input = self.package.file(Path::new("gen").join(path))?,
@@ -231,7 +240,7 @@ impl Reader<'_> {
                     let path = program(self.package, &format!("gen/{command}"))?;
                     self.generators.insert(command.to_owned(), path);
                 }
-                test.input = self.package.root.join(format!("tests/{index}.in"));
+                test.input = self.package.root.join(format!("tests/{}.in", test.name));
                 test.generator = Some(Command {
                     program: self.generators[command].clone(),
                     arguments: arguments.iter().map(|&word| word.to_owned()).collect(),
