@@ -194,6 +194,18 @@ fn what_cannot_be_judged_is_refused_by_name() {
 }
 
 #[test]
+fn a_generator_may_not_import_from_outside() {
+    let desk = task(STREAMS, 0);
+    desk.write("p/gen/GEN", "1\n");
+    desk.c_with("p/gen/generator.c", "#include \"shared.h\"", ECHO);
+    desk.write("shared.h", "");
+    super::link(&desk, "p/gen/shared.h", "../../shared.h");
+    actor(&desk, "p/sol/solution.c", "");
+    let check = desk.judge("check p").exits(2);
+    check.says("shared.h leads out of the package");
+}
+
+#[test]
 fn a_folder_of_tests_may_have_another_tools_task_yaml() {
     let desk = Desk::with_sums(1);
     desk.write("sum/task.yaml", "steps: []\n");

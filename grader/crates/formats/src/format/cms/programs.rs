@@ -17,6 +17,9 @@ use crate::shared::package::Package;
 /// run.
 const CONSTRAINT_FILES: [&str; 2] = ["limiti.yaml", "constraints.yaml"];
 
+/// How much of a source is searched.
+pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+
 /// Returns a problem with no cases yet, whose solutions are built and compared as CMS does it.
 pub fn problem(package: &Package<'_>, name: &str) -> Problem {
     let mut problem = package.problem(name);
@@ -81,6 +84,7 @@ pub fn jury_program(package: &Package<'_>, path: &Path) -> Result<Source> {
         let script = Bundle::of_source("shell", "main.sh", format!("{tool} \"$@\"\n"));
         return Ok(Source::Bundle(Arc::new(script)));
     }
+    check_imports(package, path)?;
     let mut constraints = Vec::new();
     for name in CONSTRAINT_FILES {
         let found = package.find(path.with_file_name(name))?;
@@ -92,6 +96,24 @@ pub fn jury_program(package: &Package<'_>, path: &Path) -> Result<Source> {
         ..with_eval()
     };
     Ok(Source::Path(location(package, path)?).with_overrides(&Arc::new(overrides)))
+}
+
+/// Refuses a program that imports a link which leads out of the package. The program would otherwise
+/// fail as if that file did not exist.
+fn check_imports(package: &Package<'_>, path: &Path) -> Result<()> {
+    let (Some(language), Some(folder)) = (package.languages.of_file(path), path.parent()) else {
+        return Ok(());
+    };
+    let code = language.without_comments(&text::head(&package.file(path)?, MAX_SOURCE_BYTES));
+    for import in language.imports(&code) {
+        let name = import.split(' ').next().unwrap_or(import);
+        for link in [folder.join(name), folder.join(format!("{name}.py"))] {
+            if link.is_symlink() {
+                package.find(link)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Reads the files of graders, each under its own file name.

@@ -10,7 +10,8 @@ use judge_model::problem::{Expected, Problem, Requirement, Scope};
 use judge_model::program::Source;
 use judge_model::verdict::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
 
-use super::{expectations, programs};
+use super::expectations;
+use super::programs::{self, MAX_SOURCE_BYTES};
 use crate::error::{LoadCause, LoadError};
 use crate::shared::files::{file_name, stem};
 use crate::shared::graders;
@@ -18,8 +19,6 @@ use crate::shared::package::Package;
 use crate::shared::programs::add_shipped_solution;
 
 const FOLDER: &str = "sol";
-/// How much of a source is searched for `@check` comments.
-const MAX_SOURCE_BYTES: usize = 1 << 20;
 
 /// The words after `@check-`, each with its label and its verdicts.
 const CHECKS: [(&str, &str, &[Verdict]); 8] = [

@@ -9,11 +9,8 @@ use judge_model::problem::{IoMode, Problem, TaskRules};
 use regex_lite::Regex;
 
 use crate::error::LoadError;
-use crate::format::cms::programs;
+use crate::format::cms::programs::{self, MAX_SOURCE_BYTES};
 use crate::shared::package::Package;
-
-/// How much of a source is searched.
-const MAX_SOURCE_BYTES: usize = 1 << 20;
 
 /// What problem.json says about the processes.
 #[derive(Default)]
