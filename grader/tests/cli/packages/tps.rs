@@ -124,6 +124,7 @@ fn the_programs_tell_what_the_parameters_leave_out() {
     ] {
         let desk = export("Communication", parameters);
         desk.c("p/graders/manager.c", MANAGER);
+        desk.c_with("p/graders/grader.c", DECLARATION, GRADER);
         desk.c_with("p/graders/stub.c", DECLARATION, stub);
         function(&desk, "a.c", "2 * n");
         let run = desk.json("run p a.c").gets("AC");
@@ -153,6 +154,7 @@ fn what_cannot_be_judged_is_refused_by_name() {
     refuses(source(r#""type": "Batch","#), "problem.json: trailing");
     refuses(source(r#""type": "OutputOnly""#), "\"has_checker\": false");
     refuses(export("BatchAndOutput", "null"), "output-only tests");
+    refuses(export("Batch", r#"["grader"]"#), "graders/grader.cpp");
     refuses(export("Communication", "null"), "graders/manager.cpp");
     refuses(export("OutputOnly", r#"["comparator"]"#), "checker.cpp");
     for (data, message) in [

@@ -39,9 +39,12 @@ pub fn read(package: &Package<'_>, json: &mut Table, problem: &mut Problem) -> R
 
     let mut paths = Vec::new();
     if parameters.has_grader()? && kind != Kind::OutputOnly {
-        paths = grader_files(package, &code)?;
+        paths = grader_files(package, kind, &code)?;
         let files = programs::read_graders(package, &paths)?;
-        graders::add(problem, &files, &code, package.languages);
+        let is_added = graders::add(problem, &files, &code, package.languages);
+        if !is_added && parameters.compilation.is_some() {
+            return Err(missing_program(&package.root, "graders/grader.cpp").into());
+        }
     }
     if kind == Kind::Communication {
         let manager = programs::find(package, &["graders/manager"])?
@@ -151,9 +154,15 @@ impl Parameters {
 
 /// The graders and their headers. If they lack the task's header, the one that contestants get is
 /// taken, which declares the same functions.
-fn grader_files(package: &Package<'_>, code: &str) -> Result<Vec<PathBuf>> {
+fn grader_files(package: &Package<'_>, kind: Kind, code: &str) -> Result<Vec<PathBuf>> {
     let mut paths = programs::sources_in(package, "graders")?;
-    paths.retain(|path| stem(path) != "manager");
+    let (wanted, other) = match kind {
+        Kind::Communication => ("stub", "grader"),
+        _ => ("grader", "stub"),
+    };
+    // Each of the two has an entry point, so only one of them can be built with a solution.
+    let has_wanted = paths.iter().any(|path| stem(path) == wanted);
+    paths.retain(|path| stem(path) != "manager" && !(has_wanted && stem(path) == other));
     let others = package.entries("graders")?.into_iter();
     paths.extend(others.filter(|path| package.is_header(path)));
     let header = format!("{code}.h");
