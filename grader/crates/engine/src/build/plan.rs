@@ -178,8 +178,11 @@ impl Builder {
         if let Some(in_dialect) = overrides.dialect(&language) {
             language = Arc::new(in_dialect);
         }
-        if !overrides.defines.is_empty() && (language.is("c") || language.is("cpp")) {
-            let options = overrides.defines.iter().map(|name| format!("-D{name}"));
+        let flags = [("c", "-D"), ("cpp", "-D"), ("pascal", "-d")];
+        if let Some((_, flag)) = flags.iter().find(|(name, _)| language.is(name))
+            && !overrides.defines.is_empty()
+        {
+            let options = overrides.defines.iter().map(|name| format!("{flag}{name}"));
             language = Arc::new(language.with_compiler_options(&Vec::from_iter(options)));
         }
         let limits = CompilerLimits {

@@ -68,6 +68,13 @@ impl Expected {
                 let case = scope.cases_of(result).into_iter().find(|case| {
                     case.verdict != Verdict::Skip && !permitted.contains(&case.verdict)
                 })?;
+                if scope.0.is_some() && !self.must_pass_all() {
+                    let (wanted, place) = (either(permitted), scope.place());
+                    return Some(format!(
+                        "expected {wanted}{place}, got {} on {}",
+                        case.verdict, case.name
+                    ));
+                }
                 Some(format!(
                     "{} on {}; only {} is permitted",
                     mismatch(case.verdict),

@@ -48,7 +48,7 @@ pub struct BuildOverrides {
     /// `solution`. Only such a task has one, and it takes nothing but sources.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub solution_module: Option<String>,
-    /// The macros that are defined for C and C++.
+    /// The macros that are defined for C, C++ and Pascal.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub defines: Vec<String>,
     // The fields below are not serialised, because the hashes of kept submissions do not have them.

@@ -1,5 +1,5 @@
 //! Lists the small mistakes that could be made in a source: a comparison, a bound or a constant that is
-//! off by one, or an integer that is too narrow.
+//! off by one, an integer that is too narrow, or an operator in place of its opposite.
 //!
 //! It reads tokens, and knows no grammar. A mutant that does not compile only costs some time.
 
@@ -17,6 +17,14 @@ const COMPARISONS: [(&str, &str); 6] = [
     (">=", ">"),
     ("==", "!="),
     ("!=", "=="),
+];
+/// The pairs of operators and names that are mistaken for each other. They come after the other mutants.
+const OPPOSITES: [[&str; 2]; 5] = [
+    ["&&", "||"],
+    ["and", "or"],
+    ["+", "-"],
+    ["min", "max"],
+    ["true", "false"],
 ];
 /// The wide types of all languages, each with the next narrower one.
 const WIDTHS: [(&str, &str); 16] = [
@@ -155,9 +163,18 @@ pub fn mutants_of(source: &str, language: &Language) -> Vec<Mutant> {
     };
     let mut ranked = Vec::from_iter(mutants.into_iter().map(|mutant| (turn(&mutant), mutant)));
     ranked.sort_by_key(|(turn, _)| *turn);
+    let opposite = |token: &Token<'_>| {
+        let pair = OPPOSITES.iter().find(|pair| pair.contains(&token.text))?;
+        let to = pair[usize::from(pair[0] == token.text)];
+        Some(Mutant {
+            places: std::iter::once(token.start..token.end()).collect(),
+            to: to.into(),
+        })
+    };
     widths
         .into_iter()
         .chain(ranked.into_iter().map(|(_, mutant)| mutant))
+        .chain(tokens.iter().filter_map(opposite))
         .collect()
 }
 
@@ -166,7 +183,7 @@ fn tokens_of<'a>(source: &'a str, language: &Language) -> Vec<Token<'a>> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(concat!(
             r#""(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'|\blong(?:[ \t]+long)?(?:[ \t]+(?:int|double))?\b|"#,
-            r"\d[\d.]*[eE][-+]\d+|\d[\w']*(?:\.\d\w*)?|\w+|<=>|===?|!==?|\.\.=?|<<=?|>>=?|[<>]=|->|=>|<-|&&|::|\S"
+            r"\d[\d.]*[eE][-+]\d+|\d[\w']*(?:\.\d\w*)?|\w+|<=>|===?|!==?|\.\.=?|<<=?|>>=?|[<>]=|->|=>|<-|&&|\|\||\+\+|--|::|\S"
         ))
         .expect("the pattern is valid")
     });
@@ -210,7 +227,7 @@ fn type_brackets(tokens: &[Token<'_>]) -> std::collections::BTreeSet<usize> {
                     brackets.extend([opening, index]);
                 }
             }
-            ";" | "{" | "}" | "&&" | "|" | "=" | "==" | "?" | ":" | "and" | "or" => open.clear(),
+            ";" | "{" | "}" | "&&" | "||" | "=" | "==" | "?" | ":" | "and" | "or" => open.clear(),
             _ => {}
         }
     }
@@ -289,7 +306,11 @@ mod tests {
 
     #[test]
     fn comparisons_bounds_and_constants_are_off_by_one() {
-        check("c", "i<n && j>=m", &["i<=n && j>=m", "i<n && j>m"]);
+        check(
+            "c",
+            "i<n && j>=m",
+            &["i<=n && j>=m", "i<n && j>m", "i<n || j>=m"],
+        );
         check(
             "rust",
             "for i in 0..n",
