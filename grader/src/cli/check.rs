@@ -16,7 +16,7 @@ use super::{Status, session};
 Examples:
   judge check                              every problem of the workspace
   judge check maze --against origin/main   also fail if a solution got slower
-  judge check lib library-checker-problems verify a library by its marks
+  judge check lib yosupo                   a library, on Library Checker
   judge check --shard 1/4 --json 1.json    one of four parts for `judge report`")]
 pub struct Check {
     /// A problem of the workspace, or the path of a problem or a library [default: every problem]

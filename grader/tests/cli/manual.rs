@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::packages::library_checker;
 use crate::support::{Desk, JUDGE, Outcome, SUM, repository};
 
 fn pages() -> Vec<PathBuf> {
@@ -115,6 +116,10 @@ fn stage() -> Desk {
         "import sys\nprint(1)\nprint(sys.argv[1][-4:].lstrip('0') or 0)\n",
     );
     desk.write("valid.py", "input()\n");
+    library_checker::write_problem(&desk, "yosupo/sample/twice");
+    desk.write("lib/.verify-helper/config.toml", "");
+    let mark = "#define PROBLEM \"https://judge.yosupo.jp/problem/twice\"";
+    desk.write("lib/a.test.cpp", library_checker::printing(mark, "2 * n"));
     for name in ["sol.py", "b.py", "brute.py"] {
         desk.write(name, "input()\nprint(sum(map(int, input().split())))\n");
     }

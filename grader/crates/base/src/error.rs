@@ -143,7 +143,7 @@ impl Error {
 
     /// Adds help for a mistyped name: the nearest known name, or else a list of the known names.
     pub fn suggest<S: AsRef<str>>(self, typed: &str, known: &[S]) -> Self {
-        const MAX_LISTED: usize = 25;
+        const MAX_LISTED: usize = 40;
         if known.is_empty() {
             return self;
         }

@@ -8,7 +8,7 @@ mod dmoj;
 mod heuristic;
 mod hydro;
 mod lemon;
-mod library_checker;
+pub mod library_checker;
 mod luogu;
 mod sinol;
 mod tps;
