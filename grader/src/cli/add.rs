@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use judge_base::error::{Error, Result};
+use judge_base::os;
 use judge_base::text;
 use judge_workflows::add::{AddOptions, Added, Addition};
 
@@ -73,7 +74,10 @@ impl Add {
         let input = ask(input_path, "input")?;
         if self.input.is_none() && input.metadata()?.len() == 0 {
             let error = Error::input("the input is empty, so no case was added");
-            return Err(error.help("give --input FILE, or paste the input before Ctrl-D"));
+            return Err(error.help(format!(
+                "give --input FILE, or paste the input before {}",
+                os::END_OF_INPUT_KEY
+            )));
         }
         let add = || {
             let answer = answer_path.map(|path| ask(path, "answer")).transpose()?;
@@ -88,7 +92,7 @@ impl Add {
             if !input_path.is_file()
                 && let Ok(path) = addition.rescue(&input)
             {
-                let path = shell_words::quote(&path.to_string_lossy()).into_owned();
+                let path = os::quote(&path.to_string_lossy()).into_owned();
                 terminal::warn(format!(
                     "no case was added; to use the input again, give --input {path}"
                 ));
@@ -102,7 +106,10 @@ impl Add {
 /// Reads one side of the case. At the keyboard, it first says which.
 fn ask(path: &Path, side: &str) -> Result<File> {
     if path == Path::new(input::STDIN) && input::is_keyboard() {
-        let prompt = format!("type or paste the {side}, and then press Ctrl-D on an empty line");
+        let prompt = format!(
+            "type or paste the {side}, and then press {} on an empty line",
+            os::END_OF_INPUT_KEY
+        );
         terminal::print(&[paint(DIM, prompt)], true)?;
     }
     input::read(path)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use judge_base::error::Result;
+use judge_base::os;
 use judge_base::units::Time;
 use judge_workflows::audit::{AuditOptions, audit};
 
@@ -78,7 +79,7 @@ impl Audit {
             .iter()
             .any(|audit| !audit.proven_and_unproven().0.is_empty())
         {
-            let problem = shell_words::quote(&self.problem);
+            let problem = os::quote(&self.problem);
             report.notes.push(match self.save {
                 true => format!("the inputs above are now cases of {problem}"),
                 false => format!("--save adds these inputs as cases; for one alone: judge add {problem} --input PATH"),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser};
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::{output, text};
 use judge_workflows::eval::{EvalOptions, Evaluated, evaluate, service};
 use judge_workflows::gate::Share;
@@ -118,7 +119,7 @@ impl Eval {
     /// Fails if a report would be written over the tasks or the samples.
     fn protect_inputs(&self, report: &Path) -> Result<()> {
         let is_same = |input: &&PathBuf| {
-            output::has_content(report) && input.canonicalize().ok() == report.canonicalize().ok()
+            output::has_content(report) && input.canonical().ok() == report.canonical().ok()
         };
         match [&self.problems, &self.samples].into_iter().find(is_same) {
             Some(input) => Err(Error::input(format!(

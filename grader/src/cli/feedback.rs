@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::{output, text};
 use judge_formats::class::gradebook::Gradebook;
 use judge_formats::class::{Person, System};
@@ -151,7 +152,7 @@ fn ensure_replaceable(path: &Path) -> Result<()> {
 fn ensure_outside(folder: &Path, class: &Path) -> Result<()> {
     let absolute =
         std::path::absolute(folder).map_err(|error| Error::input(error).context("--feedback"))?;
-    let class_folder = fs_err::canonicalize(class).map_err(Error::input)?;
+    let class_folder = class.canonical().map_err(Error::input)?;
     if resolve_links(&absolute).is_some_and(|real| real.starts_with(&class_folder)) {
         let message = format!(
             "{} lies among the submissions, and would be graded",
@@ -167,6 +168,6 @@ fn ensure_outside(folder: &Path, class: &Path) -> Result<()> {
 fn resolve_links(path: &Path) -> Option<PathBuf> {
     path.ancestors().find_map(|ancestor| {
         let rest = path.strip_prefix(ancestor).ok()?;
-        Some(ancestor.canonicalize().ok()?.join(rest))
+        Some(ancestor.canonical().ok()?.join(rest))
     })
 }

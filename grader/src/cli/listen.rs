@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use clap::Args;
 use judge_base::error::Result;
+use judge_base::os;
 use judge_base::sync::lock;
 use judge_base::text;
 use judge_formats::companion::SentProblem;
@@ -123,10 +124,7 @@ fn conclusion(batch: &[Received]) -> String {
     } else {
         "edit"
     };
-    let (count, word) = (
-        text::count(batch.len(), "problem"),
-        shell_words::quote(&source),
-    );
+    let (count, word) = (text::count(batch.len(), "problem"), os::quote(&source));
     labelled(
         GOOD,
         "received:",

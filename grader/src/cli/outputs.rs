@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::{output, text};
 use judge_model::report::{Command, Report, json};
 
@@ -207,11 +208,11 @@ impl Outputs {
 
     /// Fails if a report would overwrite the baseline. After a failing run, the next would then pass.
     pub fn protect_baseline(&self, baseline: Option<&Path>) -> Result<()> {
-        let baseline = baseline.and_then(|path| path.canonicalize().ok());
+        let baseline = baseline.and_then(|path| path.canonical().ok());
         if baseline.is_some()
             && self
                 .wanted()
-                .any(|(path, _)| path.canonicalize().ok() == baseline)
+                .any(|(path, _)| path.canonical().ok() == baseline)
         {
             return Err(Error::input("a report would overwrite the baseline")
                 .help("write it elsewhere, and move it there once it has passed"));

@@ -2,6 +2,7 @@
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Args, CommandFactory};
+use judge_base::os;
 use judge_base::text;
 use judge_model::program::Source;
 use judge_model::report::{CaseResult, Counterexample};
@@ -32,7 +33,7 @@ pub fn commands(judged: &JudgedSolution, case: &CaseResult) -> Vec<Commands> {
         }
         format!(
             "judge {}",
-            shell_words::join([words, flags, command.clone()].concat())
+            os::command_line([words, flags, command.clone()].concat())
         )
     };
 
@@ -40,14 +41,15 @@ pub fn commands(judged: &JudgedSolution, case: &CaseResult) -> Vec<Commands> {
     if let Some(detail) = case.detail.as_ref().filter(|detail| detail.cut)
         && let Some(stored) = problem.cases.iter().find(|it| it.name == case.name)
     {
-        let quoted = |path| shell_words::quote(&text::path(path)).into_owned();
-        whole.push(format!("less {}", quoted(&stored.input)));
+        let quoted = |path| os::quote(&text::path(path)).into_owned();
+        let [pager, diff] = os::PAGER_AND_DIFF;
+        whole.push(format!("{pager} {}", quoted(&stored.input)));
         if problem.task.kind().interactor().is_none() {
             let start = [Some("try"), name, address.and(Some("--problem")), address];
             let try_out = line(&start, given_flags::<SolutionArgs>());
             whole.push(format!("{try_out} > {OUTPUT_FILE}"));
             let answer = stored.answer.as_ref().filter(|_| !detail.diff.is_empty());
-            whole.extend(answer.map(|answer| format!("diff {} {OUTPUT_FILE}", quoted(answer))));
+            whole.extend(answer.map(|answer| format!("{diff} {} {OUTPUT_FILE}", quoted(answer))));
         }
     }
     let repeat = line(&[Some("run"), address, name], given_flags::<JudgingArgs>());
@@ -62,11 +64,18 @@ pub fn commands(judged: &JudgedSolution, case: &CaseResult) -> Vec<Commands> {
 
 /// Returns the command that adds what `judge stress` has found to some tests.
 pub fn addition(tests: &str, found: &Counterexample) -> Commands {
-    let lines = vec![
-        format!("judge add {} \\", shell_words::quote(tests)),
-        format!("--input {} \\", shell_words::quote(&found.input)),
-        format!("--answer {}", shell_words::quote(&found.answer)),
+    let parts = [
+        format!("judge add {}", os::quote(tests)),
+        format!("--input {}", os::quote(&found.input)),
+        format!("--answer {}", os::quote(&found.answer)),
     ];
+    let lines = match os::LINE_CONTINUATION {
+        Some(mark) => {
+            let [add, input, answer] = parts;
+            vec![format!("{add} {mark}"), format!("{input} {mark}"), answer]
+        }
+        None => vec![parts.join(" ")],
+    };
     ("to keep it as a case", lines)
 }
 
@@ -76,7 +85,7 @@ fn given_flags<Flags: Args>() -> Vec<String> {
     let debug = Arg::new("debug").long("debug").action(ArgAction::SetTrue);
     let flags = Flags::augment_args(clap::Command::new(""));
     let flags = ExecutionArgs::augment_args(flags).arg(debug);
-    let matches = Cli::command().get_matches();
+    let matches = Cli::command().get_matches_from(wild::args_os());
     let Some((_, given)) = matches.subcommand() else {
         return Vec::new();
     };

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use clap::Args;
 use judge_base::error::{Error, Result};
+use judge_base::os::END_OF_INPUT_KEY;
 use judge_base::sync::lock;
 use judge_workflows::try_out::{self, Channel, Console, TryOptions};
 
@@ -98,13 +99,17 @@ impl Console for Terminal<'_> {
         if !input::is_keyboard() {
             return Ok(None);
         }
-        lock(&self.echo).remark("type or paste the input; Ctrl-D ends it")?;
+        lock(&self.echo).remark(&format!(
+            "type or paste the input; {END_OF_INPUT_KEY} ends it"
+        ))?;
         input::keyboard_pipe().map(Some)
     }
 
     fn read(&self, path: &Path) -> Result<File> {
         if path == Path::new(input::STDIN) && input::is_keyboard() {
-            lock(&self.echo).remark("type or paste all of the input, and then press Ctrl-D")?;
+            lock(&self.echo).remark(&format!(
+                "type or paste all of the input, and then press {END_OF_INPUT_KEY}"
+            ))?;
         }
         input::read(path)
     }

@@ -38,12 +38,12 @@ fn a_changed_result_is_not_believed() {
     let desk = Desk::with_sums(1);
     desk.c("class/ann/sum.c", "");
     desk.json("grade class sum").gets("WA");
-    let log = &cached_files(&desk, "log")[0];
-    fs::write(
-        log,
-        fs::read_to_string(log).unwrap().replace("\"WA\"", "\"AC\""),
-    )
-    .unwrap();
+    for log in cached_files(&desk, "log") {
+        let changed = fs::read_to_string(&log)
+            .unwrap()
+            .replace("\"WA\"", "\"AC\"");
+        fs::write(log, changed).unwrap();
+    }
     assert_eq!(
         desk.json("grade class sum").gets("WA").cases()[0]["cached"],
         false

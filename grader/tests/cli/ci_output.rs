@@ -2,6 +2,7 @@
 
 use crate::shipping::wrong_on;
 use crate::support::{Desk, Outcome, SUM};
+use judge_base::os::Canonical;
 
 #[test]
 fn junit_fails_exactly_what_fails_the_gate() {
@@ -82,10 +83,9 @@ fn github_gets_annotations_and_a_summary_that_output_cannot_forge() {
         .current_dir(desk.path("problems"))
         .env("GITHUB_ACTIONS", "true");
     command.env("GITHUB_STEP_SUMMARY", desk.path("summary.md"));
-    let screen =
-        Outcome::of(command.env("GITHUB_WORKSPACE", desk.path("").canonicalize().unwrap()))
-            .exits(1)
-            .stdout;
+    let screen = Outcome::of(command.env("GITHUB_WORKSPACE", desk.path("").canonical().unwrap()))
+        .exits(1)
+        .stdout;
     let token = screen
         .lines()
         .next()

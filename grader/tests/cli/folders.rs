@@ -1,6 +1,6 @@
 //! Folders of tests as people get them.
 
-use crate::support::{Desk, column};
+use crate::support::{Desk, Outcome, column};
 
 /// A desk whose folder `t` holds these files, each saying `x`, so that `cat` is right.
 fn desk_with(files: &str) -> Desk {
@@ -52,7 +52,7 @@ fn litter_is_passed_over_in_silence() {
         "1.in 1.out .DS_Store ._1.in __MACOSX/2.in 1.in~ Thumbs.db README.md sol.cpp .git/3.in",
     );
     desk.write("t/a.out", b"\x7fELF");
-    std::os::unix::fs::symlink("nowhere", desk.path("t/latest")).unwrap();
+    judge_base::os::symlink("nowhere", desk.path("t/latest")).unwrap();
     assert_eq!(
         desk.json("run t -- cat")
             .exits(0)
@@ -99,7 +99,7 @@ fn a_missing_answer_stops_the_run_and_a_missing_input_warns() {
 fn linked_tests_count() {
     let desk = desk_with("1.in 1.out");
     desk.case("elsewhere/1", "y\n", "y\n");
-    std::os::unix::fs::symlink("../elsewhere", desk.path("t/more")).unwrap();
+    judge_base::os::symlink("../elsewhere", desk.path("t/more")).unwrap();
     assert_eq!(
         column(&desk.json("run t -- cat").exits(0).cases(), "name"),
         ["1", "more/1"]
@@ -156,7 +156,7 @@ fn a_named_pipe_is_reported_and_never_opened() {
         ("t/2.in", 0),
     ] {
         let desk = desk_with("1.in 1.out");
-        rustix::fs::mkfifoat(rustix::fs::CWD, desk.path(name), 0o600.into()).unwrap();
+        Outcome::of(std::process::Command::new("mkfifo").arg(desk.path(name))).exits(0);
         desk.judge("run t -- cat")
             .exits(exit)
             .says(name)
@@ -196,7 +196,7 @@ fn compressed_tests_are_named_and_never_judged() {
 #[test]
 fn a_test_that_is_a_broken_link_is_explained() {
     let desk = desk_with("1.in 1.out 2.out");
-    std::os::unix::fs::symlink("nowhere", desk.path("t/2.in")).unwrap();
+    judge_base::os::symlink("nowhere", desk.path("t/2.in")).unwrap();
     desk.judge("run t -- cat")
         .exits(2)
         .says("t/2.in is a link to nowhere")

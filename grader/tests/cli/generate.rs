@@ -1,7 +1,8 @@
 //! `judge new` and `judge gen`.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+
+use judge_base::os::FileStamp;
 
 use crate::support::{Desk, Outcome, repository};
 
@@ -53,8 +54,8 @@ fn the_repositorys_data_is_what_its_generators_make() {
 fn check_names_stale_files_and_gen_replaces_only_those() {
     let desk = Desk::scaffolded();
     let (stale, fresh) = ("testdata/add/sample/1.out", "testdata/add/sample/1.in");
-    let (right, inode) = (desk.read(stale), |name| {
-        desk.path(name).metadata().unwrap().ino()
+    let (right, stamp) = (desk.read(stale), |name| {
+        FileStamp::of(&desk.path(name).metadata().unwrap())
     });
     desk.write(stale, "0\n");
     fs::remove_file(desk.path("testdata/add/secret/one-number.in")).unwrap();
@@ -65,11 +66,11 @@ fn check_names_stale_files_and_gen_replaces_only_those() {
         .never_says(fresh);
     assert_eq!(desk.read(stale), "0\n");
 
-    let before = [stale, fresh].map(inode);
+    let before = [stale, fresh].map(stamp);
     desk.judge("gen -j 3").exits(0).says("2 files written");
     assert_eq!(desk.read(stale), right);
     assert!(
-        inode(stale) != before[0] && inode(fresh) == before[1],
+        stamp(stale) != before[0] && stamp(fresh) == before[1],
         "a stale file is replaced by a rename"
     );
     desk.judge("gen --check").exits(0);

@@ -6,8 +6,9 @@ use std::process::{Command, Stdio};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-use crate::programs::{eventually, like};
+use crate::programs::{Background, eventually, like};
 use crate::shipping::wrong_on;
+use crate::stress::{self, AMPLE, PROGRAMS};
 use crate::support::{Desk, Outcome, SUM, column};
 
 const FLAGS: &str = "--sandbox none -j 1 -t 60s";
@@ -153,4 +154,26 @@ fn a_signal_that_was_ignored_at_the_start_stays_ignored() {
     signalled(&desk, deaf, &signals, || desk.write("go", ""))
         .exits(0)
         .says("2/2 cases passed");
+}
+
+#[test]
+fn an_interrupt_while_stress_shrinks_keeps_the_find() {
+    // The validator's second run is the first of shrinking. It says so, and waits.
+    let desk = stress::desk_with("if (n >= 2) sum++;");
+    let marker = desk.path("shrinking");
+    desk.script(
+        "validator",
+        &format!(
+            "test -e {0}.1 && touch {0} && sleep 15; touch {0}.1",
+            marker.display()
+        ),
+    );
+    let line = format!(
+        "stress sol.c {PROGRAMS} --validator validator --sandbox none -j 1 {AMPLE} --json found.json"
+    );
+    let mut judge = Background::start(desk.command(&line));
+    eventually("it is shrinking", || marker.exists());
+    kill_process(Pid::from_child(&judge.0), Signal::INT).unwrap();
+    assert_eq!(judge.0.wait().unwrap().code(), Some(130));
+    assert!(desk.read("found.json").contains("counterexample"));
 }

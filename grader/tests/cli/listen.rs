@@ -171,7 +171,7 @@ fn no_name_or_link_leads_out_of_the_folder() {
     let desk = Desk::new();
     std::fs::create_dir_all(desk.path("in")).unwrap();
     std::fs::create_dir_all(desk.path("outside")).unwrap();
-    std::os::unix::fs::symlink("../outside", desk.path("in/a")).unwrap();
+    judge_base::os::symlink("../outside", desk.path("in/a")).unwrap();
     let listener = Listener::start(&desk, "in");
     let up = json!({"type": "file", "fileName": "../up"});
     listener.post(&problem(

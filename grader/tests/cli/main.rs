@@ -1,4 +1,4 @@
-//! Runs the real `judge` on real programs, as its users do.
+//! Runs the real `judge` on real programs, as its users do on Linux.
 
 mod add;
 mod against;
@@ -44,6 +44,7 @@ mod outputs;
 mod own_settings;
 mod own_tests;
 mod packages;
+mod portable_limits;
 mod programs;
 mod revisions;
 mod serve;
@@ -62,3 +63,5 @@ mod toolchains;
 mod try_out;
 mod warm;
 mod watch;
+
+use warm::suite;

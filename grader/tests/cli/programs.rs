@@ -9,7 +9,9 @@ use serde_json::Value;
 use crate::support::{Desk, Outcome};
 
 pub const TOOLS: &str = r#"
+#ifdef __linux__
 #include <sys/prctl.h>
+#endif
 #define MIB (1L << 20)
 static void fill(volatile char *memory, long bytes) { for (long at = 0; at < bytes; at += 4096) memory[at] = 1; }
 static void touch(long mib) { fill(malloc(mib * MIB), mib * MIB); }
@@ -46,7 +48,7 @@ pub fn cc(desk: &Desk, arguments: &str) {
 
 pub fn mib(case: &Value) -> f64 {
     let mib = case["memory_bytes"].as_f64().unwrap() / f64::from(1 << 20);
-    mib - f64::from(crate::warm::suite::interpreter_mib())
+    mib - f64::from(crate::suite::interpreter_mib())
 }
 
 pub fn cpu_ms(case: &Value) -> f64 {

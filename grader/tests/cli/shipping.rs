@@ -13,7 +13,7 @@ pub fn wrong_on(case: u32) -> String {
 
 /// Adds two numbers once it has used this much CPU time, however busy the machine is.
 pub fn taking_ms(milliseconds: u32) -> String {
-    format!("while (clock() < {milliseconds} * 1000L) {{}} {SUM}")
+    format!("while (clock() < {milliseconds} * (CLOCKS_PER_SEC / 1000)) {{}} {SUM}")
 }
 
 pub fn holding_mib(mebibytes: u32) -> String {

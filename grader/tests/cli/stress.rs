@@ -2,18 +2,17 @@
 
 use std::fs;
 
-use crate::programs::{Background, eventually};
 use crate::support::{Desk, Outcome, repository};
 
 /// Ample on a busy machine. A search that finds something ends sooner.
-const AMPLE: &str = "--for 10m";
+pub const AMPLE: &str = "--for 10m";
 const READ: &str = r#"int n; long sum = 0, x, most = 0; scanf("%d", &n);
     for (int i = 0; i < n; i++) { scanf("%ld", &x); sum += x; if (x > most) most = x; }"#;
 const PRINT: &str = r#"printf("%ld\n", sum);"#;
-const PROGRAMS: &str = "--generator generator.c --reference right.c";
+pub const PROGRAMS: &str = "--generator generator.c --reference right.c";
 
 /// The programs for summing a list, with no workspace. `fault` runs in `sol.c` before it prints.
-fn desk_with(fault: &str) -> Desk {
+pub fn desk_with(fault: &str) -> Desk {
     let desk = Desk::new();
     desk.c(
         "generator.c",
@@ -236,32 +235,6 @@ fn a_generator_that_does_not_follow_its_seed_is_pointed_out() {
     desk.judge(&format!("stress sol.c {PROGRAMS} --generator-args {{sed}}"))
         .exits(2)
         .says("unknown placeholder");
-}
-
-#[test]
-fn an_interrupt_while_shrinking_keeps_the_find() {
-    // The validator's second run is the first of shrinking. It says so, and waits.
-    let desk = desk_with("if (n >= 2) sum++;");
-    let marker = desk.path("shrinking");
-    desk.script(
-        "validator",
-        &format!(
-            "test -e {0}.1 && touch {0} && sleep 15; touch {0}.1",
-            marker.display()
-        ),
-    );
-    let line = format!(
-        "stress sol.c {PROGRAMS} --validator validator --sandbox none -j 1 {AMPLE} --json found.json"
-    );
-    let mut judge = Background::start(desk.command(&line));
-    eventually("it is shrinking", || marker.exists());
-    rustix::process::kill_process(
-        rustix::process::Pid::from_child(&judge.0),
-        rustix::process::Signal::INT,
-    )
-    .unwrap();
-    assert_eq!(judge.0.wait().unwrap().code(), Some(130));
-    assert!(desk.read("found.json").contains("counterexample"));
 }
 
 #[test]

@@ -1,21 +1,19 @@
 //! A temporary folder to work in, and what judge did there.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Once};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::warm::suite;
+use crate::suite;
 
 pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
 
 const C_HEADERS: &str = "#define _GNU_SOURCE\n#include <errno.h>\n#include <fcntl.h>\n#include <pthread.h>\n\
-    #include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <sys/mman.h>\n\
-    #include <sys/stat.h>\n#include <sys/wait.h>\n#include <time.h>\n#include <unistd.h>\n";
+    #include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <sys/stat.h>\n\
+    #include <time.h>\n#include <unistd.h>\n#ifndef _WIN32\n#include <sys/mman.h>\n#include <sys/wait.h>\n#endif\n";
 
 /// The body of a C `main` that adds two numbers.
 pub const SUM: &str =
@@ -88,22 +86,17 @@ impl Desk {
 
     pub fn script(&self, name: &str, body: &str) {
         self.write(name, format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+        judge_base::os::make_executable(&self.path(name)).unwrap();
     }
 
     /// `line` is split as a shell would split it.
     pub fn command(&self, line: &str) -> Command {
-        // A shell starts a background job with SIGINT ignored, and judge would inherit that. A handler is not inherited.
-        static CATCH_SIGINT: Once = Once::new();
-        CATCH_SIGINT.call_once(|| {
-            signal_hook::flag::register_conditional_default(libc::SIGINT, Arc::new(true.into()))
-                .unwrap();
-        });
         let mut command = Command::new(JUDGE);
         command
             .args(shell_words::split(line).unwrap())
             .current_dir(self.path(""))
             .stdin(Stdio::null());
+        suite::prepare(&mut command);
         command.env("XDG_CACHE_HOME", self.cache());
         command.env("XDG_CONFIG_HOME", self.path("../config"));
         for name in [

@@ -10,7 +10,7 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
-use crate::os;
+use crate::os::{self, Canonical};
 use crate::text::FromStart;
 
 /// Returns whether a path stands for standard output, as `-` does.
@@ -90,7 +90,7 @@ fn replace_file(
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     // If the path is a symbolic link, its target is replaced, so that the link keeps working.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let path = path.canonical().unwrap_or_else(|_| path.to_owned());
     let mut draft = draft_beside(&path)?;
     fill(&mut draft)?;
     draft.persist(&path)?;
@@ -105,14 +105,7 @@ fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
         _ => Path::new("."),
     };
     std::fs::create_dir_all(folder)?;
-    let permissions = match path.metadata() {
-        Ok(old) => old.permissions(),
-        Err(_) => os::new_file_permissions(),
-    };
-    tempfile::Builder::new()
-        .prefix(".judge-")
-        .permissions(permissions)
-        .tempfile_in(folder)
+    os::draft_file(folder, path.metadata().ok().map(|old| old.permissions()))
 }
 
 /// Says that a path cannot be written. It shows only the kind of `error`, because the full message

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::litter::is_litter;
+use judge_base::text;
 use judge_model::problem::Problem;
 
 use crate::format::plain::pairing;
@@ -94,7 +95,7 @@ pub fn make_names_unique(problems: &mut [Problem], contest_address: &Path) {
         if names.iter().filter(|name| **name == problem.name).count() > 1 {
             let address = Path::new(&problem.address);
             let inside = address.strip_prefix(contest_address).unwrap_or(address);
-            problem.name = inside.display().to_string();
+            problem.name = text::slashed(inside);
         }
     }
 }

@@ -272,7 +272,7 @@ impl Loader<'_> {
 
 /// A list of one problem, which the user has named by `address`.
 fn only_problem(mut problem: Problem, address: &Path) -> Vec<Problem> {
-    problem.address = address.display().to_string();
+    problem.address = text::slashed(address);
     vec![problem]
 }
 

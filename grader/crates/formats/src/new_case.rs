@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_model::problem::{Case, Problem};
 
@@ -56,7 +57,7 @@ impl CaseFiles {
 pub fn files(problem: &Problem, name: Option<&str>) -> Result<CaseFiles> {
     let data = problem.generator_settings.data_folder.as_ref();
     let folder = data.unwrap_or(&problem.folder);
-    let folder = &folder.canonicalize().unwrap_or_else(|_| folder.clone());
+    let folder = &folder.canonical().unwrap_or_else(|_| folder.clone());
     let neighbour = neighbour(problem, folder);
     let Some(name) = name else {
         return Ok(numbered(folder, neighbour));

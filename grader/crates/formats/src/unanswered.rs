@@ -2,6 +2,7 @@
 //! judged.
 
 use judge_base::error::Result;
+use judge_base::os;
 use judge_base::text;
 use judge_model::problem::{Case, Problem};
 
@@ -79,7 +80,7 @@ fn wanted_unanswered<'a>(problem: &'a Problem, patterns: &[String]) -> Result<Ve
 /// The help that tells the user how to get the missing answers of this problem.
 fn how_to_answer(problem: &Problem) -> String {
     if problem.generator_settings.data_folder.is_some() && problem.reference.is_some() {
-        let address = shell_words::quote(&problem.address);
+        let address = os::quote(&problem.address);
         format!("have the reference write it: judge gen {address}")
     } else {
         "put the answer beside each input, as NAME.out or NAME.ans".into()

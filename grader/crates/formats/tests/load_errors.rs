@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use judge_base::cache::{self, Cache};
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, ErrorKind};
+use judge_base::os::Canonical;
 use judge_formats::{LoadCause, LoadError, LoadMode, Loader, Workspace};
 use judge_model::problem::Settings;
 use tempfile::TempDir;
@@ -20,7 +21,7 @@ struct Fixture {
 impl Fixture {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = folder.path().canonical().unwrap();
         std::fs::create_dir(root.join("cache")).unwrap();
         Self {
             root,

@@ -1,5 +1,6 @@
 //! Describes how well programs are isolated, and which files are hidden from them.
 
+use judge_base::os::Canonical;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -45,13 +46,13 @@ pub struct HiddenPaths {
 impl HiddenPaths {
     /// Adds a folder to the hidden ones. A folder that does not exist is ignored.
     pub fn hide_folder(&mut self, folder: &Path) {
-        self.folders.extend(folder.canonicalize());
+        self.folders.extend(folder.canonical());
     }
 
     /// Hides a file or a folder. One that does not exist is ignored.
     pub fn hide(&mut self, path: &Path) {
         if path.is_file() {
-            self.files.extend(path.canonicalize());
+            self.files.extend(path.canonical());
         } else if path.is_dir() {
             self.hide_folder(path);
         }

@@ -23,6 +23,11 @@ pub trait Backend: Send + Sync {
     /// The isolation that programs get. It fails if no level that the policy allows works here.
     fn level(&self) -> Result<IsolationLevel>;
 
+    /// What to do for isolation, if this back end can never give any.
+    fn other_way_to_isolate(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Makes a sandbox that holds the program of `spec`.
     fn create(&self, spec: &SandboxSpec) -> Result<Box<dyn Sandbox>>;
 
@@ -35,8 +40,8 @@ pub trait Backend: Send + Sync {
     /// An empty file with no name, for a program's input or output.
     fn temporary_file(&self) -> io::Result<File>;
 
-    /// Protects a [temporary file](Self::temporary_file) from every change, and opens it for
-    /// reading from its start.
+    /// Opens a [temporary file](Self::temporary_file) for reading from its start. A back end that
+    /// isolates also protects it from every change.
     fn seal(&self, file: &File) -> io::Result<File>;
 
     /// Opens a stored file so that no program can change it, if the back end can do so without a
@@ -115,13 +120,18 @@ pub trait ScratchFolder {
     /// Makes a named pipe directly in the folder.
     fn create_pipe(&self, name: &Path) -> io::Result<NamedPipe>;
 
-    /// Makes `name` another way to read the program's standard input.
-    fn link_to_stdin(&self, name: &Path) -> io::Result<()>;
+    /// Makes `name` another way to read the program's standard input, which will be `stdin`.
+    fn link_to_stdin(&self, name: &Path, stdin: &File) -> io::Result<()>;
 
     /// The regular file of that name, if there is one.
     fn open(&self, name: &Path) -> Option<File>;
 
-    /// Like [`open`](Self::open), but also removes the name from the folder.
+    /// Like [`open`](Self::open), for a text that the program wrote. Its lines end as on Linux.
+    fn open_output(&self, name: &Path) -> io::Result<Option<File>> {
+        Ok(self.open(name))
+    }
+
+    /// Like [`open_output`](Self::open_output), but also removes the name from the folder.
     fn take(&self, name: &Path) -> io::Result<Option<File>>;
 
     /// The names of the regular files at any depth.
@@ -190,4 +200,16 @@ pub struct HostCheck {
     pub detail: String,
     /// What the user can change to make it work.
     pub help: Option<String>,
+}
+
+impl HostCheck {
+    /// Returns a check that has passed.
+    pub(crate) fn working(name: &str, detail: &str) -> Self {
+        Self {
+            name: name.into(),
+            failure: None,
+            detail: detail.into(),
+            help: None,
+        }
+    }
 }

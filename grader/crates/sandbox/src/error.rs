@@ -15,6 +15,8 @@ pub enum SandboxError {
         /// Why that level does not work.
         reason: String,
     },
+    /// The user asks for isolation, and this system has none. This holds what to do instead.
+    NoIsolation(&'static str),
     /// The process that starts programs has gone.
     LauncherDied,
     /// That process sent another message than the one that was due.
@@ -34,6 +36,7 @@ impl fmt::Display for SandboxError {
                     "the sandbox level `{level}` does not work here: {reason}"
                 )
             }
+            Self::NoIsolation(_) => formatter.write_str("judge has no sandbox on this system"),
             Self::LauncherDied => formatter.write_str("the sandbox's launcher died"),
             Self::LauncherOutOfTurn => {
                 formatter.write_str("the sandbox's launcher answered out of turn")
@@ -54,6 +57,7 @@ impl Diagnostic for SandboxError {
     fn help(&self) -> Option<String> {
         match self {
             Self::Unavailable { .. } => Some("`judge doctor` says what to change".into()),
+            Self::NoIsolation(help) => Some((*help).into()),
             Self::DiskFull => Some("free some space or set TMPDIR".into()),
             Self::LauncherDied | Self::LauncherOutOfTurn | Self::LauncherFailed(_) => None,
         }

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::native::CRASHES;
+
 /// What a run starts.
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {
@@ -51,13 +53,54 @@ pub struct ResourceLimits {
     pub tasks: u32,
 }
 
+impl ResourceLimits {
+    /// However busy the machine, a run ends after this many wall limits.
+    const STARVATION_FACTOR: u32 = 10;
+
+    /// Returns the limit on time that a run has passed after `elapsed`, if any.
+    pub(crate) fn passed_time_limit(
+        &self,
+        progress: Progress,
+        elapsed: Duration,
+    ) -> Option<KillReason> {
+        let waited_for_a_core = progress.runnable.saturating_sub(progress.cpu);
+        if progress.cpu > self.cpu {
+            Some(KillReason::Cpu)
+        } else if elapsed.saturating_sub(waited_for_a_core) > self.wall {
+            Some(KillReason::Wall)
+        } else if elapsed > self.wall.saturating_mul(Self::STARVATION_FACTOR) {
+            Some(KillReason::Starved)
+        } else {
+            None
+        }
+    }
+}
+
 /// How the first process of a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     /// It exited with this code.
     Code(i32),
-    /// The signal with this number ended it.
+    /// The signal with this number ended it, or on Windows the exception with this code.
     Signal(i32),
+}
+
+impl Exit {
+    /// How the program crashed. `None` if it exited by itself, with any code.
+    pub fn crash(self) -> Option<CrashKind> {
+        let Self::Signal(signal) = self else {
+            return None;
+        };
+        let known = CRASHES.iter().find(|(number, _)| *number == signal);
+        Some(known.map_or(CrashKind::Other, |(_, kind)| *kind))
+    }
+
+    /// The exit of a program that crashes in this way. The system must have such a crash.
+    #[cfg(feature = "testing")]
+    pub fn of_crash(kind: CrashKind) -> Self {
+        let known = CRASHES.iter().find(|(_, own)| *own == kind);
+        Self::Signal(known.expect("the system has such a crash").0)
+    }
 }
 
 /// What the signal or exception that ended a program means, in the same terms on every system.
@@ -65,6 +108,10 @@ pub enum Exit {
 pub enum CrashKind {
     /// It used memory that is not its own, or overflowed its stack.
     Segmentation,
+    /// It overflowed its stack. Only Windows tells this from other faults.
+    StackOverflow,
+    /// It could not start, because a DLL is missing or does not fit.
+    MissingLibrary,
     /// It divided by zero, or a division overflowed.
     Arithmetic,
     /// It aborted itself.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::output;
 use judge_base::text::{self, Excerpt, FromStart, SMALL_BYTES};
 use judge_engine::build::Program;
@@ -220,7 +221,7 @@ impl<'a> Addition<'a> {
 
     /// Loads the tests again, and returns the name of the case that has this input.
     fn name_of(&self, input: &Path) -> Result<String> {
-        let input = fs_err::canonicalize(input)?;
+        let input = input.canonical()?;
         let (problem, _) = read(self.session, self.options)?;
         let case = problem.cases.into_iter().find(|case| case.input == input);
         case.map(|case| case.name).ok_or_else(|| {

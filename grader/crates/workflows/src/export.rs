@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use judge_base::error::{ErrorKind, Result};
+use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::os;
 use judge_engine::{CachePolicy, Engine, JudgeOptions, PreparedProblem};
 use judge_formats::export::{Parcel, Program, Solution, Tree};
@@ -38,6 +38,10 @@ pub struct Exported {
 /// Writes the problems. If one of them cannot be expressed, or a path is taken, it writes nothing.
 pub fn export(session: &Session, options: &ExportOptions) -> Result<Exported> {
     let ExportOptions { target, out, .. } = options;
+    if *target == Target::Gradescope && os::SYSTEM != os::System::Linux {
+        let message = "an autograder holds judge's own executable, and Gradescope runs Linux";
+        return Err(Error::input(message).help("export it with judge on Linux, or in WSL2"));
+    }
     let problems = session.load(&options.problems, &options.load)?;
     let engine = session.engine(session.builder(&problems)?)?;
     let mut warnings = Vec::new();
@@ -50,7 +54,10 @@ pub fn export(session: &Session, options: &ExportOptions) -> Result<Exported> {
         trees.push((parcel, target.files(parcel, &mut warnings)?));
     }
     let parts: Vec<(PathBuf, Tree)> = if *target == Target::Gradescope {
-        vec![(out.clone(), Target::autograder(trees, os::own_executable()))]
+        vec![(
+            out.clone(),
+            Target::autograder(trees, &os::own_executable()?),
+        )]
     } else if trees.len() == 1 {
         vec![(out.clone(), trees.remove(0).1)]
     } else if Tree::is_archive(out) {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::{folder, os, output, text};
 use judge_formats::Workspace;
 use judge_formats::companion::{self, SavedProblem, SentProblem};
@@ -48,7 +49,7 @@ impl Inbox {
             );
         }
         Ok(Self {
-            folder: fs_err::canonicalize(folder).map_err(Error::input)?,
+            folder: folder.canonical().map_err(Error::input)?,
             template: workspace.template.clone(),
             languages: workspace.languages.clone(),
         })

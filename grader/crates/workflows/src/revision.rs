@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use judge_base::cache::{Cache, Digest, Entry};
 use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::os::Canonical;
 use judge_formats::{LoadMode, Loader, Workspace};
 use judge_model::problem::{Problem, Settings};
 
@@ -46,7 +47,7 @@ impl Snapshot {
     /// so the user's index and work tree stay as they are.
     pub fn take(folder: &Path, revision: &str, cache: &Cache) -> Result<Self> {
         let top_level = git(folder, &["rev-parse", "--show-toplevel"], None)?;
-        let work_tree = fs_err::canonicalize(top_level)?;
+        let work_tree = top_level.canonical()?;
         let tree_name = format!("{revision}^{{tree}}");
         let find_tree = ["rev-parse", "--verify", "--end-of-options", &tree_name];
         let tree = git(&work_tree, &find_tree, None).map_err(|_| {

@@ -306,7 +306,7 @@ fn insert(
     database.execute(statement, values)?;
     let id = database.last_insert_rowid();
     for (path, content) in entry.bundle.iter().flat_map(|bundle| &bundle.files) {
-        let values = params![id, path.to_string_lossy(), content];
+        let values = params![id, text::slashed(path), content];
         database.execute("INSERT INTO files VALUES (?, ?, ?)", values)?;
     }
     Ok(())
@@ -337,9 +337,10 @@ fn submission_in(row: &rusqlite::Row<'_>, problem: &str) -> rusqlite::Result<Sto
 /// Returns the first of a bundle's paths that is not a plain relative one.
 fn stray_path(bundle: &Bundle) -> Option<&PathBuf> {
     let is_plain = |path: &Path| {
-        path.to_string_lossy()
-            .split('/')
-            .all(|part| !matches!(part, "" | "." | "..") && !part.contains('\0'))
+        path.is_relative()
+            && text::slashed(path)
+                .split('/')
+                .all(|part| !matches!(part, "" | "." | "..") && !part.contains('\0'))
     };
     bundle
         .files

@@ -181,7 +181,7 @@ impl Planned {
     fn name(&self) -> String {
         match self {
             _ if self.is_stdin() => "stdin".into(),
-            Self::File(path) => path.display().to_string(),
+            Self::File(path) => text::slashed(path),
             Self::Case(case) => case.name.clone(),
         }
     }

@@ -1,5 +1,6 @@
 //! Turns failures and warnings into workflow commands, which GitHub shows beside the files.
 
+use judge_base::os::Canonical;
 use judge_base::text::plain;
 use judge_model::report::{Report, SolutionResult};
 
@@ -49,7 +50,7 @@ fn error(result: &SolutionResult, message: &str) -> String {
 /// `None` if the file is not in the checkout.
 fn path_in_checkout(file: &str) -> Option<String> {
     let checkout = std::env::var_os("GITHUB_WORKSPACE")?;
-    let file = std::fs::canonicalize(file).ok()?;
+    let file = file.canonical().ok()?;
     Some(file.strip_prefix(checkout).ok()?.display().to_string())
 }
 

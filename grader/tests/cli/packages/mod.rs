@@ -55,7 +55,7 @@ pub fn kattis(manifest: &str, cases: &str) -> Desk {
 
 fn link(desk: &Desk, name: &str, target: impl AsRef<Path>) {
     std::fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
-    std::os::unix::fs::symlink(target, desk.path(name)).unwrap();
+    judge_base::os::symlink(target, desk.path(name)).unwrap();
 }
 
 /// One field of the first result's cases, as in `"AC WA"`.

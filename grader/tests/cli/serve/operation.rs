@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{Server, TOKEN, bash, with};
 use crate::programs::eventually;
 use crate::support::{Desk, Outcome};
+use judge_base::os::Canonical;
 
 #[test]
 fn a_web_page_or_a_stranger_is_turned_away() {
@@ -78,7 +79,7 @@ fn it_refuses_to_start_in_an_unsafe_way() {
 fn a_program_gets_neither_the_operators_files_nor_the_state() {
     let desk = Desk::new();
     desk.write("../shown/file", "private");
-    let file = desk.path("../shown/file").canonicalize().unwrap();
+    let file = desk.path("../shown/file").canonical().unwrap();
     desk.write(
         "../config/judge/judge.toml",
         format!("allow_read = [{file:?}]"),

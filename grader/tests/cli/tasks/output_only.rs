@@ -69,10 +69,10 @@ fn a_class_hands_in_folders_archives_or_programs_and_no_link_leads_to_the_answer
     desk.c("class/bob/sum.c", SUM);
     desk.write("class/cy/01.out", "2\n");
     desk.write("class/di/notes.md", "");
-    std::os::unix::fs::symlink(desk.path("sum"), desk.path("class/di/sum")).unwrap();
+    judge_base::os::symlink(desk.path("sum"), desk.path("class/di/sum")).unwrap();
     desk.write("class/ed/sum/0.out", "1\n");
     for name in ["01.out", "02.out"] {
-        std::os::unix::fs::symlink(
+        judge_base::os::symlink(
             desk.path("sum/secret").join(name),
             desk.path("class/ed/sum").join(name),
         )

@@ -2,7 +2,7 @@
 //! Python. The program is built as a library, and a script calls its `main`.
 
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Once};
 
 use super::{IS_WARM, PYTHON};
 use crate::support::{Desk, Outcome};
@@ -34,6 +34,16 @@ pub fn set_up(desk: &Desk) {
             format!("[languages.warm-c]\nlike = 'python'\nextensions = ['c']\ncompile = {compile:?}\nrun = '{PYTHON} {{main}}'"),
         );
     }
+}
+
+/// Makes sure that a judge can be interrupted.
+pub fn prepare(_judge: &mut Command) {
+    // A shell starts a background job with SIGINT ignored, and judge would inherit that. A handler is not inherited.
+    static CATCH_SIGINT: Once = Once::new();
+    CATCH_SIGINT.call_once(|| {
+        signal_hook::flag::register_conditional_default(libc::SIGINT, Arc::new(true.into()))
+            .unwrap();
+    });
 }
 
 /// Splits the words for which judge would start a program cold. C joins the lines again.

@@ -1,13 +1,11 @@
 //! One entry of the cache: how it is locked, checked against its manifest, and removed.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use super::{Digest, read_record, record};
 use crate::error::{Error, Result};
-use crate::os;
+use crate::os::{self, FolderLock};
 
 const MANIFEST_FILE: &str = ".judge-manifest";
 
@@ -21,7 +19,7 @@ pub struct Entry {
     /// The entry's folder.
     pub path: PathBuf,
     manifest: Manifest,
-    lock: File,
+    lock: FolderLock,
 }
 
 impl Entry {
@@ -34,8 +32,8 @@ impl Entry {
 
     /// Marks the entry as used now. Returns false if it has been deleted since it was opened.
     pub fn use_again(&self) -> bool {
-        let _ = self.lock.set_modified(SystemTime::now());
-        os::is_still_at(&self.lock, &self.path)
+        self.lock.touch();
+        self.lock.is_still_at(&self.path)
     }
 
     /// Removes the entry, unless it is also open elsewhere.
@@ -58,21 +56,20 @@ impl Entry {
             });
         }
         // Another judge may already have replaced the damaged entry with a good one.
-        if os::is_still_at(&lock, &path) {
-            remove(&path);
+        if lock.is_still_at(&path) {
+            remove(&path, lock);
         }
         None
     }
 }
 
 /// Takes a shared lock on a folder, which keeps it from being trimmed, and marks it as used now.
-pub(super) fn lock_shared(path: &Path) -> Option<File> {
-    let lock = File::open(path).ok()?;
-    lock.lock_shared().ok()?;
+pub(super) fn lock_shared(path: &Path) -> Option<FolderLock> {
+    let lock = FolderLock::shared(path)?;
     // Trimming removes the entries with the oldest modification times first.
-    let _ = lock.set_modified(SystemTime::now());
+    lock.touch();
     // The folder may have been trimmed while we waited for the lock.
-    os::is_still_at(&lock, path).then_some(lock)
+    lock.is_still_at(path).then_some(lock)
 }
 
 /// Lists every file and link in a folder with its hash, and saves that list in the folder.
@@ -108,22 +105,20 @@ fn content_digest(path: &Path) -> Result<Digest> {
 
 /// Removes an entry unless some judge holds a lock on it. Returns whether it was removed.
 pub(super) fn remove_unless_in_use(entry: &Path) -> bool {
-    let Ok(lock) = File::open(entry) else {
-        return false;
-    };
-    lock.try_lock().is_ok() && remove(entry)
+    FolderLock::exclusive(entry).is_some_and(|lock| remove(entry, lock))
 }
 
 /// Removes an entry, and returns whether that worked.
 ///
 /// The entry is first moved into a temporary folder, which deletes it when dropped. So a judge that
 /// is killed halfway leaves no partial entry under the real name.
-fn remove(entry: &Path) -> bool {
+fn remove(entry: &Path, mut lock: FolderLock) -> bool {
     let Some(cache_folder) = entry.parent() else {
         return false;
     };
     let Ok(trash) = os::private_folder("trash-", cache_folder) else {
         return false;
     };
+    lock.allow_move();
     std::fs::rename(entry, trash.path().join("entry")).is_ok()
 }

@@ -20,7 +20,7 @@ use std::time::SystemTime;
 use tempfile::TempDir;
 
 use crate::error::{Error, Result};
-use crate::os;
+use crate::os::{self, Canonical};
 
 pub use claim::Claim;
 pub use digest::{Digest, read_record, record};
@@ -47,13 +47,23 @@ pub struct Cache {
 /// A folder of the cache that is not trimmed while this value lives, and is removed with it.
 pub struct Draft {
     folder: TempDir,
-    _lock: Option<std::fs::File>,
+    lock: Option<os::FolderLock>,
 }
 
 impl Draft {
     /// Returns its canonical path.
     pub fn path(&self) -> &Path {
         self.folder.path()
+    }
+
+    fn allow_move(&mut self) {
+        self.lock.iter_mut().for_each(os::FolderLock::allow_move);
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        self.allow_move();
     }
 }
 
@@ -72,13 +82,13 @@ impl Folder {
             && os::is_writable(&path)
         {
             return Ok(Self {
-                path: path.canonicalize()?,
+                path: path.canonical()?,
                 temporary: None,
             });
         }
         let temporary = os::private_folder("judge-cache-", &std::env::temp_dir())?;
         Ok(Self {
-            path: temporary.path().canonicalize()?,
+            path: temporary.path().canonical()?,
             temporary: Some(temporary),
         })
     }
@@ -107,10 +117,9 @@ impl Cache {
         }
     }
 
-    /// Returns where the user's cache belongs: `judge` in `$XDG_CACHE_HOME`, or else in `~/.cache`.
-    /// The folder may not exist yet.
+    /// Returns where the user's cache belongs. The folder may not exist yet.
     pub fn location() -> Option<PathBuf> {
-        Some(os::user_folder("XDG_CACHE_HOME", ".cache")?.join("judge"))
+        Some(os::cache_folder()?.join("judge"))
     }
 
     /// Returns whether a temporary folder is in use, so that what was stored will be lost at exit.
@@ -168,15 +177,16 @@ impl Cache {
             return Ok(entry);
         }
         let path = self.entry_path(kind, key)?;
-        let draft = self.draft()?;
+        let mut draft = self.draft()?;
         fill(draft.path())?;
         // The manifest also keeps the folder from being empty. That matters because a rename
         // replaces an empty folder, even one that is in use.
         entry::write_manifest(draft.path())?;
 
         self.note_growth();
+        draft.allow_move();
         // The rename fails if another judge was first, but its entry is as good as ours.
-        let renamed = fs_err::rename(draft.path(), &path);
+        let renamed = os::rename(draft.path(), &path);
         Entry::open(path).ok_or_else(|| {
             Error::storage(renamed.err().unwrap_or_else(std::io::Error::last_os_error))
         })
@@ -186,7 +196,7 @@ impl Cache {
     pub fn draft(&self) -> Result<Draft> {
         let folder = os::private_folder("draft-", self.folder()?).map_err(Error::storage)?;
         Ok(Draft {
-            _lock: entry::lock_shared(folder.path()),
+            lock: entry::lock_shared(folder.path()),
             folder,
         })
     }

@@ -14,4 +14,4 @@ pub use excerpt::{Excerpt, SMALL_BYTES, is_small};
 pub use read::{FromStart, head, read_start, starts_with};
 pub use scan::{LARGE, are_clean_twins, is_clean};
 pub use visible::{plain, plain_lines, visible, visible_end, visible_start};
-pub use words::{count, list, path, people, points};
+pub use words::{count, list, path, people, points, slashed};

@@ -45,9 +45,20 @@ pub fn path(path: &Path) -> String {
         if relative.as_os_str().is_empty() {
             return ".".into();
         }
-        return relative.display().to_string();
+        return slashed(relative);
     }
-    path.display().to_string()
+    slashed(path)
+}
+
+/// Returns a path as text, with `/` between its parts on every system. Names of cases and programs
+/// are made so, and Windows takes such paths too.
+pub fn slashed(path: impl AsRef<Path>) -> String {
+    let text = path.as_ref().to_string_lossy();
+    // A verbatim path of Windows works only as it is.
+    if text.starts_with(r"\\?\") {
+        return text.into_owned();
+    }
+    text.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Returns a score with its maximum, as in `40/100`.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use judge_base::cache::{Cache, Digest};
 use judge_base::error::Result;
+use judge_base::os::{self, Canonical};
 use judge_base::text;
 use judge_model::isolation::HiddenPaths;
 use judge_model::program::{Bundle, CargoTarget, CompilerLimits, Language, Languages, java};
@@ -164,7 +165,7 @@ impl Builder {
         let mut host_files = files.to_vec();
         // A tool that is part of no installation is the user's own program, so it may change too.
         if tool.search_path.is_empty()
-            && let Ok(path) = tool.path.canonicalize()
+            && let Ok(path) = tool.path.canonical()
         {
             host_files.push(path);
         }
@@ -190,9 +191,12 @@ impl Builder {
             .into_owned();
         let mut spec = self.spec(interpreter, &[], BTreeMap::new());
         spec.files.insert(name.as_str().into(), path.to_owned());
+        let starter = interpreter.filter(|_| !os::STARTS_SCRIPTS);
+        let mut command = Vec::from_iter(starter.map(|tool| tool.path.clone().into()));
+        command.push(format!("{PROGRAM_FOLDER}/{name}").into());
         Program {
             spec,
-            command: vec![format!("{PROGRAM_FOLDER}/{name}").into()],
+            command,
             ..Program::default()
         }
     }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
-use judge_base::os::is_executable;
+use judge_base::os::{Canonical, is_executable};
 use judge_model::program::Precedence;
 
 use super::{BuildPlan, Builder, imports};
@@ -69,7 +69,7 @@ fn split_option(word: &str) -> (&str, &str) {
 /// `/` does not count, because it is more often an operator. Nor do paths such as `/dev/stdin`,
 /// which mean something else inside the sandbox.
 fn users_file(word: &str) -> Option<PathBuf> {
-    let path = Path::new(word).canonicalize().ok()?;
+    let path = Path::new(word).canonical().ok()?;
     let is_root = path.parent().is_none();
     let is_of_sandbox = ["/dev/std", "/dev/fd", "/proc/"]
         .iter()

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use judge_base::cache::{Digest, Entry};
 use judge_base::error::{Error, Result};
+use judge_base::os::{SYSTEM, System};
 use judge_base::text;
 use judge_model::isolation::IsolationLevel;
 use judge_model::program::{Bundle, Dialect, Language, java};
@@ -117,6 +118,10 @@ impl Compilation<'_> {
         let mut sources: BTreeMap<PathBuf, &[u8]> = self.sources().collect();
         for (name, bytes) in &primed {
             sources.insert(name.clone(), bytes);
+        }
+        if SYSTEM == System::MacOs && self.language.is("cpp") {
+            let stand_in = include_bytes!("stdc++.h");
+            sources.entry("bits/stdc++.h".into()).or_insert(stand_in);
         }
         let fast = match self.language.compile_script() {
             Some(_) => None,

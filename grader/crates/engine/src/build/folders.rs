@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
 use judge_base::litter::{is_build_product, is_litter};
+use judge_base::os::Canonical;
 use judge_base::text;
 
 /// The largest number of files that one program may have.
@@ -34,14 +35,14 @@ pub fn program_files_in(
         .min_depth(1)
         .sort_by_file_name()
         .into_iter();
-    let bound = fs_err::canonicalize(bound).map_err(Error::input)?;
+    let bound = bound.canonical().map_err(Error::input)?;
     let is_wanted =
         |path: &Path| !is_litter(path) && (keeps_build_products || !is_build_product(path));
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| is_wanted(entry.path())) {
         let path = entry.map_err(Error::input)?.into_path();
         if path
-            .canonicalize()
+            .canonical()
             .is_ok_and(|real| real.starts_with(&bound) && real.is_file())
         {
             files.push(path);

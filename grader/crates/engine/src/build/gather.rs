@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::os::{self, Canonical};
 use judge_base::text;
-use judge_model::program::{Bundle, ELF, Language, Location, SCRIPTED, SCRIPTS};
+use judge_model::program::{Bundle, Language, Location, SCRIPTED, SCRIPTS};
 
 use super::Builder;
 use super::folders::program_files_in;
@@ -22,7 +23,7 @@ pub struct ReadProgram {
 
 /// Reads the program at `location`. Returns `None` if nothing there is in a known language.
 pub fn gather(location: &Location, builder: &Builder) -> Result<Option<ReadProgram>> {
-    let path = fs_err::canonicalize(&location.path).map_err(Error::input)?;
+    let path = location.path.canonical().map_err(Error::input)?;
     // A link in a package's program may lead anywhere in the package. Others must stay inside.
     let bound = match &location.import_root {
         Some(root) if location.is_packaged => root,
@@ -58,7 +59,7 @@ pub fn gather(location: &Location, builder: &Builder) -> Result<Option<ReadProgr
     // Only a package's programs bring files that are not code.
     if location.is_packaged {
         for file in &own_files {
-            if !is_code(file) && (keeps_build_products || !text::starts_with(file, ELF)) {
+            if !is_code(file) && (keeps_build_products || !os::is_compiled(file)) {
                 gathering.add_data(file)?;
             }
         }
@@ -143,7 +144,7 @@ fn unknown(language: &str) -> Error {
 /// Returns a name that compilers take. It is UTF-8, it does not look like an option or a response
 /// file, and its extension is in lower case.
 fn plain_name(file: &Path) -> PathBuf {
-    let name = file.to_string_lossy();
+    let name = text::slashed(file);
     let mut name = match name.strip_prefix(['-', '@']) {
         Some(rest) => PathBuf::from(format!("x{rest}")),
         None => PathBuf::from(&*name),

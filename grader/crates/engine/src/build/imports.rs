@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use judge_base::error::{Error, Result};
 use judge_base::litter::{is_build_product, is_litter};
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_model::isolation::HiddenPaths;
 use judge_model::problem::SourceTree;
@@ -22,7 +23,7 @@ use super::source_trees::{Scanned, SourceTrees};
 
 /// Returns the real paths of a source file and of the modules that it imports.
 pub fn with_imports(file: &Path, language: &Language, builder: &Builder) -> Result<Vec<PathBuf>> {
-    let path = fs_err::canonicalize(file).map_err(Error::input)?;
+    let path = file.canonical().map_err(Error::input)?;
     let mut gathering = Gathering::new(&Location::at(file), &path, language, builder);
     gathering.add(&path)?;
     Ok(gathering.real_paths.into_values().collect())
@@ -163,9 +164,7 @@ impl<'a> Gathering<'a> {
 
     /// Adds a file that is not code, byte for byte.
     pub fn add_data(&mut self, file: &Path) -> Result<()> {
-        if !self.files.contains_key(file)
-            && !self.hidden.files.contains(&fs_err::canonicalize(file)?)
-        {
+        if !self.files.contains_key(file) && !self.hidden.files.contains(&file.canonical()?) {
             let mut bytes = Vec::new();
             self.open(file)?
                 .read_to_end(&mut bytes)
@@ -369,7 +368,7 @@ impl<'a> Gathering<'a> {
         if !path.is_file() {
             return false;
         }
-        let Ok(file) = path.canonicalize() else {
+        let Ok(file) = path.canonical() else {
             return false;
         };
         let is_under = |top: &Path| {
@@ -420,7 +419,7 @@ fn import_boundary(location: &Location, path: &Path) -> PathBuf {
         return root.clone();
     }
     let own = folder_of(path);
-    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = std::env::home_dir().and_then(|home| home.canonical().ok());
     let current = std::env::current_dir().ok();
     let below_home = own
         .ancestors()

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
+use judge_base::os::{Canonical, PATH_SEPARATOR};
 
 use super::folders::files_under;
 
@@ -43,13 +44,13 @@ impl Libraries {
         let mut readable = Vec::new();
         for path in allowed {
             readable.push(
-                fs_err::canonicalize(path)
+                path.canonical()
                     .map_err(|error| Error::input(error).context("--allow-read"))?,
             );
             libraries.allowed.push(std::path::absolute(path)?);
         }
         for path in included {
-            match path.canonicalize() {
+            match path.canonical() {
                 Ok(folder) if folder.is_dir() => libraries.included.push(folder),
                 _ => {
                     let message = format!("there is no folder {} to include", path.display());
@@ -67,7 +68,7 @@ impl Libraries {
         for (&name, entries) in &self.variables {
             match environment.get_mut(name) {
                 Some(_) if name == PYTHON_USER_BASE => {}
-                Some(value) => *value = format!("{value}:{entries}"),
+                Some(value) => *value = format!("{value}{PATH_SEPARATOR}{entries}"),
                 None => {
                     environment.insert(name.into(), entries.clone());
                 }
@@ -111,7 +112,7 @@ fn search_variables(readable: &[PathBuf]) -> BTreeMap<&'static str, String> {
             .filter_map(|entry| readable_entry(&entry, readable))
             .collect();
         if !entries.is_empty() {
-            variables.insert(name, entries.join(":"));
+            variables.insert(name, entries.join(PATH_SEPARATOR));
         }
     }
     let user_base = match std::env::var_os(PYTHON_USER_BASE) {
@@ -128,7 +129,7 @@ fn search_variables(readable: &[PathBuf]) -> BTreeMap<&'static str, String> {
 
 /// Returns the canonical form of a variable's entry, if it is inside or above a `readable` path.
 fn readable_entry(entry: &Path, readable: &[PathBuf]) -> Option<String> {
-    let real = entry.canonicalize().ok()?;
+    let real = entry.canonical().ok()?;
     let overlaps = |path: &PathBuf| real.starts_with(path) || path.starts_with(&real);
     if !readable.iter().any(overlaps) {
         return None;

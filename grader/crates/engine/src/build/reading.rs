@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::litter::{is_build_product, is_litter};
-use judge_base::text::{self, starts_with};
-use judge_model::program::{Bundle, ELF, Location, OUTPUTS, Source};
+use judge_base::os::{self, Canonical};
+use judge_base::text;
+use judge_model::program::{Bundle, Location, OUTPUTS, Source};
 
 use super::gather::{ReadProgram, gather};
 use super::{BuildPlan, Builder, imports, outputs};
@@ -123,7 +124,7 @@ impl Builder {
                 origins: BTreeMap::new(),
             });
         }
-        if !starts_with(path, ELF) && !self.runs_by_its_first_line(location) {
+        if !os::is_compiled(path) && !self.runs_by_its_first_line(location) {
             let name_file = |error: Error| {
                 if error.kind == ErrorKind::MissingToolchain {
                     error.in_file(path)
@@ -138,7 +139,7 @@ impl Builder {
                 return Err(self.unknown_language(location));
             }
         }
-        let real = fs_err::canonicalize(path)?;
+        let real = path.canonical()?;
         let main = PathBuf::from(&*real.file_name().unwrap_or_default().to_string_lossy());
         let files = [(main.clone(), fs_err::read(path).map_err(Error::input)?)].into();
         Ok(ReadProgram {
@@ -178,9 +179,9 @@ impl Builder {
             .filter_map(|language| language.extensions().first());
         let known: BTreeSet<String> = extensions.map(|end| format!(".{end}")).collect();
         let what = if location.path.is_dir() {
-            "holds no source"
+            "holds no source".into()
         } else {
-            "is neither a Linux executable nor a source"
+            format!("is neither a {} executable nor a source", os::SYSTEM.name())
         };
         Error::input(format!("{shown} {what} in a known language")).help(format!(
             "judge knows {}; give --lang NAME, add a language in judge.toml, or give `judge run` a command after `--`",

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_base::sync::lock;
 use judge_model::problem::{Problem, SourceTree};
 use judge_model::program::{Language, Source};
@@ -75,7 +76,7 @@ impl SourceTrees {
         if !self.by_root.is_empty()
             && let BuildPlan::Sources { language, .. } = build_plan
             && language.is("cpp")
-            && let Some(path) = source.path().and_then(|path| path.canonicalize().ok())
+            && let Some(path) = source.path().and_then(|path| path.canonical().ok())
             && let Some(tree) = self.around(&path)
             && !tree.cpp_options.is_empty()
         {

@@ -1,13 +1,14 @@
 //! Finds compilers and interpreters on the host, and what each needs in order to run in a sandbox.
 
 use std::collections::BTreeMap;
+use std::env::consts::EXE_EXTENSION;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use judge_base::error::{Error, ErrorKind, Result};
-use judge_base::os::{is_executable, is_same_file};
+use judge_base::os::{self, Canonical, is_executable, is_same_file};
 use judge_base::text;
 use serde::{Serialize, Serializer};
 
@@ -87,28 +88,25 @@ impl Toolchains {
 fn absolute_without_parents(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     match path.ancestors().find(|start| start.ends_with("..")) {
-        Some(start) => Some(
-            start
-                .canonicalize()
-                .ok()?
-                .join(path.strip_prefix(start).ok()?),
-        ),
+        Some(start) => Some(start.canonical().ok()?.join(path.strip_prefix(start).ok()?)),
         None => Some(path),
     }
 }
 
 /// Returns every executable that a command name may mean, in the order of `PATH`.
 fn on_path(name: &str) -> Vec<PathBuf> {
-    if name.contains('/') {
-        return absolute_without_parents(Path::new(name))
-            .into_iter()
-            .filter(|path| is_executable(path))
-            .collect();
-    }
-    let folders = std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
-    let candidates = std::env::split_paths(&folders)
-        .flat_map(|folder| absolute_without_parents(&folder.join(name)));
-    candidates.filter(|path| is_executable(path)).collect()
+    let search_path =
+        std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
+    let places = |name: String| -> Vec<PathBuf> {
+        if name.contains(std::path::is_separator) {
+            return vec![name.into()];
+        }
+        let folders = std::env::split_paths(&search_path);
+        folders.map(|folder| folder.join(&name)).collect()
+    };
+    let candidates = os::command_names(name).into_iter().flat_map(places);
+    let absolute = candidates.filter_map(|path| absolute_without_parents(&path));
+    absolute.filter(|path| is_executable(path)).collect()
 }
 
 /// Returns the first real program with this name. A link to ccache is passed over. The shim of a
@@ -116,30 +114,42 @@ fn on_path(name: &str) -> Vec<PathBuf> {
 /// program.
 fn locate(name: &str) -> Option<PathBuf> {
     on_path(name).into_iter().find_map(|path| {
-        let real = path.canonicalize().ok()?;
+        if is_python_launcher(&path) {
+            let question = "import sys; sys.stdout.write(sys.executable)";
+            return ask_for_path(Command::new(path).args(["-I", "-X", "utf8", "-c", question]));
+        }
+        let real = path.canonical().ok()?;
         let command = path.file_name()?;
         if real.ends_with("ccache") && command != "ccache" {
             return None;
         }
-        let Some(manager) = version_manager(&path, &real) else {
-            return Some(path);
-        };
-        let answer = Command::new(manager)
-            .arg("which")
-            .arg(command)
-            .stdin(Stdio::null())
-            .output()
-            .ok()?;
-        let target = PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim());
-        is_executable(&target).then_some(target)
+        match version_manager(&path, &real) {
+            Some(manager) => ask_for_path(Command::new(manager).arg("which").arg(command)),
+            None => Some(path),
+        }
     })
+}
+
+/// Returns whether a command only starts Python, as `py` does on Windows. The `python` of the
+/// Microsoft Store is such a command too, and it is there even if no Python is installed.
+fn is_python_launcher(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_of_store = path.with_file_name("").ends_with("WindowsApps");
+    name == "py.exe" || (name.starts_with("python") && (is_of_store || name.ends_with(".bat")))
+}
+
+/// Runs a command that prints the path of an executable.
+fn ask_for_path(command: &mut Command) -> Option<PathBuf> {
+    let answer = command.stdin(Stdio::null()).output().ok()?;
+    let target = PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim());
+    is_executable(&target).then_some(target)
 }
 
 /// Returns the version manager of which `path` is a shim, if it is one. `real` is its canonical
 /// path. rustup, Volta, mise, asdf, pyenv and the like all answer `MANAGER which COMMAND`.
 fn version_manager(path: &Path, real: &Path) -> Option<PathBuf> {
     let folder = path.parent()?;
-    let rustup = folder.join("rustup");
+    let rustup = folder.join("rustup").with_extension(EXE_EXTENSION);
     let is_rustup = is_same_file(&rustup, real);
 
     if is_rustup && path != rustup {
@@ -189,7 +199,7 @@ fn conda_prefix(script: &Path) -> Option<String> {
     if !head.starts_with(b"#!") || memchr::memmem::find(&head, b"CONDA_PREFIX").is_none() {
         return None;
     }
-    let prefix = installation(&script.canonicalize().ok()?)?;
+    let prefix = installation(&script.canonical().ok()?)?;
     prefix.into_os_string().into_string().ok()
 }
 
@@ -201,9 +211,9 @@ fn installation(program: &Path) -> Option<PathBuf> {
         return None;
     }
     let prefix = folder.parent()?;
-    let real = prefix.canonicalize().ok()?;
+    let real = prefix.canonical().ok()?;
     let holds_home = std::env::home_dir()
-        .and_then(|home| home.canonicalize().ok())
+        .and_then(|home| home.canonical().ok())
         .is_some_and(|home| home.starts_with(&real));
     let is_shared = holds_home
         || real.parent().is_none()

@@ -109,7 +109,7 @@ impl UserPaths {
 fn start_of_path(before: &str, after: &str) -> Option<usize> {
     /// A program runs from the sandbox's folder `program`, and is compiled in its folder `work`.
     static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?:^|[\s"'(])((?:[^\s"'(]*/(?:program|work)/)?(?:\./)*)$"#)
+        Regex::new(r#"(?:^|[\s"'(])((?:[^\s"'(]*[/\\](?:program|work)[/\\])?(?:\.[/\\])*)$"#)
             .expect("the pattern is valid")
     });
     static LINE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use judge_base::cache::Digest;
 use judge_base::error::Result;
+use judge_base::os::{SYSTEM, System};
 use judge_model::program::{Bundle, Language};
 use judge_sandbox::{PROGRAM_FOLDER, SandboxSpec, WarmStart};
 use regex_lite::Regex;
@@ -102,6 +103,7 @@ impl Builder {
             !name.starts_with("PYTHON") || KNOWN_VARIABLES.contains(&(name, value))
         };
         !self.is_cold
+            && SYSTEM == System::Linux
             && language.is("python")
             && name.as_encoded_bytes().starts_with(b"python")
             && language.environment().iter().all(is_known)

@@ -97,7 +97,7 @@ impl CaseRun<'_> {
                     .sandbox
                     .scratch()
                     .create_pipe(Path::new(name))
-                    .map(End::Named)
+                    .map(End::named)
             };
             let ends = [end(&pipes[0])?, end(&pipes[1])?];
             processes.push(self.start_process(
@@ -173,7 +173,7 @@ impl CaseRun<'_> {
             let mut named = |name: &str| -> Result<(End, File)> {
                 arguments.push(name.to_owned());
                 Ok((
-                    End::Named(sandbox.scratch().create_pipe(Path::new(name))?),
+                    End::named(sandbox.scratch().create_pipe(Path::new(name))?),
                     worker.empty_file()?,
                 ))
             };

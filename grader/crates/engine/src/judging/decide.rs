@@ -196,7 +196,11 @@ fn crash(run: &RunResult, limits: &VerdictLimits<'_>) -> (Verdict, String) {
         return (Verdict::Mle, message);
     }
     let kind = run.exit.crash().unwrap_or(CrashKind::Other);
-    if matches!(kind, CrashKind::Segmentation | CrashKind::Abort) && overflowed_stack(run, limits) {
+    if matches!(
+        kind,
+        CrashKind::Segmentation | CrashKind::StackOverflow | CrashKind::Abort
+    ) && overflowed_stack(run, limits)
+    {
         let message = format!(
             "the stack overflowed the limit of {}; look for runaway recursion",
             Size(limit)
@@ -204,7 +208,10 @@ fn crash(run: &RunResult, limits: &VerdictLimits<'_>) -> (Verdict, String) {
         return (Verdict::Mle, message);
     }
     let message = match run.exit {
-        Exit::Code(code) => format!("exited with code {code}"),
+        Exit::Code(code) => match run.exit.meaning() {
+            Some(meaning) => format!("exited with code {code} ({meaning})"),
+            None => format!("exited with code {code}"),
+        },
         exit => format!(
             "killed by {} ({})",
             exit.crash_name().unwrap_or_default(),
@@ -229,6 +236,10 @@ fn usual_causes(kind: CrashKind) -> &'static str {
         CrashKind::Segmentation => {
             "segmentation fault: a null or stray pointer, an index out of range, or a stack overflow"
         }
+        CrashKind::StackOverflow => {
+            "stack overflow: recursion that is too deep, or a huge local array"
+        }
+        CrashKind::MissingLibrary => "a DLL is missing or does not fit; link with -static",
         CrashKind::Arithmetic => "arithmetic error: a division by zero, or one that overflows",
         CrashKind::Abort => "aborted: a failed assertion, an uncaught exception or a damaged heap",
         CrashKind::IllegalInstruction => {

@@ -172,9 +172,9 @@ impl<'a> CaseRun<'a> {
         let input_name = Path::new(&rules.input.file_name);
         match rules.input.mode {
             IoMode::Stdio => {}
-            IoMode::Auto if self.data.input_bytes > data::MAX_COPY_BYTES => {
-                sandbox.scratch().link_to_stdin(input_name)?
-            }
+            IoMode::Auto if self.data.input_bytes > data::MAX_COPY_BYTES => sandbox
+                .scratch()
+                .link_to_stdin(input_name, &self.data.input)?,
             IoMode::Auto | IoMode::File => data::copy(
                 &self.data.input,
                 &sandbox.scratch().create(input_name)?,
@@ -197,7 +197,9 @@ impl<'a> CaseRun<'a> {
         };
         let output = match (
             rules.output.mode,
-            sandbox.scratch().open(rules.output.file_name.as_ref()),
+            sandbox
+                .scratch()
+                .open_output(rules.output.file_name.as_ref())?,
         ) {
             (IoMode::Auto | IoMode::File, Some(file)) => file,
             (IoMode::File, None) => worker.empty_file()?,

@@ -18,7 +18,7 @@ use crate::{CachePolicy, Engine, Job, JudgeOptions, WorkerThread};
 /// A hash of judge's own executable. Another build may decide otherwise, but the same build
 /// installed again in CI does not.
 static JUDGE: LazyLock<Result<Digest>> =
-    LazyLock::new(|| Digest::of_file(judge_base::os::own_executable()));
+    LazyLock::new(|| Digest::of_file(&judge_base::os::own_executable()?));
 
 /// Returns a hash of judge itself and of the way in which it runs programs.
 pub fn surroundings(builder: &Builder, level: IsolationLevel) -> Result<Digest> {

@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::Seek;
 use std::path::{Path, PathBuf};
 
+use judge_base::os;
 use judge_base::text;
 use judge_model::problem::{IoMode, TaskRules};
 use judge_sandbox::ScratchFolder;
@@ -60,7 +61,7 @@ pub fn hint(
         return None;
     }
     let help = match io_name(rules, read, written.as_deref()) {
-        Some(name) => format!("give --io-name {}", shell_words::quote(&name)),
+        Some(name) => format!("give --io-name {}", os::quote(&name)),
         None => "see --io and --io-name".into(),
     };
     Some(format!("{} ({help})", hints.join("; ")))

@@ -70,6 +70,10 @@ pub struct BuiltJob {
     turns: BTreeMap<PathBuf, Mutex<()>>,
 }
 
+#[allow(
+    clippy::large_enum_variant,
+    reason = "it is returned once, and never stored"
+)]
 enum Start {
     Built(BuiltJob),
     /// No case has to run.

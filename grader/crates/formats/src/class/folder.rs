@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
 use judge_base::litter::{is_build_product, is_litter};
+use judge_base::os::{self, Canonical};
 use judge_base::text;
-use judge_model::program::{ELF, Languages, Location, Precedence};
+use judge_model::program::{Languages, Location, Precedence};
 use judge_model::report::{HandIn, SubmissionIssue};
 
 use super::download::staging::is_any_archive;
@@ -40,7 +41,7 @@ pub struct PersonFolder<'a> {
 impl<'a> PersonFolder<'a> {
     /// Lists the folder at `path`, which belongs to `person`.
     pub fn read(person: &'a str, path: &'a Path, languages: &'a Languages) -> Result<Self> {
-        let import_root = fs_err::canonicalize(path)?;
+        let import_root = path.canonical()?;
         fs_err::read_dir(path)?;
         let mut files = Vec::new();
         let mut unreadable_folders = Vec::new();
@@ -267,7 +268,7 @@ impl<'a> PersonFolder<'a> {
     /// Why a file cannot be a source, whatever its name.
     fn defect(&self, file: &Path) -> Result<Option<&'static str>> {
         let path = self.path.join(file);
-        let real = match fs_err::canonicalize(&path) {
+        let real = match path.canonical() {
             Err(_) if path.is_symlink() => return Ok(Some("a broken link")),
             real => real?,
         };
@@ -278,7 +279,7 @@ impl<'a> PersonFolder<'a> {
         } else if !real.is_file() {
             Some("not a regular file")
         } else {
-            if text::starts_with(&real, ELF) {
+            if os::is_compiled(&real) {
                 Some("an executable")
             } else {
                 None

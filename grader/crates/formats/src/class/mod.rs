@@ -236,6 +236,6 @@ fn distinct_names(problems: &[Assignment<'_>]) -> Result<Vec<String>> {
 fn spelling(path: &Path) -> String {
     path.to_str().map_or_else(
         || text::visible(path.as_os_str().as_encoded_bytes()),
-        str::to_owned,
+        text::slashed,
     )
 }

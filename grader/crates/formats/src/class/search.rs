@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::cache::Draft;
 use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_model::report::{HandIn, SubmissionIssue};
 
@@ -157,7 +158,7 @@ impl Search<'_> {
     /// Adds the person of a folder, unless the folder holds a problem.
     fn add_from_folder(&mut self, path: &Path) {
         let name = spelling(Path::new(path.file_name().unwrap_or_default()));
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real = path.canonical().unwrap_or_else(|_| path.to_owned());
         let mut problems = self.finder.problems.iter();
         if let Some(problem) = problems.find(|it| it.folder.is_some_and(|it| it.starts_with(&real)))
         {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::cache::{Cache, Digest};
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::{os, output, text};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -33,12 +34,9 @@ impl Content {
         Ok(match self {
             Self::Bytes(bytes) => (
                 Box::new(&bytes[..]),
-                bytes.starts_with(b"#!") || bytes.starts_with(judge_model::program::ELF),
+                bytes.starts_with(b"#!") || os::is_machine_code(bytes),
             ),
-            Self::File(path, true) => (
-                Box::new(fs_err::File::open(path)?),
-                text::starts_with(path, judge_model::program::ELF),
-            ),
+            Self::File(path, true) => (Box::new(fs_err::File::open(path)?), os::is_compiled(path)),
             Self::File(path, false) => (Box::new(text::cleaned(fs_err::File::open(path)?)), false),
         })
     }
@@ -96,7 +94,7 @@ impl Tree {
 
     /// Writes the files to a path that [is replaceable](Self::ensure_replaceable).
     pub fn save(&self, path: &Path, cache: &Cache) -> Result<()> {
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let path = path.canonical().or_else(|_| std::path::absolute(path))?;
         let parent = path.parent().unwrap_or(&path);
         output::prepare_folder(parent)?;
         let workshop = os::private_folder(".judge-", parent)?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
+use judge_base::os::{self, Canonical};
 use judge_base::{output, text};
 use judge_model::problem::{Case, Problem};
 use serde::Deserialize;
@@ -111,7 +112,7 @@ pub fn find_prob(owner: &Owner) -> Result<Option<PathBuf>> {
     let source = canonical(&owner.folder.join(&owner.file_name))?;
     for file in &files {
         let written = parse::<ProbFile>(file)?.src_path;
-        if written.canonicalize().is_ok_and(|path| path == source) {
+        if written.canonical().is_ok_and(|path| path == source) {
             return Ok(Some(file.clone()));
         }
     }
@@ -169,7 +170,7 @@ pub fn read_cp_editor(loader: &Loader<'_>, owner: &Owner) -> Result<Option<OwnTe
             owner
                 .folder
                 .join(format!("{name}.{extension}"))
-                .canonicalize()
+                .canonical()
                 .ok()
         };
         problem.add_case(Case {
@@ -204,7 +205,7 @@ fn editor_tests(
     problem.unselected = unanswered.map(|case| case.name).collect();
     if let Some(first) = problem.unselected.first() {
         let source = text::path(&owner.folder.join(&owner.file_name));
-        let source = shell_words::quote(&source);
+        let source = os::quote(&source);
         let advice = format!("`judge try {source} --case {first}` shows the output");
         if problem.cases.is_empty() {
             return Err(Error::input(format!("no case in {place} has an answer")).help(advice));

@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
+use judge_base::os;
 use judge_base::text;
 use judge_model::problem::{Case, Problem};
-use judge_model::program::ELF;
 
 use crate::error::{LoadCause, LoadError};
 use crate::format::{Format, LoadMode, plain};
@@ -140,7 +140,7 @@ impl Loader<'_> {
             && !archive::is_archive(path)
             && (self.workspace.languages.of_file(path).is_some()
                 || self.flags.language.is_some()
-                || text::starts_with(path, ELF)
+                || os::is_compiled(path)
                 || text::starts_with(path, b"#!"));
         Ok(is_program && !self.workspace.problem_names()?.iter().any(|it| it == name))
     }
@@ -151,7 +151,7 @@ impl Loader<'_> {
         let Some(mut tests) = self.search(&Owner::of(source)?, current)? else {
             return Ok(None);
         };
-        tests.problem.address = source.display().to_string();
+        tests.problem.address = text::slashed(source);
         self.apply_flags(&mut tests.problem)?;
         Ok(Some(tests))
     }
@@ -214,7 +214,7 @@ impl Loader<'_> {
             return Ok(None);
         }
         Ok(Some(OwnTests {
-            problem: self.find(&folder.display().to_string())?.remove(0),
+            problem: self.find(&text::slashed(folder))?.remove(0),
             place: Place::Folder(folder.to_owned()),
         }))
     }
@@ -294,11 +294,11 @@ pub(crate) fn new_folder(parent: &Path, stem: &str) -> PathBuf {
 
 /// Returns the error for a source that has no tests.
 pub fn missing(source: &Path) -> Error {
-    let (shown, stem) = (source.display().to_string(), stem(source));
+    let (shown, stem) = (text::slashed(source), stem(source));
     let message = format!(
         "{shown} has no tests: there is no case for it in {stem}/, tests/, test/ or its own folder, nor one of cph or CP Editor"
     );
-    let source_word = shell_words::quote(&shown);
+    let source_word = os::quote(&shown);
     let help = format!(
         "get the samples with `judge listen`, type a case with `judge add {source_word}`, or name a folder: judge run FOLDER {source_word}"
     );

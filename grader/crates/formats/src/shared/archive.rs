@@ -10,7 +10,7 @@ use judge_base::cache::{Cache, Digest, Entry};
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::litter::is_litter;
-use judge_base::os;
+use judge_base::os::{self, Canonical};
 use judge_base::units::Size;
 use zip::ZipArchive;
 
@@ -218,7 +218,7 @@ fn make_links(source: &Path, root: &Path, links: &[Link]) -> Result<()> {
         os::symlink(target, path).map_err(|error| write_error(source, name, error))?;
     }
     for Link { name, path, .. } in links {
-        match path.canonicalize() {
+        match path.canonical() {
             Ok(real) if real.starts_with(root) && path.read_link()?.is_relative() => {}
             Ok(_) => {
                 let message = format!("the link `{name}` leads out of the archive");

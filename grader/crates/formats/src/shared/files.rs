@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_base::text;
 
 use crate::error::{LoadCause, LoadError};
@@ -13,7 +14,9 @@ const MAX_TEXT_BYTES: u64 = 16 << 20;
 
 /// The absolute path of a file or folder, with every link resolved.
 pub fn canonical(path: &Path) -> Result<PathBuf> {
-    Ok(fs_err::canonicalize(path).map_err(|error| LoadError::io(path, error))?)
+    Ok(path
+        .canonical()
+        .map_err(|error| LoadError::io(path, error))?)
 }
 
 /// Whether anything has this path, even a broken link.

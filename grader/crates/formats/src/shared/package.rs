@@ -9,6 +9,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_model::problem::{IoMode, Problem};
 use judge_model::program::{Files, Languages, Location};
@@ -66,7 +67,7 @@ impl<'a> Package<'a> {
         if path.symlink_metadata().is_err() {
             return Ok(None);
         }
-        let Ok(real) = path.canonicalize() else {
+        let Ok(real) = path.canonical() else {
             return Err(LoadError::about(LoadCause::Missing, path, "is a broken link").into());
         };
         if !real.starts_with(boundary) {
@@ -156,7 +157,7 @@ impl<'a> Package<'a> {
                 let original = std::mem::take(&mut bytes);
                 text::cleaned(&original[..]).read_to_end(&mut bytes)?;
             }
-            Ok((PathBuf::from(&*name.to_string_lossy()), bytes))
+            Ok((PathBuf::from(text::slashed(name)), bytes))
         };
         files.into_iter().map(read).collect()
     }
@@ -205,7 +206,7 @@ impl<'a> Package<'a> {
         {
             let is_header = entry
                 .path()
-                .canonicalize()
+                .canonical()
                 .is_ok_and(|real| self.is_header(&real));
             self.find_within(
                 entry.path(),

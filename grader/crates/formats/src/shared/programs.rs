@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use judge_base::error::Result;
 use judge_base::litter::is_build_product;
-use judge_base::text;
+use judge_base::os;
 use judge_model::problem::{Expected, Problem, ShippedSolution};
-use judge_model::program::{ELF, Languages, Location, Precedence, Source};
+use judge_model::program::{Languages, Location, Precedence, Source};
 
 use super::files::canonical;
 
@@ -26,7 +26,7 @@ pub fn without_build_products(mut entries: Vec<PathBuf>, languages: &Languages) 
     entries.retain(|path| {
         let is_named_as_product =
             path.ends_with("a.out") || stems.contains(&path.with_extension(""));
-        if path.is_file() && text::starts_with(path, ELF) {
+        if path.is_file() && os::is_compiled(path) {
             !is_named_as_product
         } else {
             !is_build_product(path)

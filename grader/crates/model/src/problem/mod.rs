@@ -18,6 +18,7 @@ mod task_kind;
 
 use std::path::{Path, PathBuf};
 
+use judge_base::text;
 use judge_base::units::MIB;
 
 use crate::isolation::HiddenPaths;
@@ -96,7 +97,7 @@ impl Problem {
     pub fn new(name: &str, folder: &Path) -> Self {
         let mut problem = Self {
             name: name.to_owned(),
-            address: folder.display().to_string(),
+            address: text::slashed(folder),
             folder: folder.to_owned(),
             ..Self::default()
         };

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 
 use super::{Case, Problem};
 
@@ -73,7 +74,7 @@ impl Problem {
         if !path.contains('.') {
             return None;
         }
-        let canonical = Path::new(path).canonicalize().ok();
+        let canonical = Path::new(path).canonical().ok();
         let index = self.cases.iter().position(|case| {
             case.input.ends_with(path) || Some(&case.input) == canonical.as_ref()
         })?;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use judge_base::cache::Digest;
 use judge_base::error::Result;
+use judge_base::os;
 
-use super::{ELF, Files, Language};
+use super::{Files, Language};
 
 /// The language name that marks a bundle as a kept Cargo target.
 const CARGO_LANGUAGE: &str = "cargo";
@@ -48,7 +49,7 @@ impl Bundle {
     pub fn is_compiled(&self) -> bool {
         self.files
             .get(&self.main)
-            .is_some_and(|bytes| bytes.starts_with(ELF))
+            .is_some_and(|bytes| os::is_machine_code(bytes))
     }
 
     /// Returns a hash of the language and of the names and contents of all files. Users store it,

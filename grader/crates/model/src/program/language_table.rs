@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::error::{Error, Result};
+use judge_base::os::{SYSTEM, System};
 
 use super::{Language, SCRIPTED};
 
@@ -15,8 +16,29 @@ pub struct Languages(Vec<Arc<Language>>);
 impl Languages {
     /// Returns the languages of `languages.toml`, which is compiled into judge.
     pub fn built_in() -> Self {
-        let rows: BTreeMap<String, Language> =
-            toml::from_str(include_str!("languages.toml")).expect("languages.toml is valid");
+        Self::built_in_for(SYSTEM)
+    }
+
+    /// Returns the built-in languages with the changes that a system needs.
+    fn built_in_for(system: System) -> Self {
+        let parse = |text| -> BTreeMap<String, Language> {
+            toml::from_str(text).expect("the tables of languages are valid")
+        };
+        let mut rows = parse(include_str!("languages.toml"));
+        let changes = match system {
+            System::Linux => "",
+            System::MacOs => include_str!("languages.macos.toml"),
+            System::Windows => include_str!("languages.windows.toml"),
+        };
+        for (name, change) in parse(changes) {
+            let row = rows
+                .remove(&name)
+                .expect("only a known language is changed");
+            let like = row.like.clone();
+            let mut changed = change.inherit_from(row);
+            changed.like = like;
+            rows.insert(name, changed);
+        }
         // A variant takes its missing keys from another row, so that one must be added first.
         let (variants, originals): (Vec<_>, Vec<_>) =
             rows.into_iter().partition(|(_, row)| row.like.is_some());
@@ -118,5 +140,35 @@ impl Languages {
             return Err("`time_multiplier` must be from 0.01 to 100".into());
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_system_changes_only_what_it_names() {
+        for system in [System::MacOs, System::Windows] {
+            let languages = Languages::built_in_for(system);
+            let named = |name| languages.named(name).unwrap();
+            assert!(named("pypy").is("python") && named("cpp").is_source(Path::new("a.cc")));
+            assert_eq!(named("python").environment()["PYTHONHASHSEED"], "0");
+            assert!(
+                !named("cpp")
+                    .compile_command(false)
+                    .contains(&"-static-libgcc".into())
+            );
+            for language in languages.iter() {
+                Language::clone(language)
+                    .check_and_normalise(Path::new(""))
+                    .unwrap();
+                assert!(
+                    !language.install().unwrap().contains("Debian"),
+                    "{}",
+                    language.name
+                );
+            }
+        }
     }
 }

@@ -4,6 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use judge_base::os::{SYSTEM, System};
+
 use super::{Bundle, Language, java};
 
 impl Bundle {
@@ -26,6 +28,11 @@ impl Bundle {
                 .to_string_lossy()
                 .replace('_', "-");
             names.insert(&self.main, self.main.with_file_name(format!("main-{name}")));
+        } else if SYSTEM == System::Windows && !self.main.as_os_str().is_ascii() {
+            // GCC cannot open a file whose name has letters outside the system's code page.
+            let plain = self.main.with_file_name("main-source");
+            let extension = self.main.extension().unwrap_or_default();
+            names.insert(&self.main, plain.with_extension(extension));
         }
         names
     }

@@ -23,4 +23,4 @@ pub use language_table::Languages;
 pub use overrides::{BuildOverrides, Files, fill_constants};
 pub use precedence::Precedence;
 pub use role::Role;
-pub use source::{CargoTarget, CompilerLimits, ELF, Location, OUTPUTS, SCRIPTED, SCRIPTS, Source};
+pub use source::{CargoTarget, CompilerLimits, Location, OUTPUTS, SCRIPTED, SCRIPTS, Source};

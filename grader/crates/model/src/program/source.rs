@@ -15,8 +15,6 @@ pub const SCRIPTS: [&str; 2] = ["run", "build"];
 
 /// The name of the language of a folder or an archive of outputs, which is no program.
 pub const OUTPUTS: &str = "outputs";
-/// The first bytes of an executable in the ELF format.
-pub const ELF: &[u8] = b"\x7fELF";
 
 /// A program as a user or a problem names it.
 #[derive(Clone, Debug)]

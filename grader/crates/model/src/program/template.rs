@@ -97,7 +97,7 @@ impl Template {
     /// Makes the tool's path start from `root`, if the command names it by a relative path.
     pub fn resolve_tool(&mut self, root: &Path) {
         if let Some(tool) = self.0.first_mut()
-            && tool.contains('/')
+            && tool.contains(std::path::is_separator)
             && !tool.starts_with('{')
         {
             *tool = root.join(&*tool).display().to_string();

@@ -11,13 +11,11 @@
 //! A command runs the closure that has the file name of its first word.
 
 mod process;
-mod scratch;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, PipeReader, Seek};
-use std::os::fd::AsFd;
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
@@ -28,11 +26,12 @@ use judge_base::error::Result;
 use judge_base::sync::lock;
 use judge_model::isolation::IsolationLevel;
 
+use crate::native::pipe::ExitSignal;
+use crate::portable::PlainFolder;
 use crate::{
     Backend, ExitHandle, HostReport, Invocation, Progress, ResourceLimits, RunResult, Sandbox,
     SandboxError, SandboxSpec, ScratchFolder,
 };
-use scratch::FakeScratch;
 
 pub use process::{Gate, Process};
 
@@ -78,11 +77,11 @@ impl Backend for FakeBackend {
     }
 
     fn create(&self, _spec: &SandboxSpec) -> Result<Box<dyn Sandbox>> {
-        let (exit_pipe, _) = io::pipe()?;
+        let (exit_signal, _) = ExitSignal::new()?;
         Ok(Box::new(FakeSandbox {
             backend: self.clone(),
-            scratch: FakeScratch::new()?,
-            exit_pipe,
+            scratch: PlainFolder::new()?,
+            exit_signal,
             run: None,
         }))
     }
@@ -116,9 +115,9 @@ impl Backend for FakeBackend {
 
 struct FakeSandbox {
     backend: FakeBackend,
-    scratch: FakeScratch,
+    scratch: PlainFolder,
     /// The run's thread holds the other end, and closes it when the run ends.
-    exit_pipe: PipeReader,
+    exit_signal: ExitSignal,
     run: Option<Run>,
 }
 
@@ -158,19 +157,19 @@ impl Sandbox for FakeSandbox {
 
         let kill = CancelToken::default();
         let mut process = Process::new(
-            self.scratch.path(),
+            &self.scratch.work(),
             stdin.try_clone()?,
             stdout.try_clone()?,
             kill.clone(),
         );
         let (sender, result) = mpsc::channel();
-        let (exit_pipe, is_alive) = io::pipe()?;
+        let (exit_signal, is_alive) = ExitSignal::new()?;
         std::thread::spawn(move || {
             script(&mut process);
             let _ = sender.send(process.finish(&resources));
             drop(is_alive);
         });
-        self.exit_pipe = exit_pipe;
+        self.exit_signal = exit_signal;
         self.run = Some(Run { result, kill });
         Ok(())
     }
@@ -205,7 +204,7 @@ impl Sandbox for FakeSandbox {
     }
 
     fn exit_handle(&self) -> ExitHandle<'_> {
-        ExitHandle(self.exit_pipe.as_fd())
+        self.exit_signal.handle()
     }
 
     fn is_running(&self) -> bool {
@@ -217,6 +216,6 @@ impl Sandbox for FakeSandbox {
     }
 
     fn reset(&mut self) -> bool {
-        !self.is_running() && FakeScratch::new().map(|empty| self.scratch = empty).is_ok()
+        !self.is_running() && PlainFolder::new().map(|empty| self.scratch = empty).is_ok()
     }
 }

@@ -30,7 +30,7 @@ pub fn examine(can_trace: bool, resources: &ResourceLimits) -> HostReport {
     let mut limits = vec![check_tracing(can_trace)];
     let shortfalls = rlimits::shortfalls(resources);
     if shortfalls.is_empty() {
-        limits.push(working(
+        limits.push(HostCheck::working(
             "ulimit",
             "the hard limits leave room for the default limits",
         ));
@@ -38,19 +38,10 @@ pub fn examine(can_trace: bool, resources: &ResourceLimits) -> HostReport {
     for shortfall in shortfalls {
         limits.push(HostCheck {
             failure: Some("too low"),
-            ..working("ulimit", &shortfall.error().to_string())
+            ..HostCheck::working("ulimit", &shortfall.error().to_string())
         });
     }
     HostReport { levels, limits }
-}
-
-fn working(name: &str, detail: &str) -> HostCheck {
-    HostCheck {
-        name: name.into(),
-        failure: None,
-        detail: detail.into(),
-        help: None,
-    }
 }
 
 fn refused(name: &str, detail: &str, help: String) -> HostCheck {
@@ -65,14 +56,14 @@ fn refused(name: &str, detail: &str, help: String) -> HostCheck {
 /// Tries a level. `parts` says what the level is made of.
 fn check_level(level: IsolationLevel, parts: &str) -> HostCheck {
     match backend::probe(level) {
-        Ok(_) => working(&level.to_string(), parts),
+        Ok(_) => HostCheck::working(&level.to_string(), parts),
         Err(error) => refused(&level.to_string(), &error.to_string(), help(level)),
     }
 }
 
 fn check_tracing(can_trace: bool) -> HostCheck {
     if can_trace {
-        return working("tracing", "every process and shared mapping is counted");
+        return HostCheck::working("tracing", "every process and shared mapping is counted");
     }
     let loss = "a program can hide CPU time and memory in short-lived children, and `partial` refuses chmod";
     let help =

@@ -30,14 +30,21 @@ use readable::ReadablePaths;
 
 pub use sys::close_inherited_descriptors;
 
+/// The tests set this variable to run the back end of macOS on Linux.
+const PORTABLE_VARIABLE: &str = "JUDGE_INTERNAL_PORTABLE";
+
 /// Returns the back end of this operating system. It tries nothing until it is first used.
 pub fn native_backend(policy: SandboxPolicy) -> Arc<dyn Backend> {
+    if std::env::var_os(PORTABLE_VARIABLE).is_some() {
+        return crate::portable::native_backend(policy);
+    }
     Arc::new(backend::LinuxBackend::new(policy))
 }
 
 /// Raises this process's own resource limits, so that it can start sandboxes. A program that embeds
 /// the judge calls it once.
 pub fn prepare_process() -> std::io::Result<()> {
+    crate::native::prepare_process()?;
     rlimits::raise_own()
 }
 

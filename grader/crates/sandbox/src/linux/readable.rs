@@ -6,6 +6,7 @@ use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
+use judge_base::os::Canonical;
 use judge_model::isolation::HiddenPaths;
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +43,7 @@ const GHC_PACKAGES: &str = "/var/lib/ghc/package.conf.d";
 const MAX_LINKS: usize = 40;
 /// The host's temporary folder. Other runs may keep their files here, so it is never shown whole.
 static HOST_TEMPORARY: LazyLock<Option<PathBuf>> =
-    LazyLock::new(|| std::env::temp_dir().canonicalize().ok());
+    LazyLock::new(|| std::env::temp_dir().canonical().ok());
 
 /// The host's files that a program may read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

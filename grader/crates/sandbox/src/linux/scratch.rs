@@ -94,10 +94,13 @@ impl ScratchFolder for LinuxScratch {
     }
 
     fn create_pipe(&self, name: &Path) -> io::Result<NamedPipe> {
-        NamedPipe::create(&self.work, name)
+        rustix::fs::mkfifoat(&self.work, name, Mode::RWXU)?;
+        // The program may run as another user.
+        rustix::fs::chmodat(&self.work, name, 0o666.into(), AtFlags::empty())?;
+        Ok(NamedPipe::at(self.work.try_clone()?, name))
     }
 
-    fn link_to_stdin(&self, name: &Path) -> io::Result<()> {
+    fn link_to_stdin(&self, name: &Path, _stdin: &File) -> io::Result<()> {
         Ok(rustix::fs::symlinkat("/proc/self/fd/0", &self.work, name)?)
     }
 

@@ -9,6 +9,8 @@ use std::time::Duration;
 use judge_base::cancel::CancelToken;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
+use super::sys;
+
 /// A further signal after this long ends judge at once, with no clean-up. An earlier one does not,
 /// because `timeout` and a closing terminal each send two.
 const GRACE: Duration = Duration::from_secs(1);
@@ -19,9 +21,8 @@ const GRACE: Duration = Duration::from_secs(1);
 pub fn cancel_on_signals(cancel: &CancelToken, exit_code: u8) -> io::Result<()> {
     let is_overdue = Arc::new(AtomicBool::new(false));
     let (mut signals, writer) = io::pipe()?;
-    let ignored = ignored_signals();
     for signal in [SIGINT, SIGTERM, SIGHUP] {
-        if ignored & (1 << (signal - 1)) == 0 {
+        if !sys::is_ignored(signal) {
             signal_hook::flag::register_conditional_shutdown(
                 signal,
                 exit_code.into(),
@@ -40,13 +41,4 @@ pub fn cancel_on_signals(cancel: &CancelToken, exit_code: u8) -> io::Result<()> 
         std::mem::forget(signals);
     })?;
     Ok(())
-}
-
-/// The signals that this process ignores, as a mask whose lowest bit stands for signal 1.
-fn ignored_signals() -> u64 {
-    let status = std::fs::read("/proc/self/status").unwrap_or_default();
-    let status = String::from_utf8_lossy(&status);
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
-        .unwrap_or(0)
 }

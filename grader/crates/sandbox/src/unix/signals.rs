@@ -2,7 +2,8 @@
 
 use crate::{CrashKind, Exit};
 
-const KINDS: [(i32, CrashKind); 13] = [
+/// The signals whose meaning is known.
+pub const CRASHES: [(i32, CrashKind); 13] = [
     (libc::SIGSEGV, CrashKind::Segmentation),
     (libc::SIGFPE, CrashKind::Arithmetic),
     (libc::SIGABRT, CrashKind::Abort),
@@ -19,19 +20,14 @@ const KINDS: [(i32, CrashKind); 13] = [
 ];
 
 impl Exit {
-    /// How the program crashed. `None` if it exited by itself, with any code.
-    pub fn crash(self) -> Option<CrashKind> {
-        let Self::Signal(signal) = self else {
-            return None;
-        };
-        let known = KINDS.iter().find(|(number, _)| *number == signal);
-        Some(known.map_or(CrashKind::Other, |(_, kind)| *kind))
+    /// What an exit code usually means, if the system gives it a meaning.
+    pub fn meaning(self) -> Option<&'static str> {
+        None
     }
 
-    /// The exit of a program that crashes in this way.
-    pub fn of_crash(kind: CrashKind) -> Self {
-        let known = KINDS.iter().find(|(_, own)| *own == kind);
-        Self::Signal(known.map_or(libc::SIGUSR1, |(number, _)| *number))
+    /// Whether the system ended the program for writing past the limit on the size of a file.
+    pub(crate) fn is_for_file_size(self) -> bool {
+        self == Self::Signal(libc::SIGXFSZ)
     }
 
     /// The system's own name for the crash, such as `SIGSEGV`. `None` if the program exited by

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use judge_base::cache::Digest;
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_engine::{Engine, JudgeOptions, PreparedProblem};
 use judge_formats::class::gradebook::Gradebook;
@@ -141,7 +142,7 @@ impl<'a> Grading<'a> {
                 .parent()
                 .unwrap_or(&first.problem.folder)
                 .to_owned(),
-            _ => fs_err::canonicalize(&self.options.class)?,
+            _ => self.options.class.canonical()?,
         };
         let system = self.class.system.map(|system| system.to_string());
         Digest::of(&("marks", system, place.to_string_lossy()))

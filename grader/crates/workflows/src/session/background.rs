@@ -47,7 +47,7 @@ fn start_process(recipes: &[HeaderRecipe]) -> Result<()> {
     let mut input = tempfile::tempfile_in(&recipes[0].cache_folder)?;
     input.write_all(&serde_json::to_vec(recipes).map_err(Error::judge)?)?;
     input.rewind()?;
-    let mut command = Command::new(os::own_executable());
+    let mut command = Command::new(os::own_executable()?);
     command
         .arg(MAKE_HEADERS_ARGUMENT)
         .stdin(input)

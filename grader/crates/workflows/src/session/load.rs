@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::sync::lock;
+use judge_base::text;
 use judge_formats::class::{Assignment, Class, Finder};
 use judge_formats::own_tests::{self, OwnTests};
 use judge_formats::{LoadMode, Loader, Workspace, contest, unanswered};
@@ -79,7 +81,7 @@ impl Session {
         options: &LoadOptions,
     ) -> Result<Vec<Problem>> {
         if path.join(Workspace::FILE).is_file() {
-            self.workspace = Workspace::around(&fs_err::canonicalize(path)?)?;
+            self.workspace = Workspace::around(&path.canonical()?)?;
             return self.load(&[], options);
         }
         let entries = fs_err::read_dir(path).into_iter().flatten().flatten();
@@ -95,7 +97,7 @@ impl Session {
         }
         let paths = names
             .iter()
-            .map(|name| path.join(name).components().as_path().display().to_string());
+            .map(|name| text::slashed(path.join(name).components().as_path()));
         self.load(&Vec::from_iter(paths), options)
     }
 

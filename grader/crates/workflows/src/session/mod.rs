@@ -315,12 +315,12 @@ impl Session {
         if self.trusts_programs || level > IsolationLevel::None {
             return Ok(());
         }
-        Err(Error::judge(
-            "there is no sandbox, so other people's programs would run with your rights",
-        )
-        .help(
-            "`judge doctor` says what to change; to trust them all the same, give --sandbox none",
-        ))
+        let message = "there is no sandbox, so other people's programs would run with your rights";
+        let way = self.backend.other_way_to_isolate();
+        let way = way.unwrap_or("`judge doctor` says what to change");
+        Err(Error::judge(message).help(format!(
+            "{way}; to trust them all the same, give --sandbox none"
+        )))
     }
 
     /// Makes a report of the results, with notes and warnings on how they came about.
@@ -334,7 +334,10 @@ impl Session {
         let mut report = Report::new(command, level, results);
         report.notes.clone_from(&lock(&self.problem_notes));
         report.notes.extend(self.build_note_lines(&report.results));
-        if level == IsolationLevel::None && self.options.sandbox == SandboxPolicy::Auto {
+        // Where there is never a sandbox, the level in the report says enough.
+        let was_refused = self.options.sandbox == SandboxPolicy::Auto
+            && self.backend.other_way_to_isolate().is_none();
+        if level == IsolationLevel::None && was_refused {
             let warning = "this machine allows no isolation, so programs ran with your rights; see `judge doctor`";
             report.warnings.push(warning.into());
         }

@@ -1,5 +1,6 @@
 //! Workflows as another front end would call them, on the fake back end.
 
+use judge_base::os::Canonical;
 use judge_model::verdict::Verdict;
 use judge_sandbox::fake::FakeBackend;
 
@@ -9,7 +10,7 @@ use crate::run::{RunOptions, run};
 #[test]
 fn sessions_share_a_scheduler_but_not_their_warnings_or_cancellation() {
     let root = tempfile::tempdir().unwrap();
-    let folder = root.path().canonicalize().unwrap();
+    let folder = root.path().canonical().unwrap();
     for name in ["cache", "tests"] {
         std::fs::create_dir(folder.join(name)).unwrap();
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use judge_base::error::{Error, Result};
 use judge_base::litter::{is_build_product, is_litter};
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_formats::class::Person;
 use judge_model::program::{Language, Languages};
@@ -53,7 +54,7 @@ impl Code {
         }
         Ok(Self {
             file: SourceFile {
-                path: path.to_string_lossy().into_owned(),
+                path: text::slashed(path),
                 text: String::from_utf8_lossy(&bytes).into_owned(),
             },
             language: language.clone(),
@@ -89,7 +90,7 @@ impl Code {
             let beside = person.folder.join(path).with_file_name(name);
             let real = [beside, person.folder.join(name)]
                 .into_iter()
-                .find_map(|place| place.canonicalize().ok())?;
+                .find_map(|place| place.canonical().ok())?;
             let inside = real.strip_prefix(&person.folder).ok()?;
             (language.is_header(inside) && real.is_file()).then(|| inside.to_owned())
         };

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
 use judge_base::litter::is_build_product;
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_formats::class::{Assignment, Class, Person, Submission};
 use judge_formats::contest;
@@ -89,10 +90,7 @@ impl Work {
             let Submission::Source(_, location) = &person.submissions[index] else {
                 return Vec::new();
             };
-            let real = location
-                .path
-                .canonicalize()
-                .unwrap_or(location.path.clone());
+            let real = location.path.canonical().unwrap_or(location.path.clone());
             vec![
                 real.strip_prefix(&person.folder)
                     .unwrap_or(&real)
@@ -214,7 +212,7 @@ fn find_class(session: &Session, options: &SimilarOptions) -> Result<(Class, Vec
 /// no tests.
 fn problems_at(name: &str) -> Result<Vec<(String, Option<PathBuf>)>> {
     let path = Path::new(name);
-    let Ok(real) = path.canonicalize() else {
+    let Ok(real) = path.canonical() else {
         if path.components().count() != 1 {
             return Err(Error::input(format!("there is no problem `{name}`")).suggest_beside(path));
         }
@@ -256,7 +254,7 @@ fn infer_problems(class: &Class, path: &Path) -> (Parting, Vec<String>) {
     } else if shared.len() == 1 {
         (Parting::Whole, shared.into_keys().collect())
     } else {
-        let path = path.canonicalize().unwrap_or(path.to_owned());
+        let path = path.canonical().unwrap_or(path.to_owned());
         (Parting::Whole, vec![title_of(&path)])
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_engine::build::CargoProject;
 use judge_model::problem::{Problem, REFERENCE};
 use judge_model::program::Source;
@@ -68,10 +69,10 @@ fn split(typed: &str) -> Option<(&str, &str)> {
 /// Returns the canonical path of a file that may have been removed, if its folder is still there.
 fn place_of(path: &Path) -> Option<PathBuf> {
     let in_folder = || {
-        let folder = Path::new(".").join(path.parent()?).canonicalize().ok()?;
+        let folder = Path::new(".").join(path.parent()?).canonical().ok()?;
         Some(folder.join(path.file_name()?))
     };
-    path.canonicalize().ok().or_else(in_folder)
+    path.canonical().ok().or_else(in_folder)
 }
 
 /// Returns the old copy of a path. It is built by Cargo if today's is.

@@ -9,6 +9,7 @@ mod standalone;
 use std::path::Path;
 
 use judge_base::error::{Error, Result};
+use judge_base::os::{self, Canonical};
 use judge_base::text;
 use judge_engine::build::CargoProject;
 use judge_model::problem::{Problem, REFERENCE, ShippedSolution};
@@ -52,7 +53,7 @@ impl NamedSolution {
 /// Returns the problem's reference solution, and fails if it has none.
 pub(crate) fn reference(problem: &Problem) -> Result<NamedSolution> {
     let Some(source) = &problem.reference else {
-        let address = shell_words::quote(&problem.address);
+        let address = os::quote(&problem.address);
         let error = Error::input(format!("{} has no reference solution", problem.name));
         return Err(error.help(format!("name a solution: judge run {address} sol.cpp")));
     };
@@ -212,7 +213,7 @@ pub(crate) fn cargo_target(session: &Session, name: &str) -> Result<Option<Named
 
 /// Returns the program at a path. It is a Cargo target if the user's project has one there.
 fn source_at(session: &Session, problem: &Problem, path: &Path) -> Result<Source> {
-    let canonical = fs_err::canonicalize(path).map_err(Error::input)?;
+    let canonical = path.canonical().map_err(Error::input)?;
     // A shipped solution must be built as `judge check` builds it.
     let is_shipped = canonical
         .ancestors()

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::output;
 use judge_base::text::{self, FromStart};
 use judge_base::units::{Size, Time};
@@ -167,7 +168,7 @@ pub(crate) fn add_to_tests(
     };
     let (input, answer) = (File::open(&found.input)?, File::open(&found.answer)?);
     let added = Addition::open(session, &options)?.add(&input, Some(&answer))?;
-    let mut paths = added.files.iter().map(|file| file.display().to_string());
+    let mut paths = added.files.iter().map(text::slashed);
     found.input = paths.next().unwrap_or_default();
     found.answer = paths.next().unwrap_or_else(|| found.input.clone());
     Ok(())
@@ -175,7 +176,7 @@ pub(crate) fn add_to_tests(
 
 /// Returns whether `folder` is the data folder of a problem whose cases belong in groups.
 fn is_beside_groups(problem: &Problem, folder: Option<&Path>) -> bool {
-    let canonical = |folder: Option<&Path>| folder?.canonicalize().ok();
+    let canonical = |folder: Option<&Path>| folder?.canonical().ok();
     let Some(folder) = canonical(folder) else {
         return false;
     };
@@ -313,8 +314,8 @@ pub(crate) fn save(
         }
     };
     let files = Counterexample {
-        input: folder.join(input_name).display().to_string(),
-        answer: folder.join(answer_name).display().to_string(),
+        input: text::slashed(folder.join(input_name)),
+        answer: text::slashed(folder.join(answer_name)),
         seed,
     };
     Ok((

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_model::program::{Bundle, CargoTarget, Files, Source};
 
 use super::{EXECUTABLE, SETTINGS};
@@ -36,13 +37,13 @@ impl Builder {
             Compiled::Failed(message) => (Err(message), target.main.iter().cloned().collect()),
         };
 
-        let root = fs_err::canonicalize(&target.folder)?;
+        let root = target.folder.canonical()?;
         let mut files = Files::new();
         for source in sources
             .iter()
             .filter(|file| !SETTINGS.iter().any(|name| file.ends_with(name)))
         {
-            if let Ok(real) = source.canonicalize()
+            if let Ok(real) = source.canonical()
                 && let Ok(name) = real.strip_prefix(&root)
                 && real.is_file()
             {

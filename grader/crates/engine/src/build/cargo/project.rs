@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_model::program::CargoTarget;
 use serde::Deserialize;
 
@@ -74,7 +75,7 @@ impl CargoProject {
                     targets.push(CargoTarget {
                         folder: root.to_owned(),
                         name: target.name,
-                        main: target.src_path.canonicalize().ok(),
+                        main: target.src_path.canonical().ok(),
                         package: Some(format!("{}@{}", package.name, package.version)),
                         is_example,
                         required_features: target.required_features,

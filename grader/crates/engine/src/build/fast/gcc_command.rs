@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use judge_base::os::Canonical;
 use judge_model::program::DIALECT_PLACEHOLDER;
 
 use crate::build::compilation::Compilation;
@@ -54,7 +55,7 @@ impl GccCommand {
     pub fn of(compilation: &Compilation<'_>) -> Option<Self> {
         let (tool, language) = (&compilation.compiler?.path, compilation.language);
         // `cc` and `c++` may be links to another compiler.
-        let real = tool.canonicalize().ok()?;
+        let real = tool.canonical().ok()?;
         if real.file_name()?.to_string_lossy().contains("clang") {
             return None;
         }

@@ -20,6 +20,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use judge_base::error::Result;
+use judge_base::os::{SYSTEM, System};
 
 use super::Program;
 use super::compilation::Compilation;
@@ -37,7 +38,8 @@ pub struct FastBuild {
 impl FastBuild {
     /// Returns `None` if nothing can be added.
     pub fn of(compilation: &Compilation<'_>) -> Option<Self> {
-        if compilation.builder.is_cold {
+        // Both rest on how GCC and its linker behave on Linux.
+        if compilation.builder.is_cold || SYSTEM != System::Linux {
             return None;
         }
         let command = GccCommand::of(compilation)?;

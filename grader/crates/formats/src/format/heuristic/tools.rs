@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::error::Result;
+use judge_base::os;
 use judge_base::text;
 use judge_model::program::{Bundle, SCRIPTED, Source};
 
@@ -44,7 +45,7 @@ pub fn source_of(name: &str) -> String {
 /// Returns the help that tells the user to run Cargo in a folder.
 pub fn cargo_help(purpose: &str, folder: &Path, arguments: &str) -> String {
     let folder = text::path(folder);
-    let folder = shell_words::quote(&folder);
+    let folder = os::quote(&folder);
     format!("{purpose} with: (cd {folder} && cargo {arguments})")
 }
 

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
 use judge_base::litter::is_litter;
+use judge_base::os::{self, Canonical};
 use judge_base::text;
 use judge_model::problem::{Attachment, Case, CaseSettings, Limits, Problem, ScoreAggregation};
-use judge_model::program::ELF;
 
 use super::layout::Layout;
 use super::limits;
@@ -110,9 +110,9 @@ fn unused_files(
     let is_unused = |path: &Path| {
         !used.contains(&path.to_owned())
             && path
-                .canonicalize()
+                .canonical()
                 .is_ok_and(|real| !real.is_dir() && !used.contains(&real))
-            && !text::starts_with(path, ELF)
+            && !os::is_compiled(path)
     };
     // An export keeps the downloads of its statement, such as samples, in additional_file/.
     let walk = walkdir::WalkDir::new(&layout.package.root)
@@ -178,7 +178,7 @@ impl Subtask {
         problem: &mut Problem,
     ) -> Result<()> {
         let file = |name: &Value| match name.text()?.as_str() {
-            "" | EMPTY_FILE => Ok(PathBuf::from(EMPTY_FILE)),
+            "" | EMPTY_FILE => Ok(PathBuf::from(os::NULL_DEVICE)),
             _ => layout.file(name),
         };
         let mut cases = Vec::new();
@@ -190,7 +190,7 @@ impl Subtask {
             let mut answer = table.get("output", file)?;
             // A checker may need no answer, and then gets an empty file.
             if answer.is_none() && problem.task.checker.is_some() {
-                answer = Some(EMPTY_FILE.into());
+                answer = Some(os::NULL_DEVICE.into());
             }
             let case = Case {
                 name: stem(Path::new(&input.text()?)),

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
 use judge_base::error::Result;
+use judge_base::text;
 use judge_model::problem::{Expected, Problem, Requirement, Scope};
 use judge_model::verdict::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
 
@@ -181,7 +182,7 @@ impl Rule {
         for case in &problem.cases {
             if let Some(part) = matched(&glob, &case.name) {
                 cases.insert(case.name.clone());
-                parts.insert(part.display().to_string());
+                parts.insert(text::slashed(part));
             }
         }
         if cases.is_empty() {

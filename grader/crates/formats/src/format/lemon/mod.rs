@@ -10,6 +10,7 @@ mod subtasks;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::text;
 use judge_model::problem::{IoMode, Problem, Settings};
 
 use super::{LoadMode, ReadRequest};
@@ -71,7 +72,7 @@ pub fn read(request: &ReadRequest<'_>, address: &Path) -> Result<Vec<Problem>> {
         } else {
             address.to_owned()
         };
-        problem.address = address.display().to_string();
+        problem.address = text::slashed(address);
         problems.push(problem);
     }
     if problems.is_empty() {

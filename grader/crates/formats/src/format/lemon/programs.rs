@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use judge_base::error::Result;
+use judge_base::os;
 use judge_base::text;
 use judge_compare::{Mode, Standard, Token};
 use judge_model::problem::{Problem, Protocol, Settings};
-use judge_model::program::{ELF, Source};
+use judge_model::program::Source;
 
 use super::contest::{Task, data_path};
 use crate::error::{LoadCause, LoadError};
@@ -93,7 +94,7 @@ pub fn set_comparison(
 /// the same name takes its place.
 fn checker(package: &Package<'_>, task: &Task) -> Result<Source> {
     let named = data_path(&task.special_judge);
-    let can_run = |path: &Path| text::starts_with(path, ELF) || text::starts_with(path, b"#!");
+    let can_run = |path: &Path| os::is_compiled(path) || text::starts_with(path, b"#!");
     let found = package.find(&named)?;
     if found.as_deref().is_some_and(can_run) {
         return Ok(Source::Path(package.program(&named)?));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_model::problem::{Expected, Problem, Requirement, ShippedSolution};
 use judge_model::program::{Languages, Precedence, Source};
@@ -163,7 +164,7 @@ pub fn add(
         }
     }
     for (name, path, expected) in found {
-        problem.hidden.programs.extend(path.canonicalize());
+        problem.hidden.programs.extend(path.canonical());
         problem.shipped.push(ShippedSolution {
             name,
             source: Source::at(&path),

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_base::{cache, os, text};
 use judge_model::problem::{Problem, Settings};
 use judge_model::program::{CompilerLimits, Languages};
@@ -79,7 +80,7 @@ impl Workspace {
 
     /// Where the user's own judge.toml belongs. It may not exist.
     pub fn user_file() -> Option<PathBuf> {
-        let folder = os::user_folder("XDG_CONFIG_HOME", ".config")?;
+        let folder = os::config_folder()?;
         Some(folder.join("judge").join(Self::FILE))
     }
 
@@ -157,5 +158,5 @@ impl Workspace {
 }
 
 fn leads_to(path: &Path, canonical: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real == canonical)
+    path.canonical().is_ok_and(|real| real == canonical)
 }

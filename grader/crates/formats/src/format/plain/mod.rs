@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
 use judge_base::litter::is_litter;
+use judge_base::os::{self, Canonical};
 use judge_base::text;
 use judge_model::problem::{Case, Group, Problem, Scoring, Settings};
-use judge_model::program::ELF;
 
 use super::{LoadMode, ReadRequest};
 use crate::error::{LoadCause, LoadError};
@@ -80,7 +80,7 @@ pub fn add_cases_among(
         let help = "a case is a pair of files such as 1.in and 1.out; `judge add` makes one";
         Err(no_cases_in(folder, unused).help(help).into())
     };
-    let Ok(root) = folder.canonicalize() else {
+    let Ok(root) = folder.canonical() else {
         return no_cases(&[]);
     };
     let mut listing = list_files(&root, is_wanted, &mut problem.warnings)?;
@@ -114,7 +114,7 @@ pub fn add_cases_among(
         .unpaired
         .iter()
         .map(|file| root.join(file))
-        .filter(|file| !text::starts_with(file, ELF))
+        .filter(|file| !os::is_compiled(file))
         .map(|file| text::path(&file))
         .collect();
     if problem.cases.is_empty() {
@@ -317,7 +317,7 @@ fn list_files<'a>(
 
 /// Whether a file is the `a.out` that a compiler wrote, and so not the answer of a case `a`.
 fn is_compiled_program(path: &Path) -> bool {
-    path.ends_with("a.out") && text::starts_with(path, ELF)
+    path.ends_with("a.out") && os::is_compiled(path)
 }
 
 /// Shares 100 points evenly among the cases, and makes a group of each folder at the top level.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::file_names::{Role, read_name, role_of_folder, without_txt};
 use super::role_words::{self, Reading};
 use crate::shared::files::file_name;
+use judge_base::text;
 
 /// The files of one case.
 #[derive(Default)]
@@ -266,7 +267,7 @@ fn pair_by_words<'a>(files: &'a [PathBuf], cases: &mut Cases<'a>) {
     }
     for pair in found {
         let name = if cases.contains_key(&pair.name) {
-            pair.inputs[0].display().to_string()
+            text::slashed(pair.inputs[0])
         } else {
             pair.name
         };
@@ -287,7 +288,7 @@ mod tests {
         let show = |files: &[&Path]| {
             files
                 .iter()
-                .map(|file| file.display().to_string())
+                .map(text::slashed)
                 .collect::<Vec<_>>()
                 .join(" ")
         };

@@ -160,7 +160,7 @@ pub fn readings(path: &Path) -> Vec<Reading> {
     if is_among(&extension(path), OTHER_EXTENSIONS) {
         return Vec::new();
     }
-    let whole = path.to_string_lossy();
+    let whole = judge_base::text::slashed(path);
     let text = if is_among(&extension(path), "txt") {
         &whole[..whole.len() - ".txt".len()]
     } else {
@@ -215,7 +215,7 @@ pub fn looks_like_test_data(path: &Path) -> bool {
     if is_document || is_among(&extension, OTHER_EXTENSIONS) {
         return false;
     }
-    let has_role = !role_words(&path.to_string_lossy()).is_empty();
+    let has_role = !role_words(&judge_base::text::slashed(path)).is_empty();
     if is_among(&extension, REPORT_EXTENSIONS) {
         return has_role && has_digit(&name);
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::error::Result;
+use judge_base::os;
 use judge_model::problem::Problem;
 use judge_model::program::{BuildOverrides, Bundle, Files, Source};
 
@@ -116,7 +117,7 @@ impl<'a> Programs<'a> {
         let start = format!(
             "cp -R \"$(dirname \"$0\")\"/{FOLDER} . && chmod -R u+rwx {FOLDER} && mkdir in && cd in &&\n\
             exec bash \"$OLDPWD\"/{}\n",
-            shell_words::quote(&path)
+            os::quote(&path)
         );
         let mut bundle = Bundle::of_source("shell", "start.sh", start);
         let files = self.package.files_under(Path::new(FOLDER))?.into_iter();

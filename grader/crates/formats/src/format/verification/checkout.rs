@@ -64,14 +64,14 @@ impl Checkout {
         }
         places.extend([workspace.problems.clone(), workspace.problems.join(NAME)]);
         places.push(library.join(".competitive-verifier/cache").join(NAME));
-        let cache = os::user_folder("XDG_CACHE_HOME", ".cache");
+        let cache = os::cache_folder();
         places.extend(cache.map(|cache| cache.join("online-judge-tools").join(NAME)));
         places.iter().find_map(|place| Self::at(place)).ok_or_else(|| {
             let shown = text::path(named.first().map_or(library, PathBuf::as_path));
             let message = format!("{shown} needs a checkout of {NAME}, and judge downloads nothing");
             let help = format!(
                 "clone https://github.com/yosupo06/{NAME} beside the library, or name its folder: judge check {} CHECKOUT",
-                shell_words::quote(&shown)
+                os::quote(&shown)
             );
             LoadError::new(LoadCause::Missing, library, message).help(help).into()
         })

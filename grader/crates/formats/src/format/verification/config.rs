@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_model::problem::SourceTree;
 use judge_model::program::{BuildOverrides, Languages};
@@ -116,7 +117,7 @@ impl Build {
 
     /// A library that was downloaded must not open the user's other folders to its compiler.
     fn include(&mut self, folder: &str) {
-        match self.tree.root.join(folder).canonicalize() {
+        match self.tree.root.join(folder).canonical() {
             Ok(real) if real.starts_with(&self.tree.root) => self.tree.include.push(real),
             _ => self.warnings.push(format!(
                 "-I {folder} is left out, because it is no folder of the library; give --include"

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
 use judge_base::litter::{is_build_product, is_litter};
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_model::program::Languages;
 
@@ -77,7 +78,7 @@ pub fn root_of(path: &Path, current: &Path) -> PathBuf {
     } else {
         path.parent().unwrap_or(path)
     };
-    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = std::env::home_dir().and_then(|home| home.canonical().ok());
     let is_below_home =
         |folder: &&Path| folder.parent().is_some() && Some(*folder) != home.as_deref();
     let around = || own.ancestors().take_while(is_below_home);

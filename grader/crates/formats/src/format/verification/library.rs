@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_base::text;
 use judge_base::units::{MIB, Size, Time};
 use judge_model::problem::{
@@ -139,7 +140,7 @@ impl Library {
                 .parent()
                 .filter(|_| is_beside)
                 .unwrap_or(&self.root);
-            match base.join(inside).canonicalize() {
+            match base.join(inside).canonical() {
                 Ok(real) if real.is_dir() && real.starts_with(&self.root) => {
                     *name = self.name_of(&real)
                 }

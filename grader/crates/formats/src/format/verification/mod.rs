@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_model::problem::Problem;
 
 use super::{Format, ReadRequest};
@@ -123,7 +124,7 @@ impl Loader<'_> {
 
     /// Returns the tests that the marks of a source name, or `None` if it has no such mark.
     pub fn marked_tests(&self, source: &Path, current: &Path) -> Result<Option<OwnTests>> {
-        let path = source.canonicalize().ok().filter(|path| path.is_file());
+        let path = source.canonical().ok().filter(|path| path.is_file());
         let Some(path) = path else {
             return Ok(None);
         };

@@ -22,6 +22,7 @@ mod tree;
 mod usage;
 mod warm;
 
+use judge_base::os::Canonical;
 use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::fmt::Display;
@@ -145,7 +146,7 @@ fn serve(channel: &mut Channel, setup: Setup, host_folder: Option<&Path>) -> io:
     ];
     process::fchdir(&scratch[0])?;
     let mut starter = Starter::new(setup.level, environment(&spec, &folders)?);
-    let base = folders.base.canonicalize()?;
+    let base = folders.base.canonical()?;
     let code = sys::CodePages::stripe()?;
     confine(&setup, &spec, &folders, &mut starter)?;
     let is_tracing = starter.tracing_key.is_some();

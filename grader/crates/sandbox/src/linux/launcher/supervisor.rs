@@ -20,7 +20,7 @@ use super::usage::RunUsage;
 use super::{attributes, files, step, tree};
 use crate::linux::protocol::{Channel, Reply, Request};
 use crate::linux::sys::{self, Change};
-use crate::linux::{Exit, KillReason, ResourceLimits, RunResult};
+use crate::linux::{KillReason, ResourceLimits, RunResult};
 
 /// A run that the judge has asked for.
 pub struct Order<'a> {
@@ -134,7 +134,7 @@ impl Supervisor {
             .ok_or_else(|| io::Error::other("lost track of the program"))?;
         if kill_reason.is_none() && ended_in_time {
             kill_reason = self.passed_space_limit(&run, tasks_left, &[]);
-            if kill_reason.is_none() && exit == Exit::Signal(libc::SIGXFSZ) {
+            if kill_reason.is_none() && exit.is_for_file_size() {
                 kill_reason = Some(KillReason::Output);
             }
         }

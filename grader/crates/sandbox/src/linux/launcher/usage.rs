@@ -18,8 +18,6 @@ use crate::run::{Progress, Stderr};
 pub const FIRST_SAMPLE: Duration = Duration::from_millis(4);
 const MIN_SAMPLE_INTERVAL: Duration = Duration::from_millis(2);
 const MAX_SAMPLE_INTERVAL: Duration = Duration::from_millis(20);
-/// However busy the machine, a run ends after this many wall limits.
-const STARVATION_FACTOR: u32 = 10;
 
 /// What a run has used so far.
 pub struct RunUsage {
@@ -207,15 +205,7 @@ impl RunUsage {
 
     /// Returns the limit on time that the run had passed at the last sample, if any.
     pub fn passed_time_limit(&self) -> Option<KillReason> {
-        let waited_for_a_core = self.progress.runnable.saturating_sub(self.progress.cpu);
-        if self.progress.cpu > self.resources.cpu {
-            Some(KillReason::Cpu)
-        } else if self.last_sample.saturating_sub(waited_for_a_core) > self.resources.wall {
-            Some(KillReason::Wall)
-        } else if self.last_sample > self.resources.wall.saturating_mul(STARVATION_FACTOR) {
-            Some(KillReason::Starved)
-        } else {
-            None
-        }
+        self.resources
+            .passed_time_limit(self.progress, self.last_sample)
     }
 }

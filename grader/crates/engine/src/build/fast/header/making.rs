@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use judge_base::cache::HEADER;
 use judge_base::error::{Error, Result};
+use judge_base::os::Canonical;
 use judge_sandbox::ScratchFolder;
 
 use super::recipe::DEPENDENCY_FILE;
@@ -99,7 +100,7 @@ fn describe(recipe: &HeaderRecipe, rule: &str, messages: &str) -> Result<Record>
         if recipe.files.contains_key(header) {
             continue;
         }
-        let real = fs_err::canonicalize(header)?;
+        let real = header.canonical()?;
         let is_users = recipe.libraries.iter().any(|path| real.starts_with(path));
         let own_names = folders
             .iter()

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use judge_base::cache::Digest;
 use judge_base::error::Result;
+use judge_base::os::Canonical;
 use judge_base::units::MIB;
 use judge_model::isolation::{HiddenPaths, IsolationLevel};
 use judge_model::program::CompilerLimits;
@@ -98,7 +99,7 @@ impl HeaderRecipe {
             cache_limit: builder.cache.limit(),
             limits: builder.limits,
             files,
-            libraries: libraries.flat_map(|path| path.canonicalize()).collect(),
+            libraries: libraries.flat_map(|path| path.canonical()).collect(),
             tool: tool.path.clone(),
             flags: flags.clone(),
             readable: spec.readable,

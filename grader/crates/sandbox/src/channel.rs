@@ -3,68 +3,56 @@
 //! No pipe is shared. Each program has its own in its folder, and the judge relays between them.
 
 use std::fs::File;
-use std::io;
-use std::os::fd::{AsFd, OwnedFd};
-use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
-use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 
-use super::Relay;
-use super::relay::shared_pipe;
-
-/// A named pipe in the folder of a program.
-pub struct NamedPipe {
-    folder: OwnedFd,
-    name: PathBuf,
-}
-
-impl NamedPipe {
-    /// Makes a pipe that any user may open. `name` must have no folder.
-    pub(crate) fn create(folder: impl AsFd, name: &Path) -> io::Result<Self> {
-        rustix::fs::mknodat(&folder, name, FileType::Fifo, Mode::RWXU, 0)?;
-        rustix::fs::chmodat(&folder, name, 0o666.into(), AtFlags::empty())?;
-        Ok(Self {
-            folder: folder.as_fd().try_clone_to_owned()?,
-            name: name.to_owned(),
-        })
-    }
-
-    /// Opens it without waiting. The program may have put something else in its place.
-    fn open(&self, access: OFlags) -> Option<OwnedFd> {
-        let flags = access | OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let pipe = rustix::fs::openat(&self.folder, &self.name, flags, Mode::empty()).ok()?;
-        let kind = FileType::from_raw_mode(rustix::fs::fstat(&pipe).ok()?.st_mode);
-        (kind == FileType::Fifo).then_some(pipe)
-    }
-}
+use crate::native::pipe::{self, Sink, Source};
+use crate::{NamedPipe, Relay};
 
 /// The judge's access to the pipe of one program.
-pub enum End {
+pub struct End(Access);
+
+enum Access {
     /// The program opens the pipe by its name.
     Named(NamedPipe),
-    /// The program has the pipe as a standard stream, and this is the other end.
-    Open(OwnedFd),
+    /// The pipe is the program's standard output.
+    Stdout(Source),
+    /// The pipe is the program's standard input.
+    Stdin(Sink),
 }
 
 impl End {
+    /// Returns the end of a pipe that its program opens by name.
+    pub fn named(pipe: NamedPipe) -> Self {
+        Self(Access::Named(pipe))
+    }
+
     /// Returns an end, and the standard output of the program that writes to it.
     pub fn of_stdout() -> Result<(Self, File)> {
-        let (ours, theirs) = shared_pipe(true)?;
-        Ok((Self::Open(ours), theirs))
+        let (ours, theirs) = pipe::from_program()?;
+        Ok((Self(Access::Stdout(ours)), theirs))
     }
 
     /// Returns an end, and the standard input of the program that reads from it.
     pub fn of_stdin() -> Result<(Self, File)> {
-        let (ours, theirs) = shared_pipe(false)?;
-        Ok((Self::Open(ours), theirs))
+        let (ours, theirs) = pipe::to_program()?;
+        Ok((Self(Access::Stdin(ours)), theirs))
+    }
+
+    fn source(&self) -> Option<Source> {
+        match &self.0 {
+            Access::Named(pipe) => pipe.source(),
+            Access::Stdout(source) => Some(source.clone()),
+            Access::Stdin(_) => None,
+        }
     }
 
     /// A named pipe opens for writing only once its program has opened it for reading.
-    fn open(&self, access: OFlags) -> Option<OwnedFd> {
-        match self {
-            Self::Named(pipe) => pipe.open(access),
-            Self::Open(pipe) => pipe.try_clone().ok(),
+    fn sink(&self) -> Option<Sink> {
+        match &self.0 {
+            Access::Named(pipe) => pipe.sink(),
+            Access::Stdin(sink) => Some(sink.clone()),
+            Access::Stdout(_) => None,
         }
     }
 }
@@ -78,7 +66,7 @@ pub struct Channel {
     /// The ends of both sides, until the relay has them.
     ends: Option<[End; 2]>,
     /// It empties the pipe of a side whose partner has ended without opening its own.
-    drain: Option<File>,
+    drain: Option<Source>,
 }
 
 impl Channel {
@@ -114,17 +102,14 @@ impl Channel {
         let Some(ends) = &self.ends else {
             return;
         };
-        let are_named = ends.iter().all(|end| matches!(end, End::Named(_)));
+        let are_named = ends.iter().all(|end| matches!(end.0, Access::Named(_)));
         if are_named && let Some(gone) = has_ended.iter().position(|&it| it) {
             // Nothing tells which way the other side will open its pipe, so both ways must work.
             let left = &ends[1 - gone];
-            self.drain = self
-                .drain
-                .take()
-                .or_else(|| left.open(OFlags::RDONLY).map(File::from));
-            drop(left.open(OFlags::WRONLY));
+            self.drain = self.drain.take().or_else(|| left.source());
+            drop(left.sink());
             if let Some(drain) = &self.drain {
-                let _ = io::copy(&mut io::Read::take(drain, 1 << 20), &mut io::sink());
+                let _ = drain.read(&mut vec![0; 1 << 20]);
             }
             return;
         }
@@ -132,9 +117,9 @@ impl Channel {
             .into_iter()
             .chain(are_named.then_some(1 - self.writer))
         {
-            let sink = ends[1 - writer].open(OFlags::WRONLY);
+            let sink = ends[1 - writer].sink();
             if sink.is_some() || has_ended[1 - writer] {
-                self.relay = Relay::between(ends[writer].open(OFlags::RDONLY), sink);
+                self.relay = Relay::between(ends[writer].source(), sink);
                 (self.writer, self.ends) = (writer, None);
                 return;
             }

@@ -1,0 +1,39 @@
+//! Lists a process group on Linux. It stands in for `macos.rs` in the tests.
+
+use std::time::Duration;
+
+use super::group::Member;
+
+/// `ru_maxrss` counts KiB.
+pub const PEAK_MEMORY_UNIT: u64 = 1024;
+/// The first run of an executable takes no longer than the others.
+pub const FIRST_RUN_DELAY: Duration = Duration::ZERO;
+
+/// Returns the living processes of a group.
+pub fn members(group: i32) -> Vec<Member> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    ids.filter_map(|id| member(id, group)).collect()
+}
+
+fn member(id: i32, group: i32) -> Option<Member> {
+    let read = |name: &str| std::fs::read_to_string(format!("/proc/{id}/{name}")).ok();
+    let status = read("stat")?;
+    // proc_pid_stat(5) counts the fields from 1, and the third comes after the name.
+    let fields: Vec<&str> = status.rsplit_once(") ")?.1.split(' ').collect();
+    let number = |field: usize| fields.get(field - 3)?.parse::<u64>().ok();
+    if number(5)? != group as u64 || fields[0] == "Z" {
+        return None;
+    }
+    let pages = read("smaps_rollup").unwrap_or_default();
+    let share = pages.lines().find_map(|line| line.strip_prefix("Pss:"));
+    let kib = share.and_then(|share| share.split_whitespace().next()?.parse().ok());
+    let ticks = number(14)? + number(15)?;
+    Some(Member {
+        id,
+        cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
+        memory: kib.unwrap_or(0) * 1024,
+        threads: number(20)? as u32,
+        is_runnable: fields[0] == "R",
+    })
+}
