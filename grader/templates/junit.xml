@@ -3,6 +3,7 @@
 <testsuites name="judge" tests="{{ test_count() }}" failures="{{ count(Outcome::Failure) }}" errors="{{ count(Outcome::Error) }}">
 {%- for suite in suites %}
   <testsuite name="{{ suite.name }}" tests="{{ suite.tests.len() }}" failures="{{ suite.count(Outcome::Failure) }}" errors="{{ suite.count(Outcome::Error) }}" skipped="{{ suite.count(Outcome::Skipped) }}" time="{{ "{:.3}"|format(suite.seconds()) }}">
+    <properties><property name="sandbox" value="{{ sandbox }}"/></properties>
   {%- for test in suite.tests %}
     <testcase classname="{{ suite.name }}" name="{{ test.name }}" time="{{ "{:.3}"|format(test.seconds) }}">
     {%- match test.outcome -%}

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 use judge_base::text::plain;
+use judge_model::isolation::IsolationLevel;
 use judge_model::report::{CaseResult, Cell, Command, Regression, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
@@ -13,6 +14,7 @@ use crate::render::terminal;
 #[derive(Template)]
 #[template(path = "junit.xml")]
 struct Document {
+    sandbox: IsolationLevel,
     suites: Vec<Suite>,
 }
 
@@ -51,7 +53,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.incomplete {
         suites.push(Suite::of_interruption());
     }
-    Document { suites }.write_into(out)
+    let sandbox = report.sandbox;
+    Document { sandbox, suites }.write_into(out)
 }
 
 impl Document {

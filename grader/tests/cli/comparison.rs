@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::programs::{cc, message, with_peak_memory};
+use crate::programs::{cc, message, with_extra_memory};
 use crate::support::{Desk, Outcome, SUM, column};
 
 const ECHO: &str = "static char block[1 << 16]; for (long n; (n = read(0, block, sizeof block)) > 0;) write(1, block, n);";
@@ -131,7 +131,7 @@ fn hostile_bytes_are_shown_escaped() {
 
 #[track_caller]
 fn assert_one_screen(desk: &Desk, place: &str) {
-    let (outcome, peak) = with_peak_memory(desk, "run t echo -t 20s");
+    let (outcome, extra) = with_extra_memory(desk, "run t echo -t 20s");
     let outcome = outcome.exits(1).says(place).says("…");
     let lines: Vec<&str> = outcome.stdout.lines().collect();
     assert!(
@@ -139,7 +139,7 @@ fn assert_one_screen(desk: &Desk, place: &str) {
         "{}",
         outcome.stdout
     );
-    assert!(peak < 40.0, "{peak} MiB");
+    assert!(extra < 5.0, "{extra} MiB");
 }
 
 #[test]

@@ -266,7 +266,7 @@ fn endless_output_is_cut_off() {
     for name in ["flood", "deaf", "file"] {
         cc(&desk, &format!("-o {name} {name}.c"));
     }
-    let (outcome, peak) = with_peak_memory(&desk, "run quiet flood deaf file -t 20s --json -");
+    let (outcome, extra) = with_extra_memory(&desk, "run quiet flood deaf file -t 20s --json -");
     let outcome = outcome.gets("OLE OLE OLE").says("64 MiB");
     assert!(
         first_cases(&outcome)
@@ -275,7 +275,7 @@ fn endless_output_is_cut_off() {
         "{}",
         outcome.stdout
     );
-    assert!(peak < 40.0, "{peak}");
+    assert!(extra < 5.0, "{extra}");
     let kept = walkdir::WalkDir::new(desk.cache()).into_iter().flatten();
     assert!(
         kept.map(|entry| entry.path().metadata().unwrap().len())
@@ -292,11 +292,11 @@ fn a_flood_on_standard_error_is_bounded_and_harmless() {
         for (int i = 0; i < 1600; i++) write(2, block, sizeof block);"#;
     desk.c("a.c", &format!("{flood} {SUM}"));
     cc(&desk, "-o a a.c");
-    let (outcome, peak) = with_peak_memory(&desk, "run sum a -t 10s --json -");
+    let (outcome, extra) = with_extra_memory(&desk, "run sum a -t 10s --json -");
     assert_eq!(column(&outcome.cases(), "verdict"), ["AC", "WA"]);
     assert!(
-        outcome.stdout.len() + outcome.stderr.len() < 10_000 && peak < 40.0,
-        "{peak}"
+        outcome.stdout.len() + outcome.stderr.len() < 10_000 && extra < 5.0,
+        "{extra}"
     );
     outcome.says("first words");
 }

@@ -145,8 +145,18 @@ impl Drop for Background {
     }
 }
 
+/// Runs judge, and also returns how many more MiB it held than for a tiny wrong answer. Most of its
+/// own size is unoptimised code, which says nothing of how it treats data.
+pub fn with_extra_memory(desk: &Desk, line: &str) -> (Outcome, f64) {
+    desk.case("../tiny/1", "1\n", "2\n");
+    let (tiny, usual) = with_peak_memory(desk, "run ../tiny --json - -- cat");
+    tiny.gets("WA");
+    let (outcome, peak) = with_peak_memory(desk, line);
+    (outcome, peak - usual)
+}
+
 /// Runs judge, and also returns the most MiB that it or any process below it held.
-pub fn with_peak_memory(desk: &Desk, line: &str) -> (Outcome, f64) {
+fn with_peak_memory(desk: &Desk, line: &str) -> (Outcome, f64) {
     // Started straight from here, judge's figure would begin at the peak of the test binary.
     let body = r#"if (!fork()) { execv(argv[1], argv + 1); _exit(127); }
         int status; struct rusage usage; wait3(&status, 0, &usage);

@@ -28,6 +28,7 @@ pub fn write_summary(report: &Report) -> Result<()> {
         Some(evaluation) => scores(evaluation),
         None => table(report),
     };
+    page += &format!("\nSandbox: {}\n", report.sandbox);
     for remark in remarks(report).take(MAX_ROWS) {
         page += &format!("\n- {}", escape_markdown(&remark));
     }

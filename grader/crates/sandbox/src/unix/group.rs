@@ -8,7 +8,10 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use judge_base::sync::lock;
-use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process_group};
+use rustix::io::Errno;
+use rustix::process::{
+    Pid, Resource, Rlimit, Signal, getrlimit, kill_process_group, test_kill_process_group,
+};
 
 use super::{kernel, sys};
 use crate::portable::{Ending, Sample};
@@ -79,7 +82,11 @@ impl ProcessTree {
 
     /// Measures the processes that are alive now. The CPU time also has those that were seen before.
     pub fn sample(&self) -> Sample {
-        let members = kernel::members(self.leader.as_raw_pid());
+        // After most runs the group is gone, and this one call tells so.
+        let members = match test_kill_process_group(self.leader) {
+            Err(Errno::SRCH) => Vec::new(),
+            _ => kernel::members(self.leader),
+        };
         let mut seen_cpu = lock(&self.seen_cpu);
         seen_cpu.extend(members.iter().map(|member| (member.id, member.cpu)));
         Sample {

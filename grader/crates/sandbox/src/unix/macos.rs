@@ -5,6 +5,8 @@ use std::ffi::c_int;
 use std::mem::zeroed;
 use std::time::Duration;
 
+use rustix::process::Pid;
+
 use super::group::Member;
 
 /// `ru_maxrss` counts bytes.
@@ -15,11 +17,15 @@ pub const FIRST_RUN_DELAY: Duration = Duration::from_secs(3);
 const MAX_MEMBERS: usize = 4096;
 
 /// Returns the living processes of a group.
-pub fn members(group: i32) -> Vec<Member> {
+pub fn members(group: Pid) -> Vec<Member> {
     let mut ids = [0; MAX_MEMBERS];
     // SAFETY: the size is that of the buffer, in bytes. The result is a number of ids.
     let count = unsafe {
-        libc::proc_listpgrppids(group, ids.as_mut_ptr().cast(), size_of_val(&ids) as c_int)
+        libc::proc_listpgrppids(
+            group.as_raw_pid(),
+            ids.as_mut_ptr().cast(),
+            size_of_val(&ids) as c_int,
+        )
     };
     let listed = ids.into_iter().take(count.max(0) as usize);
     listed.filter_map(member).collect()

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
+use rustix::process::Pid;
+
 use super::group::Member;
+use super::sys;
 
 /// `ru_maxrss` counts KiB.
 pub const PEAK_MEMORY_UNIT: u64 = 1024;
@@ -10,19 +13,20 @@ pub const PEAK_MEMORY_UNIT: u64 = 1024;
 pub const FIRST_RUN_DELAY: Duration = Duration::ZERO;
 
 /// Returns the living processes of a group.
-pub fn members(group: i32) -> Vec<Member> {
+pub fn members(group: Pid) -> Vec<Member> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    ids.filter_map(|id| member(id, group)).collect()
+    let is_member = |&id: &i32| sys::group_of(id) == group.as_raw_pid();
+    ids.filter(is_member).filter_map(member).collect()
 }
 
-fn member(id: i32, group: i32) -> Option<Member> {
+fn member(id: i32) -> Option<Member> {
     let read = |name: &str| std::fs::read_to_string(format!("/proc/{id}/{name}")).ok();
     let status = read("stat")?;
     // proc_pid_stat(5) counts the fields from 1, and the third comes after the name.
     let fields: Vec<&str> = status.rsplit_once(") ")?.1.split(' ').collect();
     let number = |field: usize| fields.get(field - 3)?.parse::<u64>().ok();
-    if number(5)? != group as u64 || fields[0] == "Z" {
+    if fields[0] == "Z" {
         return None;
     }
     let pages = read("smaps_rollup").unwrap_or_default();

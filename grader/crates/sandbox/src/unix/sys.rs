@@ -64,3 +64,10 @@ pub fn wait_for(child: Pid) -> io::Result<(ExitStatus, libc::rusage)> {
         }
     }
 }
+
+/// Returns the group of a process. It is 0 for a thread of the kernel, which rustix does not expect.
+#[cfg(target_os = "linux")]
+pub fn group_of(id: i32) -> i32 {
+    // SAFETY: the call reads no memory.
+    unsafe { libc::getpgid(id) }
+}
