@@ -3,6 +3,7 @@
 use clap::Args;
 use judge_base::cache::Cache;
 use judge_base::error::Result;
+use judge_base::text;
 use judge_base::units::Size;
 use judge_engine::build::default_compiler_limits;
 use judge_formats::Workspace;
@@ -41,7 +42,7 @@ impl Doctor {
                     paint(GOOD, "found"),
                     compiler
                         .or(runner)
-                        .map(|tool| tool.path.display().to_string())
+                        .map(|tool| text::slashed(tool.path))
                         .unwrap_or_default(),
                 ),
                 Err(error) => (paint(DOUBTFUL, "missing"), error.help.unwrap_or_default()),
@@ -54,9 +55,7 @@ impl Doctor {
         lines.push(paint(BOLD, "settings:"));
         lines.extend(settings_files(session.workspace()).lines("  "));
 
-        let cache = Cache::location().map_or("none; set XDG_CACHE_HOME".into(), |folder| {
-            folder.display().to_string()
-        });
+        let cache = Cache::location().map_or("none; set XDG_CACHE_HOME".into(), text::slashed);
         lines.push(format!(
             "{} {}, at most {}",
             paint(BOLD, "cache:"),
@@ -88,7 +87,9 @@ fn settings_files(workspace: &Workspace) -> Table {
             Some(file) if file.exists() => paint(GOOD, "found"),
             _ => paint(DIM, "none"),
         };
-        let path = file.map(|file| plain(file.display())).unwrap_or_default();
+        let path = file
+            .map(|file| plain(text::slashed(file)))
+            .unwrap_or_default();
         table.row([owner.into(), mark, path]);
     }
     table

@@ -1,10 +1,12 @@
 //! The flags that several commands share, so that each means the same everywhere.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use judge_base::os;
 use judge_base::units::{Size, Time};
 use judge_compare::Mode;
 use judge_model::problem::{IoMode, Objective, Protocol, Settings};
@@ -198,4 +200,17 @@ impl Gate {
             shard: self.shard,
         }
     }
+}
+
+/// Returns the arguments of this process, with wildcards expanded where no shell has done that. A
+/// pattern for `--case` is meant for the names of cases, and stays.
+pub fn arguments() -> Vec<OsString> {
+    let mut words = Vec::new();
+    for argument in std::env::args_os() {
+        match words.last() {
+            Some(flag) if flag != "--case" => words.extend(os::expand_wildcards(argument)),
+            _ => words.push(argument),
+        }
+    }
+    words
 }

@@ -129,8 +129,7 @@ pub fn main() -> ExitCode {
         let service = eval::Service::parse_from(std::env::args_os().skip(1));
         return exit_code(prepare_process().and_then(|()| service.execute()));
     }
-    // The shells of Windows leave `*.cpp` for the program to expand.
-    let command = match Cli::try_parse_from(wild::args_os()) {
+    let command = match Cli::try_parse_from(flags::arguments()) {
         Ok(cli) => cli.command,
         // The error repeats what was typed, which may be a stranger's file name. GitHub must not
         // read that as a workflow command, so our own printer shows it.

@@ -85,7 +85,7 @@ fn given_flags<Flags: Args>() -> Vec<String> {
     let debug = Arg::new("debug").long("debug").action(ArgAction::SetTrue);
     let flags = Flags::augment_args(clap::Command::new(""));
     let flags = ExecutionArgs::augment_args(flags).arg(debug);
-    let matches = Cli::command().get_matches_from(wild::args_os());
+    let matches = Cli::command().get_matches_from(super::flags::arguments());
     let Some((_, given)) = matches.subcommand() else {
         return Vec::new();
     };

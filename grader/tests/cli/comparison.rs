@@ -7,19 +7,19 @@ use crate::support::{Desk, Outcome, SUM, column};
 
 const ECHO: &str = "static char block[1 << 16]; for (long n; (n = read(0, block, sizeof block)) > 0;) write(1, block, n);";
 
-/// Cases in the folder `t`, and `echo`, which with `--raw` prints each input byte for byte.
+/// Cases in the folder `t`, and `echo.exe`, which with `--raw` prints each input byte for byte.
 fn desk_with<A: AsRef<[u8]>, B: AsRef<[u8]>>(pairs: &[(A, B)]) -> Desk {
     let desk = Desk::new();
     for (index, (output, answer)) in pairs.iter().enumerate() {
         desk.case(&format!("t/{}", index + 1), output, answer);
     }
     desk.c("echo.c", ECHO);
-    cc(&desk, "-o echo echo.c");
+    cc(&desk, "-o echo.exe echo.c");
     desk
 }
 
 fn echo(desk: &Desk, flags: &str) -> Outcome {
-    desk.json(&format!("run t echo --raw {flags}"))
+    desk.json(&format!("run t echo.exe --raw {flags}"))
 }
 
 /// Checks the verdict of each case, and returns the cases.
@@ -131,7 +131,7 @@ fn hostile_bytes_are_shown_escaped() {
 
 #[track_caller]
 fn assert_one_screen(desk: &Desk, place: &str) {
-    let (outcome, extra) = with_extra_memory(desk, "run t echo -t 20s");
+    let (outcome, extra) = with_extra_memory(desk, "run t echo.exe -t 20s");
     let outcome = outcome.exits(1).says(place).says("…");
     let lines: Vec<&str> = outcome.stdout.lines().collect();
     assert!(
@@ -191,7 +191,8 @@ fn test_files_count_as_if_saved_cleanly_unless_raw() {
             .collect::<Vec<_>>(),
     );
     desk.c("file.c", &format!(r#"freopen("t.in", "r", stdin); {ECHO}"#));
-    desk.json("run t echo file.c --compare exact").gets("AC AC");
+    desk.json("run t echo.exe file.c --compare exact")
+        .gets("AC AC");
     each_gets(&echo(&desk, "--compare exact"), &["WA"; 12].join(" "));
 }
 
@@ -251,9 +252,9 @@ fn a_near_miss_names_the_switch_that_accepts_it() {
     ] {
         let desk = Desk::new();
         desk.case("tests/1", "\n", answer);
-        desk.script("a.sh", &format!("echo {output}"));
-        desk.json("run tests a.sh").gets("WA").says(switch);
-        desk.json(&format!("run tests a.sh {flags}")).gets("AC");
+        desk.c("a.c", &format!("puts({output:?});"));
+        desk.json("run tests a.c").gets("WA").says(switch);
+        desk.json(&format!("run tests a.c {flags}")).gets("AC");
     }
 }
 
@@ -261,12 +262,12 @@ fn a_near_miss_names_the_switch_that_accepts_it() {
 fn ignore_case_in_a_settings_file_outlasts_another_comparison() {
     let desk = Desk::new();
     desk.case("testdata/say/1", "\n", "YES\n");
-    desk.script("a.sh", "echo yes");
+    desk.c("a.c", r#"puts("yes");"#);
     desk.write("judge.toml", "ignore_case = true");
-    desk.json("run say a.sh --compare lines").gets("AC");
+    desk.json("run say a.c --compare lines").gets("AC");
     desk.write("problems/say/problem.toml", "ignore_case = false");
-    desk.json("run say a.sh").gets("WA");
-    desk.judge("run say a.sh --ignore-case --checker a.sh")
+    desk.json("run say a.c").gets("WA");
+    desk.judge("run say a.c --ignore-case --checker a.c")
         .exits(2)
         .says("give one or the other");
 }
@@ -275,10 +276,10 @@ fn ignore_case_in_a_settings_file_outlasts_another_comparison() {
 fn an_answer_in_another_encoding_is_named_as_the_cause() {
     let desk = Desk::new();
     desk.case("tests/1", "\n", b"1 caf\xe9\n");
-    desk.script("a.sh", "echo 1 café");
-    desk.json("run tests a.sh")
+    desk.c("a.c", r#"puts("1 café");"#);
+    desk.json("run tests a.c")
         .gets("WA")
         .says("the answer is not UTF-8");
     desk.case("tests/1", "\n", "1 cafè\n");
-    desk.json("run tests a.sh").gets("WA").never_says("UTF-8");
+    desk.json("run tests a.c").gets("WA").never_says("UTF-8");
 }

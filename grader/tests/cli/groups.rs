@@ -24,11 +24,11 @@ fn judge(groups: &str, failing: &[&str], flags: &str) -> Outcome {
         );
     }
     desk.write("p/problem.toml", groups);
-    desk.script(
-        "echoes",
-        "read word; [ $word = ok ] || sleep 0.1; echo $word",
+    desk.c(
+        "echoes.c",
+        r#"char word[9]; scanf("%8s", word); if (strcmp(word, "ok")) usleep(100000); puts(word);"#,
     );
-    desk.json(&format!("run p echoes {flags}"))
+    desk.json(&format!("run p echoes.c {flags}"))
 }
 
 fn outline(run: &Outcome) -> (String, f64) {

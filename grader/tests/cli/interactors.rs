@@ -214,7 +214,11 @@ fn plain_pipes_and_the_relay_give_the_same_results() {
             "",
             "WA",
         ),
-        (r#"puts("-1"); fflush(stdout); pause();"#.into(), "", "WA"),
+        (
+            r#"puts("-1"); fflush(stdout); sleep(100);"#.into(),
+            "",
+            "WA",
+        ),
     ] {
         let [direct, relayed] = ["", "--cold"].map(|cold| {
             let case = play(&desk, &solution, &format!("{flags} {cold}"))

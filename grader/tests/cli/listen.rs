@@ -127,8 +127,11 @@ fn a_contest_arrives_with_its_limits_files_and_template() {
         .exits(2)
         .says("is interactive")
         .says("--interactor");
-    desk.script("talk", "echo 1 2; read sum; test $sum = 3");
-    desk.judge("run round/c.c --interactor talk").exits(0);
+    desk.c(
+        "talk.c",
+        r#"int sum = 0; puts("1 2"); fflush(stdout); scanf("%d", &sum); return sum != 3;"#,
+    );
+    desk.judge("run round/c.c --interactor talk.c").exits(0);
 }
 
 #[test]

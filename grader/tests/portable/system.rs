@@ -90,8 +90,40 @@ fn touched_memory_counts_and_reserved_memory_does_not() {
 
 #[test]
 fn the_stack_may_use_the_memory_limit() {
-    let bodies = ["descend(40 << 10);", "descend(4 << 20);"];
-    run("-m 128MiB -t 20s", &bodies).gets("AC MLE");
+    run("-m 128MiB -t 20s", &["descend(40 << 10);"]).gets("AC");
+}
+
+#[test]
+fn runaway_recursion_passes_the_memory_limit() {
+    run("-m 128MiB -t 20s", &["descend(4 << 20);"]).gets("MLE");
+}
+
+#[test]
+fn the_exit_codes_of_windows_are_explained() {
+    let crashes = [
+        ("_exit(0xC00000FD);", "0xC00000FD (stack overflow"),
+        ("_exit(0xC0000135);", "a DLL is missing"),
+        (
+            "volatile int zero = 0, seven = 7; seven /= zero;",
+            "a division by zero",
+        ),
+    ];
+    let outcome = run("-t 10s", &crashes.map(|crash| crash.0)).gets("RE RE RE");
+    for (case, (_, words)) in first_cases(&outcome).iter().zip(crashes) {
+        assert!(message(case).contains(words), "{case}");
+    }
+}
+
+#[test]
+fn a_checker_gets_the_files_and_gives_the_verdict() {
+    let desk = Desk::with_sums(2);
+    desk.c("a.c", r#"puts("2");"#);
+    desk.c("check.c", r#"int got = 0, right = 1;
+        fscanf(fopen(argv[2], "r"), "%d", &got); fscanf(fopen(argv[3], "r"), "%d", &right);
+        fputs(got == right ? "ok same\n" : "wrong answer not the same\n", stderr); return got != right;"#);
+    let cases = desk.json("run sum a.c --checker check.c").cases();
+    assert_eq!(column(&cases, "verdict"), ["AC", "WA"]);
+    assert_eq!(message(&cases[1]), "wrong answer not the same");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What judge needs from Linux and macOS. `windows.rs` has the same functions.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::os::fd::{AsFd, OwnedFd};
@@ -71,6 +72,11 @@ pub fn is_machine_code(start: &[u8]) -> bool {
 /// Returns a word as it must be typed in the user's shell.
 pub fn quote(word: &str) -> Cow<'_, str> {
     shell_words::quote(word)
+}
+
+/// Returns the words that an argument stands for. The shell has expanded its wildcards already.
+pub fn expand_wildcards(argument: OsString) -> Vec<OsString> {
+    vec![argument]
 }
 
 /// Renames a file or a folder.

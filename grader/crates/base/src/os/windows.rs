@@ -1,6 +1,7 @@
 //! What judge needs from Windows. `unix.rs` has the same functions.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::fs::{File, Metadata, Permissions};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::os::windows::fs::{FileExt, MetadataExt, OpenOptionsExt};
@@ -98,6 +99,19 @@ pub fn quote(word: &str) -> Cow<'_, str> {
         format!("'{}'", "'‘’‚‛".chars().fold(word.to_owned(), doubled)).into()
     } else {
         format!("\"{word}\"").into()
+    }
+}
+
+/// Returns the files that an argument such as `*.cpp` stands for, or else the argument itself. The
+/// shells of Windows leave that to each program.
+pub fn expand_wildcards(argument: OsString) -> Vec<OsString> {
+    let pattern = argument.to_str().filter(|text| text.contains(['*', '?']));
+    let files = pattern.and_then(|pattern| glob::glob(pattern).ok());
+    let files = Vec::from_iter(files.into_iter().flatten().flatten().map(OsString::from));
+    if files.is_empty() {
+        vec![argument]
+    } else {
+        files
     }
 }
 

@@ -133,10 +133,7 @@ impl Workspace {
             .root
             .as_ref()
             .and_then(|root| problem.folder.strip_prefix(root).ok());
-        Path::new(".")
-            .join(inside.unwrap_or(&problem.folder))
-            .display()
-            .to_string()
+        judge_base::text::slashed(Path::new(".").join(inside.unwrap_or(&problem.folder)))
     }
 
     /// The folder that has the judge.toml. It is an error if there is none.
