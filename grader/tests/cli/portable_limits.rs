@@ -6,7 +6,9 @@ use std::process::Command;
 use crate::support::Outcome;
 
 /// The tests of what that back end does not promise.
-const SKIPPED: [&str; 5] = [
+const SKIPPED: [&str; 6] = [
+    // This one also grades a class, which needs a sandbox.
+    "a_checker_reads_the_managers_output_and_stress_finds_a_fault",
     // It does not see a process that has left its group, and has nobody to clean up after SIGKILL.
     "a_background_child_neither_delays_the_verdict_nor_survives_it",
     "a_judge_that_is_signalled_leaves_nothing_behind",

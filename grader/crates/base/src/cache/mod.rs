@@ -186,7 +186,7 @@ impl Cache {
         self.note_growth();
         draft.allow_move();
         // The rename fails if another judge was first, but its entry is as good as ours.
-        let renamed = os::rename(draft.path(), &path);
+        let renamed = os::patiently(|| fs_err::rename(draft.path(), &path));
         Entry::open(path).ok_or_else(|| {
             Error::storage(renamed.err().unwrap_or_else(std::io::Error::last_os_error))
         })

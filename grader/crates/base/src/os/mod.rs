@@ -35,6 +35,16 @@ pub const SYSTEM: System = if cfg!(windows) {
 };
 
 impl System {
+    /// Returns the most stack, in MiB, that the main thread of an interpreter can get. On Windows
+    /// that is what Node.js is linked with.
+    pub fn interpreter_stack_mib(self) -> u64 {
+        match self {
+            Self::Linux => u64::MAX,
+            Self::MacOs => 63,
+            Self::Windows => 8,
+        }
+    }
+
     /// Returns the name by which users know the system.
     pub fn name(self) -> &'static str {
         match self {

@@ -79,9 +79,9 @@ pub fn expand_wildcards(argument: OsString) -> Vec<OsString> {
     vec![argument]
 }
 
-/// Renames a file or a folder.
-pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    fs_err::rename(from, to)
+/// Renames or removes something with `change`. Here an open file never hinders that.
+pub fn patiently(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    change()
 }
 
 /// Returns the reading end and the writing end of a new pipe, as files that a program can be given.

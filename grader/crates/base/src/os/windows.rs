@@ -115,17 +115,16 @@ pub fn expand_wildcards(argument: OsString) -> Vec<OsString> {
     }
 }
 
-/// Renames a file or a folder. It waits a little for a virus scanner, which holds new files open.
-pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    for pause in [1, 4, 15, 60, 250, 1000].map(Duration::from_millis) {
-        match fs_err::rename(from, to) {
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied && !to.is_dir() => {
-                std::thread::sleep(pause);
-            }
+/// Renames or removes something with `change`, and tries again for a second if that is refused. A
+/// virus scanner holds new files open, and an executable stays locked for a moment after its run.
+pub fn patiently(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    for pause in [1, 4, 15, 60, 250, 700].map(Duration::from_millis) {
+        match change() {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => std::thread::sleep(pause),
             outcome => return outcome,
         }
     }
-    fs_err::rename(from, to)
+    change()
 }
 
 /// Returns the reading end and the writing end of a new pipe, as files that a program can be given.

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use judge_base::os::SYSTEM;
 use judge_base::units::MIB;
 use judge_model::program::{DIALECT_PLACEHOLDER, Dialect, Language};
 
@@ -103,7 +104,10 @@ pub fn fill_memory(word: &str, limit: u64) -> String {
         ("{soft_limit_mib}", heap.max(mib / 8 * 7)),
         ("{stack_mib}", stack),
         // V8 must notice an overflow before the stack reaches the kernel's limit.
-        ("{stack_kib}", stack * 1024 * 7 / 8),
+        (
+            "{stack_kib}",
+            stack.min(SYSTEM.interpreter_stack_mib()) * 1024 * 7 / 8,
+        ),
     ];
     let mut word = word.to_owned();
     for (name, value) in values {

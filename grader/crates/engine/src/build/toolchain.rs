@@ -1,14 +1,14 @@
 //! Finds compilers and interpreters on the host, and what each needs in order to run in a sandbox.
 
 use std::collections::BTreeMap;
-use std::env::consts::EXE_EXTENSION;
+use std::env::consts::{EXE_EXTENSION, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use judge_base::error::{Error, ErrorKind, Result};
-use judge_base::os::{self, Canonical, is_executable, is_same_file};
+use judge_base::os::{self, Canonical, SYSTEM, System, is_executable, is_same_file};
 use judge_base::text;
 use serde::{Serialize, Serializer};
 
@@ -119,23 +119,36 @@ fn locate(name: &str) -> Option<PathBuf> {
             return ask_for_path(Command::new(path).args(["-I", "-X", "utf8", "-c", question]));
         }
         let real = path.canonical().ok()?;
-        let command = path.file_name()?;
-        if real.ends_with("ccache") && command != "ccache" {
+        let command = path.file_name()?.to_string_lossy().into_owned();
+        if (real.ends_with("ccache") && command != "ccache") || is_bash_of_wsl(&path) {
             return None;
         }
-        match version_manager(&path, &real) {
-            Some(manager) => ask_for_path(Command::new(manager).arg("which").arg(command)),
-            None => Some(path),
-        }
+        let Some(manager) = version_manager(&path, &real) else {
+            return Some(path);
+        };
+        // rustup adds `.exe` itself.
+        let command = command.strip_suffix(EXE_SUFFIX).unwrap_or(&command);
+        // A shim of Windows, such as Scoop's, also works as it is.
+        ask_for_path(Command::new(manager).args(["which", command]))
+            .or((SYSTEM == System::Windows).then_some(path))
     })
 }
 
-/// Returns whether a command only starts Python, as `py` does on Windows. The `python` of the
-/// Microsoft Store is such a command too, and it is there even if no Python is installed.
+/// Returns whether a command may only start Python, and so must be asked for the real one. Windows
+/// has `py`, and a `python` that is there even if no Python is. Apple's first looks for Xcode.
 fn is_python_launcher(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_of_store = path.with_file_name("").ends_with("WindowsApps");
-    name == "py.exe" || (name.starts_with("python") && (is_of_store || name.ends_with(".bat")))
+    let stem = path.file_stem().unwrap_or_default();
+    match SYSTEM {
+        System::Linux => false,
+        System::MacOs => path == Path::new("/usr/bin/python3"),
+        System::Windows => ["py", "python", "python3"].iter().any(|name| stem == *name),
+    }
+}
+
+/// Returns whether a command starts Bash in WSL, where judge could not measure it.
+fn is_bash_of_wsl(path: &Path) -> bool {
+    let path = text::slashed(path).to_lowercase();
+    path.ends_with("/system32/bash.exe") || path.ends_with("/windowsapps/bash.exe")
 }
 
 /// Runs a command that prints the path of an executable.

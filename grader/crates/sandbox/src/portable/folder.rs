@@ -67,6 +67,12 @@ impl PlainFolder {
     }
 }
 
+impl Drop for PlainFolder {
+    fn drop(&mut self) {
+        let _ = os::patiently(|| fs::remove_dir_all(&self.base));
+    }
+}
+
 /// Returns the size of each regular file below some folders.
 pub fn file_sizes(folders: &[PathBuf]) -> BTreeMap<PathBuf, u64> {
     // On Windows a folder's listing has old sizes for the files that are open.
@@ -86,7 +92,7 @@ fn make_empty(folder: &Path) -> io::Result<()> {
     match fs::read_dir(folder).map(|mut entries| entries.next().is_none()) {
         Ok(true) => return Ok(()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        _ => fs_err::remove_dir_all(folder)?,
+        _ => os::patiently(|| fs_err::remove_dir_all(folder))?,
     }
     fs_err::create_dir(folder)
 }

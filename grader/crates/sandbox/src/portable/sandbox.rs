@@ -25,8 +25,10 @@ use crate::{
 
 /// The user's variables that programs get, because the system or a toolchain needs them.
 #[rustfmt::skip]
-const INHERITED: [&str; 17] = [
-    "JAVA_HOME", "DEVELOPER_DIR", "SDKROOT", "SystemRoot", "SystemDrive", "windir", "ComSpec",
+const INHERITED: [&str; 18] = [
+    // Apple's compilers keep the place of Xcode in TMPDIR, and take seconds to find it again.
+    "TMPDIR", "DEVELOPER_DIR", "SDKROOT",
+    "JAVA_HOME", "SystemRoot", "SystemDrive", "windir", "ComSpec",
     "PATHEXT", "NUMBER_OF_PROCESSORS", "PROCESSOR_ARCHITECTURE", "ProgramData", "ProgramFiles",
     "ProgramFiles(x86)", "USERPROFILE", "LOCALAPPDATA", "INCLUDE", "LIB",
 ];
@@ -86,7 +88,7 @@ fn environment(spec: &SandboxSpec, folder: &PlainFolder) -> Result<BTreeMap<Stri
     let search_path = std::env::join_paths(folders).map_err(Error::judge)?;
     variables.insert("PATH".into(), search_path);
     variables.insert("LANG".into(), "C.UTF-8".into());
-    for name in ["HOME", "TMPDIR", "TEMP", "TMP"] {
+    for name in ["HOME", "TEMP", "TMP"] {
         variables.insert(name.into(), folder.temporary().into());
     }
     for (name, value) in &spec.environment {
@@ -113,13 +115,10 @@ impl Sandbox for PortableSandbox {
     fn start(
         &mut self,
         invocation: Invocation,
-        mut resources: ResourceLimits,
+        resources: ResourceLimits,
         stdin: &File,
         stdout: &File,
     ) -> Result<()> {
-        if std::mem::take(&mut self.is_new) {
-            resources.wall += native::FIRST_RUN_DELAY;
-        }
         let (streams, stdout, stderr) =
             Streams::new(stdout, invocation.stderr_copy, resources.output)?;
         let (exit_signal, is_running) = ExitSignal::new()?;
@@ -137,7 +136,10 @@ impl Sandbox for PortableSandbox {
         // The other end of a pipe must see it close when the program closes it.
         drop(command);
 
-        let (watch, events) = Watch::new(tree, resources, streams, folders, given_files)?;
+        let (mut watch, events) = Watch::new(tree, resources, streams, folders, given_files)?;
+        if std::mem::take(&mut self.is_new) {
+            watch.start_delay = native::FIRST_RUN_DELAY;
+        }
         let (sender, result) = mpsc::channel();
         std::thread::Builder::new().spawn(move || {
             let _ = sender.send(watch.finish());

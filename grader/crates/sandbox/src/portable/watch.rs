@@ -13,6 +13,8 @@ use crate::native::ProcessTree;
 use crate::{CrashKind, Exit, KillReason, Progress, ResourceLimits, RunResult};
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(5);
+/// A program that has used less CPU time may not have begun to run its own code.
+const CPU_OF_A_START: Duration = Duration::from_millis(10);
 /// How often killed processes are looked for, with a millisecond in between.
 const MAX_LOOKS_AFTER_KILL: u32 = 5000;
 
@@ -47,6 +49,8 @@ pub enum Event {
 
 /// A run that has started, and what it has used so far. Dropping it kills the run.
 pub struct Watch {
+    /// How long the system may hold the program back before it runs. That is no idle time.
+    pub start_delay: Duration,
     tree: Arc<ProcessTree>,
     resources: ResourceLimits,
     streams: Streams,
@@ -73,6 +77,7 @@ impl Watch {
     ) -> io::Result<(Self, Sender<Event>)> {
         let (sender, events) = mpsc::channel();
         let watch = Self {
+            start_delay: Duration::ZERO,
             tree: Arc::new(tree),
             resources,
             streams,
@@ -153,8 +158,9 @@ impl Watch {
     fn check_limits(&mut self) -> Option<KillReason> {
         let sample = self.tree.sample();
         let before = std::mem::replace(&mut self.elapsed, self.started.elapsed());
+        let may_be_held = self.elapsed < self.start_delay && sample.cpu < CPU_OF_A_START;
         // A run that has just ended is waiting for nothing.
-        if sample.is_runnable || sample.tasks == 0 {
+        if sample.is_runnable || may_be_held || sample.tasks == 0 {
             self.progress.runnable += self.elapsed - before;
         }
         self.progress.cpu = self.progress.cpu.max(sample.cpu);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 use std::time::Duration;
 
 use judge_base::sync::lock;
@@ -39,6 +39,8 @@ pub struct ProcessTree {
 impl ProcessTree {
     /// Starts a command as the leader of a new group.
     pub fn start(command: &mut Command, resources: &ResourceLimits) -> io::Result<Self> {
+        static FIRST_START: Once = Once::new();
+        FIRST_START.call_once(sys::close_descriptors_on_exec);
         let limit = |resource, value: u64| {
             let current = Some(value);
             (

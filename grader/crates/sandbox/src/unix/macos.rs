@@ -13,6 +13,8 @@ use super::group::Member;
 pub const PEAK_MEMORY_UNIT: u64 = 1;
 /// The system scans a new executable before its first run, which takes wall-clock time.
 pub const FIRST_RUN_DELAY: Duration = Duration::from_secs(3);
+/// A writer that fills a named pipe does not wake `poll`, so that must look again this often.
+pub const NAMED_PIPE_POLL: Option<Duration> = Some(Duration::from_millis(1));
 /// A group with more processes is far past every limit on them.
 const MAX_MEMBERS: usize = 4096;
 

@@ -5,12 +5,12 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{FileType, Mode, OFlags};
 
-use super::sys;
+use super::{kernel, sys};
 use crate::portable::without_starts;
 
 /// The end from which the judge reads. The pipe is closed with its last clone.
@@ -165,7 +165,15 @@ pub fn wait(watched: &[Watched<'_>], timeout: Duration) -> io::Result<Vec<bool>>
         Watched::Source(source) => PollFd::new(&source.end, PollFlags::IN),
         Watched::Sink(sink) => PollFd::new(&sink.0, PollFlags::OUT),
     }));
-    let timeout = Timespec::try_from(timeout).ok();
-    rustix::io::retry_on_intr(|| poll(&mut polled, timeout.as_ref()))?;
+    let is_named = |watched: &Watched<'_>| matches!(watched, Watched::Source(it) if it.is_named);
+    let step = kernel::NAMED_PIPE_POLL.filter(|_| watched.iter().any(is_named));
+    let started = Instant::now();
+    loop {
+        let pause = Timespec::try_from(step.map_or(timeout, |step| step.min(timeout))).ok();
+        let ready = rustix::io::retry_on_intr(|| poll(&mut polled, pause.as_ref()))?;
+        if ready > 0 || step.is_none() || started.elapsed() >= timeout {
+            break;
+        }
+    }
     Ok(polled.iter().map(|it| !it.revents().is_empty()).collect())
 }

@@ -11,6 +11,8 @@ use super::sys;
 pub const PEAK_MEMORY_UNIT: u64 = 1024;
 /// The first run of an executable takes no longer than the others.
 pub const FIRST_RUN_DELAY: Duration = Duration::ZERO;
+/// `poll` is woken by all that happens to a named pipe.
+pub const NAMED_PIPE_POLL: Option<Duration> = None;
 
 /// Returns the living processes of a group.
 pub fn members(group: Pid) -> Vec<Member> {

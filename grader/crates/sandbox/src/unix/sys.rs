@@ -21,6 +21,16 @@ pub fn is_ignored(signal: c_int) -> bool {
     }
 }
 
+/// Keeps programs from inheriting the descriptors that the user's shell left open.
+pub fn close_descriptors_on_exec() {
+    let names = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open = names.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok());
+    for descriptor in open.filter(|&descriptor| descriptor > 2) {
+        // SAFETY: the call reads no memory, and all of judge's own descriptors have this flag anyway.
+        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
+}
+
 /// Makes a named pipe. macOS has `mkfifoat` only from version 13 on.
 pub fn make_named_pipe(path: &Path) -> io::Result<()> {
     let path = CString::new(path.as_os_str().as_bytes())?;
