@@ -29,20 +29,39 @@ pub fn draw(report: &Report) -> Vec<String> {
             .iter()
             .map(|finding| labelled(DOUBTFUL, "finding:", finding)),
     );
-    let (proven, findings) = (audit.proven_and_unproven().0.len(), audit.findings.len());
-    let summary = format!(
-        "{} the tests, {}",
-        match proven {
-            1 => "1 wrong mutant passes".into(),
-            _ => format!("{proven} wrong mutants pass"),
-        },
-        text::count(findings, "other finding")
-    );
-    lines.push(match proven + findings {
-        0 => labelled(GOOD, "audited:", "no weakness was proven"),
-        _ => labelled(BAD, "weak:", summary),
-    });
+    lines.push(conclusion(audit));
     lines
+}
+
+/// Draws the last line. It is green only if the audit found nothing and left no mutant untried.
+fn conclusion(audit: &Audit) -> String {
+    let (proven, findings) = (audit.proven_and_unproven().0.len(), audit.findings.len());
+    let counts = &audit.mutants;
+    let untried = counts
+        .total
+        .saturating_sub(counts.killed + counts.broken + audit.survivors.len());
+    let mutants = match proven {
+        1 => "1 wrong mutant passes the tests".into(),
+        _ => format!("{proven} wrong mutants pass the tests"),
+    };
+    match (proven, findings) {
+        (0, 0) if untried > 0 => labelled(
+            DOUBTFUL,
+            "unfinished:",
+            format!(
+                "no weakness was proven, with {} left to try",
+                text::count(untried, "mutant")
+            ),
+        ),
+        (0, 0) => labelled(GOOD, "audited:", "no weakness was proven"),
+        (0, _) => labelled(BAD, "weak:", text::count(findings, "finding")),
+        (_, 0) => labelled(BAD, "weak:", mutants),
+        _ => labelled(
+            BAD,
+            "weak:",
+            format!("{mutants}, {}", text::count(findings, "other finding")),
+        ),
+    }
 }
 
 fn time_limit(range: &TimeRange) -> Vec<String> {
@@ -104,10 +123,11 @@ fn mutants(audit: &Audit) -> Vec<String> {
     }
     if !unproven.is_empty() {
         lines.push(String::new());
-        lines.push(paint(
-            DIM,
-            "No input was found for these, so they may be harmless:",
-        ));
+        let title = match unproven.iter().any(|it| it.tried > 0) {
+            true => "No input was found for these, so they may be harmless:",
+            false => "These pass every test, and no input was searched for:",
+        };
+        lines.push(paint(DIM, title));
         lines.extend(
             unproven
                 .iter()

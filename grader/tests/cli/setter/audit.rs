@@ -77,6 +77,7 @@ fn python_and_rust_are_changed_too() {
         desk.judge(&format!("audit sum --reference {source}"))
             .exits(0)
             .says(change)
+            .says("no input was searched for")
             .says("there is no generator");
     }
 }
@@ -155,7 +156,38 @@ fn an_audit_that_runs_out_of_time_says_how_much_it_covered() {
         .json("audit sum --for 1ms")
         .exits(0)
         .says("tried 0 of")
-        .says("there was no time for");
+        .says("there was no time for the range of time limits")
+        .says("unfinished: no weakness was proven");
+    // What was not measured is no finding, and gives no range.
+    assert!(run.report()["audit"]["time_limit"].is_null());
     desk.write("audit.json", &run.stdout);
     desk.judge("report audit.json").exits(0).says("tried 0 of");
+}
+
+#[test]
+fn a_slow_solution_that_was_not_timed_gives_no_range() {
+    let desk = desk("", "");
+    // On the sample it outlasts the audit, which ends long before the time limit.
+    desk.c(
+        "sum/solutions/time_limit_exceeded/slow.c",
+        &format!(r#"{READ} for (volatile int spins = a == 1; spins;); printf("%lld\n", a + b);"#),
+    );
+    let run = desk.json("audit sum -t 60 --for 6s").exits(0);
+    let report = run.report();
+    assert!(report["audit"]["time_limit"].is_null());
+    assert!(!findings(&report["audit"]).contains("margin"));
+    let notes = report["notes"].to_string();
+    assert!(
+        notes.contains("time_limit_exceeded/slow.c; give more time"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn the_progress_line_names_the_step_and_counts_no_failures() {
+    desk("", "")
+        .on_terminal("audit sum", "")
+        .exits(0)
+        .says("probing the checker")
+        .never_says("failed");
 }

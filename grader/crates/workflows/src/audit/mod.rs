@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use judge_base::cache::Digest;
 use judge_base::error::Result;
 use judge_base::text;
-use judge_engine::{Engine, PreparedProblem};
+use judge_engine::{Engine, Event, PreparedProblem};
 use judge_model::problem::{Case, Problem, Scoring, Settings};
 use judge_model::report::{Audit, Command, Report};
 
@@ -78,7 +78,9 @@ pub fn audit(session: &Session, options: &AuditOptions) -> Result<Report> {
         ..StressOptions::default()
     };
     setup::apply_options(&mut problem.generator_settings, &search)?;
-    let engine = session.engine(session.builder([&problem])?)?;
+    let engine = session.quiet_engine(session.builder([&problem])?)?;
+    // Most jobs are cut short, so the progress line names the step and counts no cases.
+    session.tell(Event::Planned(0));
     let mut auditor = Auditor {
         session,
         options,
@@ -88,6 +90,7 @@ pub fn audit(session: &Session, options: &AuditOptions) -> Result<Report> {
         findings: Vec::new(),
         notes: Vec::new(),
     };
+    auditor.show("probing the checker and the validator");
     auditor
         .engine
         .on_one_worker(|worker| auditor.prepared.build_jury(worker))?;
@@ -129,6 +132,11 @@ fn ungrouped(mut problem: Problem) -> Problem {
 impl Auditor<'_> {
     fn problem(&self) -> &Problem {
         &self.prepared.problem
+    }
+
+    /// Names the present step on the progress line.
+    fn show(&self, step: &str) {
+        self.session.tell(Event::Doing(step));
     }
 
     /// Returns the time at which this share of the time that is left will be over.

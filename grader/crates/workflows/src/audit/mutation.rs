@@ -19,20 +19,22 @@ const COMPARISONS: [(&str, &str); 6] = [
     ("!=", "=="),
 ];
 /// The pairs of operators and names that are mistaken for each other. They come after the other mutants.
-const OPPOSITES: [[&str; 2]; 5] = [
+const OPPOSITES: [[&str; 2]; 6] = [
     ["&&", "||"],
     ["and", "or"],
     ["+", "-"],
     ["min", "max"],
     ["true", "false"],
+    ["True", "False"],
 ];
 /// The wide types of all languages, each with the next narrower one.
-const WIDTHS: [(&str, &str); 16] = [
+const WIDTHS: [(&str, &str); 17] = [
     ("long long", "int"),
     ("long", "int"),
     ("int64_t", "int32_t"),
     ("uint64_t", "uint32_t"),
     ("__int128", "long long"),
+    ("long double", "double"),
     ("double", "float"),
     ("i128", "i64"),
     ("u128", "u64"),
@@ -111,7 +113,9 @@ pub fn mutants_of(source: &str, language: &Language) -> Vec<Mutant> {
         let before = index.checked_sub(1).map_or("", |it| tokens[it].text);
         let words =
             Vec::from_iter(token.text.split_whitespace().filter(|word| *word != "int")).join(" ");
-        if let Some((_, to)) = COMPARISONS.iter().find(|(from, _)| *from == token.text) {
+        if before == "define" {
+            // In `#define double long double`, the first word is a name and no type.
+        } else if let Some((_, to)) = COMPARISONS.iter().find(|(from, _)| *from == token.text) {
             add(own, (*to).into());
         } else if let Some(&width) = WIDTHS
             .iter()
@@ -347,5 +351,16 @@ mod tests {
             &["let a: i32 = b as i32;"],
         );
         check("c", "1LL", &["2LL", "0LL", "1"]);
+        check(
+            "cpp",
+            "#define double long double",
+            &["#define double double"],
+        );
+    }
+
+    #[test]
+    fn truth_values_are_swapped_in_each_spelling() {
+        check("c", "seen = true;", &["seen = false;"]);
+        check("python", "seen = False", &["seen = True"]);
     }
 }

@@ -2,7 +2,7 @@
 //! solutions the tests only just catch.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use judge_base::error::{ErrorKind, Result};
 use judge_base::text;
@@ -19,6 +19,8 @@ use crate::{NamedSolution, check};
 
 /// Solutions may run for this many time limits, so that the range can reach past the present one.
 const REACH: u32 = 6;
+/// Slow solutions first run for this many, which settles whether the present limit has its margin.
+const FIRST_REACH: u32 = 2;
 /// The shares of the remaining time that timing and counting may take.
 const TIMING_SHARE: f64 = 0.5;
 const COUNTING_SHARE: f64 = 0.25;
@@ -27,23 +29,51 @@ fn is_slow(expected: &Expected) -> bool {
     expected.only_verdict() == Some(Verdict::Tle)
 }
 
+fn is_wrong(expected: &Expected) -> bool {
+    !expected.is_right() && expected.only_verdict().is_some_and(Verdict::is_failure)
+}
+
+/// A solution's result under raised limits, with its time if any case was finished.
+struct Timing {
+    result: SolutionResult,
+    time: Option<SolutionTime>,
+}
+
+impl Timing {
+    fn cpu_ms(&self) -> f64 {
+        self.time.as_ref().map_or(0.0, |it| it.cpu_ms)
+    }
+
+    /// Returns whether it fails in another way than by its time.
+    fn is_broken(&self) -> bool {
+        let is_fault = |it: &CaseResult| it.verdict.is_failure() && it.verdict != Verdict::Tle;
+        self.result.verdict == Verdict::Ce || self.result.cases.iter().any(is_fault)
+    }
+
+    /// Returns whether the deadline stopped it, and not a failure or the end of its cases.
+    fn is_cut_short(&self) -> bool {
+        self.result.incomplete && !self.result.cases.iter().any(|it| it.verdict.is_failure())
+    }
+}
+
 impl Auditor<'_> {
-    /// Judges the shipped solutions that are wanted. It notes those for which there is no toolchain or
-    /// no time.
+    /// Returns a result for each shipped solution that is wanted and has a toolchain. The result is
+    /// incomplete if there was no time to start it.
     fn judge_shipped(
-        &mut self,
-        is_wanted: fn(&Expected) -> bool,
+        &self,
+        is_wanted: impl Fn(&str, &Expected) -> bool,
         prepared: &Arc<PreparedProblem>,
         trial: &Trial,
+        step: &str,
     ) -> Result<Vec<SolutionResult>> {
+        let mut shipped = check::solutions_of(&prepared.problem);
+        shipped.retain(|(solution, expected)| is_wanted(&solution.name, expected));
+        // The slow ones come last, so that they do not take the time of the others.
+        shipped.sort_by_key(|(_, expected)| is_slow(expected));
         let mut jobs = Vec::new();
-        for (NamedSolution { name, source }, expected) in check::solutions_of(&prepared.problem) {
-            match self
-                .engine
-                .builder()
-                .resolve(&prepared.problem.task.apply_overrides(&source))
-            {
-                _ if !is_wanted(&expected) => {}
+        for (NamedSolution { name, source }, _) in shipped {
+            let source = prepared.problem.task.apply_overrides(&source);
+            match self.engine.builder().resolve(&source) {
                 Ok(build_plan) => jobs.push(Job {
                     prepared: prepared.clone(),
                     name,
@@ -56,92 +86,120 @@ impl Auditor<'_> {
                 Err(error) => return Err(error),
             }
         }
-        let results = trial::judge(&self.engine, jobs.iter().cloned().map(Ok), trial)?;
-        let has_run = |job: &&Job| {
-            results
-                .iter()
-                .any(|it| it.solution == job.name && (!it.incomplete || it.slowest().is_some()))
-        };
-        let left: Vec<&str> = jobs
-            .iter()
-            .filter(|job| !has_run(job))
-            .map(|job| &*job.name)
-            .collect();
-        if !left.is_empty() {
-            self.notes.push(format!(
-                "there was no time for {}",
-                text::list(&left, MAX_NAMED)
-            ));
-        }
+        let shown = jobs.iter().map(|job| {
+            self.show(&format!("{step} {}", job.name));
+            Ok(job.clone())
+        });
+        let mut results = trial::judge(&self.engine, shown, trial)?;
+        results.extend(jobs[results.len()..].iter().map(|job| SolutionResult {
+            solution: job.name.clone(),
+            incomplete: true,
+            ..SolutionResult::default()
+        }));
         Ok(results)
     }
 
-    /// Times the accepted and the slow solutions past the limit.
-    pub(super) fn time_range(&mut self) -> Result<Option<TimeRange>> {
+    /// Returns the longest time limit of any case.
+    fn time_limit(&self) -> Duration {
+        let limits = self
+            .problem()
+            .cases
+            .iter()
+            .map(|it| it.settings.limits.time);
+        limits.max().unwrap_or_default()
+    }
+
+    /// Times the solutions that are wanted, with `reach` times the limits.
+    fn time_shipped(
+        &self,
+        is_wanted: impl Fn(&str, &Expected) -> bool,
+        reach: u32,
+        deadline: Instant,
+    ) -> Result<Vec<Timing>> {
         // A slow solution most likely reaches the end of its time on a large input, and then it is done.
         let mut cases = Vec::from_iter(self.problem().cases.iter().rev().cloned());
-        let current: Duration = cases
-            .iter()
-            .map(|case| case.settings.limits.time)
-            .max()
-            .unwrap_or_default();
         cases
             .iter_mut()
-            .for_each(|case| case.settings.limits.time *= REACH);
-        let prepared = self.prepared.with_cases(cases);
-        let options = JudgeOptions {
-            kill_time_factor: 1.0,
-            cache_policy: CachePolicy::ReadWrite,
-            reruns_alone: false,
-            ..JudgeOptions::default()
-        };
+            .for_each(|case| case.settings.limits.time *= reach);
         let trial = Trial {
-            options,
+            options: options(),
             enough_failures: 1,
-            deadline: self.after_share(TIMING_SHARE),
+            deadline,
         };
-        let accepted = self.judge_shipped(Expected::is_right, &prepared, &trial)?;
-        let slow = self.judge_shipped(is_slow, &prepared, &trial)?;
+        let prepared = self.prepared.with_cases(cases);
+        let results = self.judge_shipped(is_wanted, &prepared, &trial, "timing")?;
+        let timing = |result| Timing {
+            time: time_of(&result, milliseconds(self.time_limit() * reach)),
+            result,
+        };
+        Ok(results.into_iter().map(timing).collect())
+    }
 
-        let reach_ms = milliseconds(current * REACH);
-        let mut solutions = Vec::new();
-        for (result, is_slow) in accepted
-            .iter()
-            .map(|it| (it, false))
-            .chain(slow.iter().map(|it| (it, true)))
-        {
-            let is_wrong =
-                |case: &&CaseResult| case.verdict.is_failure() && case.verdict != Verdict::Tle;
-            if !is_slow
-                && (result.verdict == Verdict::Ce || result.cases.iter().any(|it| is_wrong(&it)))
+    /// Times the slow solutions a little past the limit, and then further if there is time.
+    fn time_slow(&self, deadline: Instant) -> Result<Vec<Timing>> {
+        let mut slow = self.time_shipped(|_, it| is_slow(it), FIRST_REACH, deadline)?;
+        let has_timed_out = |name: &str, _: &Expected| {
+            let own = slow.iter().filter(|it| it.result.solution == name);
+            own.flat_map(|it| &it.result.cases)
+                .any(|case| case.verdict == Verdict::Tle)
+        };
+        for further in self.time_shipped(has_timed_out, REACH, deadline)? {
+            let is_same = |it: &&mut Timing| it.result.solution == further.result.solution;
+            if let Some(first) = slow.iter_mut().find(is_same)
+                && (!further.is_cut_short() || further.cpu_ms() > first.cpu_ms())
             {
-                self.findings.push(format!(
-                    "{} is shipped as right, but gets {}",
-                    result.solution,
-                    result.failure_summary()
-                ));
-            } else {
-                solutions.extend(time_of(result, is_slow, reach_ms));
+                first.time = further.time;
             }
         }
-        let times = |is_slow| {
-            solutions
-                .iter()
-                .filter(move |it| it.slow == is_slow)
-                .map(|it| it.cpu_ms)
-        };
-        let Some(slowest) = times(false).reduce(f64::max) else {
+        let times = slow.iter_mut().flat_map(|it| &mut it.time);
+        times.for_each(|time| time.slow = true);
+        Ok(slow)
+    }
+
+    /// Returns the time limits that would do. It returns none if that depends on a solution for which
+    /// there was no time.
+    pub(super) fn time_range(&mut self) -> Result<Option<TimeRange>> {
+        let deadline = self.after_share(TIMING_SHARE);
+        let mut accepted = self.time_shipped(|_, it| it.is_right(), REACH, deadline)?;
+        let slow = self.time_slow(deadline)?;
+        for Timing { result, .. } in accepted.extract_if(.., |it| it.is_broken()) {
+            self.findings.push(format!(
+                "{} is shipped as right, but gets {}",
+                result.solution,
+                result.failure_summary()
+            ));
+        }
+
+        let current_ms = milliseconds(self.time_limit());
+        let undecided = slow
+            .iter()
+            .filter(|it| it.cpu_ms() < current_ms * SLOW_MARGIN);
+        let unfinished = accepted
+            .iter()
+            .chain(undecided)
+            .filter(|it| it.is_cut_short());
+        let unfinished = Vec::from_iter(unfinished.map(|it| &*it.result.solution));
+        if !unfinished.is_empty() {
+            self.notes.push(format!(
+                "there was no time for the range of time limits, which needs {}; give more time with --for",
+                text::list(&unfinished, MAX_NAMED)
+            ));
+            return Ok(None);
+        }
+
+        let times = |all: &[Timing]| Vec::from_iter(all.iter().flat_map(|it| it.time.clone()));
+        let (accepted, slow) = (times(&accepted), times(&slow));
+        let Some(slowest) = accepted.iter().map(|it| it.cpu_ms).reduce(f64::max) else {
             self.findings
                 .push("no accepted solution could be timed".into());
             return Ok(None);
         };
+        let fastest = slow.iter().map(|it| it.cpu_ms).reduce(f64::min);
         let range = TimeRange {
             low_ms: short(slowest / TIME_MARGIN, 1),
-            high_ms: times(true)
-                .reduce(f64::min)
-                .map(|fastest| short(fastest / SLOW_MARGIN, 1)),
-            current_ms: milliseconds(current),
-            solutions,
+            high_ms: fastest.map(|fastest| short(fastest / SLOW_MARGIN, 1)),
+            current_ms,
+            solutions: [accepted, slow].concat(),
         };
         if !self
             .problem()
@@ -163,26 +221,17 @@ impl Auditor<'_> {
 
     /// Finds the wrong solutions that fewer than two cases catch.
     pub(super) fn count_catches(&mut self) -> Result<()> {
-        let options = JudgeOptions {
-            cache_policy: CachePolicy::ReadWrite,
-            reruns_alone: false,
-            ..JudgeOptions::default()
-        };
         let trial = Trial {
-            options,
+            options: options(),
             enough_failures: 2,
             deadline: self.after_share(COUNTING_SHARE),
         };
-        let is_wrong = |expected: &Expected| {
-            !expected.is_right() && expected.only_verdict().is_some_and(Verdict::is_failure)
-        };
+        let step = "counting the cases that catch";
         let mut unsettled = Vec::new();
-        for result in self.judge_shipped(is_wrong, &self.prepared.clone(), &trial)? {
+        for result in self.judge_shipped(|_, it| is_wrong(it), &self.prepared, &trial, step)? {
             let name = &result.solution;
             match Vec::from_iter(result.cases.iter().filter(|case| case.verdict.is_failure()))[..] {
-                [] | [_] if result.incomplete => {
-                    unsettled.extend(result.slowest().map(|_| name.clone()))
-                }
+                [] | [_] if result.incomplete => unsettled.push(name.clone()),
                 [] if !result.cases.is_empty() => self
                     .findings
                     .push(format!("{name} is shipped as wrong, but passes every case")),
@@ -202,9 +251,19 @@ impl Auditor<'_> {
     }
 }
 
+/// Returns the options of all runs here. Each is stopped at its limit, and its result is kept.
+fn options() -> JudgeOptions {
+    JudgeOptions {
+        kill_time_factor: 1.0,
+        cache_policy: CachePolicy::ReadWrite,
+        reruns_alone: false,
+        ..JudgeOptions::default()
+    }
+}
+
 /// Returns a solution's time on the case that took the greatest share of its limit. `reach_ms` is the
 /// longest of the raised limits.
-fn time_of(result: &SolutionResult, slow: bool, reach_ms: f64) -> Option<SolutionTime> {
+fn time_of(result: &SolutionResult, reach_ms: f64) -> Option<SolutionTime> {
     let share = |case: &CaseResult| match case.verdict {
         Verdict::Tle => 1.0,
         _ => case.cpu_ms / case.time_limit_ms,
@@ -216,7 +275,7 @@ fn time_of(result: &SolutionResult, slow: bool, reach_ms: f64) -> Option<Solutio
     let case = judged.max_by(|a, b| share(a).total_cmp(&share(b)))?;
     Some(SolutionTime {
         solution: result.solution.clone(),
-        slow,
+        slow: false,
         case: case.name.clone(),
         cpu_ms: short(share(case) * reach_ms, 1),
         at_least: case.verdict == Verdict::Tle || result.incomplete,

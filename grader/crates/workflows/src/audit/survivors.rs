@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use judge_base::error::{ErrorKind, Result};
 use judge_base::text::{self, Excerpt, SMALL_BYTES};
 use judge_engine::build::Program;
-use judge_engine::{CachePolicy, Event, Input, Job, JudgeOptions, PreparedProblem};
+use judge_engine::{CachePolicy, Input, Job, JudgeOptions, PreparedProblem};
 use judge_model::program::{Bundle, Role, Source};
 use judge_model::report::{Counterexample, MutantCounts, Survivor};
 use judge_model::verdict::Verdict;
@@ -104,6 +104,7 @@ impl Auditor<'_> {
         let total = original.mutants.len();
         let jobs = original.mutants.iter().enumerate().map(|(index, mutant)| {
             let name = format!("mutant {} of {total}", index + 1);
+            self.show(&format!("judging {name}"));
             let build_plan = self.engine.builder().resolve(&original.mutated(mutant))?;
             Ok(Job {
                 prepared: original.prepared.clone(),
@@ -158,6 +159,7 @@ impl Auditor<'_> {
             }
         };
         for solution in candidates {
+            self.show(&format!("judging {}", solution.name));
             match self.try_original(&solution) {
                 Ok(Some(original)) => return Ok(Some(original)),
                 Err(error)
@@ -252,10 +254,10 @@ impl Auditor<'_> {
                 .take_while(|_| Instant::now() < self.deadline)
             {
                 let survivor = &mut survivors[index];
-                engine.tell(Event::Doing(&format!(
+                self.show(&format!(
                     "searching for an input for line {}",
                     survivor.line
-                )));
+                ));
                 let share = self.deadline.saturating_duration_since(Instant::now())
                     / (open.len() - done) as u32;
                 let mut search = Search {
