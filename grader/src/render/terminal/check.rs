@@ -121,7 +121,7 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     ]);
     for name in groups {
         let group = result.groups.iter().find(|group| group.name == *name);
-        cells.push(group.map(verdict_in).unwrap_or_default());
+        cells.push(group.map(|it| verdict_in(it, result)).unwrap_or_default());
     }
     let cached = result.cases.iter().filter(|case| case.cached).count();
     if result.is_cached() {
@@ -132,9 +132,10 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     cells
 }
 
-/// Draws a group's verdict, with the points that it gives if those are neither none nor all.
-fn verdict_in(group: &GroupResult) -> String {
-    match group.score > 0.0 && group.score < group.max_score {
+/// Draws a group's verdict, with the points that it gives if those are neither none nor all. In a
+/// problem that only passes or fails, they give nothing.
+fn verdict_in(group: &GroupResult, result: &SolutionResult) -> String {
+    match result.score > 0.0 && group.score > 0.0 && group.score < group.max_score {
         true => format!("{} {}", badge(group.verdict), short(group.score, 1)),
         false => badge(group.verdict),
     }

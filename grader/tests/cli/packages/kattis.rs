@@ -412,3 +412,14 @@ fn links_cannot_leave_the_package() {
     link(&desk, "p/data/secret/loop", ".");
     desk.judge("run p -- echo 2").exits(2).says("32 deep");
 }
+
+#[test]
+fn the_check_table_gives_a_group_no_points_if_the_problem_only_passes_or_fails() {
+    let desk = kattis("", "sample/1 secret/1 secret/2");
+    actor(&desk, "p/submissions/accepted/a.c", "AAA");
+    actor(&desk, "p/submissions/wrong_answer/half.c", "AAW");
+    desk.judge("check p")
+        .exits(0)
+        .says("0/100")
+        .never_says("WA 50");
+}
