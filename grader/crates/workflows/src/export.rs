@@ -1,19 +1,21 @@
 //! Writes problems in the format of another judge.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use judge_base::error::{ErrorKind, Result};
+use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::os;
 use judge_engine::{CachePolicy, Engine, JudgeOptions, PreparedProblem};
 use judge_formats::export::{Parcel, Program, Solution, Tree};
-use judge_model::problem::Problem;
+use judge_model::problem::{IoMode, Problem};
 use judge_model::program::{Bundle, Source};
+use judge_model::report::SolutionResult;
 use judge_model::verdict::Verdict;
 
 pub use judge_formats::export::Target;
 
 use crate::plan::Plan;
-use crate::{LoadOptions, Session, check, solutions};
+use crate::{LoadOptions, NamedSolution, Session, check, solutions};
 
 /// What [`export`] writes.
 pub struct ExportOptions {
@@ -43,7 +45,7 @@ pub fn export(session: &Session, options: &ExportOptions) -> Result<Exported> {
     let mut warnings = Vec::new();
     let mut parcels = Vec::new();
     for problem in problems {
-        parcels.push(pack(&engine, problem, &mut warnings)?);
+        parcels.push(pack(&engine, problem, *target, &mut warnings)?);
     }
     let mut trees = Vec::new();
     for parcel in &parcels {
@@ -86,9 +88,14 @@ pub fn export(session: &Session, options: &ExportOptions) -> Result<Exported> {
 }
 
 /// Reads the sources of all of a problem's programs.
-fn pack(engine: &Engine, problem: Problem, warnings: &mut Vec<String>) -> Result<Parcel> {
+fn pack(
+    engine: &Engine,
+    problem: Problem,
+    target: Target,
+    warnings: &mut Vec<String>,
+) -> Result<Parcel> {
     let builder = engine.builder();
-    let program = |bundle: std::sync::Arc<Bundle>| Program {
+    let program = |bundle: Arc<Bundle>| Program {
         language: builder.languages.named(&bundle.language).ok(),
         bundle,
     };
@@ -108,7 +115,7 @@ fn pack(engine: &Engine, problem: Problem, warnings: &mut Vec<String>) -> Result
     shipped.sort_by_key(|(solution, _)| solution.source.path() != reference);
     let mut solutions = Vec::new();
     for (solution, expected) in shipped {
-        let named = crate::NamedSolution {
+        let named = NamedSolution {
             source: problem.task.in_named_language(&solution.source),
             ..solution.clone()
         };
@@ -122,27 +129,19 @@ fn pack(engine: &Engine, problem: Problem, warnings: &mut Vec<String>) -> Result
         // Other judges label a solution with one verdict. If this label allows several, judging tells which.
         let verdict = match expected.only_verdict() {
             Some(verdict) => verdict,
-            None => {
-                let mut plan = Plan {
-                    skips_missing: true,
-                    ..Plan::default()
-                };
-                plan.add(&prepared, solution.clone(), None);
-                let options = JudgeOptions {
-                    fail_fast: true,
-                    cache_policy: CachePolicy::ReadWrite,
-                    ..JudgeOptions::default()
-                };
-                plan.judge(engine, options)?.remove(0).verdict
-            }
+            None => judge(engine, &prepared, &solution, true)?.verdict,
         };
         if matches!(verdict, Verdict::Skip | Verdict::Je) {
             optional(
                 &solution.name,
-                Err(judge_base::error::Error::input(
-                    "its verdict cannot be found on this machine",
-                )),
+                Err(Error::input("its verdict cannot be found on this machine")),
             )?;
+            continue;
+        }
+        let keeps_both_ways = matches!(target, Target::Judge | Target::Gradescope);
+        if !keeps_both_ways && needs_files(engine, &prepared, &solution, &sources.bundle)? {
+            let reason = "it uses named files, and the export has only the standard streams";
+            optional(&solution.name, Err(Error::input(reason)))?;
             continue;
         }
         solutions.push(Solution {
@@ -174,4 +173,64 @@ fn pack(engine: &Engine, problem: Problem, warnings: &mut Vec<String>) -> Result
         solutions,
         problem,
     })
+}
+
+/// Judges one solution. It gets SKIP if its toolchain is missing.
+fn judge(
+    engine: &Engine,
+    prepared: &Arc<PreparedProblem>,
+    solution: &NamedSolution,
+    fail_fast: bool,
+) -> Result<SolutionResult> {
+    let mut plan = Plan {
+        skips_missing: true,
+        ..Plan::default()
+    };
+    plan.add(prepared, solution.clone(), None);
+    let options = JudgeOptions {
+        fail_fast,
+        cache_policy: CachePolicy::ReadWrite,
+        ..JudgeOptions::default()
+    };
+    Ok(plan.judge(engine, options)?.remove(0))
+}
+
+/// Returns whether a solution depends on named files that the problem only offers. Other judges have
+/// either files or streams. Many sources name a file that they can do without, so those are judged.
+fn needs_files(
+    engine: &Engine,
+    prepared: &Arc<PreparedProblem>,
+    solution: &NamedSolution,
+    sources: &Bundle,
+) -> Result<bool> {
+    let mut without_files = Problem::clone(&prepared.problem);
+    let rules = &mut without_files.task.rules;
+    let mut names_a_file = false;
+    for stream in [&mut rules.input, &mut rules.output] {
+        if stream.mode == IoMode::Auto {
+            stream.mode = IoMode::Stdio;
+            // A source may join the name from parts, so the extension is enough.
+            let name = &stream.file_name;
+            let end = &name[name.rfind('.').unwrap_or(0)..];
+            let ends_a_string = |code: &str| {
+                ['"', '\'', '`']
+                    .iter()
+                    .any(|quote| code.contains(&format!("{end}{quote}")))
+            };
+            names_a_file |= sources
+                .files
+                .values()
+                .any(|bytes| ends_a_string(&String::from_utf8_lossy(bytes)));
+        }
+    }
+    if !names_a_file {
+        return Ok(false);
+    }
+    let verdicts = |prepared: &Arc<PreparedProblem>| -> Result<Vec<Verdict>> {
+        let result = judge(engine, prepared, solution, false)?;
+        Ok(Vec::from_iter(result.cases.iter().map(|case| case.verdict)))
+    };
+    // With no toolchain there are no verdicts, and the name alone decides.
+    let with_files = verdicts(prepared)?;
+    Ok(with_files.is_empty() || with_files != verdicts(&PreparedProblem::new(without_files))?)
 }

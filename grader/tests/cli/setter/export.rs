@@ -318,3 +318,80 @@ fn an_autograder_runs_from_its_archive_and_hides_secret_cases() {
         "{text}"
     );
 }
+
+#[test]
+fn a_solution_that_needs_named_files_is_left_out_where_there_are_only_streams() {
+    let desk = desk("", "");
+    let add = format!(r#"{READ} printf("%lld\n", a + b);"#);
+    for (name, start) in [
+        (
+            "reads",
+            r#"if (!freopen("sum" ".in", "r", stdin)) return 1;"#,
+        ),
+        ("writes", r#"freopen("sum.out", "w", stdout);"#),
+        (
+            "either",
+            r#"if (fopen("sum.in", "r")) freopen("sum.in", "r", stdin);"#,
+        ),
+    ] {
+        desk.c(
+            &format!("sum/solutions/accepted/{name}.c"),
+            &format!("{start} {add}"),
+        );
+    }
+    for target in ["kattis", "hydro", "cms"] {
+        desk.judge(&format!("export sum --to {target} --out {target}/sum"))
+            .exits(0)
+            .says("reads.c is left out: it uses named files")
+            .says("writes.c is left out: it uses named files")
+            .never_says("either.c");
+    }
+    desk.judge("check kattis/sum")
+        .exits(0)
+        .says("3 of 3 solutions");
+    desk.judge("export sum --to judge --out own").exits(0);
+    desk.judge("check own").exits(0).says("5 of 5 solutions");
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn kattis_gets_java_sources_under_the_names_of_their_classes() {
+    let desk = desk("", "");
+    let main = "public static void main(String[] words) { java.util.Scanner in = new java.util.Scanner(System.in); \
+        System.out.println(in.nextLong() + in.nextLong()); }";
+    for (name, start) in [
+        ("public", "public class Main {"),
+        ("plain", "class Pair {} class Sum { static class Inner {}"),
+        ("Named", "public class Named {"),
+    ] {
+        desk.write(
+            &format!("sum/solutions/accepted/{name}.java"),
+            format!("{start} {main} }}"),
+        );
+    }
+    desk.judge("export sum --to kattis --out out/sum -t 10")
+        .exits(0);
+    for file in ["public/Main.java", "plain/Sum.java", "Named.java"] {
+        assert!(
+            desk.path(&format!("out/sum/submissions/accepted/{file}"))
+                .is_file(),
+            "{file}"
+        );
+    }
+    desk.judge("check out/sum")
+        .exits(0)
+        .says("5 of 5 solutions");
+}
+
+#[test]
+fn an_input_validator_that_cannot_be_read_is_named() {
+    let desk = desk("", "");
+    desk.judge("export sum --to kattis --out out/sum").exits(0);
+    desk.c("out/sum/input_validators/strict/strict.c", "return 42;");
+    let link = desk.path("out/sum/input_validators/strict/shared.h");
+    std::os::unix::fs::symlink("../../../common/shared.h", link).unwrap();
+    desk.judge("export out/sum --to domjudge --out again.zip")
+        .exits(0)
+        .says("an input validator is left out")
+        .says("shared.h");
+}

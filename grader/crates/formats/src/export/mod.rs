@@ -9,6 +9,7 @@ mod cms;
 mod comparison;
 mod gradescope;
 mod hydro;
+mod java;
 mod kattis;
 mod native;
 mod statement;
@@ -285,9 +286,16 @@ impl<'a> Draft<'a> {
 
     /// Puts a solution into a folder under a free name, as one file if it has only one. Returns that name.
     fn add_solution(&mut self, folder: &Path, solution: &Solution) -> String {
-        let bundle = &solution.program.bundle;
-        let is_one_file = bundle.files.len() == 1 && solution.program.language.is_some()
-            || bundle.language == "executable";
+        let renamed = match self.target {
+            Target::Kattis | Target::Domjudge => java::named_by_classes(&solution.program),
+            _ => None,
+        };
+        let program = renamed.as_ref().unwrap_or(&solution.program);
+        let bundle = &program.bundle;
+        // A renamed source gets a folder, which keeps the solution's own name.
+        let is_one_file =
+            bundle.files.len() == 1 && program.language.is_some() && renamed.is_none()
+                || bundle.language == "executable";
         let own = Path::new(if is_one_file {
             bundle.main.as_os_str()
         } else {
@@ -310,7 +318,7 @@ impl<'a> Draft<'a> {
             true => self
                 .tree
                 .add(folder.join(&name), bundle.files[&bundle.main].clone()),
-            false => drop(self.add_program(folder.join(&name), &solution.program)),
+            false => drop(self.add_program(folder.join(&name), program)),
         }
         name
     }

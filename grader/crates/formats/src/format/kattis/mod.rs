@@ -55,7 +55,7 @@ pub fn read(request: &ReadRequest<'_>) -> Result<Problem> {
         return Err(LoadError::unsupported(&static_validator, "static validators").into());
     }
     programs::add_validator(package, &manifest, &mut problem)?;
-    problem.generator_settings.package_validators = programs::input_validators(package, &manifest);
+    programs::add_input_validators(package, &manifest, &mut problem);
     problem.task.overrides = Some(Arc::new(programs::solution_overrides(package, &manifest)?));
     let (data, style) = data::read(package, &manifest, &mut problem)?;
     groups::add(data, style, &manifest, &mut problem)?;

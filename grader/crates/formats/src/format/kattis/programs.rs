@@ -129,15 +129,20 @@ fn jury_program(package: &Package<'_>, manifest: &Manifest, path: &Path) -> Resu
     Ok(Source::Path(location).with_overrides(&Arc::new(overrides)))
 }
 
-/// Returns the input validators. Judging does not need them, so one that cannot be read is left out.
-pub fn input_validators(package: &Package<'_>, manifest: &Manifest) -> Vec<Source> {
+/// Adds the input validators. Judging does not need them, so one that cannot be read is left out.
+pub fn add_input_validators(package: &Package<'_>, manifest: &Manifest, problem: &mut Problem) {
     let folders = ["input_validators", "input_format_validators"];
     let paths = folders
         .iter()
         .flat_map(|folder| list(package, folder).unwrap_or_default());
-    paths
-        .flat_map(|path| jury_program(package, manifest, &path))
-        .collect()
+    for path in paths {
+        match jury_program(package, manifest, &path) {
+            Ok(source) => problem.generator_settings.package_validators.push(source),
+            Err(error) => problem
+                .warnings
+                .push(format!("an input validator is left out: {error}")),
+        }
+    }
 }
 
 /// Finds the output validator in the newer folder output_validator/, or else in the legacy
