@@ -22,11 +22,15 @@ use judge_engine::{Engine, Event, PreparedProblem};
 use judge_model::problem::{Case, Problem, Scoring, Settings};
 use judge_model::report::{Audit, Command, Report};
 
+use self::shipped::Lesson;
 use crate::stress::{StressOptions, setup};
 use crate::{LoadOptions, Session};
 
 /// The most cases that one finding names.
 const MAX_NAMED: usize = 6;
+/// The shares of the remaining time that timing and counting may take before the mutants.
+const TIMING_SHARE: f64 = 0.5;
+const COUNTING_SHARE: f64 = 0.25;
 
 /// What [`audit`] examines. A program that is `None` is taken from the problem.
 #[derive(Clone, Default)]
@@ -97,14 +101,16 @@ pub fn audit(session: &Session, options: &AuditOptions) -> Result<Report> {
     auditor.find_duplicates()?;
     auditor.probe_checker()?;
     let validator = auditor.probe_validator()?;
-    let time_limit = auditor.time_range()?;
-    auditor.count_catches()?;
+    let mut timing = auditor.time_range(auditor.after_share(TIMING_SHARE))?;
+    let mut catches = auditor.count_catches(auditor.after_share(COUNTING_SHARE))?;
     let (mutants, survivors) = auditor.hunt_survivors(validator)?;
+    auditor.finish(&mut timing, Auditor::time_range)?;
+    auditor.finish(&mut catches, Auditor::count_catches)?;
 
     let mut report = session.report(Command::Audit, &auditor.engine, Vec::new())?;
     report.audit = Some(Audit {
         problem: auditor.problem().name.clone(),
-        time_limit,
+        time_limit: timing.time_limit,
         mutants,
         survivors,
         findings: auditor.findings,
@@ -143,6 +149,23 @@ impl Auditor<'_> {
     fn after_share(&self, share: f64) -> Instant {
         let now = Instant::now();
         now + self.deadline.saturating_duration_since(now).mul_f64(share)
+    }
+
+    /// Gives an unfinished step the time that the mutants have left, and then keeps what it has found.
+    fn finish(
+        &mut self,
+        lesson: &mut Lesson,
+        step: fn(&Self, Instant) -> Result<Lesson>,
+    ) -> Result<()> {
+        if lesson.is_unfinished {
+            let again = step(self, self.deadline)?;
+            if !again.is_unfinished {
+                *lesson = again;
+            }
+        }
+        self.findings.append(&mut lesson.findings);
+        self.notes.append(&mut lesson.notes);
+        Ok(())
     }
 
     /// Finds the cases that have the same input.

@@ -21,9 +21,16 @@ use crate::{NamedSolution, check};
 const REACH: u32 = 6;
 /// Slow solutions first run for this many, which settles whether the present limit has its margin.
 const FIRST_REACH: u32 = 2;
-/// The shares of the remaining time that timing and counting may take.
-const TIMING_SHARE: f64 = 0.5;
-const COUNTING_SHARE: f64 = 0.25;
+
+/// What timing or counting has found.
+#[derive(Default)]
+pub(super) struct Lesson {
+    pub time_limit: Option<TimeRange>,
+    pub findings: Vec<String>,
+    pub notes: Vec<String>,
+    /// Whether more time would tell more.
+    pub is_unfinished: bool,
+}
 
 fn is_slow(expected: &Expected) -> bool {
     expected.only_verdict() == Some(Verdict::Tle)
@@ -156,14 +163,14 @@ impl Auditor<'_> {
         Ok(slow)
     }
 
-    /// Returns the time limits that would do. It returns none if that depends on a solution for which
+    /// Finds the time limits that would do. It gives none if that depends on a solution for which
     /// there was no time.
-    pub(super) fn time_range(&mut self) -> Result<Option<TimeRange>> {
-        let deadline = self.after_share(TIMING_SHARE);
+    pub(super) fn time_range(&self, deadline: Instant) -> Result<Lesson> {
+        let mut lesson = Lesson::default();
         let mut accepted = self.time_shipped(|_, it| it.is_right(), REACH, deadline)?;
         let slow = self.time_slow(deadline)?;
         for Timing { result, .. } in accepted.extract_if(.., |it| it.is_broken()) {
-            self.findings.push(format!(
+            lesson.findings.push(format!(
                 "{} is shipped as right, but gets {}",
                 result.solution,
                 result.failure_summary()
@@ -180,19 +187,21 @@ impl Auditor<'_> {
             .filter(|it| it.is_cut_short());
         let unfinished = Vec::from_iter(unfinished.map(|it| &*it.result.solution));
         if !unfinished.is_empty() {
-            self.notes.push(format!(
+            lesson.notes.push(format!(
                 "there was no time for the range of time limits, which needs {}; give more time with --for",
                 text::list(&unfinished, MAX_NAMED)
             ));
-            return Ok(None);
+            lesson.is_unfinished = true;
+            return Ok(lesson);
         }
 
         let times = |all: &[Timing]| Vec::from_iter(all.iter().flat_map(|it| it.time.clone()));
         let (accepted, slow) = (times(&accepted), times(&slow));
         let Some(slowest) = accepted.iter().map(|it| it.cpu_ms).reduce(f64::max) else {
-            self.findings
+            lesson
+                .findings
                 .push("no accepted solution could be timed".into());
-            return Ok(None);
+            return Ok(lesson);
         };
         let fastest = slow.iter().map(|it| it.cpu_ms).reduce(f64::min);
         let range = TimeRange {
@@ -207,24 +216,27 @@ impl Auditor<'_> {
             .iter()
             .any(|it| is_slow(&it.expected))
         {
-            self.notes.push(
+            lesson.notes.push(
                 "no solution is shipped as too slow, so nothing bounds the time limit from above"
                     .into(),
             );
         }
         if !range.holds_current() {
-            self.findings
+            lesson
+                .findings
                 .push(format!("the time limit lacks a margin: {}", range.advice()));
         }
-        Ok(Some(range))
+        lesson.time_limit = Some(range);
+        Ok(lesson)
     }
 
     /// Finds the wrong solutions that fewer than two cases catch.
-    pub(super) fn count_catches(&mut self) -> Result<()> {
+    pub(super) fn count_catches(&self, deadline: Instant) -> Result<Lesson> {
+        let mut lesson = Lesson::default();
         let trial = Trial {
             options: options(),
             enough_failures: 2,
-            deadline: self.after_share(COUNTING_SHARE),
+            deadline,
         };
         let step = "counting the cases that catch";
         let mut unsettled = Vec::new();
@@ -232,22 +244,23 @@ impl Auditor<'_> {
             let name = &result.solution;
             match Vec::from_iter(result.cases.iter().filter(|case| case.verdict.is_failure()))[..] {
                 [] | [_] if result.incomplete => unsettled.push(name.clone()),
-                [] if !result.cases.is_empty() => self
+                [] if !result.cases.is_empty() => lesson
                     .findings
                     .push(format!("{name} is shipped as wrong, but passes every case")),
-                [only] => self
+                [only] => lesson
                     .findings
                     .push(format!("{name} is caught by only one case, {}", only.name)),
                 _ => {}
             }
         }
-        if !unsettled.is_empty() {
-            self.notes.push(format!(
+        lesson.is_unfinished = !unsettled.is_empty();
+        if lesson.is_unfinished {
+            lesson.notes.push(format!(
                 "there was no time to count the cases that catch {}",
                 text::list(&unsettled, MAX_NAMED)
             ));
         }
-        Ok(())
+        Ok(lesson)
     }
 }
 
