@@ -16,26 +16,13 @@ const MAX_GROUPS: usize = 12;
 /// The most solutions that are named for one reason to skip them. The JSON report has them all.
 const MAX_NAMED: usize = 8;
 
-/// Draws a table for each problem, and explains each solution that was skipped, interrupted or not
+/// Draws the tables, and explains each solution that was skipped, interrupted or not
 /// as expected.
 pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
-    let mut lines = Vec::new();
-    for results in report.results.chunk_by(|a, b| a.problem == b.problem) {
-        // A library may have hundreds of files for other sites, which the lines below name.
-        if results.iter().all(is_skipped) {
-            continue;
-        }
-        let groups = group_columns(report, results);
-        let mut table = Table::new("lllrrrl").with_key_columns(2);
-        let titles = ["", "solution", "verdict", "score", "slowest", "memory"];
-        table.header(titles.iter().chain(&groups));
-        for result in results {
-            table.row(row(result, &groups));
-        }
-        lines.push(headline(report, &results[0].problem));
-        lines.extend(table.lines(" "));
-        lines.push(String::new());
-    }
+    let mut lines = match is_library(report) {
+        true => folder_tables(report),
+        false => problem_tables(report),
+    };
     lines.extend(skipped(report));
     for (index, result) in report.results.iter().enumerate() {
         let symbol = if result.incomplete {
@@ -49,6 +36,59 @@ pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
         };
         lines.push(format!("{symbol} {}", paint(BOLD, result.title())));
         lines.extend(explanation(result, &|case| repeat(index, case)));
+    }
+    lines
+}
+
+/// Returns whether the results are those of a library's test files, which must all simply pass.
+fn is_library(report: &Report) -> bool {
+    let mut judged = report.results.iter().filter(|result| !is_skipped(result));
+    let must_pass = |it: &SolutionResult| {
+        it.groups.is_empty() && it.expected.as_deref() == Some(Verdict::Ac.code())
+    };
+    judged.clone().any(|it| it.solution.contains(".test.")) && judged.all(must_pass)
+}
+
+fn problem_tables(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    for results in report.results.chunk_by(|a, b| a.problem == b.problem) {
+        if results.iter().all(is_skipped) {
+            continue;
+        }
+        let groups = group_columns(report, results);
+        let mut table = Table::new("lllrrrl").with_key_columns(2);
+        let titles = ["", "solution", "verdict", "score", "slowest", "memory"];
+        table.header(titles.iter().chain(&groups));
+        for result in results {
+            table.row(row(result, &result.solution, Some(&groups)));
+        }
+        lines.push(headline(report, &results[0].problem));
+        lines.extend(table.lines(" "));
+        lines.push(String::new());
+    }
+    lines
+}
+
+/// Draws a table for each folder of a library, which has about as many problems as files. It may have
+/// hundreds of files for other sites, which [`skipped`] names.
+fn folder_tables(report: &Report) -> Vec<String> {
+    let mut folders: BTreeMap<&str, Vec<(&str, &SolutionResult)>> = BTreeMap::new();
+    for result in report.results.iter().filter(|result| !is_skipped(result)) {
+        let path = &*result.solution;
+        let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
+        folders.entry(folder).or_default().push((name, result));
+    }
+    let mut lines = Vec::new();
+    for (folder, mut files) in folders {
+        files.sort_by_key(|(name, _)| *name);
+        let mut table = Table::new("lllrrl").with_key_columns(2);
+        table.header(["", "file", "verdict", "slowest", "memory"]);
+        for (name, result) in files {
+            table.row(row(result, name, None));
+        }
+        lines.push(headline(report, plain(folder)));
+        lines.extend(table.lines(" "));
+        lines.push(String::new());
     }
     lines
 }
@@ -98,15 +138,15 @@ fn group_columns<'a>(report: &Report, results: &'a [SolutionResult]) -> Vec<&'a 
     names
 }
 
-/// Returns the cells of one solution, with its verdict in each of `groups`.
-fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
+/// Returns the cells of one solution. With `groups`, they hold its score and its verdict in each.
+fn row(result: &SolutionResult, name: &str, groups: Option<&[&str]>) -> Vec<String> {
     let symbol = match result.verdict {
         _ if result.incomplete => paint(DOUBTFUL, "?"),
         Verdict::Skip => paint(DOUBTFUL, "-"),
         _ if result.passes() => paint(GOOD, "✓"),
         _ => paint(BAD.bold(), "✗"),
     };
-    let mut cells = vec![symbol, plain(&result.solution), badge(result.verdict)];
+    let mut cells = vec![symbol, plain(name), badge(result.verdict)];
     let Some(slowest) = result.slowest() else {
         return cells;
     };
@@ -114,12 +154,9 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     if let Some(worker) = &slowest.worker {
         time += &paint(DIM, format!(" on {worker}"));
     }
-    cells.extend([
-        result.points(),
-        time,
-        Size(result.peak_memory()).to_string(),
-    ]);
-    for name in groups {
+    cells.extend(groups.map(|_| result.points()));
+    cells.extend([time, Size(result.peak_memory()).to_string()]);
+    for name in groups.unwrap_or_default() {
         let group = result.groups.iter().find(|group| group.name == *name);
         cells.push(group.map(|it| verdict_in(it, result)).unwrap_or_default());
     }

@@ -197,3 +197,14 @@ fn a_missing_checkout_or_a_bad_mark_never_passes() {
         .exits(2)
         .says("--against for a library");
 }
+
+#[test]
+#[ignore = "needs g++"]
+fn the_screen_has_a_table_for_each_folder_and_no_scores() {
+    desk()
+        .judge(CHECK)
+        .exits(0)
+        .says("test/more  sandbox:")
+        .says("✓  b.test.cpp  AC")
+        .never_says("100/100");
+}
