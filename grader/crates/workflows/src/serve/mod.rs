@@ -94,8 +94,13 @@ impl Service {
             .unwrap_or(root.join(store::FOLDER).join("server"));
         let problems = match session.workspace().all_problems() {
             Ok(names) => session.load(&names, &LoadOptions::default())?,
-            Err(error) if options.people.is_some() => return Err(error),
-            _ => Vec::new(),
+            // A server that only runs code needs no problems.
+            Err(_)
+                if options.people.is_none() && session.workspace().problem_names()?.is_empty() =>
+            {
+                Vec::new()
+            }
+            Err(error) => return Err(error),
         };
         let ledger = Ledger::open(&state)?;
         let mut people = Vec::new();
