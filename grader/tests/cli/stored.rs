@@ -6,7 +6,17 @@ use serde_json::Value;
 
 use crate::support::{Desk, SUM, column};
 
-fn fixture(name: &str) -> PathBuf {
+/// The reports that release 0.1.0 wrote in the fixture `workspace`, other than its shards.
+pub const RELEASED_REPORTS: [&str; 6] = [
+    "run.json",
+    "baseline.json",
+    "grade.json",
+    "stress.json",
+    "submit.json",
+    "board.json",
+];
+
+pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/fixtures/schema-1")
         .join(name)
@@ -37,7 +47,8 @@ fn assert_holds(new: &Value, old: &Value) {
 #[test]
 fn reports_of_schema_1_open_whole() {
     let desk = Desk::new();
-    for (name, code) in [("check.json", 1), ("compare.json", 0)] {
+    let of_workspace = RELEASED_REPORTS.into_iter().zip([1, 0, 0, 1, 1, 0]);
+    for (name, code) in of_workspace.chain([("check.json", 1), ("compare.json", 0)]) {
         desk.write(name, std::fs::read(fixture(name)).unwrap());
         let opened = desk
             .json(&format!("report {name} --html page.html --junit junit.xml"))
@@ -78,6 +89,82 @@ fn a_database_of_schema_1_opens_whole() {
         .exits(0)
         .gets("AC WA CE")
         .never_says("stale entry");
+}
+
+/// The workspace that release 0.1.0 made with `new`, `gen` and `submit`.
+fn released_workspace() -> Desk {
+    let desk = Desk::new();
+    for entry in walkdir::WalkDir::new(fixture("workspace")) {
+        let entry = entry.unwrap();
+        if entry.path().is_file() {
+            // Git ignores the folder of the database.
+            let name = entry.relative_path().to_str().unwrap();
+            let name = name.replace("submissions.db", ".judge/submissions.db");
+            desk.write(&name, std::fs::read(entry.path()).unwrap());
+        }
+    }
+    for name in [
+        "baseline.json",
+        "board.json",
+        "shard-1.json",
+        "shard-2.json",
+    ] {
+        desk.write(name, std::fs::read(fixture(name)).unwrap());
+    }
+    desk
+}
+
+#[test]
+fn generated_cases_of_the_first_release_are_up_to_date_and_still_its_own() {
+    let desk = released_workspace();
+    desk.judge("gen --check").exits(0);
+    desk.judge("check").exits(0).never_says("judge gen");
+    // Only a case that the record knows is removed with its line.
+    let settings = desk.read("problems/add/problem.toml");
+    desk.write(
+        "problems/add/problem.toml",
+        settings.replace("\"secret/one-number\"", "#"),
+    );
+    desk.judge("gen").exits(0);
+    assert!(!desk.path("testdata/add/secret/one-number.in").exists());
+}
+
+#[test]
+fn submissions_of_the_first_release_are_not_stale() {
+    let desk = released_workspace();
+    let then: Value = serde_json::from_str(&desk.read("board.json")).unwrap();
+    let now = desk.json("board add").exits(0).results();
+    let kept = &then["results"].as_array().unwrap()[1..];
+    assert_eq!(column(kept, "solution"), ["right", "folder", "wrong"]);
+    for old in kept {
+        let new = now
+            .iter()
+            .find(|it| it["solution"] == old["solution"])
+            .unwrap();
+        assert_holds(&new["cases"], &old["cases"]);
+        assert_eq!(new["standing"]["stale"], false);
+    }
+    desk.json("run add right folder wrong")
+        .exits(1)
+        .gets("AC AC WA");
+}
+
+#[test]
+fn a_baseline_and_a_shard_of_the_first_release_fit_a_run_of_today() {
+    let desk = released_workspace();
+    desk.judge("check --baseline baseline.json")
+        .exits(0)
+        .never_says("the baseline");
+    desk.judge("check --shard 2/2 --json today.json").exits(0);
+    for second in ["shard-2.json", "today.json"] {
+        desk.json(&format!("report shard-1.json {second}"))
+            .exits(0)
+            .gets("AC WA");
+    }
+    desk.c("problems/add/solutions/accepted/sum.c", "");
+    desk.judge("check --baseline baseline.json")
+        .exits(1)
+        .says("now fails");
 }
 
 /// A workspace with the submissions `a` and `b`, whose database `change` is then applied to.
