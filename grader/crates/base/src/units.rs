@@ -10,18 +10,25 @@ use serde::{Deserialize, Serialize};
 pub const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 
-/// A time limit or budget, such as `1.5s`.
+/// A time, such as `"1.5s"` or `"500ms"`. A bare number up to 60 is seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(transform = accept("s|sec|second|seconds|ms|m|min|h", 60)))]
 #[serde(try_from = "Written", into = "Written")]
 pub struct Time(pub Duration);
 
-/// A number of bytes, such as `256MiB`. `M`, `MB` and `MiB` all mean 2^20.
+/// A number of bytes, such as `"256MiB"`. `M`, `MB` and `MiB` all mean 2^20, and so does a bare
+/// number up to 16384.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(transform = accept("b|k|kb|kib|m|mb|mib|megabytes|g|gb|gib", 16384)))]
 #[serde(try_from = "Written", into = "Written")]
 pub struct Size(pub u64);
 
 /// A time or a size as it stands in a file: a text with a unit, or a bare number.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(inline))]
 #[serde(
     untagged,
     expecting = "expected a number with a unit, such as \"1.5s\" or \"256MiB\""
@@ -29,6 +36,27 @@ pub struct Size(pub u64);
 enum Written {
     Text(String),
     Number(f64),
+}
+
+/// Narrows the schema of [`Written`] to texts with one of these units, and to bare numbers up to
+/// `max_bare`.
+#[cfg(feature = "schema")]
+fn accept(units: &str, max_bare: u32) -> impl FnMut(&mut schemars::Schema) {
+    // The patterns of a schema have no flag that ignores case.
+    let either_case = |letter: char| match letter {
+        '|' => letter.to_string(),
+        _ => format!("[{letter}{}]", letter.to_ascii_uppercase()),
+    };
+    let units: String = units.chars().map(either_case).collect();
+    move |schema| {
+        *schema = schemars::json_schema!({
+            "description": schema.get("description"),
+            "type": ["string", "number"],
+            "pattern": format!(r"^\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*({units})?\s*$"),
+            "exclusiveMinimum": 0,
+            "maximum": max_bare,
+        });
+    }
 }
 
 impl fmt::Display for Written {

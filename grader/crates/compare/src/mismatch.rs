@@ -11,13 +11,14 @@ pub struct Mismatch {
     pub diff: Vec<DiffLine>,
 }
 
-/// One row of a diff. It is part of the JSON report.
+/// One row of a diff.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct DiffLine {
     /// Which file the line comes from.
     pub side: Side,
-    /// The line number, counted from 1. It refers to the answer for [`Side::Answer`], is 0 for
-    /// [`Side::Omitted`], and otherwise refers to the output.
+    /// The line number, counted from 1. It is the answer's on the side `answer`, 0 on the side
+    /// `omitted`, and otherwise the output's.
     pub number: u64,
     /// The text of the line, escaped so that it is safe to show. In a large file it may be cut.
     pub text: String,
@@ -40,6 +41,7 @@ impl DiffLine {
 
 /// Where a row of a diff comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     /// The line matches in both files, and is shown for context.

@@ -19,6 +19,7 @@ pub struct Rule {
 
 /// Which differences in white space count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Any run of white space is as good as another.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 /// How strongly the sandbox isolates a program. The levels are ordered from the weakest to the
 /// strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum IsolationLevel {
     /// The program only has resource limits.

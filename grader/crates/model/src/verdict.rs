@@ -1,11 +1,13 @@
-//! The verdicts that a case or a solution can get, and their names.
+//! The verdicts that a case or a solution can get, and their names. docs/verdicts.md says when
+//! each is given.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The outcome of a case, a group or a whole solution. docs/verdicts.md says when each is given.
+/// The outcome of a case, a group or a whole solution.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
     /// Accepted: the output is right.

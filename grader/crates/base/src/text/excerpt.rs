@@ -24,8 +24,9 @@ pub fn is_small(text: &[u8]) -> bool {
     text.len() <= SMALL_BYTES && text.split_inclusive(|&byte| byte == b'\n').count() <= SMALL_LINES
 }
 
-/// The first lines of some text, escaped and cut to a width. It is part of the JSON report.
+/// The first lines of some text, escaped and cut to a width.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Excerpt {
     /// The lines to show, without their line ends.
     pub lines: Vec<String>,

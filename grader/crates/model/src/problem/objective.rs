@@ -7,6 +7,7 @@ use super::{Group, OutputCheck, Problem, Protocol, ScoreAggregation};
 
 /// Whether a score that has no ceiling should be high or low.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Objective {
     /// A higher score is better.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// How a checker or an interactor is called, and how it reports its verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     /// The program follows testlib, in which exit code 0 accepts and 1 rejects.

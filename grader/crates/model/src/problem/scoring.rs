@@ -12,6 +12,11 @@ use crate::verdict::Verdict;
 ///
 /// Its serialised form is [frozen](crate#frozen-forms).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(
+    feature = "schema",
+    schemars(description = "The tree of a problem's groups.")
+)]
 pub struct Scoring {
     /// All groups. The first is the root, and each comes after its parent and after the groups that
     /// it needs.
@@ -20,6 +25,7 @@ pub struct Scoring {
 
 /// A set of cases and subgroups that gets one verdict and one score, such as a subtask.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Group {
     /// The name that reports show.
@@ -56,6 +62,7 @@ pub struct Group {
 
 /// How the verdicts of a group's cases and subgroups make its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum VerdictAggregation {
     /// The group gets the verdict of its first member that fails.
@@ -70,6 +77,7 @@ pub enum VerdictAggregation {
 
 /// How the scores of a group's cases and subgroups make its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum ScoreAggregation {
     /// The scores are added up.

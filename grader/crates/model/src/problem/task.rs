@@ -139,6 +139,7 @@ pub struct Stream {
 
 /// Whether a solution uses the standard streams or files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum IoMode {
     /// The solution may use either. The input is offered both ways, and the output file counts if

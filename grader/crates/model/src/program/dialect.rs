@@ -13,6 +13,7 @@ pub const DIALECT_PLACEHOLDER: &str = "{dialect}";
 
 /// One entry of a language's `dialects`, such as C++17.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Dialect {
     /// The name that `--lang` takes.

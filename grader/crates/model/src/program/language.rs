@@ -12,44 +12,67 @@ use serde::{Deserialize, Serialize};
 use super::template::{COMPILE_PLACEHOLDERS, RUN_PLACEHOLDERS, Template};
 use super::{Dialect, Precedence, SCRIPTED};
 
-/// One language, as a table of `languages.toml` or judge.toml gives it. docs/languages.md explains
-/// each key.
-///
-/// Every key is optional, because a table may change only some keys of a known language.
+/// One language. Every key is optional, because a table may change only some keys of a known
+/// language. A new one needs `extensions` and `run`, or `like`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Language {
     /// The name of the language, which is the name of its table.
     #[serde(skip)]
     pub name: String,
-    /// The language to take missing keys from. It is cleared once that has been done.
+    /// The language to take missing keys from.
     pub(super) like: Option<String>,
     /// The language that `like` named, of which this one is a variant.
     #[serde(skip)]
     base: Option<String>,
-    /// Whether a problem's rules for the base language leave this variant out.
+    /// Whether a package's rules for the language of `like` leave this one out.
     separate: Option<bool>,
+    /// The extensions of its sources, with no dot. They are taken from other languages.
     extensions: Option<Vec<String>>,
+    /// How its sources rank against the other sources of a folder.
     precedence: Option<Precedence>,
+    /// A regular expression. A source whose `#!` line does not match it runs by that line.
     shebang: Option<String>,
+    /// The extensions of files that may be imported, but are not compiled by themselves.
     headers: Option<Vec<String>>,
+    /// The command that builds or checks a solution, such as `"cc -O2 {sources} -o {exe}"`.
     compile: Option<Template>,
+    /// The command that takes the place of `compile` under `--debug`.
     debug_compile: Option<Template>,
+    /// A shell script that runs in place of the compile command, and gets it as `"$0" "$@"`.
     compile_script: Option<String>,
+    /// The command that runs a solution, such as `"{exe}"` or `"lua {main}"`.
     run: Option<Template>,
+    /// The command that takes the place of `run` under `--debug`.
     debug_run: Option<Template>,
     /// The dialects, with the default first. The others are tried in order when a source does not
     /// compile in the default.
     pub(super) dialects: Option<Vec<Dialect>>,
+    /// The source of a program that is compiled once. What that leaves in `{work}/.compiler-cache`
+    /// is there at the start of every other build.
     primer: Option<String>,
+    /// What to tell a user to install when a tool is missing.
     install: Option<String>,
+    /// The factor on the time limit.
+    #[cfg_attr(feature = "schema", schemars(range(min = 0.01, max = 100)))]
     time_multiplier: Option<f64>,
+    /// A regular expression for text in which imports do not count. A match of its first group,
+    /// such as a string, is kept.
     comments: Option<String>,
+    /// Regular expressions. The first group of each is an imported name, or several with commas
+    /// between them.
     imports: Option<Vec<String>>,
+    /// The files that an imported name may mean, besides itself. `{}` is the name, and `{stem}` is
+    /// the importer's stem. A closing `/` takes a whole folder.
     modules: Option<Vec<String>>,
+    /// A regular expression that finds an entry point in a source.
     main: Option<String>,
+    /// A regular expression for the stems that a main source must not have while it is built.
     reserved_names: Option<String>,
+    /// Texts on standard error that make a crash MLE.
     out_of_memory: Option<Vec<String>>,
+    /// More variables for the compiler and the program. A value may hold `{folder}` and `{work}`.
     environment: Option<BTreeMap<String, String>>,
     #[serde(skip)]
     patterns: OnceLock<Patterns>,

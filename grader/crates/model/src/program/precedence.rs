@@ -11,6 +11,7 @@ use super::{Language, Languages};
 
 /// How a language's sources rank against the other sources of a folder. The greater one wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Precedence {
     /// The language is mostly used for scripts that build or start other programs.

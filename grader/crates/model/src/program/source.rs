@@ -118,13 +118,13 @@ impl CargoTarget {
     }
 }
 
-/// The limits of a compiler, from the `[compiler]` table of judge.toml. The engine chooses those
-/// that are not set.
+/// The limits of one build, which are the `[compiler]` table of judge.toml.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct CompilerLimits {
-    /// The time that one compilation may take.
+    /// The time that one build may take. The default is `"60s"`.
     pub time: Option<Time>,
-    /// The memory that one compilation may use.
+    /// The memory that one build may use. The default is `"2GiB"`.
     pub memory: Option<Size>,
 }

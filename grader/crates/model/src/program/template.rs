@@ -37,6 +37,7 @@ const WHOLE_WORDS: &[&str] = &["{sources}", "{class}", "{dialect}"];
 /// A command with placeholders. It is split into words before anything is filled in, so that a file
 /// name with spaces stays one word.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct Template(Vec<String>);
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// How good a problem's tests and limits are.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Audit {
     /// The name of the problem.
     pub problem: String,
@@ -20,6 +21,7 @@ pub struct Audit {
 
 /// The time limits that separate the accepted solutions from the slow ones.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TimeRange {
     /// The least limit that leaves the accepted solutions their margin.
     pub low_ms: f64,
@@ -33,6 +35,7 @@ pub struct TimeRange {
 
 /// The time of one solution on its slowest case.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SolutionTime {
     /// The name of the solution.
     pub solution: String,
@@ -48,6 +51,7 @@ pub struct SolutionTime {
 
 /// How far the search for weak tests has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct MutantCounts {
     /// The name of the solution that was changed. It is empty if none could be.
     pub solution: String,
@@ -61,6 +65,7 @@ pub struct MutantCounts {
 
 /// A small change to a right solution that no test notices.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Survivor {
     /// The number of the line, counted from 1. For a change throughout the source it is the first.
     pub line: usize,

@@ -11,6 +11,7 @@ use crate::verdict::Verdict;
 
 /// What a solution got on one case, and the resources that it used.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CaseResult {
     /// The name of the case.
     pub name: String,
@@ -26,6 +27,7 @@ pub struct CaseResult {
     pub message: String,
     /// The points that the case got.
     #[serde(default, with = "finite")]
+    #[cfg_attr(feature = "schema", schemars(with = "f64"))]
     pub score: f64,
     /// The score as a percentage of the best that is known for the case, if it has no ceiling.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -109,6 +111,7 @@ impl CaseResult {
 
 /// What is shown to explain a failure. All of its text is free of control characters.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Detail {
     /// The start of the input.
@@ -145,6 +148,7 @@ pub struct Detail {
 
 /// What a solution wrote, at greater length than the other excerpts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Printed {
     /// The start of its output.
     pub output: Excerpt,
@@ -154,6 +158,7 @@ pub struct Printed {
 
 /// One line of a solution's source.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SourceLine {
     /// The path of the source file.
     pub file: String,

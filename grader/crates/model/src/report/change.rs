@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 
 /// One person's mark on one problem, which is not what it was.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Change {
     /// The name of the person.
     pub person: String,
     /// The name of the problem.
     pub problem: String,
-    /// The earlier score, or `None` if the person had no mark.
+    /// The earlier score, if the person had a mark.
     pub before: Option<f64>,
-    /// The score now, or `None` if the person has no mark.
+    /// The score now, if the person has a mark.
     pub after: Option<f64>,
 }
 

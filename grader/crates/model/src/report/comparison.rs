@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A solution's CPU time as a ratio to that of the first result, with its confidence interval. If
 /// the problem has an objective, the ratio is that of the scores.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Comparison {
     /// The name of the solution that was compared with the first.
     pub solution: String,
@@ -26,6 +27,7 @@ pub struct Comparison {
 
 /// How a solution compares with the first result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Finding {
     /// The solution is surely faster.

@@ -11,6 +11,7 @@ use crate::verdict::Verdict;
 
 /// What a file of samples has got on a data set.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Evaluation {
     /// The name of the data set.
     pub data_set: String,
@@ -33,6 +34,7 @@ pub struct Evaluation {
 
 /// One part of a run of `judge eval`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EvaluationShard {
     /// The number of this part, counted from 1.
     pub index: usize,
@@ -44,6 +46,7 @@ pub struct EvaluationShard {
 
 /// What the samples of one task have got.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TaskScore {
     /// The task's id in the data set.
     pub task_id: Value,
@@ -63,6 +66,7 @@ pub struct TaskScore {
 
 /// The scores of some tasks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Split {
     /// This is `all`, `base` for the original tests alone, or a difficulty.
     pub name: String,
@@ -74,6 +78,7 @@ pub struct Split {
 
 /// One pass@k with its 95% confidence interval.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Score {
     /// The number of tries.
     pub k: usize,

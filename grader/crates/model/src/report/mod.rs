@@ -44,10 +44,12 @@ pub use transcript::{Speaker, Transcript, TranscriptLine};
 /// changes its meaning.
 pub const SCHEMA: u32 = 1;
 
-/// All that one command found out.
+/// All that one command of judge found out.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Report {
-    /// The version of the format, which is [`SCHEMA`].
+    /// The version of the format. A version may gain fields, and never loses one.
+    #[cfg_attr(feature = "schema", schemars(extend("const" = SCHEMA)))]
     pub schema: u32,
     /// The command that made the report.
     #[serde(default)]
@@ -106,6 +108,7 @@ pub struct Report {
 
 /// The command that made a report. It decides how the report is drawn, and what fails it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Command {
     /// `judge run` or `judge submit` judged solutions on one problem.
@@ -133,6 +136,7 @@ pub enum Command {
 
 /// A way in which a solution does worse than it did before.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Regression {
     /// The name of the problem.
     pub problem: String,
@@ -144,6 +148,7 @@ pub struct Regression {
 
 /// An input that breaks a solution.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Counterexample {
     /// The path of the file in which the input was saved.
     pub input: String,
@@ -155,6 +160,7 @@ pub struct Counterexample {
 
 /// Which part of a run a report is, and what merging needs to know of the whole.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Shard {
     /// The number of this part, counted from 1.
     pub index: usize,
@@ -174,6 +180,7 @@ pub struct Shard {
 
 /// What merging needs to know of a problem in order to score its results again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Outline {
     /// The problem's groups.
     pub scoring: Scoring,

@@ -11,6 +11,7 @@ use crate::verdict::Verdict;
 
 /// What one solution got on one problem.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SolutionResult {
     /// The person who handed the solution in. Only `grade` sets this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -27,9 +28,11 @@ pub struct SolutionResult {
     /// The points that it got on the selected cases. While it is undecided, this is only a lower
     /// bound.
     #[serde(with = "finite")]
+    #[cfg_attr(feature = "schema", schemars(with = "f64"))]
     pub score: f64,
     /// The most points that a solution can get on those cases.
     #[serde(default, with = "finite")]
+    #[cfg_attr(feature = "schema", schemars(with = "f64"))]
     pub max_score: f64,
     /// Which scores are the better ones, if they have no ceiling. `score` is then the sum over the
     /// cases that passed and `max_score` is 0, except that `grade` gives a mark out of 100.
@@ -76,6 +79,7 @@ pub struct SolutionResult {
 
 /// What a course system's download tells of a person and their work, besides the name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct HandIn {
     /// The id that the course system gives the person.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -93,6 +97,7 @@ pub struct HandIn {
 
 /// Why a person's work on a problem could not be judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum SubmissionIssue {
     /// The person handed in nothing for the problem.
@@ -108,6 +113,7 @@ pub enum SubmissionIssue {
 
 /// A solution's place on the board of kept submissions.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Standing {
     /// Its rank, counted from 1.
     pub rank: usize,
@@ -119,6 +125,7 @@ pub struct Standing {
 
 /// What a solution got on one group of cases.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct GroupResult {
     /// The name of the group.
     pub name: String,
@@ -126,9 +133,11 @@ pub struct GroupResult {
     pub verdict: Verdict,
     /// The points that the solution got on the group.
     #[serde(with = "finite")]
+    #[cfg_attr(feature = "schema", schemars(with = "f64"))]
     pub score: f64,
     /// The most points that the group can give.
     #[serde(with = "finite")]
+    #[cfg_attr(feature = "schema", schemars(with = "f64"))]
     pub max_score: f64,
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Two people's submissions to one problem that share code.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SimilarPair {
     /// The name of the problem.
     pub problem: String,
@@ -29,6 +30,7 @@ pub struct SimilarPair {
 
 /// A stretch of one of a submission's files.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Span {
     /// The index of the file.
     pub file: usize,
@@ -40,6 +42,7 @@ pub struct Span {
 
 /// All that `judge similar` reports besides the pairs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Evidence {
     /// The number of people who were compared, by the name of the problem.
     pub compared: BTreeMap<String, usize>,
@@ -53,6 +56,7 @@ pub struct Evidence {
 
 /// People who are each close to at least one other of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cluster {
     /// The name of the problem.
     pub problem: String,
@@ -62,6 +66,7 @@ pub struct Cluster {
 
 /// What one person wrote for one problem.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SubmittedCode {
     /// The name of the problem.
     pub problem: String,
@@ -75,6 +80,7 @@ pub struct SubmittedCode {
 
 /// A file of a submission.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SourceFile {
     /// Its path from the person's folder.
     pub path: String,
@@ -84,6 +90,7 @@ pub struct SourceFile {
 
 /// A person or a file that was not compared.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LeftOut {
     /// The person's name, followed by the file's path if it is about one file.
     pub name: String,

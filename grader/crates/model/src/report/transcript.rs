@@ -19,6 +19,7 @@ const MAX_LINE_BYTES: usize = 4 * WIDTH + 1;
 
 /// Who wrote a line of a transcript.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Speaker {
     /// The solution sent the line to the interactor.
@@ -31,6 +32,7 @@ pub enum Speaker {
 
 /// One line of a transcript, ready to show.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TranscriptLine {
     /// Who wrote the line.
     pub speaker: Speaker,

@@ -13,17 +13,30 @@ use super::FILE;
 use super::toml_file::TomlFile;
 use crate::error::{LoadCause, LoadError};
 
-/// One `[[group]]` table of problem.toml.
+/// One group of cases, such as a subtask.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct GroupTable {
+    /// The folder of test data that holds its cases.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     name: Spanned<String>,
+    /// What it is worth. The default is 0, but if no group has points, all cases share 100.
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "Option<f64>", range(min = 0, max = 1e9))
+    )]
     points: Option<Spanned<f64>>,
+    /// How the scores of its cases make its own. The default is `"sum"`.
     #[serde(default)]
     scoring: ScoreAggregation,
+    /// Earlier groups in which every case must be accepted, or this one is skipped.
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     needs: Vec<Spanned<String>>,
+    /// Earlier groups whose cases count in this one too.
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     includes: Vec<Spanned<String>>,
 }
 

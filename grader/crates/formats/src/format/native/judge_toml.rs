@@ -24,30 +24,60 @@ pub enum Owner {
     Workspace,
 }
 
-/// The contents of judge.toml. Each field is a key that the manual describes.
+/// The settings of a workspace, or your own. Paths start from the folder of the file, or from your
+/// home if they begin with `~/`.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(title = "judge.toml"))]
 #[serde(default, deny_unknown_fields)]
-struct JudgeToml {
+pub struct JudgeToml {
+    /// The folder of problems. Only a workspace may set it. The default is `"problems"`.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<PathBuf>"))]
     problems: Option<Spanned<PathBuf>>,
+    /// The folder of test data. Only a workspace may set it. The default is `"testdata"`.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<PathBuf>"))]
     testdata: Option<Spanned<PathBuf>>,
+    /// Paths that sandboxed programs may read. Only your own file may set it.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<PathBuf>"))]
     allow_read: Vec<Spanned<PathBuf>>,
+    /// The source that `judge listen` copies for each problem. Only your own file may set it.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<PathBuf>"))]
     template: Option<Spanned<PathBuf>>,
+    /// The size to which the cache is trimmed. The default is `"1GiB"`.
     cache_limit: Option<Size>,
+    /// Whether the fast paths are off, as with `--cold`.
     cold: Option<bool>,
+    /// Which differences in white space count when an output is compared with its answer. The
+    /// default is `"tokens"`.
     compare: Option<Mode>,
+    /// The absolute or relative error that is allowed in real numbers, such as `1e-6`.
     #[serde(deserialize_with = "toml_file::tolerance")]
+    #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
     tolerance: Option<f64>,
+    /// Whether upper and lower case of ASCII letters count as equal.
     ignore_case: Option<bool>,
+    /// Folders of your own headers and modules.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<PathBuf>"))]
     include: Vec<Spanned<PathBuf>>,
+    /// Whether solutions use the standard streams or files. The default is `"auto"`.
     io: Option<IoMode>,
+    /// A language or a dialect, or a list of them. Each becomes the first choice for its own
+    /// extensions.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Names>"))]
     lang: Option<Spanned<Names>>,
+    /// Whether test files are taken byte for byte, with their BOMs and CRLFs.
     raw: Option<bool>,
+    /// The default limits of a solution on one case.
     limits: LimitsTable,
+    /// The limits of one build.
     compiler: CompilerLimits,
+    /// Each table changes the language of its name, or adds one.
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Language>"))]
     languages: BTreeMap<Spanned<String>, Language>,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(
     untagged,
     expecting = "expected a name such as \"pypy\", or a list of names"

@@ -5,6 +5,8 @@ mod case_lines;
 mod groups;
 mod judge_toml;
 mod problem_toml;
+#[cfg(all(test, feature = "schema"))]
+mod schemas;
 mod solutions;
 mod task;
 mod toml_file;

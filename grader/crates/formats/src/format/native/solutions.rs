@@ -26,14 +26,20 @@ pub type SolutionTables = BTreeMap<Spanned<String>, SolutionTable>;
 
 /// What problem.toml says that one solution must get.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SolutionTable {
+    /// Its points, to two decimals, or a range such as `[20, 40]`.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Score>"))]
     score: Option<Spanned<Score>>,
+    /// Its verdict in some of the groups, as in `{ small = "AC", large = "TLE" }`.
     #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
     groups: BTreeMap<Spanned<String>, Spanned<String>>,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(
     untagged,
     expecting = "expected a score such as 30, or a range such as [20, 40]"

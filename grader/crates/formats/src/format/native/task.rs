@@ -16,13 +16,18 @@ use crate::shared::files::{canonical, file_name};
 use crate::shared::graders;
 use crate::shared::package::Package;
 
-/// The values of `kind`.
+/// The kind of a task.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
+    /// The solution reads an input, and writes an output.
     Batch,
+    /// The solution talks to an interactor.
     Interactive,
+    /// The solution may be a folder or an archive of outputs.
     OutputOnly,
+    /// One or more copies of the solution talk to a manager.
     Communication,
 }
 

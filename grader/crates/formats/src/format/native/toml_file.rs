@@ -114,12 +114,16 @@ fn lookalike_help(line: &str) -> Option<String> {
         })
 }
 
-/// The `[limits]` table, which judge.toml and problem.toml both have.
+/// The limits of a solution on one case.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct LimitsTable {
+    /// The limit on CPU time, such as `"1.5s"` or `"500ms"`. The default is `"2s"`.
     time: Option<Time>,
+    /// The limit on the peak of resident memory. The default is `"256MiB"`.
     memory: Option<Size>,
+    /// The limit on the size of the output. The default is 64 MiB, or twice the answer.
     output: Option<Size>,
 }
 
