@@ -48,8 +48,20 @@ pub(super) fn claim(root: &Path, entries: &[PathBuf]) -> Result<Claim> {
     if !metadata.is_file() {
         return Ok(claim);
     }
-    // The file holds every result of every attempt, so it passes the parser's usual budget.
-    let options = serde_saphyr::options! { with_snippet: false, budget: None };
+    // The file holds every result of every attempt, so it passes the parser's usual limits on size.
+    // The limit on depth must stay, because the parser recurses.
+    let budget = serde_saphyr::budget! {
+        max_reader_input_bytes: None,
+        max_events: usize::MAX,
+        max_nodes: usize::MAX,
+        max_total_scalar_bytes: usize::MAX,
+        max_aliases: usize::MAX,
+        max_anchors: usize::MAX,
+        max_recorded_anchor_events: usize::MAX,
+        max_recorded_anchor_bytes: usize::MAX,
+        enforce_alias_anchor_ratio: false,
+    };
+    let options = serde_saphyr::options! { with_snippet: false, budget: budget };
     let mut records: BTreeMap<String, Record> =
         serde_saphyr::from_str_with_options(&read_text(&metadata)?, options)
             .map_err(|error| LoadError::in_file(LoadCause::Syntax, &metadata, error))?;
