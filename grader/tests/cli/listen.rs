@@ -5,9 +5,11 @@ use std::net::TcpStream;
 use std::process::{ChildStdout, Stdio};
 use std::time::Duration;
 
+use judge_base::text::testing::for_each_damaged;
 use serde_json::{Value, json};
 
 use crate::programs::Background;
+use crate::serve::damage::{request, status_of};
 use crate::support::{Desk, SUM};
 
 const FROM_EXTENSION: &str =
@@ -223,4 +225,29 @@ fn what_would_fail_each_problem_fails_at_the_start() {
     desk.judge("listen --port 0")
         .exits(2)
         .says("gone.cpp is not a file");
+}
+
+#[test]
+fn a_damaged_request_is_taken_or_refused() {
+    let desk = Desk::new();
+    let mut listener = Listener::start(&desk, "round");
+    let (head, body) = (
+        format!("POST / HTTP/1.1\r\n{FROM_EXTENSION}"),
+        problem("A. Sum", json!({})),
+    );
+    let status = |head: &[u8], body: &[u8]| status_of(&listener.address, &request(head, body));
+    // The listener would wait if nobody read its screen.
+    let mut screen = listener.screen;
+    std::thread::spawn(move || std::io::copy(&mut screen, &mut std::io::sink()));
+    for_each_damaged(body.to_string(), 100, |body| {
+        assert!(status(head.as_bytes(), body).is_some_and(|status| status < 500));
+    });
+    for_each_damaged(&head, 100, |head| {
+        assert!(status(head, b"{}").is_none_or(|status| (400..500).contains(&status)));
+    });
+    assert_eq!(
+        status(head.as_bytes(), body.to_string().as_bytes()),
+        Some(200)
+    );
+    assert!(listener.judge.0.try_wait().unwrap().is_none());
 }

@@ -1,6 +1,8 @@
 //! Handles text as people save and read it: it cleans test files, and shows any bytes safely.
 
 mod clean;
+#[cfg(any(test, feature = "testing"))]
+mod damage;
 mod excerpt;
 mod read;
 mod scan;

@@ -5,6 +5,8 @@ use std::io::{self, Read, Write};
 
 use proptest::test_runner::{Config, RngSeed};
 
+pub use super::damage::for_each_damaged;
+
 /// Returns settings for a property test that tries the same `cases` inputs on every run.
 pub fn seeded(cases: u32) -> Config {
     Config {

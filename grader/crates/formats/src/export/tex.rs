@@ -112,4 +112,16 @@ mod tests {
             \\begin{verbatim}\n#_\n\\end{verbatim}\n\n\\begin{tabular}{ll}\na & b \\\\ \\hline\n1 & 2 \\\\{}\n\\end{tabular}\n\n";
         assert_eq!(super::of_markdown(markdown), tex);
     }
+
+    #[test]
+    fn whatever_is_begun_in_a_damaged_statement_is_ended() {
+        let markdown = "# T\n\n> 1. **a *b* $x$** ![c](d.png) [e](f)\n>    - é\n\n## In\n\n```c\n#_\n```\n\n|a|b|\n|-|-|\n|1|2|\n<b>$$y$$";
+        judge_base::text::testing::for_each_damaged(markdown, 1000, |markdown| {
+            let tex = super::of_markdown(&String::from_utf8_lossy(markdown));
+            assert_eq!(
+                tex.matches("\\begin{").count(),
+                tex.matches("\\end{").count()
+            );
+        });
+    }
 }

@@ -348,4 +348,20 @@ mod tests {
         );
         check("c", "1LL", &["2LL", "0LL", "1"]);
     }
+
+    #[test]
+    fn each_mutant_of_a_damaged_source_differs_from_it() {
+        let source = "#include <x.h>\nlong long f(map<int, set<int>> é) { // a < 1\n\
+            for (i = 0..n; i <= 1e9 && a[200] > 0.5; i++) range(a, min(b, 1LL)) % 0xff; \"%lld\"; 'c'; }";
+        let languages = Languages::built_in();
+        for name in ["cpp", "rust", "python", "pascal"] {
+            let language = languages.named(name).unwrap();
+            judge_base::text::testing::for_each_damaged(source, 100, |source| {
+                let source = String::from_utf8_lossy(source);
+                for mutant in mutants_of(&source, &language).iter().take(100) {
+                    assert_ne!(mutant.apply(&source), source);
+                }
+            });
+        }
+    }
 }

@@ -275,6 +275,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(judge_base::text::testing::seeded(256))]
+
         #[test]
         fn any_text_is_cut_between_characters(source in "[\"'`\\\\/*#(){}\\[\\]ré张 \n-]{0,40}") {
             static LANGUAGES: std::sync::LazyLock<Languages> =
@@ -285,5 +287,22 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn the_tokens_of_a_damaged_source_are_in_order() {
+        let source = "#define A \\\n 1\nimport a.b\nR\"x(é)x\" r#\"b\"# f'{c}' '\\n' 'a 1e-9 0x1F /* /* d */ (* e *) \
+            {- f -} --[[ g ]] `h${i}` // j\n=begin\nif x <= 张: # k\n";
+        let lexers = Vec::from_iter(Languages::built_in().iter().map(Lexer::of));
+        judge_base::text::testing::for_each_damaged(source, 100, |source| {
+            let source = String::from_utf8_lossy(source);
+            for lexer in &lexers {
+                let mut end = 0;
+                for token in lexer.tokens(&source) {
+                    assert!(end <= token.bytes.start && source.get(token.bytes.clone()).is_some());
+                    end = token.bytes.end;
+                }
+            }
+        });
     }
 }

@@ -63,3 +63,49 @@ fn result_of_share(share: f64, max_score: f64) -> CheckResult {
         ..CheckResult::default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use judge_base::text::testing::for_each_damaged;
+    use judge_model::problem::CaseSettings;
+
+    use super::*;
+
+    #[test]
+    fn whatever_a_checker_prints_gives_a_finite_score_or_a_fault() {
+        let settings = &CaseSettings {
+            max_score: 10.0,
+            ..CaseSettings::default()
+        };
+        for sound in [
+            "points 0.5 é",
+            "partially correct (50) status(Accepted) score(3)",
+            "ok score(7.5)",
+            "wrong answer 1st numbers differ",
+            "0.25\ntranslate:partial",
+            "OK\nnearly\n50",
+            "a remark\nScore = 1234",
+        ] {
+            for_each_damaged(sound, 300, |bytes| {
+                let text = &*String::from_utf8_lossy(bytes);
+                for code in [0, 1, 7, 66] {
+                    let readings = [
+                        atcoder::read(code, text, text),
+                        cms::read(code, text, text, settings),
+                        hydro::read(code, text, text, settings),
+                        no_ceiling::read_cms(code, text, text, settings),
+                        no_ceiling::read_testlib(code, [text; 2], text, settings, true),
+                        sio2::read(code, text, settings),
+                        testlib::read(code, text, settings),
+                    ];
+                    for (index, reading) in readings.into_iter().enumerate() {
+                        assert!(
+                            !reading.is_ok_and(|it| !it.score.is_finite()),
+                            "reader {index}"
+                        );
+                    }
+                }
+            });
+        }
+    }
+}
