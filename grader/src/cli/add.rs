@@ -21,7 +21,7 @@ Examples:
   judge add b.cpp --input big.in --from brute.py   a brute force answers it
   judge add tests/ --input big.in --answer big.ans --name big")]
 pub struct Add {
-    /// A folder of tests, a problem, or a source whose tests are meant
+    /// A folder of tests, a problem, or a source, which stands for its tests
     tests: String,
     /// The file with the input [default: standard input]
     #[arg(long, value_name = "FILE")]

@@ -18,10 +18,12 @@ Examples:
 pub struct Compare {
     /// A problem of the workspace, or a path
     problem: String,
-    /// The first is the base; a single one is compared with the reference
+    /// The others are compared with the first. If you give only one, it is compared with the
+    /// reference
     #[arg(value_name = "SOLUTION", required = true)]
     solutions: Vec<String>,
-    /// How long to time each solution against the base, once it has had the few rounds that an interval needs
+    /// How long to time each solution against the first. A slow one may take longer, because it
+    /// needs at least three rounds
     #[arg(long = "for", value_name = "TIME", default_value = "3s")]
     budget: Time,
     #[command(flatten)]

@@ -41,7 +41,7 @@ pub struct Eval {
     /// Run all of a sample's tests, also after its first failure
     #[arg(long)]
     no_fail_fast: bool,
-    /// Measure everything afresh
+    /// Judge everything again, and use no cached result
     #[arg(long)]
     no_cache: bool,
     /// Do only the Ith of N parts of the work; `judge report` joins them

@@ -37,7 +37,7 @@ fn jobs(text: &str) -> Result<NonZeroUsize, String> {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Running")]
 pub struct ExecutionArgs {
-    /// Programs to run at once [default: one a core]
+    /// Programs to run at once [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
     /// `auto` takes the best isolation that this machine allows; `full` fails rather than take less
@@ -49,7 +49,8 @@ pub struct ExecutionArgs {
     /// A folder of your own headers or modules. May be repeated
     #[arg(short = 'I', long, value_name = "DIR")]
     pub include: Vec<PathBuf>,
-    /// Take no fast path: no warm Python, precompiled header, static linking or direct pipes to an interactor
+    /// Turn off the speed-ups: warm Python, precompiled headers, static linking and direct pipes to
+    /// an interactor
     #[arg(long)]
     pub cold: bool,
 }
@@ -64,13 +65,14 @@ pub struct SolutionArgs {
     /// Peak resident memory, such as 256MiB; M, MB and MiB all mean 2^20 bytes [default: 256MiB]
     #[arg(short, long, value_name = "SIZE")]
     memory_limit: Option<Size>,
-    /// The size of the output [default: 64MiB or twice the answer, whichever is more]
+    /// The largest output that is allowed [default: 64MiB or twice the answer, whichever is more]
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<Size>,
     /// The language or dialect of solutions, such as pypy, cpp17 or rust2021 [default: by extension]
     #[arg(long, value_name = "NAME")]
     lang: Option<String>,
-    /// Standard streams, the files STEM.in and STEM.out, or either [default: auto]
+    /// Whether a solution uses the standard streams or the files STEM.in and STEM.out; `auto`
+    /// allows both [default: auto]
     #[arg(long, value_name = "WAY", value_parser = one_of::<IoMode>(&["auto", "stdio", "file"]))]
     io: Option<IoMode>,
     /// The STEM of those files, or both names, as in input.txt,output.txt [default: the problem's name]
@@ -101,13 +103,14 @@ impl SolutionArgs {
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Judging")]
 pub struct JudgingArgs {
-    /// `tokens` ignores all white space, `lines` only that at line ends, `exact` none [default: tokens]
+    /// `tokens` ignores the amount of white space, `lines` ignores it at the ends of lines, and
+    /// `exact` ignores nothing [default: tokens]
     #[arg(long, value_name = "MODE", value_parser = one_of::<Mode>(&["tokens", "lines", "exact"]))]
     compare: Option<Mode>,
     /// Absolute or relative error allowed in real numbers, such as 1e-6
     #[arg(long, value_name = "ERROR", value_parser = tolerance)]
     tolerance: Option<f64>,
-    /// Let letter case not count in the comparison
+    /// Treat upper and lower case as equal
     #[arg(long)]
     ignore_case: bool,
     /// A program that decides whether an output is right, or one of testlib's: std::wcmp, std::rcmp6, std::uncmp, ...
@@ -119,7 +122,7 @@ pub struct JudgingArgs {
     /// How the checker or interactor is called [default: testlib]
     #[arg(long, value_name = "NAME", value_parser = one_of::<Protocol>(&["testlib", "kattis", "cms", "sio2", "lemon", "atcoder"]))]
     protocol: Option<Protocol>,
-    /// The checker's or interactor's score has no ceiling, and this way is better
+    /// For an optimisation problem: whether a higher or a lower score is better
     #[arg(long, value_name = "WAY", value_parser = one_of::<Objective>(&["max", "min"]))]
     objective: Option<Objective>,
     /// List the inputs that have no answer, and judge the other cases
@@ -182,7 +185,7 @@ pub struct Selection {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Gating")]
 pub struct Gate {
-    /// Fail only on what is worse than in this JSON report, and name removed cases
+    /// Fail only on what is worse than in this JSON report, and list the cases that are gone
     #[arg(long, value_name = "REPORT")]
     pub baseline: Option<PathBuf>,
     /// Do only the Ith of N parts of the work; `judge report` joins them

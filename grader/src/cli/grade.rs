@@ -13,7 +13,7 @@ use super::outputs::Outputs;
 use super::worker::ClusterArgs;
 use super::{Status, session};
 
-/// Grade a class or a contest
+/// Mark everyone's work in a class or a contest
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -41,7 +41,7 @@ pub struct Grade {
     /// The column of the gradebook that takes the marks, if there could be several
     #[arg(long, value_name = "TITLE", requires = "gradebook")]
     column: Option<String>,
-    /// Measure everything afresh
+    /// Judge everything again, and use no cached result
     #[arg(long)]
     no_cache: bool,
     #[command(flatten)]

@@ -11,7 +11,7 @@ use super::flags::ExecutionArgs;
 use super::{Status, session};
 use crate::render::terminal::{self, BOLD, DIM, Table, paint, plain};
 
-/// Show problems; for named ones, also their cases and solutions
+/// List the problems, or the cases and solutions of one
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -19,7 +19,8 @@ Examples:
   judge list tests/     which files judge takes for cases
   judge list b.cpp      the cases that belong to a source")]
 pub struct List {
-    /// A problem of the workspace, a path, or a source whose tests are meant [default: every problem]
+    /// A problem of the workspace, a path, or a source, which stands for its tests
+    /// [default: every problem]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<String>,
 }

@@ -30,7 +30,7 @@ pub struct Listen {
     /// The port on this machine [default: the first free one that the extension knows]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// End when all that one click has sent has arrived
+    /// End after the problem or the contest that one click sends
     #[arg(long)]
     once: bool,
 }

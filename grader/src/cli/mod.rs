@@ -15,6 +15,7 @@ mod feedback;
 mod flags;
 mod generate;
 mod grade;
+mod help;
 mod input;
 mod interrupt;
 mod list;
@@ -36,7 +37,7 @@ mod worker;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use judge_base::error::{ErrorKind, Result};
 use judge_model::report::Report;
 use judge_workflows::{MAKE_HEADERS_ARGUMENT, make_headers};
@@ -52,9 +53,9 @@ use crate::render::{github, terminal};
     after_help = "\
 Examples:
   judge listen                 get problems from the browser
-  judge run b.cpp              judge a source on the tests that belong to it
-  judge run tests/ sol.cpp     judge a source on a folder of tests
-  judge run maze               judge a workspace problem's reference solver
+  judge run b.cpp              judge b.cpp on its tests, such as those in b/
+  judge run tests/ sol.cpp     judge sol.cpp on a folder of tests
+  judge help run               show the flags and examples of a command
 
 Exit codes: 0 passed, 1 a solution failed, 2 bad usage or data, 3 the judge
 could not decide, 130 interrupted."
@@ -130,7 +131,8 @@ pub fn main() -> ExitCode {
         return exit_code(prepare_process().and_then(|()| service.execute()));
     }
     // The shells of Windows leave `*.cpp` for the program to expand.
-    let command = match Cli::try_parse_from(wild::args_os()) {
+    let matches = help::with_groups(Cli::command()).try_get_matches_from(wild::args_os());
+    let command = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli.command,
         // The error repeats what was typed, which may be a stranger's file name. GitHub must not
         // read that as a workflow command, so our own printer shows it.

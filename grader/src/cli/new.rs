@@ -28,9 +28,13 @@ const PROBLEM: [(&str, &str); 6] = [
     ),
 ];
 
-/// Make a small working problem to start from, and a workspace if there is none
+/// Make a small working problem to start from
 #[derive(Args)]
-#[command(after_help = "Example:\n  judge new islands && judge check islands")]
+#[command(after_help = "\
+Example:
+  judge new islands && judge check islands
+
+If no judge.toml is in this folder or above it, it makes one here.")]
 pub struct New {
     /// The name of the problem and of its folders
     #[arg(value_parser = name)]

@@ -19,9 +19,11 @@ Examples:
   judge run tests/ -- python3 sol.py   any command
   judge run maze sol.cpp --case sample --debug --watch")]
 pub struct Run {
-    /// A problem of the workspace, a folder of tests, a package or a contest; or a source alone, whose tests are then found [default: every problem]
+    /// A problem of the workspace, a folder of tests, a package or a contest. Give only a source,
+    /// and judge finds its tests [default: every problem]
     problem: Option<String>,
-    /// A source file, a folder of sources, an executable, or a solution's name. SOLUTION@REV is that at a git revision [default: reference]
+    /// A source file, a folder of sources, an executable, or a solution's name. SOLUTION@REV is
+    /// the solution as it was at a git revision [default: reference]
     #[arg(value_name = "SOLUTION")]
     solutions: Vec<String>,
     /// A command to judge. It runs with no shell, and may read the files that it names

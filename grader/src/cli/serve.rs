@@ -21,7 +21,7 @@ use crate::server::{self, Callbacks, Server};
 
 const TOKEN_VARIABLE: &str = "JUDGE_TOKEN";
 
-/// Judge over HTTP: Judge0's API, SandboxFusion's, and a page for a class
+/// Serve the APIs of Judge0 and SandboxFusion, and a class's page
 #[derive(Args)]
 #[command(mut_arg("allow_read", |flag| flag.hide(true)), after_help = "\
 Examples:

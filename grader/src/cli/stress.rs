@@ -32,10 +32,11 @@ pub struct Stress {
     /// A program that prints an input [default: the problem's]
     #[arg(long, value_name = "FILE")]
     generator: Option<PathBuf>,
-    /// Its arguments [default: the problem's, or "{seed} {size}"]
+    /// The generator's arguments [default: the problem's, or "{seed} {size}"]
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     generator_args: Option<String>,
-    /// A program that exits with 0 on a valid input; shrinking by editing needs one [default: the problem's]
+    /// A program that exits with 0 on a valid input. Without one, judge does not edit an input to
+    /// shrink it [default: the problem's]
     #[arg(long, value_name = "FILE")]
     validator: Option<PathBuf>,
     /// The largest {size} [default: the problem's, or 100]
@@ -50,7 +51,8 @@ pub struct Stress {
     /// Do not search; shrink the first case with this name, folder or pattern that the solution fails
     #[arg(long, value_name = "GLOB")]
     case: Option<String>,
-    /// Keep the find as a case of the problem; with DIR, in that folder or among the tests of that source
+    /// Keep the failing input as a case of the problem. With DIR, keep it in that folder, or among
+    /// the tests of that source
     #[arg(long, value_name = "DIR")]
     save: Option<Option<PathBuf>>,
     /// Build with sanitizers or run-time checks, relax the limits, and show the failing line

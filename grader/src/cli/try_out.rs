@@ -16,7 +16,7 @@ use super::session::{self, Screen};
 use super::{Status, input};
 use crate::render::terminal::Echo;
 
-/// Run a solution with no answer, and show all that it prints
+/// Run a solution on any input, and show all that it prints
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,7 @@ use judge_sandbox::SandboxPolicy;
 use super::Status;
 use super::flags::ExecutionArgs;
 
-/// Judge for other machines
+/// Judge the work that other machines send
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
