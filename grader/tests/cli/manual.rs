@@ -12,7 +12,8 @@ use crate::support::{Desk, JUDGE, Outcome, SUM, repository};
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(repository().join("docs"))
         .unwrap()
-        .map(|entry| entry.unwrap().path());
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|it| it == "md"));
     let mut pages: Vec<PathBuf> = docs.chain([repository().join("README.md")]).collect();
     pages.sort();
     pages
@@ -48,19 +49,94 @@ fn shell(desk: &Desk, script: &str) -> Outcome {
     )
 }
 
-pub fn command_names(desk: &Desk) -> Vec<String> {
+/// The headings of `judge --help`, each with the names of its commands.
+fn command_groups(desk: &Desk) -> Vec<(String, Vec<String>)> {
     let help = desk.judge("--help").exits(0).stdout;
-    let listed = help
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
-        .lines()
-        .take_while(|line| !line.is_empty());
-    listed
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|name| *name != "help")
-        .map(str::to_owned)
-        .collect()
+    let groups = help
+        .split("\n\n")
+        .filter(|part| part.starts_with("For "))
+        .map(|part| {
+            let (heading, lines) = part.split_once(":\n").unwrap();
+            // A description's second line is indented further, and so gives an empty name.
+            let names = lines.lines().filter_map(|line| line[2..].split(' ').next());
+            let names = names.filter(|name| !name.is_empty()).map(str::to_owned);
+            (heading.to_owned(), names.collect())
+        });
+    let groups: Vec<_> = groups.collect();
+    assert!(!groups.is_empty(), "{help}");
+    groups
+}
+
+pub fn command_names(desk: &Desk) -> Vec<String> {
+    let groups = command_groups(desk).into_iter();
+    groups.flat_map(|(_, names)| names).collect()
+}
+
+#[test]
+fn the_readme_groups_the_commands_as_the_help_does() {
+    let readme = read("../README.md");
+    let sections: Vec<&str> = readme
+        .split("\n## ")
+        .filter(|section| section.starts_with("For "))
+        .collect();
+    let mut groups = command_groups(&Desk::new());
+    groups.retain(|(heading, _)| heading != "For everyone");
+    assert_eq!(sections.len(), groups.len());
+    for (section, (heading, names)) in sections.iter().zip(groups) {
+        assert_eq!(section.lines().next().unwrap(), heading);
+        for name in names {
+            assert!(section.contains(&format!("judge {name}")), "{name}");
+        }
+    }
+}
+
+#[test]
+fn every_way_to_ask_for_help_gives_the_same_help() {
+    let desk = Desk::new();
+    let help = |line: &str| desk.judge(line).exits(0).stdout;
+    assert_eq!(help("help"), help("--help"));
+    assert_eq!(desk.judge("").exits(2).stderr, help("--help"));
+    for name in command_names(&desk) {
+        let own = help(&format!("help {name}"));
+        assert!(own.contains(&format!("Usage: judge {name}")), "{own}");
+        assert_eq!(own, help(&format!("{name} --help")));
+    }
+}
+
+#[test]
+fn the_readme_lists_every_page() {
+    let readme = read("../README.md");
+    let tables = readme.split_once("\n## Manual\n").unwrap().1;
+    for page in pages().iter().filter(|page| !page.ends_with("README.md")) {
+        let link = format!("](docs/{})", page.file_name().unwrap().display());
+        assert!(tables.contains(&link), "{link}");
+    }
+}
+
+/// The words in a picture of a run, without those that depend on the machine.
+fn words_in_picture(svg: &str) -> Vec<&str> {
+    let texts = svg.split('<').filter_map(|part| part.split_once('>'));
+    let words: Vec<&str> = texts.flat_map(|it| it.1.split_whitespace()).collect();
+    let is_measured = |after: &str| ["ms", "MiB"].contains(&after);
+    let kept = (0..words.len()).filter(|&index| {
+        let before = index.checked_sub(1).map_or("", |it| words[it]);
+        let after = words.get(index + 1).copied().unwrap_or("");
+        before != "sandbox:" && (before == "/" || !is_measured(after))
+    });
+    kept.map(|index| words[index]).collect()
+}
+
+#[test]
+#[ignore = "needs g++ and python3"]
+fn the_picture_shows_what_judge_prints() {
+    let script = repository().join("docs/draw_run.py");
+    let drawn = Outcome::of(Command::new("python3").arg(script).arg(JUDGE));
+    let drawn = drawn.exits(0).says("4000000000").stdout;
+    assert_eq!(
+        words_in_picture(&read("run.svg")),
+        words_in_picture(&drawn),
+        "draw it again with docs/draw_run.py"
+    );
 }
 
 /// The lines of `judge` commands in every page and every `--help`, in order.
@@ -108,13 +184,65 @@ fn the_tutorial_works_from_top_to_bottom() {
     assert!(fs::read_to_string(&saved[0]).unwrap().starts_with("25\n"));
 }
 
-/// Every name that the examples use, standing for the small problem that `judge new` makes.
-fn stage() -> Desk {
+/// The files that the manual shows in blocks marked `file=NAME`, and the class of the teacher's guide.
+fn files_of_the_guides() -> Desk {
     let desk = Desk::new();
+    for page in pages() {
+        for block in fs::read_to_string(page).unwrap().split("```") {
+            let (head, content) = block.split_once('\n').unwrap_or_default();
+            if let Some((_, name)) = head.split_once(" file=") {
+                desk.write(name, content);
+            }
+        }
+    }
+    for (case, number) in [
+        ("sample/1", 1),
+        ("small/1", 2),
+        ("large/1", 3),
+        ("large/2", -4),
+    ] {
+        desk.case(
+            &format!("sum/{case}"),
+            format!("1\n{number}\n"),
+            format!("{number}\n"),
+        );
+    }
+    for (person, function) in [("Ann Lee_1", "int"), ("Bob Ray_2", "abs")] {
+        desk.write(
+            &format!("{person}_assignsubmission_file/sol.py"),
+            format!("input()\nprint({function}(sum(map(int, input().split()))))\n"),
+        );
+    }
     desk.write(
-        "gen.py",
-        "import sys\nprint(1)\nprint(sys.argv[1][-4:].lstrip('0') or 0)\n",
+        "sheet.csv",
+        "Identifier,Full name,Grade,Maximum grade\nParticipant 1,Ann Lee,,10\nParticipant 2,Bob Ray,,10\n",
     );
+    shell(
+        &desk,
+        "python3 -m zipfile -c lab.zip *_assignsubmission_file",
+    )
+    .exits(0);
+    desk
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_guides_show_what_their_commands_print() {
+    let desk = files_of_the_guides();
+    let without_level = |text: &str| text.replace("sandbox: partial", "sandbox: full");
+    for page in ["grading.md", "eval.md"].map(read) {
+        let (before, after) = page.split_once("```\n\n```text\n").unwrap();
+        let command = before.rsplit("```sh\n").next().unwrap();
+        let printed = shell(&desk, &format!("exec 2>&1\n{command}"))
+            .exits(0)
+            .stdout;
+        assert_eq!(without_level(&printed), after.split("```").next().unwrap());
+    }
+}
+
+/// Every name that the examples use. Most stand for the small problem that `judge new` makes.
+fn stage() -> Desk {
+    let desk = files_of_the_guides();
     desk.write("valid.py", "input()\n");
     library_checker::write_problem(&desk, "yosupo/sample/twice");
     desk.write("lib/.verify-helper/config.toml", "");
@@ -139,8 +267,7 @@ fn stage() -> Desk {
         mkdir -p library class/ann tests/sum home/.local/{lib/python3.13,share/bash-completion/completions} home/.config/fish/completions
         cp tests/sample/* tests/sum
         for name in maze sum; do cp sol.cpp class/ann/$name.cpp; done
-        mkdir Ann_1_assignsubmission_file && cp sol.cpp Ann_1_*/ && python3 -m zipfile -c lab.zip Ann_1_*
-        printf 'Identifier,Full name,Grade,Maximum grade\nParticipant 1,Ann,,10\n' > sheet.csv
+        mkdir -p late/cy && cp sol.py late/cy/sum.py
         mkdir -p contest/a/{data/secret,submissions/accepted}
         echo 'name: A' > contest/a/problem.yaml
         cp tests/sample/1.in contest/a/data/secret/ && cp tests/sample/1.out contest/a/data/secret/1.ans
