@@ -321,6 +321,7 @@ fn every_example_runs() {
 
 #[test]
 fn every_link_leads_to_a_page_and_a_heading() {
+    let mut broken = Vec::new();
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
         for link in text
@@ -335,23 +336,22 @@ fn every_link_leads_to_a_page_and_a_heading() {
             } else {
                 page.with_file_name(file)
             };
-            let target = fs::read_to_string(target)
-                .unwrap_or_else(|_| panic!("{link} in {}", page.display()));
             let slug = |line: &str| {
                 line.trim_start_matches(['#', ' '])
                     .to_lowercase()
                     .replace(' ', "-")
                     .replace(['`', ',', ':', '.', '+', '#'], "")
             };
-            assert!(
-                heading.is_empty()
-                    || target
-                        .lines()
-                        .any(|line| line.starts_with('#') && slug(line) == heading),
-                "{link}"
-            );
+            let leads_there = fs::read_to_string(target).is_ok_and(|target| {
+                let mut headings = target.lines().filter(|line| line.starts_with('#'));
+                heading.is_empty() || headings.any(|line| slug(line) == heading)
+            });
+            if !leads_there {
+                broken.push(format!("{link} in {}", page.display()));
+            }
         }
     }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 fn field_names(value: &Value, names: &mut Vec<String>) {
