@@ -18,15 +18,19 @@ use std::time::{Duration, Instant};
 use judge_base::cache::Digest;
 use judge_base::error::Result;
 use judge_base::text;
-use judge_engine::{Engine, PreparedProblem};
+use judge_engine::{Engine, Event, PreparedProblem};
 use judge_model::problem::{Case, Problem, Scoring, Settings};
 use judge_model::report::{Audit, Command, Report};
 
+use self::shipped::Lesson;
 use crate::stress::{StressOptions, setup};
 use crate::{LoadOptions, Session};
 
 /// The most cases that one finding names.
 const MAX_NAMED: usize = 6;
+/// The shares of the remaining time that timing and counting may take before the mutants.
+const TIMING_SHARE: f64 = 0.5;
+const COUNTING_SHARE: f64 = 0.25;
 
 /// What [`audit`] examines. A program that is `None` is taken from the problem.
 #[derive(Clone, Default)]
@@ -78,7 +82,9 @@ pub fn audit(session: &Session, options: &AuditOptions) -> Result<Report> {
         ..StressOptions::default()
     };
     setup::apply_options(&mut problem.generator_settings, &search)?;
-    let engine = session.engine(session.builder([&problem])?)?;
+    let engine = session.quiet_engine(session.builder([&problem])?)?;
+    // Most jobs are cut short, so the progress line names the step and counts no cases.
+    session.tell(Event::Planned(0));
     let mut auditor = Auditor {
         session,
         options,
@@ -88,20 +94,23 @@ pub fn audit(session: &Session, options: &AuditOptions) -> Result<Report> {
         findings: Vec::new(),
         notes: Vec::new(),
     };
+    auditor.show("probing the checker and the validator");
     auditor
         .engine
         .on_one_worker(|worker| auditor.prepared.build_jury(worker))?;
     auditor.find_duplicates()?;
     auditor.probe_checker()?;
     let validator = auditor.probe_validator()?;
-    let time_limit = auditor.time_range()?;
-    auditor.count_catches()?;
+    let mut timing = auditor.time_range(auditor.after_share(TIMING_SHARE))?;
+    let mut catches = auditor.count_catches(auditor.after_share(COUNTING_SHARE))?;
     let (mutants, survivors) = auditor.hunt_survivors(validator)?;
+    auditor.finish(&mut timing, Auditor::time_range)?;
+    auditor.finish(&mut catches, Auditor::count_catches)?;
 
     let mut report = session.report(Command::Audit, &auditor.engine, Vec::new())?;
     report.audit = Some(Audit {
         problem: auditor.problem().name.clone(),
-        time_limit,
+        time_limit: timing.time_limit,
         mutants,
         survivors,
         findings: auditor.findings,
@@ -131,10 +140,32 @@ impl Auditor<'_> {
         &self.prepared.problem
     }
 
+    /// Names the present step on the progress line.
+    fn show(&self, step: &str) {
+        self.session.tell(Event::Doing(step));
+    }
+
     /// Returns the time at which this share of the time that is left will be over.
     fn after_share(&self, share: f64) -> Instant {
         let now = Instant::now();
         now + self.deadline.saturating_duration_since(now).mul_f64(share)
+    }
+
+    /// Gives an unfinished step the time that the mutants have left, and then keeps what it has found.
+    fn finish(
+        &mut self,
+        lesson: &mut Lesson,
+        step: fn(&Self, Instant) -> Result<Lesson>,
+    ) -> Result<()> {
+        if lesson.is_unfinished {
+            let again = step(self, self.deadline)?;
+            if !again.is_unfinished {
+                *lesson = again;
+            }
+        }
+        self.findings.append(&mut lesson.findings);
+        self.notes.append(&mut lesson.notes);
+        Ok(())
     }
 
     /// Finds the cases that have the same input.
