@@ -10,7 +10,7 @@ use super::outputs::Outputs;
 use super::worker::ClusterArgs;
 use super::{Status, session};
 
-/// The CI gate: every solution that a problem ships must get its expected verdict
+/// Check that every shipped solution gets its expected verdict
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -25,7 +25,7 @@ pub struct Check {
     /// Skip solutions whose toolchain is not installed, and list them
     #[arg(long)]
     skip_missing: bool,
-    /// Measure everything afresh
+    /// Judge everything again, and use no cached result
     #[arg(long)]
     no_cache: bool,
     #[command(flatten)]

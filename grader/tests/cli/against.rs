@@ -115,6 +115,23 @@ fn a_library_above_the_workspace_is_taken_from_the_revision() {
 }
 
 #[test]
+fn an_included_folder_is_taken_from_the_revision() {
+    let desk = Desk::workspace(1);
+    desk.write("judge.toml", "include = ['lib']");
+    let solution = "problems/sum/solutions/accepted/a.c";
+    let body = format!("while (clock() < COST) {{}} {SUM}");
+    desk.c_with(solution, r#"#include "cost.h""#, &body);
+    desk.write("lib/cost.h", "#define COST 4000\n");
+    commit(&desk);
+    desk.judge(CHECK).exits(0).says("unchanged");
+    desk.write("lib/cost.h", "#define COST 80000\n");
+    desk.judge(CHECK).exits(1).says("is slower");
+    desk.write("lib/cost.h", "#error broken\n");
+    desk.json(&format!("run sum {solution} {solution}@HEAD"))
+        .gets("CE AC");
+}
+
+#[test]
 fn a_solution_that_failed_then_is_said_to_be_untimed() {
     let desk = committed("nonsense");
     desk.ship("accepted/a.c", SUM);

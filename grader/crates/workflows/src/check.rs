@@ -47,7 +47,7 @@ pub fn check(session: &mut Session, options: &CheckOptions) -> Result<Judgement>
     let mut plan = plan_for(problems, options)?;
     // The revision is read before anything is judged, so that a mistyped one costs no time.
     let old_revision = match &options.against {
-        Some(against) => Some(OldRevision::check_out(against, &plan, &engine)?),
+        Some(against) => Some(OldRevision::check_out(session, against, &plan, &engine)?),
         None => None,
     };
     let judge_options = JudgeOptions {

@@ -15,7 +15,7 @@ use crate::session::only_problem;
 /// A copy of a revision's files in the cache.
 pub struct Snapshot {
     /// The canonical path of the user's work tree.
-    work_tree: PathBuf,
+    pub work_tree: PathBuf,
     entry: Entry,
 }
 
@@ -67,10 +67,15 @@ impl Snapshot {
         Ok(Self { work_tree, entry })
     }
 
+    /// Returns the copy of the work tree.
+    pub fn root(&self) -> PathBuf {
+        self.entry.path.join("tree")
+    }
+
     /// Returns the copy of a canonical path of the work tree, if it existed at the revision.
     pub fn locate(&self, path: &Path) -> Option<PathBuf> {
         let relative = path.strip_prefix(&self.work_tree).ok()?;
-        let copy = self.entry.path.join("tree").join(relative);
+        let copy = self.root().join(relative);
         copy.exists().then_some(copy)
     }
 

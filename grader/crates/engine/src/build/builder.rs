@@ -23,7 +23,8 @@ use super::program::Stamp;
 use super::reading::Gathered;
 use super::toolchain::{Tool, Toolchains};
 use super::{
-    BuildOutcome, BuildPlan, HeaderWishes, LastHeader, Libraries, Program, SourceTrees, cargo,
+    BuildOutcome, BuildPlan, HeaderWishes, LastHeader, Libraries, Program, Revisions, SourceTrees,
+    cargo,
 };
 
 /// A part of the key of every build. Raise it when the same inputs may give another build than
@@ -44,6 +45,8 @@ pub struct Builder {
     pub libraries: Libraries,
     /// The folders whose programs need more than their own files.
     pub source_trees: SourceTrees,
+    /// The copies of git revisions from which programs may come.
+    pub revisions: Arc<Revisions>,
     /// Whether programs are built and run with their language's debug commands.
     pub debug: bool,
     /// Whether the fast paths are off. Each program is then built with its language's plain
@@ -76,6 +79,7 @@ impl Builder {
             hidden: Arc::default(),
             libraries: Libraries::default(),
             source_trees: SourceTrees::default(),
+            revisions: Arc::default(),
             debug: false,
             is_cold: false,
             reuses_failures: false,

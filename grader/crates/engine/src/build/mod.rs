@@ -31,6 +31,7 @@ mod plan;
 mod primer;
 mod program;
 mod reading;
+mod revisions;
 mod source_trees;
 mod toolchain;
 mod user_paths;
@@ -45,6 +46,7 @@ pub use outcome::BuildOutcome;
 pub use plan::BuildPlan;
 pub use program::Program;
 pub use reading::EXECUTABLE_LANGUAGE;
+pub use revisions::Revisions;
 pub use source_trees::SourceTrees;
 pub use user_paths::UserPaths;
 

@@ -55,9 +55,11 @@ impl Sink {
         Ok(rustix::io::write(&self.0, bytes)?)
     }
 
-    /// Whether all that was written has been read. macOS always says so at this end.
+    /// Whether all that was written has been read.
     pub fn is_empty(&self) -> bool {
+        // At this end of a pipe, Linux gives the count with the first call and macOS with the second.
         rustix::io::ioctl_fionread(&self.0) == Ok(0)
+            && rustix::fs::fstat(&self.0).is_ok_and(|pipe| pipe.st_size == 0)
     }
 }
 

@@ -112,7 +112,7 @@ impl Sink {
         })
     }
 
-    /// Whether all that was written is in the pipe or has been read.
+    /// Whether all that was written has been read.
     pub fn is_empty(&self) -> bool {
         lock(&self.0.0.state).bytes.is_empty()
     }
@@ -140,6 +140,8 @@ pub fn to_program() -> io::Result<(Sink, File)> {
             if bytes.is_empty() || writer.write_all(&bytes).is_err() {
                 return;
             }
+            // For a pipe, this waits until the program has read everything.
+            let _ = writer.sync_all();
             slot.0.change(|state| state.bytes.clear());
         }
     })?;

@@ -34,17 +34,22 @@ pub struct AgainstOptions {
 pub(crate) struct OldRevision<'a> {
     options: &'a AgainstOptions,
     engine: &'a Engine,
-    snapshot: Snapshot,
+    snapshot: Arc<Snapshot>,
 }
 
 impl<'a> OldRevision<'a> {
     /// Copies the revision into the cache, from the repository of the plan's first problem.
-    pub fn check_out(options: &'a AgainstOptions, plan: &Plan, engine: &'a Engine) -> Result<Self> {
+    pub fn check_out(
+        session: &Session,
+        options: &'a AgainstOptions,
+        plan: &Plan,
+        engine: &'a Engine,
+    ) -> Result<Self> {
         let folder = &plan.entries[0].prepared.problem.folder;
         Ok(Self {
             options,
             engine,
-            snapshot: Snapshot::take(folder, &options.revision, &engine.builder().cache)?,
+            snapshot: session.snapshot(folder, &options.revision)?,
         })
     }
 

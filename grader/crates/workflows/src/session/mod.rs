@@ -15,7 +15,7 @@ use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_base::sync::lock;
 use judge_base::text;
-use judge_engine::build::{Builder, Libraries, SourceTrees};
+use judge_engine::build::{Builder, Libraries, Revisions, SourceTrees};
 use judge_engine::{Engine, Event, Remote, Scheduler};
 use judge_formats::Workspace;
 use judge_model::isolation::{HiddenPaths, IsolationLevel};
@@ -95,6 +95,7 @@ pub struct Session {
     given_warnings: Mutex<BTreeSet<String>>,
     /// The revisions from which solutions were taken. Holding one keeps it in the cache.
     snapshots: Mutex<Vec<Arc<Snapshot>>>,
+    revisions: Arc<Revisions>,
 }
 
 impl Session {
@@ -126,6 +127,7 @@ impl Session {
             build_notes: Arc::default(),
             given_warnings: Mutex::default(),
             snapshots: Mutex::default(),
+            revisions: Arc::default(),
         })
     }
 
@@ -171,6 +173,7 @@ impl Session {
     /// Copies a revision of the repository around a folder. The copy lasts as long as the session.
     pub(crate) fn snapshot(&self, folder: &Path, revision: &str) -> Result<Arc<Snapshot>> {
         let snapshot = Arc::new(Snapshot::take(folder, revision, &self.cache)?);
+        self.revisions.add(&snapshot.root(), &snapshot.work_tree);
         lock(&self.snapshots).push(snapshot.clone());
         Ok(snapshot)
     }
@@ -217,6 +220,7 @@ impl Session {
             hidden: Arc::new(hidden),
             libraries: Libraries::new(&readable, &included)?,
             source_trees,
+            revisions: self.revisions.clone(),
             is_cold,
             header_wishes: self.header_maker.wishes.clone(),
             remote_languages: self.remote.as_ref().map(|remote| remote.languages()),
