@@ -9,7 +9,7 @@ use judge_base::text::testing::for_each_damaged;
 use serde_json::{Value, json};
 
 use crate::programs::Background;
-use crate::serve::damage::{request, status_of};
+use crate::raw_http::{request, status_of};
 use crate::support::{Desk, SUM};
 
 const FROM_EXTENSION: &str =

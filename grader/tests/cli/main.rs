@@ -46,6 +46,7 @@ mod own_tests;
 mod packages;
 mod portable_limits;
 mod programs;
+mod raw_http;
 mod revisions;
 mod serve;
 mod setter;

@@ -49,6 +49,8 @@ mod own_settings;
 mod own_tests;
 #[path = "../cli/programs.rs"]
 mod programs;
+#[path = "../cli/raw_http.rs"]
+mod raw_http;
 #[path = "../cli/revisions.rs"]
 mod revisions;
 #[path = "../cli/shards.rs"]

@@ -1,7 +1,7 @@
 //! `judge serve`. Each test talks only to the port that its own judge has opened.
 
 mod class;
-pub mod damage;
+mod damage;
 mod fusion;
 mod judge0;
 mod operation;

@@ -25,6 +25,8 @@ struct Slot {
 struct State {
     /// The piece that is on its way.
     bytes: Vec<u8>,
+    /// When the program last read a piece to its end.
+    last_read: Option<Instant>,
     /// Whether either side has gone.
     is_closed: bool,
     /// The thread that last [waited](wait) for this slot.
@@ -112,9 +114,12 @@ impl Sink {
         })
     }
 
-    /// Whether all that was written has been read.
+    /// Whether all that was written has been read, and the reader has had time to act on it. CPU time
+    /// is too coarse here to show that it is still doing so.
     pub fn is_empty(&self) -> bool {
-        lock(&self.0.0.state).bytes.is_empty()
+        const TIME_TO_ACT: Duration = Duration::from_millis(400);
+        let state = lock(&self.0.0.state);
+        state.bytes.is_empty() && state.last_read.is_none_or(|at| at.elapsed() > TIME_TO_ACT)
     }
 }
 
@@ -142,7 +147,10 @@ pub fn to_program() -> io::Result<(Sink, File)> {
             }
             // For a pipe, this waits until the program has read everything.
             let _ = writer.sync_all();
-            slot.0.change(|state| state.bytes.clear());
+            slot.0.change(|state| {
+                state.bytes.clear();
+                state.last_read = Some(Instant::now());
+            });
         }
     })?;
     Ok((Sink(Arc::new(ours)), reader))
