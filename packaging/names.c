@@ -5,8 +5,9 @@
 
 #include <nss.h>
 
-#if !__GLIBC_PREREQ(2, 34)
-#error "a static judge needs glibc 2.34 or later to build"
+// The packed relocations that packaging/build asks for need 2.36.
+#if !__GLIBC_PREREQ(2, 36)
+#error "a static judge needs glibc 2.36 or later to build"
 #endif
 
 __attribute__((constructor)) static void use_built_in_services(void) {
