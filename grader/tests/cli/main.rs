@@ -44,7 +44,7 @@ mod outputs;
 mod own_settings;
 mod own_tests;
 mod packages;
-mod portable_limits;
+mod portable_back_end;
 mod programs;
 mod raw_http;
 mod revisions;

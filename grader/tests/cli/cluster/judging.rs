@@ -37,10 +37,11 @@ fn workers_give_the_same_reports_and_the_server_is_left_clean() {
         let remote = desk
             .json(&format!("{command} --nats {}", nats.url()))
             .exits(0);
-        assert_eq!(
-            unmeasured(remote.report()),
-            unmeasured(desk.json(command).exits(0).report())
-        );
+        let mut local = unmeasured(desk.json(command).exits(0).report());
+        // A second grading also says that no mark has changed.
+        let changes = local.as_object_mut().unwrap().remove("changes");
+        assert_eq!(changes, (command != "check").then(|| json!([])));
+        assert_eq!(unmeasured(remote.report()), local);
         assert!(
             column(&remote.cases(), "worker")
                 .iter()
@@ -60,13 +61,16 @@ fn workers_judge_every_kind_of_task() {
     use crate::tasks::{communication, function, output_only};
     let nats = Nats::start("-js");
     let _worker = nats.worker("east");
-    for (desk, work) in [
-        (function::desk(), "add right.c"),
-        (output_only::desk(), "sum right"),
-        (communication::desk("processes = 2", ""), "chain right.c"),
+    for (desk, problem, ending) in [
+        (function::desk(), "add", ".c"),
+        (output_only::desk(), "sum", ""),
+        (communication::desk("processes = 2", ""), "chain", ".c"),
     ] {
+        let handed_in = desk.path(&format!("class/ann/{problem}{ending}"));
+        fs::create_dir_all(desk.path("class/ann")).unwrap();
+        fs::rename(desk.path(&format!("right{ending}")), handed_in).unwrap();
         let run = desk
-            .json(&format!("run {work} --nats {}", nats.url()))
+            .json(&format!("grade class {problem} --nats {}", nats.url()))
             .gets("AC");
         assert_eq!(run.cases()[0]["worker"], "east");
     }

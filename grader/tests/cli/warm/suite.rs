@@ -60,9 +60,13 @@ pub fn adapt(mut source: String) -> String {
 #[ignore = "needs Python"]
 fn the_tests_of_isolation_and_limits_pass_warm() {
     let mut tests = Command::new(std::env::current_exe().unwrap());
-    tests
-        .env(VARIABLE, "1")
-        .args(["isolation::", "limits::", "warm::suite::"]);
+    tests.env(VARIABLE, "1").args([
+        "isolation::",
+        "limits::",
+        "warm::suite::",
+        "--skip",
+        "grade::",
+    ]);
     Outcome::of(&mut tests)
         .exits(0)
         .says("a_c_program_runs_warm_only_in_that_copy ... ok");

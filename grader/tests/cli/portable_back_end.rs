@@ -6,7 +6,9 @@ use std::process::Command;
 use crate::support::Outcome;
 
 /// The tests of what that back end does not promise.
-const SKIPPED: [&str; 6] = [
+const SKIPPED: [&str; 7] = [
+    // Its samples do not tell the stack from other memory. The target `portable` has the verdicts.
+    "the_stack_may_use_the_whole_memory_limit_and_no_more",
     // This one also grades a class, which needs a sandbox.
     "a_checker_reads_the_managers_output_and_stress_finds_a_fault",
     // It does not see a process that has left its group, and has nobody to clean up after SIGKILL.
@@ -24,7 +26,7 @@ fn the_portable_back_end_passes_the_same_tests() {
     let mut tests = Command::new(std::env::current_exe().unwrap());
     tests.env("JUDGE_INTERNAL_PORTABLE", "1");
     tests.args(["limits::", "comparison::", "tasks::communication::"]);
-    for name in SKIPPED.iter().chain(&["portable_limits::"]) {
+    for name in SKIPPED {
         tests.args(["--skip", name]);
     }
     Outcome::of(&mut tests)
