@@ -28,7 +28,7 @@ use crate::{Backend, Exit, KillReason, ResourceLimits, RunResult, SandboxPolicy}
 use protocol::LaunchSpec;
 use readable::ReadablePaths;
 
-pub use sys::close_inherited_descriptors;
+pub use sys::{close_inherited_descriptors, cpu_time};
 
 /// The tests set this variable to run the back end of macOS on Linux.
 const PORTABLE_VARIABLE: &str = "JUDGE_INTERNAL_PORTABLE";

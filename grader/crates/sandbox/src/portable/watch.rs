@@ -168,7 +168,10 @@ impl Watch {
         self.memory = self.memory.max(sample.memory);
         self.tasks = self.tasks.max(sample.tasks);
         match self.passed_space_limit() {
-            Some(_) if self.progress.cpu > self.resources.time => Some(KillReason::Cpu),
+            // The time is read again, because an excess counts only if it surely came in time.
+            Some(_) if self.progress.cpu.max(self.tree.sample().cpu) > self.resources.time => {
+                Some(KillReason::Cpu)
+            }
             None => self
                 .resources
                 .passed_time_limit(self.progress, self.elapsed),

@@ -34,10 +34,9 @@ fn member(id: i32) -> Option<Member> {
     let pages = read("smaps_rollup").unwrap_or_default();
     let share = pages.lines().find_map(|line| line.strip_prefix("Pss:"));
     let kib = share.and_then(|share| share.split_whitespace().next()?.parse().ok());
-    let ticks = number(14)? + number(15)?;
     Some(Member {
         id,
-        cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
+        cpu: crate::linux::cpu_time(Pid::from_raw(id)?)?,
         memory: kib.unwrap_or(0) * 1024,
         threads: number(20)? as u32,
         is_runnable: fields[0] == "R",
