@@ -253,7 +253,7 @@ impl Session {
             .iter()
             .any(|problem| problem.preparation.runs_programs_here())
         {
-            self.ensure_isolated(self.local_level()?)?;
+            self.ensure_isolated(self.backend.level()?)?;
         }
         for problem in problems {
             let name = problem.name.clone();

@@ -2,8 +2,6 @@
 
 mod background;
 mod load;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
@@ -66,7 +64,7 @@ pub struct SessionOptions {
 }
 
 /// The state of one command or one request. It collects notes for its report, so open a new one for
-/// each workflow. Sessions can share their worker threads: see [`Session::with_scheduler`].
+/// each workflow.
 ///
 /// A relative path in a workflow's options starts at the current folder of the process. A front end
 /// that serves several folders should therefore give absolute paths.
@@ -75,7 +73,6 @@ pub struct Session {
     options: SessionOptions,
     /// It starts when it is first needed. It is dropped before the cache, which its sandboxes use.
     scheduler: OnceLock<Result<Arc<Scheduler>>>,
-    /// The back end for a scheduler that this session starts.
     backend: Arc<dyn Backend>,
     cache: Arc<Cache>,
     /// It is dropped after the scheduler, which gives up a header that it has not finished.
@@ -131,23 +128,9 @@ impl Session {
         })
     }
 
-    /// Runs this session's work on a scheduler that other sessions may use too. The number of
-    /// workers and the isolation are then those of the scheduler.
-    ///
-    /// The cache is shared as well, because the scheduler's sandboxes keep programs from it.
-    pub fn with_scheduler(self, scheduler: Arc<Scheduler>, cache: Arc<Cache>) -> Self {
-        Self {
-            scheduler: OnceLock::from(Ok(scheduler)),
-            cache,
-            ..self
-        }
-    }
-
     /// Begins to make a sandbox in the background, while the problems are read.
     pub(crate) fn start_sandbox_early(&self) {
-        if self.scheduler.get().is_none() {
-            self.backend.start_early();
-        }
+        self.backend.start_early();
     }
 
     /// Has other machines judge the solutions. With `None`, this machine judges them.
@@ -295,14 +278,6 @@ impl Session {
         self.scheduler.get_or_init(start).clone()
     }
 
-    /// Returns the isolation that programs get on this machine.
-    fn local_level(&self) -> Result<IsolationLevel> {
-        match self.scheduler.get() {
-            Some(Ok(scheduler)) => scheduler.backend().level(),
-            _ => self.backend.level(),
-        }
-    }
-
     /// Fails if there is no sandbox, unless the user has asked for none. Call it before other
     /// people's code runs. It also covers the programs that loading a package runs on this machine
     /// later.
@@ -310,7 +285,7 @@ impl Session {
         self.trusts_programs = self.options.sandbox == SandboxPolicy::None;
         let level = match &self.remote {
             Some(remote) => remote.level(),
-            None => self.local_level()?,
+            None => self.backend.level()?,
         };
         self.ensure_isolated(level)
     }

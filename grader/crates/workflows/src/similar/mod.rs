@@ -1,14 +1,9 @@
 //! Ranks the pairs of a class's submissions by how much code they share. It runs none of them.
 //!
-//! `work` finds each person's files, `lexer` cuts them into tokens, and `corpus` weighs those by
-//! how rare they are. `ranking` chooses the pairs that `tiling` compares.
+//! `work` finds each person's files, and `sources` reads them. The crate `judge_similarity` compares
+//! them.
 
-mod corpus;
-mod lexer;
-mod ranking;
 mod sources;
-mod syntax;
-mod tiling;
 mod work;
 
 use std::collections::{BTreeMap, HashMap};
@@ -21,11 +16,12 @@ use judge_model::isolation::IsolationLevel;
 use judge_model::report::{
     Cluster, Command, Evidence, LeftOut, Report, SimilarPair, Span, SubmittedCode,
 };
+use judge_similarity::corpus::{Corpus, Program};
+use judge_similarity::lexer::Token;
+use judge_similarity::ranking::{self, Match};
+use judge_similarity::tiling;
 
 use crate::Session;
-use corpus::{Corpus, Program};
-use lexer::Token;
-use ranking::Match;
 use sources::{Code, Lexers};
 use work::Work;
 

@@ -12,8 +12,7 @@ use judge_base::text;
 use judge_formats::class::Person;
 use judge_model::program::{Language, Languages};
 use judge_model::report::SourceFile;
-
-use super::lexer::{Lexer, Token};
+use judge_similarity::lexer::{Lexer, Token};
 
 /// The size of the largest file that is compared.
 const MAX_FILE_BYTES: u64 = 1 << 20;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use judge_base::cancel::CancelToken;
 use judge_base::error::Result;
 
-use super::corpus::Program;
-use super::tiling;
+use crate::corpus::Program;
+use crate::tiling;
 
 /// Up to this many programs, every pair is compared.
 const MAX_EXHAUSTIVE: usize = 150;

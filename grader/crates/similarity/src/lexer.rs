@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use judge_model::program::Language;
 
-use super::syntax::{PLAIN, Syntax};
+use crate::syntax::{PLAIN, Syntax};
 
 /// The length in bytes of the longest literal of one character, which is `'\u{10ffff}'`.
 const MAX_CHARACTER_BYTES: usize = 12;

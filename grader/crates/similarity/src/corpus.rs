@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::lexer::Token;
+use crate::lexer::Token;
 
 /// The number of tokens in a k-gram. No shorter passage is found.
 pub const K: usize = 10;

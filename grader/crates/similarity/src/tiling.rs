@@ -3,7 +3,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use super::corpus::{K, NO_GRAM, Program};
+use crate::corpus::{K, NO_GRAM, Program};
 
 /// A program is taken to have at least this many tokens, so that tiny ones cannot be very similar.
 const MIN_TOKENS: f64 = 40.0;
