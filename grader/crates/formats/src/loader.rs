@@ -266,6 +266,7 @@ impl Loader<'_> {
             workspace: self.workspace,
             is_from_archive: archive::is_unpacked(folder, self.cache),
             cache: self.cache,
+            cancel: self.cancel,
         }
     }
 }

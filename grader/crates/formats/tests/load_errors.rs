@@ -1,4 +1,5 @@
 //! Checks that a caller can tell from a failed load which file is at fault, on which line, and why.
+//! It also checks that a source never gets the tests of another problem in place of an error.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use judge_base::cache::{self, Cache};
 use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, ErrorKind};
 use judge_base::os::Canonical;
-use judge_formats::{LoadCause, LoadError, LoadMode, Loader, Workspace};
+use judge_formats::{LoadCause, LoadError, LoadMode, Loader, Workspace, own_tests};
 use judge_model::problem::Settings;
 use tempfile::TempDir;
 
@@ -48,17 +49,26 @@ impl Fixture {
         path
     }
 
-    fn load(&self, name: &str) -> Error {
-        let loader = Loader {
+    fn with_loader<T>(&self, act: impl FnOnce(&Loader<'_>) -> T) -> T {
+        act(&Loader {
             workspace: &Workspace::around(&self.root).unwrap(),
             cache: &Cache::in_folder(&self.root.join("cache"), cache::DEFAULT_LIMIT),
             flags: &Settings::default(),
             load_mode: LoadMode::Whole,
             cancel: &self.cancel,
-        };
-        loader
-            .load(self.root.join(name).to_str().unwrap())
-            .unwrap_err()
+        })
+    }
+
+    fn load(&self, name: &str) -> Error {
+        let path = self.root.join(name);
+        self.with_loader(|loader| loader.load(path.to_str().unwrap()).unwrap_err())
+    }
+
+    /// Writes a source, and returns the name of the problem that has its tests.
+    fn problem_of(&self, name: &str, text: &str) -> Option<String> {
+        let source = self.write(name, text);
+        let tests = self.with_loader(|loader| loader.own_tests(&source, &self.root).unwrap());
+        tests.map(|tests| tests.problem.name)
     }
 }
 
@@ -146,8 +156,57 @@ fn a_contest_lists_every_fault_and_has_the_cause_of_the_first() {
 fn cancelling_stops_unpacking_and_is_no_fault_of_the_archive() {
     let fixture = Fixture::new();
     fixture.zip("sum.zip", "1.in", "1 2");
+    fixture.write("dmoj/init.yml", "archive: tests.zip");
+    fixture.zip("dmoj/tests.zip", "1.in", "1 2");
     fixture.cancel.cancel();
-    let error = fixture.load("sum.zip");
-    assert_eq!(error.kind, ErrorKind::Cancelled);
-    assert!(error.cause::<LoadError>().is_none());
+    for name in ["sum.zip", "dmoj"] {
+        let error = fixture.load(name);
+        assert_eq!(error.kind, ErrorKind::Cancelled, "{name}");
+        assert!(error.cause::<LoadError>().is_none());
+    }
+}
+
+#[test]
+fn a_cph_file_that_is_no_object_takes_no_case() {
+    let fixture = Fixture::new();
+    let file = fixture.write("a.prob", "[]");
+    let error = own_tests::append_to_cph(&file, "1", "2").unwrap_err();
+    assert_blames(&error, &file, None, LoadCause::Syntax);
+}
+
+#[test]
+fn a_file_of_a_library_gets_only_the_tests_that_it_names() {
+    let fixture = Fixture::new();
+    fixture.write("lib/.verify-helper/config.toml", "");
+    let mark = |name: &str| format!("// competitive-verifier: LOCALCASE {name}\n");
+    for name in ["first", "second"] {
+        fixture.write(&format!("lib/{name}/1.in"), "1");
+        fixture.write(&format!("lib/{name}/1.out"), "1");
+    }
+    for (file, name) in [("lib/v/a.test.c", "first"), ("lib/v/b.test.c", "second")] {
+        assert_eq!(fixture.problem_of(file, &mark(name)).unwrap(), name);
+    }
+    assert_eq!(fixture.problem_of("lib/v/unmarked.c", ""), None);
+}
+
+#[test]
+fn a_source_in_a_lemon_contest_gets_only_the_task_of_its_name() {
+    let fixture = Fixture::new();
+    let task = |name: &str| {
+        let file = format!("{name}/1.txt");
+        fixture.write(&format!("c/data/{file}"), "1");
+        serde_json::json!({
+            "problemTitle": name, "sourceFileName": name, "taskType": 0, "comparisonMode": 1,
+            "inputFileName": "", "outputFileName": "",
+            "standardInputCheck": true, "standardOutputCheck": true,
+            "testCases": [{
+                "fullScore": 100, "timeLimit": 1000, "memoryLimit": 128,
+                "inputFiles": [file], "outputFiles": [file],
+            }],
+        })
+    };
+    let contest = serde_json::json!({"contestTitle": "c", "tasks": [task("sum"), task("max")]});
+    fixture.write("c/c.cdf", &contest.to_string());
+    assert_eq!(fixture.problem_of("c/source/ann/max.c", "").unwrap(), "max");
+    assert_eq!(fixture.problem_of("c/source/ann/other.c", ""), None);
 }

@@ -22,6 +22,7 @@ mod polygon;
 use std::path::Path;
 
 use judge_base::cache::Cache;
+use judge_base::cancel::CancelToken;
 use judge_base::error::Result;
 use judge_model::problem::Problem;
 
@@ -170,6 +171,8 @@ pub struct ReadRequest<'a> {
     pub is_from_archive: bool,
     /// The cache, into which a format may unpack an archive that holds its tests.
     pub cache: &'a Cache,
+    /// The token that stops such unpacking.
+    pub cancel: &'a CancelToken,
 }
 
 /// How much of a problem must be there for it to load.

@@ -129,7 +129,7 @@ pub fn find_prob(owner: &Owner) -> Result<Option<PathBuf>> {
 /// Adds a case to a `.prob` file, and leaves all else in it as it is.
 pub fn append_to_cph(file: &Path, input: &str, answer: &str) -> Result<()> {
     let mut prob: Value = parse(file)?;
-    let Some(tests) = prob["tests"].as_array_mut() else {
+    let Some(tests) = prob.get_mut("tests").and_then(Value::as_array_mut) else {
         return Err(LoadError::about(LoadCause::Syntax, file, "has no list of tests").into());
     };
     let last_id = tests.iter().filter_map(|test| test["id"].as_u64()).max();

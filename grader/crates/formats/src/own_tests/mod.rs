@@ -117,6 +117,23 @@ impl Owner {
         }
     }
 
+    /// Returns the only problem, or the one that ships the source, or the one with its name.
+    fn problem_among(&self, mut problems: Vec<Problem>) -> Option<Problem> {
+        if problems.len() == 1 {
+            return problems.pop();
+        }
+        let path = self.folder.join(&self.file_name);
+        let ships_it = |problem: &Problem| {
+            let mut shipped = problem.shipped.iter();
+            shipped.any(|it| it.source.path() == Some(path.as_path()))
+        };
+        let has_name = |problem: &Problem| problem.name.eq_ignore_ascii_case(&self.stem);
+        let shipping = problems.iter().position(ships_it);
+        let index = shipping.or_else(|| problems.iter().position(has_name))?;
+        // `marked_tests` decides what becomes of a library's file that cannot be verified.
+        Some(problems.swap_remove(index)).filter(|it| it.preparation.obstacle.is_none())
+    }
+
     /// Returns the folders named for the source in or near `folder`. `B.java` also gets `b/`.
     fn named_folders(&self, folder: &Path) -> Vec<PathBuf> {
         let parents = [""].into_iter().chain(TEST_FOLDERS);
@@ -164,7 +181,7 @@ impl Loader<'_> {
         };
         let whole = |folder: &Path| self.read_whole_folder(owner, folder);
         let shared = |folder: &Path| self.read_shared_folder(owner, folder);
-        let marked = |folder: &Path| self.read_marked_folder(folder);
+        let marked = |folder: &Path| self.read_marked_folder(owner, folder);
         let mut near = TEST_FOLDERS.map(|name| owner.folder.join(name)).to_vec();
         near.push(owner.folder.clone());
         let above = owner.folder.ancestors().skip(1).take(MAX_CLIMB);
@@ -208,21 +225,23 @@ impl Loader<'_> {
         }))
     }
 
-    /// Reads a folder if a file in it says that it is a problem.
-    fn read_marked_folder(&self, folder: &Path) -> Result<Option<OwnTests>> {
+    /// Reads a folder if a file in it says that it is a problem. If it has several, as a library
+    /// and a Lemon contest do, only the source's own counts.
+    fn read_marked_folder(&self, owner: &Owner, folder: &Path) -> Result<Option<OwnTests>> {
         if Format::of(folder).is_plain() {
             return Ok(None);
         }
-        Ok(Some(OwnTests {
-            problem: self.find(&text::slashed(folder))?.remove(0),
+        let problems = self.find(&text::slashed(folder))?;
+        Ok(owner.problem_among(problems).map(|problem| OwnTests {
+            problem,
             place: Place::Folder(folder.to_owned()),
         }))
     }
 
     /// Reads a folder that is all the source's own.
     fn read_whole_folder(&self, owner: &Owner, folder: &Path) -> Result<Option<OwnTests>> {
-        if let Some(tests) = self.read_marked_folder(folder)? {
-            return Ok(Some(tests));
+        if !Format::of(folder).is_plain() {
+            return self.read_marked_folder(owner, folder);
         }
         if !contest::members(folder).is_empty() {
             return Ok(None);
@@ -237,8 +256,8 @@ impl Loader<'_> {
         if !folder.is_dir() {
             return Ok(None);
         }
-        if let Some(tests) = self.read_marked_folder(folder)? {
-            return Ok(Some(tests));
+        if !Format::of(folder).is_plain() {
+            return self.read_marked_folder(owner, folder);
         }
         let real = canonical(folder)?;
         let mut problem = owner.blank_problem(&real);

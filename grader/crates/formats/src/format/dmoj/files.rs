@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use judge_base::cache::Digest;
-use judge_base::cancel::CancelToken;
 use judge_base::error::{Error, Result};
 use judge_model::problem::Problem;
 
@@ -46,7 +45,7 @@ impl<'a> DataFiles<'a> {
         };
         if let Some(name) = name {
             let path = package.file(name.text()?)?;
-            let (entry, root) = archive::unpack(&path, request.cache, &CancelToken::default())?;
+            let (entry, root) = archive::unpack(&path, request.cache, request.cancel)?;
             problem.hidden.hide_folder(&entry.path);
             problem.hidden.files.insert(path.clone());
             problem.preparation.entries.push(Arc::new(entry));

@@ -1,6 +1,6 @@
 //! Describes the tests of a problem, which are generated and then held against its hash.json.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use judge_base::error::Result;
@@ -30,6 +30,7 @@ pub fn add(package: &Package<'_>, info: &Info, problem: &mut Problem) -> Result<
         validators: Vec::from_iter(problem.generator_settings.validator.clone()),
         ..Generation::default()
     };
+    let mut names = BTreeSet::new();
     for tests in info.tests.iter().filter(|tests| tests.number > 0) {
         let source = Path::new("gen").join(&tests.name);
         let is_stored = tests.name.ends_with(".in");
@@ -38,7 +39,7 @@ pub fn add(package: &Package<'_>, info: &Info, problem: &mut Problem) -> Result<
         }
         for seed in 0..tests.number {
             let name = format!("{}_{seed:02}", stem(&source));
-            if problem.cases.iter().any(|case| case.name == name) {
+            if !names.insert(name.clone()) {
                 let message = format!("two tests are called {name}");
                 return Err(LoadError::in_file(LoadCause::InvalidValue, &path, message).into());
             }

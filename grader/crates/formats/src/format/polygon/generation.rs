@@ -18,6 +18,8 @@ pub struct GenerationPlanner<'a> {
     validator_arguments: Vec<Vec<String>>,
     /// The index of each generator in the plan, by name.
     generators: BTreeMap<String, usize>,
+    /// The index of each run in the plan, by the words of its command.
+    runs: BTreeMap<Vec<String>, usize>,
 }
 
 impl<'a> GenerationPlanner<'a> {
@@ -28,6 +30,7 @@ impl<'a> GenerationPlanner<'a> {
             generation: Generation::default(),
             validator_arguments: Vec::new(),
             generators: BTreeMap::new(),
+            runs: BTreeMap::new(),
         }
     }
 
@@ -60,10 +63,8 @@ impl<'a> GenerationPlanner<'a> {
             ],
             None => Vec::new(),
         };
-        match runs
-            .iter_mut()
-            .find(|run| run.generator == generator && run.arguments == arguments)
-        {
+        let index = *self.runs.entry(words.clone()).or_insert(runs.len());
+        match runs.get_mut(index) {
             Some(run) => run.cases.push((case, file_names)),
             None => runs.push(GeneratorRun {
                 generator,

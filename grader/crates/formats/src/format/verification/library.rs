@@ -101,10 +101,7 @@ impl Library {
     }
 
     fn name_of(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root)
-            .unwrap_or(path)
-            .display()
-            .to_string()
+        text::slashed(path.strip_prefix(&self.root).unwrap_or(path))
     }
 
     /// What a file is verified on. The folder of local tests is given from the library's root.
