@@ -196,18 +196,18 @@ fn add_solutions(draft: &mut Draft<'_>) {
             ));
             continue;
         }
-        let mut name = Path::new("sol").join(
-            match solution.verdict == Verdict::Ac && !std::mem::replace(&mut has_reference, true) {
-                true => "solution".to_owned(),
-                false => format!(
-                    "{}-{}",
-                    verdict_folder(solution.verdict),
-                    plain_name(&bundle.main.with_extension("").to_string_lossy())
-                ),
-            },
-        );
-        name.set_extension(bundle.main.extension().unwrap_or_default());
-        draft.tree.add(name, bundle.files[&bundle.main].clone());
+        let stem =
+            if solution.verdict == Verdict::Ac && !std::mem::replace(&mut has_reference, true) {
+                "solution".to_owned()
+            } else {
+                let own = plain_name(&bundle.main.with_extension("").to_string_lossy());
+                format!("{}-{own}", verdict_folder(solution.verdict))
+            };
+        let folder = Path::new("sol");
+        let name = draft.tree.free_name(folder, &stem, bundle.main.extension());
+        draft
+            .tree
+            .add(folder.join(name), bundle.files[&bundle.main].clone());
     }
     if draft.parcel.solutions.len() > 1 {
         draft.warn(

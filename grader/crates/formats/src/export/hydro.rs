@@ -15,7 +15,7 @@ use crate::shared::files::read_text;
 const DATA: &str = "testdata";
 /// Hydro gives a subtask with no points what is left of this.
 const TOTAL: f64 = 100.0;
-/// A larger sample is not put into the statement.
+/// A larger sample is not put into the statement, and nor is one that is no text.
 const MAX_SAMPLE_BYTES: u64 = 16 << 10;
 
 pub(super) fn write(draft: &mut Draft<'_>) -> Result<()> {
@@ -211,10 +211,9 @@ fn add_statement(draft: &mut Draft<'_>, subtasks: &Subtasks<'_>) -> Result<()> {
             ("input", Some(&case.input)),
             ("output", case.answer.as_ref()),
         ] {
-            if let Some(file) =
-                file.filter(|it| it.metadata().is_ok_and(|it| it.len() <= MAX_SAMPLE_BYTES))
-            {
-                text += &format!("\n````{role}{}\n{}````\n", number + 1, read_text(file)?);
+            let file = file.filter(|it| it.metadata().is_ok_and(|it| it.len() <= MAX_SAMPLE_BYTES));
+            if let Some(sample) = file.and_then(|file| read_text(file).ok()) {
+                text += &format!("\n````{role}{}\n{sample}````\n", number + 1);
             }
         }
     }

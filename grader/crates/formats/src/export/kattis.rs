@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use judge_base::error::Result;
+use judge_base::text::slashed;
 use judge_base::units::MIB;
 use judge_compare::Mode;
 use judge_model::problem::{Case, CheckerScoring, Protocol, ScoreAggregation};
@@ -316,7 +317,7 @@ fn add_scripted(
             bundle.language
         ))
     };
-    let main = bundle.main.to_string_lossy();
+    let main = slashed(&bundle.main);
     let fill = |words: &[String]| {
         let (language, mut filled) = (program.language.as_ref()?, Vec::new());
         let main_folder = bundle
@@ -329,15 +330,10 @@ fn add_scripted(
                 "{dialect}" => {
                     filled.extend(language.dialects().first().and_then(|it| it.flag.clone()))
                 }
-                "{sources}" => filled.extend(
-                    bundle
-                        .units(language)
-                        .iter()
-                        .map(|it| it.display().to_string()),
-                ),
+                "{sources}" => filled.extend(bundle.units(language).iter().map(slashed)),
                 _ => filled.push(
                     word.replace("{exe}", &format!("{role}.bin"))
-                        .replace("{main_folder}", &main_folder.to_string_lossy())
+                        .replace("{main_folder}", &slashed(main_folder))
                         .replace("{main}", &main),
                 ),
             }

@@ -302,18 +302,8 @@ impl<'a> Draft<'a> {
             solution.name.as_ref()
         });
         let stem = plain_name(&own.file_stem().unwrap_or_default().to_string_lossy());
-        let extension = own
-            .extension()
-            .filter(|_| is_one_file)
-            .map(|it| format!(".{}", it.display()));
-        let numbered = (2..).map(|number| format!("{stem}{number}"));
-        let mut names = [stem.clone()]
-            .into_iter()
-            .chain(numbered)
-            .map(|stem| stem + extension.as_deref().unwrap_or(""));
-        let name = names
-            .find(|name| !self.tree.has(&folder.join(name)))
-            .expect("there are more numbers than files");
+        let extension = own.extension().filter(|_| is_one_file);
+        let name = self.tree.free_name(folder, &stem, extension);
         match is_one_file {
             true => self
                 .tree
@@ -345,4 +335,73 @@ fn quoted(text: &str) -> String {
 
 fn mebibytes(bytes: u64) -> u64 {
     bytes.div_ceil(MIB)
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_base::os::Canonical;
+    use judge_model::problem::Group;
+    use judge_model::program::Languages;
+
+    use super::*;
+
+    /// Returns the files of a problem with one case in each group, and with two wrong solutions
+    /// that are both called a.c. Every input is not UTF-8, and the first is a sample.
+    fn export(target: Target, groups: &[&str]) -> Tree {
+        let folder = tempfile::TempDir::new().unwrap();
+        let mut problem = Problem::new("p", &folder.path().canonical().unwrap());
+        for (index, &name) in groups.iter().enumerate() {
+            let input = problem.folder.join(format!("{index}.in"));
+            std::fs::write(&input, b"1\xff\n").unwrap();
+            let group = problem.scoring.add(Group {
+                name: name.into(),
+                ..Group::default()
+            });
+            problem.add_case(Case {
+                name: "1".into(),
+                input,
+                is_sample: index == 0,
+                group,
+                ..Case::default()
+            });
+        }
+        let solution = |name: &str| Solution {
+            name: name.into(),
+            program: Program {
+                bundle: Arc::new(Bundle::of_source("c", "a.c", name.into())),
+                language: Languages::built_in().named("c").ok(),
+            },
+            verdict: Verdict::Wa,
+            expected: Expected::verdict(Verdict::Wa),
+        };
+        let parcel = Parcel {
+            problem,
+            checker: None,
+            interactor: None,
+            generator: None,
+            validators: Vec::new(),
+            solutions: vec![solution("x/a.c"), solution("y/a.c")],
+        };
+        target.files(&parcel, &mut Vec::new()).unwrap()
+    }
+
+    #[test]
+    fn no_solution_replaces_another_of_its_name() {
+        let tree = export(Target::Cms, &["a"]);
+        assert!(tree.has("sol/wrong_answer-a.c".as_ref()));
+        assert!(tree.has("sol/wrong_answer-a2.c".as_ref()));
+    }
+
+    #[test]
+    fn no_group_replaces_another_whose_plain_name_is_the_same() {
+        let tree = export(Target::Judge, &["sample", "a-3", "a", "a!"]);
+        for file in ["a-3/1.in", "a/1.in", "a-3-3/1.in"] {
+            assert!(tree.has(file.as_ref()), "{file}");
+        }
+    }
+
+    #[test]
+    fn a_sample_that_is_no_text_does_not_stop_an_export() {
+        assert!(export(Target::Hydro, &["sample", "a"]).has("problem.md".as_ref()));
+    }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use judge_base::error::Result;
+use judge_base::text::slashed;
 use judge_base::units::Size;
 use judge_model::problem::{CheckerScoring, IoMode, Requirement, ScoreAggregation, TaskKind};
 use judge_model::program::SCRIPTED;
@@ -170,7 +171,10 @@ fn add_program(
         .language
         .as_ref()
         .is_some_and(|it| it.has_headers() && program.bundle.units(it).len() > 1);
-    lines.set(role, if is_linked { Path::new(role) } else { &main });
+    lines.set(
+        role,
+        slashed(if is_linked { Path::new(role) } else { &main }),
+    );
     Ok(())
 }
 

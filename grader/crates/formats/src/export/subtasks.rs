@@ -98,7 +98,7 @@ impl<'a> Draft<'a> {
             let (earlier, [subtask, ..]) = all.split_at_mut(index) else {
                 break;
             };
-            if !names.insert(subtask.name.clone()) {
+            while !names.insert(subtask.name.clone()) {
                 subtask.name += &format!("-{index}");
             }
             let lineage = |group: usize| {

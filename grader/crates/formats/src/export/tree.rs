@@ -4,6 +4,7 @@
 //! content, because other judges refuse a package that has a file which they do not know.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -32,14 +33,19 @@ impl Content {
     /// Returns its bytes, and whether they are a program.
     fn open(&self) -> io::Result<(Box<dyn Read + '_>, bool)> {
         Ok(match self {
-            Self::Bytes(bytes) => (
-                Box::new(&bytes[..]),
-                bytes.starts_with(b"#!") || os::is_machine_code(bytes),
+            Self::Bytes(bytes) => (Box::new(&bytes[..]), is_program(bytes)),
+            Self::File(path, true) => (
+                Box::new(fs_err::File::open(path)?),
+                is_program(&text::head(path, 8)),
             ),
-            Self::File(path, true) => (Box::new(fs_err::File::open(path)?), os::is_compiled(path)),
             Self::File(path, false) => (Box::new(text::cleaned(fs_err::File::open(path)?)), false),
         })
     }
+}
+
+/// Returns whether a file with this start can be run, here or on Linux, which the targets use.
+fn is_program(start: &[u8]) -> bool {
+    start.starts_with(b"#!") || start.starts_with(b"\x7fELF") || os::is_machine_code(start)
 }
 
 impl Tree {
@@ -58,6 +64,16 @@ impl Tree {
             .range(path.to_owned()..)
             .next()
             .is_some_and(|(next, _)| next.starts_with(path))
+    }
+
+    /// Returns a name that nothing in a folder has: the stem, perhaps a number, and the extension.
+    pub(super) fn free_name(&self, folder: &Path, stem: &str, extension: Option<&OsStr>) -> String {
+        let end = extension.map_or(String::new(), |it| format!(".{}", it.display()));
+        let numbered = (2..).map(|number| format!("{stem}{number}{end}"));
+        let mut names = [format!("{stem}{end}")].into_iter().chain(numbered);
+        names
+            .find(|name| !self.has(&folder.join(name)))
+            .expect("there are more numbers than files")
     }
 
     /// Moves the files of another tree into a folder of this one.
@@ -168,4 +184,14 @@ fn digest_of(path: &Path) -> Result<Digest> {
         ));
     }
     Digest::of(&parts)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_program_for_linux_can_be_run_whatever_system_exports_it() {
+        assert!(super::is_program(b"\x7fELF\x02\x01\x01\0"));
+        assert!(super::is_program(b"#!/bin/sh\n"));
+        assert!(!super::is_program(b"#include <stdio.h>\n"));
+    }
 }
