@@ -86,7 +86,7 @@ fn has_answer_beside(input: &Path) -> bool {
 
 /// Renames the problems that share a name to their paths from the contest, because reports tell
 /// problems by name.
-pub fn make_names_unique(problems: &mut [Problem], contest_address: &Path) {
+pub(crate) fn make_names_unique(problems: &mut [Problem], contest_address: &Path) {
     let names: Vec<String> = problems
         .iter()
         .map(|problem| problem.name.clone())

@@ -279,11 +279,7 @@ impl<'a> PersonFolder<'a> {
         } else if !real.is_file() {
             Some("not a regular file")
         } else {
-            if os::is_compiled(&real) {
-                Some("an executable")
-            } else {
-                None
-            }
+            os::is_compiled(&real).then_some("an executable")
         })
     }
 

@@ -105,7 +105,7 @@ impl Class {
     }
 
     /// Adds the id to each name that several people have, and sorts the people by name.
-    pub fn tell_namesakes_apart(&mut self) {
+    fn tell_namesakes_apart(&mut self) {
         let mut uses: BTreeMap<String, usize> = BTreeMap::new();
         for person in &self.people {
             *uses.entry(person.name.clone()).or_default() += 1;
@@ -203,7 +203,7 @@ impl Person {
     }
 
     /// Gives the person another name, also in the names of their sources.
-    pub fn rename(&mut self, name: String) {
+    fn rename(&mut self, name: String) {
         for submission in &mut self.submissions {
             if let Submission::Source(shown, _) = submission
                 && let Some(file) = shown.strip_prefix(&self.name)

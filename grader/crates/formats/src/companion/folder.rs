@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
 
-use super::SentProblem;
+use super::{SentProblem, names};
 use crate::format::plain::role_words::looks_like_test_data;
 use crate::format::{Format, native};
 use crate::own_tests;
@@ -27,9 +27,8 @@ impl SentProblem {
         let is_own = |folder: &Path| {
             read_text(&folder.join(native::FILE)).is_ok_and(|text| self.is_described_by(&text))
         };
-        let mut folders = self
-            .folder_names()
-            .map(|name| own_tests::new_folder(parent, &name));
+        let mut folders =
+            names::candidates(&self.name).map(|name| own_tests::new_folder(parent, &name));
         let folder = folders
             .find(|folder| is_own(folder) || is_free(folder))
             .expect("there is no end to the names");

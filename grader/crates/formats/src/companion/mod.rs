@@ -153,11 +153,6 @@ impl SentProblem {
         label.is_some() && label == title.and_then(names::label)
     }
 
-    /// Returns names for its folder and its source, from the best. There is no end to them.
-    fn folder_names(&self) -> impl Iterator<Item = String> {
-        names::candidates(&self.name)
-    }
-
     /// Returns what the user should know about settings that could not be taken as they were sent.
     pub fn warnings(&self) -> Vec<String> {
         let limits = self.limits();

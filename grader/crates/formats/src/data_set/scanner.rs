@@ -7,7 +7,7 @@ use judge_base::units::Size;
 use memchr::{memchr_iter, memchr2};
 
 /// The size of the largest record or test.
-pub const MAX_VALUE_BYTES: usize = 1 << 30;
+const MAX_VALUE_BYTES: usize = 1 << 30;
 
 /// A reader that knows its line.
 pub struct Scanner<R> {
@@ -23,7 +23,7 @@ impl<R: BufRead> Scanner<R> {
     }
 
     /// Returns the next bytes without moving. There are none only at the end.
-    pub fn ahead(&mut self) -> Result<&[u8]> {
+    fn ahead(&mut self) -> Result<&[u8]> {
         self.reader.fill_buf().map_err(Error::input)
     }
 
@@ -53,7 +53,7 @@ impl<R: BufRead> Scanner<R> {
     }
 
     /// Moves past a sign if it comes next, and returns whether it did.
-    pub fn skip(&mut self, sign: u8) -> Result<bool> {
+    fn skip(&mut self, sign: u8) -> Result<bool> {
         let is_next = self.peek()? == Some(sign);
         self.take(is_next.into(), &mut Vec::new())?;
         Ok(is_next)

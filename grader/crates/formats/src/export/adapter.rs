@@ -264,12 +264,8 @@ impl super::Draft<'_> {
         let worth = worths.next().unwrap_or(1.0);
         let counts_points =
             protocol == Protocol::Kattis || settings.scores == CheckerScoring::Points;
-        let is_scored = !matches!(
-            settings.scores,
-            CheckerScoring::Ignored | CheckerScoring::Forbidden
-        );
         if counts_points
-            && is_scored
+            && self.uses_checker_points()
             && program.may_give_parts(protocol)
             && worths.any(|other| other != worth)
         {

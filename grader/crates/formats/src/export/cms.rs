@@ -9,17 +9,13 @@ use judge_model::verdict::Verdict;
 
 use super::adapter::Caller;
 use super::subtasks::Subtasks;
-use super::{Draft, Program, mebibytes, plain_name, quoted, verdict_folder};
+use super::{Draft, Program, mebibytes, plain_name, quoted};
+use crate::shared::programs::verdict_folder;
 
 pub(super) fn write(draft: &mut Draft<'_>) -> Result<()> {
     let subtasks = draft.subtasks()?;
     let (limits, rules) = (draft.limits(), &draft.problem.task.rules);
-    let name = draft
-        .problem
-        .task
-        .overrides
-        .as_ref()
-        .and_then(|it| it.solution_module.clone());
+    let name = draft.solution_module().cloned();
     let [input, output] = draft
         .named_files()
         .map(|name| quoted(name.unwrap_or_default()));

@@ -9,8 +9,9 @@ use judge_model::problem::{Protocol, ScoreAggregation};
 
 use super::adapter::Caller;
 use super::subtasks::Subtasks;
-use super::{Draft, Program, mebibytes, quoted, verdict_folder};
+use super::{Draft, Program, mebibytes, quoted};
 use crate::shared::files::read_text;
+use crate::shared::programs::verdict_folder;
 
 const DATA: &str = "testdata";
 /// Hydro gives a subtask with no points what is left of this.

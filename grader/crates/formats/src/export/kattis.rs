@@ -223,11 +223,7 @@ fn add_output_validator(draft: &mut Draft<'_>, is_pass_fail: bool) -> Result<Val
     }
     let programs = [interactor.map(|program| (program, protocol)), checker];
     let all = || programs.iter().flatten();
-    let is_scored = !matches!(
-        settings.scores,
-        CheckerScoring::Ignored | CheckerScoring::Forbidden
-    );
-    let takes_scores = is_scored
+    let takes_scores = draft.uses_checker_points()
         && !is_pass_fail
         && all().any(|(program, protocol)| program.may_give_parts(*protocol));
     let kind = format!(
@@ -431,13 +427,7 @@ fn add_graders(draft: &mut Draft<'_>) {
     let overrides = draft.problem.task.overrides.iter();
     for (language, files) in overrides.flat_map(|it| &it.overlays) {
         // Kattis cannot give a solution the name under which a grader imports it.
-        let renames = draft
-            .problem
-            .task
-            .overrides
-            .as_ref()
-            .is_some_and(|it| it.solution_module.is_some());
-        if renames && !["c", "cpp"].contains(&&**language) {
+        if draft.solution_module().is_some() && !["c", "cpp"].contains(&&**language) {
             draft.warn(format!("the grader for {language} is left out"));
             continue;
         }

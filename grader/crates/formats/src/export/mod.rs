@@ -23,7 +23,9 @@ use std::sync::Arc;
 
 use judge_base::error::{Error, Result};
 use judge_base::units::{MIB, Time};
-use judge_model::problem::{Case, CaseSettings, Expected, IoMode, Limits, Problem, TaskKind};
+use judge_model::problem::{
+    Case, CaseSettings, CheckerScoring, Expected, IoMode, Limits, Problem, TaskKind,
+};
 use judge_model::program::{Bundle, Files, Language};
 use judge_model::verdict::Verdict;
 use serde::Deserialize;
@@ -231,6 +233,22 @@ impl<'a> Draft<'a> {
             .map_or(&self.problem.settings, |case| &case.settings)
     }
 
+    /// Returns whether the points that a checker gives count.
+    fn uses_checker_points(&self) -> bool {
+        use CheckerScoring::{Forbidden, Ignored};
+        !matches!(self.settings().scores, Ignored | Forbidden)
+    }
+
+    /// Returns the name under which a grader imports the solution, if there is one.
+    fn solution_module(&self) -> Option<&'a String> {
+        self.problem
+            .task
+            .overrides
+            .as_ref()?
+            .solution_module
+            .as_ref()
+    }
+
     /// Returns the greatest limits of any case, for a target that has only one set of them.
     fn limits(&mut self) -> Limits {
         let all = || self.problem.cases.iter().map(|case| case.settings.limits);
@@ -312,11 +330,6 @@ impl<'a> Draft<'a> {
         }
         name
     }
-}
-
-/// Returns the name of the folder for the solutions that get a verdict, such as `wrong_answer`.
-fn verdict_folder(verdict: Verdict) -> String {
-    verdict.meaning().replace([' ', '-'], "_")
 }
 
 /// Returns a name of ASCII letters, digits, `_` and `-`, which every judge takes.

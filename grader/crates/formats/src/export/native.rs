@@ -13,7 +13,8 @@ use serde::Serialize;
 
 use super::adapter::Caller;
 use super::subtasks::Subtasks;
-use super::{Draft, Program, Target, mebibytes, plain_name, quoted, verdict_folder};
+use super::{Draft, Program, Target, mebibytes, plain_name, quoted};
+use crate::shared::programs::verdict_folder;
 
 /// The lines of problem.toml.
 #[derive(Default)]
@@ -140,11 +141,7 @@ fn add_task(draft: &mut Draft<'_>, lines: &mut Lines) -> Result<()> {
         graders
             .into_iter()
             .for_each(|(name, bytes)| draft.tree.add(Path::new("grader").join(name), bytes));
-        let module = problem
-            .task
-            .overrides
-            .as_ref()
-            .and_then(|it| it.solution_module.as_ref());
+        let module = draft.solution_module();
         draft.warn(format!(
             "a grader imports the solution by the name of the problem's folder, so call that {}",
             module.unwrap_or(&problem.name)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use judge_base::error::Result;
 use judge_base::units::short;
-use judge_model::problem::{Case, CheckerScoring, ScoreAggregation, Scoring};
+use judge_model::problem::{Case, ScoreAggregation, Scoring};
 
 use super::{Draft, plain_name};
 
@@ -130,11 +130,7 @@ impl<'a> Draft<'a> {
     pub(super) fn warn_of_parts(&mut self, subtasks: &Subtasks<'_>) {
         let protocol = self.problem.task.rules.protocol;
         let mut jury = self.parcel.checker.iter().chain(&self.parcel.interactor);
-        let is_scored = !matches!(
-            self.settings().scores,
-            CheckerScoring::Ignored | CheckerScoring::Forbidden
-        );
-        if is_scored
+        if self.uses_checker_points()
             && jury.any(|it| it.may_give_parts(protocol))
             && subtasks
                 .all

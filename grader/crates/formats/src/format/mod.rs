@@ -7,17 +7,16 @@ mod cms;
 mod dmoj;
 mod heuristic;
 mod hydro;
+mod kattis;
 mod lemon;
 mod library_checker;
 mod luogu;
-mod sinol;
-mod tps;
-mod verification;
-
-mod kattis;
 pub mod native;
 pub mod plain;
 mod polygon;
+mod sinol;
+mod tps;
+mod verification;
 
 use std::path::Path;
 

@@ -19,7 +19,7 @@ use crate::companion::SentProblem;
 use crate::error::{LoadCause, LoadError};
 use crate::format::LoadMode;
 use crate::format::plain::MAX_LISTED;
-use crate::shared::files::{canonical, entries, file_name, read_text};
+use crate::shared::files::{canonical, empty_file, entries, file_name, parse_json, read_text};
 
 /// The contents of a `.prob` file.
 #[derive(Deserialize)]
@@ -33,12 +33,8 @@ struct ProbFile {
 }
 
 fn parse<T: serde::de::DeserializeOwned>(file: &Path) -> Result<T> {
-    serde_json::from_str(&read_text(file)?).map_err(|error| {
-        let error = LoadError::in_file(LoadCause::Syntax, file, error);
-        error
-            .help("save the cases again in cph, or remove the file")
-            .into()
-    })
+    let help = "save the cases again in cph, or remove the file";
+    parse_json(file, &read_text(file)?).map_err(|error| error.help(help).into())
 }
 
 /// Reads the cases of `.cph/.NAME_HASH.prob`. The engine reads files, so they are copied into the
@@ -160,9 +156,7 @@ pub fn read_cp_editor(loader: &Loader<'_>, owner: &Owner) -> Result<Option<OwnTe
         return Ok(None);
     }
     numbers.dedup();
-    let make_empty =
-        |folder: &Path| fs_err::write(folder.join("empty"), "").map_err(Error::storage);
-    let empty = (loader.cache).find_or_make("input", &Digest::of_bytes(b""), make_empty)?;
+    let (empty, entry) = empty_file(loader.cache)?;
     let mut problem = owner.blank_problem(&owner.folder);
     for number in numbers {
         let name = format!("{start}{number}");
@@ -174,13 +168,13 @@ pub fn read_cp_editor(loader: &Loader<'_>, owner: &Owner) -> Result<Option<OwnTe
                 .ok()
         };
         problem.add_case(Case {
-            input: file("in").unwrap_or_else(|| empty.path.join("empty")),
+            input: file("in").unwrap_or_else(|| empty.clone()),
             answer: file("ans").or_else(|| file("out")),
             name,
             ..Case::default()
         });
     }
-    problem.preparation.entries.push(Arc::new(empty));
+    problem.preparation.entries.push(Arc::new(entry));
     // The user may have put further cases beside the editor's.
     let shared = SharedFolder::new(owner, &loader.workspace.languages)?;
     shared.add_cases(&mut problem, &owner.folder, &|file| files.contains(file))?;

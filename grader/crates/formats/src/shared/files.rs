@@ -3,9 +3,11 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use judge_base::error::Result;
+use judge_base::cache::{Cache, Digest, Entry};
+use judge_base::error::{Error, Result};
 use judge_base::os::Canonical;
 use judge_base::text;
+use serde::de::DeserializeOwned;
 
 use crate::error::{LoadCause, LoadError};
 
@@ -84,10 +86,38 @@ pub fn read_text(path: &Path) -> Result<String> {
         .read_to_end(&mut bytes)
         .map_err(unreadable)?;
     String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|&byte| byte == b'\n').count();
+        let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
         LoadError::at_line(LoadCause::Syntax, path, line, "this is not UTF-8 text")
             .help("save the file as UTF-8")
             .into()
     })
+}
+
+/// The line of the byte at an offset, counted from 1.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count()
+}
+
+/// Reads another tool's TOML file into the type that describes its keys.
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = read_text(path)?;
+    toml::from_str(&text).map_err(|error| {
+        let line = line_at(text.as_bytes(), error.span().unwrap_or_default().start);
+        LoadError::at_line(LoadCause::Syntax, path, line, error.message()).into()
+    })
+}
+
+/// Parses the JSON that `file` holds.
+pub fn parse_json<T: DeserializeOwned>(file: &Path, text: &str) -> Result<T, LoadError> {
+    serde_json::from_str(text).map_err(|error| LoadError {
+        line: Some(error.line()),
+        ..LoadError::in_file(LoadCause::Syntax, file, error)
+    })
+}
+
+/// Returns the path of an empty file, and the cache entry that must be held while it is used.
+pub fn empty_file(cache: &Cache) -> Result<(PathBuf, Entry)> {
+    let fill = |entry: &Path| fs_err::write(entry.join("empty"), "").map_err(Error::storage);
+    let entry = cache.find_or_make("empty", &Digest::of_bytes(b""), fill)?;
+    Ok((entry.path.join("empty"), entry))
 }

@@ -14,7 +14,7 @@ use judge_base::text;
 use judge_model::problem::{IoMode, Problem};
 use judge_model::program::{Files, Languages, Location};
 
-use super::files::entries;
+use super::files::{entries, file_name};
 use super::yaml::Table;
 use crate::error::{LoadCause, LoadError};
 
@@ -160,6 +160,13 @@ impl<'a> Package<'a> {
             Ok((PathBuf::from(text::slashed(name)), bytes))
         };
         files.into_iter().map(read).collect()
+    }
+
+    /// Like [`Self::overlay`], for files of the package that each keep only their own file name.
+    pub fn flat_overlay(&self, paths: &[impl AsRef<Path>]) -> Result<Files> {
+        let named = |path: &Path| Ok((file_name(path).into(), self.file(path)?));
+        let files = paths.iter().map(|path| named(path.as_ref()));
+        self.overlay(files.collect::<Result<_>>()?)
     }
 
     /// Whether a file has the extension of a header in any language.

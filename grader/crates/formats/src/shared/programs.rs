@@ -2,15 +2,17 @@
 //! it.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
 use judge_base::litter::is_build_product;
-use judge_base::os;
+use judge_base::{os, text};
 use judge_model::problem::{Expected, Problem, ShippedSolution};
-use judge_model::program::{Languages, Location, Precedence, Source};
+use judge_model::program::{BuildOverrides, Languages, Location, Precedence, Source};
+use judge_model::verdict::Verdict;
 
 use super::files::canonical;
+use super::yaml::Value;
 
 /// Removes what compilers have left among the entries of a folder of programs.
 ///
@@ -48,4 +50,43 @@ pub fn add_shipped_solution(
         source: Source::Path(location),
         expected,
     }))
+}
+
+/// Takes over a package's option for the compiler of C or C++, or refuses it. Options that only
+/// optimise or warn are dropped.
+pub fn add_compiler_option(value: &Value, overrides: &mut BuildOverrides) -> Result<()> {
+    let option = value.text()?;
+    let is_harmless = ["-O", "-g"].iter().any(|start| option.starts_with(start))
+        || (option.starts_with("-W") && !option.contains(','))
+        || ["-lm", "-static", "-s", "-w"].contains(&&*option);
+    if let Some(name) = option.strip_prefix("-D").filter(|name| !name.is_empty()) {
+        if !overrides.defines.iter().any(|known| known == name) {
+            overrides.defines.push(name.into());
+        }
+    } else if let Some((_, year)) = option
+        .strip_prefix("-std=")
+        .and_then(|it| it.split_once("++"))
+    {
+        overrides
+            .default_dialects
+            .insert("cpp".into(), format!("cpp{year}"));
+    } else if !is_harmless {
+        return Err(value
+            .unsupported(format!("the compiler option `{option}`"))
+            .into());
+    }
+    Ok(())
+}
+
+/// The `#!` line of a file, which is empty if the file has none.
+pub fn shebang(file: &Path) -> String {
+    let head = text::head(file, 256);
+    let head = String::from_utf8_lossy(&head);
+    let line = head.lines().next().filter(|line| line.starts_with("#!"));
+    line.unwrap_or_default().to_owned()
+}
+
+/// Returns the name of the folder for the solutions that get a verdict, such as `wrong_answer`.
+pub fn verdict_folder(verdict: Verdict) -> String {
+    verdict.meaning().replace([' ', '-'], "_")
 }

@@ -1,5 +1,7 @@
 //! Helps the readers of packages to set up groups and points.
 
+use std::collections::BTreeMap;
+
 use judge_model::problem::{Problem, ScoreAggregation, Scoring};
 
 /// The most groups that a package may have.
@@ -43,4 +45,36 @@ pub fn dependency_order(needs: &[Vec<usize>]) -> Option<Vec<usize>> {
         order.push(next);
     }
     Some(order)
+}
+
+/// Fills in the scores that are not given. Those items split what is left of `total` in whole
+/// points, and the last ones take the remainder.
+pub fn shares(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
+    let left = (total - given.iter().flatten().sum::<f64>()).max(0.0);
+    let mut open = given.iter().filter(|score| score.is_none()).count() as f64;
+    let each = (left / open).floor();
+    let remainder = left - each * open;
+    let mut next = || {
+        open -= 1.0;
+        each + (remainder - open).clamp(0.0, 1.0)
+    };
+    given
+        .iter()
+        .map(|score| score.unwrap_or_else(&mut next))
+        .collect()
+}
+
+/// Adds `#2`, `#3` and so on to the name of a case that comes again, since groups may list the
+/// same files.
+pub fn make_names_unique(problem: &mut Problem) {
+    let mut seen: BTreeMap<String, usize> = BTreeMap::new();
+    for case in &mut problem.cases {
+        let count = seen
+            .entry(case.name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        if *count > 1 {
+            case.name = format!("{}#{count}", case.name);
+        }
+    }
 }

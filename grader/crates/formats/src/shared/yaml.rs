@@ -320,6 +320,11 @@ impl Value {
             .into())
     }
 
+    /// The value as a number of points.
+    pub fn points(&self) -> Result<f64> {
+        self.number(0.0..=1e9)
+    }
+
     /// The value as a truth value, in the spellings of YAML 1.1.
     pub fn truth(&self) -> Result<bool> {
         self.choice(&[

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Parcel, Tree};
 
-/// The Ubuntu package and the command of each language that the autograder can install.
+/// Each language that the autograder can install, with its command and its Ubuntu packages.
 const PACKAGES: [(&str, &str, &str); 8] = [
     ("c", "gcc", "gcc libc6-dev"),
     ("cpp", "g++", "g++"),

@@ -61,7 +61,7 @@ pub fn read(request: &ReadRequest<'_>) -> Result<Problem> {
         problem.settings.limits.memory = values::mebibytes(&value)?;
     }
     let rules = &mut problem.task.rules;
-    rules.is_output_only = yaml.get("output_only", values::boolean)? == Some(true);
+    rules.is_output_only = yaml.get("output_only", Value::truth)? == Some(true);
     for (stream, key, usual) in [
         (&mut rules.input, "infile", "input.txt"),
         (&mut rules.output, "outfile", "output.txt"),

@@ -8,10 +8,11 @@ use judge_base::error::Result;
 use judge_base::text;
 use judge_compare::Standard;
 use judge_model::problem::{IoMode, Problem, Protocol};
-use judge_model::program::{BuildOverrides, Bundle, Files, Location, Source};
+use judge_model::program::{BuildOverrides, Bundle, Location, Source};
 
 use crate::shared::files::{file_name, stem};
 use crate::shared::package::Package;
+use crate::shared::programs::shebang;
 
 /// The files with a task's constraints, which task-maker puts in the folder in which its programs
 /// run.
@@ -62,13 +63,11 @@ pub fn find(package: &Package<'_>, names: &[&str]) -> Result<Option<PathBuf>> {
 /// The location of a program. A Python source gets the version that its `#!` line asks for.
 pub fn location(package: &Package<'_>, path: &Path) -> Result<Location> {
     let mut location = package.program(path)?;
-    if path.extension().is_some_and(|end| end == "py") {
-        let head = String::from_utf8_lossy(&text::head(path, 256)).into_owned();
-        if let Some(line) = head.lines().next().filter(|line| line.starts_with("#!")) {
-            // The name `pypy` alone is that of PyPy for Python 2.
-            let is_old = line.contains("python2") || line.contains("pypy") && !line.contains('3');
-            location.language = Some(if is_old { "python2" } else { "python" }.into());
-        }
+    let line = shebang(path);
+    if path.extension().is_some_and(|end| end == "py") && !line.is_empty() {
+        // The name `pypy` alone is that of PyPy for Python 2.
+        let is_old = line.contains("python2") || line.contains("pypy") && !line.contains('3');
+        location.language = Some(if is_old { "python2" } else { "python" }.into());
     }
     Ok(location)
 }
@@ -114,12 +113,6 @@ fn check_imports(package: &Package<'_>, path: &Path) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Reads the files of graders, each under its own file name.
-pub fn read_graders(package: &Package<'_>, paths: &[PathBuf]) -> Result<Files> {
-    let named = |path: &PathBuf| Ok((file_name(path).into(), package.file(path)?));
-    package.overlay(paths.iter().map(named).collect::<Result<_>>()?)
 }
 
 /// Has a checker decide on each output.

@@ -7,7 +7,6 @@ use regex_lite::Regex;
 
 use super::gen_files::{stored_path, stored_test};
 use super::test_plan::{MAX_CASES, Subtask, TestPlan};
-use super::values::points;
 use crate::error::{LoadCause, LoadError};
 use crate::shared::package::Package;
 use crate::shared::yaml::{Table, Value};
@@ -24,7 +23,7 @@ pub fn apply(
     has_shares: bool,
     plan: &mut TestPlan,
 ) -> Result<()> {
-    let total = yaml.get("total_value", points)?.unwrap_or(TOTAL);
+    let total = yaml.get("total_value", Value::points)?.unwrap_or(TOTAL);
     let (score_type, parameters) = (yaml.take("score_type"), yaml.take("score_type_parameters"));
     if let Some(value) = yaml.take("n_input") {
         let count = value.number(0.0..=MAX_CASES as f64)? as usize;
@@ -61,7 +60,7 @@ pub fn apply(
     };
     match parameters {
         Some(each) if each.is_number() && plan.is_summed => {
-            plan.score_evenly(points(&each)? * plan.tests.len() as f64);
+            plan.score_evenly(each.points()? * plan.tests.len() as f64);
         }
         Some(list) => replace_subtasks(plan, &list)?,
         // Without subtasks, the worst of all tests decides.
@@ -111,7 +110,7 @@ fn replace_subtasks(plan: &mut TestPlan, list: &Value) -> Result<()> {
                 Some(old) if !old.name.is_empty() => old.name.clone(),
                 _ => format!("subtask{index}"),
             },
-            points: points(worth)?,
+            points: worth.points()?,
             tests: select(plan, tests, &mut counted)?,
         };
         plan.add_subtask(subtask)?;

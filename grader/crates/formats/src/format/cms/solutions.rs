@@ -54,7 +54,7 @@ pub fn add_graders(
         let sources = programs::sources_in(package, FOLDER)?;
         paths.extend(sources.into_iter().filter(|path| is_pascal_library(path)));
     }
-    let files = programs::read_graders(package, &paths)?;
+    let files = package.flat_overlay(&paths)?;
     Ok(graders::add(problem, &files, module, package.languages))
 }
 

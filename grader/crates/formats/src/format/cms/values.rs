@@ -39,18 +39,3 @@ pub fn name_stream(stream: &mut Stream, value: &Value) -> Result<()> {
     }
     Ok(())
 }
-
-/// Reads a truth value.
-pub fn boolean(value: &Value) -> Result<bool> {
-    value.choice(&[
-        ("true", true),
-        ("false", false),
-        ("yes", true),
-        ("no", false),
-    ])
-}
-
-/// Reads a number of points.
-pub fn points(value: &Value) -> Result<f64> {
-    value.number(0.0..=1e9)
-}

@@ -12,9 +12,8 @@ use super::files::DataFiles;
 use super::items::{Inherited, Item};
 use super::programs::Generator;
 use crate::error::{LoadCause, LoadError};
-use crate::format::hydro::make_names_unique;
 use crate::shared::files::stem;
-use crate::shared::scoring::MAX_GROUPS;
+use crate::shared::scoring::{MAX_GROUPS, make_names_unique};
 use crate::shared::yaml::Value;
 
 /// A case that takes its input, its answer or both from a run of the generator.

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use judge_base::cache::Digest;
-use judge_base::error::{Error, Result};
+use judge_base::error::Result;
 use judge_model::problem::Problem;
 
 use crate::format::ReadRequest;
 use crate::shared::archive;
+use crate::shared::files::empty_file;
 use crate::shared::package::Package;
 use crate::shared::yaml::Value;
 
@@ -30,13 +30,7 @@ impl<'a> DataFiles<'a> {
         problem: &mut Problem,
     ) -> Result<Self> {
         let package = &request.package;
-        let fill = |entry: &std::path::Path| {
-            fs_err::write(entry.join("empty"), "").map_err(Error::storage)
-        };
-        let entry = request
-            .cache
-            .find_or_make("empty", &Digest::of_bytes(b""), fill)?;
-        let empty = entry.path.join("empty");
+        let (empty, entry) = empty_file(request.cache)?;
         problem.preparation.entries.push(Arc::new(entry));
         let mut files = Self {
             package,

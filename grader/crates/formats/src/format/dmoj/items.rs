@@ -40,7 +40,7 @@ impl Inherited {
         Ok(Self {
             input: table.get("in", Value::text)?.or(outer.input),
             answer: table.get("out", Value::text)?.or(outer.answer),
-            points: table.get("points", points)?.or(outer.points),
+            points: table.get("points", Value::points)?.or(outer.points),
             checker: table.get("checker", Checker::read)?.or(outer.checker),
             generator_arguments: (table.get("generator_args", Value::texts)?)
                 .or(outer.generator_arguments),
@@ -57,11 +57,6 @@ impl Inherited {
     pub fn max_score(&self) -> f64 {
         self.points.unwrap_or(1.0)
     }
-}
-
-/// Reads a number of points.
-pub fn points(value: &Value) -> Result<f64> {
-    value.number(0.0..=1e9)
 }
 
 /// A single test or a batch.

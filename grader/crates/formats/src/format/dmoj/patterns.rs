@@ -63,7 +63,7 @@ pub fn items(
         let points: Vec<f64> = list
             .list()
             .iter()
-            .map(items::points)
+            .map(Value::points)
             .collect::<Result<_>>()?;
         if points.len() < found.len() {
             let fault = format!("needs {} numbers, one for each case or batch", found.len());

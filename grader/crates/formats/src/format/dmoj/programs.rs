@@ -9,10 +9,10 @@ use judge_model::problem::Problem;
 use judge_model::program::{BuildOverrides, Files, Location, Source};
 
 use super::files::DataFiles;
-use crate::format::sinol::add_compiler_option;
 use crate::shared::files::file_name;
 use crate::shared::graders;
 use crate::shared::package::Package;
+use crate::shared::programs::add_compiler_option;
 use crate::shared::yaml::{Table, Value};
 
 /// The languages to which DMOJ adds sources. Each name is also an extension.
@@ -65,12 +65,9 @@ impl Program {
             .iter()
             .find(|name| !package.is_header(Path::new(name)));
         let main = main.unwrap_or(&self.files[0]);
-        let mut others = Vec::new();
-        for name in self.files.iter().filter(|name| *name != main) {
-            others.push((file_name(Path::new(name)).into(), package.file(name)?));
-        }
+        let others = Vec::from_iter(self.files.iter().filter(|name| *name != main));
         let mut overrides = BuildOverrides {
-            default_overlay: package.overlay(others)?,
+            default_overlay: package.flat_overlay(&others)?,
             defines: self.defines.clone(),
             default_dialects: self.dialects.clone(),
             ..BuildOverrides::default()

@@ -99,13 +99,8 @@ fn add_cases(
     load_mode: LoadMode,
 ) -> Result<()> {
     let inputs = folder.join(INPUTS);
-    let mut files = match package.find(&inputs)? {
-        Some(_) => package.entries(&inputs)?,
-        None => Vec::new(),
-    };
-    files.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
     let mut left_out = Vec::new();
-    for file in files {
+    for file in package.entries(&inputs)? {
         if file.extension().is_some_and(|end| end == "txt") {
             problem.add_case(Case {
                 name: stem(&file),

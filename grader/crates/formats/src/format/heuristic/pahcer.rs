@@ -9,7 +9,7 @@ use judge_model::problem::{Objective, Problem};
 use serde::Deserialize;
 
 use crate::error::{LoadCause, LoadError};
-use crate::shared::files::read_text;
+use crate::shared::files::read_toml;
 
 /// The name of pahcer's file of settings.
 pub const FILE: &str = "pahcer_config.toml";
@@ -28,8 +28,7 @@ struct ProblemTable {
 
 /// Gives a problem the objective that the file states, if it states one.
 pub fn apply(path: &Path, problem: &mut Problem) -> Result<()> {
-    let Config { problem: table } = toml::from_str(&read_text(path)?)
-        .map_err(|error| LoadError::in_file(LoadCause::Syntax, path, error.message()))?;
+    let Config { problem: table } = read_toml(path)?;
     if let Some(word) = table.objective {
         problem.task.rules.objective = Some(match word.to_lowercase().as_str() {
             "max" => Objective::Max,

@@ -1,7 +1,6 @@
 //! Turns the subtasks of a Hydro problem into groups, and shares the points among them as Hydro
 //! does.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use judge_base::error::Result;
@@ -10,7 +9,9 @@ use judge_model::problem::{Attachment, Group, Problem, ScoreAggregation};
 use super::subtasks::Subtask;
 use crate::error::{LoadCause, LoadError};
 use crate::format::LoadMode;
-use crate::shared::scoring::{CIRCULAR_GROUPS, MAX_GROUPS, dependency_order};
+use crate::shared::scoring::{
+    CIRCULAR_GROUPS, MAX_GROUPS, dependency_order, make_names_unique, shares,
+};
 
 /// The points that the subtasks share.
 const TOTAL_POINTS: f64 = 100.0;
@@ -103,36 +104,4 @@ fn dependencies(subtask: &Subtask, all: &[Subtask]) -> Result<Vec<usize>> {
         }
     }
     Ok(positions)
-}
-
-/// Fills in the scores that are not given. Those items split what is left of `total` in whole
-/// points, and the last ones take the remainder.
-pub fn shares(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
-    let left = (total - given.iter().flatten().sum::<f64>()).max(0.0);
-    let mut open = given.iter().filter(|score| score.is_none()).count() as f64;
-    let each = (left / open).floor();
-    let remainder = left - each * open;
-    let mut next = || {
-        open -= 1.0;
-        each + (remainder - open).clamp(0.0, 1.0)
-    };
-    given
-        .iter()
-        .map(|score| score.unwrap_or_else(&mut next))
-        .collect()
-}
-
-/// Adds `#2`, `#3` and so on to the name of a case that comes again, since subtasks may list the
-/// same files.
-pub fn make_names_unique(problem: &mut Problem) {
-    let mut seen: BTreeMap<String, usize> = BTreeMap::new();
-    for case in &mut problem.cases {
-        let count = seen
-            .entry(case.name.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1);
-        if *count > 1 {
-            case.name = format!("{}#{count}", case.name);
-        }
-    }
 }

@@ -23,7 +23,6 @@ use crate::error::{LoadCause, LoadError, unsupported_message};
 use crate::shared::yaml::{Table, Value};
 use layout::{EXPORT_FILE, INI_FILE, Layout};
 
-pub use groups::{make_names_unique, shares};
 pub use layout::CONFIG_FILES;
 
 /// Whether a folder has Hydro's settings or is an export from Hydro, and is no Kattis package.

@@ -45,7 +45,7 @@ pub struct Subtask {
 /// Reads the key `score`. A score of 0 counts as not given.
 fn take_score(table: &mut Table) -> Result<Option<f64>> {
     Ok(table
-        .get("score", |value| value.number(0.0..=1e9))?
+        .get("score", Value::points)?
         .filter(|&score| score != 0.0))
 }
 

@@ -14,7 +14,7 @@ use super::{FILE, entries, language_name};
 use crate::error::{LoadCause, LoadError};
 use crate::shared::files::file_name;
 use crate::shared::package::Package;
-use crate::shared::programs::without_build_products;
+use crate::shared::programs::{shebang, without_build_products};
 
 /// The extensions of the notes and data files that lie among programs.
 const NOTE_EXTENSIONS: [&str; 9] = [
@@ -64,14 +64,6 @@ fn looks_like_prolog(file: &Path) -> bool {
             .is_some_and(|(start, _)| !start.contains(['$', '#', '"', '\'', '/']))
     };
     !shebang(file).contains("perl") && String::from_utf8_lossy(&head).lines().any(is_clause)
-}
-
-/// The `#!` line of a file, which is empty if the file has none.
-fn shebang(file: &Path) -> String {
-    let head = text::head(file, 100);
-    let head = String::from_utf8_lossy(&head);
-    let line = head.lines().next().filter(|line| line.starts_with("#!"));
-    line.unwrap_or_default().to_owned()
 }
 
 /// Makes the package's output validator the problem's interactor or checker.

@@ -6,8 +6,8 @@ use judge_base::error::Result;
 use judge_base::text;
 use serde::Deserialize;
 
-use crate::error::{LoadCause, LoadError};
-use crate::shared::files::{entries, read_text};
+use crate::error::LoadError;
+use crate::shared::files::{entries, parse_json, read_text};
 
 /// The folder of a contest that has its tests and checkers.
 pub const DATA: &str = "data";
@@ -103,8 +103,7 @@ impl Contest {
             let error = LoadError::unsupported(path, "the binary contest files of older Lemons");
             return Err(error.help("open it in LemonLime, and save it").into());
         }
-        serde_json::from_str(&read_text(path)?)
-            .map_err(|error| LoadError::in_file(LoadCause::Syntax, path, error).into())
+        Ok(parse_json(path, &read_text(path)?)?)
     }
 }
 

@@ -9,10 +9,9 @@ use judge_model::problem::{Case, Group, Problem, ScoreAggregation, Scoring};
 
 use super::contest::{Subtask, Task, data_path};
 use crate::error::{LoadCause, LoadError};
-use crate::format::hydro::make_names_unique;
 use crate::shared::files::stem;
 use crate::shared::package::Package;
-use crate::shared::scoring::MAX_GROUPS;
+use crate::shared::scoring::{MAX_GROUPS, make_names_unique};
 
 /// The most cases that the dependencies of subtasks may give a task.
 const MAX_CASES: usize = 200_000;

@@ -10,7 +10,7 @@ use judge_model::problem::{Case, Generation, GeneratorRun, Problem, TestHashes, 
 use super::info::Info;
 use super::{FILE, program};
 use crate::error::{LoadCause, LoadError};
-use crate::shared::files::{read_text, stem};
+use crate::shared::files::{parse_json, read_text, stem};
 use crate::shared::package::Package;
 
 const HASH_FILE: &str = "hash.json";
@@ -86,8 +86,7 @@ fn add_hashes(package: &Package<'_>, problem: &mut Problem) -> Result<()> {
         ));
         return Ok(());
     };
-    let mut hashes: BTreeMap<String, String> = serde_json::from_str(&read_text(&path)?)
-        .map_err(|error| LoadError::in_file(LoadCause::Syntax, &path, error))?;
+    let mut hashes: BTreeMap<String, String> = parse_json(&path, &read_text(&path)?)?;
     let mismatch = |fault: String| {
         LoadError::about(LoadCause::InvalidValue, &path, fault)
             .help("if you have changed the tests, write it again with generate.py --dev")

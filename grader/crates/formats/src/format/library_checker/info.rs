@@ -6,11 +6,9 @@ use std::path::Path;
 use judge_base::error::Result;
 use judge_base::text;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use toml::Value;
 
 use crate::error::{LoadCause, LoadError};
-use crate::shared::files::read_text;
 
 /// The keys of a table that no field has taken.
 type OtherKeys = BTreeMap<String, Value>;
@@ -62,21 +60,6 @@ pub struct Solution {
     pub function: bool,
     #[serde(flatten)]
     other: OtherKeys,
-}
-
-/// Reads a TOML file into the type that describes its keys.
-pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let text = read_text(path)?;
-    toml::from_str(&text).map_err(|error| {
-        let start = error.span().unwrap_or_default().start;
-        let line = text
-            .bytes()
-            .take(start)
-            .filter(|&byte| byte == b'\n')
-            .count()
-            + 1;
-        LoadError::at_line(LoadCause::Syntax, path, line, error.message()).into()
-    })
 }
 
 impl Info {

@@ -16,12 +16,10 @@ use judge_model::program::{BuildOverrides, Source};
 
 use super::{LoadMode, ReadRequest};
 use crate::error::{LoadCause, LoadError};
-use crate::shared::files::is_present;
+use crate::shared::files::{is_present, read_toml};
 use crate::shared::package::Package;
 use crate::shared::scoring::score_as_whole;
 use info::Info;
-
-pub use info::read_toml;
 
 /// The file that describes a problem.
 pub const FILE: &str = "info.toml";

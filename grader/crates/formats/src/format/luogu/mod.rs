@@ -149,18 +149,11 @@ fn add_programs(package: &Package<'_>, problem: &mut Problem) -> Result<()> {
             .trim_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
             .is_empty()
     {
-        let mut files = vec![(LIBRARY.into(), library)];
-        for path in package.entries("")? {
-            if cpp.is_header(&path) && !path.ends_with("testlib.h") {
-                files.push((file_name(&path).into(), package.file(&path)?));
-            }
-        }
-        graders::add(
-            problem,
-            &package.overlay(files)?,
-            "solution",
-            package.languages,
-        );
+        let mut paths = package.entries("")?;
+        paths.retain(|path| cpp.is_header(path) && !path.ends_with("testlib.h"));
+        paths.push(LIBRARY.into());
+        let files = package.flat_overlay(&paths)?;
+        graders::add(problem, &files, "solution", package.languages);
     }
     Ok(())
 }

@@ -10,8 +10,7 @@ use judge_base::text;
 use judge_model::problem::{Case, Group, Problem, ScoreAggregation, Scoring};
 
 use crate::error::{LoadCause, LoadError};
-use crate::format::hydro::shares;
-use crate::shared::scoring::MAX_GROUPS;
+use crate::shared::scoring::{MAX_GROUPS, shares};
 
 /// The points that a problem usually has.
 const TOTAL_POINTS: f64 = 100.0;

@@ -16,7 +16,7 @@ use toml::Spanned;
 use super::toml_file::TomlFile;
 use crate::error::{LoadCause, LoadError};
 use crate::shared::files::{entries, file_name};
-use crate::shared::programs::without_build_products;
+use crate::shared::programs::{verdict_folder, without_build_products};
 
 /// The label of a solution that only its table describes.
 const STATED: &str = "as stated";
@@ -135,9 +135,8 @@ pub fn add(
     folder: &Path,
     tables: &SolutionTables,
 ) -> Result<()> {
-    let programs_in = |folder: &Path| {
-        Ok::<_, judge_base::error::Error>(without_build_products(entries(folder)?, languages))
-    };
+    let programs_in =
+        |folder: &Path| entries(folder).map(|paths| without_build_products(paths, languages));
     let is_stated = |name: &str| tables.keys().any(|key| key.get_ref() == name);
     let mut found: Vec<(String, PathBuf, Expected)> = Vec::new();
     for entry in programs_in(&folder.join("solutions"))? {
@@ -200,7 +199,7 @@ fn expected_verdict(folder: &Path) -> Result<Verdict, LoadError> {
     let known: Vec<String> = Verdict::ALL
         .into_iter()
         .filter(can_be_expected)
-        .map(|verdict| verdict.meaning().replace([' ', '-'], "_"))
+        .map(verdict_folder)
         .collect();
     let error = LoadError::about(
         LoadCause::InvalidLayout,

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 
 use crate::error::{LoadCause, LoadError};
-use crate::shared::files::read_text;
+use crate::shared::files::{line_at, read_text};
 
 /// The most characters of a line that an error quotes.
 const MAX_QUOTED_CHARS: usize = 120;
@@ -68,14 +68,11 @@ impl TomlFile {
 
     /// The number and the text of the line on which a range of bytes starts.
     fn line_at(&self, span: &Range<usize>) -> (usize, &str) {
-        let index = self
-            .text
-            .as_bytes()
-            .iter()
-            .take(span.start)
-            .filter(|&&byte| byte == b'\n')
-            .count();
-        (index + 1, self.text.lines().nth(index).unwrap_or_default())
+        let number = line_at(self.text.as_bytes(), span.start);
+        (
+            number,
+            self.text.lines().nth(number - 1).unwrap_or_default(),
+        )
     }
 
     /// The error for a wrong value at a range of bytes. It quotes the line.

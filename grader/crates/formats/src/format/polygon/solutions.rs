@@ -102,7 +102,7 @@ fn overrides(programs: &Programs<'_>) -> Result<BuildOverrides> {
                 _ => continue,
             }
         }
-        let files = package.overlay(vec![(file_name(path).into(), package.file(path)?)])?;
+        let files = package.flat_overlay(&[path])?;
         for language in languages {
             let overlay = overrides.overlays.entry(language.into()).or_default();
             overlay.extend(files.clone());

@@ -11,10 +11,9 @@ use judge_model::program::Source;
 use super::config::{Config, ContestType};
 use super::labels::{self, Labels};
 use crate::error::{LoadCause, LoadError};
-use crate::format::hydro::make_names_unique;
 use crate::shared::files::{entries, file_name};
 use crate::shared::package::Package;
-use crate::shared::scoring::{MAX_GROUPS, score_as_whole};
+use crate::shared::scoring::{MAX_GROUPS, make_names_unique, score_as_whole};
 
 /// The group of the samples, which gives no points.
 const SAMPLES: u32 = 0;

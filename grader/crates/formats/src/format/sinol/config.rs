@@ -9,8 +9,8 @@ use judge_model::problem::{Limits, Problem};
 
 use super::cases::TestId;
 use super::programs::language_name;
-use crate::format::hydro::shares;
 use crate::shared::package::Package;
+use crate::shared::scoring::shares;
 use crate::shared::yaml::{Table, Value};
 
 // These are the limits that SIO2 gives a test for which there are none.
@@ -151,7 +151,6 @@ impl Config {
                 (time.1.max(1e-3), memory.1.max(1e-3)),
             );
         }
-        let points = |value: &Value| value.number(0.0..=1e9);
         let needs = |value: &Value| {
             let need = |item: Value| Ok((item.number(0.0..=1e9)? as u32, item));
             value.list().into_iter().map(need).collect()
@@ -166,7 +165,9 @@ impl Config {
         let config = Self {
             time,
             memory,
-            scores: table.get("scores", |map| Ok((map.clone(), by_group(map, points)?)))?,
+            scores: table.get("scores", |map| {
+                Ok((map.clone(), by_group(map, Value::points)?))
+            })?,
             has_labels,
             dependencies: (table.get("subtask_dependencies", |map| by_group(map, needs))?)
                 .unwrap_or_default(),

@@ -92,7 +92,7 @@ fn read_result(value: &Value) -> Result<(Verdict, Option<f64>)> {
     let status = table.get("status", |status| status.choice(&STATUSES))?;
     Ok((
         status.ok_or_else(|| value.error("needs a `status`"))?,
-        table.get("points", |points| points.number(0.0..=1e9))?,
+        table.get("points", Value::points)?,
     ))
 }
 

@@ -21,8 +21,6 @@ use cases::Tests;
 use config::Config;
 use programs::Programs;
 
-pub use programs::add_compiler_option;
-
 const CONFIG: &str = "config.yml";
 /// The keys of config.yml that no other format has.
 const KEYS: [&str; 4] = ["time_limit", "time_limits", "memory_limit", "scores"];

@@ -12,6 +12,7 @@ use judge_model::program::{BuildOverrides, Bundle, Files, Source};
 use crate::error::LoadError;
 use crate::shared::files::{file_name, stem};
 use crate::shared::package::Package;
+use crate::shared::programs::add_compiler_option;
 use crate::shared::yaml::{Table, Value};
 
 const FOLDER: &str = "prog";
@@ -25,32 +26,6 @@ pub fn language_name(extension: &str) -> &str {
         "rs" => "rust",
         other => other,
     }
-}
-
-/// Takes over a package's option for the compiler of C or C++, or refuses it. Options that only
-/// optimise or warn are dropped.
-pub fn add_compiler_option(value: &Value, overrides: &mut BuildOverrides) -> Result<()> {
-    let option = value.text()?;
-    let is_harmless = ["-O", "-g"].iter().any(|start| option.starts_with(start))
-        || (option.starts_with("-W") && !option.contains(','))
-        || ["-lm", "-static", "-s", "-w"].contains(&&*option);
-    if let Some(name) = option.strip_prefix("-D").filter(|name| !name.is_empty()) {
-        if !overrides.defines.iter().any(|known| known == name) {
-            overrides.defines.push(name.into());
-        }
-    } else if let Some((_, year)) = option
-        .strip_prefix("-std=")
-        .and_then(|it| it.split_once("++"))
-    {
-        overrides
-            .default_dialects
-            .insert("cpp".into(), format!("cpp{year}"));
-    } else if !is_harmless {
-        return Err(value
-            .unsupported(format!("the compiler option `{option}`"))
-            .into());
-    }
-    Ok(())
 }
 
 /// The programs of a package.
@@ -128,12 +103,9 @@ impl<'a> Programs<'a> {
 
     /// Reads the files that the values name, each under its bare name.
     fn files(&self, names: &[Value]) -> Result<Files> {
-        let mut files = Vec::new();
-        for name in names {
-            let path = Path::new(FOLDER).join(name.text()?);
-            files.push((file_name(&path).into(), self.package.file(path)?));
-        }
-        self.package.overlay(files)
+        let path = |name: &Value| Ok(Path::new(FOLDER).join(name.text()?));
+        let paths: Vec<PathBuf> = names.iter().map(path).collect::<Result<_>>()?;
+        self.package.flat_overlay(&paths)
     }
 
     /// Reads `extra_compilation_files`, `extra_compilation_args` and `extra_execution_files`.

@@ -40,7 +40,7 @@ pub fn read(package: &Package<'_>, json: &mut Table, problem: &mut Problem) -> R
     let mut paths = Vec::new();
     if parameters.has_grader()? && kind != Kind::OutputOnly {
         paths = grader_files(package, kind, &code)?;
-        let files = programs::read_graders(package, &paths)?;
+        let files = package.flat_overlay(&paths)?;
         let is_added = graders::add(problem, &files, &code, package.languages);
         if !is_added && parameters.compilation.is_some() {
             return Err(missing_program(&package.root, "graders/grader.cpp").into());
@@ -208,7 +208,7 @@ fn test_plan(package: &Package<'_>, warnings: &mut Vec<String>) -> Result<TestPl
         let mut table = read_json(&package.file(&path)?)?;
         let mut subtask = Subtask {
             name: stem(&path),
-            points: values::points(&require(&mut table, "score", &path)?)?,
+            points: require(&mut table, "score", &path)?.points()?,
             ..Subtask::default()
         };
         for name in require(&mut table, "testcases", &path)?.texts()? {

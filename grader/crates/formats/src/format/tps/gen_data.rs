@@ -9,8 +9,8 @@ use judge_base::error::Result;
 use super::export::stored_test;
 use super::{Kind, SUBTASKS_FILE, missing_program, read_json, require};
 use crate::error::{LoadCause, LoadError};
+use crate::format::cms::programs;
 use crate::format::cms::test_plan::{Command, Subtask, Test, TestPlan};
-use crate::format::cms::{programs, values};
 use crate::shared::files::read_text;
 use crate::shared::package::Package;
 use crate::shared::yaml::Value;
@@ -33,7 +33,7 @@ pub fn read(package: &Package<'_>, kind: Kind, warnings: &mut Vec<String>) -> Re
         let mut table = value.table()?;
         let index = table.get("index", |it| it.number(0.0..=1e9))?;
         let subtask = Subtask {
-            points: values::points(&require(&mut table, "score", &file)?)?,
+            points: require(&mut table, "score", &file)?.points()?,
             tests: members.remove(&name).unwrap_or_default(),
             name,
         };

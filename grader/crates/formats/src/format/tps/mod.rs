@@ -14,7 +14,7 @@ use judge_model::problem::Problem;
 
 use super::ReadRequest;
 use crate::error::{LoadCause, LoadError};
-use crate::shared::files::{is_present, read_text};
+use crate::shared::files::{self, is_present, read_text};
 use crate::shared::yaml::{Table, Value};
 
 const FILE: &str = "problem.json";
@@ -81,10 +81,7 @@ fn read_json(path: &Path) -> Result<Table> {
 /// Parses a JSON object. It is written out again for the YAML parser, which does not take every
 /// spelling of JSON.
 fn parse_json(file: &Path, text: &str) -> Result<Table> {
-    let value: serde_json::Value = serde_json::from_str(text).map_err(|error| LoadError {
-        line: Some(error.line()),
-        ..LoadError::in_file(LoadCause::Syntax, file, error)
-    })?;
+    let value: serde_json::Value = files::parse_json(file, text)?;
     Table::parse(file, &format!("{value:#}"))
 }
 
@@ -94,7 +91,7 @@ fn require(table: &mut Table, key: &str, file: &Path) -> Result<Value> {
     Ok(table.take(key).ok_or_else(absent)?)
 }
 
-/// The error for a program that the task must have. `name` is its path without an extension.
+/// The error for a program that the task must have. `name` is its usual path.
 fn missing_program(root: &Path, name: &str) -> LoadError {
     LoadError::in_file(
         LoadCause::Missing,

@@ -36,11 +36,11 @@ pub fn read(package: &Package<'_>, json: &mut Table, problem: &mut Problem) -> R
     let grader_name = json.get("grader_name", Value::text)?;
     let mut paths = Vec::new();
     if json
-        .get("has_grader", values::boolean)?
+        .get("has_grader", Value::truth)?
         .unwrap_or(kind != Kind::OutputOnly)
     {
         paths = grader_files(package, grader_name.as_deref().unwrap_or("grader"))?;
-        let files = programs::read_graders(package, &paths)?;
+        let files = package.flat_overlay(&paths)?;
         if !graders::add(problem, &files, &name, package.languages) {
             let error = LoadError::in_file(LoadCause::Missing, &file, "grader/ has no grader");
             return Err(error
@@ -55,7 +55,7 @@ pub fn read(package: &Package<'_>, json: &mut Table, problem: &mut Problem) -> R
             .or(exported.processes),
         mode: json.get("user_io", values::user_io)?.or(exported.mode),
     };
-    let has_manager = json.get("has_manager", values::boolean)?;
+    let has_manager = json.get("has_manager", Value::truth)?;
     if has_manager.is_some_and(|has_manager| has_manager != (kind == Kind::Communication)) {
         let feature = "a `has_manager` that does not agree with the task's type";
         return Err(LoadError::unsupported(&file, feature).into());
@@ -69,7 +69,7 @@ pub fn read(package: &Package<'_>, json: &mut Table, problem: &mut Problem) -> R
         package,
         problem,
         kind,
-        json.get("has_checker", values::boolean)?,
+        json.get("has_checker", Value::truth)?,
     )?;
 
     let solutions = solutions::listed(package, &mut problem.warnings)?;

@@ -10,7 +10,7 @@ use judge_model::program::{BuildOverrides, Languages};
 use serde::Deserialize;
 
 use super::TOOL_FOLDERS;
-use crate::format::library_checker::read_toml;
+use crate::shared::files::read_toml;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
