@@ -67,7 +67,8 @@ impl PersonFolder<'_> {
         if programs.is_empty() {
             programs = written;
         }
-        // The right name decides, unless it lies deeper than another program, as `old/maze.py` does.
+        // The right name decides, unless it lies deeper than another program, as `old/maze.py`
+        // does.
         let least_depth = programs.iter().map(|file| file.iter().count()).min();
         if programs
             .iter()
@@ -92,9 +93,9 @@ impl PersonFolder<'_> {
             && !language.has_main(&self.code_of(file, language)?))
     }
 
-    /// Returns the files that may be work, but that no submission has: other programs, archives that
-    /// were not opened, and files such as `maze.py.txt`. Nothing is passed over if nothing is judged,
-    /// because the messages name the files then.
+    /// Returns the files that may be work, but that no submission has: other programs, archives
+    /// that were not opened, and files such as `maze.py.txt`. Nothing is passed over if nothing is
+    /// judged, because the messages name the files then.
     pub(super) fn passed_over(&self, person: &Person, problems: &[String]) -> Result<Vec<PathBuf>> {
         let mut judged = Vec::new();
         let mut has_empty = false;

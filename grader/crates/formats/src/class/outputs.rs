@@ -8,8 +8,8 @@ use super::folder::PersonFolder;
 use super::{Submission, names};
 
 impl PersonFolder<'_> {
-    /// Returns the folder or the archive that is named after `problem`. If that is the only problem,
-    /// the person's only archive or their own folder will do too. No link is followed.
+    /// Returns the folder or the archive that is named after `problem`. If that is the only
+    /// problem, the person's only archive or their own folder will do too. No link is followed.
     pub(super) fn outputs(&self, problem: &str, is_only_problem: bool) -> Option<Submission> {
         let with_extension = |extensions: &'static [&str]| {
             let fits = move |file: &&PathBuf| {

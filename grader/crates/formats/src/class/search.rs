@@ -1,4 +1,5 @@
-//! Walks through a class's folder or archive, and gives each person a folder to choose sources from.
+//! Walks through a class's folder or archive, and gives each person a folder to choose sources
+//! from.
 
 use std::path::{Path, PathBuf};
 
@@ -140,7 +141,8 @@ impl Search<'_> {
         Ok(if is_class { inner } else { root })
     }
 
-    /// Returns the outputs or the rightly named source that a folder has for the problem with this name.
+    /// Returns the outputs or the rightly named source that a folder has for the problem with this
+    /// name.
     fn exact(
         &self,
         folder: &PersonFolder<'_>,
@@ -185,7 +187,8 @@ impl Search<'_> {
         self.people.push(person);
     }
 
-    /// Adds one person of a download. It fails only if the machine does, or the search is cancelled.
+    /// Adds one person of a download. It fails only if the machine does, or the search is
+    /// cancelled.
     fn add_from_download(&mut self, attempts: Attempts, system: System) -> Result<()> {
         let mut person = match self.read_attempts(&attempts, system) {
             Ok(person) => person,

@@ -35,25 +35,45 @@ struct Recipe {
     failure_sign: &'static str,
 }
 
+/// What a recipe has unless it says otherwise.
+#[rustfmt::skip]
+const USUAL: Recipe = Recipe {
+    key: "", language: "", file_name: "", ending: "", failure_sign: "",
+    seconds: SECONDS, before: ("", 0), edits: &[],
+};
+
 #[rustfmt::skip]
 const RECIPES: [Recipe; 10] = [
-    Recipe { key: "cpp", language: "cpp17", file_name: "main.cpp", seconds: SECONDS, ending: r#"std::puts("\nWORD");"#, before: ("}", 1), edits: &[], failure_sign: "Assertion" },
-    Recipe { key: "rs", language: "rust2021", file_name: "main.rs", seconds: 5.0, ending: r#"println!("\nWORD");"#, before: ("}", 1), edits: &[], failure_sign: "assertion" },
-    Recipe { key: "java", language: "java", file_name: "Problem.java", seconds: SECONDS, ending: JAVA_ENDING, before: ("}", 2), edits: &[("assert(", "judgeAssert(")], failure_sign: "AssertionError" },
-    Recipe { key: "cs", language: "csharp", file_name: "main.cs", seconds: SECONDS, ending: C_SHARP_ENDING, before: ("}", 2), edits: &[("Debug.Assert(", "JudgeAssert(")], failure_sign: "Assertion failed" },
-    Recipe { key: "go_test.go", language: "go", file_name: "main.go", seconds: 30.0, ending: GO_ENDING, before: ("", 0), edits: &[], failure_sign: "expected '" },
-    Recipe { key: "js", language: "javascript", file_name: "main.js", seconds: 5.0, ending: r#";console.log("\nWORD");"#, before: ("", 0), edits: &[], failure_sign: "AssertionError" },
-    Recipe { key: "ts", language: "typescript", file_name: "main.ts", seconds: SECONDS, ending: r#";console.log("\nWORD");"#, before: ("", 0), edits: &[], failure_sign: "AssertionError" },
-    Recipe { key: "php", language: "php", file_name: "main.php", seconds: SECONDS, ending: r#"echo "\nWORD\n";"#, before: ("", 0), edits: &[], failure_sign: "Test failed!" },
-    Recipe { key: "rb", language: "ruby", file_name: "main.rb", seconds: SECONDS, ending: "puts \"\\nWORD\\n\"\n", before: ("end", 2), edits: &[], failure_sign: "Failure:" },
-    Recipe { key: "sh", language: "shell", file_name: "main.sh", seconds: SECONDS, ending: r"printf '\nWORD\n'", before: ("", 0), edits: &[], failure_sign: "exited with code 1" },
+    Recipe { key: "cpp", language: "cpp17", file_name: "main.cpp", before: ("}", 1),
+        ending: r#"std::puts("\nWORD");"#, failure_sign: "Assertion", ..USUAL },
+    Recipe { key: "rs", language: "rust2021", file_name: "main.rs", seconds: 5.0, before: ("}", 1),
+        ending: r#"println!("\nWORD");"#, failure_sign: "assertion", ..USUAL },
+    Recipe { key: "java", language: "java", file_name: "Problem.java", before: ("}", 2),
+        edits: &[("assert(", "judgeAssert(")],
+        ending: JAVA_ENDING, failure_sign: "AssertionError", ..USUAL },
+    Recipe { key: "cs", language: "csharp", file_name: "main.cs", before: ("}", 2),
+        edits: &[("Debug.Assert(", "JudgeAssert(")],
+        ending: C_SHARP_ENDING, failure_sign: "Assertion failed", ..USUAL },
+    Recipe { key: "go_test.go", language: "go", file_name: "main.go", seconds: 30.0,
+        ending: GO_ENDING, failure_sign: "expected '", ..USUAL },
+    Recipe { key: "js", language: "javascript", file_name: "main.js", seconds: 5.0,
+        ending: r#";console.log("\nWORD");"#, failure_sign: "AssertionError", ..USUAL },
+    Recipe { key: "ts", language: "typescript", file_name: "main.ts",
+        ending: r#";console.log("\nWORD");"#, failure_sign: "AssertionError", ..USUAL },
+    Recipe { key: "php", language: "php", file_name: "main.php",
+        ending: r#"echo "\nWORD\n";"#, failure_sign: "Test failed!", ..USUAL },
+    Recipe { key: "rb", language: "ruby", file_name: "main.rb", before: ("end", 2),
+        ending: "puts \"\\nWORD\\n\"\n", failure_sign: "Failure:", ..USUAL },
+    Recipe { key: "sh", language: "shell", file_name: "main.sh",
+        ending: r"printf '\nWORD\n'", failure_sign: "exited with code 1", ..USUAL },
 ];
 
 // Java and C# ignore their own assertions unless they are started in another way.
 const JAVA_ENDING: &str = r#"System.out.println("\nWORD"); }
     static void judgeAssert(boolean holds) { if (!holds) throw new AssertionError();"#;
 const C_SHARP_ENDING: &str = r#"System.Console.WriteLine("\nWORD"); }
-    static void JudgeAssert(bool holds) { if (!holds) throw new System.Exception("Assertion failed");"#;
+    static void JudgeAssert(bool holds) {
+        if (!holds) throw new System.Exception("Assertion failed");"#;
 /// This runs the test as `go test` would.
 const GO_ENDING: &str = r#"func main() {
     test := func(t *testing.T) { TEST(t); fmt.Println("\nWORD") }
@@ -61,26 +81,7 @@ const GO_ENDING: &str = r#"func main() {
     testing.Main(all, []testing.InternalTest{{Name: "Test", F: test}}, nil, nil)
 }"#;
 /// The Java tasks import a library of tuples, and use only this of it.
-const JAVA_PAIR: (&str, &str) = ("org/javatuples/Pair.java", "package org.javatuples;
-public final class Pair<A, B> implements Comparable<Pair<A, B>> {
-    private final A first;
-    private final B second;
-    public Pair(A first, B second) { this.first = first; this.second = second; }
-    public static <A, B> Pair<A, B> with(A first, B second) { return new Pair<>(first, second); }
-    public A getValue0() { return first; }
-    public B getValue1() { return second; }
-    public <X> Pair<X, B> setAt0(X value) { return with(value, second); }
-    public <X> Pair<A, X> setAt1(X value) { return with(first, value); }
-    public java.util.List<Object> toList() { return java.util.Arrays.asList(first, second); }
-    public boolean equals(Object other) { return other instanceof Pair && toList().equals(((Pair<?, ?>) other).toList()); }
-    public int hashCode() { return toList().hashCode(); }
-    public String toString() { return toList().toString(); }
-    public int compareTo(Pair<A, B> other) {
-        int order = ((Comparable<A>) first).compareTo(other.first);
-        return order != 0 ? order : ((Comparable<B>) second).compareTo(other.second);
-    }
-}
-");
+const JAVA_PAIR: (&str, &str) = ("org/javatuples/Pair.java", include_str!("Pair.java"));
 
 /// The code around a sample.
 pub struct Frame {

@@ -152,7 +152,8 @@ fn lines<'a>(text: &'a str) -> Vec<Line<'a>> {
     text.split_inclusive('\n').map(classify).collect()
 }
 
-/// Returns the quotes of the long string of Python that is open after a line, given those before it.
+/// Returns the quotes of the long string of Python that is open after a line, given those before
+/// it.
 fn open_quotes(line: &str, mut open: Option<&'static str>) -> Option<&'static str> {
     let (bytes, mut at) = (line.as_bytes(), 0);
     while at < bytes.len() {

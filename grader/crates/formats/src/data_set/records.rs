@@ -1,7 +1,7 @@
 //! Reads the records of a file or a folder, one at a time.
 //!
-//! A file has JSON lines, one list, or one object from ids to programs, and may be gzipped. A folder
-//! has such files, or the folders of APPS's first release.
+//! A file has JSON lines, one list, or one object from ids to programs, and may be gzipped. A
+//! folder has such files, or the folders of APPS's first release.
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;

@@ -1,8 +1,8 @@
 //! Lets a checker or an interactor speak the protocol of another judge.
 //!
-//! The adapter is a shell script. It takes the files as the target names them, calls the program in its
-//! own way, works out the share of the points, and reports that as the target expects. For a target
-//! that takes only one source, [`embed`] puts the script into the program itself.
+//! The adapter is a shell script. It takes the files as the target names them, calls the program in
+//! its own way, works out the share of the points, and reports that as the target expects. For a
+//! target that takes only one source, [`embed`] puts the script into the program itself.
 
 use std::sync::Arc;
 
@@ -23,7 +23,8 @@ const CLASSIFY: &str = r#"share=$(echo "$share" | awk '$1 ~ /^[0-9.e+-]+$/ { pri
 /// How a jury's program is called by the target.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
-    /// Kattis passes what the case is worth as a flag, and then `whole` if no part of that may be given.
+    /// Kattis passes what the case is worth as a flag, and then `whole` if no part of that may be
+    /// given.
     Kattis {
         takes_scores: bool,
     },
@@ -39,8 +40,8 @@ pub struct Callee<'a> {
     pub settings: &'a CaseSettings,
 }
 
-/// Returns the script that calls an interactor, a checker, or one after the other. `worth` is what a
-/// case is worth, unless the target passes that.
+/// Returns the script that calls an interactor, a checker, or one after the other. `worth` is what
+/// a case is worth, unless the target passes that.
 pub fn script(
     caller: Caller,
     interactor: Option<&Callee<'_>>,
@@ -150,8 +151,8 @@ sed -n 2p "$work/printed" >"$said"
     )
 }
 
-/// Returns the command with which an embedded adapter starts its own program again, or `None` if the
-/// program's language cannot hold an adapter.
+/// Returns the command with which an embedded adapter starts its own program again, or `None` if
+/// the program's language cannot hold an adapter.
 pub fn own_command(program: &Program) -> Option<&'static str> {
     match program.language.as_ref()?.family() {
         "c" | "cpp" => Some(r#"JUDGE_ADAPTED=1 "$0""#),
@@ -193,7 +194,8 @@ pub fn embed(program: &Program, script: &str) -> Program {
         source.splice(at..at, stub.into_bytes());
         source.splice(..0, *b"#!/usr/bin/env python3\n");
     } else {
-        // A header could clash with the program's own names, so the two functions are named by their symbols.
+        // A header could clash with the program's own names, so the two functions are named by
+        // their symbols.
         source.extend(
             format!(
                 r#"

@@ -61,8 +61,9 @@ pub(super) fn write(draft: &mut Draft<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Writes the cases, and returns the lines of task.yaml that score them. Every group of CMS gives its
-/// worst case, so a sum becomes one group for each case, and a group holds the cases that it needs.
+/// Writes the cases, and returns the lines of task.yaml that score them. Every group of CMS gives
+/// its worst case, so a sum becomes one group for each case, and a group holds the cases that it
+/// needs.
 fn add_cases<'a>(draft: &mut Draft<'a>, subtasks: &Subtasks<'a>) -> Result<String> {
     let mut groups: Vec<(f64, Vec<&Case>)> = Vec::new();
     for subtask in subtasks.all.iter().filter(|it| !it.cases.is_empty()) {
@@ -90,7 +91,8 @@ fn add_cases<'a>(draft: &mut Draft<'a>, subtasks: &Subtasks<'a>) -> Result<Strin
             samples.extend(case.is_sample.then(|| number.to_string()));
         }
     }
-    // Counts serve only if no case is in two groups. Otherwise a pattern names the cases of each group.
+    // Counts serve only if no case is in two groups. Otherwise a pattern names the cases of each
+    // group.
     let are_apart = groups.iter().map(|(_, cases)| cases.len()).sum::<usize>() == numbers.len();
     let mut lines = format!(
         "n_input: {}\npublic_testcases: \"{}\"\nscore_type: GroupMin\nscore_type_parameters:\n",

@@ -1,5 +1,5 @@
-//! Describes how a problem with no checker compares outputs, and writes that as a checker for a target
-//! whose own comparison differs.
+//! Describes how a problem with no checker compares outputs, and writes that as a checker for a
+//! target whose own comparison differs.
 
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use super::{Draft, Program};
 #[derive(Clone, Copy, PartialEq)]
 pub struct Comparison {
     pub rule: Rule,
-    /// Whether line breaks count, although other white space does not. The mode of `rule` is then void.
+    /// Whether line breaks count, although other white space does not. The mode of `rule` is then
+    /// void.
     pub is_by_token_lines: bool,
 }
 

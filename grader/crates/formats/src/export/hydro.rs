@@ -1,4 +1,5 @@
-//! Writes a problem as Hydro imports it: problem.yaml, the statement, and testdata/ with config.yaml.
+//! Writes a problem as Hydro imports it: problem.yaml, the statement, and testdata/ with
+//! config.yaml.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,8 +1,8 @@
 //! Writes a problem in the format of another judge.
 //!
-//! Each target has a file that turns a [`Parcel`] into a [`Tree`] of files. `subtasks` brings any scoring
-//! into one flat form, `adapter` lets a checker speak another protocol, and `statement` finds the text.
-//! A target refuses what would change a verdict, and warns of what it only loses.
+//! Each target has a file that turns a [`Parcel`] into a [`Tree`] of files. `subtasks` brings any
+//! scoring into one flat form, `adapter` lets a checker speak another protocol, and `statement`
+//! finds the text. A target refuses what would change a verdict, and warns of what it only loses.
 
 mod adapter;
 mod cms;
@@ -116,7 +116,8 @@ impl Target {
         Ok(draft.tree)
     }
 
-    /// Returns one autograder for these problems, each with its name and its [`files`](Self::files).
+    /// Returns one autograder for these problems, each with its name and its
+    /// [`files`](Self::files).
     pub fn autograder(problems: Vec<(&Parcel, Tree)>, judge: &Path) -> Tree {
         gradescope::assemble(problems, judge)
     }
@@ -302,7 +303,8 @@ impl<'a> Draft<'a> {
         folder.join(&program.bundle.main)
     }
 
-    /// Puts a solution into a folder under a free name, as one file if it has only one. Returns that name.
+    /// Puts a solution into a folder under a free name, as one file if it has only one. Returns
+    /// that name.
     fn add_solution(&mut self, folder: &Path, solution: &Solution) -> String {
         let renamed = match self.target {
             Target::Kattis | Target::Domjudge => java::named_by_classes(&solution.program),

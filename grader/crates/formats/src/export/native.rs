@@ -1,5 +1,5 @@
-//! Writes judge's own layout: one folder with problem.toml, the tests and the programs. For an autograder
-//! it leaves out all that judging does not need.
+//! Writes judge's own layout: one folder with problem.toml, the tests and the programs. For an
+//! autograder it leaves out all that judging does not need.
 
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -114,7 +114,8 @@ impl<'a> Draft<'a> {
                 .filter(|&at| lineage(earlier[at].group).any(|it| needed.contains(&it)))
                 .collect();
         }
-        // The samples of a pass-fail problem count too, and are a subtask of their own only to be shown.
+        // The samples of a pass-fail problem count too, and are a subtask of their own only to be
+        // shown.
         if let [shown, .., last] = &mut all[..]
             && shown.group == usize::MAX
             && is_pass_fail
@@ -126,7 +127,8 @@ impl<'a> Draft<'a> {
         Ok(Subtasks { all, is_pass_fail })
     }
 
-    /// Warns that an all-or-nothing subtask has become one that takes its worst case, if that differs.
+    /// Warns that an all-or-nothing subtask has become one that takes its worst case, if that
+    /// differs.
     pub(super) fn warn_of_parts(&mut self, subtasks: &Subtasks<'_>) {
         let protocol = self.problem.task.rules.protocol;
         let mut jury = self.parcel.checker.iter().chain(&self.parcel.interactor);

@@ -1,7 +1,7 @@
 //! The files of an export, and their saving as a folder or a zip archive.
 //!
-//! An export replaces only an earlier one that nobody has changed. The cache remembers those by their
-//! content, because other judges refuse a package that has a file which they do not know.
+//! An export replaces only an earlier one that nobody has changed. The cache remembers those by
+//! their content, because other judges refuse a package that has a file which they do not know.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -162,8 +162,8 @@ impl Tree {
     }
 }
 
-/// Returns a hash of the names and the contents of all that is at a path. Too large a folder gets that
-/// of its start, which is no export's.
+/// Returns a hash of the names and the contents of all that is at a path. Too large a folder gets
+/// that of its start, which is no export's.
 fn digest_of(path: &Path) -> Result<Digest> {
     const MAX_ENTRIES: usize = 500_000;
     let mut parts = Vec::new();

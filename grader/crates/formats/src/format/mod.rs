@@ -46,8 +46,8 @@ pub struct Format {
 pub enum Reader {
     /// The folder is one problem.
     One(fn(&ReadRequest<'_>) -> Result<Problem>),
-    /// The folder holds several problems. The function also gets the folder's path as the user typed
-    /// it, from which it gives each problem its address.
+    /// The folder holds several problems. The function also gets the folder's path as the user
+    /// typed it, from which it gives each problem its address.
     Many(fn(&ReadRequest<'_>, &Path) -> Result<Vec<Problem>>),
 }
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use judge_model::problem::Problem;
 use judge_model::program::{Files, Languages};
 
-/// Sorts the sources and headers of the graders by language, and has every solution built with those
-/// of its own. A solution in a language that has no grader is refused.
+/// Sorts the sources and headers of the graders by language, and has every solution built with
+/// those of its own. A solution in a language that has no grader is refused.
 ///
-/// `module` is the name under which a grader imports the solution. Returns false, and changes nothing,
-/// if none of the files is a source.
+/// `module` is the name under which a grader imports the solution. Returns false, and changes
+/// nothing, if none of the files is a source.
 pub fn add(problem: &mut Problem, files: &Files, module: &str, languages: &Languages) -> bool {
     let mut overrides = problem
         .task

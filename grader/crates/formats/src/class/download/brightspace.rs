@@ -44,8 +44,8 @@ pub(super) fn claim(root: &Path, entries: &[PathBuf]) -> Result<Claim> {
     Ok(claim)
 }
 
-/// Rewrites `Sep 20, 2024 1035 PM` or `20 September, 2024 2235` as `2024-09-20 22:35`. Returns `None`
-/// if the month is not in English.
+/// Rewrites `Sep 20, 2024 1035 PM` or `20 September, 2024 2235` as `2024-09-20 22:35`. Returns
+/// `None` if the month is not in English.
 fn sortable(time: &str, clock: &Regex) -> Option<String> {
     let parts = clock.captures(time)?;
     let day: u32 = parts.get(1).or(parts.get(3))?.as_str().parse().ok()?;

@@ -8,8 +8,8 @@ use regex_lite::Regex;
 use super::{Claim, Upload, pattern};
 use crate::shared::files::file_name;
 
-/// Claims `Ada Lovelace_123_assignsubmission_file/` and `Ada Lovelace_123_assignsubmission_file_a.py`.
-/// Before Moodle 4.1 a folder's name ends in `_`.
+/// Claims `Ada Lovelace_123_assignsubmission_file/` and
+/// `Ada Lovelace_123_assignsubmission_file_a.py`. Before Moodle 4.1 a folder's name ends in `_`.
 pub(super) fn claim_moodle(_: &Path, entries: &[PathBuf]) -> Result<Claim> {
     let form = pattern(r"^(.*?)_(\d+)_assignsubmission_[a-z0-9]+(?:_(.*))?$");
     let mut claim = Claim::default();
@@ -37,8 +37,8 @@ pub(super) fn claim_canvas(_: &Path, entries: &[PathBuf]) -> Result<Claim> {
     let files = entries.iter().filter(|path| !path.is_dir());
     let anonymous = pattern(r"^(LATE_)?anon_([A-Za-z0-9]+)_");
     let files: Vec<_> = files.map(|path| readings(path, &anonymous)).collect();
-    // A group's name or a file's may hold numbers too. The ids of files that were handed in together
-    // have about the same length, which tells where the id of the file stands.
+    // A group's name or a file's may hold numbers too. The ids of files that were handed in
+    // together have about the same length, which tells where the id of the file stands.
     let plain = files.iter().filter(|readings| readings.len() == 1);
     let usual = plain.filter_map(|readings| readings[0].0).max();
     for readings in files {

@@ -74,7 +74,8 @@ impl Index {
     }
 }
 
-/// Returns the students of each person who has any, by the person's name, and warnings about the rest.
+/// Returns the students of each person who has any, by the person's name, and warnings about the
+/// rest.
 pub(super) fn match_people(
     class: &mut Class,
     layout: &Layout,

@@ -1,7 +1,9 @@
-//! Fills marks into the CSV file that Moodle or Canvas gave a teacher, so that it can be uploaded again.
+//! Fills marks into the CSV file that Moodle or Canvas gave a teacher, so that it can be uploaded
+//! again.
 //!
-//! `moodle` and `canvas` find the [`Layout`] of a file, and `matching` finds each person's rows. Only
-//! the cells of marks change. A mark that is in doubt is not written, since a zero would look settled.
+//! `moodle` and `canvas` find the [`Layout`] of a file, and `matching` finds each person's rows.
+//! Only the cells of marks change. A mark that is in doubt is not written, since a zero would look
+//! settled.
 
 mod canvas;
 mod matching;
@@ -236,8 +238,8 @@ impl Outcome {
 }
 
 impl Target {
-    /// Returns the mark of a row, or `None` if the teacher must decide it. `has_more` says that files
-    /// were passed over, and `earlier` is the mark that the gradebook has.
+    /// Returns the mark of a row, or `None` if the teacher must decide it. `has_more` says that
+    /// files were passed over, and `earlier` is the mark that the gradebook has.
     fn mark(
         &self,
         board: &Scoreboard<'_>,
@@ -299,7 +301,8 @@ impl Student {
     }
 }
 
-/// Returns a line that names all of these people, or `None` if there are none. A name may hold a comma.
+/// Returns a line that names all of these people, or `None` if there are none. A name may hold a
+/// comma.
 fn naming(start: &str, mut people: Vec<String>) -> Option<String> {
     people.dedup();
     (!people.is_empty()).then(|| format!("{start} {}", people.join("; ")))

@@ -1,7 +1,8 @@
 //! Finds the layout of Moodle's grading worksheet.
 //!
-//! Its titles are in the teacher's language, so its columns are found by what they hold. The first has
-//! `Participant 123`, and the marks stand just before the maximum, which is the same in every row.
+//! Its titles are in the teacher's language, so its columns are found by what they hold. The first
+//! has `Participant 123`, and the marks stand just before the maximum, which is the same in every
+//! row.
 
 use judge_base::error::{Error, Result};
 

@@ -221,8 +221,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Adds to each subtask the tests of all that it includes, directly or not. A name may be that of
-    /// a later subtask, and `*` stands for all.
+    /// Adds to each subtask the tests of all that it includes, directly or not. A name may be that
+    /// of a later subtask, and `*` stands for all.
     fn resolve_inclusions(&mut self) -> Result<()> {
         let own = self.plan.subtasks.clone();
         let mut included = vec![BTreeSet::new(); own.len()];

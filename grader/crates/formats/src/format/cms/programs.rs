@@ -97,8 +97,8 @@ pub fn jury_program(package: &Package<'_>, path: &Path) -> Result<Source> {
     Ok(Source::Path(location(package, path)?).with_overrides(&Arc::new(overrides)))
 }
 
-/// Refuses a program that imports a link which leads out of the package. The program would otherwise
-/// fail as if that file did not exist.
+/// Refuses a program that imports a link which leads out of the package. The program would
+/// otherwise fail as if that file did not exist.
 fn check_imports(package: &Package<'_>, path: &Path) -> Result<()> {
     let (Some(language), Some(folder)) = (package.languages.of_file(path), path.parent()) else {
         return Ok(());

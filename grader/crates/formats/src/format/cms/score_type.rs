@@ -118,8 +118,8 @@ fn replace_subtasks(plan: &mut TestPlan, list: &Value) -> Result<()> {
     Ok(())
 }
 
-/// The tests that a count, a regular expression or a list of names stands for. `counted` is how many
-/// the earlier counts have taken.
+/// The tests that a count, a regular expression or a list of names stands for. `counted` is how
+/// many the earlier counts have taken.
 fn select(plan: &TestPlan, value: &Value, counted: &mut usize) -> Result<BTreeSet<usize>> {
     let all = 0..plan.tests.len();
     if value.is_number() {

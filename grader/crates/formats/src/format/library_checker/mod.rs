@@ -1,5 +1,5 @@
-//! Reads a problem of Library Checker. It holds no tests: they are generated into the cache, and held
-//! against the problem's hashes.
+//! Reads a problem of Library Checker. It holds no tests: they are generated into the cache, and
+//! held against the problem's hashes.
 
 mod cases;
 mod info;
@@ -103,8 +103,8 @@ pub fn time_limit(seconds: f64) -> Option<Duration> {
     (seconds > 0.0 && seconds <= MAX_SECONDS).then(|| Duration::from_secs_f64(seconds))
 }
 
-/// Finds the shared headers of the checkout around a problem. A link to them does not count, because
-/// it could lead anywhere.
+/// Finds the shared headers of the checkout around a problem. A link to them does not count,
+/// because it could lead anywhere.
 fn common_folder(problem: &Path) -> Option<PathBuf> {
     let mut candidates = problem.ancestors().take(4).map(|it| it.join(COMMON_FOLDER));
     let is_common = |folder: &PathBuf| folder.is_dir() && !folder.is_symlink();

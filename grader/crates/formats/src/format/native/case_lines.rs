@@ -70,8 +70,8 @@ pub fn read(
     Ok(lines)
 }
 
-/// Returns the name and the arguments of each case of a line. In `{01..10}` the zero sets the width of
-/// the names.
+/// Returns the name and the arguments of each case of a line. In `{01..10}` the zero sets the width
+/// of the names.
 fn expand(
     name: &str,
     arguments: Vec<String>,

@@ -1,5 +1,5 @@
-//! Finds the solutions in a problem's solutions/ folder, and what each is meant to get. A subfolder is
-//! named for the expected verdict, and a `[solutions."FILE"]` table states a score or more.
+//! Finds the solutions in a problem's solutions/ folder, and what each is meant to get. A subfolder
+//! is named for the expected verdict, and a `[solutions."FILE"]` table states a score or more.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -50,7 +50,8 @@ enum Score {
 }
 
 impl SolutionTable {
-    /// Returns what the table requires. `groups` are the names of the problem's groups, if they are known.
+    /// Returns what the table requires. `groups` are the names of the problem's groups, if they are
+    /// known.
     fn requirements(&self, groups: Option<&[String]>, file: &TomlFile) -> Result<Vec<Requirement>> {
         let mut requirements = Vec::new();
         if let Some(score) = &self.score {
@@ -88,8 +89,8 @@ impl SolutionTable {
     }
 }
 
-/// Adds what the tables require to the problem's solutions. With `checks_groups`, the groups that they
-/// name must exist.
+/// Adds what the tables require to the problem's solutions. With `checks_groups`, the groups that
+/// they name must exist.
 pub fn apply_tables(
     problem: &mut Problem,
     tables: &SolutionTables,

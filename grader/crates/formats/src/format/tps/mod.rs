@@ -1,5 +1,5 @@
-//! Reads a task of TPS, the Task Preparation System of the IOI. It has two layouts: the one in which
-//! a task is written (`source`), and the one that TPS exports for CMS (`export`).
+//! Reads a task of TPS, the Task Preparation System of the IOI. It has two layouts: the one in
+//! which a task is written (`source`), and the one that TPS exports for CMS (`export`).
 
 mod communication;
 mod export;

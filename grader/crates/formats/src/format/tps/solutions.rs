@@ -125,8 +125,8 @@ pub fn add(problem: &mut Problem, solutions: Vec<Labelled>) -> Result<()> {
 }
 
 impl Labelled {
-    /// Authors seldom list the subtasks that a wrong solution passes. So a failing verdict need only
-    /// occur in one of the subtasks that are no exceptions.
+    /// Authors seldom list the subtasks that a wrong solution passes. So a failing verdict need
+    /// only occur in one of the subtasks that are no exceptions.
     fn expected(&self, problem: &Problem, warnings: &mut Vec<String>) -> Expected {
         let subtasks = expectations::subtask_names(problem);
         let (mut requirements, mut may_fail) = (Vec::new(), false);

@@ -112,8 +112,8 @@ fn add_checker(
     programs::set_checker(package, problem, &path)
 }
 
-/// Whether the task's own copy of TPS has the key `has_checker`. Versions without it run the checker
-/// after a manager too.
+/// Whether the task's own copy of TPS has the key `has_checker`. Versions without it run the
+/// checker after a manager too.
 fn knows_has_checker(root: &Path) -> bool {
     let script = read_text(&root.join("scripts/internal/problem_data.sh"));
     script.is_ok_and(|text| text.contains("has_checker"))

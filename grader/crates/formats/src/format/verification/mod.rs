@@ -59,8 +59,8 @@ pub fn read(request: &ReadRequest<'_>, address: &Path) -> Result<Vec<Problem>> {
 
 impl Loader<'_> {
     /// Like [`load_all`](Self::load_all), but a name may also be a library, a part of one, or the
-    /// checkout of its problems. With no names, a library around `current` stands in for a workspace
-    /// that has no problems. It also returns notes for the user.
+    /// checkout of its problems. With no names, a library around `current` stands in for a
+    /// workspace that has no problems. It also returns notes for the user.
     pub fn load_with_libraries(
         &self,
         names: &[String],
@@ -154,8 +154,8 @@ impl Loader<'_> {
         }))
     }
 
-    /// Returns the verification files at a canonical path. A package or a contest has none, although
-    /// its solutions may have marks.
+    /// Returns the verification files at a canonical path. A package or a contest has none,
+    /// although its solutions may have marks.
     fn verification_files(&self, path: &Path) -> Result<Vec<VerificationFile>> {
         let holds_packages = || !Format::of(path).is_plain() || !contest::members(path).is_empty();
         if path.is_dir() && !detect(path) && holds_packages() {
