@@ -1,5 +1,6 @@
 //! The client: it cuts jobs into orders for the workers, and joins their outcomes into results.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -10,6 +11,7 @@ use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::sync::lock;
 use judge_engine::{Engine, Event, Job, JudgeOptions, Remote};
 use judge_model::isolation::IsolationLevel;
+use judge_model::problem::Problem;
 use judge_model::report::{ResultCollector, SolutionResult};
 use judge_model::verdict::Verdict;
 
@@ -155,7 +157,7 @@ impl Remote for Cluster {
                             parts.push((range, outcome));
                         }
                     }
-                    join_outcomes(job, parts, options)
+                    join_outcomes(&job.prepared.problem, parts, options)
                 }
             };
             results.push(SolutionResult {
@@ -196,11 +198,10 @@ fn case_ranges(cases: usize, parts: usize) -> Vec<Range<usize>> {
 /// Scores a job's parts exactly as a local run would score its cases. Each part comes with the
 /// cases that it is for.
 fn join_outcomes(
-    job: &Job,
+    problem: &Problem,
     parts: Vec<(Range<usize>, Outcome)>,
     options: JudgeOptions,
 ) -> SolutionResult {
-    let problem = &job.prepared.problem;
     let unjudged = parts
         .iter()
         .map(|(_, part)| &part.result)
@@ -208,11 +209,11 @@ fn join_outcomes(
     if let Some(unjudged) = unjudged.max_by_key(|result| result.verdict) {
         return SolutionResult::stopped(problem, unjudged.verdict, unjudged.message.clone());
     }
-    let notes = parts
-        .first()
-        .map(|(_, part)| part.result.notes.clone())
-        .unwrap_or_default();
-    let mut collector = ResultCollector::new(&**problem, options.fail_fast);
+    // Each part has the notes of the build. One with a case in doubt also has a note on that.
+    let notes = parts.iter().map(|(_, part)| &part.result.notes);
+    let notes = notes.min_by_key(|notes| Reverse(notes.len()));
+    let notes = notes.cloned().unwrap_or_default();
+    let mut collector = ResultCollector::new(problem, options.fail_fast);
     for (range, part) in parts {
         if part.result.cases.len() != range.len() {
             let message = "a worker answered for other cases than it was sent".into();
@@ -225,5 +226,37 @@ fn join_outcomes(
     SolutionResult {
         notes,
         ..collector.finish_early()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_model::problem::Case;
+    use judge_model::report::CaseResult;
+
+    use super::*;
+
+    #[test]
+    fn the_first_doubt_is_noted_whichever_order_has_it() {
+        let problem = Problem {
+            cases: vec![Case::default(); 3],
+            ..Problem::default()
+        };
+        let part = |(index, notes): (usize, &str)| {
+            let case = CaseResult {
+                verdict: Verdict::Ac,
+                ..CaseResult::default()
+            };
+            let result = SolutionResult {
+                cases: vec![case],
+                notes: notes.split(' ').map(String::from).collect(),
+                ..SolutionResult::default()
+            };
+            (index..index + 1, Outcome::of(IsolationLevel::Full, result))
+        };
+        let notes = ["dialect", "dialect doubt", "dialect later"];
+        let parts = notes.into_iter().enumerate().map(part).collect();
+        let joined = join_outcomes(&problem, parts, JudgeOptions::default());
+        assert_eq!(joined.notes, ["dialect", "doubt"]);
     }
 }

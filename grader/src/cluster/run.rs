@@ -375,12 +375,7 @@ impl<'a> Run<'a> {
 /// Returns the outcome of an order that no worker has judged. It claims full isolation, so that it
 /// does not lower the level that the report gives.
 fn failed_outcome(message: String) -> Outcome {
-    Outcome {
-        sandbox: IsolationLevel::Full,
-        result: judge_error(message),
-        file: None,
-        content: Vec::new(),
-    }
+    Outcome::of(IsolationLevel::Full, judge_error(message))
 }
 
 /// Returns the transient error that says why none of the `present` workers can take an order.

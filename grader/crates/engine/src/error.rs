@@ -85,8 +85,10 @@ impl Diagnostic for EngineError {
 
     fn help(&self) -> Option<String> {
         match self {
+            // These are the words of GCC and Clang.
             Self::HelperDoesNotCompile { role, message }
-                if message.contains("testlib.h: No such file") =>
+                if message.contains("testlib.h: No such file")
+                    || message.contains("testlib.h' file not found") =>
             {
                 Some(format!(
                     "put testlib.h, from github.com/MikeMirzayanov/testlib, in the folder of the {role}'s source"
@@ -108,6 +110,23 @@ impl Diagnostic for EngineError {
         match self {
             Self::ProgramChanged { file } => Some(file),
             _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_testlib_gets_help_with_either_compiler() {
+        for message in [
+            "check.cpp:1:10: fatal error: testlib.h: No such file or directory",
+            "check.cpp:1:10: fatal error: 'testlib.h' file not found",
+        ] {
+            let (role, message) = (Role::Checker, message.to_owned());
+            let help = EngineError::HelperDoesNotCompile { role, message }.help();
+            assert!(help.unwrap().starts_with("put testlib.h"));
         }
     }
 }

@@ -60,6 +60,18 @@ pub struct Outcome {
     pub content: Vec<u8>,
 }
 
+impl Outcome {
+    /// Returns an outcome that has no file.
+    pub fn of(sandbox: IsolationLevel, result: SolutionResult) -> Self {
+        Self {
+            sandbox,
+            result,
+            file: None,
+            content: Vec::new(),
+        }
+    }
+}
+
 /// A [`Case`](judge_model::problem::Case) with hashes in place of its paths.
 #[derive(Clone, Serialize, Deserialize)]
 struct OrderedCase {

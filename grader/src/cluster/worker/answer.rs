@@ -144,12 +144,8 @@ impl Worker<'_> {
             &order.run.to_string()[..8],
             judge_base::text::count(result.cases.len(), "case")
         );
-        let mut outcome = Outcome {
-            sandbox: self.info.sandbox,
-            result,
-            file: file.as_deref().map(Digest::of_bytes),
-            content: Vec::new(),
-        };
+        let mut outcome = Outcome::of(self.info.sandbox, result);
+        outcome.file = file.as_deref().map(Digest::of_bytes);
         let encode = |outcome: &Outcome| {
             serde_json::to_vec(outcome).map_err(|error| retry_local(Error::judge(error)))
         };

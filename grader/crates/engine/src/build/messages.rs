@@ -12,7 +12,7 @@ pub fn reports_a_kill(message: &str) -> bool {
     static KILL: LazyLock<Regex> = LazyLock::new(|| {
         // These are the words of GCC, its linker driver, Clang, Rust, Go and Free Pascal.
         let signs = [
-            r"^\S+: (fatal|internal compiler) error: (Killed|Terminated|Hangup|Interrupt)\b",
+            r"^\S+: (fatal|internal compiler) error: (Killed|Terminated|Hangup|Interrupt)(: \d+)? (signal|\(program) ",
             r"^collect2: .* terminated with signal (1|2|9|15)\b",
             r"^\S+: error: unable to execute command: (Killed|Terminated|Hangup|Interrupt)",
             r"^\s*(error: linking|process didn't exit).*signal: (1|2|9|15)\b",
@@ -129,4 +129,37 @@ fn unlisted_header_help(message: &str, language: &Language) -> Option<String> {
         file.extension()?.display(),
         language.name
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_header_is_no_kill_whatever_its_name() {
+        for (message, is_kill) in [
+            (
+                "g++: fatal error: Killed signal terminated program cc1plus",
+                true,
+            ),
+            (
+                "g++-14: fatal error: Killed: 9 signal terminated program cc1plus",
+                true,
+            ),
+            (
+                "gcc: internal compiler error: Terminated (program cc1)",
+                true,
+            ),
+            (
+                "a.c:1:10: fatal error: Interrupt.h: No such file or directory",
+                false,
+            ),
+            (
+                "a.c:1:10: fatal error: Killed: No such file or directory",
+                false,
+            ),
+        ] {
+            assert_eq!(reports_a_kill(message), is_kill, "{message}");
+        }
+    }
 }

@@ -245,7 +245,27 @@ fn interpreter_name(script: &Path) -> Option<String> {
     let mut words = first_line.strip_prefix("#!")?.split_whitespace();
     let mut name = words.next()?;
     if name.ends_with("/env") {
-        name = words.find(|word| !word.starts_with('-'))?;
+        // Options and variables may come first, as in `env -S NAME=VALUE python3`.
+        name = words.find(|word| !word.starts_with('-') && !word.contains('='))?;
     }
     Some(name.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_interpreter_comes_after_the_options_and_variables_of_env() {
+        let folder = tempfile::tempdir().unwrap();
+        let script = folder.path().join("script");
+        for (line, expected) in [
+            ("#!/bin/sh -e", "/bin/sh"),
+            ("#!/usr/bin/env python3", "python3"),
+            ("#!/usr/bin/env -S PYTHONHASHSEED=0 python3 -u", "python3"),
+        ] {
+            std::fs::write(&script, line).unwrap();
+            assert_eq!(interpreter_name(&script).as_deref(), Some(expected));
+        }
+    }
 }

@@ -115,8 +115,11 @@ pub fn cause(run: &RunResult) -> Option<String> {
     let found = CAUSE.captures(&stderr)?;
     // Each pattern has one group, and only the group of the one that matched is set.
     let said = found.iter().skip(1).flatten().next()?.as_str();
+    let is_number = said.bytes().all(|byte| byte.is_ascii_digit());
     let meaning = match said {
-        // Free Pascal gives only a number.
+        _ if !is_number => said,
+        // Only Free Pascal's numbers have a meaning. Any other is the program's own.
+        _ if !found[0].starts_with("Runtime error ") => return None,
         "2" => "file not found",
         "106" => "the input is not a number",
         "200" => "division by zero",
@@ -125,8 +128,30 @@ pub fn cause(run: &RunResult) -> Option<String> {
         "207" => "invalid floating-point operation",
         "215" => "arithmetic overflow",
         "216" => "access through a null or stray pointer",
-        _ if said.bytes().all(|byte| byte.is_ascii_digit()) => return None,
-        _ => said,
+        _ => return None,
     };
     Some(text::visible_start(meaning.as_bytes(), MAX_QUOTE_LENGTH))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_explained_only_if_it_is_free_pascals() {
+        for (stderr, expected) in [
+            (
+                "Runtime error 200 at $0000000000401090\n",
+                Some("division by zero"),
+            ),
+            ("Runtime error 999 at $0000000000401090\n", None),
+            ("thread 'main' panicked at a.rs:1:1:\n200\n", None),
+            ("panic: 2\n", None),
+            ("panic: no path\n", Some("no path")),
+        ] {
+            let mut run = RunResult::default();
+            run.stderr.start = stderr.into();
+            assert_eq!(cause(&run).as_deref(), expected, "{stderr}");
+        }
+    }
 }

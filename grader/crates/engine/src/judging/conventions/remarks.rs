@@ -160,12 +160,13 @@ fn sio2_rejection(text: &str) -> Option<Rejection> {
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
     let fault = match lines[..] {
         ["WRONG", ..] => format!(
-            "printed WRONG and exited with 0, as in the SIO2 protocol, which judge does not \
-             support; {USE_EXIT_CODES}"
+            "printed WRONG and exited with 0, as in the SIO2 protocol; for an SIO2 checker give \
+             --protocol sio2, and otherwise {USE_EXIT_CODES}"
         ),
         ["OK", _, percent] if percent.parse().is_ok_and(|percent: f64| percent < 100.0) => format!(
-            "printed OK and a percentage, as in the SIO2 protocol, which judge does not support; \
-             make it print `partially correct ({percent})` on standard error and exit with 7"
+            "printed OK and a percentage, as in the SIO2 protocol; for an SIO2 checker give \
+             --protocol sio2, and otherwise make it print `partially correct ({percent})` on \
+             standard error and exit with 7"
         ),
         _ => return None,
     };
@@ -240,6 +241,14 @@ fn rejection_in_line(line: &str) -> Option<Rejection> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_remedy_for_an_sio2_checker_is_its_protocol() {
+        for text in ["WRONG\nline 3\n0", "OK\nslow\n40"] {
+            let fault = rejection_in(text).unwrap().fault;
+            assert!(fault.contains("give --protocol sio2"), "{fault}");
+        }
+    }
 
     #[test]
     fn verdicts_in_words_are_told_from_remarks() {

@@ -58,9 +58,11 @@ impl Code {
         let only_defines_check = code.lines().any(|line| line.starts_with("def check"))
             && !code.contains("argv")
             && !code.contains("argparse");
-        let judge = if extra_arguments < 2 && LEMON.is_match(code) {
-            "Lemon, which reads a score from a file"
-        } else if code.contains("\"user_out\"") || code.contains("'user_out'") {
+        if extra_arguments < 2 && LEMON.is_match(code) {
+            let fault = "seems to be written for Lemon, which reads a score from a file";
+            return Some(format!("{fault}; give --protocol lemon"));
+        }
+        let judge = if code.contains("\"user_out\"") || code.contains("'user_out'") {
             "SYZOJ, which puts the output in the file user_out"
         } else if only_defines_check {
             "DMOJ, which calls a function `check`"
@@ -71,5 +73,18 @@ impl Code {
             "seems to be written for {judge}; the testlib protocol calls it as `checker INPUT \
              OUTPUT ANSWER`, so read those files and {USE_EXIT_CODES}"
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_remedy_for_a_lemon_checker_is_its_protocol() {
+        let code = Code("fopen(argv[5], \"w\");".into());
+        let fault = code.foreign_convention(0).unwrap();
+        assert!(fault.ends_with("give --protocol lemon"), "{fault}");
+        assert_eq!(code.foreign_convention(2), None);
     }
 }
