@@ -30,6 +30,7 @@ mod placeholders;
 mod plan;
 mod primer;
 mod program;
+mod reach;
 mod reading;
 mod revisions;
 mod source_trees;
