@@ -258,7 +258,7 @@ impl<'a> Run<'a> {
             max_age: server::MAX_AGE,
             ..Default::default()
         };
-        let store = &match self.server.jetstream.get_object_store(&config.bucket).await {
+        let store = &match self.server.files_of(&self.id).await {
             Ok(store) => store,
             Err(_) => self
                 .server
@@ -344,17 +344,10 @@ impl<'a> Run<'a> {
     /// Removes all that the run has on the server. The files go first, because a worker drops any
     /// late copy of an order whose files are gone.
     async fn clean(&self, orders: &Stream, outcomes: &Stream) -> Result<()> {
-        let bucket = server::bucket_name(&self.id);
-        if self
-            .server
-            .jetstream
-            .get_object_store(&bucket)
-            .await
-            .is_ok()
-        {
+        if self.server.files_of(&self.id).await.is_ok() {
             self.server
                 .jetstream
-                .delete_object_store(&bucket)
+                .delete_object_store(server::bucket_name(&self.id))
                 .await
                 .map_err(nats_error)?;
         }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use async_nats::connection::State;
 use async_nats::jetstream::context::PublishErrorKind;
+use async_nats::jetstream::object_store::ObjectStore;
 use async_nats::jetstream::{self, stream};
 use async_nats::{ConnectOptions, HeaderMap, ServerAddr, StatusCode, header};
 use futures_util::StreamExt;
@@ -211,17 +212,19 @@ impl Server {
         }
     }
 
+    /// Returns the object store that holds a run's files.
+    pub async fn files_of(&self, run: &Digest) -> Result<ObjectStore> {
+        let store = self.jetstream.get_object_store(bucket_name(run));
+        store.await.map_err(nats_error)
+    }
+
     /// Copies a file of a run from its object store.
     ///
     /// It asks for one part at a time. The store's own reader has the server send megabytes ahead,
     /// and on a slow link these hold up the roll call and make the server drop the connection.
     pub async fn download(&self, run: &Digest, file: &Digest, out: &mut impl Write) -> Result<()> {
         let bucket = bucket_name(run);
-        let store = self
-            .jetstream
-            .get_object_store(&bucket)
-            .await
-            .map_err(nats_error)?;
+        let store = self.files_of(run).await?;
         let object = store.info(file.to_string()).await.map_err(nats_error)?;
         let stream = self
             .jetstream

@@ -191,13 +191,10 @@ impl<'a> Packer<'a> {
             ));
         }
         let input = self.add_file(&case.input)?;
-        let answer = match &case.answer {
-            Some(answer) => Some(self.add_file(answer)?),
-            None => None,
-        };
+        let answer = case.answer.as_deref().map(|it| self.add_file(it));
         Ok(OrderedCase {
             input,
-            answer,
+            answer: answer.transpose()?,
             attachments,
             is_sample: case.is_sample,
             group: case.group,

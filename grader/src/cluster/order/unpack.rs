@@ -69,10 +69,7 @@ impl OrderedCase {
             });
         }
         let input = fetch(&self.input)?;
-        let answer = match &self.answer {
-            Some(answer) => Some(fetch(answer)?),
-            None => None,
-        };
+        let answer = self.answer.as_ref().map(fetch).transpose()?;
         Ok(Case {
             name: String::new(),
             input,

@@ -164,12 +164,7 @@ impl Worker<'_> {
         self.server.wait_for(async {
             if self.is_running(order).await? {
                 if let (Some(digest), Some(content)) = (&outcome.file, &file) {
-                    let store = self
-                        .server
-                        .jetstream
-                        .get_object_store(server::bucket_name(&order.run))
-                        .await
-                        .map_err(nats_error)?;
+                    let store = self.server.files_of(&order.run).await?;
                     store
                         .put(&*digest.to_string(), &mut &content[..])
                         .await
