@@ -11,8 +11,8 @@ use judge_model::report::{CaseResult, ResultCollector, SolutionResult};
 use judge_model::verdict::Verdict;
 
 use crate::build::Program;
-use crate::judging::{Capture, CaseData, CaseRun};
-use crate::{Engine, Event, Job, JudgeOptions, WorkerThread};
+use crate::judging::{CaseData, CaseRun};
+use crate::{Engine, Event, Job, WorkerThread};
 
 /// What the rounds have measured of one solution.
 #[derive(Clone, Default)]
@@ -112,14 +112,9 @@ fn round(
         fastrand::shuffle(&mut order);
         for &solution in &order {
             let case_run = CaseRun {
-                program: &programs[solution],
-                jury,
-                settings: &case.settings,
-                data: &data,
-                kill_time_factor: JudgeOptions::default().kill_time_factor,
-                capture: Capture::OnFailure,
                 // A warm start's time is partly an estimate, and not every solution can have one.
                 is_cold: true,
+                ..CaseRun::new(&programs[solution], jury, &case.settings, &data)
             };
             let started = Instant::now();
             let result = case_run.judge(worker)?.0.named_for(case);

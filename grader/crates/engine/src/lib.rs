@@ -23,6 +23,7 @@ mod error;
 mod execution;
 mod health;
 mod judging;
+mod patterns;
 mod prepare;
 mod scheduler;
 #[cfg(test)]

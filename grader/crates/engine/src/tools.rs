@@ -16,8 +16,9 @@ use judge_sandbox::{Exit, RunResult, ScratchFolder};
 
 use crate::build::Program;
 use crate::judging::decide::{self, VerdictLimits};
-use crate::judging::{Capture, CaseData, CaseRun, Goal, PassResult, data, one_line};
-use crate::{EngineError, JudgeOptions, PreparedProblem, WorkerThread, worker};
+use crate::judging::{CaseData, CaseRun, Goal, PassResult, data, one_line};
+use crate::worker::PooledSandbox;
+use crate::{EngineError, PreparedProblem, WorkerThread, worker};
 
 // These are the limits of a generator or a validator.
 const TIME: Duration = Duration::from_secs(20);
@@ -128,19 +129,22 @@ fn ensure_passed(pass: &PassResult, case_run: &CaseRun<'_>) -> Result<()> {
 }
 
 impl WorkerThread<'_> {
+    /// Runs a generator or a validator, and does so again if it is killed from outside. Returns
+    /// its sandbox, its run and its standard output.
     fn run_tool(
         &self,
         program: &Arc<Program>,
         arguments: &[String],
         stdin: &File,
-    ) -> Result<(RunResult, File, VerdictLimits<'static>)> {
+    ) -> Result<(PooledSandbox<'_>, RunResult, File)> {
         let resources = worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0);
-        let ((run, stdout), _) = self.retrying(|| {
+        let attempt = || {
             std::io::Seek::rewind(&mut &*stdin)?;
-            self.acquire(program, resources)?.run(arguments, stdin)
-        })?;
-
-        Ok((run, stdout, VerdictLimits::of_helper(resources, None)))
+            let mut sandbox = self.acquire(program, resources)?;
+            let (run, stdout) = sandbox.run(arguments, stdin)?;
+            Ok((sandbox, run, stdout))
+        };
+        Ok(self.retrying(attempt)?.0)
     }
 
     /// Runs a generator, and makes an input of what it prints.
@@ -150,31 +154,22 @@ impl WorkerThread<'_> {
         generator: &Arc<Program>,
         arguments: &[String],
     ) -> Result<Input> {
-        let (run, stdout, limits) = self.run_tool(generator, arguments, &self.empty_file()?)?;
-        match failed(Role::Generator, &run, &limits) {
-            Some(error) => Err(error),
-            None => Input::of_file(self, &stdout, prepared.problem.task.rules.raw),
-        }
+        self.generate_into(generator, arguments, |stdout, _| {
+            Input::of_file(self, stdout, prepared.problem.task.rules.raw)
+        })
     }
 
     /// Runs a generator that may write files. `collect` gets its standard output and its folder.
-    pub(crate) fn generate_into(
+    pub(crate) fn generate_into<T>(
         &self,
         generator: &Arc<Program>,
         arguments: &[String],
-        collect: impl FnOnce(&File, &dyn ScratchFolder) -> Result<()>,
-    ) -> Result<()> {
-        let mut sandbox = self.acquire(
-            generator,
-            worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0),
-        )?;
-        let (run, stdout) = sandbox.run(arguments, &self.empty_file()?)?;
-        failed(
-            Role::Generator,
-            &run,
-            &VerdictLimits::of_helper(sandbox.resources, None),
-        )
-        .map_or_else(|| collect(&stdout, sandbox.scratch()), Err)
+        collect: impl FnOnce(&File, &dyn ScratchFolder) -> Result<T>,
+    ) -> Result<T> {
+        let (sandbox, run, stdout) = self.run_tool(generator, arguments, &self.empty_file()?)?;
+        let limits = VerdictLimits::of_helper(sandbox.resources, None);
+        failed(Role::Generator, &run, &limits)
+            .map_or_else(|| collect(&stdout, sandbox.scratch()), Err)
     }
 
     /// Runs a validator on the input of a case in this group. Returns the reason if the input is
@@ -200,7 +195,8 @@ impl WorkerThread<'_> {
         input: &Input,
         arguments: &[String],
     ) -> Result<Option<String>> {
-        let (run, stdout, limits) = self.run_tool(validator, arguments, input.file())?;
+        let (sandbox, run, stdout) = self.run_tool(validator, arguments, input.file())?;
+        let limits = VerdictLimits::of_helper(sandbox.resources, None);
         if let Some(error) =
             failed(Role::Validator, &run, &limits).filter(|_| run.kill_reason.is_some())
         {
@@ -232,13 +228,8 @@ impl WorkerThread<'_> {
         settings.limits.output = Some(OUTPUT);
         let data = input.unanswered(self, jury.rules.raw)?;
         let case_run = CaseRun {
-            program: reference,
-            jury: &jury,
-            settings: &settings,
-            data: &data,
             kill_time_factor: 1.0,
-            is_cold: false,
-            capture: Capture::OnFailure,
+            ..CaseRun::new(reference, &jury, &settings, &data)
         };
         let (pass, _) = self.retrying(|| case_run.run_passes(self, Goal::WriteAnswer))?;
         ensure_passed(&pass, &case_run)?;
@@ -274,16 +265,7 @@ impl WorkerThread<'_> {
         let jury = prepared.jury(self)?;
         let settings = input.settings(&prepared.problem);
         let data = input.with_answer(answer.try_clone()?, jury.rules.raw)?;
-        let case_run = CaseRun {
-            program: solution,
-            jury: &jury,
-            settings: &settings,
-            data: &data,
-            kill_time_factor: JudgeOptions::default().kill_time_factor,
-            is_cold: false,
-            capture: Capture::OnFailure,
-        };
-        let (mut result, _) = case_run.judge(self)?;
+        let (mut result, _) = CaseRun::new(solution, &jury, &settings, &data).judge(self)?;
         if settings.max_score > 0.0 {
             result.score *= FULL_SCORE / settings.max_score;
         }

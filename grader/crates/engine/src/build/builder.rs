@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use judge_base::cache::{Cache, Digest};
 use judge_base::error::Result;
-use judge_base::os::{self, Canonical};
+use judge_base::os::{self, Canonical, SYSTEM, System};
 use judge_base::text;
 use judge_model::isolation::HiddenPaths;
 use judge_model::program::{Bundle, CargoTarget, CompilerLimits, Language, Languages, java};
@@ -16,15 +16,15 @@ use judge_sandbox::{PROGRAM_FOLDER, SandboxSpec};
 
 use super::compilation::{Compilation, DIALECT_FILE, LEFT_OUT_FILE};
 use super::compiler::CompilerHost;
+use super::fast::header::LastHeader;
 use super::hosted::Hosts;
 use super::outcome::Compiled;
 use super::placeholders::Placeholders;
-use super::program::Stamp;
+use super::program::stamp_of;
 use super::reading::Gathered;
 use super::toolchain::{Tool, Toolchains};
 use super::{
-    BuildOutcome, BuildPlan, HeaderWishes, LastHeader, Libraries, Program, Revisions, SourceTrees,
-    cargo,
+    BuildOutcome, BuildPlan, HeaderWishes, Libraries, Program, Revisions, SourceTrees, cargo,
 };
 
 /// A part of the key of every build. Raise it when the same inputs may give another build than
@@ -90,6 +90,12 @@ impl Builder {
             remote_languages: None,
             hosts: Default::default(),
         }
+    }
+
+    /// Returns whether fast builds and warm Python may be used. Both rest on how Linux and its
+    /// tools behave, which the other fast paths do not.
+    pub(super) fn has_linux_fast_paths(&self) -> bool {
+        !self.is_cold && SYSTEM == System::Linux
     }
 
     /// Builds a program, or finds it in the cache. Compilers run on `host`.
@@ -178,7 +184,7 @@ impl Builder {
         Ok(Program {
             spec: self.spec(Some(tool), files, BTreeMap::new()),
             command,
-            host_stamps: host_files.iter().map(|file| Stamp::of(file)).collect(),
+            host_stamps: host_files.iter().map(|file| stamp_of(file)).collect(),
             host_files,
             key: Some(Digest::of(tool)?),
             ..Program::default()
@@ -236,26 +242,24 @@ impl Builder {
     /// Returns a hash of all that decides how a program will behave, or `None` if that is known
     /// only after building it.
     pub fn digest_without_building(&self, build_plan: &BuildPlan) -> Result<Option<Digest>> {
-        if let BuildPlan::Hosted {
-            bundle,
-            language,
-            host,
-        } = build_plan
-        {
-            return self.hosted_key(bundle, language, host).map(Some);
+        match build_plan {
+            BuildPlan::Hosted {
+                bundle,
+                language,
+                host,
+            } => self.hosted_key(bundle, language, host).map(Some),
+            BuildPlan::Sources {
+                bundle,
+                language,
+                compiler,
+                runner,
+                ..
+            } => {
+                let key = self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?;
+                Digest::of(&(key, &**language)).map(Some)
+            }
+            _ => Ok(None),
         }
-        let BuildPlan::Sources {
-            bundle,
-            language,
-            compiler,
-            runner,
-            ..
-        } = build_plan
-        else {
-            return Ok(None);
-        };
-        let key = self.build_key(bundle, language, [compiler.as_ref(), runner.as_ref()])?;
-        Ok(Some(Digest::of(&(key, &**language))?))
     }
 
     /// Returns a hash of all inputs of a build. `tools` are the compiler and the interpreter.

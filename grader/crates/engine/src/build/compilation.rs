@@ -284,9 +284,9 @@ impl Compilation<'_> {
             None => self.compiler_program(&units, dialect),
         };
         if let Some(fast) = attempt.fast {
-            compiler = fast.extend(&compiler);
+            fast.add_to(&mut compiler);
         }
-        let failure = self.host.compile(&compiler, sources, &mut keep)?;
+        let failure = self.host.compile(&Arc::new(compiler), sources, &mut keep)?;
         Ok(match (entry, failure) {
             (Some(entry), _) => Compiled::Done(entry),
             (None, Some(failure)) => Compiled::Failed(failure),
@@ -299,7 +299,7 @@ impl Compilation<'_> {
     }
 
     /// Returns the compiler with its arguments. The first of `units` is the main source.
-    pub fn compiler_program(&self, units: &[PathBuf], dialect: Option<&Dialect>) -> Arc<Program> {
+    pub fn compiler_program(&self, units: &[PathBuf], dialect: Option<&Dialect>) -> Program {
         let values = Placeholders {
             prefix: "",
             units,
@@ -311,13 +311,13 @@ impl Compilation<'_> {
         }
         let template = self.language.compile_command(self.builder.debug);
         command.extend(values.command(template, self.compiler));
-        Arc::new(Program {
+        Program {
             spec: self
                 .builder
                 .spec(self.compiler, &[], values.environment(self.language)),
             command,
             ..Program::default()
-        })
+        }
     }
 
     /// Returns the files to keep: the executable alone if that is all that runs, and otherwise

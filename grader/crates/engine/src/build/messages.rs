@@ -6,12 +6,14 @@ use std::sync::LazyLock;
 use judge_model::program::{Bundle, Language};
 use regex_lite::Regex;
 
+use crate::patterns::{any_of, pattern};
+
 /// Returns whether a compiler's message says that one of its own processes was killed, as happens
 /// when memory is short.
 pub fn reports_a_kill(message: &str) -> bool {
     static KILL: LazyLock<Regex> = LazyLock::new(|| {
         // These are the words of GCC, its linker driver, Clang, Rust, Go and Free Pascal.
-        let signs = [
+        any_of(&[
             r"^\S+: (fatal|internal compiler) error: (Killed|Terminated|Hangup|Interrupt)(: \d+)? (signal|\(program) ",
             r"^collect2: .* terminated with signal (1|2|9|15)\b",
             r"^\S+: error: unable to execute command: (Killed|Terminated|Hangup|Interrupt)",
@@ -20,8 +22,7 @@ pub fn reports_a_kill(message: &str) -> bool {
             r": signal: (killed|terminated|hangup|interrupt)$",
             r"^[^:\n]*Error: Can't call the (linker|assembler)",
             r"^Error: \S+ can't be executed",
-        ];
-        Regex::new(&format!("(?m){}", signs.join("|"))).expect("the patterns are valid")
+        ])
     });
     KILL.is_match(message)
 }
@@ -71,15 +72,14 @@ fn encoding_error(message: &str, bundle: &Bundle, language: &Language) -> Option
 /// supply it.
 pub fn missing_import_help(message: &str) -> Option<&'static str> {
     static MODULE: LazyLock<Regex> = LazyLock::new(|| {
-        let signs = [
+        any_of(&[
             r"fatal error: .*(No such file or directory|file not found)",
             r"ModuleNotFoundError",
             r"Cannot find (module|package)",
             r"error: package \S+ does not exist",
             r"Can't find unit",
             r"cannot load such file|Can't locate \S+ in @INC|Could not find module",
-        ];
-        Regex::new(&signs.join("|")).expect("the patterns are valid")
+        ])
     });
     let crate_signs = [
         "unlinked crate",
@@ -87,9 +87,7 @@ pub fn missing_import_help(message: &str) -> Option<&'static str> {
         "missing crate",
         "undeclared crate",
     ];
-    static JSON: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"Cannot find module '[^'\n]*\.json'").expect("the pattern is valid")
-    });
+    static JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r"Cannot find module '[^'\n]*\.json'"));
     if JSON.is_match(message) {
         Some(
             "to import a .json file, set `headers = [\"json\"]` under [languages.javascript] in judge.toml",
@@ -112,12 +110,11 @@ pub fn missing_import_help(message: &str) -> Option<&'static str> {
 fn unlisted_header_help(message: &str, language: &Language) -> Option<String> {
     static MISSING_FILE: LazyLock<Regex> = LazyLock::new(|| {
         // These are the words of GCC, Clang and Free Pascal.
-        let signs = [
+        any_of(&[
             r"fatal error: (.+): No such file or directory",
             r"fatal error: '(.+)' file not found",
             r#"Cannot open include file "(.+)""#,
-        ];
-        Regex::new(&signs.join("|")).expect("the patterns are valid")
+        ])
     });
     let groups = MISSING_FILE.captures(message)?;
     let file = Path::new(groups.iter().skip(1).flatten().next()?.as_str());

@@ -41,7 +41,7 @@ mod warm_python;
 pub use builder::Builder;
 pub use cargo::CargoProject;
 pub use compiler::default_compiler_limits;
-pub use fast::header::{HeaderRecipe, HeaderWishes, LastHeader};
+pub use fast::header::{HeaderRecipe, HeaderWishes};
 pub use libraries::Libraries;
 pub use outcome::BuildOutcome;
 pub use plan::BuildPlan;

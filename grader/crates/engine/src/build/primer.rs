@@ -49,7 +49,7 @@ impl Compilation<'_> {
                 self.language.dialects().first(),
             );
             let sources = [(main.clone(), source.as_bytes())].into();
-            match self.host.compile(&compiler, &sources, &mut keep)? {
+            match self.host.compile(&compiler.into(), &sources, &mut keep)? {
                 // The error keeps the entry from being made, so the next build tries again.
                 Some(failure) if !failure.is_certain => {
                     has_hit_a_limit = true;

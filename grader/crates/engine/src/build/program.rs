@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
 
 use judge_base::cache::{Digest, Entry};
 use judge_base::error::Result;
+use judge_base::os::FileStamp;
 use judge_base::units::MIB;
 use judge_model::program::{Bundle, Language};
 use judge_sandbox::{SandboxSpec, WarmStart};
@@ -42,7 +42,7 @@ pub struct Program {
     /// The user's own files and folders from which a command runs. They are not copied.
     pub(super) host_files: Vec<PathBuf>,
     /// The stamp that each of `host_files` had when the program was built.
-    pub(super) host_stamps: Vec<Option<Stamp>>,
+    pub(super) host_stamps: Vec<Option<FileStamp>>,
     /// The hash of its build's inputs, or of a command's tool. An executable has none.
     pub(super) key: Option<Digest>,
     /// The answer of [`Self::mentioned_inputs`], once it has been asked for.
@@ -84,7 +84,7 @@ impl Program {
     /// Fails if one of the user's files from which a command runs has changed since it was built.
     pub(crate) fn ensure_unchanged(&self) -> Result<()> {
         for (file, before) in self.host_files.iter().zip(&self.host_stamps) {
-            if Stamp::of(file) != *before {
+            if stamp_of(file) != *before {
                 return Err(EngineError::ProgramChanged { file: file.clone() }.into());
             }
         }
@@ -151,23 +151,8 @@ fn is_input_name(name: &str) -> bool {
             .any(|end| name.to_lowercase().ends_with(end))
 }
 
-/// A file's size and time of change, which show cheaply whether it has been replaced.
-#[derive(Debug, PartialEq)]
-pub(super) struct Stamp {
-    size: u64,
-    modified: SystemTime,
-}
-
-impl Stamp {
-    /// Returns the stamp of a file, or `None` for a folder or a file that is gone.
-    pub fn of(file: &Path) -> Option<Self> {
-        let metadata = file.metadata().ok()?;
-        if !metadata.is_file() {
-            return None;
-        }
-        Some(Self {
-            size: metadata.len(),
-            modified: metadata.modified().ok()?,
-        })
-    }
+/// Returns the stamp of a file, or `None` for a folder or a file that is gone.
+pub(super) fn stamp_of(file: &Path) -> Option<FileStamp> {
+    let metadata = file.metadata().ok()?;
+    metadata.is_file().then(|| FileStamp::of(&metadata))
 }

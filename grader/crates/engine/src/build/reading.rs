@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::litter::{is_build_product, is_litter};
 use judge_base::os::{self, Canonical};
+use judge_base::sync::lock;
 use judge_base::text;
 use judge_model::program::{Bundle, Location, OUTPUTS, Source};
 
@@ -21,12 +22,6 @@ pub const EXECUTABLE_LANGUAGE: &str = "executable";
 /// of one command come from the same program, even if its file is replaced meanwhile.
 #[derive(Default)]
 pub struct Gathered(Mutex<BTreeMap<Location, ReadProgram>>);
-
-impl Gathered {
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<Location, ReadProgram>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 impl Builder {
     /// Returns a program as plain data, which can be kept or sent. It builds nothing, so it fails
@@ -84,12 +79,12 @@ impl Builder {
 
     /// Returns the program at `location` as it was when it was first asked for.
     pub(super) fn read_once(&self, location: &Location) -> Result<Arc<Bundle>> {
-        if let Some(program) = self.gathered.lock().get(location) {
+        if let Some(program) = lock(&self.gathered.0).get(location) {
             return Ok(program.bundle.clone());
         }
         let program = self.read(location)?;
         // If another thread has read the program meanwhile, its copy is the one that counts.
-        let mut known = self.gathered.lock();
+        let mut known = lock(&self.gathered.0);
         let program = known.entry(location.clone()).or_insert(program);
         Ok(program.bundle.clone())
     }
@@ -98,7 +93,7 @@ impl Builder {
     /// bundle.
     pub(super) fn origins_of(&self, source: &Source) -> BTreeMap<PathBuf, PathBuf> {
         match source {
-            Source::Path(location) => match self.gathered.lock().get(location) {
+            Source::Path(location) => match lock(&self.gathered.0).get(location) {
                 Some(program) => program.origins.clone(),
                 None => BTreeMap::new(),
             },

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::env::consts::{EXE_EXTENSION, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::os::{self, Canonical, SYSTEM, System, is_executable, is_same_file};
+use judge_base::sync::lock;
 use judge_base::text;
 use serde::{Serialize, Serializer};
 
@@ -60,8 +61,7 @@ pub struct Toolchains(Mutex<BTreeMap<String, Option<Tool>>>);
 impl Toolchains {
     /// Returns the tool with this name on `PATH`, or at this path if the name has a slash.
     pub(super) fn find(&self, name: &str) -> Option<Tool> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known
+        lock(&self.0)
             .entry(name.to_owned())
             .or_insert_with(|| describe(locate(name)?))
             .clone()

@@ -13,6 +13,7 @@ use judge_model::report::{CaseResult, SolutionResult};
 use regex_lite::Regex;
 
 use super::{BuildPlan, Builder};
+use crate::patterns::pattern;
 
 /// The names of one program's files.
 #[derive(Default)]
@@ -109,12 +110,10 @@ impl UserPaths {
 fn start_of_path(before: &str, after: &str) -> Option<usize> {
     /// A program runs from the sandbox's folder `program`, and is compiled in its folder `work`.
     static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?:^|[\s"'(])((?:[^\s"'(]*[/\\](?:program|work)[/\\])?(?:\.[/\\])*)$"#)
-            .expect("the pattern is valid")
+        pattern(r#"(?:^|[\s"'(])((?:[^\s"'(]*[/\\](?:program|work)[/\\])?(?:\.[/\\])*)$"#)
     });
-    static LINE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"^(:\d|\(\d|: [A-Za-z]|", line \d| line \d)"#).expect("the pattern is valid")
-    });
+    static LINE_NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^(:\d|\(\d|: [A-Za-z]|", line \d| line \d)"#));
     /// How far a path may reach to either side. It keeps the cost low on one huge line.
     const REACH: usize = 300;
     let from = before.floor_char_boundary(before.len().saturating_sub(REACH));

@@ -7,7 +7,6 @@ use std::sync::{Arc, LazyLock};
 
 use judge_base::cache::Digest;
 use judge_base::error::Result;
-use judge_base::os::{SYSTEM, System};
 use judge_model::program::{Bundle, Language};
 use judge_sandbox::{PROGRAM_FOLDER, SandboxSpec, WarmStart};
 use regex_lite::Regex;
@@ -15,6 +14,7 @@ use regex_lite::Regex;
 use super::compilation::Compilation;
 use super::toolchain::Tool;
 use super::{Builder, Program};
+use crate::patterns::pattern;
 
 /// The variables of the built-in row. Any other that starts with `PYTHON` may change the start-up.
 const KNOWN_VARIABLES: [(&str, &str); 3] = [
@@ -102,8 +102,7 @@ impl Builder {
         let is_known = |(name, value): (&String, &String)| {
             !name.starts_with("PYTHON") || KNOWN_VARIABLES.contains(&(name, value))
         };
-        !self.is_cold
-            && SYSTEM == System::Linux
+        self.has_linux_fast_paths()
             && language.is("python")
             && name.as_encoded_bytes().starts_with(b"python")
             && language.environment().iter().all(is_known)
@@ -115,7 +114,7 @@ impl Compilation<'_> {
     ///
     /// The script's folder holds nothing else, so it imports none of the user's files, just as with
     /// the `-I` of the plain command.
-    pub fn warm_syntax_check(&self, units: &[PathBuf]) -> Result<Option<Arc<Program>>> {
+    pub fn warm_syntax_check(&self, units: &[PathBuf]) -> Result<Option<Program>> {
         const SCRIPT: &str = "check.py";
         let builder = self.builder;
         let command = self.language.compile_command(builder.debug);
@@ -130,7 +129,7 @@ impl Compilation<'_> {
         let entry = builder.cache.find_or_make("script", &key, |folder| {
             Ok(fs_err::write(folder.join(SCRIPT), code)?)
         })?;
-        Ok(Some(Arc::new(Program {
+        Ok(Some(Program {
             spec: SandboxSpec {
                 files: BTreeMap::from_iter(entry.files()),
                 ..builder.spec(Some(python), &[], self.language.environment())
@@ -143,7 +142,7 @@ impl Compilation<'_> {
             warm_start: Some(WarmStart::default()),
             _entry: Some(Arc::new(entry)),
             ..Program::default()
-        })))
+        }))
     }
 }
 
@@ -157,7 +156,7 @@ fn first_imports(code: &str) -> Vec<String> {
             // These lines often stand between the imports of a contest's solution.
             r"^(?:\w+\s*=\s*(?:sys\.)?stdin(?:\.\w+)*|(?:sys\.)?setrecursionlimit\((?:\d{4,}|10\s*\*\*\s*[3-9])[\d *+]*\))$",
         ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
+        .map(pattern)
     });
     let [import, from_import, harmless] = &*PATTERNS;
     let mut modules = Vec::new();

@@ -15,6 +15,7 @@ use judge_sandbox::{KillReason, ResourceLimits};
 use super::decide::{self, CheckResult, VerdictLimits};
 use super::driver::PassResult;
 use super::{CaseData, Goal, Jury, hints};
+use crate::JudgeOptions;
 use crate::build::{Program, missing_import_help};
 use crate::worker::{self, PooledSandbox, WorkerThread};
 
@@ -70,7 +71,25 @@ pub enum Uncertainty {
     Killed,
 }
 
-impl CaseRun<'_> {
+impl<'a> CaseRun<'a> {
+    /// Returns a run with the default options of a job.
+    pub fn new(
+        program: &'a Arc<Program>,
+        jury: &'a Jury,
+        settings: &'a CaseSettings,
+        data: &'a CaseData,
+    ) -> Self {
+        Self {
+            program,
+            jury,
+            settings,
+            data,
+            kill_time_factor: JudgeOptions::default().kill_time_factor,
+            is_cold: false,
+            capture: Capture::OnFailure,
+        }
+    }
+
     /// The limits of the case for this program, whose language may get more time or memory.
     pub fn limits(&self) -> VerdictLimits<'_> {
         let mut rates = self.jury.rules.rates.iter();

@@ -21,9 +21,9 @@ use judge_sandbox::{Backend, CrashKind, Exit, RunResult};
 use super::conventions::Remarks;
 use super::data::{self, CaseData};
 use super::decide::{self, CheckResult, VerdictLimits};
-use super::one_line;
 use super::protocols::kattis::{self, FEEDBACK, NEXT_INPUT};
 use super::protocols::{Reading, atcoder, cms, hydro, lemon, no_ceiling, sio2, testlib};
+use super::{CaseRun, one_line};
 use crate::build::Program;
 use crate::worker::{self, PooledSandbox, WorkerThread};
 
@@ -91,6 +91,19 @@ pub struct CheckerRun<'a> {
     given_files: Vec<PathBuf>,
 }
 
+impl<'a> CaseRun<'a> {
+    /// Takes a sandbox for a program of the jury, with this case's files in it.
+    pub(super) fn checker_run(
+        &self,
+        worker: &WorkerThread<'a>,
+        role: Role,
+        program: &'a Arc<Program>,
+    ) -> Result<CheckerRun<'a>> {
+        let rules = &self.jury.rules;
+        CheckerRun::new(worker, role, program, rules, self.settings, self.data)
+    }
+}
+
 impl<'a> CheckerRun<'a> {
     /// Takes a sandbox, and copies the case's input, answer and secret attachments into it.
     pub fn new(
@@ -120,7 +133,7 @@ impl<'a> CheckerRun<'a> {
 
         let scratch = sandbox.scratch();
         data.attach(scratch, true)?;
-        data::copy(&data.input, &scratch.create(Path::new(INPUT))?, true)?;
+        data::give(scratch, INPUT, &data.input)?;
         data::copy(
             &data.answer,
             &scratch.create(Path::new(ANSWER))?,
@@ -164,17 +177,12 @@ impl<'a> CheckerRun<'a> {
             Protocol::Atcoder if self.role == Role::Interactor => &atcoder::BRIDGE,
             Protocol::Atcoder => &[INPUT, OUTPUT],
         };
-        words
-            .iter()
-            .map(|&word| word.to_owned())
-            .chain(
-                (self.protocol == Protocol::Lemon)
-                    .then(|| lemon::arguments(self.settings))
-                    .into_iter()
-                    .flatten(),
-            )
-            .chain(self.settings.checker_arguments.iter().cloned())
-            .collect()
+        let mut arguments = Vec::from_iter(words.iter().map(|&word| word.to_owned()));
+        if self.protocol == Protocol::Lemon {
+            arguments.extend(lemon::arguments(self.settings));
+        }
+        arguments.extend_from_slice(&self.settings.checker_arguments);
+        arguments
     }
 
     /// Starts an interactor that reads the solution's output on `stdin` and replies on `stdout`.
@@ -206,9 +214,8 @@ impl<'a> CheckerRun<'a> {
 
     /// Puts a copy of `output` in the sandbox as the file OUTPUT.
     pub fn give_output(&mut self, output: &File) -> Result<()> {
-        let copy = self.sandbox.scratch().create(Path::new(OUTPUT))?;
         self.given_files.push(OUTPUT.into());
-        Ok(data::copy(output, &copy, true)?)
+        Ok(data::give(self.sandbox.scratch(), OUTPUT, output)?)
     }
 
     /// Runs the program to its end with this standard input, and reads its result.
@@ -245,7 +252,7 @@ impl<'a> CheckerRun<'a> {
         }
         let mut remarks = Remarks {
             stdout,
-            stderr: run.stderr.text().to_string(),
+            stderr: run.stderr.text(),
             files: BTreeMap::new(),
         };
         if self.protocol == Protocol::Testlib && run.succeeded() && !remarks.says_ok() {
@@ -294,7 +301,7 @@ impl<'a> CheckerRun<'a> {
             return Ok(None);
         };
         scratch.take(Path::new(INPUT))?;
-        data::copy(&input, &scratch.create(Path::new(INPUT))?, true)?;
+        data::give(scratch, INPUT, &input)?;
         Ok(Some(input))
     }
 

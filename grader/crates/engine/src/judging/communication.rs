@@ -109,11 +109,7 @@ impl CaseRun<'_> {
             arguments.extend(pipes);
         }
         let stdout = worker.empty_file()?;
-        data::copy(
-            &self.data.input,
-            &manager.sandbox.scratch().create(Path::new(INPUT))?,
-            true,
-        )?;
+        data::give(manager.sandbox.scratch(), INPUT, &self.data.input)?;
         manager.sandbox.resources.wall = last_resort * 2;
         manager
             .sandbox
@@ -152,11 +148,9 @@ impl CaseRun<'_> {
         }
         let (run, check_result) = exchange.blame(finding)?;
         Ok(PassResult {
-            run,
-            check_result,
             transcript: exchange.transcript,
-            output: None,
             handover: Some(stdout),
+            ..PassResult::new(run, check_result)
         })
     }
 

@@ -105,7 +105,7 @@ impl CaseData {
             .filter(|attachment| attachment.is_secret == secret)
         {
             let file = fs_err::File::open(&attachment.path).map_err(Error::input)?;
-            copy(file.file(), &scratch.create(&attachment.name)?, true)?;
+            give(scratch, &attachment.name, file.file())?;
         }
         Ok(())
     }
@@ -133,6 +133,17 @@ pub fn private_copy(backend: &dyn Backend, file: &File, is_raw: bool) -> Result<
     let private = backend.temporary_file()?;
     copy(file, &private, is_raw)?;
     Ok(backend.seal(&private)?)
+}
+
+/// Puts an exact copy of a file in a scratch folder.
+pub fn give(scratch: &dyn ScratchFolder, name: impl AsRef<Path>, file: &File) -> io::Result<()> {
+    copy(file, &scratch.create(name.as_ref())?, true)
+}
+
+/// Puts an exact copy of a file at a path in the cache.
+pub fn store(file: &File, path: &Path) -> Result<()> {
+    let stored = fs_err::File::create(path).map_err(Error::storage)?;
+    copy(file, stored.file(), true).map_err(Error::storage)
 }
 
 /// Copies a whole file, whatever its position. It is cleaned unless `is_raw` is set.

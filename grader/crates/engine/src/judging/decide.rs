@@ -313,13 +313,7 @@ mod tests {
                 cpu,
                 wall: cpu,
                 memory: 1 << 20,
-                data: 0,
-                stack: 0,
-                shared_mappings: 0,
-                had_oversized_file: false,
-                bytes_read: 0,
-                was_warm: false,
-                stderr: Default::default(),
+                ..RunResult::default()
             };
             assert_eq!(
                 failure(&run, &limits).map(|check_result| check_result.verdict),

@@ -44,6 +44,19 @@ pub struct PassResult {
     pub handover: Option<File>,
 }
 
+impl PassResult {
+    /// Returns a pass that has left no transcript and no file.
+    pub fn new(run: RunResult, check_result: CheckResult) -> Self {
+        Self {
+            run,
+            check_result,
+            transcript: Transcript::default(),
+            output: None,
+            handover: None,
+        }
+    }
+}
+
 /// What watches over all the passes of one case.
 enum Referee<'a> {
     /// There is only one pass, and its output is checked afterwards.
@@ -102,16 +115,7 @@ impl<'a> CaseRun<'a> {
     }
 
     fn referee(&self, worker: &WorkerThread<'a>) -> Result<Referee<'a>> {
-        let start = |role, program| {
-            CheckerRun::new(
-                worker,
-                role,
-                program,
-                &self.jury.rules,
-                self.settings,
-                self.data,
-            )
-        };
+        let start = |role, program| self.checker_run(worker, role, program);
         Ok(match &self.jury.kind {
             TaskKind::Batch {
                 check: OutputCheck::Checker(checker) | OutputCheck::Scorer(checker),
@@ -175,11 +179,9 @@ impl<'a> CaseRun<'a> {
             IoMode::Auto if self.data.input_bytes > data::MAX_COPY_BYTES => sandbox
                 .scratch()
                 .link_to_stdin(input_name, &self.data.input)?,
-            IoMode::Auto | IoMode::File => data::copy(
-                &self.data.input,
-                &sandbox.scratch().create(input_name)?,
-                true,
-            )?,
+            IoMode::Auto | IoMode::File => {
+                data::give(sandbox.scratch(), input_name, &self.data.input)?
+            }
         }
         let stdin = match rules.input.mode {
             IoMode::File => &worker.empty_file()?,
@@ -229,11 +231,8 @@ impl<'a> CaseRun<'a> {
             check_result.is_wrong_way = true;
         }
         Ok(PassResult {
-            run,
-            check_result,
-            transcript: Transcript::default(),
             output: Some(output),
-            handover: None,
+            ..PassResult::new(run, check_result)
         })
     }
 

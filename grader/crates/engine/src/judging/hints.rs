@@ -11,6 +11,7 @@ use regex_lite::{Captures, Regex};
 
 use super::decide::{self, CheckResult, VerdictLimits};
 use crate::build::Program;
+use crate::patterns::{any_of, pattern};
 
 /// The length at which a quoted line of source, or a cause, is cut.
 const MAX_QUOTE_LENGTH: usize = 160;
@@ -21,10 +22,7 @@ pub fn failing_line(program: &Program, run: &RunResult) -> Option<SourceLine> {
     // This matches `a.cpp:12`, Python's `a.py", line 12`, Perl's `a.pl line 12`, PHP's
     // `a.php on line 12`, Bash's `a.sh: line 12` and Pascal's `line 12 of a.pas`.
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#"([^"(/\n]+?\.[\w+]+)(?::|(?:",|:| on)? line )(\d+)|line (\d+) of (?:.*/)?(.+)"#,
-        )
-        .expect("the pattern is valid")
+        pattern(r#"([^"(/\n]+?\.[\w+]+)(?::|(?:",|:| on)? line )(\d+)|line (\d+) of (?:.*/)?(.+)"#)
     });
     let sources = program.sources.as_ref().filter(|_| !run.succeeded())?;
     // A trace gives the name under which a file was built, which may differ from the user's.
@@ -89,7 +87,7 @@ pub fn thread_out_of_memory(run: &RunResult, limits: &VerdictLimits<'_>) -> Opti
 /// The cause is often far down a trace, beyond the part of standard error that a report shows.
 pub fn cause(run: &RunResult) -> Option<String> {
     static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
-        let causes = [
+        any_of(&[
             r"(Assertion .* failed)",
             r"runtime error: (.+)",
             r"ERROR: AddressSanitizer: ([\w-]+)",
@@ -108,8 +106,7 @@ pub fn cause(run: &RunResult) -> Option<String> {
             r"^\S*lua[\d.]*: (?:.*?\.lua:\d+: )?(.+)",
             r"^(.+) at \S*/.+\.p[lm] line \d+.*\.\n?\z",
             r"\.(?:ba)?sh: line \d+: (.+)\n?\z",
-        ];
-        Regex::new(&format!("(?m){}", causes.join("|"))).expect("the patterns are valid")
+        ])
     });
     let stderr = run.stderr.text();
     let found = CAUSE.captures(&stderr)?;

@@ -158,11 +158,8 @@ impl Conversation<'_, '_> {
                 // The last words of either side may still be in their pipes.
                 self.carry(&mut buffer, &mut transcript);
                 let pass = PassResult {
-                    run,
-                    check_result,
                     transcript,
-                    output: None,
-                    handover: None,
+                    ..PassResult::new(run, check_result)
                 };
                 return Ok(Interaction {
                     pass,

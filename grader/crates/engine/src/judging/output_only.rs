@@ -8,7 +8,6 @@ use judge_base::error::{Error, Result};
 use judge_base::text;
 use judge_model::problem::TaskKind;
 use judge_model::program::Bundle;
-use judge_model::report::Transcript;
 use judge_model::verdict::Verdict;
 use judge_sandbox::RunResult;
 
@@ -69,11 +68,8 @@ impl CaseRun<'_> {
             }
         };
         Ok(PassResult {
-            run: RunResult::default(),
-            check_result,
-            transcript: Transcript::default(),
             output,
-            handover: None,
+            ..PassResult::new(RunResult::default(), check_result)
         })
     }
 }

@@ -84,7 +84,7 @@ impl PreparedProblem {
 
     /// A hash of a case's files and settings. It also covers whether the case is a sample, whose
     /// result keeps more text.
-    pub fn case_digest(&self, index: usize) -> Result<&Digest> {
+    pub(crate) fn case_digest(&self, index: usize) -> Result<&Digest> {
         let digest =
             self.case_digests[index].get_or_init(|| self.hash_case(&self.problem.cases[index]));
         digest.as_ref().map_err(Error::clone)

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use memchr::{memmem, memrchr};
 use regex_lite::Regex;
 
+use crate::patterns::pattern;
+
 /// The most lines that are kept of a report.
 const MAX_LINES: usize = 16;
 
@@ -27,8 +29,7 @@ pub fn split(stderr: &[u8]) -> (&[u8], &[u8]) {
 /// calls and a map of the memory. With no sources, it keeps every call.
 pub fn essence(report: &[u8], sources: &[&PathBuf]) -> String {
     static ADDRESSES: LazyLock<Regex> = LazyLock::new(|| {
-        let addresses = r"^==\d+==| on (unknown )?address 0x.*| at 0x.*|0x[0-9a-f]+ in | \[0x.*\)";
-        Regex::new(addresses).expect("the pattern is valid")
+        pattern(r"^==\d+==| on (unknown )?address 0x.*| at 0x.*|0x[0-9a-f]+ in | \[0x.*\)")
     });
     let is_in_source = |call: &str| {
         let names = sources.iter().filter_map(|source| source.file_name());

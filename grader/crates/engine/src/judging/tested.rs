@@ -1,7 +1,6 @@
 //! Runs a solution whose functions a tester calls. The two are joined by plain pipes, and each ends
 //! when its input does.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +8,6 @@ use judge_base::error::Result;
 use judge_base::os;
 use judge_base::text;
 use judge_base::units::MIB;
-use judge_model::report::Transcript;
 use judge_model::verdict::Verdict;
 use judge_sandbox::{CrashKind, Exit, KillReason, RunResult};
 
@@ -51,11 +49,7 @@ impl CaseRun<'_> {
         let wall = time + solution.resources.wall * 20;
         let resources = worker::resource_limits(time, wall, MEMORY, MIB, self.data.input_bytes);
         let mut tester = worker.acquire(tester, resources)?;
-        data::copy(
-            &self.data.input,
-            &tester.scratch().create(Path::new(INPUT))?,
-            true,
-        )?;
+        data::give(tester.scratch(), INPUT, &self.data.input)?;
 
         let (solution_in, tester_out) = os::pipe()?;
         let (tester_in, solution_out) = os::pipe()?;
@@ -80,13 +74,7 @@ impl CaseRun<'_> {
             Some(failure) => failure,
             None => finding,
         };
-        Ok(PassResult {
-            run,
-            check_result,
-            transcript: Transcript::default(),
-            output: None,
-            handover: None,
-        })
+        Ok(PassResult::new(run, check_result))
     }
 
     /// Returns what the tester has found. The tests of a data set are light, so one that passes a

@@ -11,7 +11,7 @@ use judge_model::verdict::Verdict;
 
 use super::{Capture, CaseRun, Goal, Jury, Streams, hints};
 use crate::build::Program;
-use crate::{Input, JudgeOptions, WorkerThread};
+use crate::{Input, WorkerThread};
 
 /// How a run with no answer has ended.
 pub struct UnjudgedRun {
@@ -43,14 +43,12 @@ impl WorkerThread<'_> {
             kind: TaskKind::new(&rules, None, None),
             rules,
         };
+        let data = input.unanswered(self, jury.rules.raw)?;
+        let settings = input.settings(problem);
         let case_run = CaseRun {
-            program: solution,
-            jury: &jury,
-            settings: &input.settings(problem),
-            data: &input.unanswered(self, jury.rules.raw)?,
-            kill_time_factor: JudgeOptions::default().kill_time_factor,
             is_cold: true,
             capture: Capture::Whole(streams),
+            ..CaseRun::new(solution, &jury, &settings, &data)
         };
         let pass = case_run.run_passes(self, Goal::WriteAnswer)?;
         let mut result = case_run.result_of(&pass);

@@ -16,6 +16,7 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::judging::{CaseData, CheckerRun, data, probes};
+use crate::patterns::pattern;
 use crate::{Engine, PreparedProblem, WorkerThread};
 
 /// The name of the file in the cache entry.
@@ -182,9 +183,8 @@ fn guess_scale(best_worse: f64, case_count: usize) -> (f64, CheckerScoring) {
 
 /// Whether the checker's source calls testlib's function for points, or prints them itself.
 fn source_gives_points(problem: &Problem) -> bool {
-    static SIGN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\bquitp\s*\(|\b_points\b|["']points ?[%{"']"#).expect("the pattern is valid")
-    });
+    static SIGN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"\bquitp\s*\(|\b_points\b|["']points ?[%{"']"#));
     let checker = problem.task.checker.as_ref();
     let Some(path) = checker.and_then(|checker| checker.path()) else {
         return false;

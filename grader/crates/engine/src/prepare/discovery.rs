@@ -98,6 +98,5 @@ impl WorkerThread<'_> {
 /// Copies a file to a path, and makes the folders above it.
 fn store(content: &File, path: &Path) -> Result<()> {
     fs_err::create_dir_all(path.parent().unwrap_or(path)).map_err(Error::storage)?;
-    let file = fs_err::File::create(path).map_err(Error::storage)?;
-    data::copy(content, file.file(), true).map_err(Error::storage)
+    data::store(content, path)
 }

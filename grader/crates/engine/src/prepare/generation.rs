@@ -14,7 +14,7 @@ use judge_model::program::{Role, Source};
 
 use super::hashes::ensure_hash;
 use crate::build::Program;
-use crate::judging::data;
+use crate::judging::data::store;
 use crate::{Engine, Event, Input, PreparedProblem, WorkerThread};
 
 fn input_name(case: usize) -> String {
@@ -23,11 +23,6 @@ fn input_name(case: usize) -> String {
 
 fn answer_name(case: usize) -> String {
     format!("{}.ans", case + 1)
-}
-
-fn store(content: &File, path: &Path) -> Result<()> {
-    let file = fs_err::File::create(path).map_err(Error::storage)?;
-    data::copy(content, file.file(), true).map_err(Error::storage)
 }
 
 /// Returns, for each case, the index of the first case that has the same input.

@@ -67,7 +67,7 @@ impl Scheduler {
 
     /// Like [`new`](Self::new), with a queue for this many jobs. A job counts until its result has
     /// been read.
-    pub fn with_capacity(
+    pub(crate) fn with_capacity(
         backend: Arc<dyn Backend>,
         workers: NonZeroUsize,
         jobs: NonZeroUsize,

@@ -105,16 +105,14 @@ impl RunningJob {
         &self.submission.job.prepared.problem
     }
 
+    fn stopped(&self, verdict: Verdict, message: String) -> Start {
+        Start::Done(SolutionResult::stopped(self.problem(), verdict, message).into())
+    }
+
     /// Builds the solution. `None` if that ends the job.
     pub(super) fn build(self: Arc<Self>, shared: &Shared) -> Option<BuiltJob> {
         let _turn = shared.machine.read();
-        let judge_error = |message| {
-            Start::Done(Box::new(SolutionResult::stopped(
-                self.problem(),
-                Verdict::Je,
-                message,
-            )))
-        };
+        let judge_error = |message| self.stopped(Verdict::Je, message);
         match self.attempt(shared, |worker| self.start(worker), judge_error)? {
             Start::Built(built) => {
                 lock(&self.progress).cases_left = Some(built.case_count());
@@ -179,13 +177,7 @@ impl RunningJob {
         }
         let program = match worker.build(&job.name, &job.build_plan)? {
             BuildOutcome::Built(program) => program,
-            BuildOutcome::CompileError(message) => {
-                return Ok(Start::Done(Box::new(SolutionResult::stopped(
-                    self.problem(),
-                    Verdict::Ce,
-                    message,
-                ))));
-            }
+            BuildOutcome::CompileError(message) => return Ok(self.stopped(Verdict::Ce, message)),
         };
         lock(&self.progress).build_notes.clone_from(&program.notes);
         if uses_cache && result_cache.is_none() {
@@ -358,17 +350,13 @@ impl BuiltJob {
         let turn = shared.machine.read();
         let data = CaseData::open(worker.backend(), case, self.jury.rules.raw)?;
         let case_run = CaseRun {
-            program: &self.program,
-            jury: &self.jury,
-            settings: &case.settings,
-            data: &data,
             kill_time_factor: options.kill_time_factor,
-            is_cold: false,
             capture: if options.keeps_stderr {
                 Capture::Stderr
             } else {
                 Capture::OnFailure
             },
+            ..CaseRun::new(&self.program, &self.jury, &case.settings, &data)
         };
         let (result, uncertainty) = case_run.judge(worker)?;
         drop(turn);

@@ -17,10 +17,7 @@ fn a_running_job_is_killed_and_keeps_the_results_so_far() {
     });
     let fixture = Fixture::new(1, backend);
     let (sender, events) = mpsc::channel();
-    let handle = fixture
-        .engine()
-        .submit(fixture.job("stuck", 3), JudgeOptions::default(), &sender)
-        .unwrap();
+    let handle = fixture.submit("stuck", 3, &sender);
     gate.wait_until_holding(1);
     handle.cancel();
     let (_, result) = next_result(&events);
@@ -35,12 +32,7 @@ fn a_queued_job_ends_at_once_and_leaves_the_others_alone() {
     let gate = Gate::default();
     let fixture = Fixture::new(1, held_at(&gate));
     let (sender, events) = mpsc::channel();
-    let submit = |program| {
-        fixture
-            .engine()
-            .submit(fixture.job(program, 1), JudgeOptions::default(), &sender)
-            .unwrap()
-    };
+    let submit = |program| fixture.submit(program, 1, &sender);
     let (running, queued) = (submit("held"), submit("echo"));
     gate.wait_until_holding(1);
     queued.cancel();
@@ -88,10 +80,7 @@ fn cancelling_frees_a_client_that_waits_for_a_place() {
     let gate = Gate::default();
     let fixture = Fixture::with_capacity(1, 1, held_at(&gate));
     let (sender, _events) = mpsc::channel();
-    fixture
-        .engine()
-        .submit(fixture.job("held", 1), JudgeOptions::default(), &sender)
-        .unwrap();
+    fixture.submit("held", 1, &sender);
     let engine = fixture.engine();
     std::thread::scope(|scope| {
         let waiting = scope.spawn(|| {
@@ -109,10 +98,7 @@ fn cancelling_frees_a_client_that_waits_for_a_place() {
 fn a_job_stops_when_its_reader_has_gone() {
     let fixture = Fixture::with_capacity(1, 1, FakeBackend::default());
     let (sender, _) = mpsc::channel();
-    fixture
-        .engine()
-        .submit(fixture.job("echo", 5), JudgeOptions::default(), &sender)
-        .unwrap();
+    fixture.submit("echo", 5, &sender);
     // This job gets the only place after the first has ended.
     fixture.judge(fixture.job("echo", 0), JudgeOptions::default());
     assert_eq!(fixture.backend.runs(), ["echo 1"]);
@@ -124,10 +110,7 @@ fn dropping_the_scheduler_ends_every_job() {
     let fixture = Fixture::new(1, held_at(&gate));
     let (sender, events) = mpsc::channel();
     for _ in 0..3 {
-        fixture
-            .engine()
-            .submit(fixture.job("held", 2), JudgeOptions::default(), &sender)
-            .unwrap();
+        fixture.submit("held", 2, &sender);
     }
     gate.wait_until_holding(1);
     drop(fixture.scheduler);
@@ -150,10 +133,7 @@ fn a_cancelled_client_does_not_wait_for_the_jobs_before_its_own() {
     );
     let (sender, _events) = mpsc::channel();
     for program in ["held", "later"] {
-        fixture
-            .engine()
-            .submit(fixture.job(program, 1), JudgeOptions::default(), &sender)
-            .unwrap();
+        fixture.submit(program, 1, &sender);
     }
     first.wait_until_holding(1);
     let (engine, (sender, events)) = (fixture.engine(), mpsc::channel());

@@ -11,7 +11,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{Receiver, Sender};
 use std::time::Duration;
 
 use judge_base::cache::Cache;
@@ -23,7 +23,7 @@ use judge_sandbox::fake::{FakeBackend, Gate, Process};
 use tempfile::TempDir;
 
 use crate::build::{BuildPlan, Builder};
-use crate::{Engine, Job, JobEvent, JobId, JudgeOptions, PreparedProblem, Scheduler};
+use crate::{Engine, Job, JobEvent, JobHandle, JobId, JudgeOptions, PreparedProblem, Scheduler};
 
 /// A scheduler on a fake back end, with a folder for tests and for the cache.
 struct Fixture {
@@ -114,6 +114,12 @@ impl Fixture {
 
     fn job(&self, program: &str, case_count: usize) -> Job {
         self.job_on(program, PreparedProblem::new(self.problem(case_count)))
+    }
+
+    /// Submits a job from a new client.
+    fn submit(&self, program: &str, case_count: usize, events: &Sender<JobEvent>) -> JobHandle {
+        let (job, options) = (self.job(program, case_count), JudgeOptions::default());
+        self.engine().submit(job, options, events).unwrap()
     }
 
     fn judge(&self, job: Job, options: JudgeOptions) -> SolutionResult {

@@ -41,10 +41,7 @@ fn every_worker_takes_a_case_of_one_job() {
     let gate = Gate::default();
     let fixture = Fixture::new(3, held_at(&gate));
     let (sender, events) = mpsc::channel();
-    fixture
-        .engine()
-        .submit(fixture.job("held", 5), JudgeOptions::default(), &sender)
-        .unwrap();
+    fixture.submit("held", 5, &sender);
     gate.wait_until_holding(3);
     assert_eq!(fixture.backend.runs().len(), 3);
     gate.open();
@@ -62,10 +59,7 @@ fn a_case_is_reported_while_its_job_still_runs() {
     });
     let fixture = Fixture::new(1, backend);
     let (sender, events) = mpsc::channel();
-    fixture
-        .engine()
-        .submit(fixture.job("slow", 2), JudgeOptions::default(), &sender)
-        .unwrap();
+    fixture.submit("slow", 2, &sender);
     assert!(
         matches!(next_event(&events), JobEvent::CaseFinished { result, .. } if result.name == "1")
     );
@@ -78,10 +72,7 @@ fn a_second_client_is_served_while_the_first_is_busy() {
     let gate = Gate::default();
     let fixture = Fixture::new(2, held_at(&gate));
     let (sender, events) = mpsc::channel();
-    fixture
-        .engine()
-        .submit(fixture.job("held", 1), JudgeOptions::default(), &sender)
-        .unwrap();
+    fixture.submit("held", 1, &sender);
     gate.wait_until_holding(1);
     assert_eq!(
         verdicts(&fixture.judge(fixture.job("echo", 2), JudgeOptions::default())),

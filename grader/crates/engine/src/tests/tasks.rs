@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 
 use judge_base::error::Error;
+use judge_sandbox::CrashKind;
 
 use super::*;
 use crate::EngineError;
@@ -84,4 +85,25 @@ fn a_task_does_not_wait_for_the_end_of_a_long_job() {
         assert_eq!(task.join().unwrap().unwrap(), ["held 1"]);
     });
     assert!(next_result(&events).1.passes());
+}
+
+#[test]
+fn a_generator_of_files_is_tried_again_after_a_kill() {
+    let tries = AtomicUsize::new(0);
+    let backend = FakeBackend::default().program("generator", move |process| {
+        if tries.fetch_add(1, Ordering::Relaxed) == 0 {
+            process.crash(CrashKind::Killed);
+        } else {
+            process.write_file("1.in", "1");
+        }
+    });
+    let fixture = Fixture::new(1, backend);
+    let is_written = fixture.engine().on_one_worker(|worker| {
+        let built = worker.build("generator", &fixture.plan("generator"))?;
+        worker.generate_into(&built.into_program()?, &[], |_, scratch| {
+            Ok(scratch.open("1.in".as_ref()).is_some())
+        })
+    });
+    assert!(is_written.unwrap());
+    assert_eq!(fixture.backend.runs().len(), 2);
 }

@@ -34,7 +34,8 @@ impl WorkerThread<'_> {
             if !is_disturbed || is_fatal || tries == MAX_TRIES {
                 return Ok((outcome?, is_disturbed));
             }
-            // Whatever killed one sandbox may have killed the idle ones too.
+            // Whatever killed one sandbox may have killed the others. The outcome may hold one.
+            drop(outcome);
             lock(self.sandboxes).shut_down();
         }
     }

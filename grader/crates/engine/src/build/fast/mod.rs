@@ -20,7 +20,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use judge_base::error::Result;
-use judge_base::os::{SYSTEM, System};
 
 use super::Program;
 use super::compilation::Compilation;
@@ -38,8 +37,7 @@ pub struct FastBuild {
 impl FastBuild {
     /// Returns `None` if nothing can be added.
     pub fn of(compilation: &Compilation<'_>) -> Option<Self> {
-        // Both rest on how GCC and its linker behave on Linux.
-        if compilation.builder.is_cold || SYSTEM != System::Linux {
+        if !compilation.builder.has_linux_fast_paths() {
             return None;
         }
         let command = GccCommand::of(compilation)?;
@@ -51,16 +49,14 @@ impl FastBuild {
         (fast.header.is_some() || fast.static_link.is_some()).then_some(fast)
     }
 
-    /// Returns the compiler with the added flags.
-    pub fn extend(&self, plain: &Program) -> Arc<Program> {
-        let mut compiler = copy_of(plain);
+    /// Adds the flags to a compiler.
+    pub fn add_to(&self, compiler: &mut Program) {
         if let Some(header) = &self.header {
-            header.add_to(&mut compiler);
+            header.add_to(compiler);
         }
         if let Some(link) = &self.static_link {
-            link.add_to(&mut compiler);
+            link.add_to(compiler);
         }
-        Arc::new(compiler)
     }
 
     /// Returns the program's files, with those that the added flags name.
@@ -84,15 +80,6 @@ impl FastBuild {
             Some(link) => link.test_toolchain(compilation),
             None => Ok(()),
         }
-    }
-}
-
-/// Returns a copy of a compiler, to which flags can be added.
-fn copy_of(plain: &Program) -> Program {
-    Program {
-        spec: plain.spec.clone(),
-        command: plain.command.clone(),
-        ..Program::default()
     }
 }
 

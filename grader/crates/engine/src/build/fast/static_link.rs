@@ -11,7 +11,6 @@ use judge_base::error::{Error, Result};
 use judge_base::{os, text};
 use judge_sandbox::ScratchFolder;
 
-use super::copy_of;
 use super::cross_references::{self, Symbol};
 use super::gcc_command::GccCommand;
 use crate::build::Program;
@@ -166,8 +165,7 @@ impl StaticLink {
             let mut sources = BTreeMap::from(PADDING.map(|(name, text)| (name.into(), text)));
             sources.insert(units[0].clone(), empty);
             let dialect = compilation.language.dialects().first();
-            let plain = compilation.compiler_program(&units, dialect);
-            let mut compiler = copy_of(&plain);
+            let mut compiler = compilation.compiler_program(&units, dialect);
             self.add_to(&mut compiler);
             let compiler = Arc::new(compiler);
             let mut works = false;

@@ -32,10 +32,9 @@ impl CaseRun<'_> {
         checker: &Arc<Program>,
         output: &File,
     ) -> Result<CheckResult> {
-        let (rules, settings) = (&self.jury.rules, self.settings);
+        let rules = &self.jury.rules;
         let examine = |protocol| {
-            let mut run =
-                CheckerRun::new(worker, Role::Checker, checker, rules, settings, self.data)?;
+            let mut run = self.checker_run(worker, Role::Checker, checker)?;
             run.protocol = protocol;
             run.examine(output)
         };

@@ -14,7 +14,7 @@ use super::{Finding, Remarks, is_believed};
 use crate::WorkerThread;
 use crate::judging::checker::Examination;
 use crate::judging::decide::CheckResult;
-use crate::judging::{CaseRun, CheckerRun, probes};
+use crate::judging::{CaseRun, probes};
 
 /// The CPU time that an interactor gets for a probe, on top of twice what the solution cost it.
 /// Some interactors never end when their input does.
@@ -125,14 +125,7 @@ impl CaseRun<'_> {
         let Some(interactor) = self.jury.kind.interactor() else {
             return Ok(None);
         };
-        let mut run = CheckerRun::new(
-            worker,
-            Role::Interactor,
-            interactor,
-            &self.jury.rules,
-            self.settings,
-            self.data,
-        )?;
+        let mut run = self.checker_run(worker, Role::Interactor, interactor)?;
         let resources = &mut run.sandbox.resources;
         resources.cpu = resources.cpu.min(PROBE_TIME + usual_cpu * 2);
         let examination = run.run_on(&probes::to_file(worker, conversation)?)?;

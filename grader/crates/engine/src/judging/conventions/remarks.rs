@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use super::USE_EXIT_CODES;
 use crate::judging::one_line;
+use crate::patterns::pattern;
 
 /// All that a checker or interactor reports besides its exit code. Long texts are cut short.
 #[derive(Clone, Default, PartialEq)]
@@ -113,11 +114,6 @@ pub fn score_fault(score: f64) -> String {
         "printed the score {score} and exited with 0, as in the CMS or SYZOJ protocol; for a CMS \
          checker give --protocol cms, and otherwise {USE_EXIT_CODES}"
     )
-}
-
-/// Compiles a pattern that is written in judge's own source.
-pub fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }
 
 /// Returns the lines that are not blank, trimmed.

@@ -11,11 +11,11 @@ use regex_lite::Regex;
 
 use super::{Reading, finite, has_crashed};
 use crate::judging::decide::CheckResult;
+use crate::patterns::pattern;
 
 /// Matches `score(N)` or `status(N)`, and captures the word, the number and the rest of the line.
-static OVERRIDE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^\s*(status|score)\((\d+)\)\s*(.*)$").expect("the pattern is valid")
-});
+static OVERRIDE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^\s*(status|score)\((\d+)\)\s*(.*)$"));
 
 /// What the first words of a message say.
 struct Opening<'a> {
