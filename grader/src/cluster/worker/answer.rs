@@ -144,12 +144,8 @@ impl Worker<'_> {
             &order.run.to_string()[..8],
             judge_base::text::count(result.cases.len(), "case")
         );
-        let mut outcome = Outcome {
-            sandbox: self.info.sandbox,
-            result,
-            file: file.as_deref().map(Digest::of_bytes),
-            content: Vec::new(),
-        };
+        let mut outcome = Outcome::of(self.info.sandbox, result);
+        outcome.file = file.as_deref().map(Digest::of_bytes);
         let encode = |outcome: &Outcome| {
             serde_json::to_vec(outcome).map_err(|error| retry_local(Error::judge(error)))
         };
@@ -168,12 +164,7 @@ impl Worker<'_> {
         self.server.wait_for(async {
             if self.is_running(order).await? {
                 if let (Some(digest), Some(content)) = (&outcome.file, &file) {
-                    let store = self
-                        .server
-                        .jetstream
-                        .get_object_store(server::bucket_name(&order.run))
-                        .await
-                        .map_err(nats_error)?;
+                    let store = self.server.files_of(&order.run).await?;
                     store
                         .put(&*digest.to_string(), &mut &content[..])
                         .await

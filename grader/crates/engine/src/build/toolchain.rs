@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::env::consts::{EXE_EXTENSION, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use judge_base::error::{Error, ErrorKind, Result};
 use judge_base::os::{self, Canonical, SYSTEM, System, is_executable, is_same_file};
+use judge_base::sync::lock;
 use judge_base::text;
 use serde::{Serialize, Serializer};
 
@@ -60,8 +61,7 @@ pub struct Toolchains(Mutex<BTreeMap<String, Option<Tool>>>);
 impl Toolchains {
     /// Returns the tool with this name on `PATH`, or at this path if the name has a slash.
     pub(super) fn find(&self, name: &str) -> Option<Tool> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known
+        lock(&self.0)
             .entry(name.to_owned())
             .or_insert_with(|| describe(locate(name)?))
             .clone()
@@ -245,7 +245,27 @@ fn interpreter_name(script: &Path) -> Option<String> {
     let mut words = first_line.strip_prefix("#!")?.split_whitespace();
     let mut name = words.next()?;
     if name.ends_with("/env") {
-        name = words.find(|word| !word.starts_with('-'))?;
+        // Options and variables may come first, as in `env -S NAME=VALUE python3`.
+        name = words.find(|word| !word.starts_with('-') && !word.contains('='))?;
     }
     Some(name.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_interpreter_comes_after_the_options_and_variables_of_env() {
+        let folder = tempfile::tempdir().unwrap();
+        let script = folder.path().join("script");
+        for (line, expected) in [
+            ("#!/bin/sh -e", "/bin/sh"),
+            ("#!/usr/bin/env python3", "python3"),
+            ("#!/usr/bin/env -S PYTHONHASHSEED=0 python3 -u", "python3"),
+        ] {
+            std::fs::write(&script, line).unwrap();
+            assert_eq!(interpreter_name(&script).as_deref(), Some(expected));
+        }
+    }
 }

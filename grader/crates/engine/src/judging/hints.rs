@@ -11,6 +11,7 @@ use regex_lite::{Captures, Regex};
 
 use super::decide::{self, CheckResult, VerdictLimits};
 use crate::build::Program;
+use crate::patterns::{any_of, pattern};
 
 /// The length at which a quoted line of source, or a cause, is cut.
 const MAX_QUOTE_LENGTH: usize = 160;
@@ -21,10 +22,7 @@ pub fn failing_line(program: &Program, run: &RunResult) -> Option<SourceLine> {
     // This matches `a.cpp:12`, Python's `a.py", line 12`, Perl's `a.pl line 12`, PHP's
     // `a.php on line 12`, Bash's `a.sh: line 12` and Pascal's `line 12 of a.pas`.
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#"([^"(/\n]+?\.[\w+]+)(?::|(?:",|:| on)? line )(\d+)|line (\d+) of (?:.*/)?(.+)"#,
-        )
-        .expect("the pattern is valid")
+        pattern(r#"([^"(/\n]+?\.[\w+]+)(?::|(?:",|:| on)? line )(\d+)|line (\d+) of (?:.*/)?(.+)"#)
     });
     let sources = program.sources.as_ref().filter(|_| !run.succeeded())?;
     // A trace gives the name under which a file was built, which may differ from the user's.
@@ -89,7 +87,7 @@ pub fn thread_out_of_memory(run: &RunResult, limits: &VerdictLimits<'_>) -> Opti
 /// The cause is often far down a trace, beyond the part of standard error that a report shows.
 pub fn cause(run: &RunResult) -> Option<String> {
     static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
-        let causes = [
+        any_of(&[
             r"(Assertion .* failed)",
             r"runtime error: (.+)",
             r"ERROR: AddressSanitizer: ([\w-]+)",
@@ -108,15 +106,17 @@ pub fn cause(run: &RunResult) -> Option<String> {
             r"^\S*lua[\d.]*: (?:.*?\.lua:\d+: )?(.+)",
             r"^(.+) at \S*/.+\.p[lm] line \d+.*\.\n?\z",
             r"\.(?:ba)?sh: line \d+: (.+)\n?\z",
-        ];
-        Regex::new(&format!("(?m){}", causes.join("|"))).expect("the patterns are valid")
+        ])
     });
     let stderr = run.stderr.text();
     let found = CAUSE.captures(&stderr)?;
     // Each pattern has one group, and only the group of the one that matched is set.
     let said = found.iter().skip(1).flatten().next()?.as_str();
+    let is_number = said.bytes().all(|byte| byte.is_ascii_digit());
     let meaning = match said {
-        // Free Pascal gives only a number.
+        _ if !is_number => said,
+        // Only Free Pascal's numbers have a meaning. Any other is the program's own.
+        _ if !found[0].starts_with("Runtime error ") => return None,
         "2" => "file not found",
         "106" => "the input is not a number",
         "200" => "division by zero",
@@ -125,8 +125,30 @@ pub fn cause(run: &RunResult) -> Option<String> {
         "207" => "invalid floating-point operation",
         "215" => "arithmetic overflow",
         "216" => "access through a null or stray pointer",
-        _ if said.bytes().all(|byte| byte.is_ascii_digit()) => return None,
-        _ => said,
+        _ => return None,
     };
     Some(text::visible_start(meaning.as_bytes(), MAX_QUOTE_LENGTH))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_explained_only_if_it_is_free_pascals() {
+        for (stderr, expected) in [
+            (
+                "Runtime error 200 at $0000000000401090\n",
+                Some("division by zero"),
+            ),
+            ("Runtime error 999 at $0000000000401090\n", None),
+            ("thread 'main' panicked at a.rs:1:1:\n200\n", None),
+            ("panic: 2\n", None),
+            ("panic: no path\n", Some("no path")),
+        ] {
+            let mut run = RunResult::default();
+            run.stderr.start = stderr.into();
+            assert_eq!(cause(&run).as_deref(), expected, "{stderr}");
+        }
+    }
 }

@@ -9,17 +9,13 @@ use judge_model::verdict::Verdict;
 
 use super::adapter::Caller;
 use super::subtasks::Subtasks;
-use super::{Draft, Program, mebibytes, plain_name, quoted, verdict_folder};
+use super::{Draft, Program, mebibytes, plain_name, quoted};
+use crate::shared::programs::verdict_folder;
 
 pub(super) fn write(draft: &mut Draft<'_>) -> Result<()> {
     let subtasks = draft.subtasks()?;
     let (limits, rules) = (draft.limits(), &draft.problem.task.rules);
-    let name = draft
-        .problem
-        .task
-        .overrides
-        .as_ref()
-        .and_then(|it| it.solution_module.clone());
+    let name = draft.solution_module().cloned();
     let [input, output] = draft
         .named_files()
         .map(|name| quoted(name.unwrap_or_default()));
@@ -65,8 +61,9 @@ pub(super) fn write(draft: &mut Draft<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Writes the cases, and returns the lines of task.yaml that score them. Every group of CMS gives its
-/// worst case, so a sum becomes one group for each case, and a group holds the cases that it needs.
+/// Writes the cases, and returns the lines of task.yaml that score them. Every group of CMS gives
+/// its worst case, so a sum becomes one group for each case, and a group holds the cases that it
+/// needs.
 fn add_cases<'a>(draft: &mut Draft<'a>, subtasks: &Subtasks<'a>) -> Result<String> {
     let mut groups: Vec<(f64, Vec<&Case>)> = Vec::new();
     for subtask in subtasks.all.iter().filter(|it| !it.cases.is_empty()) {
@@ -94,7 +91,8 @@ fn add_cases<'a>(draft: &mut Draft<'a>, subtasks: &Subtasks<'a>) -> Result<Strin
             samples.extend(case.is_sample.then(|| number.to_string()));
         }
     }
-    // Counts serve only if no case is in two groups. Otherwise a pattern names the cases of each group.
+    // Counts serve only if no case is in two groups. Otherwise a pattern names the cases of each
+    // group.
     let are_apart = groups.iter().map(|(_, cases)| cases.len()).sum::<usize>() == numbers.len();
     let mut lines = format!(
         "n_input: {}\npublic_testcases: \"{}\"\nscore_type: GroupMin\nscore_type_parameters:\n",
@@ -196,18 +194,18 @@ fn add_solutions(draft: &mut Draft<'_>) {
             ));
             continue;
         }
-        let mut name = Path::new("sol").join(
-            match solution.verdict == Verdict::Ac && !std::mem::replace(&mut has_reference, true) {
-                true => "solution".to_owned(),
-                false => format!(
-                    "{}-{}",
-                    verdict_folder(solution.verdict),
-                    plain_name(&bundle.main.with_extension("").to_string_lossy())
-                ),
-            },
-        );
-        name.set_extension(bundle.main.extension().unwrap_or_default());
-        draft.tree.add(name, bundle.files[&bundle.main].clone());
+        let stem =
+            if solution.verdict == Verdict::Ac && !std::mem::replace(&mut has_reference, true) {
+                "solution".to_owned()
+            } else {
+                let own = plain_name(&bundle.main.with_extension("").to_string_lossy());
+                format!("{}-{own}", verdict_folder(solution.verdict))
+            };
+        let folder = Path::new("sol");
+        let name = draft.tree.free_name(folder, &stem, bundle.main.extension());
+        draft
+            .tree
+            .add(folder.join(name), bundle.files[&bundle.main].clone());
     }
     if draft.parcel.solutions.len() > 1 {
         draft.warn(

@@ -1,8 +1,8 @@
 //! Writes a problem in the format of another judge.
 //!
-//! Each target has a file that turns a [`Parcel`] into a [`Tree`] of files. `subtasks` brings any scoring
-//! into one flat form, `adapter` lets a checker speak another protocol, and `statement` finds the text.
-//! A target refuses what would change a verdict, and warns of what it only loses.
+//! Each target has a file that turns a [`Parcel`] into a [`Tree`] of files. `subtasks` brings any
+//! scoring into one flat form, `adapter` lets a checker speak another protocol, and `statement`
+//! finds the text. A target refuses what would change a verdict, and warns of what it only loses.
 
 mod adapter;
 mod cms;
@@ -23,7 +23,9 @@ use std::sync::Arc;
 
 use judge_base::error::{Error, Result};
 use judge_base::units::{MIB, Time};
-use judge_model::problem::{Case, CaseSettings, Expected, IoMode, Limits, Problem, TaskKind};
+use judge_model::problem::{
+    Case, CaseSettings, CheckerScoring, Expected, IoMode, Limits, Problem, TaskKind,
+};
 use judge_model::program::{Bundle, Files, Language};
 use judge_model::verdict::Verdict;
 use serde::Deserialize;
@@ -114,7 +116,8 @@ impl Target {
         Ok(draft.tree)
     }
 
-    /// Returns one autograder for these problems, each with its name and its [`files`](Self::files).
+    /// Returns one autograder for these problems, each with its name and its
+    /// [`files`](Self::files).
     pub fn autograder(problems: Vec<(&Parcel, Tree)>, judge: &Path) -> Tree {
         gradescope::assemble(problems, judge)
     }
@@ -231,6 +234,22 @@ impl<'a> Draft<'a> {
             .map_or(&self.problem.settings, |case| &case.settings)
     }
 
+    /// Returns whether the points that a checker gives count.
+    fn uses_checker_points(&self) -> bool {
+        use CheckerScoring::{Forbidden, Ignored};
+        !matches!(self.settings().scores, Ignored | Forbidden)
+    }
+
+    /// Returns the name under which a grader imports the solution, if there is one.
+    fn solution_module(&self) -> Option<&'a String> {
+        self.problem
+            .task
+            .overrides
+            .as_ref()?
+            .solution_module
+            .as_ref()
+    }
+
     /// Returns the greatest limits of any case, for a target that has only one set of them.
     fn limits(&mut self) -> Limits {
         let all = || self.problem.cases.iter().map(|case| case.settings.limits);
@@ -284,7 +303,8 @@ impl<'a> Draft<'a> {
         folder.join(&program.bundle.main)
     }
 
-    /// Puts a solution into a folder under a free name, as one file if it has only one. Returns that name.
+    /// Puts a solution into a folder under a free name, as one file if it has only one. Returns
+    /// that name.
     fn add_solution(&mut self, folder: &Path, solution: &Solution) -> String {
         let renamed = match self.target {
             Target::Kattis | Target::Domjudge => java::named_by_classes(&solution.program),
@@ -302,18 +322,8 @@ impl<'a> Draft<'a> {
             solution.name.as_ref()
         });
         let stem = plain_name(&own.file_stem().unwrap_or_default().to_string_lossy());
-        let extension = own
-            .extension()
-            .filter(|_| is_one_file)
-            .map(|it| format!(".{}", it.display()));
-        let numbered = (2..).map(|number| format!("{stem}{number}"));
-        let mut names = [stem.clone()]
-            .into_iter()
-            .chain(numbered)
-            .map(|stem| stem + extension.as_deref().unwrap_or(""));
-        let name = names
-            .find(|name| !self.tree.has(&folder.join(name)))
-            .expect("there are more numbers than files");
+        let extension = own.extension().filter(|_| is_one_file);
+        let name = self.tree.free_name(folder, &stem, extension);
         match is_one_file {
             true => self
                 .tree
@@ -322,11 +332,6 @@ impl<'a> Draft<'a> {
         }
         name
     }
-}
-
-/// Returns the name of the folder for the solutions that get a verdict, such as `wrong_answer`.
-fn verdict_folder(verdict: Verdict) -> String {
-    verdict.meaning().replace([' ', '-'], "_")
 }
 
 /// Returns a name of ASCII letters, digits, `_` and `-`, which every judge takes.
@@ -345,4 +350,73 @@ fn quoted(text: &str) -> String {
 
 fn mebibytes(bytes: u64) -> u64 {
     bytes.div_ceil(MIB)
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_base::os::Canonical;
+    use judge_model::problem::Group;
+    use judge_model::program::Languages;
+
+    use super::*;
+
+    /// Returns the files of a problem with one case in each group, and with two wrong solutions
+    /// that are both called a.c. Every input is not UTF-8, and the first is a sample.
+    fn export(target: Target, groups: &[&str]) -> Tree {
+        let folder = tempfile::TempDir::new().unwrap();
+        let mut problem = Problem::new("p", &folder.path().canonical().unwrap());
+        for (index, &name) in groups.iter().enumerate() {
+            let input = problem.folder.join(format!("{index}.in"));
+            std::fs::write(&input, b"1\xff\n").unwrap();
+            let group = problem.scoring.add(Group {
+                name: name.into(),
+                ..Group::default()
+            });
+            problem.add_case(Case {
+                name: "1".into(),
+                input,
+                is_sample: index == 0,
+                group,
+                ..Case::default()
+            });
+        }
+        let solution = |name: &str| Solution {
+            name: name.into(),
+            program: Program {
+                bundle: Arc::new(Bundle::of_source("c", "a.c", name.into())),
+                language: Languages::built_in().named("c").ok(),
+            },
+            verdict: Verdict::Wa,
+            expected: Expected::verdict(Verdict::Wa),
+        };
+        let parcel = Parcel {
+            problem,
+            checker: None,
+            interactor: None,
+            generator: None,
+            validators: Vec::new(),
+            solutions: vec![solution("x/a.c"), solution("y/a.c")],
+        };
+        target.files(&parcel, &mut Vec::new()).unwrap()
+    }
+
+    #[test]
+    fn no_solution_replaces_another_of_its_name() {
+        let tree = export(Target::Cms, &["a"]);
+        assert!(tree.has("sol/wrong_answer-a.c".as_ref()));
+        assert!(tree.has("sol/wrong_answer-a2.c".as_ref()));
+    }
+
+    #[test]
+    fn no_group_replaces_another_whose_plain_name_is_the_same() {
+        let tree = export(Target::Judge, &["sample", "a-3", "a", "a!"]);
+        for file in ["a-3/1.in", "a/1.in", "a-3-3/1.in"] {
+            assert!(tree.has(file.as_ref()), "{file}");
+        }
+    }
+
+    #[test]
+    fn a_sample_that_is_no_text_does_not_stop_an_export() {
+        assert!(export(Target::Hydro, &["sample", "a"]).has("problem.md".as_ref()));
+    }
 }

@@ -1,10 +1,11 @@
-//! Writes judge's own layout: one folder with problem.toml, the tests and the programs. For an autograder
-//! it leaves out all that judging does not need.
+//! Writes judge's own layout: one folder with problem.toml, the tests and the programs. For an
+//! autograder it leaves out all that judging does not need.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use judge_base::error::Result;
+use judge_base::text::slashed;
 use judge_base::units::Size;
 use judge_model::problem::{CheckerScoring, IoMode, Requirement, ScoreAggregation, TaskKind};
 use judge_model::program::SCRIPTED;
@@ -12,7 +13,8 @@ use serde::Serialize;
 
 use super::adapter::Caller;
 use super::subtasks::Subtasks;
-use super::{Draft, Program, Target, mebibytes, plain_name, quoted, verdict_folder};
+use super::{Draft, Program, Target, mebibytes, plain_name, quoted};
+use crate::shared::programs::verdict_folder;
 
 /// The lines of problem.toml.
 #[derive(Default)]
@@ -139,11 +141,7 @@ fn add_task(draft: &mut Draft<'_>, lines: &mut Lines) -> Result<()> {
         graders
             .into_iter()
             .for_each(|(name, bytes)| draft.tree.add(Path::new("grader").join(name), bytes));
-        let module = problem
-            .task
-            .overrides
-            .as_ref()
-            .and_then(|it| it.solution_module.as_ref());
+        let module = draft.solution_module();
         draft.warn(format!(
             "a grader imports the solution by the name of the problem's folder, so call that {}",
             module.unwrap_or(&problem.name)
@@ -170,7 +168,10 @@ fn add_program(
         .language
         .as_ref()
         .is_some_and(|it| it.has_headers() && program.bundle.units(it).len() > 1);
-    lines.set(role, if is_linked { Path::new(role) } else { &main });
+    lines.set(
+        role,
+        slashed(if is_linked { Path::new(role) } else { &main }),
+    );
     Ok(())
 }
 

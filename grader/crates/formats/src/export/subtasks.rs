@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use judge_base::error::Result;
 use judge_base::units::short;
-use judge_model::problem::{Case, CheckerScoring, ScoreAggregation, Scoring};
+use judge_model::problem::{Case, ScoreAggregation, Scoring};
 
 use super::{Draft, plain_name};
 
@@ -98,7 +98,7 @@ impl<'a> Draft<'a> {
             let (earlier, [subtask, ..]) = all.split_at_mut(index) else {
                 break;
             };
-            if !names.insert(subtask.name.clone()) {
+            while !names.insert(subtask.name.clone()) {
                 subtask.name += &format!("-{index}");
             }
             let lineage = |group: usize| {
@@ -114,7 +114,8 @@ impl<'a> Draft<'a> {
                 .filter(|&at| lineage(earlier[at].group).any(|it| needed.contains(&it)))
                 .collect();
         }
-        // The samples of a pass-fail problem count too, and are a subtask of their own only to be shown.
+        // The samples of a pass-fail problem count too, and are a subtask of their own only to be
+        // shown.
         if let [shown, .., last] = &mut all[..]
             && shown.group == usize::MAX
             && is_pass_fail
@@ -126,15 +127,12 @@ impl<'a> Draft<'a> {
         Ok(Subtasks { all, is_pass_fail })
     }
 
-    /// Warns that an all-or-nothing subtask has become one that takes its worst case, if that differs.
+    /// Warns that an all-or-nothing subtask has become one that takes its worst case, if that
+    /// differs.
     pub(super) fn warn_of_parts(&mut self, subtasks: &Subtasks<'_>) {
         let protocol = self.problem.task.rules.protocol;
         let mut jury = self.parcel.checker.iter().chain(&self.parcel.interactor);
-        let is_scored = !matches!(
-            self.settings().scores,
-            CheckerScoring::Ignored | CheckerScoring::Forbidden
-        );
-        if is_scored
+        if self.uses_checker_points()
             && jury.any(|it| it.may_give_parts(protocol))
             && subtasks
                 .all

@@ -7,21 +7,21 @@ mod cms;
 mod dmoj;
 mod heuristic;
 mod hydro;
+mod kattis;
 mod lemon;
 mod library_checker;
 mod luogu;
+pub mod native;
+pub mod plain;
+mod polygon;
 mod sinol;
 mod tps;
 mod verification;
 
-mod kattis;
-pub mod native;
-pub mod plain;
-mod polygon;
-
 use std::path::Path;
 
 use judge_base::cache::Cache;
+use judge_base::cancel::CancelToken;
 use judge_base::error::Result;
 use judge_model::problem::Problem;
 
@@ -46,8 +46,8 @@ pub struct Format {
 pub enum Reader {
     /// The folder is one problem.
     One(fn(&ReadRequest<'_>) -> Result<Problem>),
-    /// The folder holds several problems. The function also gets the folder's path as the user typed
-    /// it, from which it gives each problem its address.
+    /// The folder holds several problems. The function also gets the folder's path as the user
+    /// typed it, from which it gives each problem its address.
     Many(fn(&ReadRequest<'_>, &Path) -> Result<Vec<Problem>>),
 }
 
@@ -170,6 +170,8 @@ pub struct ReadRequest<'a> {
     pub is_from_archive: bool,
     /// The cache, into which a format may unpack an archive that holds its tests.
     pub cache: &'a Cache,
+    /// The token that stops such unpacking.
+    pub cancel: &'a CancelToken,
 }
 
 /// How much of a problem must be there for it to load.

@@ -1,6 +1,6 @@
 //! Describes the tests of a problem, which are generated and then held against its hash.json.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use judge_base::error::Result;
@@ -10,7 +10,7 @@ use judge_model::problem::{Case, Generation, GeneratorRun, Problem, TestHashes, 
 use super::info::Info;
 use super::{FILE, program};
 use crate::error::{LoadCause, LoadError};
-use crate::shared::files::{read_text, stem};
+use crate::shared::files::{parse_json, read_text, stem};
 use crate::shared::package::Package;
 
 const HASH_FILE: &str = "hash.json";
@@ -30,6 +30,7 @@ pub fn add(package: &Package<'_>, info: &Info, problem: &mut Problem) -> Result<
         validators: Vec::from_iter(problem.generator_settings.validator.clone()),
         ..Generation::default()
     };
+    let mut names = BTreeSet::new();
     for tests in info.tests.iter().filter(|tests| tests.number > 0) {
         let source = Path::new("gen").join(&tests.name);
         let is_stored = tests.name.ends_with(".in");
@@ -38,7 +39,7 @@ pub fn add(package: &Package<'_>, info: &Info, problem: &mut Problem) -> Result<
         }
         for seed in 0..tests.number {
             let name = format!("{}_{seed:02}", stem(&source));
-            if problem.cases.iter().any(|case| case.name == name) {
+            if !names.insert(name.clone()) {
                 let message = format!("two tests are called {name}");
                 return Err(LoadError::in_file(LoadCause::InvalidValue, &path, message).into());
             }
@@ -85,8 +86,7 @@ fn add_hashes(package: &Package<'_>, problem: &mut Problem) -> Result<()> {
         ));
         return Ok(());
     };
-    let mut hashes: BTreeMap<String, String> = serde_json::from_str(&read_text(&path)?)
-        .map_err(|error| LoadError::in_file(LoadCause::Syntax, &path, error))?;
+    let mut hashes: BTreeMap<String, String> = parse_json(&path, &read_text(&path)?)?;
     let mismatch = |fault: String| {
         LoadError::about(LoadCause::InvalidValue, &path, fault)
             .help("if you have changed the tests, write it again with generate.py --dev")

@@ -1,5 +1,5 @@
-//! Finds the solutions in a problem's solutions/ folder, and what each is meant to get. A subfolder is
-//! named for the expected verdict, and a `[solutions."FILE"]` table states a score or more.
+//! Finds the solutions in a problem's solutions/ folder, and what each is meant to get. A subfolder
+//! is named for the expected verdict, and a `[solutions."FILE"]` table states a score or more.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use toml::Spanned;
 use super::toml_file::TomlFile;
 use crate::error::{LoadCause, LoadError};
 use crate::shared::files::{entries, file_name};
-use crate::shared::programs::without_build_products;
+use crate::shared::programs::{verdict_folder, without_build_products};
 
 /// The label of a solution that only its table describes.
 const STATED: &str = "as stated";
@@ -50,7 +50,8 @@ enum Score {
 }
 
 impl SolutionTable {
-    /// Returns what the table requires. `groups` are the names of the problem's groups, if they are known.
+    /// Returns what the table requires. `groups` are the names of the problem's groups, if they are
+    /// known.
     fn requirements(&self, groups: Option<&[String]>, file: &TomlFile) -> Result<Vec<Requirement>> {
         let mut requirements = Vec::new();
         if let Some(score) = &self.score {
@@ -88,8 +89,8 @@ impl SolutionTable {
     }
 }
 
-/// Adds what the tables require to the problem's solutions. With `checks_groups`, the groups that they
-/// name must exist.
+/// Adds what the tables require to the problem's solutions. With `checks_groups`, the groups that
+/// they name must exist.
 pub fn apply_tables(
     problem: &mut Problem,
     tables: &SolutionTables,
@@ -135,9 +136,8 @@ pub fn add(
     folder: &Path,
     tables: &SolutionTables,
 ) -> Result<()> {
-    let programs_in = |folder: &Path| {
-        Ok::<_, judge_base::error::Error>(without_build_products(entries(folder)?, languages))
-    };
+    let programs_in =
+        |folder: &Path| entries(folder).map(|paths| without_build_products(paths, languages));
     let is_stated = |name: &str| tables.keys().any(|key| key.get_ref() == name);
     let mut found: Vec<(String, PathBuf, Expected)> = Vec::new();
     for entry in programs_in(&folder.join("solutions"))? {
@@ -200,7 +200,7 @@ fn expected_verdict(folder: &Path) -> Result<Verdict, LoadError> {
     let known: Vec<String> = Verdict::ALL
         .into_iter()
         .filter(can_be_expected)
-        .map(|verdict| verdict.meaning().replace([' ', '-'], "_"))
+        .map(verdict_folder)
         .collect();
     let error = LoadError::about(
         LoadCause::InvalidLayout,
