@@ -27,6 +27,7 @@ mod native;
 mod portable;
 mod relay;
 mod run;
+mod scratch;
 
 pub use backend::{
     Backend, HostCheck, HostReport, PROGRAM_FOLDER, Sandbox, SandboxPolicy, SandboxSpec,

@@ -57,6 +57,26 @@ impl ResourceLimits {
     /// However busy the machine, a run ends after this many wall limits.
     const STARVATION_FACTOR: u32 = 10;
 
+    /// Returns the limit on space that a run with these figures has passed, if any. `files` measures
+    /// the scratch folder, which can be slow, so it is called only if no other limit is passed.
+    pub(crate) fn passed_space_limit(
+        &self,
+        memory: u64,
+        output: u64,
+        tasks: u32,
+        files: impl FnOnce() -> u64,
+    ) -> Option<KillReason> {
+        if memory > self.memory {
+            Some(KillReason::Memory)
+        } else if output > self.output {
+            Some(KillReason::Output)
+        } else if tasks > self.tasks {
+            Some(KillReason::Tasks)
+        } else {
+            (files() > self.files).then_some(KillReason::Files)
+        }
+    }
+
     /// Returns the limit on time that a run has passed after `elapsed`, if any.
     pub(crate) fn passed_time_limit(
         &self,

@@ -10,7 +10,7 @@ use judge_base::cancel::CancelToken;
 use judge_base::sync::lock;
 
 use super::POLL;
-use crate::{CrashKind, Exit, KillReason, ResourceLimits, RunResult, Stderr};
+use crate::{CrashKind, Exit, KillReason, ResourceLimits, RunResult};
 
 /// A test that waits for this long has failed.
 const TEST_TIMEOUT: Duration = Duration::from_secs(60);
@@ -26,26 +26,12 @@ pub struct Process {
 
 impl Process {
     pub(super) fn new(folder: &Path, stdin: File, stdout: File, kill: CancelToken) -> Self {
-        let result = RunResult {
-            exit: Exit::Code(0),
-            kill_reason: None,
-            cpu: Duration::ZERO,
-            wall: Duration::ZERO,
-            memory: 0,
-            data: 0,
-            stack: 0,
-            shared_mappings: 0,
-            had_oversized_file: false,
-            bytes_read: 0,
-            was_warm: false,
-            stderr: Stderr::default(),
-        };
         Self {
             folder: folder.to_owned(),
             stdin: BufReader::new(stdin),
             stdout,
             kill,
-            result,
+            result: RunResult::default(),
         }
     }
 
@@ -59,11 +45,6 @@ impl Process {
     /// Writes a line to standard output.
     pub fn print(&mut self, line: impl std::fmt::Display) {
         let _ = self.stdout.write_all(format!("{line}\n").as_bytes());
-    }
-
-    /// Writes to standard error.
-    pub fn complain(&mut self, text: &str) {
-        self.result.stderr.record(text.as_bytes());
     }
 
     /// The content of a file in the scratch folder, without white space at its ends. It is empty if

@@ -153,10 +153,10 @@ impl Sandbox for LinuxSandbox {
 
     fn ensure_room(&self, bytes: u64) -> Result<()> {
         // Only below the full level do programs write to the host's disk.
-        if self.launcher.level == IsolationLevel::Full || self.scratch.free_bytes()? >= bytes {
+        if self.launcher.level == IsolationLevel::Full {
             return Ok(());
         }
-        Err(SandboxError::DiskFull.into())
+        crate::scratch::ensure_room(&self.scratch.path(), bytes)
     }
 
     fn reset(&mut self) -> bool {

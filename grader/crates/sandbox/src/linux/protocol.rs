@@ -32,7 +32,7 @@ const MAX_DESCRIPTORS: usize = 4;
 pub struct LaunchSpec {
     /// The host's files that the program may read.
     pub readable: ReadablePaths,
-    /// The program's variables. `{work}` in a value stands for the scratch folder.
+    /// The program's variables, with `PATH`. `{work}` in a value stands for the scratch folder.
     pub environment: BTreeMap<String, String>,
     /// The most that `ResourceLimits::files` may be in this sandbox.
     pub scratch_bytes: u64,

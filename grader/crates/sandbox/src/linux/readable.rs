@@ -10,7 +10,7 @@ use judge_base::os::Canonical;
 use judge_model::isolation::HiddenPaths;
 use serde::{Deserialize, Serialize};
 
-use super::scratch::HOST_FOLDER_PREFIX;
+use crate::scratch::HOST_FOLDER_PREFIX;
 
 /// The folders that programs and their toolchains need on any system.
 const SYSTEM_FOLDERS: &[&str] = &[

@@ -16,10 +16,6 @@ use rustix::io::Errno;
 
 use crate::{NamedPipe, ScratchFolder};
 
-/// How the name of a sandbox's folder in the host's temporary folder starts. Only the levels below
-/// the full one have such a folder.
-pub(super) const HOST_FOLDER_PREFIX: &str = "judge-sandbox-";
-
 /// The two folders that a program may write to: its working folder and its temporary folder.
 pub struct LinuxScratch {
     work: OwnedFd,
@@ -32,9 +28,6 @@ pub struct LinuxScratch {
 }
 
 impl LinuxScratch {
-    /// How many entries are looked at when the files that a program left are listed.
-    const MAX_FILES: usize = 10_000;
-
     /// Takes over the folders from a launcher. `kept_entries` are the entries of the temporary
     /// folder that every run must find there.
     pub(super) fn new([work, temporary]: [OwnedFd; 2], kept_entries: Vec<PathBuf>) -> Self {
@@ -54,10 +47,9 @@ impl LinuxScratch {
         }
     }
 
-    /// Returns the free space on the file system of the working folder.
-    pub fn free_bytes(&self) -> io::Result<u64> {
-        let disk = rustix::fs::fstatvfs(&self.work)?;
-        Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+    /// Returns a path that leads to the working folder.
+    pub(super) fn path(&self) -> PathBuf {
+        format!("/proc/self/fd/{}/", self.work.as_raw_fd()).into()
     }
 
     /// Removes all that a run left in both folders.
@@ -126,22 +118,8 @@ impl ScratchFolder for LinuxScratch {
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        let walk = walkdir::WalkDir::new(path_of(&self.work))
-            .sort_by_file_name()
-            .into_iter();
-        let files = walk
-            .take(Self::MAX_FILES)
-            .flatten()
-            .filter(|entry| entry.file_type().is_file());
-        files
-            .map(|entry| entry.relative_path().to_owned())
-            .collect()
+        crate::scratch::file_names(&self.path())
     }
-}
-
-/// Returns a path that leads to an open folder.
-fn path_of(folder: &OwnedFd) -> PathBuf {
-    format!("/proc/self/fd/{}/", folder.as_raw_fd()).into()
 }
 
 /// Empties a folder except for the entries in `kept`, and resets its mode and times.

@@ -8,13 +8,10 @@ use std::path::{Path, PathBuf};
 use judge_base::os::{self, Canonical};
 use judge_base::text::FromStart;
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
 use super::{streams, without_starts};
+use crate::scratch::{HOST_FOLDER_PREFIX, file_names, regular_files};
 use crate::{NamedPipe, ScratchFolder, native};
-
-/// How many entries are looked at when the files of a run are listed.
-const MAX_FILES: usize = 10_000;
 
 /// A folder that holds `program`, `work` and `tmp`. It is removed when dropped.
 pub struct PlainFolder {
@@ -25,7 +22,7 @@ pub struct PlainFolder {
 impl PlainFolder {
     /// Makes the folders, which are empty.
     pub fn new() -> io::Result<Self> {
-        let owner = os::private_folder("judge-sandbox-", &std::env::temp_dir())?;
+        let owner = os::private_folder(HOST_FOLDER_PREFIX, &std::env::temp_dir())?;
         let folder = Self {
             base: native::plain_path(&owner.canonical()?),
             _owner: owner,
@@ -80,12 +77,6 @@ pub fn file_sizes(folders: &[PathBuf]) -> BTreeMap<PathBuf, u64> {
     let files = folders.iter().flat_map(|folder| regular_files(folder));
     let sizes = files.filter_map(|entry| sized(entry.into_path()));
     sizes.map(|(size, path)| (path, size)).collect()
-}
-
-fn regular_files(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
-    let entries = entries.take(MAX_FILES).flatten();
-    entries.filter(|entry| entry.file_type().is_file())
 }
 
 fn make_empty(folder: &Path) -> io::Result<()> {
@@ -151,7 +142,6 @@ impl ScratchFolder for PlainFolder {
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        let files = regular_files(&self.work());
-        files.map(|file| file.relative_path().to_owned()).collect()
+        file_names(&self.work())
     }
 }

@@ -190,10 +190,7 @@ impl Sandbox for PortableSandbox {
     }
 
     fn ensure_room(&self, bytes: u64) -> Result<()> {
-        if native::free_bytes(&self.folder.work())? < bytes {
-            return Err(crate::SandboxError::DiskFull.into());
-        }
-        Ok(())
+        crate::scratch::ensure_room(&self.folder.work(), bytes)
     }
 
     fn reset(&mut self) -> bool {

@@ -184,17 +184,10 @@ impl Watch {
         let mut written = file_sizes(&self.folders);
         written.retain(|path, size| self.given_files.get(path) != Some(size));
         let largest = written.values().copied().max().unwrap_or(0);
-        if self.memory > self.resources.memory {
-            Some(KillReason::Memory)
-        } else if largest.max(self.streams.stdout_bytes()) > self.resources.output {
-            Some(KillReason::Output)
-        } else if self.tasks > self.resources.tasks {
-            Some(KillReason::Tasks)
-        } else if written.values().sum::<u64>() > self.resources.files {
-            Some(KillReason::Files)
-        } else {
-            None
-        }
+        let output = largest.max(self.streams.stdout_bytes());
+        let files = || written.values().sum();
+        self.resources
+            .passed_space_limit(self.memory, output, self.tasks, files)
     }
 }
 

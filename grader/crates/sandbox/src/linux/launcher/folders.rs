@@ -7,7 +7,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::program::ProgramFolder;
-use crate::linux::scratch::{HOST_FOLDER_PREFIX, empty_folder};
+use crate::linux::scratch::empty_folder;
+use crate::scratch::HOST_FOLDER_PREFIX;
 
 /// The places of a sandbox's folders, as the launcher sees them.
 pub struct Folders {
@@ -61,12 +62,7 @@ pub fn create_for_all(folder: &Path) -> io::Result<()> {
 
 /// Makes a folder on the host that other users cannot enter.
 pub fn create_private(parent: &Path) -> io::Result<PathBuf> {
-    let mut builder = tempfile::Builder::new();
-    Ok(builder
-        .prefix(HOST_FOLDER_PREFIX)
-        .permissions(Permissions::from_mode(0o700))
-        .tempdir_in(parent)?
-        .keep())
+    Ok(judge_base::os::private_folder(HOST_FOLDER_PREFIX, parent)?.keep())
 }
 
 /// Removes a folder from [`create_private`], with all that a program left in it.

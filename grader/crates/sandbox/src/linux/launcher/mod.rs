@@ -259,7 +259,6 @@ fn environment(spec: &LaunchSpec, folders: &Folders) -> io::Result<Vec<CString>>
     let work = folders.work().into_os_string().into_vec();
     let temporary = folders.temporary().into_os_string().into_vec();
     let mut variables = BTreeMap::from([
-        ("PATH", b"/usr/local/bin:/usr/bin:/bin".to_vec()),
         ("LANG", b"C.UTF-8".to_vec()),
         ("HOME", temporary.clone()),
         ("TMPDIR", temporary.clone()),

@@ -345,21 +345,9 @@ impl Supervisor {
             _ if run.last_sample.is_zero() => 0,
             _ => files::bytes_in_folders(&self.base, processes),
         };
-        if run.memory.peak > run.resources.memory {
-            Some(KillReason::Memory)
-        } else if run
-            .stdout
-            .iter()
-            .flat_map(rustix::fs::fstat)
-            .any(|file| file.st_size as u64 > run.resources.output)
-        {
-            Some(KillReason::Output)
-        } else if tasks > run.resources.tasks {
-            Some(KillReason::Tasks)
-        } else if files() > run.resources.files {
-            Some(KillReason::Files)
-        } else {
-            None
-        }
+        let stdout = run.stdout.iter().flat_map(rustix::fs::fstat).next();
+        let output = stdout.map_or(0, |file| file.st_size as u64);
+        run.resources
+            .passed_space_limit(run.memory.peak, output, tasks, files)
     }
 }

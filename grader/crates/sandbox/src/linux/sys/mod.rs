@@ -1,7 +1,7 @@
-//! The system calls that have no safe wrapper. All of the judge's `unsafe` is here.
+//! The system calls that have no safe wrapper. All of the Linux back end's `unsafe` is here.
 //!
-//! Apart from `landlock_version` and `handle_limit_signals`, these are for a process with one
-//! thread, such as the launcher.
+//! Apart from `landlock_version`, `handle_limit_signals` and `cpu_time`, these are for a process
+//! with one thread, such as the launcher.
 #![allow(unsafe_code)]
 
 mod code;
