@@ -64,6 +64,8 @@ pub struct Watch {
     progress: Progress,
     memory: u64,
     tasks: u32,
+    /// Whether a sample has shown that no process is left.
+    is_gone: bool,
 }
 
 impl Watch {
@@ -89,6 +91,7 @@ impl Watch {
             progress: Progress::default(),
             memory: 0,
             tasks: 0,
+            is_gone: false,
         };
         let (tree, endings) = (watch.tree.clone(), sender.clone());
         let wait = move || drop(endings.send(Event::Ended(tree.wait(), Instant::now())));
@@ -147,6 +150,7 @@ impl Watch {
             let sample = self.tree.sample();
             self.progress.cpu = self.progress.cpu.max(sample.cpu);
             if sample.tasks == 0 {
+                self.is_gone = true;
                 return;
             }
             self.tree.kill();
@@ -194,7 +198,7 @@ impl Watch {
 impl Drop for Watch {
     fn drop(&mut self) {
         // The id of a group that is gone may be given to another.
-        if self.tree.sample().tasks > 0 {
+        if !self.is_gone && self.tree.sample().tasks > 0 {
             self.tree.kill();
         }
     }
