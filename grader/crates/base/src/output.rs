@@ -60,7 +60,9 @@ pub fn write(path: &Path, render: impl FnOnce(&mut dyn Write) -> io::Result<()>)
     let written = if is_stdout(path) {
         ignore_closed_pipe(write_buffered(&mut io::stdout().lock()))
     } else if is_stream(path) {
-        let opened = File::options().write(true).open(path);
+        // A name such as /dev/stderr may lead to a log, which Linux opens again at its start.
+        let is_log = path.is_file();
+        let opened = File::options().write(true).append(is_log).open(path);
         opened.and_then(|mut stream| write_buffered(&mut stream))
     } else {
         replace_file(path, write_buffered)

@@ -187,8 +187,9 @@ impl Cache {
         draft.allow_move();
         // The rename fails if another judge was first, but its entry is as good as ours.
         let renamed = os::patiently(|| fs_err::rename(draft.path(), &path));
-        Entry::open(path).ok_or_else(|| {
-            Error::storage(renamed.err().unwrap_or_else(std::io::Error::last_os_error))
+        Entry::open(path).ok_or_else(|| match renamed {
+            Ok(()) => Error::storage("a new entry cannot be locked or read back"),
+            Err(error) => Error::storage(error),
         })
     }
 

@@ -136,10 +136,15 @@ pub fn private_folder(prefix: &str, parent: &Path) -> io::Result<TempDir> {
 /// Creates a temporary file in `folder` that will replace another. It gets that file's permissions,
 /// or else those of an ordinary new file.
 pub(crate) fn draft_file(folder: &Path, old: Option<Permissions>) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
+    let draft = tempfile::Builder::new()
         .prefix(".judge-")
-        .permissions(old.unwrap_or(Permissions::from_mode(0o666)))
-        .tempfile_in(folder)
+        .permissions(old.clone().unwrap_or(Permissions::from_mode(0o666)))
+        .tempfile_in(folder)?;
+    if let Some(old) = old {
+        // The umask has taken some away. A file system that has no permissions may refuse this.
+        let _ = draft.as_file().set_permissions(old);
+    }
+    Ok(draft)
 }
 
 /// Returns whether this user may write to a file or folder.
@@ -253,4 +258,33 @@ impl From<rustix::io::Errno> for Error {
 pub fn make_executable(path: &Path) -> io::Result<()> {
     let mode = path.metadata()?.permissions().mode();
     std::fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::fd::AsRawFd;
+
+    use super::*;
+    use crate::output;
+
+    #[test]
+    fn a_replaced_file_keeps_its_permissions_whatever_the_umask() {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("marks.csv");
+        std::fs::write(&path, "old").unwrap();
+        for mode in [0o666, 0o664, 0o600] {
+            std::fs::set_permissions(&path, Permissions::from_mode(mode)).unwrap();
+            output::write(&path, |out| out.write_all(b"new")).unwrap();
+            assert_eq!(path.metadata().unwrap().mode() & 0o777, mode);
+        }
+    }
+
+    #[test]
+    fn writing_to_an_open_log_keeps_what_it_holds() {
+        let mut log = NamedTempFile::new().unwrap();
+        log.write_all(b"earlier\n").unwrap();
+        let path = format!("/dev/fd/{}", log.as_raw_fd());
+        output::write(Path::new(&path), |out| out.write_all(b"report\n")).unwrap();
+        assert_eq!(std::fs::read(log.path()).unwrap(), b"earlier\nreport\n");
+    }
 }
