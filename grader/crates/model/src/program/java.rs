@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use judge_base::text;
 use memchr::memmem;
 use regex_lite::Regex;
 
@@ -51,14 +52,17 @@ impl<'a> Outline<'a> {
         let mut outline = Self::default();
         let mut depth = 0;
         let mut is_public = false;
-        let mut previous = "";
-        for token in TOKEN.find_iter(code).map(|token| token.as_str()) {
+        let (mut previous, mut previous_end) = ("", 0);
+        for found in TOKEN.find_iter(code) {
+            let token = found.as_str();
+            // `record` can also be the name of a variable, as in `record = Parser.next()`.
+            let follows_directly = code[previous_end..found.start()].trim().is_empty();
             match (previous, token) {
                 (_, "{") => depth += 1,
                 (_, "}") => depth -= 1,
                 (_, "public") if depth == 0 => is_public = true,
                 ("package", _) => outline.package = token.split('.').collect(),
-                _ if DECLARATIONS.contains(&previous) => {
+                _ if follows_directly && DECLARATIONS.contains(&previous) => {
                     outline.known.insert(token);
                     if depth == 0 {
                         outline.classes.push(token);
@@ -74,7 +78,7 @@ impl<'a> Outline<'a> {
                     outline.names.insert(token);
                 }
             }
-            previous = token;
+            (previous, previous_end) = (token, found.end());
         }
         outline
     }
@@ -269,7 +273,7 @@ impl<'a> Sources<'a> {
         });
         classes
             .iter()
-            .map(|name| name.with_extension("").to_string_lossy().replace('/', "."))
+            .map(|name| text::slashed(name.with_extension("")).replace('/', "."))
             .collect()
     }
 }
@@ -294,5 +298,14 @@ mod tests {
             public final class Wanted<T> {}"#;
         assert_eq!(public_class(source).as_deref(), Some("Wanted"));
         assert_eq!(public_class("class Main { public class Inner {} }"), None);
+    }
+
+    #[test]
+    fn a_variable_named_record_declares_no_class() {
+        let code = "class Main { record Pair(int a) {} void f() {
+            var record = Parser.next(); use(record); Helper.go(new Pair(1)); } }";
+        let sources = possible_sources(code);
+        assert!(sources.contains("Parser.java") && sources.contains("Helper.java"));
+        assert!(!sources.contains("Pair.java"));
     }
 }
