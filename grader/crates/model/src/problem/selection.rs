@@ -74,15 +74,15 @@ impl Problem {
         if !path.contains('.') {
             return None;
         }
-        let canonical = Path::new(path).canonical().ok();
-        let index = self.cases.iter().position(|case| {
-            case.input.ends_with(path) || Some(&case.input) == canonical.as_ref()
-        })?;
-        let is_ambiguous = self
-            .cases
-            .iter()
-            .any(|other| other.input.ends_with(path) && other.input != self.cases[index].input);
-        if is_ambiguous { None } else { Some(index) }
+        if let Ok(whole) = Path::new(path).canonical()
+            && let Some(index) = self.cases.iter().position(|case| case.input == whole)
+        {
+            return Some(index);
+        }
+        let inputs = self.cases.iter().map(|case| &case.input).enumerate();
+        let mut found = inputs.filter(|(_, input)| input.ends_with(path));
+        let (index, first) = found.next()?;
+        found.all(|(_, other)| other == first).then_some(index)
     }
 
     /// Keeps the cases with these indices, and records the names of the others as unselected.
@@ -94,5 +94,32 @@ impl Problem {
                 self.unselected.push(case.name);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_path_of_an_input_selects_it_although_another_ends_in_the_same_way() {
+        // Tests run in the crate's folder, so this file stands for an input in the current one.
+        let here = "Cargo.toml".canonical().unwrap();
+        let mut problem = Problem::default();
+        for input in [
+            "/large/Cargo.toml".into(),
+            here,
+            "/a/1.in".into(),
+            "/b/1.in".into(),
+        ] {
+            problem.add_case(Case {
+                name: "case".into(),
+                input,
+                ..Case::default()
+            });
+        }
+        assert_eq!(problem.matching("Cargo.toml").unwrap(), [1]);
+        assert_eq!(problem.matching("b/1.in").unwrap(), [3]);
+        assert!(problem.matching("1.in").unwrap().is_empty());
     }
 }
