@@ -70,7 +70,7 @@ impl fmt::Display for Written {
 
 /// Splits a text such as `1.5 MB` into its number and its unit in lower case. Returns `None` unless
 /// the text starts with a positive number.
-pub fn split_unit(text: &str) -> Option<(f64, String)> {
+fn split_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
     let unit_start = text.find(|c: char| !c.is_ascii_digit() && c != '.');
     let (number, unit) = text.split_at(unit_start.unwrap_or(text.len()));

@@ -32,7 +32,7 @@ pub const DEFAULT_LIMIT: u64 = 1 << 30;
 
 /// The kind of entry that holds results of cases. These are trimmed last, because they are small
 /// and save the most work.
-pub const RESULTS: &str = "results";
+const RESULTS: &str = "results";
 
 /// The kind of entry that holds a precompiled header. These are large, and only save time.
 pub const HEADER: &str = "header";

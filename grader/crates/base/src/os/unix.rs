@@ -14,7 +14,6 @@ use std::time::SystemTime;
 use tempfile::{NamedTempFile, TempDir};
 
 use super::{SYSTEM, System};
-use crate::error::Error;
 
 /// The file that is always empty.
 pub const NULL_DEVICE: &str = "/dev/null";
@@ -246,12 +245,6 @@ pub fn is_regular(file: &File) -> bool {
 pub fn stdout_is_file() -> bool {
     let stdout = io::stdout().as_fd().try_clone_to_owned();
     stdout.is_ok_and(|stdout| is_regular(&stdout.into()))
-}
-
-impl From<rustix::io::Errno> for Error {
-    fn from(error: rustix::io::Errno) -> Self {
-        Self::judge(error)
-    }
 }
 
 /// Lets whoever may read a file also run it.

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::reader::Reader;
-use super::{Objection, Outcome, differs, quote, words};
+use super::{Objection, Outcome, differs, goes_on, quote, words};
 use crate::Tolerance;
 use crate::token::is_space;
 
@@ -20,8 +20,7 @@ pub fn check_lines(
         }
         let got = output.filled_line()?;
         let Some(wanted) = answer.filled_line()? else {
-            let message = |extra| format!("expected the end of the output, got {}", quote(extra));
-            return Ok(got.map(message).map(Objection::ToOutput));
+            return Ok(got.map(goes_on));
         };
         if !got.is_some_and(|got| got == wanted || has_same_tokens(tolerance, got, wanted)) {
             return differs(format!("non-empty line {number}"), got, wanted);

@@ -1,5 +1,8 @@
-//! Built-in versions of testlib's standard checkers, which packages name instead of shipping. What
-//! testlib calls a presentation error is a wrong answer here.
+//! The built-in checkers, which packages name instead of shipping. Most are versions of testlib's
+//! standard checkers. What testlib calls a presentation error is a wrong answer here.
+//!
+//! `filled` has the checkers of DMOJ, and `trimmed` those of code data sets. All of them read with
+//! `reader`, and `token` says when two tokens match.
 
 mod filled;
 mod reader;
@@ -209,12 +212,7 @@ impl Standard {
         } else {
             output.token()?
         };
-        Ok(extra.map(|extra| {
-            Objection::ToOutput(format!(
-                "expected the end of the output, got {}",
-                quote(extra)
-            ))
-        }))
+        Ok(extra.map(goes_on))
     }
 }
 
@@ -225,6 +223,12 @@ fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 fn quote(text: &[u8]) -> String {
     format!("`{}`", visible_start(text, 60))
+}
+
+/// Returns the objection that the output has `extra` where it should end.
+fn goes_on(extra: &[u8]) -> Objection {
+    let extra = quote(extra);
+    Objection::ToOutput(format!("expected the end of the output, got {extra}"))
 }
 
 /// Returns the objection that the output has `got` at `place`, where the answer has `wanted`.

@@ -3,8 +3,7 @@
 use std::io::{self, Read};
 
 use super::reader::Reader;
-use super::{Objection, Outcome, differs, quote};
-use crate::token::is_space;
+use super::{Outcome, differs, goes_on, words};
 
 /// A number in a form in which all its spellings are equal.
 #[derive(Debug, PartialEq)]
@@ -66,8 +65,7 @@ pub fn check(
             continue;
         }
         if wanted.is_none() {
-            let message = format!("expected the end of the output, got {}", quote(one));
-            return Ok(Some(Objection::ToOutput(message)));
+            return Ok(Some(goes_on(one)));
         }
         return differs(format!("line {number}"), got.as_deref(), other);
     }
@@ -84,11 +82,7 @@ fn next_line(reader: &mut Reader<impl Read>, skips_blank: bool) -> io::Result<Op
 }
 
 fn decimals(line: &[u8]) -> Option<Vec<Decimal>> {
-    let tokens = line.split(|&byte| is_space(byte));
-    tokens
-        .filter(|token| !token.is_empty())
-        .map(Decimal::parse)
-        .collect()
+    words(line).map(Decimal::parse).collect()
 }
 
 #[cfg(test)]

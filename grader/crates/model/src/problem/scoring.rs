@@ -147,7 +147,7 @@ impl Scoring {
 
     /// Returns a failed group that `group` or one of its ancestors needs, so that `group` must be
     /// skipped. `has_failed` says for each group whether a case in it has not passed.
-    pub fn blocker(&self, group: usize, has_failed: &[bool]) -> Option<&Group> {
+    pub(crate) fn blocker(&self, group: usize, has_failed: &[bool]) -> Option<&Group> {
         let mut needs = self
             .lineage(group)
             .flat_map(|group| &self.groups[group].needs);
@@ -157,7 +157,7 @@ impl Scoring {
     }
 
     /// Returns whether the root always gets the verdict of the first case that fails.
-    pub fn follows_first_failure(&self) -> bool {
+    pub(crate) fn follows_first_failure(&self) -> bool {
         let follows = |group: &Group| {
             group.stops || group.verdict_aggregation == VerdictAggregation::FirstFailure
         };
@@ -173,7 +173,10 @@ impl Scoring {
 
     /// Returns the maximum score of each group, in the same form as [`Self::totals`]. `case_scores`
     /// holds the maximum score of each case.
-    pub fn best_totals(&self, case_scores: impl Iterator<Item = CaseScore>) -> Vec<(Verdict, f64)> {
+    pub(crate) fn best_totals(
+        &self,
+        case_scores: impl Iterator<Item = CaseScore>,
+    ) -> Vec<(Verdict, f64)> {
         self.totals_with(case_scores, |group| group.ceiling)
     }
 

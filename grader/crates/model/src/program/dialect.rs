@@ -42,7 +42,7 @@ impl Language {
 
     /// Returns this language with only the named dialect, so that no other is tried. Returns `None`
     /// if it has no such dialect.
-    pub fn only_in(&self, name: &str) -> Option<Self> {
+    pub(crate) fn only_in(&self, name: &str) -> Option<Self> {
         let dialect = self
             .dialects()
             .iter()

@@ -316,7 +316,7 @@ impl Language {
     }
 
     /// Returns whether the language's tools give a special meaning to a file with this stem.
-    pub fn reserves(&self, stem: &str) -> bool {
+    pub(crate) fn reserves(&self, stem: &str) -> bool {
         let compile = || Regex::new(self.reserved_names.as_ref()?).ok();
         let pattern = self.reserved_pattern.get_or_init(compile);
         pattern

@@ -79,7 +79,10 @@ impl CaseResult {
 
     /// Returns what scoring needs from each result. `results` must have one for each of the
     /// problem's cases, in order.
-    pub fn case_scores(problem: &Problem, results: &[Self]) -> impl Iterator<Item = CaseScore> {
+    pub(crate) fn case_scores(
+        problem: &Problem,
+        results: &[Self],
+    ) -> impl Iterator<Item = CaseScore> {
         let cases = problem.cases.iter().zip(results);
         cases.map(|(case, result)| CaseScore {
             group: case.group,
@@ -90,7 +93,7 @@ impl CaseResult {
 
     /// Returns the score if the case passed. Where lower is better, the 0 of a failure must not be
     /// taken for a score.
-    pub fn valid_score(&self) -> Option<f64> {
+    pub(crate) fn valid_score(&self) -> Option<f64> {
         (self.verdict == Verdict::Ac).then_some(self.score)
     }
 

@@ -177,17 +177,9 @@ impl<P: Deref<Target = Problem>> ResultCollector<P> {
             ordered.record(index, result);
         }
         let cases: Vec<CaseResult> = ordered.results.into_iter().flatten().collect();
-        let mut result = SolutionResult::scored(
-            &problem.scoring,
-            CaseResult::case_scores(problem, &cases),
-            problem.best_scores(),
-        );
-        result.verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
         SolutionResult {
-            problem: problem.name.clone(),
-            objective: problem.task.rules.objective,
-            cases,
-            ..result
+            verdict: Verdict::overall(cases.iter().map(|case| case.verdict)),
+            ..scored(problem, cases)
         }
     }
 
@@ -226,11 +218,7 @@ impl<P: Deref<Target = Problem>> ResultCollector<P> {
         let cases: Vec<CaseResult> = results
             .map(|(result, case)| result.unwrap_or_else(|| gap.clone().named_for(case)))
             .collect();
-        let mut result = SolutionResult::scored(
-            scoring,
-            CaseResult::case_scores(problem, &cases),
-            problem.best_scores(),
-        );
+        let mut result = scored(problem, cases);
         let with_gaps = scoring
             .groups
             .iter()
@@ -242,17 +230,22 @@ impl<P: Deref<Target = Problem>> ResultCollector<P> {
                 group.verdict = Verdict::Skip;
             }
         }
-        let failure = cases
-            .iter()
-            .map(|case| case.verdict)
-            .find(|verdict| verdict.is_failure());
-        SolutionResult {
-            problem: problem.name.clone(),
-            objective: problem.task.rules.objective,
-            verdict: failure.unwrap_or(Verdict::Skip),
-            cases,
-            ..result
-        }
+        result.verdict = result
+            .first_failure()
+            .map_or(Verdict::Skip, |case| case.verdict);
+        result
+    }
+}
+
+/// Returns the result that has these cases and their scores. It still lacks its verdict.
+fn scored(problem: &Problem, cases: Vec<CaseResult>) -> SolutionResult {
+    let case_scores = CaseResult::case_scores(problem, &cases);
+    let scores = SolutionResult::scored(&problem.scoring, case_scores, problem.best_scores());
+    SolutionResult {
+        problem: problem.name.clone(),
+        objective: problem.task.rules.objective,
+        cases,
+        ..scores
     }
 }
 

@@ -80,7 +80,7 @@ impl Launcher {
             cancel.check()?;
             match outcome {
                 Ok(0) | Err(rustix::io::Errno::INTR) => {}
-                outcome => return Ok(outcome.map(drop)?),
+                outcome => return Ok(outcome.map(drop).map_err(io::Error::from)?),
             }
         }
     }
