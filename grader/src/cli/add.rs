@@ -32,7 +32,7 @@ pub struct Add {
     /// The solution that writes the answer. It gets ten times the time limit
     #[arg(long, value_name = "SOLUTION", conflicts_with = "answer")]
     from: Option<String>,
-    /// The name of the case [default: the next number]
+    /// The name of the case; GROUP/NAME also chooses its group [default: the next number]
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
@@ -46,8 +46,7 @@ impl Add {
         let stdin = Path::new(input::STDIN);
         for path in self.input.iter().chain(&self.answer) {
             if path != stdin && (!path.exists() || path.is_dir()) {
-                let error = Error::input(format!("there is no file {}", path.display()));
-                return Err(error.suggest_beside(path));
+                return Err(Error::no_file(path));
             }
         }
         let options = AddOptions {
@@ -55,6 +54,7 @@ impl Add {
             from: self.from.clone(),
             has_answer: self.answer.is_some(),
             name: self.name.clone(),
+            offered_name: None,
             settings: self.settings.settings(),
         };
         let (session, screen) = session::open(&self.execution)?;

@@ -59,7 +59,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn execute(&self) -> Result<Status> {
-        let outputs = Outputs::of_eval(self.json.clone(), self.html.clone(), None);
+        let outputs = Outputs::of(self.json.clone(), self.html.clone());
         outputs.prepare()?;
         let (session, screen) = session::open(&self.execution)?;
         let options = AuditOptions {

@@ -52,6 +52,18 @@ pub fn with_groups(judge: Command) -> Command {
     judge.help_template(template)
 }
 
+/// Names `judge run` in the error for a command that is like none of judge's, such as `test`.
+pub fn pointing_to_run(mut error: clap::Error) -> clap::Error {
+    use clap::error::{ContextKind, ContextValue, ErrorKind};
+
+    let has_guess = error.get(ContextKind::SuggestedSubcommand).is_some();
+    if error.kind() == ErrorKind::InvalidSubcommand && !has_guess {
+        let tip = "to judge a solution, use 'judge run SOURCE'".into();
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip]));
+    }
+    error
+}
+
 /// What a command says of itself, wrapped to fit beside the names.
 fn about(command: &Command) -> String {
     let text = command.get_about().map(ToString::to_string);

@@ -131,7 +131,10 @@ pub fn main() -> ExitCode {
         return exit_code(prepare_process().and_then(|()| service.execute()));
     }
     let matches = help::with_groups(Cli::command()).try_get_matches_from(flags::arguments());
-    let command = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+    let command = match matches
+        .map_err(help::pointing_to_run)
+        .and_then(|matches| Cli::from_arg_matches(&matches))
+    {
         Ok(cli) => cli.command,
         // The error repeats what was typed, which may be a stranger's file name. GitHub must not
         // read that as a workflow command, so our own printer shows it.

@@ -118,10 +118,11 @@ impl Format {
 }
 
 impl Outputs {
-    /// Returns the outputs of a command that has only the flag `--json`.
-    pub fn only_json(json: Option<PathBuf>) -> Self {
+    /// Returns the outputs of a command that has only `--json`, and perhaps `--html`.
+    pub fn of(json: Option<PathBuf>, html: Option<PathBuf>) -> Self {
         Self {
             json,
+            html,
             ..Self::default()
         }
     }
@@ -129,10 +130,8 @@ impl Outputs {
     /// Returns the outputs of `judge eval`, which writes `out` itself.
     pub fn of_eval(json: Option<PathBuf>, html: Option<PathBuf>, out: Option<PathBuf>) -> Self {
         Self {
-            json,
-            html,
             further: out,
-            ..Self::default()
+            ..Self::of(json, html)
         }
     }
 

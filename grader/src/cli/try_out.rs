@@ -60,7 +60,7 @@ struct Terminal<'a> {
 impl Try {
     pub fn execute(&self) -> Result<Status> {
         let options = self.options()?;
-        let outputs = Outputs::only_json(self.json.clone());
+        let outputs = Outputs::of(self.json.clone(), None);
         outputs.prepare()?;
         let (session, screen) = session::open(&self.execution)?;
         let terminal = Terminal {

@@ -132,6 +132,37 @@ fn an_included_folder_is_taken_from_the_revision() {
 }
 
 #[test]
+fn an_included_folder_that_was_renamed_is_taken_from_the_revision_too() {
+    let desk = Desk::workspace(1);
+    desk.write("judge.toml", "include = ['lib']");
+    let solution = "problems/sum/solutions/accepted/a.c";
+    let body = format!("while (clock() < COST) {{}} {SUM}");
+    desk.c_with(solution, r#"#include "cost.h""#, &body);
+    desk.write("lib/cost.h", "#define COST 4000\n");
+    commit(&desk);
+    git(&desk, "mv lib src");
+    desk.write("judge.toml", "include = ['src']");
+    desk.write("src/cost.h", "#define COST 80000\n");
+    desk.judge(CHECK)
+        .exits(1)
+        .says("✗  accepted/a.c")
+        .says("failed: 1 regression, 1 of 1");
+}
+
+#[test]
+fn an_unknown_revision_gets_the_help_that_fits_the_clone() {
+    let desk = committed(SUM);
+    git(&desk, "update-ref refs/remotes/origin/trunk HEAD");
+    desk.judge("check --against trunk")
+        .exits(2)
+        .says("did you mean `origin/trunk`?");
+    desk.write(".git/shallow", git(&desk, "rev-parse HEAD"));
+    desk.judge("check --against HEAD^")
+        .exits(2)
+        .says("this clone is shallow");
+}
+
+#[test]
 fn a_solution_that_failed_then_is_said_to_be_untimed() {
     let desk = committed("nonsense");
     desk.ship("accepted/a.c", SUM);

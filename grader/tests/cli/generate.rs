@@ -247,3 +247,51 @@ fn an_unseeded_generator_and_a_silent_reference_are_pointed_out() {
         .exits(0)
         .says("the reference printed nothing for sample/1,");
 }
+
+#[test]
+fn an_answer_that_the_reference_wrote_follows_it_until_it_is_edited() {
+    let desk = Desk::new();
+    desk.write("p/problem.toml", "reference = '../model.c'");
+    desk.write("p/input1.txt", "1\n");
+    desk.write("p/2.in", "2\n");
+    desk.case("p/3", "3\n", "mine\n");
+    let model = |factor: u32| {
+        let body = format!(r#"int n; scanf("%d", &n); printf("%d\n", {factor} * n);"#);
+        desk.c("model.c", &body);
+    };
+    let answers = || ["p/1.out", "p/2.out", "p/3.out"].map(|file| desk.read(file));
+    model(2);
+    desk.judge("gen p").exits(0).never_says("warning");
+    desk.judge("gen p --check").exits(0);
+    desk.write("p/2.out", "edited\n");
+    model(3);
+    desk.judge("gen p --check").exits(1).says("1.out");
+    desk.judge("gen p").exits(0).says("other answers for 1");
+    assert_eq!(answers(), ["3\n", "edited\n", "mine\n"]);
+    desk.write("p/input1.txt", "5\n");
+    desk.judge("gen p").exits(0);
+    assert_eq!(answers(), ["15\n", "edited\n", "mine\n"]);
+}
+
+#[test]
+fn a_mistyped_range_is_no_file_name() {
+    let desk = Desk::scaffolded();
+    add_line(&desk, r#""secret/r-{1-3}" = "3 9 {n}""#);
+    desk.judge("gen")
+        .exits(2)
+        .says("needs a range such as {1..3}");
+}
+
+#[test]
+fn an_added_case_joins_a_group_and_no_generated_series() {
+    let desk = Desk::scaffolded();
+    add_line(&desk, r#""secret/r-{1..2}" = "3 9 1{n}""#);
+    desk.judge("gen").exits(0);
+    desk.piped("add add", "1\n7\n")
+        .exits(0)
+        .says("secret/own-1");
+    desk.piped("add add --name other/x", "1\n8\n")
+        .exits(2)
+        .says("is in no group");
+    desk.judge("check").exits(0);
+}

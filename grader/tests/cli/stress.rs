@@ -311,3 +311,13 @@ fn a_chosen_case_keeps_its_limits_arguments_and_files_while_it_shrinks() {
     desk.judge("stress k needy.c --reference needy.c --case '*'")
         .exits(0);
 }
+
+#[test]
+fn a_checker_that_crashes_is_given_its_input_and_the_generator_is_not_blamed() {
+    let desk = desk_with("");
+    desk.c("crash.c", "abort();");
+    let line = format!("stress sol.c {PROGRAMS} --checker crash.c");
+    let outcome = desk.judge(&line).exits(3).never_says("--generator-args");
+    let (_, path) = outcome.stderr.split_once("the input is in ").unwrap();
+    assert!(fs::read_to_string(path.trim()).unwrap().starts_with("1\n"));
+}

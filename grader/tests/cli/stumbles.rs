@@ -168,3 +168,66 @@ fn a_teacher_is_told_of_near_twins_old_pages_and_unknown_languages() {
         .says("as it was: pages/kim.html\n")
         .says("lu/sum.zip (in no language");
 }
+
+#[test]
+fn a_source_in_the_place_of_the_problem_gets_the_command_that_was_meant() {
+    let desk = Desk::with_sums(1);
+    desk.c("a.c", SUM);
+    desk.c("brute.c", SUM);
+    for (line, meant) in [
+        ("run a.c sum", "judge run sum a.c"),
+        ("run a.c sum/1.in", "judge try a.c sum/1.in"),
+        ("run a.c brute.c", "judge run TESTS a.c brute.c"),
+        ("stress a.c brute.c", "judge stress a.c --reference brute.c"),
+        ("a.c", "judge run SOURCE"),
+    ] {
+        desk.judge(line).exits(2).says(meant);
+    }
+}
+
+#[test]
+fn a_key_that_has_landed_in_a_table_is_told_where_it_belongs() {
+    let desk = Desk::new();
+    desk.write(
+        "t/problem.toml",
+        "[limits]\ntime = '1s'\ntolerance = 1e-9\n",
+    );
+    desk.judge("list t")
+        .exits(2)
+        .says("above the first [table]");
+    desk.write("t/problem.toml", "[limits]\ntmie = '1s'\n");
+    desk.judge("list t").exits(2).says("did you mean `time`?");
+}
+
+#[test]
+fn a_tolerance_that_spares_integers_names_the_checker_that_does_not() {
+    let desk = Desk::new();
+    desk.case("t/1", "", "2\n");
+    desk.c("a.c", r#"puts("2.00000001");"#);
+    desk.judge("run t a.c --tolerance 1e-6")
+        .exits(1)
+        .says("std::rcmp6");
+    desk.judge("run t a.c --tolerance 1e-9")
+        .exits(1)
+        .never_says("std::");
+}
+
+#[test]
+fn the_failure_that_is_shown_is_one_that_fits_on_the_screen() {
+    let desk = Desk::new();
+    desk.case("t/large", "1 1\n".repeat(5000), "0\n");
+    desk.case("t/small", "1 2\n", "0\n");
+    desk.c("a.c", SUM);
+    desk.judge("run t a.c")
+        .exits(1)
+        .says("WA on small")
+        .never_says("WA on large");
+}
+
+#[test]
+fn a_case_of_an_interactive_problem_needs_no_answer() {
+    let desk = Desk::new();
+    desk.write("d/problem.toml", "kind = 'interactive'");
+    desk.piped("add d", "49\n").exits(0);
+    assert_eq!(desk.read("d/1.in"), "49\n");
+}

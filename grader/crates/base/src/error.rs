@@ -120,6 +120,11 @@ impl Error {
         .help("free some space or set XDG_CACHE_HOME, and run again; finished work is kept")
     }
 
+    /// Returns the error for a path that the user has named, and at which there is no file.
+    pub fn no_file(path: &Path) -> Self {
+        Self::input(format!("there is no file {}", path.display())).suggest_beside(path)
+    }
+
     /// Returns the error with which cancelled work ends.
     pub fn cancelled() -> Self {
         Self::new(ErrorKind::Cancelled, "interrupted")

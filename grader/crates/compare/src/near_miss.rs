@@ -30,9 +30,16 @@ const MAX_ANSWER_BYTES: u64 = 4 << 20;
 pub fn of_rule(files: &Files<'_>, rule: Rule) -> io::Result<Option<String>> {
     match looser_rule(files, rule)? {
         Some(hint) => Ok(Some(hint)),
-        // Whoever has given a tolerance has chosen how numbers are compared.
-        None if rule.tolerance.is_some() => Ok(None),
-        None => other_checker(files, &BEYOND_RULES),
+        None => match rule.tolerance {
+            None => other_checker(files, &BEYOND_RULES),
+            // Whoever has given a tolerance has chosen the error, but may want it for integers too.
+            Some(tolerance) => {
+                let mut reals = BEYOND_RULES[1..].iter().zip([1e-9, 1e-6, 1e-4]);
+                let allowed = tolerance.absolute.min(tolerance.relative);
+                let loosest = reals.rfind(|(_, error)| *error <= allowed);
+                other_checker(files, loosest.map(|(checker, _)| *checker).as_slice())
+            }
+        },
     }
 }
 

@@ -150,7 +150,7 @@ impl Engine {
     /// the job.
     ///
     /// Only reading results frees places. So a thread that both submits and reads must use
-    /// [`try_submit`](Self::try_submit) while it has results to read.
+    /// [`judge_stream`](Self::judge_stream), or keep only a few jobs in flight.
     pub fn submit(
         &self,
         job: Job,
@@ -165,7 +165,8 @@ impl Engine {
     }
 
     /// Like [`submit`](Self::submit), but returns `None` if the queue is full.
-    pub fn try_submit(
+    #[cfg(test)]
+    pub(crate) fn try_submit(
         &self,
         job: &Job,
         options: JudgeOptions,

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use judge_base::cache::Cache;
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
 use judge_base::os::Canonical;
@@ -31,6 +32,8 @@ pub struct AddOptions {
     pub has_answer: bool,
     /// The name of the case. The default follows the names of the other cases.
     pub name: Option<String>,
+    /// A name to take in place of the default, if the cases have names and this one is free.
+    pub offered_name: Option<String>,
     /// Settings that take priority over those of problem.toml and judge.toml.
     pub settings: Settings,
 }
@@ -77,7 +80,7 @@ impl<'a> Addition<'a> {
                 return Err(Error::input("the cases of cph have no names").help("leave out --name"));
             }
             Some(Place::Cph(file)) => Destination::Cph(file),
-            _ => Destination::Files(new_case::files(&problem, options.name.as_deref())?),
+            _ => Destination::Files(files_for(&problem, options)?),
         };
         let author: Option<Source> = match &options.from {
             Some(typed) => Some(solutions::find_one(session, &problem, typed)?.source),
@@ -106,7 +109,8 @@ impl<'a> Addition<'a> {
 
     /// Returns whether the user must give the answer.
     pub fn needs_answer(&self) -> bool {
-        self.author.is_none() && self.prepared.problem.task.kind().requires_answers()
+        let task = &self.prepared.problem.task;
+        self.author.is_none() && task.kind().requires_answers() && !task.needs_interactor
     }
 
     /// Validates the input, has its answer written unless one is given, and keeps the case.
@@ -150,15 +154,7 @@ impl<'a> Addition<'a> {
 
     /// Copies a text that could not become a case into the cache, and returns its path there.
     pub fn rescue(&self, text: &File) -> Result<PathBuf> {
-        const NAME: &str = "typed.txt";
-        let key = Digest::of_reader(FromStart::new(text))?;
-        let write = |folder: &Path| output::copy(text, &folder.join(NAME));
-        Ok(self
-            .session
-            .cache()
-            .find_or_make("typed", &key, write)?
-            .path
-            .join(NAME))
+        keep_in_cache(self.session.cache(), text)
     }
 
     /// Returns the group in whose folder the new case will lie.
@@ -199,6 +195,7 @@ impl<'a> Addition<'a> {
         let mut files = vec![(input, &paths.input)];
         files.extend(answer.map(|answer| (answer, &paths.answer)));
         let mut written = Vec::new();
+        let was_whole = self.load_whole().is_ok();
         let mut write_and_find = || {
             // The answer comes first, so that `--watch` never sees an input without it.
             for (content, path) in files.iter().rev() {
@@ -207,6 +204,10 @@ impl<'a> Addition<'a> {
                 }
                 output::copy(content, path)?;
                 written.insert(0, PathBuf::clone(path));
+            }
+            if was_whole {
+                let refused = |error: Error| error.context("the case was not kept");
+                self.load_whole().map_err(refused)?;
             }
             self.name_of(&paths.input)
         };
@@ -217,6 +218,19 @@ impl<'a> Addition<'a> {
                 Err(error)
             }
         }
+    }
+
+    /// Fails if a problem with a problem.toml cannot be loaded for judging, as when a case is in none
+    /// of its groups.
+    fn load_whole(&self) -> Result<()> {
+        let problem = &self.prepared.problem;
+        if problem.generator_settings.data_folder.is_some() {
+            let loader = self
+                .session
+                .loader(LoadMode::Whole, &self.options.settings)?;
+            loader.load(&text::slashed(&problem.folder))?;
+        }
+        Ok(())
     }
 
     /// Loads the tests again, and returns the name of the case that has this input.
@@ -232,6 +246,24 @@ impl<'a> Addition<'a> {
             .help("a package that lists its tests must list it too; else try another --name")
         })
     }
+}
+
+/// Returns the files of the new case. They never continue a generated series, in which a later line
+/// of problem.toml may want the same name.
+fn files_for(problem: &Problem, options: &AddOptions) -> Result<new_case::CaseFiles> {
+    let free = |name: &str| new_case::files(problem, Some(name)).ok();
+    if options.name.is_none() {
+        let numbers = match problem.generator_settings.lines[..] {
+            [] => 0..0,
+            _ => 1..problem.cases.len() + 2,
+        };
+        let mut own = numbers.map(|number| format!("own-{number}"));
+        let offered = options.offered_name.as_deref().and_then(free);
+        if let Some(files) = offered.or_else(|| own.find_map(|it| free(&it))) {
+            return Ok(files);
+        }
+    }
+    new_case::files(problem, options.name.as_deref())
 }
 
 /// Returns the problem that gets the case, which may have no folder yet. For a source, it also
@@ -267,6 +299,14 @@ fn is_new_folder(session: &Session, name: &str) -> Result<bool> {
     let path = Path::new(name);
     let may_be_name = !name.contains('/') && !session.workspace().problem_names()?.is_empty();
     Ok(!path.exists() && path.extension().is_none() && !may_be_name)
+}
+
+/// Copies an input into the cache, and returns its path there.
+pub(crate) fn keep_in_cache(cache: &Cache, input: &File) -> Result<PathBuf> {
+    const NAME: &str = "input.txt";
+    let key = Digest::of_reader(FromStart::new(input))?;
+    let write = |folder: &Path| output::copy(input, &folder.join(NAME));
+    Ok(cache.find_or_make("kept", &key, write)?.path.join(NAME))
 }
 
 fn as_text(file: &File) -> Result<String> {

@@ -140,7 +140,7 @@ fn plan_for(problems: Vec<Problem>, options: &CheckOptions) -> Result<Plan> {
         if solutions.is_empty() {
             let name = &prepared.problem.name;
             let message = format!("{name} ships no solutions, so there is nothing to check");
-            let help = "put them in solutions/accepted/ and the like, beside problem.toml, or where the package's format has them; to judge one of your own, use `judge run`";
+            let help = "put them in solutions/accepted/ and the like: in a workspace below problems/NAME/, else beside problem.toml, or where the package's format has them; to judge one of your own, use `judge run`";
             return Err(Error::input(message).help(help));
         }
         for (solution, expected) in solutions {

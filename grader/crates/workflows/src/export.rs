@@ -14,6 +14,7 @@ use judge_model::verdict::Verdict;
 
 pub use judge_formats::export::Target;
 
+use crate::generate;
 use crate::plan::Plan;
 use crate::{LoadOptions, NamedSolution, Session, check, solutions};
 
@@ -108,6 +109,8 @@ fn pack(
     };
     let read = |source: &Source| builder.bundle(source).map(program);
     let name = problem.name.clone();
+    warnings.extend(generate::staleness(&problem, builder));
+    let mut failures = Vec::new();
     // A program that judging can do without is left out if this machine cannot read it.
     let mut optional = |what: &str, outcome: Result<Program>| match outcome {
         Err(error) if matches!(error.kind, ErrorKind::Input | ErrorKind::MissingToolchain) => {
@@ -145,6 +148,15 @@ fn pack(
             )?;
             continue;
         }
+        if expected.is_right() {
+            let result = judge(engine, &prepared, &solution, true)?;
+            if result.verdict.is_failure() {
+                let (solution, summary) = (&solution.name, result.failure_summary());
+                failures.push(format!(
+                    "{name}: {solution} is shipped as right, but gets {summary}"
+                ));
+            }
+        }
         let keeps_both_ways = matches!(target, Target::Judge | Target::Gradescope);
         if !keeps_both_ways && needs_files(engine, &prepared, &solution, &sources.bundle)? {
             let reason = "it uses named files, and the export has only the standard streams";
@@ -167,15 +179,15 @@ fn pack(
     {
         validators.extend(optional("a validator", read(source))?);
     }
+    let generator = match &settings.generator {
+        Some(source) => optional("the generator", read(source))?,
+        None => None,
+    };
+    warnings.append(&mut failures);
     Ok(Parcel {
         checker: problem.task.checker.as_ref().map(read).transpose()?,
         interactor: problem.task.interactor.as_ref().map(read).transpose()?,
-        generator: settings
-            .generator
-            .as_ref()
-            .map(|it| optional("the generator", read(it)))
-            .transpose()?
-            .flatten(),
+        generator,
         validators,
         solutions,
         problem,

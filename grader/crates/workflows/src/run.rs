@@ -1,6 +1,9 @@
 //! Judges the solutions that the user names.
 
-use judge_base::error::Result;
+use std::path::Path;
+
+use judge_base::error::{Error, Result};
+use judge_base::os;
 use judge_engine::build::Builder;
 use judge_engine::{JudgeOptions, PreparedProblem};
 use judge_model::problem::Problem;
@@ -42,6 +45,26 @@ impl RunOptions {
             _ => None,
         })
     }
+
+    /// Fails if a source stands where the problem belongs, and says what was probably meant.
+    fn ensure_order(&self, session: &Session) -> Result<()> {
+        let (Some(first), [second, ..]) = (&self.problem, &self.solutions[..]) else {
+            return Ok(());
+        };
+        let is_source = |name| session.is_source(name, &self.load.settings);
+        if !Path::new(first).is_file() || !is_source(first)? {
+            return Ok(());
+        }
+        let [source, other] = [first, second].map(|it| os::quote(it));
+        let help = if is_source(second)? {
+            format!("the tests come first: judge run TESTS {source} {other}")
+        } else if Path::new(second).is_file() {
+            format!("to run it on one input: judge try {source} {other}")
+        } else {
+            format!("the tests come first: judge run {other} {source}")
+        };
+        Err(Error::input(format!("`{first}` is a file, not a problem")).help(help))
+    }
 }
 
 /// Judges each solution on each problem.
@@ -57,6 +80,7 @@ pub fn run_and_watch(
     mut on_found: impl FnMut(&Problem, &Source, &Builder),
 ) -> Result<Judgement> {
     session.start_sandbox_early();
+    options.ensure_order(session)?;
     let (mut problems, typed) = match options.lone_source(session)? {
         Some(source) => (
             session.load_tests_of(source, &options.load)?,

@@ -152,8 +152,7 @@ fn plan(problem: &Problem, options: &TryOptions) -> Result<Vec<Planned>> {
             return Err(error.help("name the input files, or judge a folder with `judge run`"));
         }
         if !path.exists() && path != Path::new("-") {
-            let error = Error::input(format!("there is no file {}", path.display()));
-            return Err(error.suggest_beside(path));
+            return Err(Error::no_file(path));
         }
         planned.push(Planned::File(path.clone()));
     }

@@ -10,7 +10,7 @@ use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Table, excerpt, labelled, paint, pla
 /// The most survivors without an input that are listed.
 const MAX_UNPROVEN: usize = 12;
 /// How many characters of a line are shown on each side of a change.
-const CONTEXT: usize = 24;
+const CONTEXT: usize = 28;
 
 /// Draws the whole screen.
 pub fn draw(report: &Report) -> Vec<String> {

@@ -60,7 +60,7 @@ fn problem_tables(report: &Report) -> Vec<String> {
         let titles = ["", "solution", "verdict", "score", "slowest", "memory"];
         table.header(titles.iter().chain(&groups));
         for result in results {
-            table.row(row(result, &result.solution, Some(&groups)));
+            table.row(row(report, result, &result.solution, Some(&groups)));
         }
         lines.push(headline(report, &results[0].problem));
         lines.extend(table.lines(" "));
@@ -84,7 +84,7 @@ fn folder_tables(report: &Report) -> Vec<String> {
         let mut table = Table::new("lllrrl").with_key_columns(2);
         table.header(["", "file", "verdict", "slowest", "memory"]);
         for (name, result) in files {
-            table.row(row(result, name, None));
+            table.row(row(report, result, name, None));
         }
         lines.push(headline(report, plain(folder)));
         lines.extend(table.lines(" "));
@@ -139,11 +139,16 @@ fn group_columns<'a>(report: &Report, results: &'a [SolutionResult]) -> Vec<&'a 
 }
 
 /// Returns the cells of one solution. With `groups`, they hold its score and its verdict in each.
-fn row(result: &SolutionResult, name: &str, groups: Option<&[&str]>) -> Vec<String> {
+fn row(
+    report: &Report,
+    result: &SolutionResult,
+    name: &str,
+    groups: Option<&[&str]>,
+) -> Vec<String> {
     let symbol = match result.verdict {
         _ if result.incomplete => paint(DOUBTFUL, "?"),
         Verdict::Skip => paint(DOUBTFUL, "-"),
-        _ if result.passes() => paint(GOOD, "✓"),
+        _ if result.passes() && !report.has_regressed(result) => paint(GOOD, "✓"),
         _ => paint(BAD.bold(), "✗"),
     };
     let mut cells = vec![symbol, plain(name), badge(result.verdict)];
@@ -205,7 +210,12 @@ pub fn conclusion(report: &Report) -> String {
         parts.push(format!("{skipped} skipped"));
     }
     if report.tolerates_known_failures || !report.regressions.is_empty() {
-        parts.push(text::count(report.regressions.len(), "regression"));
+        let place = if report.regressions.is_empty() {
+            parts.len()
+        } else {
+            0
+        };
+        parts.insert(place, text::count(report.regressions.len(), "regression"));
     }
     if let Some(shard) = &report.shard {
         parts.push(format!("shard {}/{}", shard.index, shard.count));

@@ -9,7 +9,7 @@ use judge_model::report::{CaseResult, Speaker};
 use super::{BAD, BOLD, DIM, GOOD, badge, paint, plain};
 
 /// A failure with more lines than this may not fit on the screen with what follows it.
-const MAX_LINES_IN_VIEW: usize = 14;
+const MAX_LINES_IN_VIEW: usize = 18;
 
 /// Draws a case's verdict and message, and then whichever of its input, output, diff, transcript,
 /// standard error and source line it has. After a long one, it repeats the message.
@@ -46,7 +46,7 @@ pub fn failure(case: &CaseResult) -> Vec<String> {
         lines.push(format!(
             "{} {}",
             heading("transcript"),
-            paint(DIM, "> solution < interactor")
+            paint(DIM, "(> from the solution, < from the interactor)")
         ));
         lines.extend(detail.transcript.iter().map(|line| match line.speaker {
             Speaker::Solution => format!("    > {}", paint(BOLD, &line.text)),
@@ -56,7 +56,11 @@ pub fn failure(case: &CaseResult) -> Vec<String> {
     }
     lines.extend(excerpt("stderr", &detail.stderr));
     if lines.len() > MAX_LINES_IN_VIEW {
-        lines.push(cause);
+        lines.push(format!(
+            "  {} {}",
+            paint(DIM, "as said above,"),
+            cause.trim_start()
+        ));
     }
     if let Some(source) = &detail.source_line {
         lines.push(heading(&format!("at {}:{}", source.file, source.number)));

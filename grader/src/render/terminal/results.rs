@@ -88,7 +88,14 @@ pub fn explanation(
 /// Returns the cases that are shown in full. A later crash or judge error often tells more than the
 /// first failure does, so the first of each is among them.
 fn explained(result: &SolutionResult) -> Vec<&CaseResult> {
-    let mut shown = Vec::from_iter(result.first_failure());
+    // A case that fits on the screen tells more than an earlier one that has to be cut.
+    let is_cut = |case: &CaseResult| case.detail.as_ref().is_none_or(|detail| detail.cut);
+    let clearest = result.first_failure().map(|first| {
+        let mut alike = result.cases.iter().filter(|it| it.verdict == first.verdict);
+        let whole = alike.find(|it| !is_cut(it) && first.detail.is_some());
+        whole.unwrap_or(first)
+    });
+    let mut shown = Vec::from_iter(clearest);
     for verdict in [Verdict::Re, Verdict::Je] {
         if verdict != result.verdict {
             shown.extend(result.cases.iter().find(|case| case.verdict == verdict));

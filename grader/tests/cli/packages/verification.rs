@@ -208,3 +208,23 @@ fn the_screen_has_a_table_for_each_folder_and_no_scores() {
         .says("✓  b.test.cpp  AC")
         .never_says("100/100");
 }
+
+#[test]
+#[ignore = "needs g++"]
+fn a_workspace_that_is_a_library_too_leaves_out_neither_kind_in_silence() {
+    let desk = desk();
+    desk.write("lib/judge.toml", "");
+    desk.case("lib/testdata/sum/1", "1 2\n", "3\n");
+    desk.c(
+        "lib/problems/sum/solutions/accepted/a.c",
+        crate::support::SUM,
+    );
+    desk.write("lib/src/a.hpp", "#define A 3\n");
+    let check =
+        |line| crate::support::Outcome::of(desk.command(line).current_dir(desk.path("lib")));
+    check("check")
+        .exits(0)
+        .says("marked files are not judged")
+        .says("`judge check .` judges them too");
+    check("check . --json -").exits(1).gets("WA AC AC");
+}

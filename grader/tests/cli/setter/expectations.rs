@@ -140,9 +140,10 @@ fn stress_adds_its_find_to_the_problem() {
     desk.judge("stress sum brute --save").exits(1);
     let cases = desk.json("run sum").gets("AC").cases();
     assert_eq!(cases.len(), 6);
+    let names = crate::support::column(&cases, "name");
+    let found = Vec::from_iter(names.iter().filter(|name| name.contains("/stress-")));
     assert!(
-        ["small/3", "large/3"]
-            .iter()
-            .any(|name| desk.path(&format!("sum/{name}.out")).is_file())
+        matches!(found[..], [name] if !name.starts_with("sample")),
+        "{names:?}"
     );
 }

@@ -395,3 +395,64 @@ fn an_input_validator_that_cannot_be_read_is_named() {
         .says("an input validator is left out")
         .says("shared.h");
 }
+
+/// Scores a folder of an export as DOMjudge does, for a solution that fails on these inputs.
+fn domjudge_score(folder: &std::path::Path, failing: &[&str]) -> f64 {
+    let settings = std::fs::read_to_string(folder.join("testdata.yaml")).unwrap();
+    let value = |key| {
+        settings
+            .lines()
+            .find_map(|line| line.strip_prefix(key))
+            .unwrap()
+    };
+    let entries = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let (folders, files): (Vec<_>, Vec<_>) = entries.partition(|path| path.is_dir());
+    if folders.is_empty() {
+        let fails = |file| failing.contains(&&*std::fs::read_to_string(file).unwrap());
+        let points: f64 = value("accept_score: ").parse().unwrap();
+        return if files.iter().any(fails) { 0.0 } else { points };
+    }
+    let scores = folders.iter().map(|it| domjudge_score(it, failing));
+    match value("grader_flags: first_error ") {
+        "min" => scores.fold(f64::MAX, f64::min),
+        _ => scores.sum(),
+    }
+}
+
+#[test]
+fn domjudge_would_give_the_same_points() {
+    let desk = desk("", "");
+    desk.judge("export sum --to domjudge --out d")
+        .exits(0)
+        .says("DOMjudge 10");
+    let score = |failing| domjudge_score(&desk.path("d/data"), failing);
+    let scores = [score(&[]), score(&["700 300\n"]), score(&["4 5\n"])];
+    assert_eq!(scores, [100.0, 65.0, 0.0]);
+}
+
+#[test]
+fn an_export_warns_of_stale_tests_and_of_a_right_solution_that_fails() {
+    let desk = Desk::scaffolded();
+    let export = "export add --to hydro --out h";
+    desk.write("problems/add/statement.md", "![a figure](fig.png)\n");
+    desk.write("problems/add/fig.png", "");
+    desk.judge(export)
+        .exits(0)
+        .never_says("has changed")
+        .never_says("as right");
+    assert!(desk.read("h/problem.md").contains("(file://fig.png)"));
+    desk.json("check h").exits(0).gets("AC WA");
+
+    let settings = desk.read("problems/add/problem.toml");
+    desk.write(
+        "problems/add/problem.toml",
+        settings + "'secret/new' = '3 9 7'\n",
+    );
+    desk.c("problems/add/solutions/accepted/silent.c", "");
+    desk.judge(export)
+        .exits(0)
+        .says("run `judge gen`")
+        .says("silent.c is shipped as right, but gets");
+}

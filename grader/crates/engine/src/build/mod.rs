@@ -47,7 +47,7 @@ pub use outcome::BuildOutcome;
 pub use plan::BuildPlan;
 pub use program::Program;
 pub use reading::EXECUTABLE_LANGUAGE;
-pub use revisions::Revisions;
+pub use revisions::{Revision, Revisions};
 pub use source_trees::SourceTrees;
 pub use user_paths::UserPaths;
 

@@ -48,8 +48,11 @@ impl<'a> Reach<'a> {
     ) -> Self {
         let tree = builder.source_trees.around(program);
         let mut included = tree.map(|tree| tree.include.clone()).unwrap_or_default();
-        let of_its_time = |folder: &PathBuf| builder.revisions.folder_for(program, folder);
-        included.extend(builder.libraries.included.iter().map(of_its_time));
+        included.extend(
+            builder
+                .revisions
+                .included_by(program, &builder.libraries.included),
+        );
         // A header that is reached both as "../a.h" and as "lib/a.h" must stay one file, for
         // `#pragma once`.
         let is_included =

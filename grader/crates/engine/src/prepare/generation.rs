@@ -139,11 +139,14 @@ impl Engine {
             solution,
             unanswered,
         } = generation;
+        let has_passes = problem.task.rules.max_passes.is_some();
         let sources = generators
             .iter()
             .chain(validators)
             .chain(solution)
-            .chain(&problem.task.interactor);
+            .chain(&problem.task.interactor)
+            // A checker gives the solution the input of its next pass.
+            .chain(problem.task.checker.iter().filter(|_| has_passes));
         let programs: Vec<Digest> = sources
             .map(|source| self.builder().bundle(source)?.digest())
             .collect::<Result<_>>()?;

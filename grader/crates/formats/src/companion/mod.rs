@@ -175,6 +175,12 @@ impl SentProblem {
         if let Some(Err(fault)) = self.io_name() {
             warnings.push(format!("its file names are not used: {fault}"));
         }
+        if self.is_interactive() && !self.tests.is_empty() {
+            warnings.push(
+                "its samples record a conversation; before you give --interactor, replace them with what that reads"
+                    .into(),
+            );
+        }
         warnings
     }
 }

@@ -208,6 +208,9 @@ fn add_statement(draft: &mut Draft<'_>, subtasks: &Subtasks<'_>) -> Result<()> {
         text += "@[pdf](file://statement.pdf)\n";
     }
     draft.add_pictures("additional_file", &statement);
+    for (name, _) in &statement.pictures {
+        text = text.replace(&format!("]({name}"), &format!("](file://{name}"));
+    }
     for (number, case) in subtasks.all[0].cases.iter().enumerate() {
         for (role, file) in [
             ("input", Some(&case.input)),

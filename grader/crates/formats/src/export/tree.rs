@@ -150,11 +150,12 @@ impl Tree {
         let mut archive = ZipWriter::new(io::BufWriter::new(file));
         for (name, content) in &self.0 {
             let (mut bytes, is_program) = content.open()?;
-            let options = SimpleFileOptions::default().unix_permissions(if is_program {
-                0o755
-            } else {
-                0o644
-            });
+            // A plain entry ends at 4 GiB, and cleaning may make a file larger.
+            let is_large =
+                matches!(content, Content::File(path, _) if path.metadata()?.len() > 1 << 31);
+            let options = SimpleFileOptions::default()
+                .unix_permissions(if is_program { 0o755 } else { 0o644 })
+                .large_file(is_large);
             archive.start_file_from_path(name, options)?;
             io::copy(&mut bytes, &mut archive)?;
         }

@@ -381,7 +381,7 @@ impl Language {
         Self {
             name: self.name,
             like: None,
-            base: self.like.or(base.base),
+            base: base.base.or(self.like),
             separate: self.separate.or(base.separate),
             extensions: self.extensions.or(base.extensions),
             precedence: self.precedence.or(base.precedence),

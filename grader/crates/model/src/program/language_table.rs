@@ -148,6 +148,36 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_variant_of_a_variant_or_a_dialect_keeps_its_family() {
+        let mut languages = Languages::built_in();
+        for (like, family) in [("pypy", "python"), ("cpp17", "cpp")] {
+            let row = toml::from_str(&format!("like = '{like}'")).unwrap();
+            languages
+                .change(&format!("my-{like}"), row, Path::new(""))
+                .unwrap();
+            assert_eq!(
+                languages.named(&format!("my-{like}")).unwrap().family(),
+                family
+            );
+        }
+    }
+
+    #[test]
+    fn a_comment_that_is_never_closed_is_searched_once() {
+        let languages = Languages::built_in();
+        for (name, opening) in [
+            ("c", "/*"),
+            ("java", "/*"),
+            ("pascal", "{"),
+            ("haskell", "{-"),
+        ] {
+            let source = format!("{opening} \"a\" 'b' ").repeat(3);
+            let comments = languages.named(name).unwrap().comments_in(&source);
+            assert_eq!(comments.first(), Some(&(0..source.len())), "{name}");
+        }
+    }
+
+    #[test]
     fn a_system_changes_only_what_it_names() {
         for system in [System::MacOs, System::Windows] {
             let languages = Languages::built_in_for(system);

@@ -139,7 +139,7 @@ impl TimeRange {
                     time(high)
                 );
             }
-            Some(high) if is_open => format!("from {low} to {} or more", time(high)),
+            Some(high) if is_open => format!("from {low} to at least {}", time(high)),
             Some(high) => format!("from {low} to {}", time(high)),
             None => format!("from {low} up"),
         };

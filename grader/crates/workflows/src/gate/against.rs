@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use judge_base::error::Result;
 use judge_base::text;
+use judge_engine::build::Revision;
 use judge_engine::{Engine, JudgeOptions};
-use judge_formats::Workspace;
 use judge_model::problem::{Problem, REFERENCE};
 use judge_model::program::Source;
 use judge_model::report::Report;
@@ -15,7 +15,7 @@ use judge_model::verdict::Verdict;
 use super::baseline::{self, Inventory};
 use super::trial::{Outcome, Trial};
 use crate::plan::Plan;
-use crate::revision::Snapshot;
+use crate::revision;
 use crate::{NamedSolution, Session, solutions};
 
 /// The git revision with which solutions are compared, and how strictly.
@@ -34,7 +34,7 @@ pub struct AgainstOptions {
 pub(crate) struct OldRevision<'a> {
     options: &'a AgainstOptions,
     engine: &'a Engine,
-    snapshot: Arc<Snapshot>,
+    files: Arc<Revision>,
 }
 
 impl<'a> OldRevision<'a> {
@@ -49,7 +49,7 @@ impl<'a> OldRevision<'a> {
         Ok(Self {
             options,
             engine,
-            snapshot: session.snapshot(folder, &options.revision)?,
+            files: revision::check_out(session, folder, &options.revision)?,
         })
     }
 
@@ -123,8 +123,10 @@ impl<'a> OldRevision<'a> {
     ) -> Result<(Plan, Vec<usize>)> {
         let revision = &self.options.revision;
         let mut old_inventory = Inventory::default();
-        if plan.is_whole {
-            for name in self.old_problem_names(session)? {
+        if plan.is_whole
+            && let Some(workspace) = revision::old_workspace(session, &self.files)?
+        {
+            for name in workspace.problem_names()? {
                 old_inventory.add(&name, [], []);
             }
         }
@@ -136,9 +138,7 @@ impl<'a> OldRevision<'a> {
         let numbered = Vec::from_iter(plan.entries.iter().enumerate());
         for entries in numbered.chunk_by(|(_, a), (_, b)| Arc::ptr_eq(&a.prepared, &b.prepared)) {
             let problem = &entries[0].1.prepared.problem;
-            let old_problem = self
-                .snapshot
-                .old_problem(session, problem)
+            let old_problem = revision::old_problem(session, &self.files, problem)
                 .map_err(|error| error.context(format!("at {revision}")))?;
             if let Some(old) = &old_problem {
                 let solutions = old.shipped.iter().map(|shipped| shipped.name.as_str());
@@ -152,7 +152,7 @@ impl<'a> OldRevision<'a> {
                     indices.push(index);
                 } else {
                     report.notes.push(format!(
-                        "{}: {} is new since {revision}",
+                        "{}: {} is new since {revision}, so it is not timed",
                         problem.name, entry.solution.name
                     ));
                 }
@@ -163,17 +163,6 @@ impl<'a> OldRevision<'a> {
             .losses(&old_inventory, revision, plan.is_whole);
         report.warnings.extend(losses);
         Ok((old_plan, indices))
-    }
-
-    /// Returns the problems that the workspace had at the revision.
-    fn old_problem_names(&self, session: &Session) -> Result<Vec<String>> {
-        if let Some(root) = &session.workspace().root
-            && let Some(old_root) = self.snapshot.locate(root)
-            && old_root.join(Workspace::FILE).is_file()
-        {
-            return Workspace::around(&old_root)?.problem_names();
-        }
-        Ok(Vec::new())
     }
 }
 

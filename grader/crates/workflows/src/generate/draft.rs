@@ -21,7 +21,11 @@ pub enum CaseSource<'a> {
     /// A line of problem.toml generates it.
     Line(&'a CaseLine),
     /// The user has put it in the data folder.
-    Stored(&'a Case),
+    Stored {
+        case: &'a Case,
+        /// Whether the user has also given its answer, which the reference then leaves alone.
+        has_own_answer: bool,
+    },
 }
 
 /// A case that has been generated or read, and validated.
@@ -29,6 +33,8 @@ pub struct DraftedCase {
     pub name: String,
     /// The hash of its input.
     pub digest: Digest,
+    /// The hash of the answer that the reference gives, if it was asked.
+    pub answer: Option<Digest>,
     /// Why the validator refuses it, if it does.
     pub fault: Option<String>,
     /// Those of its files that are missing or out of date.
@@ -105,7 +111,7 @@ impl<'a> Drafter<'a> {
     ) -> Result<DraftedCase> {
         let name = match source {
             CaseSource::Line(line) => &line.name,
-            CaseSource::Stored(case) => &case.name,
+            CaseSource::Stored { case, .. } => &case.name,
         };
         self.draft_named_case(worker, source, name)
             .map_err(|error| error.context(format!("{}: {name}", self.prepared.problem.name)))
@@ -123,7 +129,7 @@ impl<'a> Drafter<'a> {
                 let generator = &self.generators[&line.generator.path()];
                 worker.generate(self.prepared, generator, &line.arguments)?
             }
-            CaseSource::Stored(case) => {
+            CaseSource::Stored { case, .. } => {
                 let file = fs_err::File::open(&case.input).map_err(Error::input)?;
                 Input::of_file(worker, file.file(), problem.task.rules.raw)?
             }
@@ -133,30 +139,37 @@ impl<'a> Drafter<'a> {
             Some(validator) => worker.validate(validator, &input, group)?,
             None => None,
         };
-        let mut updates = Vec::new();
+        let (mut updates, mut answer) = (Vec::new(), None);
         if fault.is_none() {
-            if let CaseSource::Line(_) = source {
-                updates.extend(self.draft_file(input.file(), name, "in")?);
-            }
-            let has_own_answer =
-                matches!(source, CaseSource::Stored(case) if case.answer.is_some());
-            if !has_own_answer && let Some(reference) = &self.reference {
-                let answer = worker.answer(self.prepared, reference, &input)?;
-                updates.extend(self.draft_file(&answer, name, "out")?);
+            let answer_path = case_file(self.data_folder, name, "out");
+            let answer_path = match source {
+                CaseSource::Line(_) => {
+                    let path = case_file(self.data_folder, name, "in");
+                    updates.extend(self.draft_file(input.file(), path)?);
+                    Some(answer_path)
+                }
+                CaseSource::Stored { has_own_answer, .. } => {
+                    (!has_own_answer).then_some(answer_path)
+                }
+            };
+            if let (Some(path), Some(reference)) = (answer_path, &self.reference) {
+                let written = worker.answer(self.prepared, reference, &input)?;
+                answer = Some(digest(&written, problem)?);
+                updates.extend(self.draft_file(&written, path)?);
             }
         }
         Ok(DraftedCase {
             name: name.to_owned(),
             digest: digest(input.file(), problem)?,
+            answer,
             fault,
             updates,
         })
     }
 
     /// Copies `content` to a draft, unless the case's file has that content already.
-    fn draft_file(&self, content: &File, name: &str, extension: &str) -> Result<Option<Update>> {
+    fn draft_file(&self, content: &File, path: PathBuf) -> Result<Option<Update>> {
         let problem = &self.prepared.problem;
-        let path = case_file(self.data_folder, name, extension);
         if stored_digest(&path, problem) == Some(digest(content, problem)?) {
             return Ok(None);
         }

@@ -1,6 +1,6 @@
 //! Works out which files of a problem's test data must change, and changes them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -57,10 +57,13 @@ impl GenerationPlan {
         let record = Record::read(&folder)?;
         let (leftovers, others) = cases_without_lines(problem, &record);
         let mut sources: Vec<_> = settings.lines.iter().map(CaseSource::Line).collect();
-        sources.extend(others.iter().copied().map(CaseSource::Stored));
+        sources.extend(others.iter().map(|case| CaseSource::Stored {
+            case,
+            has_own_answer: has_own_answer(case, problem, &record),
+        }));
 
         let drafts = os::private_folder("judge-gen-", &std::env::temp_dir())?;
-        let needs_answers = needs_answers(problem, &others);
+        let needs_answers = needs_answers(problem, &sources);
         let drafter = Drafter::build(engine, prepared, &folder, drafts.path(), needs_answers)?;
         engine.tell(Event::Planned(sources.len()));
         let cases = engine.map(&sources, |worker, source| {
@@ -69,16 +72,18 @@ impl GenerationPlan {
             Ok(case)
         })?;
 
-        let generated = &cases[..settings.lines.len()];
+        let (generated, own) = cases.split_at(settings.lines.len());
         let origin = record::origin(settings, engine.builder())?;
-        let digests = generated.iter().map(|case| (&*case.name, &case.digest));
         Ok(Self {
-            record: record::text(origin.as_deref(), digests),
+            record: record::text(origin.as_deref(), generated, own),
             leftovers: existing_files(&folder, &leftovers),
             foreign: foreign_files(problem, generated, &record),
             invalid: invalid_cases(&cases),
             duplicates: duplicate_cases(&cases),
-            warnings: warnings(generated, &record, origin == record.origin),
+            warnings: warnings(generated, &record, origin == record.origin)
+                .into_iter()
+                .chain(changed_answers(&cases))
+                .collect(),
             generated_count: generated.len(),
             other_count: others.len(),
             updates: cases.into_iter().flat_map(|case| case.updates).collect(),
@@ -115,8 +120,8 @@ fn cases_without_lines<'a>(
     problem: &'a Problem,
     record: &Record,
 ) -> (Vec<&'a Case>, Vec<&'a Case>) {
-    let lines = &problem.generator_settings.lines;
-    let has_no_line = |case: &&Case| lines.iter().all(|line| line.name != case.name);
+    let lines = BTreeSet::from_iter(problem.generator_settings.lines.iter().map(|it| &it.name));
+    let has_no_line = |case: &&Case| !lines.contains(&case.name);
     let is_leftover = |case: &&Case| {
         record.lists(&case.name)
             && stored_digest(&case.input, problem).is_some_and(|it| record.matches(&case.name, &it))
@@ -128,13 +133,39 @@ fn cases_without_lines<'a>(
         .partition(is_leftover)
 }
 
+/// Returns whether a case of the user's own has an answer that is not as the reference once wrote it.
+fn has_own_answer(case: &Case, problem: &Problem, record: &Record) -> bool {
+    let Some(answer) = &case.answer else {
+        return false;
+    };
+    let digest = stored_digest(answer, problem);
+    problem.reference.is_none() || !digest.is_some_and(|it| record.has_answer(&case.name, &it))
+}
+
 /// Returns whether the reference has any answer to write.
-fn needs_answers(problem: &Problem, others: &[&Case]) -> bool {
+fn needs_answers(problem: &Problem, sources: &[CaseSource<'_>]) -> bool {
     let kind = problem.task.kind();
     let wants_answers =
         kind.uses_answers() && (kind.requires_answers() || problem.reference.is_some());
-    let has_lines = !problem.generator_settings.lines.is_empty();
-    wants_answers && (has_lines || others.iter().any(|case| case.answer.is_none()))
+    let is_answered = |it: &CaseSource<'_>| {
+        matches!(
+            it,
+            CaseSource::Stored {
+                has_own_answer: true,
+                ..
+            }
+        )
+    };
+    wants_answers && !sources.iter().all(is_answered)
+}
+
+/// Warns of the answers that change although no new input was generated. Either the old reference
+/// was wrong, or the new one is.
+fn changed_answers(cases: &[DraftedCase]) -> Option<String> {
+    let has_changed = |case: &&DraftedCase| matches!(&case.updates[..], [only] if only.is_answer() && only.path.exists());
+    let names = Vec::from_iter(cases.iter().filter(has_changed).map(|case| &case.name));
+    let list = text::list(&names, 5);
+    (!names.is_empty()).then(|| format!("the reference now gives other answers for {list}"))
 }
 
 fn existing_files(folder: &Path, cases: &[&Case]) -> Vec<PathBuf> {

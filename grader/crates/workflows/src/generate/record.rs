@@ -1,7 +1,8 @@
 //! The record beside a problem's data, which says what was generated and from what.
 //!
 //! Its first line is the origin: a hash of the generators and their arguments. Each further line is
-//! a generated case, with the hash of its input, a space, and its name.
+//! a generated case, with the hash of its input, a space, and its name. A line that starts with
+//! `answer:` is a case of the user's own, with the hash of the answer that the reference wrote.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -15,8 +16,13 @@ use judge_engine::build::Builder;
 use judge_model::problem::{GeneratorSettings, Problem};
 use judge_model::program::Source;
 
+use super::draft::DraftedCase;
+
 /// The name of the record in the data folder.
 pub const FILE: &str = ".generated";
+
+/// What starts the line of an answer.
+const ANSWER_MARK: &str = "answer:";
 
 /// What was last generated.
 pub struct Record {
@@ -24,6 +30,8 @@ pub struct Record {
     pub origin: Option<String>,
     /// The hash of each input, by the name of its case.
     cases: BTreeMap<String, String>,
+    /// The hash of each answer that was written for an input of the user's own, by the same name.
+    answers: BTreeMap<String, String>,
 }
 
 impl Record {
@@ -37,13 +45,23 @@ impl Record {
                 .map_err(|error| Error::input(error).in_file(&path))?;
         }
         let origin = text.lines().next().filter(|line| !line.contains(' '));
-        let cases = text.lines().filter_map(|line| line.split_once(' '));
+        let (mut cases, mut answers) = (BTreeMap::new(), BTreeMap::new());
+        for (digest, name) in text.lines().filter_map(|line| line.split_once(' ')) {
+            match digest.strip_prefix(ANSWER_MARK) {
+                Some(digest) => answers.insert(name.to_owned(), digest.to_owned()),
+                None => cases.insert(name.to_owned(), digest.to_owned()),
+            };
+        }
         Ok(Self {
             origin: origin.map(str::to_owned),
-            cases: cases
-                .map(|(digest, name)| (name.to_owned(), digest.to_owned()))
-                .collect(),
+            cases,
+            answers,
         })
+    }
+
+    /// Returns whether the reference wrote this answer for a case of the user's own.
+    pub fn has_answer(&self, name: &str, answer: &Digest) -> bool {
+        self.answers.get(name) == Some(&answer.to_string())
     }
 
     /// Returns whether a case of this name was generated.
@@ -57,14 +75,16 @@ impl Record {
     }
 }
 
-/// Returns the text of a record, from the name of each case and the hash of its input.
-pub fn text<'a>(
-    origin: Option<&str>,
-    cases: impl Iterator<Item = (&'a str, &'a Digest)>,
-) -> String {
+/// Returns the text of a record, from the cases that were generated and the user's own.
+pub fn text(origin: Option<&str>, generated: &[DraftedCase], own: &[DraftedCase]) -> String {
     let mut text = origin.map(|it| format!("{it}\n")).unwrap_or_default();
-    for (name, digest) in cases {
+    for DraftedCase { name, digest, .. } in generated {
         text += &format!("{digest} {name}\n");
+    }
+    for case in own {
+        if let Some(answer) = &case.answer {
+            text += &format!("{ANSWER_MARK}{answer} {}\n", case.name);
+        }
     }
     text
 }

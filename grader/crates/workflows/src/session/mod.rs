@@ -21,7 +21,6 @@ use judge_model::problem::Problem;
 use judge_model::report::{Command, Report, SolutionResult};
 use judge_sandbox::{Backend, SandboxPolicy};
 
-use crate::revision::Snapshot;
 use crate::store;
 use background::HeaderMaker;
 
@@ -90,9 +89,8 @@ pub struct Session {
     build_notes: Arc<Mutex<BTreeSet<(String, String)>>>,
     /// The warnings that [`Session::warn_once`] has given.
     given_warnings: Mutex<BTreeSet<String>>,
-    /// The revisions from which solutions were taken. Holding one keeps it in the cache.
-    snapshots: Mutex<Vec<Arc<Snapshot>>>,
-    revisions: Arc<Revisions>,
+    /// The revisions from which solutions were taken.
+    pub(crate) revisions: Arc<Revisions>,
 }
 
 impl Session {
@@ -123,7 +121,6 @@ impl Session {
             problem_notes: Mutex::default(),
             build_notes: Arc::default(),
             given_warnings: Mutex::default(),
-            snapshots: Mutex::default(),
             revisions: Arc::default(),
         })
     }
@@ -151,14 +148,6 @@ impl Session {
     /// Returns the cache.
     pub(crate) fn cache(&self) -> &Cache {
         &self.cache
-    }
-
-    /// Copies a revision of the repository around a folder. The copy lasts as long as the session.
-    pub(crate) fn snapshot(&self, folder: &Path, revision: &str) -> Result<Arc<Snapshot>> {
-        let snapshot = Arc::new(Snapshot::take(folder, revision, &self.cache)?);
-        self.revisions.add(&snapshot.root(), &snapshot.work_tree);
-        lock(&self.snapshots).push(snapshot.clone());
-        Ok(snapshot)
     }
 
     /// Returns the token that stops this session's work.

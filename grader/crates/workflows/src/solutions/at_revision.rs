@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use judge_base::error::{Error, Result};
 use judge_base::os::Canonical;
 use judge_engine::build::CargoProject;
+use judge_engine::build::Revision;
 use judge_model::problem::{Problem, REFERENCE};
 use judge_model::program::Source;
 
 use super::cargo::{self, only_target};
 use super::{find_shipped, source_at};
 use crate::Session;
-use crate::revision::Snapshot;
+use crate::revision;
 
 /// Returns the old program, or `None` if `typed` names no revision.
 pub fn find(session: &Session, problem: &Problem, typed: &str) -> Result<Option<Source>> {
@@ -28,13 +29,13 @@ pub fn find(session: &Session, problem: &Problem, typed: &str) -> Result<Option<
             _ if session.cache().holds(&problem.folder) => session.folder(),
             _ => &problem.folder,
         };
-        let snapshot = session.snapshot(repository, revision)?;
+        let files = revision::check_out(session, repository, revision)?;
         if let Some(path) = &path
-            && let Some(source) = by_path(session, problem, &snapshot, path)?
+            && let Some(source) = by_path(session, problem, &files, path)?
         {
             return Ok(source);
         }
-        by_name(session, problem, &snapshot, name)?.ok_or_else(|| {
+        by_name(session, problem, &files, name)?.ok_or_else(|| {
             Error::input(format!(
                 "there was no file or solution `{name}` at {revision}"
             ))
@@ -79,15 +80,15 @@ fn place_of(path: &Path) -> Option<PathBuf> {
 fn by_path(
     session: &Session,
     problem: &Problem,
-    snapshot: &Snapshot,
+    files: &Revision,
     path: &Path,
 ) -> Result<Option<Source>> {
-    let Some(old_path) = snapshot.locate(path) else {
+    let Some(old_path) = files.locate(path) else {
         return Ok(None);
     };
     if path.exists()
         && let Source::Cargo(today) = source_at(session, problem, path)?
-        && let Some(folder) = snapshot.locate(&today.folder)
+        && let Some(folder) = files.locate(&today.folder)
         && let Some(old) = only_target(&today.name, &CargoProject::around(&folder).at(&old_path))?
     {
         return Ok(Some(old));
@@ -99,10 +100,10 @@ fn by_path(
 fn by_name(
     session: &Session,
     problem: &Problem,
-    snapshot: &Snapshot,
+    files: &Revision,
     name: &str,
 ) -> Result<Option<Source>> {
-    if let Some(old) = snapshot.old_problem(session, problem)? {
+    if let Some(old) = revision::old_problem(session, files, problem)? {
         if name == REFERENCE {
             return Ok(old.reference);
         }
@@ -115,7 +116,7 @@ fn by_name(
         Some(target) => Some(&target.folder),
         None => session.workspace().root.as_ref(),
     };
-    match folder.and_then(|folder| snapshot.locate(folder)) {
+    match folder.and_then(|folder| files.locate(folder)) {
         Some(folder) => only_target(name, &CargoProject::around(&folder).named(name)),
         None => Ok(None),
     }

@@ -163,6 +163,10 @@ pub(crate) fn add_to_tests(
     let options = AddOptions {
         tests: source.to_owned(),
         has_answer: true,
+        offered_name: Path::new(&found.input)
+            .file_stem()
+            .and_then(|it| it.to_str())
+            .map(String::from),
         settings: settings.clone(),
         ..AddOptions::default()
     };
@@ -250,11 +254,11 @@ fn shrink(
     let size_before = Size(found.result.input_bytes);
     let started = Instant::now();
     let (smallest, is_finished) = search.shrink(found)?;
-    let mut note = format!(
-        "shrunk from {size_before} to {} in {}",
-        Size(smallest.result.input_bytes),
-        Time(started.elapsed())
-    );
+    let (size, time) = (Size(smallest.result.input_bytes), Time(started.elapsed()));
+    let mut note = match size.0 < size_before.0 {
+        true => format!("shrunk from {size_before} to {size} in {time}"),
+        false => format!("no shorter input than {size} was found in {time}"),
+    };
     if !is_finished {
         note += "; it was cut short, and more time may get further";
     }

@@ -173,46 +173,61 @@ impl Search<'_> {
         case: Option<&Arc<Case>>,
     ) -> Result<Option<FailingInput>> {
         let arguments = self.arguments(generator, size, number);
-        let attempt = || {
-            let input = worker
-                .generate(self.prepared, &generator.program, &arguments)?
-                .under(case.cloned());
-            let outcome = self
-                .answer(worker, &input)
-                .and_then(|answer| Ok((self.failure(worker, &input, &answer)?, answer)));
-            // Only an input on which something goes wrong is validated. That saves a quarter of the
-            // time.
-            if !matches!(outcome, Ok((None, _)))
-                && let Some(fault) = self.fault_in(worker, &input)?
-            {
-                return Err(Error::judge(format!(
-                    "the generator made an invalid input: {fault}"
-                )));
-            }
-            let (failure, answer) = outcome?;
-            Ok(failure.map(|result| FailingInput {
-                input,
-                answer,
-                result,
-                origin: Some(Origin {
-                    size,
-                    arguments: arguments.clone(),
-                }),
-            }))
-        };
-        attempt().map_err(|error: Error| {
-            let error = match error.kind {
-                ErrorKind::Judge if size > 1 => error.help(format!(
-                    "if size {size} is too much for it, lower --max-size"
-                )),
-                ErrorKind::Judge => error.help(
-                    "--generator-args, or `stress` in problem.toml, sets the generator's arguments",
-                ),
-                _ => error,
-            };
+        let with_arguments = |error: Error| {
             let arguments = shell_words::join(&arguments);
             error.context(format!("with the generator's arguments `{arguments}`"))
-        })
+        };
+        let size_hint = match size {
+            1 => "--generator-args, or `stress` in problem.toml, sets the generator's arguments"
+                .into(),
+            _ => format!("if size {size} is too much for it, lower --max-size"),
+        };
+        let input = worker
+            .generate(self.prepared, &generator.program, &arguments)
+            .map_err(|error| match error.kind {
+                ErrorKind::Judge => with_arguments(error.help(&size_hint)),
+                _ => error,
+            })?
+            .under(case.cloned());
+        // The size may be too much for the reference or the validator, but is no excuse for a checker.
+        let explained = |error: Error, hint: Option<&str>| {
+            if error.kind != ErrorKind::Judge {
+                return error;
+            }
+            let kept = self
+                .keep(&input)
+                .ok()
+                .map(|path| format!("the input is in {path}"));
+            let help = Vec::from_iter(hint.into_iter().chain(kept.as_deref()));
+            with_arguments(error.help(help.join("; ")))
+        };
+        let outcome = match self.answer(worker, &input) {
+            Ok(answer) => match self.failure(worker, &input, &answer) {
+                Ok(None) => return Ok(None),
+                Ok(Some(result)) => Ok((result, answer)),
+                Err(error) => Err((error, None)),
+            },
+            Err(error) => Err((error, Some(&*size_hint))),
+        };
+        // Only an input on which something goes wrong is validated. That saves a quarter of the time.
+        let fault = self.fault_in(worker, &input);
+        if let Some(fault) = fault.map_err(|error| explained(error, Some(&size_hint)))? {
+            let error = Error::judge(format!("the generator made an invalid input: {fault}"));
+            return Err(explained(error, Some(&size_hint)));
+        }
+        let (result, answer) = outcome.map_err(|(error, hint)| explained(error, hint))?;
+        Ok(Some(FailingInput {
+            input,
+            answer,
+            result,
+            origin: Some(Origin { size, arguments }),
+        }))
+    }
+
+    /// Copies an input into the cache, and returns its path there.
+    fn keep(&self, input: &Input) -> Result<String> {
+        let path = crate::add::keep_in_cache(&self.engine.builder().cache, input.file())?;
+        Ok(judge_base::text::slashed(path))
     }
 
     /// Returns why the validator refuses an input, if it does.

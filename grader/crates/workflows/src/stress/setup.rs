@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::error::{Error, Result};
+use judge_base::os;
 use judge_engine::build::{BuildOutcome, Program};
 use judge_engine::{Engine, PreparedProblem};
 use judge_model::problem::{GeneratorSettings, Problem};
@@ -27,6 +28,13 @@ pub struct Helpers {
 /// Returns the problem, with the generator and the validator that the options name.
 pub fn load_problem(session: &Session, options: &StressOptions) -> Result<Problem> {
     let mut problem = match &options.problem {
+        Some(name) if session.is_source(name, &options.settings)? => {
+            let error = Error::input(format!("`{name}` is a source, not a problem"));
+            let [solution, other] = [name, &options.solution].map(|it| os::quote(it));
+            return Err(error.help(format!(
+                "name the other programs with flags: judge stress {solution} --reference {other} --generator FILE"
+            )));
+        }
         Some(name) => {
             let problems = session.load_programs(std::slice::from_ref(name), &options.settings)?;
             only_problem(name, problems)?
@@ -86,8 +94,7 @@ pub fn apply_options(settings: &mut GeneratorSettings, options: &StressOptions) 
 
 fn existing_source(path: &Path) -> Result<Source> {
     if !path.exists() {
-        let error = Error::input(format!("there is no file {}", path.display()));
-        return Err(error.suggest_beside(path));
+        return Err(Error::no_file(path));
     }
     Ok(Source::at(path))
 }

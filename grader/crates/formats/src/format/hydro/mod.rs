@@ -100,6 +100,11 @@ pub fn read(request: &ReadRequest<'_>) -> Result<Problem> {
         "detail validator subType target num_processes",
         &mut problem.warnings,
     );
+    // Hydro has no labelled solutions, but `judge export` puts them where judge's own problems do.
+    if package.root.join("solutions/accepted").is_dir() {
+        let no_tables = Default::default();
+        super::native::add_solutions(&mut problem, package.languages, &package.root, &no_tables)?;
+    }
     Ok(problem)
 }
 

@@ -78,6 +78,11 @@ fn expand(
     range: &Regex,
 ) -> Result<Vec<(String, Vec<String>)>, String> {
     let Some(found) = range.captures(name) else {
+        if name.contains('{') && arguments.iter().any(|word| word.contains(NUMBER)) {
+            return Err(format!(
+                "{NUMBER} needs a range such as {{1..3}} in the name"
+            ));
+        }
         return Ok(vec![(name.to_owned(), arguments)]);
     };
     let [first, last] = [1, 2].map(|end| found[end].parse::<u64>().unwrap_or_default());

@@ -23,6 +23,7 @@ use crate::shared::files::{canonical, file_name, is_present};
 use problem_toml::ProblemToml;
 use toml_file::TomlFile;
 
+pub(super) use solutions::add as add_solutions;
 pub use workspace::Workspace;
 
 /// The name of this format.

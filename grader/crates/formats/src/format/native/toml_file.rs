@@ -33,7 +33,20 @@ impl TomlFile {
 
     /// Parses the file into the type that describes its keys.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| self.explain(&error).into())
+        toml::from_str(&self.text).map_err(|error| {
+            let explained = self.explain(&error);
+            // A line that is added at the end of a file lands in its last table.
+            let (number, line) = self.line_at(&error.span().unwrap_or_default());
+            let mut lines = Vec::from_iter(self.text.lines());
+            if error.message().starts_with("unknown field") && number <= lines.len() {
+                lines.remove(number - 1);
+                if toml::from_str::<T>(&format!("{line}\n{}", lines.join("\n"))).is_ok() {
+                    let help = "move this line to the top of the file, above the first [table]";
+                    return explained.help(help).into();
+                }
+            }
+            explained.into()
+        })
     }
 
     /// Rewords an error of the parser for the user, and adds help for the common mistakes.

@@ -108,14 +108,18 @@ impl Workspace {
 
     /// Like [`Self::problem_names`], but it is an error if there is no workspace or no problem.
     pub fn all_problems(&self) -> Result<Vec<String>> {
-        let help = "name a folder of tests as the command's PROBLEM, \
-            or start a workspace with `judge new NAME`";
+        let help = "name a folder of tests as the command's PROBLEM, or a source such as a.cpp, \
+                    or start a workspace with `judge new NAME`";
         self.require_root().map_err(|error| error.help(help))?;
         let names = self.problem_names()?;
         if names.is_empty() {
-            let message = format!("there are no problems in {}", text::path(&self.problems));
+            let message = "there are no problems in this workspace";
+            let help = format!(
+                "put a problem's cases in {}/NAME/, or make one with `judge new NAME`",
+                text::path(&self.testdata)
+            );
             let error = LoadError::new(LoadCause::Missing, &self.problems, message);
-            return Err(error.help("make one with `judge new NAME`").into());
+            return Err(error.help(help).into());
         }
         Ok(names)
     }

@@ -68,7 +68,7 @@ impl Checkout {
         places.extend(cache.map(|cache| cache.join("online-judge-tools").join(NAME)));
         places.iter().find_map(|place| Self::at(place)).ok_or_else(|| {
             let shown = text::path(named.first().map_or(library, PathBuf::as_path));
-            let message = format!("{shown} needs a checkout of {NAME}, and judge downloads nothing");
+            let message = format!("the library in {shown} needs a checkout of {NAME}, and judge downloads nothing");
             let help = format!(
                 "clone https://github.com/yosupo06/{NAME} beside the library, or name its folder: judge check {} CHECKOUT",
                 os::quote(&shown)

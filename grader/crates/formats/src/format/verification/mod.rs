@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
 use judge_base::os::Canonical;
+use judge_base::text;
 use judge_model::problem::Problem;
 
 use super::{Format, ReadRequest};
@@ -87,18 +88,24 @@ impl Loader<'_> {
             let path = Path::new(name);
             if let Some(checkout) = Checkout::at(path) {
                 checkouts.push(checkout);
+            } else if !known.is_empty() && self.is_workspace(path) {
+                add_library(&canonical(path)?)?;
+                others.extend_from_slice(&known);
             } else if known.contains(name) || !path.exists() || !add_library(&canonical(path)?)? {
                 others.push(name.clone());
             }
         }
-        if names.is_empty() && known.is_empty() {
-            let root = files::root_of(current, current);
-            if detect(&root) || root.join(".git").exists() {
-                add_library(&root)?;
-            }
+        let root = files::root_of(current, current);
+        let may_be_library = names.is_empty() && (detect(&root) || root.join(".git").exists());
+        if may_be_library && known.is_empty() {
+            add_library(&root)?;
         }
         if libraries.is_empty() {
-            return Ok((self.load_all(names)?, Vec::new()));
+            let mut problems = self.load_all(if checkouts.is_empty() { &others } else { names })?;
+            if let (true, Some(first)) = (may_be_library, problems.first_mut()) {
+                first.warnings.extend(self.unverified_files(&root));
+            }
+            return Ok((problems, Vec::new()));
         }
         if let [_, second, ..] = &checkouts[..] {
             let error = LoadError::about(
@@ -120,6 +127,28 @@ impl Loader<'_> {
         }
         notes.dedup();
         Ok((problems, notes))
+    }
+
+    /// Returns whether a path is the root of the workspace, and is no problem itself.
+    fn is_workspace(&self, path: &Path) -> bool {
+        let mut root = self.workspace.root.iter();
+        root.any(|root| judge_base::os::is_same_file(root, path))
+            && (detect(path) || Format::of(path).is_plain())
+    }
+
+    /// Returns a warning if a library has marked files, which a check of the workspace's own
+    /// problems leaves out.
+    fn unverified_files(&self, root: &Path) -> Option<String> {
+        let mut files = files::find(root, &self.workspace.languages).ok()?;
+        files.retain(|it| it.marks.names_tests() && !it.path.starts_with(&self.workspace.problems));
+        let names = Vec::from_iter(files.iter().map(|file| text::path(&file.path)));
+        (!names.is_empty()).then(|| {
+            format!(
+                "marked files are not judged: {}; `judge check {}` judges them too",
+                text::list(&names, 3),
+                judge_base::os::quote(&text::path(root))
+            )
+        })
     }
 
     /// Returns the tests that the marks of a source name, or `None` if it has no such mark.
