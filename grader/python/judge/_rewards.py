@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -39,7 +40,7 @@ def verl_reward(
 
 
 def trl_reward(completions: Sequence[str | Sequence[Mapping[str, Any]]], **columns: Any) -> list[float | None]:
-    """Is one of the `reward_funcs` of a TRL trainer. Where judge cannot decide, it gives None.
+    """Is one of the `reward_funcs` of a TRL trainer. Where judge cannot decide, it warns and gives None.
 
     The tests are in the column `ground_truth`, `test_cases` or `tests`, or else the row is a task.
     """
@@ -60,4 +61,7 @@ def trl_reward(completions: Sequence[str | Sequence[Mapping[str, Any]]], **colum
         )
         for row, completion in enumerate(completions)
     ]
-    return [reward_of(result) for result in run_many(jobs, language="python")]
+    results = run_many(jobs, language="python")
+    for reason in sorted({it.message for it in results if reward_of(it) is None}):
+        warnings.warn(f"judge gives no reward: {reason}", stacklevel=2)
+    return [reward_of(result) for result in results]

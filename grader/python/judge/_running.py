@@ -26,6 +26,8 @@ class Result:
     cpu_ms: float
     memory_bytes: int
     base_passed: bool | None = None
+    #: Only `evaluate` gives this.
+    task_id: str | int | None = None
 
     def __bool__(self) -> bool:
         """Makes `if judge.run(...)` mean what it seems to."""

@@ -13,6 +13,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 from concurrent.futures import Future
@@ -46,6 +47,12 @@ def command(*arguments: str) -> list[str]:
     return [executable(), *arguments, *flags]
 
 
+def environment() -> dict[str, str]:
+    """Returns judge's variables. Programs run in this interpreter, unless it is embedded in another."""
+    is_python = os.path.basename(sys.executable or "").startswith("python")
+    return {**os.environ, **({"JUDGE_INTERNAL_PYTHON": sys.executable} if is_python else {})}
+
+
 def failure(stderr: bytes, exit_code: int) -> JudgeError:
     message = stderr.decode(errors="replace").strip().removeprefix("error: ")
     return JudgeError(message or f"judge ended with status {exit_code}")
@@ -63,7 +70,7 @@ class Service:
         try:
             # In a session of its own, judge does not get the Ctrl-C that a notebook survives.
             self.process = subprocess.Popen(
-                arguments, stdin=judge_in, stdout=judge_out, stderr=self.errors, start_new_session=True
+                arguments, stdin=judge_in, stdout=judge_out, stderr=self.errors, env=environment(), start_new_session=True
             )
         except OSError as error:
             self.close_pipes(self.requests, self.replies)

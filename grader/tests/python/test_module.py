@@ -74,6 +74,14 @@ class Running(unittest.TestCase):
         self.assertEqual((result.verdict, result.case, result.cases, result.passed_cases), ("WA", "2", 3, 2))
         self.assertIn("42", result.message)
 
+    def test_each_assert_of_a_list_counts(self):
+        result = judge.run("f = abs", ["assert f(1) == 1", "assert f(2) == 0", "assert f(3) == 3"], fail_fast=False)
+        self.assertEqual((result.cases, result.passed_cases), (3, 2))
+
+    def test_programs_run_in_this_interpreter(self):
+        result = judge.run("import sys\ndef f(): return sys.prefix", f"assert f() == {sys.prefix!r}")
+        self.assertTrue(result, result.message)
+
     def test_limits(self):
         self.assertEqual(judge.run("for _ in range(10**10): pass", PAIRS, time_limit=0.1).verdict, "TLE")
         self.assertEqual(judge.run("x = b'1' * (200 << 20)", PAIRS, memory_limit=64).verdict, "MLE")
@@ -94,6 +102,8 @@ class Running(unittest.TestCase):
         evaluation = judge.evaluate([ROW], samples, k=[1, 2])
         self.assertEqual(evaluation.pass_at_k, {1: 0.5, 2: 1.0})
         self.assertEqual([it.verdict for it in evaluation.results], ["AC", "WA"])
+        by_id = judge.evaluate({"t/0": ROW}, samples, k=1)
+        self.assertEqual((by_id.pass_at_k, by_id.results[1].task_id), ({1: 0.5}, "t/0"))
         with self.assertWarnsRegex(UserWarning, "own `canonical_solution`"):
             judge.evaluate([ROW], [{**ROW, "canonical_solution": "", "prediction": ""}])
         with self.assertRaisesRegex(judge.JudgeError, "^samples:1: .*`other`"):
@@ -111,7 +121,8 @@ class Rewards(unittest.TestCase):
 
     def test_trl(self):
         chat = [[{"role": "assistant", "content": text}] for text in (DOUBLE, "no idea", DOUBLE)]
-        rewards = judge.trl_reward(prompts=["p"] * 3, completions=chat, tests=[PAIRS, PAIRS, []], trainer_state=object())
+        with self.assertWarnsRegex(UserWarning, "no tests"):
+            rewards = judge.trl_reward(prompts=["p"] * 3, completions=chat, tests=[PAIRS, PAIRS, []], trainer_state=object())
         self.assertEqual(rewards, [1.0, 0.0, None])
         self.assertEqual(judge.trl_reward(["f = abs"], test_list=[["assert f(-1) == 1"]]), [1.0])
         row = {"entry_point": ["double"], "test": [ROW["test"]]}

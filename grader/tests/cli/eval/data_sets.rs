@@ -36,8 +36,43 @@ fn a_sample_is_a_body_a_function_or_a_reply() {
                 "AC",
                 "<think>Twice, isn't it?</think>\ndef f(n): return 2 * n",
             ),
-            ("WA", ""),
+            ("RE", ""),
+            (
+                "AC",
+                "    return 2 * n\n'''\nUse:\n```python\nf(1)\n```\n'''\n",
+            ),
+            (
+                "AC",
+                "```py\ndef f(n): return 2 * n\n```\nOr:\n```py\ndef f(n): return (n +",
+            ),
+            (
+                "AC",
+                "```py\nimport operator as op\n```\n```py\ndef g(n): return op.add(n, n)\n```\n```py\ndef f(n): return g(n)\n```",
+            ),
+            (
+                "AC",
+                "```py\n    return TWO * n\n```\nwith\n```py\nTWO = 2\n```",
+            ),
+            (
+                "AC",
+                "```py\nimport missing\ndef f(n): pass\n```\nBetter:\n```py\ndef f(n): return 2 * n\n```",
+            ),
         ],
+    );
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn only_live_code_bench_and_its_like_take_the_last_block_alone() {
+    let replies = [
+        "```py\ndef one(): return 1\n```\n```py\nprint(one())\n```",
+        "```py\nprint(1)\n```\nOr:\n```py\nprint(",
+    ];
+    let own = json!({"task_id": 0, "cases": [{"input": "", "output": "1"}]});
+    expect(own, &replies.map(|reply| ("AC", reply)));
+    expect(
+        live_code_bench(None, "", "1"),
+        &[("RE", replies[0]), ("CE", replies[1])],
     );
 }
 

@@ -79,7 +79,10 @@ fn the_tests_keep_their_own_builtins_and_modules() {
             ),
         ],
     );
-    assert_eq!(lines[2]["message"], "assert math.isclose(g(), 0.5): got 9");
+    assert_eq!(
+        lines[2]["message"],
+        "assert math.isclose(g(), 0.5): the last call returned 9"
+    );
 }
 
 #[test]

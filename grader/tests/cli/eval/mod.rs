@@ -1,5 +1,6 @@
 //! `judge eval`, on small data sets in the published shapes.
 
+mod asserts;
 mod data_sets;
 mod faults;
 mod running;

@@ -45,7 +45,7 @@ fn scores_are_unbiased_and_split_by_difficulty() {
         .json(&format!("{EVAL} -k 2,1,5 --out out.jsonl --html page.html"))
         .exits(0);
     let report = outcome
-        .says("pass@5 is left out")
+        .says("pass@5 is left out, because the task a has only 4 samples")
         .says("AC 5  WA 7")
         .report();
     assert_eq!(report["pass_at_k"], json!({"1": 1.25 / 3.0, "2": 0.5}));
@@ -74,6 +74,52 @@ fn scores_are_unbiased_and_split_by_difficulty() {
     assert!(desk.read("page.html").contains("41.7%"));
     desk.judge(&format!("{EVAL} -v"))
         .says(r#"WA a #4: line 1, column 1: expected "1", got "0""#);
+}
+
+#[test]
+fn a_report_says_what_was_judged() {
+    let desk = desk();
+    append(
+        &desk,
+        "tasks.jsonl",
+        json!({"task_id": "v", "inputs": [""], "outputs": ["1"]}),
+    );
+    for model in ["small", "large"] {
+        let mut sample = printing("v", 1);
+        sample["model"] = model.into();
+        append(&desk, "samples.jsonl", sample);
+    }
+    let outcome = desk.json(&format!("{EVAL} --html page.html")).exits(0);
+    let evaluation = &outcome.says("several models (large, small)").report()["evaluation"];
+    assert_eq!(evaluation["data_set"], "plain cases + verl");
+    assert_eq!(evaluation["samples_file"], "samples.jsonl");
+    assert_eq!(
+        evaluation["tasks"][0]["verdicts"],
+        json!({"AC": 1, "WA": 3})
+    );
+    let page = desk.read("page.html");
+    assert!(page.contains("<h1><bdi>samples.jsonl</bdi> on plain cases + verl"));
+    assert!(page.contains("&nbsp;3 </td>"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_missing_module_is_looked_for_again() {
+    let desk = desk();
+    append(
+        &desk,
+        "tasks.jsonl",
+        json!({"task_id": "f", "test": "assert f()"}),
+    );
+    let sample = |task, code| json!({"task_id": task, "solution": code});
+    let samples = [
+        sample("a", "import missing"),
+        sample("f", "import missing"),
+        sample("a", "1 / 0"),
+    ];
+    desk.write("samples.jsonl", json_lines(samples));
+    let run = || desk.json(EVAL).exits(0).report()["evaluation"]["run"].clone();
+    assert_eq!([run(), run()], [3, 2]);
 }
 
 #[test]
@@ -185,6 +231,11 @@ fn bad_data_is_named_by_file_and_line() {
             "samples.jsonl",
             r#"{"task_id": "a", "solution": "#.into(),
             "samples.jsonl:13: ",
+        ),
+        (
+            "samples.jsonl",
+            r#"{"task_id": "a", "solution": "pri"#.into(),
+            "samples.jsonl:13: this is no object of JSON: it is cut off",
         ),
         (
             "samples.jsonl",

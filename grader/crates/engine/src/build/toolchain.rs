@@ -113,6 +113,10 @@ fn on_path(name: &str) -> Vec<PathBuf> {
 /// version manager needs the user's home and settings, so the manager is asked for the real
 /// program.
 fn locate(name: &str) -> Option<PathBuf> {
+    // judge's Python module names the interpreter that has imported it.
+    if let ("python3", Some(path)) = (name, std::env::var_os("JUDGE_INTERNAL_PYTHON")) {
+        return Some(path.into());
+    }
     on_path(name).into_iter().find_map(|path| {
         if is_python_launcher(&path) {
             let question = "import sys; sys.stdout.write(sys.executable)";

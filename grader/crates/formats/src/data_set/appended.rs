@@ -98,7 +98,7 @@ pub fn read(fields: &Fields<'_>, cases: &mut CaseWriter<'_>) -> Result<Assembly>
         .map_or_else(|| fields.need("test"), Ok)?;
     if ["py", "python"].contains(&&*key) {
         cases.limit_time(SECONDS);
-        let function = asserts::definitions(&prompt)
+        let function = super::python::definitions(&prompt)
             .pop()
             .unwrap_or_default()
             .to_owned();

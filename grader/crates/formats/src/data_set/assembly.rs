@@ -1,6 +1,7 @@
 //! Makes a program of a sample: it takes the code out of the reply, finds its language, and adds
 //! what the task puts around it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,10 +12,13 @@ use judge_model::verdict::Verdict;
 
 use super::appended::Frame;
 use super::fences::{self, Block};
+use super::python;
 use super::samples::Sample;
 
 /// The name of a Python sample's file.
 const PYTHON_FILE: &str = "solution.py";
+/// How many other blocks of a reply may be joined to its program.
+const MAX_HELPERS: usize = 20;
 
 /// The names that replies and records use for a language, beside judge's own and the extensions.
 const ALIASES: [(&str, &str); 7] = [
@@ -95,6 +99,12 @@ impl Assembly {
         }
     }
 
+    /// Returns whether a program is one block of a reply, even one that is cut off. That is the
+    /// rule of LiveCodeBench's and verl's harnesses, and so of the tasks that have a preamble.
+    fn takes_one_block(&self) -> bool {
+        matches!(self, Self::Program(Some(host)) | Self::Function { host, .. } if !host.preamble.is_empty())
+    }
+
     /// Returns the program of a sample. `named` is the language that the user has named for all.
     pub fn source(
         &self,
@@ -104,17 +114,31 @@ impl Assembly {
     ) -> Result<Source> {
         let text = fences::answer_of(sample.text.trim_start_matches('\u{feff}'));
         let written = sample.language.as_deref().or(named);
+        let blocks = fences::blocks(text);
+        let best_block = |wanted: Option<&Language>, definition: &str| {
+            let is_whole = |block: &Block<'_>| !block.is_cut_off || self.takes_one_block();
+            let rank =
+                |block: &&Block<'_>| (rank(block, languages, wanted, definition), is_whole(block));
+            blocks.iter().max_by_key(rank)
+        };
         match self {
             Self::Program(host) => {
                 let wanted = written
                     .map(|it| language_named(languages, it))
                     .transpose()?;
-                let block = best_block(text, languages, wanted.as_ref().map(|it| &*it.1), "");
-                let (tag, code) = block.map_or(("", text.to_owned()), |it| (it.tag, it.code));
+                let block = best_block(wanted.as_ref().map(|it| &*it.1), "");
+                let (tag, code) =
+                    block.map_or(("", text.to_owned()), |it| (it.tag, it.code.clone()));
                 let (name, language) = match wanted {
                     Some(wanted) => wanted,
                     None => language_named(languages, tag)
                         .or_else(|_| language_named(languages, guess(&code)))?,
+                };
+                let code = match block {
+                    Some(block) if language.is("python") => {
+                        self.with_helpers(block, &blocks, languages)
+                    }
+                    _ => code,
                 };
                 Ok(match host {
                     Some(host) if language.is("python") => Source::Hosted(
@@ -139,10 +163,13 @@ impl Assembly {
                 let definition = name
                     .as_ref()
                     .map_or("def ".into(), |name| format!("def {name}("));
-                let block = best_block(text, languages, Some(&language), &definition);
-                let mut code = block.map_or_else(|| text.to_owned(), |block| block.code);
+                let block = best_block(Some(&language), &definition);
+                let mut code = block.map_or_else(
+                    || text.to_owned(),
+                    |block| self.with_helpers(block, &blocks, languages),
+                );
                 if !sample.is_whole || *starts_every_sample {
-                    code = after_prompt(prompt, &code);
+                    code = after_prompt(prompt, &code, name.as_deref());
                 }
                 Ok(Source::Hosted(
                     Bundle::of_source(&language_name, PYTHON_FILE, code).into(),
@@ -151,11 +178,65 @@ impl Assembly {
             }
             Self::Appended(frame) => {
                 let language = languages.named(frame.language())?;
-                let block = best_block(text, languages, Some(&language), frame.signature());
-                let code = block.as_ref().map_or(text, |block| &block.code);
+                let block = best_block(Some(&language), frame.signature());
+                let code = block.map_or(text, |block| &block.code);
                 Ok(Source::Bundle(frame.around(code).into()))
             }
         }
+    }
+
+    /// Returns a block of Python, with the other blocks that declare what it uses and lacks.
+    fn with_helpers(
+        &self,
+        main: &Block<'_>,
+        blocks: &[Block<'_>],
+        languages: &Languages,
+    ) -> String {
+        let mut code = main.code.clone();
+        if self.takes_one_block() || blocks.len() == 1 {
+            return code;
+        }
+        let is_python = |tag: &str| {
+            tag.is_empty() || language_named(languages, tag).is_ok_and(|it| it.1.is("python"))
+        };
+        let candidates = blocks.iter().rev().filter(|block| {
+            *block != main
+                && !block.is_cut_off
+                && is_python(block.tag)
+                && python::only_declares(&block.code)
+        });
+        let mut helpers = Vec::from_iter(
+            candidates
+                .take(MAX_HELPERS)
+                .map(|it| (&it.code, python::declared_names(&it.code))),
+        );
+        let (is_body, mut declared) = (
+            python::is_body(&main.code),
+            python::declared_names(&main.code),
+        );
+        let mut used = BTreeSet::from_iter(python::words(&main.code));
+        if let (
+            Self::Function {
+                name: Some(name), ..
+            },
+            true,
+        ) = (self, is_body)
+        {
+            declared.insert(name);
+        }
+        while let Some(at) = helpers
+            .iter()
+            .position(|(_, names)| names.difference(&declared).any(|name| used.contains(name)))
+        {
+            let (helper, names) = helpers.remove(at);
+            declared.extend(names);
+            used.extend(python::words(helper));
+            code = match is_body {
+                true => format!("{code}\n{helper}"),
+                false => after_prompt(&format!("{helper}\n"), &code, None),
+            };
+        }
+        code
     }
 
     /// Corrects the result of a case whose tests were appended. There a failed test is a crash, and
@@ -179,39 +260,55 @@ impl Assembly {
 }
 
 /// Puts a prompt before Python code, but after its imports from `__future__`, which must be first.
-fn after_prompt(prompt: &str, code: &str) -> String {
+///
+/// If the code neither continues nor defines the tested `function`, the prompt's stub is deleted.
+/// The tests then say that the function is missing, and not that it returned `None`.
+fn after_prompt(prompt: &str, code: &str, function: Option<&str>) -> String {
+    let is_stub = |name: &&str| {
+        let defines = |source| python::definitions(source).contains(name);
+        prompt.trim_end().ends_with(['"', '\''])
+            && defines(prompt)
+            && !defines(code)
+            && !python::is_body(code)
+    };
+    let deletion = function
+        .filter(is_stub)
+        .map(|name| format!("\ndel {name}\n"));
     let lines = code.split_inclusive('\n');
     let (first, rest): (Vec<_>, Vec<_>) =
         lines.partition(|line| line.starts_with("from __future__ import"));
-    format!("{}{prompt}{}", first.concat(), rest.concat())
+    [
+        first.concat(),
+        prompt.into(),
+        deletion.unwrap_or_default(),
+        rest.concat(),
+    ]
+    .concat()
 }
 
-/// Returns the block of a reply that is its program. That is the last one in the wanted language,
-/// but one that has the `definition`, or else an indented body, beats a later example of its use.
-fn best_block<'a>(
-    text: &'a str,
+/// Returns how likely a block is the program of its reply. One in the wanted language is, but one
+/// that has the `definition`, or else an indented body, beats an example of its use.
+fn rank(
+    block: &Block<'_>,
     languages: &Languages,
     wanted: Option<&Language>,
     definition: &str,
-) -> Option<Block<'a>> {
-    let rank = |block: &Block<'_>| {
-        let language = language_named(languages, block.tag).ok().map(|it| it.1);
-        let fitness = match (language, wanted) {
-            (Some(language), Some(wanted)) if language.family() == wanted.family() => 3,
-            // A shell block says how to run the program.
-            (Some(language), None) if !language.is("shell") => 3,
-            (None, _) if block.tag.is_empty() => 2,
-            (Some(_), _) => 1,
-            (None, _) => 0,
-        };
-        let is_body = !definition.is_empty() && block.code.starts_with([' ', '\t']);
-        (
-            block.code.contains(definition),
-            fitness > 1 && is_body,
-            fitness,
-        )
+) -> (bool, bool, u8) {
+    let language = language_named(languages, block.tag).ok().map(|it| it.1);
+    let fitness = match (language, wanted) {
+        (Some(language), Some(wanted)) if language.family() == wanted.family() => 3,
+        // A shell block says how to run the program.
+        (Some(language), None) if !language.is("shell") => 3,
+        (None, _) if block.tag.is_empty() => 2,
+        (Some(_), _) => 1,
+        (None, _) => 0,
     };
-    fences::blocks(text).into_iter().max_by_key(rank)
+    let is_body = !definition.is_empty() && block.code.starts_with([' ', '\t']);
+    (
+        block.code.contains(definition),
+        fitness > 1 && is_body,
+        fitness,
+    )
 }
 
 fn guess(code: &str) -> &'static str {

@@ -1,13 +1,11 @@
 //! Reads the tasks whose tests are Python code: HumanEval and MBPP, and their relatives.
 
-use std::sync::LazyLock;
-
 use judge_base::error::Result;
-use regex_lite::Regex;
 use serde_json::Value;
 
 use super::cases::CaseWriter;
 use super::fields::Fields;
+use super::python::{self, definitions};
 use super::{Assembly, id_key};
 
 /// The time limit that the harnesses of both data sets use.
@@ -25,12 +23,12 @@ fn seconds_for(tests: &str) -> f64 {
     }
 }
 
-/// Returns the names of the functions and classes at the top level of a source, in order.
-pub fn definitions(source: &str) -> Vec<&str> {
-    static DEFINITION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)^(?:def|class) +(\w+)").expect("the pattern is valid"));
-    let found = DEFINITION.captures_iter(source);
-    found.filter_map(|it| Some(it.get(1)?.as_str())).collect()
+/// Returns a task's prompt if it is the start of the program. An instruction or a chat is not.
+pub fn code_prompt(fields: &Fields<'_>) -> Result<String> {
+    Ok(match fields.get("prompt")? {
+        Some(Value::String(prompt)) if python::is_code(&prompt) => prompt,
+        _ => String::new(),
+    })
 }
 
 /// Reads a task whose `test` defines `check(candidate)`.
@@ -41,7 +39,7 @@ pub fn read_human_eval(fields: &Fields<'_>, cases: &mut CaseWriter<'_>) -> Resul
     if definitions(&tests).contains(&"check") {
         tests += &format!("\ncheck({function})");
     }
-    with_prompt(fields.text("prompt")?, function, tests, cases)
+    with_prompt(code_prompt(fields)?, function, tests, cases)
 }
 
 /// Adds the tests of a function whose start is a prompt.

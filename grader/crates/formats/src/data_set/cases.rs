@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::fields::{Fields, Text, for_python};
-use super::{Assembly, ReadOptions};
+use super::{Assembly, ReadOptions, python};
 use crate::format::plain;
 
 /// The memory limit where neither the task nor its harness has one.
@@ -111,17 +111,28 @@ impl<'a> CaseWriter<'a> {
         must_define: &[&str],
         context: &str,
     ) -> Result<()> {
-        let per_case = if self.options.splits_tests {
-            1
-        } else {
-            tests.len().max(1)
-        };
-        for tests in tests.chunks(per_case) {
-            let tests = format!("{set_up}\n{}", tests.join("\n")).replace("\r\n", "\n");
+        let splits = self.options.splits_tests;
+        let is_one_text = tests.len() == 1;
+        for tests in tests.chunks(if splits { 1 } else { tests.len().max(1) }) {
+            let mut tests = tests.join("\n");
+            let mut first_line = 1;
+            if !set_up.trim().is_empty() {
+                tests = format!("{set_up}\n{tests}");
+                first_line += set_up.split('\n').count();
+            }
+            let tests = tests.replace("\r\n", "\n");
             self.tests_use_numpy |= tests.contains("numpy");
-            let plan = json!({"style": "asserts", "tests": tests, "must_define": must_define, "context": context});
-            fs_err::write(self.next_file("in"), plan.to_string()).map_err(Error::storage)?;
-            self.add(None, None);
+            let mut asserts = Vec::new();
+            if splits && is_one_text {
+                asserts = python::assert_lines(&tests);
+                asserts.retain(|&line| line >= first_line);
+            }
+            let mut plan = json!({"style": "asserts", "tests": tests, "must_define": must_define, "context": context, "asserts": asserts});
+            for case in 0..asserts.len().max(1) {
+                plan["only"] = json!(asserts.get(case));
+                fs_err::write(self.next_file("in"), plan.to_string()).map_err(Error::storage)?;
+                self.add(None, None);
+            }
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Assembly;
+use super::asserts::code_prompt;
 use super::cases::CaseWriter;
 use super::fields::{Fields, parse};
 
@@ -46,8 +47,7 @@ const RULES: [(&str, &str, &[u32]); 5] = [
 
 /// Reads a task as two cases: the original tests, and the added ones.
 pub fn read(fields: &Fields<'_>, cases: &mut CaseWriter<'_>) -> Result<Assembly> {
-    let (prompt, function): (String, String) =
-        (fields.text("prompt")?, fields.need("entry_point")?);
+    let (prompt, function): (String, String) = (code_prompt(fields)?, fields.need("entry_point")?);
     let id = fields.get::<Value>("task_id")?.unwrap_or_default();
     let is_among =
         |set: &str, numbers: &[u32]| numbers.iter().any(|it| id == format!("{set}/{it}"));

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::python::open_quotes;
+
 /// The text between two fences.
 #[derive(Debug, PartialEq)]
 pub struct Block<'a> {
@@ -11,6 +13,8 @@ pub struct Block<'a> {
     pub tag: &'a str,
     /// The code.
     pub code: String,
+    /// Whether the reply ends before the block does.
+    pub is_cut_off: bool,
 }
 
 /// What one line is to Markdown.
@@ -42,6 +46,7 @@ pub fn blocks(text: &str) -> Vec<Block<'_>> {
     let empty = |tag| Block {
         tag,
         code: String::new(),
+        is_cut_off: false,
     };
     // The open block, after the indentation of its fence.
     let mut open = starts_inside(&lines).then(|| (0, empty("")));
@@ -80,7 +85,10 @@ pub fn blocks(text: &str) -> Vec<Block<'_>> {
             (None, Line::Text(_)) => {}
         }
     }
-    blocks.extend(open.map(|(_, block)| block));
+    blocks.extend(open.map(|(_, block)| Block {
+        is_cut_off: true,
+        ..block
+    }));
     blocks
 }
 
@@ -117,8 +125,15 @@ fn lines<'a>(text: &'a str) -> Vec<Line<'a>> {
             r"^(?:([ \t]*)(?:```+ ?([\w+#]*)[^`]*|~~~([a-z][\w+#]*)?\s*)|([^`]*)```([\w+#]*)\s*)$";
         Regex::new(pattern).expect("the pattern is valid")
     });
+    static STRING_START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^\s*(?:[\w.]+ *[=(] *|return +)?[rf]?(?:"""|''')"#)
+            .expect("the pattern is valid")
+    });
     let (mut quotes, mut is_in_block) = (None, false);
+    // Whether the open string starts as one in a program does, and has an end.
+    let (mut is_real_string, mut rest) = (false, text);
     let classify = |line: &'a str| {
+        rest = &rest[line.len()..];
         let has_fence = line.contains("```") || line.contains("~~~");
         let fence = has_fence
             .then(|| FENCE.captures(line))
@@ -136,7 +151,8 @@ fn lines<'a>(text: &'a str) -> Vec<Line<'a>> {
             let is_comment = before.contains('#') || before.contains("//");
             // Prose may have stray quotes, but a docstring's example is indented.
             let opens_after_prose = !is_in_block && before.is_empty() && !tag.is_empty();
-            !is_comment && (open_quotes(before, quotes).is_none() || opens_after_prose)
+            let is_in_string = open_quotes(before, quotes).is_some();
+            !is_comment && (!is_in_string || (opens_after_prose && !is_real_string))
         };
         match fence.filter(counts) {
             Some((before, tag)) => {
@@ -144,31 +160,16 @@ fn lines<'a>(text: &'a str) -> Vec<Line<'a>> {
                 Line::Fence(before, tag)
             }
             None => {
+                let was_open = quotes.is_some();
                 quotes = open_quotes(line, quotes);
+                if let (false, Some(quotes)) = (was_open, quotes) {
+                    is_real_string = STRING_START.is_match(line) && rest.contains(quotes);
+                }
                 Line::Text(line)
             }
         }
     };
     text.split_inclusive('\n').map(classify).collect()
-}
-
-/// Returns the quotes of the long string of Python that is open after a line, given those before
-/// it.
-fn open_quotes(line: &str, mut open: Option<&'static str>) -> Option<&'static str> {
-    let (bytes, mut at) = (line.as_bytes(), 0);
-    while at < bytes.len() {
-        let starts = |quotes: &&str| bytes[at..].starts_with(quotes.as_bytes());
-        let found = match open {
-            Some(quotes) => Some(quotes).filter(starts),
-            None if bytes[at] == b'#' => break,
-            None => ["\"\"\"", "'''", "\"", "'"].into_iter().find(starts),
-        };
-        if found.is_some() {
-            open = open.xor(found);
-        }
-        at += found.map_or(1 + usize::from(bytes[at] == b'\\'), str::len);
-    }
-    open.filter(|quotes| quotes.len() == 3)
 }
 
 #[cfg(test)]
@@ -196,6 +197,11 @@ mod tests {
             ("Code:\n```\ncut", vec![("", "cut")]),
             ("It's so: ```py\nx```", vec![("py", "x")]),
             ("1. So\n\n    ```py\n    x\n    ```", vec![("py", "x\n")]),
+            ("  x\n'''\nUse:\n```py\ny\n```\n'''\n", vec![]),
+            (
+                "Use ''' so:\n```py\n'''a'''\n```",
+                vec![("py", "'''a'''\n")],
+            ),
             ("~~~py\nx\n~~~", vec![("py", "x\n")]),
             (
                 "```py\nq = '\"\"\"'\n```\nDone",

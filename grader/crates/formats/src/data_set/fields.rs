@@ -23,13 +23,16 @@ pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 impl<'a> Fields<'a> {
     /// Parses an object that has been [`repaired`].
     pub fn parse(json: &'a [u8]) -> Result<Self> {
-        serde_json::from_slice(json).map(Self).map_err(|error| {
-            let reason = match error.is_eof() {
-                true => "it is cut off".into(),
-                false => error.to_string().replace(" at line 1 column", " at column"),
-            };
-            Error::input(format!("this is no object of JSON: {reason}"))
-        })
+        // The end of a line would pass for a part of a string that is cut off.
+        serde_json::from_slice(json.trim_ascii_end())
+            .map(Self)
+            .map_err(|error| {
+                let reason = match error.is_eof() {
+                    true => "it is cut off".into(),
+                    false => error.to_string().replace(" at line 1 column", " at column"),
+                };
+                Error::input(format!("this is no object of JSON: {reason}"))
+            })
     }
 
     /// Returns whether it has a field, even one that is null.

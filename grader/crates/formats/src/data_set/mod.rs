@@ -9,6 +9,7 @@
 //! | `asserts`, `eval_plus`, `apps`, `code_contests`, `live_code_bench`, `appended` | Each reads the tasks of some data sets. |
 //! | `cases` | It writes a task's tests as the cases of a problem. |
 //! | `samples`, `fences`, `assembly` | They read samples, and make a program of each. |
+//! | `python` | It tells a few things of a Python source from its lines. |
 
 mod appended;
 mod apps;
@@ -20,6 +21,7 @@ mod eval_plus;
 mod fences;
 mod fields;
 mod live_code_bench;
+mod python;
 pub mod records;
 pub mod samples;
 mod scanner;

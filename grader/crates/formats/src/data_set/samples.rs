@@ -58,6 +58,8 @@ pub struct Samples {
     pub programs: Vec<Sample>,
     /// Their field, if it is one in which a data set keeps its own solutions.
     pub reference_field: Option<&'static str>,
+    /// The model that wrote them, if the record names it.
+    pub model: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -105,6 +107,7 @@ pub fn read(record: &Record) -> Result<Samples> {
             task_id: key.as_str().into(),
             programs: programs.into_samples(Content::Whole, None),
             reference_field: None,
+            model: None,
         });
     }
     let fields = Fields::parse(&record.json)?;
@@ -149,5 +152,6 @@ pub fn read(record: &Record) -> Result<Samples> {
         task_id,
         programs: programs.into_samples(content, language),
         reference_field: REFERENCE_FIELDS.contains(&field).then_some(field),
+        model: fields.get("model").unwrap_or_default(),
     })
 }

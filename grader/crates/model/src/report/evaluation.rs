@@ -13,8 +13,11 @@ use crate::verdict::Verdict;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Evaluation {
-    /// The name of the data set.
+    /// The name of the data set. Those of several are joined by ` + `.
     pub data_set: String,
+    /// The path of the samples.
+    #[serde(default)]
+    pub samples_file: String,
     /// How many samples have each verdict.
     pub verdicts: BTreeMap<Verdict, usize>,
     /// How many samples were run now. The others were identical to one of those, or in the cache.
@@ -55,6 +58,9 @@ pub struct TaskScore {
     pub difficulty: Option<String>,
     /// How many samples it has.
     pub samples: usize,
+    /// How many of them have each verdict.
+    #[serde(default)]
+    pub verdicts: BTreeMap<Verdict, usize>,
     /// How many of them have a verdict of their own, which JE and SKIP are not.
     pub judged: usize,
     /// How many of them are accepted.

@@ -1,7 +1,7 @@
 //! Reads SAMPLES and PROBLEMS once each, and pairs every sample with its task. The texts go to the
 //! spool, so that a sample takes only a few bytes of memory.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use judge_base::cache::Digest;
@@ -17,7 +17,7 @@ use super::spool::{Span, Spool};
 use crate::Session;
 
 /// How many ids a message lists.
-const MAX_LISTED: usize = 3;
+pub const MAX_LISTED: usize = 3;
 
 /// The samples of one task.
 pub struct Group {
@@ -55,6 +55,8 @@ pub struct Index {
     pub first_without_samples: Vec<String>,
     /// The field from which samples were taken, if it is one for a data set's own solutions.
     pub reference_field: Option<&'static str>,
+    /// The first few models that the samples name.
+    pub models: BTreeSet<String>,
     /// A hash of the samples, and of their tasks if those are records.
     pub content: Option<Digest>,
     /// The samples whose task has not been seen yet, by its key.
@@ -85,6 +87,9 @@ impl Index {
             let found = samples::read(&record)?;
             self.mix_in(&Digest::of(&(&found.task_id, &found.programs))?)?;
             self.reference_field = self.reference_field.or(found.reference_field);
+            if self.models.len() <= MAX_LISTED {
+                self.models.extend(found.model);
+            }
             for sample in &found.programs {
                 if let Some(name) = &sample.language {
                     language_named(&session.workspace().languages, name)?;

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use judge_base::cache::Digest;
 use judge_base::error::Result;
-use judge_base::text::count;
+use judge_base::text::{self, count};
 use judge_formats::data_set::id_key;
 use judge_model::report::{Evaluation, EvaluationShard, Report, TaskScore};
 use judge_model::verdict::Verdict;
 
-use super::index::{Index, IndexedTask};
+use super::index::{Index, IndexedTask, MAX_LISTED};
 use super::run::Outcomes;
 use super::spool::Spool;
 use super::{EvalOptions, Outcome};
@@ -36,7 +36,8 @@ pub fn fill(
     k.dedup();
     let content = Digest::of(&(&index.content, options.rules_digest()?, &k))?.to_string();
     let mut evaluation = Evaluation {
-        data_set: index.tasks[0].heading.data_set.into(),
+        data_set: data_sets(index),
+        samples_file: text::path(&options.samples).to_string(),
         run: outcomes.run,
         tasks_without_samples: index.tasks_without_samples,
         k,
@@ -64,6 +65,7 @@ pub fn fill(
         {
             let outcome: Outcome = spool.get(span)?;
             *evaluation.verdicts.entry(outcome.verdict).or_default() += 1;
+            *score.verdicts.entry(outcome.verdict).or_default() += 1;
             match outcome.verdict {
                 Verdict::Je if causes.len() < MAX_CAUSES => {
                     causes
@@ -88,17 +90,19 @@ pub fn fill(
         .map(|(cause, task)| format!("a sample of {task} has a judge error: {cause}"));
     report.warnings.extend(causes);
     report.warnings.extend(missing_samples(index));
-    let fewest = index
+    report.warnings.extend(mixed_models(index));
+    if let Some(task) = index
         .tasks
         .iter()
-        .map(|task| task.group.samples.len())
-        .min()
-        .unwrap_or(0);
-    for k in options.k.iter().filter(|&&k| k > fewest) {
-        let samples = count(fewest, "sample");
-        report.warnings.push(format!(
-            "pass@{k} is left out, because a task has only {samples}"
-        ));
+        .min_by_key(|task| task.group.samples.len())
+    {
+        let (id, fewest) = (id_key(&task.heading.id), task.group.samples.len());
+        for k in options.k.iter().filter(|&&k| k > fewest) {
+            let samples = count(fewest, "sample");
+            report.warnings.push(format!(
+                "pass@{k} is left out, because the task {id} has only {samples}"
+            ));
+        }
     }
     let is_own_samples = options.problems == options.samples;
     match index.reference_field {
@@ -112,6 +116,27 @@ pub fn fill(
     }
     report.set_evaluation(evaluation);
     Ok(())
+}
+
+/// Returns the name of each data set that has a task with samples.
+fn data_sets(index: &Index) -> String {
+    let mut names = Vec::new();
+    for task in &index.tasks {
+        if !names.contains(&task.heading.data_set) {
+            names.push(task.heading.data_set);
+        }
+    }
+    names.join(" + ")
+}
+
+fn mixed_models(index: &Index) -> Option<String> {
+    let models = Vec::from_iter(index.models.iter().take(MAX_LISTED).map(String::as_str));
+    let more = if index.models.len() > MAX_LISTED {
+        ", …"
+    } else {
+        ""
+    };
+    (models.len() > 1).then(|| format!("the scores pool the samples of several models ({}{more}); give each model a file of its own", models.join(", ")))
 }
 
 fn missing_samples(index: &Index) -> Option<String> {

@@ -2,7 +2,8 @@
 
 The plan has the `tests`, the names that the solution `must_define`, and a `context`, which is
 trusted code that may define helpers. Built-in names and modules are always the tester's own, so a
-solution cannot patch `set` or `math.isclose`.
+solution cannot patch `set` or `math.isclose`. If the asserts are judged one by one, `asserts` has
+their line numbers, and `only` is the one that counts.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ import builtins
 import sys
 
 import judge_calls
+import judge_failure
 import judge_solution
 
 TYPE_CHECKING = False
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
 
     import judge_channel
 
-FILE = "<tests>"
+FILE = judge_failure.FILE
+FILE_MAKERS = {"open", "tempfile", "pathlib", "mkdir", "makedirs"}
 USUAL_ALIASES = {"np": "numpy"}
 
 
@@ -49,6 +52,7 @@ def run(channel: judge_channel.Channel, plan: dict[str, Any], place: judge_calls
     wanted = required | (others - namespace.keys())
     for name in required:
         namespace.pop(name, None)
+    channel.keeps_identity = True
     channel.ask("load", 0)
     taken = take(channel, wanted)
     if not taken and not required:
@@ -61,19 +65,45 @@ def run(channel: judge_channel.Channel, plan: dict[str, Any], place: judge_calls
     sys.modules["host"], sys.modules["__main__"] = sys.modules["__main__"], sys.modules["tests"]
     sys.argv[1:] = []
     try:
-        execute(code, plan["tests"], namespace)
+        execute(with_one_assert(plan) if plan["only"] else code, plan["tests"], namespace)
     except Exception as error:
-        place.text = line_of(error, plan["tests"])
-        if isinstance(error, ImportError) and not hasattr(error, "is_foreign"):
+        line, variables = judge_failure.place_of(error, plan["tests"])
+        place.text = f"{judge_calls.cut(line)}: " if line else ""
+        is_own = not hasattr(error, "is_foreign")
+        if is_own and isinstance(error, AssertionError):
+            place.evidence = judge_failure.evidence(line, variables, channel.last_result)
+        if is_own and isinstance(error, ImportError):
             raise judge_calls.BrokenTests(f"the tests need a module: {error}") from error
+        if isinstance(error, FileNotFoundError) and FILE_MAKERS & judge_solution.names_in(code):
+            raise judge_calls.BrokenTests("the tests and the solution cannot share files") from error
+        for name in wanted if is_own and isinstance(error, NameError) else ():
+            if str(error) == f"name {name!r} is not defined":
+                raise NameError(f"the solution does not define `{name}`") from error
         raise
     if channel.requests == requests_before and taken.keys().isdisjoint(code.co_names):
         raise judge_calls.BrokenTests("the tests ended without using the solution")
 
 
+def with_one_assert(plan: dict[str, Any]) -> CodeType:
+    """Compiles the tests up to the assert that counts. Earlier ones run only for their effects."""
+    import ast
+
+    tree = ast.parse(plan["tests"], FILE)
+    for body in [tree.body, *(it.body for it in tree.body if isinstance(it, ast.FunctionDef))]:
+        for at, statement in enumerate(body):
+            if not isinstance(statement, ast.Assert) or statement.lineno not in plan["asserts"]:
+                continue
+            if statement.lineno != plan["only"]:
+                ignored = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [ast.Pass()])
+                body[at] = ast.copy_location(ast.Try([statement], [ignored], [], []), statement)
+            elif plan["only"] != plan["asserts"][-1]:
+                del body[at + 1 :]
+    return compile(ast.fix_missing_locations(tree), FILE, "exec", dont_inherit=True)
+
+
 def take(channel: judge_channel.Channel, names: set[str]) -> dict[str, Any]:
     """Returns those of the names that the solution defines, and no others."""
-    offered = dict(channel.ask("take", list(names)))
+    offered = dict(channel.ask("take", tuple(names)))
     return {name: offered[name] for name in names if name in offered}
 
 
@@ -115,14 +145,3 @@ def run_class(kind: Any, is_unused: bool) -> None:
         for name in vars(kind):
             if name.startswith("test"):
                 getattr(kind(), name)()
-
-
-def line_of(error: BaseException, tests: str) -> str:
-    """Returns the innermost line of the tests that an exception has passed, to start a message."""
-    number, step = 0, error.__traceback__
-    while step:
-        if step.tb_frame.f_code.co_filename == FILE:
-            number = step.tb_lineno
-        step = step.tb_next
-    line = tests.split("\n")[number - 1].strip() if number else ""
-    return f"{judge_calls.cut(line)}: " if line else ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 SIGNAL = sys.modules["_signal"]
+LOOPS: list[Any] = []
 
 
 def call_within(seconds: float, function: Any, arguments: list[object]) -> object:
@@ -28,10 +30,24 @@ def call_for_fingerprint(seconds: float, function: Any, arguments: list[object])
     return judge_channel.fingerprint(call_within(seconds, function, arguments))
 
 
-def call_and_show(function: Any, arguments: list[object], keywords: dict[str, object]) -> object:
-    """Calls a function, and also returns the arguments that it could have changed in place."""
-    result = function(*arguments, **keywords)
-    return [result, [it if isinstance(it, (list, dict, set)) else None for it in arguments]]
+def with_output(writers: tuple[tuple[str, Any], ...], operation: Any, *arguments: object) -> object:
+    """Does an operation, and gives each writer what was printed to the stream of its name."""
+    streams = [(name, write, getattr(sys, name), io.StringIO()) for name, write in writers]
+    for name, _, _, buffer in streams:
+        setattr(sys, name, buffer)
+    try:
+        return operation(*arguments)
+    finally:
+        for name, write, usual, buffer in streams:
+            setattr(sys, name, usual)
+            write(buffer.getvalue())
+
+
+def finish(coroutine: Any) -> object:
+    """Runs a coroutine to its end. All share one loop, as they would in the tests."""
+    if not LOOPS:
+        LOOPS.append(__import__("asyncio").new_event_loop())
+    return LOOPS[0].run_until_complete(coroutine)
 
 
 def main() -> None:
@@ -49,11 +65,16 @@ def main() -> None:
             raise NameError(f"the solution does not define `{name}`")
         return namespace[name]
 
-    def take(names: list[str]) -> dict[str, object]:
-        return {name: namespace[name] for name in names if name in namespace}
+    def take(names: tuple[str, ...]) -> object:
+        """Returns pairs of a name and its value. Only test code asks for these."""
+        channel.keeps_identity = True
+        return tuple((name, namespace[name]) for name in names if name in namespace)
 
-    allowed: dict[str, Any] = {"load": load, "find": find, "take": take}
-    allowed.update(within=call_within, show=call_and_show, fingerprint=call_for_fingerprint)
+    def printing(writers: tuple[tuple[str, Any], ...], operation: str, *arguments: object) -> object:
+        return with_output(writers, channel.allowed[operation], *arguments)
+
+    allowed: dict[str, Any] = {"load": load, "find": find, "take": take, "printing": printing}
+    allowed.update(within=call_within, finish=finish, fingerprint=call_for_fingerprint)
     channel = judge_channel.Channel({**judge_channel.OPERATIONS, **allowed})
     try:
         channel.serve()

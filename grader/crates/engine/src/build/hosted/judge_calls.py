@@ -43,6 +43,8 @@ class Place:
     """Says which test is running. Its text starts a message."""
 
     text = ""
+    # What the solution gave to an assert that has failed.
+    evidence = ""
 
 
 def cut(text: str) -> str:

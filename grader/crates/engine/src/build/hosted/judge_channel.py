@@ -2,7 +2,8 @@
 
 Only plain values cross it, as JSON. An instance of a subclass crosses as its base, so it loses any
 `__eq__` of its own. Every other object stays where it is, and the other side gets a `Handle`.
-The tester trusts nothing that it reads.
+For test code, `judge_mirror` keeps the identity of mutable containers. The tester trusts nothing
+that it reads.
 """
 
 from __future__ import annotations
@@ -11,6 +12,8 @@ import builtins
 import json
 import os
 import sys
+
+import judge_mirror
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,13 +39,18 @@ BUILDERS: dict[str, Callable[[Any], object]] = {
     "deque": lambda items: __import__("collections").deque(items),
     "Fraction": lambda parts: __import__("fractions").Fraction(*parts),
     "Decimal": lambda text: __import__("decimal").Decimal(text),
+    "datetime": lambda text: __import__("datetime").datetime.fromisoformat(text),
+    "date": lambda text: __import__("datetime").date.fromisoformat(text),
+    "time": lambda text: __import__("datetime").time.fromisoformat(text),
+    "timedelta": lambda parts: __import__("datetime").timedelta(*parts),
 }
 # What each side does for a handle. `Channel.allowed` says which of them it offers.
 OPERATIONS: dict[str, Callable[..., object]] = {
-    "call": lambda function, arguments, keywords: function(*arguments, **keywords),
+    "call": lambda function, arguments, keywords: function(*arguments, **dict(keywords)),
     "getattr": getattr,
     "setattr": setattr,
     "getitem": lambda thing, key: thing[key],
+    "setitem": lambda thing, key, value: thing.__setitem__(key, value),
     "bool": bool,
     "str": str,
     "isinstance": isinstance,
@@ -76,6 +84,9 @@ class Handle:
 
     def __getitem__(self, key: object) -> Any:
         return self._channel.ask("getitem", self, key)
+
+    def __setitem__(self, key: object, value: object) -> None:
+        self._channel.ask("setitem", self, key, value)
 
     def __bool__(self) -> bool:
         return self._channel.ask("bool", self) is True
@@ -112,8 +123,13 @@ class Channel:
         os.dup2(nothing, 0)
         os.dup2(nothing, 1)
         self.requests = 0
+        # What the tests' last call has returned, unless it raised.
+        self.last_result: list[object] = []
         self.lent: dict[int, object] = {}
         self.handles: dict[int, Handle] = {}
+        self.mirror = judge_mirror.Mirror()
+        # Tests that only compare results do without, because it costs time.
+        self.keeps_identity = False
         self.decoder = json.JSONDecoder(object_hook=self.decode)
         self.encoder = json.JSONEncoder(check_circular=False, separators=(",", ":"))
 
@@ -122,12 +138,12 @@ class Channel:
         os._exit(0)
 
     def call(self, handle: Handle, arguments: tuple[object, ...], keywords: dict[str, object]) -> Any:
-        return self.ask("call", handle, arguments, keywords)
+        return self.ask("call", handle, arguments, tuple(keywords.items()))
 
     def ask(self, operation: str, *arguments: object) -> Any:
         """Has the other side do something, and returns or raises what comes of it."""
         self.requests += 1
-        self.send(self.encode([operation, *arguments]))
+        self.send(self.encode_all([operation, *arguments]))
         return self.serve()
 
     def serve(self) -> Any:
@@ -136,17 +152,22 @@ class Channel:
             kind, *rest = self.receive()
             if kind == "return" and len(rest) == 1:
                 return rest[0]
-            if kind == "raise" and len(rest) == 3:
+            if kind == "raise" and len(rest) == 4:
                 raise rebuilt_error(*(it if isinstance(it, str) else "" for it in rest))
             try:
-                reply = self.encode(["return", self.allowed[kind](*rest)])
+                result = self.perform(kind, rest)
+                reply = ["return", self.encode(result)]
             except Exception as error:  # noqa: BLE001
                 reply = ["raise", *described_error(error)]
             self.send(reply)
 
-    def send(self, message: object) -> None:
+    def perform(self, operation: str, arguments: list[Any]) -> object:
+        return self.allowed[operation](*arguments)
+
+    def send(self, message: list[Any]) -> None:
+        line = self.encoder.encode([*self.mirror.changes(self.encode_all), *message])
         try:
-            self.writer.write(f"{self.encoder.encode(message)}\n".encode())
+            self.writer.write(f"{line}\n".encode())
             self.writer.flush()
         except OSError:
             self.broken("ended")
@@ -156,7 +177,8 @@ class Channel:
         if not line.endswith(b"\n"):
             self.broken("ended" if len(line) < MAX_MESSAGE_BYTES else "returned more than 256 MiB")
         try:
-            kind, *rest = self.decoder.decode(line.decode())
+            changed, unused, kind, *rest = self.decoder.decode(line.decode())
+            self.mirror.apply(changed, unused)
         except Exception:  # noqa: BLE001
             self.broken("wrote to judge's pipe")
         return [kind if isinstance(kind, str) else "", *rest]
@@ -167,6 +189,8 @@ class Channel:
             return {"int": hex(value)}
         if value is None or isinstance(value, (int, float, str)):
             return value
+        if self.keeps_identity and isinstance(value, judge_mirror.MUTABLE):
+            return {"shared": self.mirror.name(value)}
         if isinstance(value, list):
             return self.encode_all(value)
         if isinstance(value, dict):
@@ -202,6 +226,11 @@ class Channel:
             return {"Fraction": self.encode_all(value.as_integer_ratio())}
         if is_instance(value, "decimal", "Decimal"):
             return {"Decimal": str(value)}
+        for name in "datetime", "date", "time":
+            if is_instance(value, "datetime", name) and has_plain_zone(value):
+                return {name: value.isoformat()}
+        if is_instance(value, "datetime", "timedelta"):
+            return {"timedelta": [value.days, value.seconds, value.microseconds]}
         if is_instance(value, "numpy", "generic") and type(value.item()) is not type(value):
             return self.encode(value.item())
         if isinstance(value, type) and getattr(builtins, value.__name__, None) is value:
@@ -211,6 +240,8 @@ class Channel:
 
     def decode(self, tagged: dict[str, Any]) -> object:
         [(tag, content)] = tagged.items()
+        if tag == "shared":
+            return self.mirror.find(*content)
         if tag == "yours":
             return self.lent[content]
         if tag == "mine":
@@ -238,22 +269,39 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def has_plain_zone(moment: object) -> bool:
+    """Returns whether a date or a time has no zone, or a fixed offset. Its text then says it all."""
+    zone = getattr(moment, "tzinfo", None)
+    return zone is None or is_instance(zone, "datetime", "timezone")
+
+
 def builtin_class(name: str, base: type) -> type:
     found = getattr(builtins, name, None)
     return found if isinstance(found, type) and issubclass(found, base) else base
 
 
 def described_error(error: Exception) -> list[str]:
-    """Returns an exception's built-in base, its own name and its text."""
+    """Returns an exception's built-in base, its own name, its text, and the line of a failed assert."""
     base = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-    return [base.__name__, type(error).__name__, str(error)[:1000]]
+    return [base.__name__, type(error).__name__, str(error)[:1000], failed_assert(error)]
 
 
-def rebuilt_error(base: str, name: str, text: str) -> Exception:
+def failed_assert(error: Exception) -> str:
+    step = error.__traceback__
+    while step and step.tb_next:
+        step = step.tb_next
+    if not step or not isinstance(error, AssertionError):
+        return ""
+    import linecache
+
+    return linecache.getline(step.tb_frame.f_code.co_filename, step.tb_lineno).strip()[:1000]
+
+
+def rebuilt_error(base: str, name: str, text: str, line: str) -> Exception:
     """Returns an exception that the tests can catch by its built-in base."""
-    members = {"__init__": BaseException.__init__, "__str__": lambda _: text, "is_foreign": True}
+    members = {"__init__": BaseException.__init__, "__str__": lambda _: text, "is_foreign": True, "line": line}
     try:
         error: Exception = type(name, (builtin_class(base, Exception),), members)(text)
     except (TypeError, ValueError):
-        return rebuilt_error("Exception", "Exception", text)
+        return rebuilt_error("Exception", "Exception", text, line)
     return error

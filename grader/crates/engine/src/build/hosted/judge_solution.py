@@ -31,7 +31,9 @@ def load(name: str) -> tuple[CodeType, ModuleType]:
         code = compiled(source, path, may_return=name == "__main__" and bool(imports))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         exit_code, start = DOES_NOT_COMPILE
-        os.write(2, f"{start}{type(error).__name__}: {error}".encode(errors="replace"))
+        line = (getattr(error, "text", None) or "").strip().partition("\n")[0][:100]
+        message = f"{start}{type(error).__name__}: {error}{': ' if line else ''}{line}"
+        os.write(2, message.encode(errors="replace"))
         os._exit(exit_code)
     module = sys.modules[name] = type(sys)(name)
     module.__file__ = path

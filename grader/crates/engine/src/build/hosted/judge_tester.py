@@ -28,14 +28,50 @@ def end(verdict: int, message: str = "") -> NoReturn:
     os._exit(verdict)
 
 
+def is_of_tests(kind: type) -> bool:
+    return kind.__module__ == "__main__" or kind is type(sys.implementation)
+
+
+def is_open(thing: object, name: str) -> bool:
+    """Returns whether the solution may have an attribute: the tests' own code must have made it.
+
+    Any other might lead to a frame or a module, and so to the tests themselves.
+    """
+    if name.startswith("__") or not is_of_tests(type(thing)):
+        return False
+    owners = [kind for kind in type(thing).__mro__ if name in vars(kind)]
+    return not owners or is_of_tests(owners[0])
+
+
 class TesterChannel(judge_channel.Channel):
-    """The tester's end of the line. The solution may only call and iterate what it was given."""
+    """The tester's end of the line. The solution may only use the objects that it was given."""
 
     def __init__(self) -> None:
-        operations = judge_channel.OPERATIONS
-        super().__init__({name: operations[name] for name in ("call", "iter", "next")})
-        self.last_call: tuple[object, object] | None = None
+        super().__init__(judge_channel.OPERATIONS)
         self.place = judge_calls.Place()
+        self.streams = {"stdout": sys.stdout, "stderr": sys.stderr}
+        # What judge could not do for the tests. A failure after that may not be the solution's.
+        self.limit = ""
+
+    def perform(self, operation: str, arguments: list[Any]) -> object:
+        # With a built-in class such as `type`, the solution could make an object of its own here.
+        if operation not in self.allowed or id(arguments[0]) not in self.lent:
+            raise TypeError("the tests have not given this to the solution")
+        if operation in ("getattr", "setattr"):
+            self.guard(arguments[0], arguments[1], is_change=operation == "setattr")
+        result = super().perform(operation, arguments)
+        if type(result).__name__ == "coroutine":
+            self.limit = "the solution cannot await a coroutine of the tests"
+        return result
+
+    def guard(self, thing: object, name: str, is_change: bool) -> None:
+        kind = type(thing)
+        if is_open(thing, name):
+            if not (is_change and callable(getattr(kind, name, None))):
+                return
+        elif kind.__module__ != "builtins" and not name.startswith("_") and hasattr(thing, name):
+            self.limit = f"the solution cannot use the attributes of a `{kind.__name__}` that the tests made"
+        raise AttributeError(f"{kind.__name__!r} object has no attribute {name!r} that the solution may use")
 
     def broken(self, reason: str) -> NoReturn:
         if reason == "ended":
@@ -43,14 +79,47 @@ class TesterChannel(judge_channel.Channel):
         end(CRASHED, f"{self.place.text}it {reason}")
 
     def call(self, handle: judge_channel.Handle, arguments: tuple[Any, ...], keywords: dict[str, object]) -> Any:
-        self.last_call = None
-        result, afterwards = self.ask("show", handle, list(arguments), keywords)
-        for old, new in zip(arguments, afterwards):
-            if type(old) is type(new) and isinstance(old, (list, dict, set)) and old != new:
-                old.clear()
-                old.extend(new) if isinstance(old, list) else old.update(new)
-        self.last_call = arguments, result
-        return result
+        result = self.run("call", handle, arguments, tuple(keywords.items()))
+        is_coroutine = isinstance(result, judge_channel.Handle) and result._kind == "coroutine"
+        return self.awaited(result) if is_coroutine else result
+
+    async def awaited(self, coroutine: judge_channel.Handle) -> Any:
+        return self.run("finish", coroutine)
+
+    def run(self, *request: Any) -> Any:
+        """Runs code of the solution. What it prints goes to the streams that the tests have replaced."""
+        replaced = [name for name, usual in self.streams.items() if getattr(sys, name) is not usual]
+        if replaced:
+            request = ("printing", tuple((name, writer(name)) for name in replaced), *request)
+        self.last_result = []
+        self.last_result = [self.ask(*request)]
+        return self.last_result[0]
+
+
+def writer(name: str) -> object:
+    stream = getattr(sys, name)
+
+    def write(text: str) -> None:
+        if text:
+            stream.write(text)
+
+    return write
+
+
+def failure(error: Exception, place: judge_calls.Place) -> tuple[int, str]:
+    """Returns the verdict and the message for an exception that has ended the tests."""
+    if isinstance(error, judge_calls.BrokenTests):
+        return TESTS_BROKEN, str(error)
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY, "MemoryError"
+    if not isinstance(error, AssertionError):
+        return CRASHED, f"{type(error).__name__}: {error}"
+    own_line = getattr(error, "line", "")
+    if own_line:
+        return WRONG, f"the solution's own check failed: {judge_calls.cut(own_line)}"
+    # The line of an assert already shows its message.
+    reasons = [str(error) if str(error) not in place.text else "", place.evidence]
+    return WRONG, "; ".join(filter(None, reasons)) or "an assertion failed"
 
 
 def main() -> None:
@@ -66,16 +135,7 @@ def main() -> None:
                 judge_asserts.run(channel, plan, place)
             else:
                 judge_calls.run(channel, plan, lines, place)
-        except judge_calls.BrokenTests as error:
-            end(TESTS_BROKEN, f"{place.text}{error}")
-        except AssertionError as error:
-            # The line of an assert already shows its message.
-            reasons = [str(error)] if str(error) not in place.text else []
-            if channel.last_call:
-                reasons.append(f"got {judge_calls.short(channel.last_call[1])}")
-            end(WRONG, place.text + ("; ".join(reasons) or "an assertion failed"))
-        except MemoryError:
-            end(OUT_OF_MEMORY, f"{place.text}MemoryError")
         except Exception as error:  # noqa: BLE001
-            end(CRASHED, f"{place.text}{type(error).__name__}: {error}")
+            verdict, message = (TESTS_BROKEN, channel.limit) if channel.limit else failure(error, place)
+            end(verdict, place.text + message)
     end(ACCEPTED)

@@ -22,13 +22,15 @@ use super::{Builder, Program};
 const MAIN: &str = "host.py";
 const PACKER: &str = "pack.py";
 #[rustfmt::skip]
-const FILES: [(&str, &str); 9] = [
+const FILES: [(&str, &str); 11] = [
     (MAIN, include_str!("host.py")),
     (PACKER, include_str!("pack.py")),
     ("judge_asserts.py", include_str!("judge_asserts.py")),
     ("judge_callee.py", include_str!("judge_callee.py")),
     ("judge_calls.py", include_str!("judge_calls.py")),
     ("judge_channel.py", include_str!("judge_channel.py")),
+    ("judge_failure.py", include_str!("judge_failure.py")),
+    ("judge_mirror.py", include_str!("judge_mirror.py")),
     ("judge_script.py", include_str!("judge_script.py")),
     ("judge_solution.py", include_str!("judge_solution.py")),
     ("judge_tester.py", include_str!("judge_tester.py")),

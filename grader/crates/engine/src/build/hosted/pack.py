@@ -6,8 +6,16 @@ import os
 # A module comes after those that it imports. The last one has the function `main`.
 ROLES = {
     "script": ["judge_solution", "judge_script"],
-    "callee": ["judge_solution", "judge_channel", "judge_callee"],
-    "tester": ["judge_solution", "judge_channel", "judge_calls", "judge_asserts", "judge_tester"],
+    "callee": ["judge_solution", "judge_mirror", "judge_channel", "judge_callee"],
+    "tester": [
+        "judge_solution",
+        "judge_mirror",
+        "judge_channel",
+        "judge_calls",
+        "judge_failure",
+        "judge_asserts",
+        "judge_tester",
+    ],
 }
 
 
