@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use judge_base::error::{Error, Result};
 use judge_base::os::Canonical;
 use judge_base::{output, text};
-use judge_formats::class::gradebook::Gradebook;
+use judge_formats::class::gradebook::{Gradebook, Mark};
 use judge_formats::class::{Person, System};
 use judge_model::problem::Problem;
 use judge_model::report::{Row, Scoreboard, SolutionResult};
@@ -76,8 +76,33 @@ impl Feedback {
         })
     }
 
+    /// Returns what the teacher should know before the pages are handed out.
+    pub fn warnings(&self, problems: &[&Problem], gradebook: Option<&Gradebook>) -> Vec<String> {
+        let mut warnings = Vec::from_iter(self.leftovers());
+        let all_secret = problems
+            .iter()
+            .filter(|problem| !problem.cases.iter().any(|case| case.is_sample));
+        let names = Vec::from_iter(all_secret.map(|problem| &problem.name));
+        if !names.is_empty() {
+            warnings.push(format!(
+                "the feedback shows no test of {}; to show one, move it into a folder sample/",
+                text::list(&names, 6)
+            ));
+        }
+        let is_open =
+            |name: &&String| gradebook.and_then(|it| it.mark_of(name)) == Some(Mark::Teachers);
+        let names = Vec::from_iter(self.pages.keys().filter(is_open));
+        if !names.is_empty() {
+            warnings.push(format!(
+                "the feedback gives no mark, and says that you decide it, for {}",
+                text::list(&names, usize::MAX)
+            ));
+        }
+        warnings
+    }
+
     /// Returns a warning if the folder holds pages from an earlier run that are for nobody in the class.
-    pub fn leftovers(&self) -> Option<String> {
+    fn leftovers(&self) -> Option<String> {
         let renewed: BTreeSet<PathBuf> = self
             .pages
             .values()
@@ -99,13 +124,21 @@ impl Feedback {
 
     /// Writes a page for each person whose work was fully judged. If a page cannot be written to the
     /// folder, the others still are, and the first error is returned.
-    pub fn write(&self, results: &[SolutionResult], problems: &[&Problem]) -> Result<()> {
+    pub fn write(
+        &self,
+        results: &[SolutionResult],
+        problems: &[&Problem],
+        gradebook: Option<&Gradebook>,
+    ) -> Result<()> {
         let pages = FeedbackPages::new(problems)?;
         let board = Scoreboard::of(results);
         let finished = board.rows.iter().filter(|row| !row.is_incomplete());
         let named =
             finished.flat_map(|row| self.pages[row.name].iter().map(move |name| (name, row)));
-        let draw = |row: &Row<'_>, out: &mut dyn Write| pages.write(&board, row, out);
+        let draw = |row: &Row<'_>, out: &mut dyn Write| {
+            let mark = gradebook.and_then(|it| it.mark_of(row.name));
+            pages.write(&board, row, mark, out)
+        };
         if !self.is_archive {
             let written =
                 named.map(|(name, row)| output::write(&self.path.join(name), |out| draw(row, out)));

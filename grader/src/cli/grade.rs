@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use judge_base::error::Result;
-use judge_base::output;
+use judge_base::error::{Error, Result};
 use judge_workflows::grade::{GradeOptions, Grading};
 
 use super::feedback::Feedback;
@@ -58,11 +57,6 @@ pub struct Grade {
 
 impl Grade {
     pub fn execute(&self) -> Result<Status> {
-        self.outputs.prepare()?;
-        let mut outputs = self.outputs.clone();
-        let filled = self.gradebook.as_ref().and_then(|_| outputs.take_csv());
-        let (mut session, screen) = session::open(&self.execution)?;
-        session.set_remote(self.cluster.join(&self.execution)?);
         let options = GradeOptions {
             class: self.class.clone(),
             problems: self.problems.clone(),
@@ -70,9 +64,26 @@ impl Grade {
             fail_fast: self.selection.fail_fast,
             load: self.judging.load_options(&self.selection.cases),
         };
+        match self.gradebook {
+            Some(_) if options.is_partial() => {
+                let message = "--gradebook needs the marks for all cases, so --case and --fail-fast cannot go with it";
+                return Err(Error::input(message).help("to try some cases, leave out --gradebook"));
+            }
+            Some(_) => self.outputs.prepare_with_gradebook()?,
+            None => self.outputs.prepare()?,
+        }
+        let mut outputs = self.outputs.clone();
+        let filled = self.gradebook.as_ref().and_then(|_| outputs.take_csv());
+        let (mut session, screen) = session::open(&self.execution)?;
+        session.set_remote(self.cluster.join(&self.execution)?);
         let mut grading = Grading::load(&mut session, &options)?;
         let mut gradebook = match &self.gradebook {
-            Some(path) => Some(grading.read_gradebook(path, self.column.as_deref())?),
+            Some(path) => Some(grading.read_gradebook(
+                &session,
+                path,
+                self.column.as_deref(),
+                filled.as_deref(),
+            )?),
             None => None,
         };
         let feedback = match &self.feedback {
@@ -93,17 +104,19 @@ impl Grade {
                     .push("the gradebook is not saved: name a file for it with --csv".into());
             }
         }
-        report
-            .warnings
-            .extend(feedback.iter().flat_map(Feedback::leftovers));
+        if let Some(feedback) = &feedback {
+            let warnings = feedback.warnings(&grading.problems(), gradebook.as_ref());
+            report.warnings.extend(warnings);
+        }
         screen.end_progress();
         let write_the_rest = || {
             // The gradebook loses nothing after an interrupt, because it gets only settled marks.
             let saved = match (&gradebook, &filled) {
-                (Some(gradebook), Some(path)) => output::write(path, |out| gradebook.write(out)),
+                (Some(gradebook), Some(path)) => gradebook.save(path),
                 _ => Ok(()),
             };
-            let delivered = feedback.map(|it| it.write(&report.results, &grading.problems()));
+            let delivered = feedback
+                .map(|it| it.write(&report.results, &grading.problems(), gradebook.as_ref()));
             saved.and(delivered.unwrap_or(Ok(())))
         };
         outputs.deliver_with(&report, &|_, _| Vec::new(), write_the_rest)

@@ -6,6 +6,7 @@ use clap::Args;
 use judge_base::error::{Error, Result};
 use judge_base::os::Canonical;
 use judge_base::{output, text};
+use judge_formats::class::gradebook::is_gradebook;
 use judge_model::report::{Command, Report, json};
 
 use super::Status;
@@ -184,6 +185,17 @@ impl Outputs {
 
     /// Checks that every report can be written, before any time is spent on judging.
     pub fn prepare(&self) -> Result<()> {
+        if let Some(path) = self.csv.as_deref().filter(|path| is_gradebook(path)) {
+            let path = path.display();
+            let message = format!("--csv would replace the gradebook {path} with a plain table");
+            let help = "to fill it in, give it to `judge grade --gradebook` too; or give --csv another name";
+            return Err(Error::input(message).help(help));
+        }
+        self.prepare_with_gradebook()
+    }
+
+    /// Like `prepare`, for a command whose `--csv` is a gradebook.
+    pub fn prepare_with_gradebook(&self) -> Result<()> {
         let mut paths = Vec::new();
         for path in self.paths() {
             if paths.contains(&path) {

@@ -9,6 +9,7 @@ use judge_workflows::similar::{SimilarOptions, find_similar};
 use super::flags::ExecutionArgs;
 use super::outputs::Outputs;
 use super::{Status, session};
+use crate::render::terminal::{self, DIM, paint};
 
 /// Rank pairs of a class's submissions by how much code they share
 #[derive(Args)]
@@ -47,6 +48,12 @@ impl Similar {
             problems: self.problems.clone(),
             templates: self.templates.clone(),
         };
-        screen.deliver(&outputs, &find_similar(&session, &options)?)
+        let report = find_similar(&session, &options)?;
+        let status = screen.deliver(&outputs, &report)?;
+        if self.html.is_none() && report.pairs.is_some_and(|pairs| !pairs.is_empty()) {
+            let hint = paint(DIM, "--html PATH shows the pairs side by side.");
+            terminal::print(&[hint], outputs.takes_stdout())?;
+        }
+        Ok(status)
     }
 }

@@ -133,3 +133,27 @@ fn a_terminal_is_asked_for_what_is_missing() {
         ["3 4\n", "7\n"]
     );
 }
+
+#[test]
+fn inputs_with_no_answers_get_them_from_a_solution() {
+    let desk = Desk::new();
+    desk.write("t/input1.txt", "1 2\n");
+    desk.write("t/input2.txt", "2 2\n");
+    desk.write("more.txt", "3 2\n");
+    desk.c("sol.c", SUM);
+    desk.judge("run t sol.c")
+        .exits(2)
+        .says("reference = \"../sol.py\" into t/problem.toml, and run `judge gen t`");
+    desk.judge("add t --input more.txt --from sol.c --name 2")
+        .exits(2)
+        .says("t/input2.txt exists already");
+    for input in ["t/input1.txt", "more.txt"] {
+        desk.judge(&format!("add t --input {input} --from sol.c"))
+            .exits(0);
+    }
+    desk.write("t/problem.toml", "reference = \"../sol.c\"\n");
+    desk.judge("gen t").exits(0);
+    let answers = ["t/1.out", "t/2.out", "t/3.out"].map(|file| desk.read(file));
+    assert_eq!(answers, ["3\n", "4\n", "5\n"]);
+    assert_eq!(desk.json("run t sol.c").exits(0).cases().len(), 3);
+}

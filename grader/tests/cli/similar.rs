@@ -259,3 +259,19 @@ fn the_page_fits_a_phone_and_a_passage_leads_to_its_twin() {
         browser.value_of("document.querySelector(':target')?.id") == "p1-1-0"
     });
 }
+
+#[test]
+fn nothing_is_said_that_the_command_has_made_untrue() {
+    let desk = Desk::new();
+    for file in ["A_1/sum.c", "A_1/add.c", "B_2/sum (1).c", "B_2/add.c"] {
+        let file = file.replace('/', "_assignsubmission_file/");
+        desk.write(&format!("c/{file}"), crate::support::SUM.repeat(2));
+    }
+    desk.judge("similar c sum add")
+        .says("compared as sum: B/sum (1).c")
+        .never_says("passed over")
+        .says("--html PATH");
+    desk.judge("similar c sum add --html x.html")
+        .exits(0)
+        .never_says("--html PATH");
+}

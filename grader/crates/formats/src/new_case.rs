@@ -22,10 +22,9 @@ pub struct CaseFiles {
 
 impl CaseFiles {
     fn of(case: &Case) -> Self {
-        let beside = || case.input.with_extension("out");
         Self {
             input: case.input.clone(),
-            answer: case.answer.clone().unwrap_or_else(beside),
+            answer: case.answer.clone().unwrap_or_else(|| answer_for(case)),
         }
     }
 
@@ -53,21 +52,35 @@ impl CaseFiles {
     }
 }
 
+/// Returns the path of the answer that a case lacks: `1.out` for both `1.in` and `input1.txt`.
+pub fn answer_for(case: &Case) -> PathBuf {
+    let own = case.name.rsplit('/').next().unwrap_or_default();
+    case.input.with_file_name(format!("{own}.out"))
+}
+
 /// Returns free paths for a new case of a problem, with this name or else with the next number.
 pub fn files(problem: &Problem, name: Option<&str>) -> Result<CaseFiles> {
     let data = problem.generator_settings.data_folder.as_ref();
     let folder = data.unwrap_or(&problem.folder);
     let folder = &folder.canonical().unwrap_or_else(|_| folder.clone());
     let neighbour = neighbour(problem, folder);
+    // `1.in` does not exist beside `input1.txt`, but it would be the same case.
+    let twin = |files: &CaseFiles| {
+        let paths = [&files.input, &files.answer];
+        let paths = paths.map(|path| path.strip_prefix(folder).unwrap_or(path).to_owned());
+        let name = pairing::pair(&paths).pairs.pop()?.name;
+        problem.cases.iter().find(|case| case.name == name)
+    };
+    let is_free = |files: &CaseFiles| files.existing().is_none() && twin(files).is_none();
     let Some(name) = name else {
-        return Ok(numbered(folder, neighbour));
+        return Ok(numbered(folder, neighbour, &is_free));
     };
     if !pairing::is_case_name(name) {
         let error = Error::input(format!("`{name}` cannot be the name of a case"));
         return Err(error.help("give one like `big` or `secret/big`, with no extension"));
     }
     let files = named(folder, neighbour, name);
-    match files.existing() {
+    match files.existing().or(twin(&files).map(|case| &*case.input)) {
         Some(file) => Err(Error::input(format!("{} exists already", text::path(file)))
             .help("give another --name, or none")),
         None => Ok(files),
@@ -101,19 +114,21 @@ fn number_in(name: &str) -> Option<&str> {
     runs.find(|run| !run.is_empty())
 }
 
-fn numbered(folder: &Path, neighbour: Option<&Case>) -> CaseFiles {
+fn numbered(
+    folder: &Path,
+    neighbour: Option<&Case>,
+    is_free: &dyn Fn(&CaseFiles) -> bool,
+) -> CaseFiles {
     let in_series = || {
         let digits = number_in(&neighbour?.name)?;
         let (files, width) = (CaseFiles::of(neighbour?), digits.len());
         let later = u64::from(digits.parse::<u32>().ok()?) + 1..;
         let next = |number| files.replacing(folder, digits, &format!("{number:0width$}"));
-        later
-            .map_while(next)
-            .find(|files| files.existing().is_none())
+        later.map_while(next).find(is_free)
     };
     in_series().unwrap_or_else(|| {
         let mut all = (1..).map(|number: u64| named(folder, neighbour, &number.to_string()));
-        all.find(|files| files.existing().is_none())
+        all.find(is_free)
             .expect("a folder holds only so many files")
     })
 }
@@ -171,6 +186,7 @@ mod tests {
                 "input/input01.txt output/output01.txt",
             ),
             ("01 01.a", "02 02.a"),
+            ("input1.txt input2.txt", "input3.txt 3.out"),
             ("7/input.txt 7/output.txt", "8/input.txt 8/output.txt"),
             ("t.in1 t.ou1", "t.in2 t.ou2"),
             ("sample-2.in sample-2.out", "sample-3.in sample-3.out"),

@@ -7,6 +7,7 @@ use judge_base::text;
 use judge_model::problem::{Case, Problem};
 
 use crate::error::{LoadCause, LoadError};
+use crate::format::Format;
 
 /// The most inputs that one message names.
 const MAX_LISTED: usize = 20;
@@ -35,7 +36,7 @@ pub fn set_aside(
             if !may_skip {
                 let message = format!("no answer for {listed}");
                 let help = format!(
-                    "{}, or give --skip-unanswered to judge the other cases",
+                    "{}; or give --skip-unanswered to judge the other cases",
                     how_to_answer(problem)
                 );
                 return Err(LoadError::new(LoadCause::Missing, &first.input, message)
@@ -79,11 +80,19 @@ fn wanted_unanswered<'a>(problem: &'a Problem, patterns: &[String]) -> Result<Ve
 
 /// The help that tells the user how to get the missing answers of this problem.
 fn how_to_answer(problem: &Problem) -> String {
-    if problem.generator_settings.data_folder.is_some() && problem.reference.is_some() {
-        let address = os::quote(&problem.address);
+    const BY_HAND: &str = "put the answer beside each input, as NAME.out or NAME.ans";
+    let address = os::quote(&problem.address);
+    let has_settings = problem.generator_settings.data_folder.is_some();
+    if has_settings && problem.reference.is_some() {
         format!("have the reference write it: judge gen {address}")
+    } else if has_settings || Format::of(&problem.folder).is_plain() {
+        let settings = text::path(&problem.folder.join("problem.toml"));
+        format!(
+            "{BY_HAND}; or have your solution write them: put a line like \
+             reference = \"../sol.py\" into {settings}, and run `judge gen {address}`"
+        )
     } else {
-        "put the answer beside each input, as NAME.out or NAME.ans".into()
+        BY_HAND.into()
     }
 }
 

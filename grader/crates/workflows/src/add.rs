@@ -109,7 +109,8 @@ impl<'a> Addition<'a> {
         self.author.is_none() && self.prepared.problem.task.kind().requires_answers()
     }
 
-    /// Validates the input, has its answer written unless one is given, and keeps the case.
+    /// Validates the input, has its answer written unless one is given, and keeps the case. If
+    /// a case has this input and no answer, it gets the answer.
     pub fn add(&self, input: &File, answer: Option<&File>) -> Result<Added> {
         let problem = &self.prepared.problem;
         let is_raw = problem.task.rules.raw;
@@ -131,11 +132,22 @@ impl<'a> Addition<'a> {
             };
             Ok((input, answer))
         })?;
-        if let Some(twin) = self.case_with(input.file())? {
-            let warning = format!("case {} has the same input", twin.name);
-            self.session.warn(&warning);
-        }
-        let (name, files) = self.write(input.file(), answer.as_ref())?;
+        let twin = self.case_with(input.file())?;
+        let unanswered = twin.filter(|it| it.answer.is_none() && self.options.name.is_none());
+        let (name, files) = if let (Some(case), Some(answer), Destination::Files(_)) =
+            (unanswered, &answer, &self.destination)
+            && let path = new_case::answer_for(case)
+            && path.symlink_metadata().is_err()
+        {
+            output::copy(answer, &path)?;
+            (case.name.clone(), vec![case.input.clone(), path])
+        } else {
+            if let Some(twin) = twin {
+                let warning = format!("case {} has the same input", twin.name);
+                self.session.warn(&warning);
+            }
+            self.write(input.file(), answer.as_ref())?
+        };
         let mut written_answer = None;
         if let (Some(answer), Some(_)) = (&answer, &self.author) {
             let (start, size) = text::read_start(answer, SMALL_BYTES)?;

@@ -26,6 +26,7 @@ pub fn draw(report: &Report) -> Vec<String> {
     lines.extend(hand_ins(&board));
     lines.extend(submission_issues(&board));
     lines.extend(wrong_files(&board));
+    lines.extend(nearly_right(&board));
     lines.extend(judge_errors(&board));
     lines.extend(
         report
@@ -103,6 +104,36 @@ fn wrong_files(board: &Scoreboard<'_>) -> Vec<String> {
             let reason = format!("{}: {}", result.solution, case.message);
             lines.push(labelled(DOUBTFUL, "wrong files:", reason));
         }
+    }
+    lines
+}
+
+/// Lists the solutions whose output has the answer in at least half of the cases that they failed.
+/// A teacher may want to overrule their marks.
+fn nearly_right(board: &Scoreboard<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut in_other_form = Vec::new();
+    for Cell { result, .. } in board.cells() {
+        let failed = Vec::from_iter(result.cases.iter().filter(|it| it.verdict.is_failure()));
+        let near = Vec::from_iter(failed.iter().filter(|case| case.has_answer()));
+        if near.is_empty() || near.len() * 2 < failed.len() {
+            continue;
+        }
+        match near.iter().find(|case| case.verdict == Verdict::Re) {
+            Some(case) => {
+                let reason = format!("{}: {}", result.solution, case.message);
+                lines.push(labelled(DOUBTFUL, "bad ending:", reason));
+            }
+            None => in_other_form.push(&result.solution),
+        }
+    }
+    if !in_other_form.is_empty() {
+        let text = format!(
+            "the output has the answer, but with extra text such as a prompt, or in other letter \
+             case or spacing: {}",
+            text::list(&in_other_form, usize::MAX)
+        );
+        lines.push(labelled(DOUBTFUL, "nearly right:", text));
     }
     lines
 }

@@ -52,9 +52,6 @@ pub fn draw(report: &Report) -> Vec<String> {
         lines.push(labelled(DOUBTFUL, "not compared:", text));
     }
     lines.push(Evidence::CAUTION.into());
-    if !shown.is_empty() {
-        lines.push(paint(DIM, "--html PATH shows the pairs side by side."));
-    }
     lines
 }
 

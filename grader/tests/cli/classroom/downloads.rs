@@ -340,3 +340,31 @@ fn a_folder_of_people_keeps_its_rules_zipped_or_beside_a_download() {
         .exits(2)
         .says("neither a folder nor a zip archive");
 }
+
+#[test]
+fn files_under_other_names_are_named_with_the_name_that_they_need() {
+    let desk = desk_with(&[
+        ("c/A_1_assignsubmission_file/ex1.c", RIGHT),
+        ("c/B_2_assignsubmission_file/sum.py.txt", ""),
+        ("c/C_3_assignsubmission_file/essay.docx", ""),
+    ]);
+    desk.case("add/1", "1 2\n", "3\n");
+    desk.judge("grade c sum add")
+        .says("misnamed: found A/ex1.c, but no source named add.c\n")
+        .says("but no source named sum.py\n")
+        .says("passed over: C/essay.docx");
+}
+
+#[test]
+fn work_on_another_problem_is_not_judged_as_the_only_one() {
+    let desk = desk_with(&[
+        ("c/D_4_assignsubmission_file/add.c", WRONG),
+        ("c/E_5_assignsubmission_file/mine.c", RIGHT),
+    ]);
+    for person in ["A_1", "B_2", "C_3"] {
+        desk.write(&format!("c/{person}_assignsubmission_file/sum.c"), RIGHT);
+        desk.write(&format!("c/{person}_assignsubmission_file/add.c"), WRONG);
+    }
+    let outcome = desk.json("grade c sum").says("judged as sum: E/mine.c\n");
+    assert_eq!(marks(&outcome)[3..], ["D/4=misnamed", "E/5=AC"]);
+}

@@ -41,7 +41,7 @@ fn one_command_takes_moodles_zip_and_worksheet_to_a_worksheet_and_feedback() {
         .says("other marks for Bob_B (3.00, now 7.50)")
         .says("fits the name and the id of Gone")
         .says("only in the gradebook, so left without a mark: Di (4)")
-        .says("work that you must look at: Cy (3)");
+        .says("left for you to mark, because work is misnamed or a duplicate: Cy (3)");
     assert_eq!(desk.read("sheet.csv"), sheet(["15.00", "7.50"]));
 
     let mut back =
@@ -225,9 +225,9 @@ fn work_that_was_passed_over_or_handed_in_earlier_costs_no_points() {
     let run = desk.judge("grade c sum --gradebook sheet.csv --csv sheet.csv");
     run.says("passed over: A/final.c")
         .says("passed over: B/draft.rar")
-        .says("must look at: A (1); C (3)");
+        .says("because a file was passed over: A (1); C (3)");
     desk.case("add/1", "1 2\n", "3\n");
     desk.judge("grade late sum add --gradebook sheet.csv --csv sheet.csv")
-        .says("must look at: B (2)");
+        .says("the gradebook has a higher mark: B (2)");
     assert_eq!(desk.read("sheet.csv"), sheet("10.00"));
 }

@@ -2,6 +2,7 @@
 
 mod downloads;
 mod gradebooks;
+mod regrading;
 mod reruns;
 
 use std::io::{Cursor, Write};

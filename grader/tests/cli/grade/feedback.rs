@@ -176,3 +176,24 @@ fn the_line_of_a_crash_is_marked_only_for_a_sample() {
     let marked = |page| desk.read(page).matches("<li class=\"bad\">assert").count();
     assert_eq!([marked("all.html"), marked("pages/ann.html")], [2, 1]);
 }
+
+#[test]
+fn a_page_has_a_row_for_every_test_and_none_of_the_teachers_flags() {
+    let desk = Desk::new();
+    for case in ["sample/1", "2", "3", "4"] {
+        desk.case(&format!("sum/{case}"), "1 2\n", "Yes\n");
+    }
+    desk.c("class/ann/sum.c", r#"puts("YES");"#);
+    desk.write("class/bob/sum.c", "#include <conio.h>\n");
+    desk.json("grade class sum --feedback pages")
+        .says("--ignore-case")
+        .says("--include")
+        .never_says("shows no test");
+    let [ann, bob] = ["pages/ann.html", "pages/bob.html"].map(|page| desk.read(page));
+    assert!(
+        ann.contains("other tests</th><td class=\"n\">0/75"),
+        "{ann}"
+    );
+    assert!(ann.contains("only letter case differs") && !ann.contains("--ignore-case"));
+    assert!(bob.contains("conio.h: No such file") && !bob.contains("--include"));
+}

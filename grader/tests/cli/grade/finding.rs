@@ -118,3 +118,23 @@ fn what_cannot_be_read_is_a_judge_error() {
         );
     }
 }
+
+#[test]
+fn folders_that_are_named_like_the_sources_are_the_problems() {
+    let desk = Desk::new();
+    desk.case("tests/sum/1", "1 2\n", "3\n");
+    desk.case("tests/add/1", "2 2\n", "4\n");
+    for file in ["ann/sum.c", "ann/add.c", "bob/sum.c"] {
+        desk.c(&format!("class/{file}"), SUM);
+    }
+    let graded = desk.json("grade class tests/").exits(0);
+    assert_eq!(
+        statuses(&graded),
+        ["ann AC", "ann AC", "bob missing", "bob AC"]
+    );
+    graded.says("note: the problems are add and sum");
+
+    desk.c("class/cy/tests.c", SUM);
+    let graded = desk.json("grade class tests/");
+    assert_eq!(statuses(&graded), ["ann missing", "bob missing", "cy AC"]);
+}

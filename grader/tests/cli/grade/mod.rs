@@ -3,6 +3,7 @@
 mod feedback;
 mod finding;
 mod isolation;
+mod nearly_right;
 mod reports;
 mod resuming;
 

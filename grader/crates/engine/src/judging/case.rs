@@ -184,6 +184,7 @@ impl<'a> CaseRun<'a> {
         {
             pass.check_result = cause;
         }
+        self.notice_answer(&mut pass)?;
         let run = &pass.run;
         let uncertainty = match pass.check_result.verdict {
             Verdict::Tle if decide::is_near_miss(run, &limits) => Uncertainty::NearMiss,

@@ -27,6 +27,8 @@ pub struct CheckResult {
     pub diff: Vec<DiffLine>,
     /// Whether the solution seems to have used other files or streams than the problem's.
     pub is_wrong_way: bool,
+    /// Whether the output of a failed run has the answer all the same.
+    pub has_answer: bool,
 }
 
 impl CheckResult {

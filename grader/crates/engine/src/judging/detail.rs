@@ -53,6 +53,7 @@ impl CaseRun<'_> {
             diff: check_result.diff,
             cut: is_cut,
             wrong_way: check_result.is_wrong_way,
+            has_answer: check_result.has_answer,
             stderr: stderr_excerpt(&run.stderr, self.program),
             transcript: transcript.lines(),
             source_line: hints::failing_line(self.program, &run),

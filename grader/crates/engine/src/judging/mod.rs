@@ -14,6 +14,7 @@ mod driver;
 mod hints;
 mod interact;
 mod message;
+mod nearly_right;
 mod output;
 mod output_only;
 mod prepared;

@@ -29,7 +29,7 @@ impl CaseRun<'_> {
         }
     }
 
-    fn compare(&self, output: &File) -> Result<CheckResult> {
+    pub(super) fn compare(&self, output: &File) -> Result<CheckResult> {
         Ok(
             match compare(
                 self.settings.rule,

@@ -3,7 +3,7 @@
 //! Nothing in the folder is trusted: no link out of it is followed, and only regular files are
 //! opened.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
@@ -91,7 +91,7 @@ impl<'a> PersonFolder<'a> {
 
     /// Returns the person of this folder, who has handed in these.
     pub fn person(&self, submissions: Vec<Submission>) -> Person {
-        Person {
+        let mut person = Person {
             name: self.person.to_owned(),
             folder: self.import_root.clone(),
             hand_in: HandIn::default(),
@@ -99,7 +99,12 @@ impl<'a> PersonFolder<'a> {
             submissions,
             projects: Vec::new(),
             passed_over: Vec::new(),
+        };
+        // The teacher must be able to tell this person from one who handed in nothing.
+        if person.lacks_everything() {
+            person.passed_over.clone_from(&self.files);
         }
+        person
     }
 
     /// The files that are sources in a known language.
@@ -216,7 +221,6 @@ impl<'a> PersonFolder<'a> {
         blank: &[&Path],
         near: &[&Path],
     ) -> Submission {
-        let wanted = format!("source named like {problem}.cpp or {problem}/{problem}.py");
         if !blank.is_empty() {
             let others = if near.is_empty() {
                 String::new()
@@ -229,10 +233,7 @@ impl<'a> PersonFolder<'a> {
             );
         }
         if !near.is_empty() {
-            return Submission::Unusable(
-                SubmissionIssue::Misnamed,
-                format!("found {}, but no {wanted}", self.list(near)),
-            );
+            return self.misnamed(problem, near);
         }
         let is_stray = |file: &&Path| {
             !problems
@@ -252,8 +253,31 @@ impl<'a> PersonFolder<'a> {
         };
         Submission::Unusable(
             SubmissionIssue::Missing,
-            format!("there is no {wanted}{others}"),
+            format!("there is no {}{others}", self.wanted(problem, &strays)),
         )
+    }
+
+    /// Says that these files were found in place of a source for a problem.
+    pub(super) fn misnamed(&self, problem: &str, files: &[&Path]) -> Submission {
+        let (found, wanted) = (self.list(files), self.wanted(problem, files));
+        Submission::Unusable(
+            SubmissionIssue::Misnamed,
+            format!("found {found}, but no {wanted}"),
+        )
+    }
+
+    /// Describes the source that is asked for, with the extensions that these files have or hide.
+    fn wanted(&self, problem: &str, files: &[&Path]) -> String {
+        let right_name = |file: &&Path| {
+            let forms = [file.to_path_buf(), file.with_extension("")];
+            let source = forms.into_iter().find(|it| self.may_be_misnamed(it))?;
+            Some(format!("{problem}.{}", source.extension()?.display()))
+        };
+        let names = Vec::from_iter(BTreeSet::from_iter(files.iter().filter_map(right_name)));
+        match names.is_empty() {
+            true => format!("source named like {problem}.cpp or {problem}.py"),
+            false => format!("source named {}", names.join(" or ")),
+        }
     }
 
     fn is_source(&self, file: &Path) -> bool {

@@ -78,7 +78,7 @@ pub struct Person {
     pub submissions: Vec<Submission>,
     /// The chosen sources that are built together with the others of their folder.
     projects: Vec<PathBuf>,
-    /// The files of a download that may be work, but are not judged.
+    /// The files that may be work, but are not judged.
     passed_over: Vec<PathBuf>,
 }
 
@@ -98,7 +98,8 @@ impl Class {
     pub fn discover(path: &Path, finder: &Finder<'_>) -> Result<Self> {
         let mut class = search::find(path, finder)?;
         class.tell_namesakes_apart();
-        class.warn_of_passed_over();
+        class.set_aside_common_files(finder.problems);
+        class.warn_of_other_names(finder.problems);
         class.warn_of_unsolved(finder.problems);
         class.warn_of_similar_names();
         Ok(class)
@@ -123,9 +124,10 @@ impl Class {
             .sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
     }
 
-    /// Names the files that are passed over. One that most people have is no one's second version:
-    /// it was handed out, or belongs to a problem that is not being graded.
-    fn warn_of_passed_over(&mut self) {
+    /// Sets aside the names that most people have on a file that is passed over. Such a file was
+    /// handed out, or belongs to a problem that is not being graded. So it is no one's second
+    /// version, and no one's work on the only problem.
+    fn set_aside_common_files(&mut self, problems: &[Assignment<'_>]) {
         let mut owners: BTreeMap<String, usize> = BTreeMap::new();
         for person in &self.people {
             for stem in BTreeSet::from_iter(person.passed_over.iter().map(|it| names::stem(it))) {
@@ -133,21 +135,69 @@ impl Class {
             }
         }
         let most = (self.people.len() / 2).max(1);
+        let is_common = |file: &Path| owners.get(&names::stem(file)).is_some_and(|&it| it > most);
         for person in &mut self.people {
             person
                 .passed_over
-                .retain(|file| is_any_archive(file) || owners[&names::stem(file)] <= most);
-            let files = person
-                .passed_over
-                .iter()
-                .map(|file| format!("{}/{}", person.name, spelling(file)));
-            if !person.passed_over.is_empty() {
-                self.warnings.push(format!(
-                    "passed over: {}",
-                    text::list(&Vec::from_iter(files), MAX_NAMED)
-                ));
+                .retain(|file| is_any_archive(file) || !is_common(file));
+            if let ([problem], [Submission::Source(name, source)]) =
+                (problems, &person.submissions[..])
+                && is_common(&source.path)
+                && !names::is_named_for(Path::new(name), &names::lower(problem.name))
+            {
+                let message = format!(
+                    "found {name}, but others have a file of that name beside their work on {}",
+                    problem.name
+                );
+                person.submissions = vec![Submission::Unusable(SubmissionIssue::Misnamed, message)];
             }
         }
+    }
+
+    /// Names the sources that are judged although their names do not tell the problem, if most
+    /// people's do.
+    fn warn_of_other_names(&mut self, problems: &[Assignment<'_>]) {
+        let ([problem], Some(_)) = (problems, self.system) else {
+            return;
+        };
+        let submissions = self.people.iter().flat_map(|person| &person.submissions);
+        let sources = submissions.filter_map(|submission| match submission {
+            Submission::Source(name, source) if !source.may_hold_outputs() => Some(name),
+            _ => None,
+        });
+        let (named, others): (Vec<_>, Vec<_>) = sources
+            .partition(|name| names::is_named_for(Path::new(name), &names::lower(problem.name)));
+        if !others.is_empty() && named.len() >= others.len() {
+            let others = text::list(&others, usize::MAX);
+            self.warnings
+                .push(format!("judged as {}: {others}", problem.name));
+        }
+    }
+
+    /// Returns a warning for each person who has files that may be work, but are not judged. It
+    /// leaves out the files for which `is_told` is true.
+    pub fn passed_over(&self, is_told: impl Fn(&Person, &PathBuf) -> bool) -> Vec<String> {
+        let warning = |person: &Person| {
+            let files = person.passed_over.iter();
+            let files = files.filter(|file| !is_told(person, file));
+            let files = Vec::from_iter(files.map(|it| format!("{}/{}", person.name, spelling(it))));
+            (!files.is_empty()).then(|| format!("passed over: {}", text::list(&files, MAX_NAMED)))
+        };
+        self.people.iter().filter_map(warning).collect()
+    }
+
+    /// Returns whether the class has worked on these parts of a folder, and not on the `whole`:
+    /// nobody has a source with its name, and most who have any have one with a part's.
+    pub fn has_worked_on_parts(&self, whole: &str, parts: &[&str]) -> bool {
+        let has = |person: &Person, name: &str| {
+            let (name, mut sources) = (names::lower(name), person.sources.iter());
+            sources.any(|file| names::stem(file) == name)
+        };
+        let authors = Vec::from_iter(self.people.iter().filter(|it| !it.sources.is_empty()));
+        let with_part = authors
+            .iter()
+            .filter(|person| parts.iter().any(|part| has(person, part)));
+        with_part.count() * 2 > authors.len() && !authors.iter().any(|person| has(person, whole))
     }
 
     /// Warns of each problem for which none of several people has a source, because its name is
@@ -187,6 +237,13 @@ impl Class {
 }
 
 impl Person {
+    /// Returns whether there are problems, and nothing looks meant for any of them.
+    fn lacks_everything(&self) -> bool {
+        let is_missing =
+            |it: &Submission| matches!(it, Submission::Unusable(SubmissionIssue::Missing, _));
+        !self.submissions.is_empty() && self.submissions.iter().all(is_missing)
+    }
+
     /// Returns the program to build for one of the person's chosen sources.
     pub fn program(&self, source: &Location) -> Location {
         match source.path.parent() {

@@ -59,6 +59,11 @@ pub fn is_version(file: &Path, problem: &str) -> bool {
     })
 }
 
+/// Whether the problem's name is a word in the file's name, or is the name of a folder around it.
+pub fn is_named_for(file: &Path, problem: &str) -> bool {
+    is_version(file, problem) || lies_in(file, problem)
+}
+
 /// Whether a file seems to be meant for this problem, and not for another of the `problems`.
 pub fn is_near(file: &Path, is_source: bool, problem: &str, problems: &[String]) -> bool {
     let stem = stem(file);

@@ -260,7 +260,15 @@ impl Search<'_> {
             submissions.push(folder.doubt(submission, problem, &self.names, &replaced));
         }
         let mut person = folder.person(submissions);
-        person.passed_over = folder.passed_over(&person, &self.names)?;
+        let sources = person.sources.iter().map(PathBuf::as_path);
+        let sources = Vec::from_iter(sources.filter(|file| folder.may_be_misnamed(file)));
+        if !person.lacks_everything() {
+            person.passed_over = folder.passed_over(&person, &self.names)?;
+        } else if !sources.is_empty() {
+            // They were handed in for this assignment, so they are meant for some problem of it.
+            let misnamed = |problem: &String| folder.misnamed(problem, &sources);
+            person = folder.person(self.names.iter().map(misnamed).collect());
+        }
         for submission in &person.submissions {
             if let Submission::Source(_, location) = submission
                 && folder.is_project(&location.path, &person.sources)?

@@ -99,6 +99,11 @@ impl CaseResult {
         self.valid_score().map_or("–".into(), shown)
     }
 
+    /// Returns whether the case failed although its output has the answer.
+    pub fn has_answer(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.has_answer)
+    }
+
     /// Returns this result with the name and the sample flag of `case`.
     pub fn named_for(self, case: &Case) -> Self {
         Self {
@@ -141,6 +146,9 @@ pub struct Detail {
     /// Whether the solution seems to have used other files or streams than the problem asks for.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub wrong_way: bool,
+    /// Whether the output has the answer, apart from extra text, letter case and spacing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_answer: bool,
     /// More of what the solution wrote. Only a sample has this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub printed: Option<Printed>,

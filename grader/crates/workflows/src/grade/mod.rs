@@ -2,6 +2,7 @@
 
 pub(crate) mod changes;
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -39,36 +40,48 @@ pub struct GradeOptions {
     pub load: LoadOptions,
 }
 
+impl GradeOptions {
+    /// Returns whether cases may be left out, so that the scores are not the marks.
+    pub fn is_partial(&self) -> bool {
+        self.fail_fast || !self.load.cases.is_empty()
+    }
+}
+
 /// A class whose submissions have been found. Finding and judging are two steps, so that a caller
 /// can check its own arguments before the long one.
 pub struct Grading<'a> {
     options: &'a GradeOptions,
     class: Class,
     problems: Vec<Arc<PreparedProblem>>,
+    /// How the problems were chosen, if they are not the ones that were named.
+    note: Option<String>,
 }
 
 impl<'a> Grading<'a> {
     /// Loads the problems and finds each person's submissions. It fails if there is no sandbox.
     pub fn load(session: &mut Session, options: &'a GradeOptions) -> Result<Self> {
         session.require_isolation()?;
-        let problems = session.load(&options.problems, &options.load)?;
-        let assignments: Vec<Assignment<'_>> = problems
-            .iter()
-            .map(|problem| Assignment {
-                name: &problem.name,
-                folder: Some(&problem.folder),
-                takes_outputs: problem.task.rules.is_output_only,
-                has_grader: problem
-                    .task
-                    .overrides
-                    .as_ref()
-                    .is_some_and(|it| !it.overlays.is_empty()),
-            })
-            .collect();
-        let class = session.find_class(&options.class, &assignments)?;
+        let mut problems = session.load(&options.problems, &options.load)?;
+        let mut class = find_class(session, &options.class, &problems)?;
+        let mut note = None;
+        if let [whole] = &problems[..]
+            && let parts = parts_of(whole)
+            && class.has_worked_on_parts(&whole.name, &parts)
+        {
+            note = Some(format!(
+                "the problems are {}, because the sources are named like these folders of {}",
+                text::list(&parts, usize::MAX),
+                whole.address
+            ));
+            let path = |part| text::slashed(Path::new(&whole.address).join(part));
+            let paths = Vec::from_iter(parts.into_iter().map(path));
+            problems = session.load(&paths, &options.load)?;
+            class = find_class(session, &options.class, &problems)?;
+        }
         Ok(Self {
             options,
             class,
+            note,
             problems: problems.into_iter().map(PreparedProblem::new).collect(),
         })
     }
@@ -84,10 +97,19 @@ impl<'a> Grading<'a> {
     }
 
     /// Reads the course system's gradebook, and matches the people to its rows. `column` is the title
-    /// of the column to fill in, if that is not to be worked out.
-    pub fn read_gradebook(&mut self, path: &Path, column: Option<&str>) -> Result<Gradebook> {
+    /// of the column to fill in, if that is not to be worked out. It fails if marks would be lost
+    /// when the gradebook is saved to `destination`.
+    pub fn read_gradebook(
+        &mut self,
+        session: &Session,
+        path: &Path,
+        column: Option<&str>,
+        destination: Option<&Path>,
+    ) -> Result<Gradebook> {
         let problems: Vec<&str> = self.problems.iter().map(|it| &*it.problem.name).collect();
-        Gradebook::read(path, column, &problems, &mut self.class)
+        let mut gradebook = Gradebook::read(path, column, &problems, &mut self.class)?;
+        gradebook.recall(session.cache(), destination)?;
+        Ok(gradebook)
     }
 
     /// Returns the problems, in the order of each person's results.
@@ -108,6 +130,8 @@ impl<'a> Grading<'a> {
         let mut report = session.report(Command::Grade, &engine, self.results(&engine)?)?;
         report.rate_scores();
         report.warnings.extend_from_slice(&self.class.warnings);
+        report.warnings.extend(self.class.passed_over(|_, _| false));
+        report.notes.extend(self.note.clone());
         if let Some(system) = self.class.system {
             report.notes.insert(
                 0,
@@ -122,6 +146,9 @@ impl<'a> Grading<'a> {
             result
                 .file
                 .take_if(|file| session.cache().holds(&session.folder().join(file)));
+        }
+        if self.options.is_partial() {
+            return Ok(report);
         }
         match changes::record(session.cache(), &self.identity()?, &report.results) {
             Ok(changes) => report.changes = changes,
@@ -207,6 +234,32 @@ impl<'a> Grading<'a> {
         }
         Ok(results)
     }
+}
+
+fn find_class(session: &Session, class: &Path, problems: &[Problem]) -> Result<Class> {
+    let assignments = problems.iter().map(|problem| Assignment {
+        name: &problem.name,
+        folder: Some(&problem.folder),
+        takes_outputs: problem.task.rules.is_output_only,
+        has_grader: problem
+            .task
+            .overrides
+            .as_ref()
+            .is_some_and(|it| !it.overlays.is_empty()),
+    });
+    session.find_class(class, &Vec::from_iter(assignments))
+}
+
+/// Returns the names of the folders that hold a problem's cases, if each could be a problem of its
+/// own. None could if the whole has settings, samples, or a case outside them.
+fn parts_of(whole: &Problem) -> Vec<&str> {
+    let has_settings = whole.generator_settings.data_folder.is_some();
+    let parts = whole.cases.iter().map(|case| {
+        let (part, _) = case.name.split_once('/')?;
+        let is_folder = Path::new(&whole.address).join(part).is_dir();
+        (is_folder && !case.is_sample && !has_settings).then_some(part)
+    });
+    Vec::from_iter(parts.collect::<Option<BTreeSet<_>>>().unwrap_or_default())
 }
 
 /// Returns the start of a source as text, or `None` if it cannot be read.

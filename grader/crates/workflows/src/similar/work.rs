@@ -50,10 +50,12 @@ impl Work {
         if names.is_empty() {
             (parting, names) = infer_problems(&class, &options.class);
         }
+        // Each source is either compared, or listed as left out.
+        let passed_over = class.passed_over(|person, file| person.sources.contains(file));
         let mut work = Self {
             people: distinct_names(&class.people),
             problems: names.into_iter().map(|name| (name, Vec::new())).collect(),
-            warnings: class.warnings.clone(),
+            warnings: [class.warnings.clone(), passed_over].concat(),
             ..Self::default()
         };
         let mains = Vec::from_iter(class.people.iter().map(|it| work.main_files(it, parting)));

@@ -1,6 +1,7 @@
 //! Tells a beginner why they got their points, and what to try next.
 //!
-//! Of secret cases it reads only the verdicts, whose counts the page shows anyway.
+//! Of secret cases it reads only the verdicts, whose counts the page shows anyway, and whether every
+//! crash came after the answer.
 
 use judge_base::text::{count, plain};
 use judge_model::problem::{Objective, Problem, ScoreAggregation};
@@ -115,7 +116,12 @@ fn of_cases(result: &SolutionResult, problem: &Problem, limits: &LimitsApplied) 
     let mut reasons = vec![Reason::new("SKIP", summary, start)];
     for verdict in Verdict::ALL {
         let number = result.count(verdict);
-        if let Some((what, advice)) = in_plain_words(verdict, limits).filter(|_| number > 0) {
+        let mut cases = result.cases.iter().filter(|case| case.verdict == verdict);
+        let words = match verdict {
+            Verdict::Re if cases.all(CaseResult::has_answer) => Some(bad_ending()),
+            _ => in_plain_words(verdict, limits),
+        };
+        if let Some((what, advice)) = words.filter(|_| number > 0) {
             let what = format!("On {} {what}.", count(number, "test"));
             reasons.push(Reason::new(verdict.code(), what, advice));
         }
@@ -124,6 +130,44 @@ fn of_cases(result: &SolutionResult, problem: &Problem, limits: &LimitsApplied) 
         reasons.extend(scoring_rule(result, problem));
     }
     reasons
+}
+
+/// Returns what to say of a program that fails only after it has printed the answer.
+fn bad_ending() -> (String, &'static str) {
+    (
+        "it printed the answer, but then ended with an error".into(),
+        "Look at how it ends. In C, write int main and return 0, and not void main. Do not wait \
+         for a key at the end, as input(\"Press Enter\") does: there is no more input.",
+    )
+}
+
+/// Returns a compiler's message without the help that judge has added for whoever runs it.
+pub fn without_help(message: &str) -> &str {
+    match message.rsplit_once("\nhelp: ") {
+        Some((own, help)) if !help.contains('\n') && setting_in(help).is_some() => own,
+        _ => message,
+    }
+}
+
+/// Returns the message of a case without its advice on judge's settings, which a student cannot
+/// change.
+pub fn without_settings(message: &str) -> String {
+    let mut clauses = message.split("; ");
+    let first = clauses.next();
+    let rest = clauses.filter_map(|clause| match setting_in(clause) {
+        None => Some(clause),
+        Some(at) => {
+            let before = &clause[..at];
+            Some(&clause[..before.rfind(", which").or(before.rfind(" ("))?])
+        }
+    });
+    Vec::from_iter(first.into_iter().chain(rest)).join("; ")
+}
+
+/// Returns where a text first speaks of how to run judge.
+fn setting_in(text: &str) -> Option<usize> {
+    let signs = [" --", " judge.toml", " run judge "];
+    signs.iter().filter_map(|sign| text.find(sign)).min()
 }
 
 /// Returns what a verdict says of a program, and what usually causes it.

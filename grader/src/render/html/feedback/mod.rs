@@ -13,7 +13,8 @@ use std::path::Path;
 use askama::Template;
 use judge_base::error::Result;
 use judge_base::text::{self, Excerpt};
-use judge_model::problem::{IoMode, Problem, Scoring};
+use judge_formats::class::gradebook::Mark;
+use judge_model::problem::{IoMode, Problem, ScoreAggregation, Scoring};
 use judge_model::report::{CaseResult, Cell, Printed, Row, Scoreboard};
 use judge_model::verdict::Verdict;
 
@@ -45,6 +46,8 @@ struct SampleFiles {
 struct Page<'a> {
     row: &'a Row<'a>,
     max_total: f64,
+    /// What the gradebook has for the person, if there is one.
+    mark: Option<Mark>,
     parts: Vec<Part<'a>>,
 }
 
@@ -87,12 +90,14 @@ impl<'a> FeedbackPages<'a> {
         &self,
         board: &Scoreboard<'_>,
         row: &Row<'_>,
+        mark: Option<Mark>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let cells = row.cells.iter().flatten().zip(&self.0);
         let page = Page {
             row,
             max_total: board.max_total(),
+            mark,
             parts: cells.map(|(cell, samples)| samples.part(cell)).collect(),
         };
         page.write_into(out)
@@ -126,6 +131,30 @@ impl<'a> ProblemSamples<'a> {
             samples.insert(index, SampleFiles { input, answer });
         }
         Ok(Self { problem, samples })
+    }
+
+    /// Returns the row for the cases that are in no group, if others are in one.
+    fn ungrouped(&self, cell: &Cell<'_>) -> Option<GroupLine<'a>> {
+        let result = cell.result;
+        let (mut counts, mut score, mut max_score) = (BTreeMap::new(), 0.0, 0.0);
+        for (case, judged) in self.problem.cases.iter().zip(&result.cases) {
+            if case.group == Scoring::ROOT {
+                *counts.entry(judged.verdict).or_default() += 1;
+                score += judged.score;
+                max_score += case.settings.max_score;
+            }
+        }
+        let root = &self.problem.scoring.groups[Scoring::ROOT];
+        let points = match root.aggregation {
+            _ if result.has_judge_error() => "?".into(),
+            ScoreAggregation::Sum => points(score, max_score),
+            _ => String::new(),
+        };
+        (!counts.is_empty() && !result.groups.is_empty()).then_some(GroupLine {
+            name: "other tests",
+            points,
+            counts,
+        })
     }
 
     /// Returns what a person's page shows for this problem.
@@ -184,13 +213,17 @@ impl<'a> ProblemSamples<'a> {
             reasons: advice::reasons(cell, self.problem, limits.as_ref()),
             limits,
             source: Listing::of(result, sample_results, usize::MAX),
-            groups: groups.chain([whole]).collect(),
+            groups: groups.chain(self.ungrouped(cell)).chain([whole]).collect(),
             samples: samples.collect(),
         }
     }
 }
 
 impl Part<'_> {
+    fn compiler_message(&self) -> &str {
+        advice::without_help(&self.cell.result.message)
+    }
+
     /// Returns the file that the solution must read and the one that it must write, each with that
     /// verb, if the problem names them.
     fn named_files(&self) -> Vec<(&'static str, &str)> {
@@ -206,6 +239,7 @@ impl Part<'_> {
 impl<'a> Sample<'a> {
     fn of(case: &CaseResult, files: &'a SampleFiles) -> Self {
         let mut case = case.clone();
+        case.message = advice::without_settings(&case.message);
         if case.verdict == Verdict::Je {
             // The message of a broken checker is for the problem's author, and not for a student.
             case.message.clear();

@@ -3,14 +3,18 @@
 //!
 //! `moodle` and `canvas` find the [`Layout`] of a file, and `matching` finds each person's rows.
 //! Only the cells of marks change. A mark that is in doubt is not written, since a zero would look
-//! settled.
+//! settled. `memory` tells judge's marks from the teacher's, and `saving` keeps those from being
+//! lost.
 
 mod canvas;
 mod matching;
+mod memory;
 mod moodle;
+mod saving;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
 use judge_base::text;
@@ -22,17 +26,36 @@ use unicode_normalization::UnicodeNormalization;
 use super::sheet::Sheet;
 use super::{Class, System};
 use crate::error::{LoadCause, LoadError};
+use memory::{Entry, Memory};
+
+pub use saving::is_gradebook;
 
 /// A course system's CSV file, with each person of a class matched to their rows.
 pub struct Gradebook {
+    path: PathBuf,
+    /// The title of the column to fill in, if the user gave one.
+    column: Option<String>,
+    /// The names of the problems that are being graded.
+    problems: Vec<String>,
     sheet: Sheet,
     layout: Layout,
     /// The indexes in `layout.students` of each person, by the person's name. A team has several.
-    matches: std::collections::BTreeMap<String, Vec<usize>>,
+    matches: BTreeMap<String, Vec<usize>>,
     /// The names of the people who have files that were passed over.
     have_more: Vec<String>,
     /// What the teacher should know about the people who were not matched.
     warnings: Vec<String>,
+    memory: Memory,
+    outcome: Outcome,
+}
+
+/// What a gradebook has for a person, once it is filled in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    /// judge wrote this mark, out of this maximum.
+    Written(f64, f64),
+    /// The teacher has given the mark, or has yet to.
+    Teachers,
 }
 
 /// Where a course system's file has its people and takes its marks.
@@ -78,9 +101,7 @@ impl Gradebook {
         class: &mut Class,
     ) -> Result<Self> {
         let sheet = Sheet::read(path)?;
-        let layout = match canvas::layout(&sheet, column, problems)
-            .or_else(|| moodle::layout(&sheet, column))
-        {
+        let layout = match layout_of(&sheet, column, problems) {
             Some(layout) => layout.map_err(|error| error.in_file(path))?,
             None => {
                 let message = "is neither Moodle's grading worksheet nor Canvas's gradebook, which start with one row of titles and then the people";
@@ -102,10 +123,15 @@ impl Gradebook {
             .filter(|person| !person.passed_over.is_empty());
         Ok(Self {
             have_more: have_more.map(|person| person.name.clone()).collect(),
+            path: path.to_owned(),
+            column: column.map(str::to_owned),
+            problems: problems.iter().map(|&name| name.to_owned()).collect(),
             sheet,
             layout,
             matches,
             warnings,
+            memory: Memory::default(),
+            outcome: Outcome::default(),
         })
     }
 
@@ -120,32 +146,33 @@ impl Gradebook {
             .collect()
     }
 
+    /// Returns a person's mark after [`Self::fill`], or `None` if the gradebook has no row for them.
+    pub fn mark_of(&self, person: &str) -> Option<Mark> {
+        self.outcome.marks.get(person).copied()
+    }
+
     /// Fills in the marks of a report, and adds to the report what the teacher should know of that.
     pub fn fill(&mut self, report: &mut Report) {
         let board = Scoreboard::of(&report.results);
-        let mut outcome = Outcome::default();
         let mut has_work = vec![false; self.layout.students.len()];
         for row in &board.rows {
-            for &index in self.matches.get(row.name).into_iter().flatten() {
+            for index in self.matches.get(row.name).cloned().unwrap_or_default() {
                 has_work[index] = true;
-                for target in &self.layout.targets {
-                    let earlier = number(
-                        &self
-                            .sheet
-                            .cell(self.layout.students[index].row, target.column),
-                    );
-                    let has_more = self.have_more.iter().any(|name| name == row.name);
-                    let mark = target.mark(&board, row, has_more, earlier);
-                    outcome.write(
-                        &mut self.sheet,
-                        &self.layout,
-                        &self.layout.students[index],
-                        target,
-                        mark,
-                    );
+                let targets = 0..self.layout.targets.len();
+                let written = targets.map(|target| self.fill_cell(&board, row, index, target));
+                let written: Option<Vec<_>> = Vec::from_iter(written).into_iter().collect();
+                let mark = written.map_or(Mark::Teachers, |cells| {
+                    let (marks, maxima): (Vec<f64>, Vec<f64>) = cells.into_iter().unzip();
+                    Mark::Written(short(marks.iter().sum(), 2), short(maxima.iter().sum(), 2))
+                });
+                // The members of a team share a page, which can show only a mark that all have.
+                let shared = self.outcome.marks.entry(row.name.into()).or_insert(mark);
+                if *shared != mark {
+                    *shared = Mark::Teachers;
                 }
             }
         }
+        let outcome = &self.outcome;
         let absent = self
             .layout
             .students
@@ -166,32 +193,92 @@ impl Gradebook {
             .iter()
             .map(|target| target.describe(&self.sheet));
         let (count, system) = (text::count(outcome.written, "mark"), self.layout.system);
-        let mut notes = vec![format!(
+        report.notes.push(format!(
             "{count} went into {system}'s column {}",
             text::list(&Vec::from_iter(columns), usize::MAX)
-        )];
-        notes.extend(naming(
-            "the gradebook had other marks for",
-            outcome.replaced,
         ));
-        notes.extend(naming(
+        report.notes.extend(naming(
             "only in the gradebook, with a mark that stays:",
             names(marked),
         ));
-        report.notes.append(&mut notes);
         report.warnings.append(&mut self.warnings);
-        report.warnings.extend(naming(
+        let mut warn = |start: &str, people| report.warnings.extend(naming(start, people));
+        warn(
+            "the gradebook had other marks for",
+            outcome.replaced.clone(),
+        );
+        warn(
+            "your own marks stay, until you empty their cells:",
+            outcome.typed.clone(),
+        );
+        warn(
             "only in the gradebook, so left without a mark:",
             names(unmarked),
-        ));
-        report.warnings.extend(naming(
-            "the gradebook is left as it was for work that you must look at:",
-            outcome.in_doubt,
-        ));
-        report.warnings.extend(naming(
+        );
+        for (reason, people) in &outcome.in_doubt {
+            warn(
+                &format!("left for you to mark, because {reason}:"),
+                people.clone(),
+            );
+        }
+        warn(
             "excused or locked in the gradebook, so left as it was:",
-            outcome.kept,
-        ));
+            outcome.kept.clone(),
+        );
+    }
+
+    /// Writes the mark of the student and the target with these indexes, and returns it with its
+    /// maximum. Returns `None` if the mark is in doubt, or the cell must keep another.
+    fn fill_cell(
+        &mut self,
+        board: &Scoreboard<'_>,
+        row: &Row<'_>,
+        student: usize,
+        target: usize,
+    ) -> Option<(f64, f64)> {
+        let (student, target) = (&self.layout.students[student], &self.layout.targets[target]);
+        let outcome = &mut self.outcome;
+        let earlier = self.sheet.cell(student.row, target.column);
+        let cell = student.cell(&self.sheet, target);
+        let known = self.memory.find(&self.path, &cell);
+        let entry = |mark| Entry {
+            cell: cell.clone(),
+            mark,
+            problems: target.problems(&self.problems).to_vec(),
+        };
+        let has_more = self.have_more.iter().any(|name| name == row.name);
+        let (mark, maximum) = match target.mark(board, row, has_more, number(&earlier)) {
+            Ok(mark) => mark,
+            Err(reason) => {
+                if known.is_none() && earlier.is_empty() {
+                    outcome.entries.push(entry(None));
+                }
+                let people = outcome.in_doubt.entry(reason).or_default();
+                people.push(student.label());
+                return None;
+            }
+        };
+        if student.is_locked || earlier.eq_ignore_ascii_case("EX") {
+            outcome.kept.push(student.label());
+            return None;
+        }
+        outcome.entries.push(entry(Some(mark)));
+        let written = format!("{mark:.2}").replace('.', &self.layout.decimal_mark.to_string());
+        let (name, before) = (&student.name, number(&earlier));
+        if !earlier.is_empty() && before != Some(mark) {
+            if known.is_some_and(|known| before.is_none() || known.mark != before) {
+                let both = format!("{name} ({earlier}, and judge gives {written})");
+                outcome.typed.push(both);
+                return None;
+            }
+            let both = format!("{name} ({earlier}, now {written})");
+            outcome.replaced.push(both);
+            let overruled = known.cloned().unwrap_or_else(|| entry(before));
+            outcome.overruled.push(overruled);
+        }
+        self.sheet.set(student.row, target.column, &written);
+        outcome.written += 1;
+        Some((mark, maximum))
     }
 
     /// Writes the gradebook.
@@ -206,47 +293,47 @@ struct Outcome {
     written: usize,
     /// The people whose earlier mark was replaced, each with both marks.
     replaced: Vec<String>,
-    in_doubt: Vec<String>,
+    /// The people whose mark the teacher typed, each with both marks.
+    typed: Vec<String>,
+    /// The people whose mark the teacher must decide, by the reason.
+    in_doubt: BTreeMap<&'static str, Vec<String>>,
     kept: Vec<String>,
+    /// The mark of each person, by name.
+    marks: BTreeMap<String, Mark>,
+    /// What to remember of the file that is written.
+    entries: Vec<Entry>,
+    /// The marks of the file that was read which were replaced.
+    overruled: Vec<Entry>,
 }
 
-impl Outcome {
-    /// Writes one mark, unless it is in doubt or the course system keeps another.
-    fn write(
-        &mut self,
-        sheet: &mut Sheet,
-        layout: &Layout,
-        student: &Student,
-        target: &Target,
-        mark: Option<f64>,
-    ) {
-        let earlier = sheet.cell(student.row, target.column);
-        let Some(mark) = mark else {
-            return self.in_doubt.push(student.label());
-        };
-        if student.is_locked || earlier.eq_ignore_ascii_case("EX") {
-            return self.kept.push(student.label());
-        }
-        let written = format!("{mark:.2}").replace('.', &layout.decimal_mark.to_string());
-        if !earlier.is_empty() && number(&earlier) != Some(mark) {
-            self.replaced
-                .push(format!("{} ({earlier}, now {written})", student.name));
-        }
-        sheet.set(student.row, target.column, &written);
-        self.written += 1;
+/// Returns the layout of a sheet, or `None` if it is no gradebook.
+fn layout_of(sheet: &Sheet, column: Option<&str>, problems: &[&str]) -> Option<Result<Layout>> {
+    canvas::layout(sheet, column, problems).or_else(|| moodle::layout(sheet, column))
+}
+
+impl Layout {
+    /// Returns the row and the column of each cell that takes a mark.
+    fn cells(&self) -> impl Iterator<Item = (&Student, &Target)> {
+        let students = self.students.iter();
+        students.flat_map(|student| self.targets.iter().map(move |target| (student, target)))
     }
 }
 
 impl Target {
-    /// Returns the mark of a row, or `None` if the teacher must decide it. `has_more` says that
-    /// files were passed over, and `earlier` is the mark that the gradebook has.
+    /// Returns those of the problems that count in this column.
+    fn problems<'a>(&self, all: &'a [String]) -> &'a [String] {
+        self.problem.map_or(all, |index| &all[index..=index])
+    }
+
+    /// Returns the mark of a row with its maximum, or else why the teacher must decide it.
+    /// `has_more` says that files were passed over, and `earlier` is the gradebook's mark.
     fn mark(
         &self,
         board: &Scoreboard<'_>,
         row: &Row<'_>,
         has_more: bool,
         earlier: Option<f64>,
-    ) -> Option<f64> {
+    ) -> Result<(f64, f64), &'static str> {
         let (cells, most) = match self.problem {
             Some(index) => (&row.cells[index..=index], board.problems[index].max_score),
             None => (&row.cells[..], board.max_total()),
@@ -264,14 +351,18 @@ impl Target {
             .iter()
             .flatten()
             .all(|cell| issue(cell) == Some(SubmissionIssue::Missing));
-        if has_no_source || cells.iter().flatten().any(is_unclear) {
-            return None;
+        if has_no_source {
+            return Err("no source was found");
+        }
+        if cells.iter().flatten().any(is_unclear) {
+            return Err("work is misnamed or a duplicate");
         }
         let score = cells
             .iter()
             .flatten()
             .map(Cell::score)
-            .sum::<Option<f64>>()?;
+            .sum::<Option<f64>>()
+            .ok_or("not everything was judged")?;
         let mark = match self.maximum {
             Some(maximum) if most > 0.0 => (score / most * maximum).clamp(0.0, maximum),
             _ => score,
@@ -281,8 +372,13 @@ impl Target {
             .iter()
             .flatten()
             .any(|cell| issue(cell) == Some(SubmissionIssue::Missing));
-        let loses_points = lacks_some && earlier.is_some_and(|earlier| earlier > mark);
-        (!loses_points && (!has_more || score >= most)).then(|| short(mark, 2))
+        if lacks_some && earlier.is_some_and(|earlier| earlier > mark) {
+            return Err("work is missing, and the gradebook has a higher mark");
+        }
+        if has_more && score < most {
+            return Err("a file was passed over");
+        }
+        Ok((short(mark, 2), self.maximum.unwrap_or(most)))
     }
 
     fn describe(&self, sheet: &Sheet) -> String {
@@ -295,6 +391,11 @@ impl Target {
 }
 
 impl Student {
+    /// Returns what names this person's cell of a column in every copy of the gradebook.
+    fn cell(&self, sheet: &Sheet, target: &Target) -> String {
+        format!("{} {}", self.id, sheet.cell(0, target.column))
+    }
+
     /// Returns the name with the id, which also tells namesakes and hidden identities apart.
     fn label(&self) -> String {
         format!("{} ({})", self.name, self.id)
