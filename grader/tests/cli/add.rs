@@ -137,7 +137,7 @@ fn a_terminal_is_asked_for_what_is_missing() {
 #[test]
 fn inputs_with_no_answers_get_them_from_a_solution() {
     let desk = Desk::new();
-    desk.write("t/input1.txt", "1 2\n");
+    desk.write("t/input1.txt", "1 2\r\n");
     desk.write("t/input2.txt", "2 2\n");
     desk.write("more.txt", "3 2\n");
     desk.c("sol.c", SUM);

@@ -194,7 +194,16 @@ impl<'a> Addition<'a> {
             case.input.metadata().is_ok_and(|file| file.len() == size)
                 && Digest::of_file(&case.input).is_ok_and(|known| known == digest)
         };
-        Ok(self.prepared.problem.cases.iter().find(is_same))
+        // The input has been cleaned, but the file that it came from may be one that awaits its
+        // answer.
+        let is_origin = |case: &&Case| {
+            let cleaned = |file| Digest::of_reader(text::cleaned(file));
+            case.answer.is_none()
+                && File::open(&case.input)
+                    .is_ok_and(|file| cleaned(file).is_ok_and(|known| known == digest))
+        };
+        let mut cases = self.prepared.problem.cases.iter();
+        Ok(cases.find(|case| is_same(case) || is_origin(case)))
     }
 
     /// Writes the case, and returns its name and its files.
