@@ -40,7 +40,7 @@ pub struct Similar {
 
 impl Similar {
     pub fn execute(&self) -> Result<Status> {
-        let outputs = Outputs::of_eval(self.json.clone(), self.html.clone(), None);
+        let outputs = Outputs::of(self.json.clone(), self.html.clone());
         outputs.prepare()?;
         let (session, screen) = session::open(&ExecutionArgs::default())?;
         let options = SimilarOptions {

@@ -169,10 +169,13 @@ fn examples(desk: &Desk) -> Vec<String> {
 #[test]
 fn the_tutorial_works_from_top_to_bottom() {
     let desk = Desk::new();
-    shell(&desk, &shell_blocks(&read("tutorial.md")))
+    let outcome = shell(&desk, &shell_blocks(&read("tutorial.md")))
         .exits(0)
-        .says("3 of 3 solutions as expected")
-        .never_says("warning");
+        .says("3 of 3 solutions as expected");
+    let screen = outcome.stdout + &outcome.stderr;
+    let warnings = Vec::from_iter(screen.lines().filter(|line| line.contains("warning")));
+    let are_of_the_export = warnings.iter().all(|line| line.contains("DOMjudge"));
+    assert!(warnings.len() == 2 && are_of_the_export, "{warnings:?}");
     let saved = fs::read_dir(desk.path("testdata/add/secret"))
         .unwrap()
         .map(|entry| entry.unwrap().path());

@@ -136,8 +136,9 @@ impl WorkerThread<'_> {
         program: &Arc<Program>,
         arguments: &[String],
         stdin: &File,
+        time: Duration,
     ) -> Result<(PooledSandbox<'_>, RunResult, File)> {
-        let resources = worker::resource_limits(TIME, TIME, MEMORY, OUTPUT, 0);
+        let resources = worker::resource_limits(time, time, MEMORY, OUTPUT, 0);
         let attempt = || {
             std::io::Seek::rewind(&mut &*stdin)?;
             let mut sandbox = self.acquire(program, resources)?;
@@ -154,7 +155,7 @@ impl WorkerThread<'_> {
         generator: &Arc<Program>,
         arguments: &[String],
     ) -> Result<Input> {
-        self.generate_into(generator, arguments, |stdout, _| {
+        self.generate_into(prepared, generator, arguments, |stdout, _| {
             Input::of_file(self, stdout, prepared.problem.task.rules.raw)
         })
     }
@@ -162,11 +163,15 @@ impl WorkerThread<'_> {
     /// Runs a generator that may write files. `collect` gets its standard output and its folder.
     pub(crate) fn generate_into<T>(
         &self,
+        prepared: &PreparedProblem,
         generator: &Arc<Program>,
         arguments: &[String],
         collect: impl FnOnce(&File, &dyn ScratchFolder) -> Result<T>,
     ) -> Result<T> {
-        let (sandbox, run, stdout) = self.run_tool(generator, arguments, &self.empty_file()?)?;
+        // A generator may solve the input that it makes.
+        let time = TIME.max(prepared.problem.settings.limits.time * REFERENCE_TIME_FACTOR);
+        let (sandbox, run, stdout) =
+            self.run_tool(generator, arguments, &self.empty_file()?, time)?;
         let limits = VerdictLimits::of_helper(sandbox.resources, None);
         failed(Role::Generator, &run, &limits)
             .map_or_else(|| collect(&stdout, sandbox.scratch()), Err)
@@ -195,7 +200,7 @@ impl WorkerThread<'_> {
         input: &Input,
         arguments: &[String],
     ) -> Result<Option<String>> {
-        let (sandbox, run, stdout) = self.run_tool(validator, arguments, input.file())?;
+        let (sandbox, run, stdout) = self.run_tool(validator, arguments, input.file(), TIME)?;
         let limits = VerdictLimits::of_helper(sandbox.resources, None);
         if let Some(error) =
             failed(Role::Validator, &run, &limits).filter(|_| run.kill_reason.is_some())

@@ -39,7 +39,7 @@ pub use error::SandboxError;
 pub use linux::{close_inherited_descriptors, native_backend, prepare_process, run_if_launcher};
 pub use native::cancel_on_signals;
 pub use native::pipe::{ExitHandle, NamedPipe};
-pub use relay::{Activity, Relay, wait_for_activity};
+pub use relay::{Activity, Relay, own_wait_for_a_core, wait_for_activity};
 pub use run::{
     CrashKind, Exit, Invocation, KillReason, Progress, ResourceLimits, RunResult, Stderr, WarmStart,
 };

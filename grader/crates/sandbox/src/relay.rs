@@ -168,3 +168,12 @@ pub fn wait_for_activity<'a>(
         has_traffic: ready.any(|is_ready| is_ready),
     })
 }
+
+/// Returns how long this thread has been ready to run without a core. It is zero on a system that
+/// does not tell.
+pub fn own_wait_for_a_core() -> Duration {
+    // The fields are the nanoseconds on a core, those in its queue, and the number of turns.
+    let fields = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    let nanoseconds = fields.split(' ').nth(1).and_then(|it| it.parse().ok());
+    Duration::from_nanos(nanoseconds.unwrap_or(0))
+}

@@ -32,7 +32,7 @@ pub struct AddOptions {
     pub has_answer: bool,
     /// The name of the case. The default follows the names of the other cases.
     pub name: Option<String>,
-    /// A name to take in place of the default, if the cases have names and this one is free.
+    /// A name to take in place of the default, if it is free and the problem has a problem.toml.
     pub offered_name: Option<String>,
     /// Settings that take priority over those of problem.toml and judge.toml.
     pub settings: Settings,
@@ -273,7 +273,8 @@ impl<'a> Addition<'a> {
 /// of problem.toml may want the same name.
 fn files_for(problem: &Problem, options: &AddOptions) -> Result<new_case::CaseFiles> {
     let free = |name: &str| new_case::files(problem, Some(name)).ok();
-    if options.name.is_none() {
+    // Without a problem.toml, the folder may be shared, and only the series finds its source.
+    if options.name.is_none() && problem.generator_settings.data_folder.is_some() {
         let numbers = match problem.generator_settings.lines[..] {
             [] => 0..0,
             _ => 1..problem.cases.len() + 2,

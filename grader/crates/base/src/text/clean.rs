@@ -31,6 +31,14 @@ pub fn cleaned<R: Read>(raw: R) -> impl Read {
     }
 }
 
+/// Returns up to `max_bytes` from the start of a file as [`cleaned`] gives it, and whether it goes on.
+pub fn cleaned_start(path: &std::path::Path, max_bytes: u64) -> io::Result<(Vec<u8>, bool)> {
+    let mut start = Vec::new();
+    let mut reader = cleaned(fs_err::File::open(path)?);
+    reader.by_ref().take(max_bytes).read_to_end(&mut start)?;
+    Ok((start, reader.read(&mut [0])? > 0))
+}
+
 /// A reader that turns CRLF into LF and ends the last line. It works in the caller's buffer, so
 /// that clean data is never copied.
 struct UnixLines<R> {

@@ -11,7 +11,7 @@ pub mod testing;
 mod visible;
 mod words;
 
-pub use clean::{byte_order_mark, cleaned};
+pub use clean::{byte_order_mark, cleaned, cleaned_start};
 pub use excerpt::{Excerpt, SMALL_BYTES, is_small};
 pub use read::{FromStart, head, read_start, starts_with};
 pub use scan::{LARGE, are_clean_twins, is_clean};

@@ -16,6 +16,7 @@ use judge_sandbox::{Channel, End, KillReason, RunResult, wait_for_activity};
 
 use super::decide::{self, CheckResult, VerdictLimits};
 use super::interact::{GRACE, MAX_CHUNK_BYTES, POLL_INTERVAL};
+use super::silence::Gaps;
 use super::{CaseRun, CheckerRun, Goal, PassResult, data};
 use crate::WorkerThread;
 use crate::worker::PooledSandbox;
@@ -48,6 +49,7 @@ struct Exchange<'a, 's> {
     culprit: Option<usize>,
     /// The time in which nothing was said and nobody ran. It starts again when a program ends.
     idle: Duration,
+    gaps: Gaps,
     /// How long the manager had been running or ready to run when it was last looked at.
     manager_busy: Duration,
     /// The same for all the programs that were running then.
@@ -123,6 +125,7 @@ impl CaseRun<'_> {
             transcript: Transcript::default(),
             culprit: None,
             idle: Duration::ZERO,
+            gaps: Gaps::new(),
             manager_busy: Duration::ZERO,
             busy: Duration::ZERO,
             is_quiet: false,
@@ -252,10 +255,7 @@ impl Exchange<'_, '_> {
                 }
                 self.end_process(index)?;
             }
-            // Shorter gaps are the cost of carrying messages, which is not the solution's.
-            if waited > Duration::from_millis(1) {
-                self.idle += waited;
-            }
+            self.idle += self.gaps.silence_in(waited);
             if waited >= POLL_INTERVAL
                 && let Some(stop) = self.look_into_silence()?
             {

@@ -18,6 +18,7 @@ use super::checker::{CheckerRun, Examination};
 use super::decide::{self, CheckResult, VerdictLimits};
 use super::driver::PassResult;
 use super::probes;
+use super::silence::Gaps;
 use crate::worker::PooledSandbox;
 
 /// How long a silence lasts before the two sides are asked what they are doing.
@@ -82,6 +83,7 @@ struct Conversation<'a, 's> {
     has_hung: bool,
     /// The total time in which neither side said anything. It starts again when the solution ends.
     silence: Duration,
+    gaps: Gaps,
     /// How long the interactor had been running or ready to run when it was last looked at.
     interactor_busy: Option<Duration>,
     wiring: Wiring,
@@ -138,6 +140,7 @@ pub(super) fn interact<'s>(
         was_told_of_end: false,
         has_hung: false,
         silence: Duration::ZERO,
+        gaps: Gaps::new(),
         interactor_busy: None,
         wiring,
         activity: Duration::ZERO,
@@ -238,11 +241,7 @@ impl Conversation<'_, '_> {
         ];
         let started = Instant::now();
         let activity = wait_for_activity(&runs, [&self.questions, &self.replies], POLL_INTERVAL)?;
-        // Shorter gaps are the cost of carrying messages, which is not the solution's.
-        let gap = started.elapsed();
-        if gap > Duration::from_millis(1) {
-            self.silence += gap;
-        }
+        self.silence += self.gaps.silence_in(started.elapsed());
         Ok(activity)
     }
 

@@ -22,6 +22,7 @@ pub mod probes;
 mod protocols;
 mod result_cache;
 mod sanitizer;
+mod silence;
 mod tested;
 mod unjudged;
 mod wiring;

@@ -268,7 +268,7 @@ impl WorkerThread<'_> {
         run: &GeneratorRun,
         folder: &Path,
     ) -> Result<()> {
-        self.generate_into(generator, &run.arguments, |stdout, scratch| {
+        self.generate_into(prepared, generator, &run.arguments, |stdout, scratch| {
             for (case, names) in &run.cases {
                 let file = match names.first() {
                     None => stdout.try_clone()?,

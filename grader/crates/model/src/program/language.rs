@@ -381,7 +381,7 @@ impl Language {
         Self {
             name: self.name,
             like: None,
-            base: base.base.or(self.like),
+            base: base.base.or(self.like.map(|_| base.name)),
             separate: self.separate.or(base.separate),
             extensions: self.extensions.or(base.extensions),
             precedence: self.precedence.or(base.precedence),

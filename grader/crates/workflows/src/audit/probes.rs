@@ -1,6 +1,5 @@
 //! Gives damaged outputs to the checker, and damaged inputs to the validator.
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -76,12 +75,9 @@ fn replace(text: &str, token: &str, new: &str) -> String {
 
 /// Returns the text of a small file that is not blank.
 fn small_text(path: &Path) -> Option<String> {
-    let file = std::fs::File::open(path)
-        .ok()
-        .filter(|_| path.metadata().is_ok_and(|it| it.len() <= MAX_BYTES))?;
-    let mut content = String::new();
-    text::cleaned(file).read_to_string(&mut content).ok()?;
-    (!content.trim().is_empty()).then_some(content)
+    let (bytes, goes_on) = text::cleaned_start(path, MAX_BYTES).ok()?;
+    let content = String::from_utf8(bytes).ok()?;
+    (!goes_on && !content.trim().is_empty()).then_some(content)
 }
 
 /// Returns a few cases, spread over the sizes, each with the text of one of its files.

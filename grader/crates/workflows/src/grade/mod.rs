@@ -3,7 +3,6 @@
 pub(crate) mod changes;
 
 use std::collections::BTreeSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -264,8 +263,6 @@ fn parts_of(whole: &Problem) -> Vec<&str> {
 
 /// Returns the start of a source as text, or `None` if it cannot be read.
 fn start_of(source: &Path) -> Option<String> {
-    let mut bytes = Vec::new();
-    let reader = text::cleaned(fs_err::File::open(source).ok()?);
-    reader.take(MAX_SOURCE_BYTES).read_to_end(&mut bytes).ok()?;
+    let (bytes, _) = text::cleaned_start(source, MAX_SOURCE_BYTES).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -132,17 +132,7 @@ impl ServedProblem {
 }
 
 fn shown(path: &Path) -> Result<String> {
-    use std::io::Read;
-    let mut start = Vec::new();
-    let mut reader = text::cleaned(fs_err::File::open(path)?);
-    reader
-        .by_ref()
-        .take(MAX_SHOWN_BYTES)
-        .read_to_end(&mut start)?;
-    let end = if reader.read(&mut [0])? > 0 {
-        "…"
-    } else {
-        ""
-    };
+    let (start, goes_on) = text::cleaned_start(path, MAX_SHOWN_BYTES)?;
+    let end = if goes_on { "…" } else { "" };
     Ok(format!("{}{end}", String::from_utf8_lossy(&start)))
 }

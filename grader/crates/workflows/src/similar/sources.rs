@@ -1,7 +1,6 @@
 //! Reads the files that are compared: a person's sources with their own modules, and the templates.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -45,10 +44,8 @@ impl Lexers {
 impl Code {
     /// Reads the file at `path` in `folder`. The error does not name the file if it is too large.
     pub fn read(folder: &Path, path: &Path, language: &Arc<Language>) -> Result<Self> {
-        let mut bytes = Vec::new();
-        let reader = text::cleaned(fs_err::File::open(folder.join(path))?);
-        reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
+        let (bytes, goes_on) = text::cleaned_start(&folder.join(path), MAX_FILE_BYTES)?;
+        if goes_on {
             return Err(Error::input("larger than 1 MiB"));
         }
         Ok(Self {
