@@ -98,9 +98,10 @@ fn a_generator_of_files_is_tried_again_after_a_kill() {
         }
     });
     let fixture = Fixture::new(1, backend);
+    let prepared = fixture.job("generator", 0).prepared;
     let is_written = fixture.engine().on_one_worker(|worker| {
         let built = worker.build("generator", &fixture.plan("generator"))?;
-        worker.generate_into(&built.into_program()?, &[], |_, scratch| {
+        worker.generate_into(&prepared, &built.into_program()?, &[], |_, scratch| {
             Ok(scratch.open("1.in".as_ref()).is_some())
         })
     });
