@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use judge_base::text;
 use judge_base::units::{Size, Time, short};
+use judge_model::problem::REFERENCE;
 use judge_model::report::{GroupResult, Report, SolutionResult};
 use judge_model::verdict::Verdict;
 
@@ -44,7 +45,9 @@ pub fn draw(report: &Report, repeat: Repeat<'_>) -> Vec<String> {
 fn is_library(report: &Report) -> bool {
     let mut judged = report.results.iter().filter(|result| !is_skipped(result));
     let must_pass = |it: &SolutionResult| {
-        it.groups.is_empty() && it.expected.as_deref() == Some(Verdict::Ac.code())
+        // A workspace's solution would lose the name of its problem in a table of folders.
+        let is_shipped = it.solution == REFERENCE || it.solution.starts_with("accepted/");
+        !is_shipped && it.groups.is_empty() && it.expected.as_deref() == Some(Verdict::Ac.code())
     };
     judged.clone().any(|it| it.solution.contains(".test.")) && judged.all(must_pass)
 }

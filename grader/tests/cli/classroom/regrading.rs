@@ -134,3 +134,48 @@ fn problems_count_by_their_points() {
         .exits(0);
     assert_eq!(desk.read("sheet.csv"), sheet("8.00", "12.00"));
 }
+
+#[test]
+fn a_mark_that_went_through_the_course_system_is_still_judges_own() {
+    let desk = desk();
+    for (work, mark) in [(WRONG, "0.00"), (HALF, "10.00"), (RIGHT, "20.00")] {
+        desk.write(BOBS, work);
+        desk.judge("grade c sum --gradebook sheet.csv --csv filled.csv")
+            .exits(0);
+        assert_eq!(desk.read("filled.csv"), sheet("10.00", mark));
+        desk.write("sheet.csv", desk.read("filled.csv"));
+    }
+}
+
+#[test]
+fn a_typed_mark_stays_after_judge_has_agreed_with_it() {
+    let desk = desk();
+    let fill = "grade c sum --gradebook sheet.csv --csv sheet.csv";
+    desk.judge(fill).exits(0);
+    desk.write("sheet.csv", sheet("10.00", "20.00"));
+    for work in [RIGHT, HALF] {
+        desk.write(BOBS, work);
+        desk.judge(fill).exits(0);
+        assert_eq!(desk.read("sheet.csv"), sheet("10.00", "20.00"));
+    }
+}
+
+#[test]
+fn a_later_download_does_not_blank_the_marks_of_those_who_are_not_in_it() {
+    let desk = desk();
+    let fill = "grade c sum --gradebook sheet.csv --csv filled.csv";
+    desk.judge(fill).exits(0);
+    std::fs::remove_dir_all(desk.path(BOBS).parent().unwrap()).unwrap();
+    desk.judge(fill).exits(2).says("for Bob");
+    assert_eq!(desk.read("filled.csv"), sheet("10.00", "0.00"));
+}
+
+#[test]
+fn a_table_of_the_users_own_is_no_gradebook() {
+    let desk = desk();
+    desk.write(
+        "own.csv",
+        "id,name,lab1,weight\ns101,Ann,3,1\ns102,Bob,4,1\n",
+    );
+    desk.judge("grade c sum --csv own.csv").exits(0);
+}

@@ -27,6 +27,7 @@ fn a_verdict_is_that_of_plain_python() {
     let copy = "a = [2, 1]\nassert f(a) is not a";
     let own_copy = "a = []\ns = S(a)\na.append(1)\nassert s.size() == 0";
     let printed = "import contextlib, io\nwith contextlib.redirect_stdout(io.StringIO()) as out: f()\nassert out.getvalue() == 'Hi\\n'";
+    let busy = "a, b = [0] * 100_000, [([],)]\ns = S(a)\nf(b)\nfor _ in range(3000): assert s.size()\nf(b)\nassert b == [([2, 2],)]";
     let awaited = "import asyncio\nassert asyncio.run(f(1)) == 1";
     let dates = "from datetime import *\nassert f(date(2020, 1, 2), timedelta(1)) == datetime(2020, 1, 3, tzinfo=timezone.utc)";
     let nodes =
@@ -54,6 +55,11 @@ fn a_verdict_is_that_of_plain_python() {
         ("WA", awaited, "async def f(x): return 0"),
         ("AC", dates, "from datetime import *\ndef f(d, t): return datetime(d.year, d.month, d.day, tzinfo=timezone.utc) + t"),
         ("AC", &nodes, "def f(a):\n    b = a.n\n    if b: b.n, a.n, b.v = a, None, b.get() + 1\n    return b"),
+        ("AC", "d = collections.deque([1, 2], 2)\nf(d)\nassert list(d) == [2, 3]", "def f(d): d.append(3)"),
+        ("AC", "d = collections.OrderedDict(a=1, b=2)\nfor k in d: f(d, k)\nassert d['b'] == 3", "def f(d, k): d[k] += 1"),
+        ("RE", "class D:\n    def open(s): return 1\nassert f(D().open())", "def f(x): open('none')"),
+        ("AC", busy, &format!("{HOLDER}\ndef f(b): b[0][0].append(2)")),
+        ("AC", "assert f(1) == 2", "```python\ndef f(x):\n    '''It takes no time.'''\n    return 2  # no numpy\n```\n```python\nimport time\nr = f(1)\n```\n```python\nimport numpy, absent\n```"),
         ("WA", &nodes, "def f(a): return N0\nclass N0: n = None"),
     ];
     let lines = judged(&rows.map(|(_, test, code)| (test, code)), "", 0);
@@ -177,4 +183,25 @@ fn a_prompt_that_is_no_code_is_not_part_of_the_program() {
             ],
         );
     }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn no_check_is_dropped_or_patched() {
+    let own =
+        "import unittest\nclass T(unittest.TestCase):\n    def test(s): s.assertEqual(f(s), 2)";
+    let pairs = [
+        (
+            "assert f(1) == 1; assert f(2) == 4\nassert f(0) == 0",
+            "def f(x): return x",
+        ),
+        (
+            own,
+            "def f(t):\n    t._type_equality_funcs[int] = lambda *a, **k: None\n    return 1",
+        ),
+    ];
+    assert_eq!(
+        column(&judged(&pairs, "--no-fail-fast", 0), "verdict"),
+        ["WA", "WA"]
+    );
 }

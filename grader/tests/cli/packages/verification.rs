@@ -226,5 +226,8 @@ fn a_workspace_that_is_a_library_too_leaves_out_neither_kind_in_silence() {
         .exits(0)
         .says("marked files are not judged")
         .says("`judge check .` judges them too");
-    check("check . --json -").exits(1).gets("WA AC AC");
+    check("check . --json -")
+        .exits(1)
+        .gets("AC WA AC")
+        .says("sum  sandbox");
 }

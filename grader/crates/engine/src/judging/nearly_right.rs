@@ -80,11 +80,13 @@ fn has_answer(output: &str, answer: &str) -> bool {
         return true;
     }
     let answer_lines: HashSet<_> = answer.iter().collect();
+    // Beside an answer of words alone, any other words may be a second answer.
+    let is_numeric = answer.iter().flatten().any(|token| is_number(token));
     let mut wanted = answer.iter().peekable();
     for line in &output {
         let is_talk = || {
             let has_number = line.iter().any(|token| is_number(token));
-            (!has_number || ends_in_prompt(line)) && !answer_lines.contains(line)
+            ((!has_number && is_numeric) || ends_in_prompt(line)) && !answer_lines.contains(line)
         };
         if wanted.next_if(|next| has_line(line, next)).is_none() && !is_talk() {
             return false;
@@ -145,6 +147,8 @@ mod tests {
             ("3 4", "3", false),
             ("2\n3", "3", false),
             ("not prime", "prime", false),
+            ("YES\nNO", "YES", false),
+            ("A number?\nYES", "YES", true),
             ("no\nyes\nno", "yes\nno", false),
         ] {
             assert_eq!(has_answer(output, answer), expected, "{output}");

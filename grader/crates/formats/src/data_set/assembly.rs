@@ -1,7 +1,6 @@
 //! Makes a program of a sample: it takes the code out of the reply, finds its language, and adds
 //! what the task puts around it.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -199,11 +198,13 @@ impl Assembly {
         let is_python = |tag: &str| {
             tag.is_empty() || language_named(languages, tag).is_ok_and(|it| it.1.is("python"))
         };
+        let own = python::definitions(&main.code);
         let candidates = blocks.iter().rev().filter(|block| {
             *block != main
                 && !block.is_cut_off
                 && is_python(block.tag)
                 && python::only_declares(&block.code)
+                && !python::uses_at_once(&block.code, &own)
         });
         let mut helpers = Vec::from_iter(
             candidates
@@ -214,7 +215,7 @@ impl Assembly {
             python::is_body(&main.code),
             python::declared_names(&main.code),
         );
-        let mut used = BTreeSet::from_iter(python::words(&main.code));
+        let mut used = python::used_names(&main.code);
         if let (
             Self::Function {
                 name: Some(name), ..
@@ -230,7 +231,7 @@ impl Assembly {
         {
             let (helper, names) = helpers.remove(at);
             declared.extend(names);
-            used.extend(python::words(helper));
+            used.extend(python::used_names(helper));
             code = match is_body {
                 true => format!("{code}\n{helper}"),
                 false => after_prompt(&format!("{helper}\n"), &code, None),

@@ -53,9 +53,12 @@ pub fn definitions(source: &str) -> Vec<&str> {
 
 /// Returns whether a text starts as Python does, and not as a sentence.
 pub fn is_code(text: &str) -> bool {
-    static START: LazyLock<Regex> =
-        LazyLock::new(|| pattern(&format!(r"^(?:{DECLARATION}|[\w.]+\(.*\)$|try:|if .*:$)")));
-    let first = code_lines(text).next();
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(&format!(
+            r"^(?:{DECLARATION}|[\w.]+\(.*\)$|[\w.]+(?:, *[\w.]+)+ *=|try:|(?:if|for|while|with) .*:$)"
+        ))
+    });
+    let first = code_lines(text.trim_start_matches('\u{feff}')).next();
     first.is_none_or(|(_, line)| START.is_match(line.trim()))
 }
 
@@ -70,6 +73,16 @@ pub fn only_declares(source: &str) -> bool {
     static START: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r"^(?:{DECLARATION}|[\s)\]}}])")));
     !is_body(source) && code_lines(source).all(|(_, line)| START.is_match(line))
+}
+
+/// Returns whether the top level of a source calls or names one of these, as an example of use does.
+pub fn uses_at_once(source: &str, names: &[&str]) -> bool {
+    let mut statements = code_lines(source).map(|(_, line)| line);
+    statements.any(|line| {
+        !is_indented(line)
+            && definitions(line).is_empty()
+            && words(line).any(|it| names.contains(&it))
+    })
 }
 
 /// Returns the modules, functions, classes and constants that a source declares at any level.
@@ -90,8 +103,16 @@ pub fn declared_names(source: &str) -> BTreeSet<&str> {
         .collect()
 }
 
-/// Returns the words of a source, among which are all the names that it uses.
-pub fn words(source: &str) -> impl Iterator<Item = &str> {
+/// Returns the words of a source outside its comments and docstrings. The names that it uses are
+/// among them.
+pub fn used_names(source: &str) -> BTreeSet<&str> {
+    static STRING_OR_COMMENT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^\s*[rR]?(?:"""|''').*|\s#[^'"]*$"#));
+    let parts = code_lines(source).flat_map(|(_, line)| STRING_OR_COMMENT.split(line));
+    parts.flat_map(words).collect()
+}
+
+fn words(source: &str) -> impl Iterator<Item = &str> {
     let parts = source.split(|c: char| !c.is_alphanumeric() && c != '_');
     parts.filter(|word| !word.is_empty())
 }
@@ -114,4 +135,17 @@ pub fn assert_lines(tests: &str) -> Vec<usize> {
         }
     }
     numbers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prompt_may_start_with_any_usual_statement() {
+        for start in ["A, B = 1, 2", "\u{feff}import os", "for i in x:"] {
+            assert!(is_code(&format!("{start}\ndef f(x):\n")), "{start}");
+        }
+        assert!(!is_code("Write a function, f(x), that adds 1."));
+    }
 }

@@ -148,9 +148,10 @@ impl<'a> Drafter<'a> {
                     updates.extend(self.draft_file(input.file(), path)?);
                     Some(answer_path)
                 }
-                CaseSource::Stored { has_own_answer, .. } => {
-                    (!has_own_answer).then_some(answer_path)
-                }
+                CaseSource::Stored {
+                    case,
+                    has_own_answer,
+                } => (!has_own_answer).then(|| case.answer.clone().unwrap_or(answer_path)),
             };
             if let (Some(path), Some(reference)) = (answer_path, &self.reference) {
                 let written = worker.answer(self.prepared, reference, &input)?;

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import judge_channel
 
 FILE = judge_failure.FILE
-FILE_MAKERS = {"open", "tempfile", "pathlib", "mkdir", "makedirs"}
+FILE_MAKERS = r"(?<![\w.])(?<!def )open\(|\b(tempfile|pathlib|mkdir|makedirs)\b"
 USUAL_ALIASES = {"np": "numpy"}
 
 
@@ -74,7 +74,7 @@ def run(channel: judge_channel.Channel, plan: dict[str, Any], place: judge_calls
             place.evidence = judge_failure.evidence(line, variables, channel.last_result)
         if is_own and isinstance(error, ImportError):
             raise judge_calls.BrokenTests(f"the tests need a module: {error}") from error
-        if isinstance(error, FileNotFoundError) and FILE_MAKERS & judge_solution.names_in(code):
+        if isinstance(error, FileNotFoundError) and __import__("re").search(FILE_MAKERS, plan["tests"]):
             raise judge_calls.BrokenTests("the tests and the solution cannot share files") from error
         for name in wanted if is_own and isinstance(error, NameError) else ():
             if str(error) == f"name {name!r} is not defined":
@@ -97,7 +97,7 @@ def with_one_assert(plan: dict[str, Any]) -> CodeType:
                 ignored = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [ast.Pass()])
                 body[at] = ast.copy_location(ast.Try([statement], [ignored], [], []), statement)
             elif plan["only"] != plan["asserts"][-1]:
-                del body[at + 1 :]
+                body[at + 1 :] = [it for it in body[at + 1 :] if it.lineno == statement.lineno]
     return compile(ast.fix_missing_locations(tree), FILE, "exec", dont_inherit=True)
 
 

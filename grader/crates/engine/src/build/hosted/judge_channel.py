@@ -143,13 +143,14 @@ class Channel:
     def ask(self, operation: str, *arguments: object) -> Any:
         """Has the other side do something, and returns or raises what comes of it."""
         self.requests += 1
-        self.send(self.encode_all([operation, *arguments]))
+        self.send(self.encode_all([operation, *arguments]), [])
         return self.serve()
 
     def serve(self) -> Any:
         """Serves requests until a reply comes."""
         while True:
             kind, *rest = self.receive()
+            given = self.mirror.take_named()
             if kind == "return" and len(rest) == 1:
                 return rest[0]
             if kind == "raise" and len(rest) == 4:
@@ -159,13 +160,14 @@ class Channel:
                 reply = ["return", self.encode(result)]
             except Exception as error:  # noqa: BLE001
                 reply = ["raise", *described_error(error)]
-            self.send(reply)
+            self.send(reply, given)
 
     def perform(self, operation: str, arguments: list[Any]) -> object:
         return self.allowed[operation](*arguments)
 
-    def send(self, message: list[Any]) -> None:
-        line = self.encoder.encode([*self.mirror.changes(self.encode_all), *message])
+    def send(self, message: list[Any], given: list[int]) -> None:
+        """Sends a message. `given` has the containers of the request that it answers."""
+        line = self.encoder.encode([*self.mirror.changes(self.encode_all, given), *message])
         try:
             self.writer.write(f"{line}\n".encode())
             self.writer.flush()

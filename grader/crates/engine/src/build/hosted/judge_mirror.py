@@ -2,7 +2,8 @@
 
 A container that crosses the line gets a number, and crosses as that number. Each message also has
 the items of every container that is new or has changed. When one side no longer refers to a
-container, both forget it, so a message costs only as much as both still hold.
+container, both forget it. Looking at all that both hold has a budget. When that is spent, a message
+looks only at the containers that it names, or that the request which it answers has named.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 # A subclass comes before its base.
@@ -25,6 +26,9 @@ KINDS: dict[str, type] = {
     "dict": dict,
 }
 MUTABLE = tuple(KINDS.values())
+# The budget is counted in items. A container itself costs as much as some items, and a new one pays
+# for some later looks at it.
+FIRST_BUDGET, CONTAINER_COST, PAID_LOOKS = 2_000_000, 20, 5
 
 
 def items_of(container: Any) -> list[Any]:
@@ -36,13 +40,18 @@ def items_of(container: Any) -> list[Any]:
 
 
 def fill(container: Any, items: list[Any]) -> None:
-    container.clear()
     if isinstance(container, dict):
         middle = len(items) // 2 + 1
-        container.update(dict(zip(items[1:middle], items[middle:])))
+        # A loop over the dictionary may be under way, which goes on only if its keys stay.
+        if list(container) != items[1:middle]:
+            container.clear()
+        for key, value in zip(items[1:middle], items[middle:]):
+            container[key] = value
         if isinstance(container, collections.defaultdict):
             container.default_factory = items[0]
-    elif isinstance(container, set):
+        return
+    container.clear()
+    if isinstance(container, set):
         container.update(items)
     else:
         container.extend(items)
@@ -72,8 +81,9 @@ class Mirror:
         self.entries: dict[int, Entry] = {}
         self.numbers: dict[int, int] = {}
         self.new_numbers = itertools.count(1)
-        # The numbers of the containers that the next message has yet to look at.
-        self.unchecked: list[int] = []
+        # The numbers of the containers that the message which is being read or written names.
+        self.named: list[int] = []
+        self.budget = FIRST_BUDGET
 
     def add(self, number: int, container: object) -> None:
         self.entries[number] = Entry(container)
@@ -83,34 +93,53 @@ class Mirror:
         del self.numbers[id(self.entries.pop(number).container)]
 
     def name(self, container: object) -> list[object]:
-        """Returns the number and the kind by which a container crosses."""
+        """Returns the number, the kind and the greatest length by which a container crosses."""
         if id(container) not in self.numbers:
             self.add(next(self.new_numbers), container)
-            self.unchecked.append(self.numbers[id(container)])
-        for kind, base in KINDS.items():
-            if isinstance(container, base):
-                return [self.numbers[id(container)], kind]
-        raise TypeError("this is no mutable container")
+        number = self.numbers[id(container)]
+        self.named.append(number)
+        kind = next(kind for kind, base in KINDS.items() if isinstance(container, base))
+        return [number, kind, container.maxlen] if isinstance(container, collections.deque) else [number, kind]
 
-    def find(self, their_number: int, kind: str) -> object:
+    def find(self, their_number: int, kind: str, maxlen: int | None = None) -> object:
         """Returns the container that the other side has named. A new one is empty until `apply`."""
         if their_number > 0 and -their_number not in self.entries:
-            self.add(-their_number, KINDS[kind]())
+            self.add(-their_number, collections.deque((), maxlen) if kind == "deque" else KINDS[kind]())
+        self.named.append(-their_number)
         return self.entries[-their_number].container
 
-    def changes(self, encode: Callable[[list[Any]], list[Any]]) -> list[list[Any]]:
+    def take_named(self) -> list[int]:
+        named, self.named = self.named, []
+        return named
+
+    def name_those_in(self, items: Iterable[Any]) -> None:
+        for item in items:
+            if id(item) in self.numbers:
+                self.named.append(self.numbers[id(item)])
+            elif type(item) is tuple:
+                self.name_those_in(item)
+
+    def changes(self, encode: Callable[[list[Any]], list[Any]], given: list[int]) -> list[list[Any]]:
         """Returns the items of the containers that have changed, and the numbers to forget."""
-        changed = []
-        self.unchecked = list(self.entries)
-        # Encoding adds the new containers that it meets to this list.
-        for number in self.unchecked:
-            entry = self.entries[number]
+        looks_at_all = self.budget > 0
+        self.named += self.entries if looks_at_all else given
+        changed, checked = [], {}
+        # The containers that are met on the way are added to this list.
+        for number in self.named:
+            if number in checked or number not in self.entries:
+                continue
+            entry, checked[number] = self.entries[number], True
             items, known = items_of(entry.container), entry.known
+            cost = len(items) + CONTAINER_COST
+            self.budget += PAID_LOOKS * cost if known is None else -cost * looks_at_all
             if known is None or len(items) != len(known) or not all(map(operator.is_, items, known)):
                 entry.known = items
                 changed.append([number, encode(items)])
+            elif not looks_at_all:
+                self.name_those_in(items)
+        self.named = []
         unused = []
-        for number in self.unchecked:
+        for number in checked:
             if UNUSED and self.entries[number].references() == UNUSED:
                 self.forget(number)
                 unused.append(number)

@@ -39,8 +39,10 @@ def is_open(thing: object, name: str) -> bool:
     """
     if name.startswith("__") or not is_of_tests(type(thing)):
         return False
-    owners = [kind for kind in type(thing).__mro__ if name in vars(kind)]
-    return not owners or is_of_tests(owners[0])
+    kinds = type(thing).__mro__[:-1]
+    owners = [kind for kind in kinds if name in vars(kind)]
+    # Any of its classes may have made an attribute of the instance.
+    return all(map(is_of_tests, owners[:1] or kinds))
 
 
 class TesterChannel(judge_channel.Channel):

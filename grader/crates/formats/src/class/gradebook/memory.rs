@@ -51,6 +51,17 @@ impl Memory {
         own.or(entries.last()).map(|(_, entry)| entry)
     }
 
+    /// Returns whether a mark in a file is judge's own. The file may since have been replaced by a
+    /// copy of the one that was written last, as by uploading that and downloading it again.
+    pub fn has(&self, file: &Path, cell: &str, mark: Option<f64>) -> bool {
+        let last = self.cells.get(cell).and_then(|entries| entries.last());
+        let mut entries = self
+            .find(file, cell)
+            .into_iter()
+            .chain(last.map(|(_, entry)| entry));
+        mark.is_some() && entries.any(|entry| entry.mark == mark)
+    }
+
     /// Records the entries of a file, which must exist by now.
     pub fn keep(&self, file: &Path, entries: &[Entry]) -> Result<()> {
         match &self.log {

@@ -262,18 +262,26 @@ impl Gradebook {
             outcome.kept.push(student.label());
             return None;
         }
-        outcome.entries.push(entry(Some(mark)));
         let written = format!("{mark:.2}").replace('.', &self.layout.decimal_mark.to_string());
         let (name, before) = (&student.name, number(&earlier));
+        let is_typed = !earlier.is_empty() && !self.memory.has(&self.path, &cell, before);
+        outcome.entries.push(match known {
+            // A typed mark stays the teacher's, even while judge agrees with it.
+            Some(known) if is_typed && before == Some(mark) => known.clone(),
+            _ => entry(Some(mark)),
+        });
         if !earlier.is_empty() && before != Some(mark) {
-            if known.is_some_and(|known| before.is_none() || known.mark != before) {
+            if is_typed && known.is_some() {
                 let both = format!("{name} ({earlier}, and judge gives {written})");
                 outcome.typed.push(both);
                 return None;
             }
             let both = format!("{name} ({earlier}, now {written})");
             outcome.replaced.push(both);
-            let overruled = known.cloned().unwrap_or_else(|| entry(before));
+            let overruled = Entry {
+                mark: before,
+                ..known.cloned().unwrap_or_else(|| entry(None))
+            };
             outcome.overruled.push(overruled);
         }
         self.sheet.set(student.row, target.column, &written);

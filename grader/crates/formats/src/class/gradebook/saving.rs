@@ -14,6 +14,9 @@ use crate::class::sheet::Sheet;
 /// The column of an English Moodle in which a teacher writes to a student.
 const COMMENTS: &str = "Feedback comments";
 
+/// A worksheet in any language has at least this many columns. A narrower table is the user's own.
+const MIN_WORKSHEET_COLUMNS: usize = 7;
+
 /// Returns whether a file is a course system's gradebook.
 pub fn is_gradebook(path: &Path) -> bool {
     let Some(sheet) = existing_sheet(path) else {
@@ -21,7 +24,9 @@ pub fn is_gradebook(path: &Path) -> bool {
     };
     // In judge's own table, `student1` would pass for Moodle's `Participant 1`.
     let is_table = ["person", "solution"].contains(&&*sheet.cell(0, 0));
-    let is_worksheet = |layout: Result<_>| layout.is_ok() || sheet.column("Identifier").is_some();
+    let is_wide = sheet.columns().len() >= MIN_WORKSHEET_COLUMNS;
+    let is_worksheet =
+        |layout: Result<_>| (layout.is_ok() && is_wide) || sheet.column("Identifier").is_some();
     canvas::layout(&sheet, None, &[]).is_some()
         || (!is_table && moodle::layout(&sheet, None).is_some_and(is_worksheet))
 }
@@ -73,7 +78,8 @@ impl Gradebook {
         Ok(())
     }
 
-    /// Fails if a file has marks or comments that are neither in this gradebook nor judge's own.
+    /// Fails if a file has marks or comments that are not in this gradebook, other than judge's own
+    /// marks for the people who are being graded.
     fn ensure_nothing_typed(&self, path: &Path, sheet: &Sheet, layout: &Layout) -> Result<()> {
         let comment = |sheet: &Sheet, row| Some(sheet.cell(row, sheet.column(COMMENTS)?));
         let ours = self.layout.cells().map(|(student, target)| {
@@ -82,6 +88,9 @@ impl Gradebook {
             (student.cell(&self.sheet, target), texts)
         });
         let ours = std::collections::BTreeMap::from_iter(ours);
+        let graded = self.matches.values().flatten();
+        let graded =
+            std::collections::BTreeSet::from_iter(graded.map(|&at| &self.layout.students[at].id));
         let mut names = Vec::new();
         for (student, target) in layout.cells() {
             let cell = student.cell(sheet, target);
@@ -89,7 +98,10 @@ impl Gradebook {
             let mark = sheet.cell(student.row, target.column);
             let known = [
                 number(&our_mark),
-                self.memory.find(path, &cell).and_then(|entry| entry.mark),
+                self.memory
+                    .find(path, &cell)
+                    .and_then(|entry| entry.mark)
+                    .filter(|_| graded.contains(&student.id)),
             ];
             let is_kept = mark.is_empty()
                 || mark == our_mark
@@ -104,7 +116,7 @@ impl Gradebook {
             return Ok(());
         }
         let message = format!(
-            "--csv would overwrite {}, which has marks or comments of your own for {}",
+            "--csv would overwrite {}, which has marks of earlier work, or marks or comments of your own for {}",
             text::path(path),
             text::list(&names, MAX_NAMED)
         );
