@@ -140,7 +140,10 @@ impl Loader<'_> {
     /// problems leaves out.
     fn unverified_files(&self, root: &Path) -> Option<String> {
         let mut files = files::find(root, &self.workspace.languages).ok()?;
-        files.retain(|it| it.marks.names_tests() && !it.path.starts_with(&self.workspace.problems));
+        // Without a tool's folder, a mark in a file of another name may be only a quotation.
+        let is_meant = |path: &Path| detect(root) || text::slashed(path).contains(".test.");
+        files.retain(|it| it.marks.names_tests() && is_meant(&it.path));
+        files.retain(|it| !it.path.starts_with(&self.workspace.problems));
         let names = Vec::from_iter(files.iter().map(|file| text::path(&file.path)));
         (!names.is_empty()).then(|| {
             format!(
