@@ -1,6 +1,8 @@
 //! Draws the screen of `judge grade`: the scoreboard, and then what was not judged. The judge's own
 //! failures are listed apart from the students'.
 
+use std::collections::BTreeMap;
+
 use judge_base::text;
 use judge_base::units::short;
 use judge_model::report::{Cell, Change, HandIn, Report, Scoreboard, SubmissionIssue};
@@ -111,7 +113,7 @@ fn wrong_files(board: &Scoreboard<'_>) -> Vec<String> {
 /// Lists the solutions whose output has the answer in at least half of the cases that they failed.
 /// A teacher may want to overrule their marks.
 fn nearly_right(board: &Scoreboard<'_>) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut bad_endings: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
     let mut in_other_form = Vec::new();
     for Cell { result, .. } in board.cells() {
         let failed = Vec::from_iter(result.cases.iter().filter(|it| it.verdict.is_failure()));
@@ -120,13 +122,16 @@ fn nearly_right(board: &Scoreboard<'_>) -> Vec<String> {
             continue;
         }
         match near.iter().find(|case| case.verdict == Verdict::Re) {
-            Some(case) => {
-                let reason = format!("{}: {}", result.solution, case.message);
-                lines.push(labelled(DOUBTFUL, "bad ending:", reason));
-            }
-            None => in_other_form.push(&result.solution),
+            Some(case) => bad_endings.entry(&case.message).or_default(),
+            None => &mut in_other_form,
         }
+        .push(&result.solution);
     }
+    let line = |(cause, names): (&str, Vec<&String>)| {
+        let names = text::list(&names, usize::MAX);
+        labelled(DOUBTFUL, "bad ending:", format!("{names}: {cause}"))
+    };
+    let mut lines = Vec::from_iter(bad_endings.into_iter().map(line));
     if !in_other_form.is_empty() {
         let text = format!(
             "the output has the answer, but with extra text such as a prompt, or in other letter \
