@@ -114,8 +114,8 @@ fn a_library_above_the_workspace_is_taken_from_the_revision() {
         .says("is slower");
 }
 
-#[test]
-fn an_included_folder_is_taken_from_the_revision() {
+/// Commits a solution whose time is set by a header in an included folder, and returns its path.
+fn committed_with_library() -> (Desk, &'static str) {
     let desk = Desk::workspace(1);
     desk.write("judge.toml", "include = ['lib']");
     let solution = "problems/sum/solutions/accepted/a.c";
@@ -123,6 +123,12 @@ fn an_included_folder_is_taken_from_the_revision() {
     desk.c_with(solution, r#"#include "cost.h""#, &body);
     desk.write("lib/cost.h", "#define COST 4000\n");
     commit(&desk);
+    (desk, solution)
+}
+
+#[test]
+fn an_included_folder_is_taken_from_the_revision() {
+    let (desk, solution) = committed_with_library();
     desk.judge(CHECK).exits(0).says("unchanged");
     desk.write("lib/cost.h", "#define COST 80000\n");
     desk.judge(CHECK).exits(1).says("is slower");
@@ -133,13 +139,7 @@ fn an_included_folder_is_taken_from_the_revision() {
 
 #[test]
 fn an_included_folder_that_was_renamed_is_taken_from_the_revision_too() {
-    let desk = Desk::workspace(1);
-    desk.write("judge.toml", "include = ['lib']");
-    let solution = "problems/sum/solutions/accepted/a.c";
-    let body = format!("while (clock() < COST) {{}} {SUM}");
-    desk.c_with(solution, r#"#include "cost.h""#, &body);
-    desk.write("lib/cost.h", "#define COST 4000\n");
-    commit(&desk);
+    let (desk, _) = committed_with_library();
     git(&desk, "mv lib src");
     desk.write("judge.toml", "include = ['src']");
     desk.write("src/cost.h", "#define COST 80000\n");

@@ -11,6 +11,7 @@ pub mod folder;
 pub mod litter;
 pub mod os;
 pub mod output;
+pub mod patterns;
 pub mod statistics;
 pub mod sync;
 pub mod text;

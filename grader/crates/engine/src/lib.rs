@@ -23,7 +23,6 @@ mod error;
 mod execution;
 mod health;
 mod judging;
-mod patterns;
 mod prepare;
 mod scheduler;
 #[cfg(test)]

@@ -5,8 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use judge_base::cache::Cache;
-use judge_base::cache::Digest;
+use judge_base::cache::{Cache, Digest};
 use judge_base::error::{Error, Result};
 use judge_base::os::Canonical;
 use judge_base::output;

@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use judge_base::patterns::{any_of, pattern};
 use judge_model::program::{Bundle, Language};
 use regex_lite::Regex;
-
-use crate::patterns::{any_of, pattern};
 
 /// Returns whether a compiler's message says that one of its own processes was killed, as happens
 /// when memory is short.

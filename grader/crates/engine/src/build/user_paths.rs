@@ -7,13 +7,13 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use judge_base::text;
 use judge_model::program::Source;
 use judge_model::report::{CaseResult, SolutionResult};
 use regex_lite::Regex;
 
 use super::{BuildPlan, Builder};
-use crate::patterns::pattern;
 
 /// The names of one program's files.
 #[derive(Default)]

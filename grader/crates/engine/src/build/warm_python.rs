@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use judge_base::cache::Digest;
 use judge_base::error::Result;
+use judge_base::patterns::pattern;
 use judge_model::program::{Bundle, Language};
 use judge_sandbox::{PROGRAM_FOLDER, SandboxSpec, WarmStart};
 use regex_lite::Regex;
@@ -14,7 +15,6 @@ use regex_lite::Regex;
 use super::compilation::Compilation;
 use super::toolchain::Tool;
 use super::{Builder, Program};
-use crate::patterns::pattern;
 
 /// The variables of the built-in row. Any other that starts with `PYTHON` may change the start-up.
 const KNOWN_VARIABLES: [(&str, &str); 3] = [

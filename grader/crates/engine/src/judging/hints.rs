@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use judge_base::patterns::{any_of, pattern};
 use judge_base::text;
 use judge_base::units::Size;
 use judge_model::report::SourceLine;
@@ -11,7 +12,6 @@ use regex_lite::{Captures, Regex};
 
 use super::decide::{self, CheckResult, VerdictLimits};
 use crate::build::Program;
-use crate::patterns::{any_of, pattern};
 
 /// The length at which a quoted line of source, or a cause, is cut.
 const MAX_QUOTE_LENGTH: usize = 160;

@@ -5,13 +5,13 @@ use std::fs::File;
 use std::sync::LazyLock;
 
 use judge_base::error::Result;
+use judge_base::patterns::pattern;
 use judge_base::text::{SMALL_BYTES, read_start};
 use judge_model::verdict::Verdict;
 use judge_sandbox::RunResult;
 use regex_lite::Regex;
 
 use super::{CaseRun, PassResult};
-use crate::patterns::pattern;
 
 /// The largest output that is examined. Prompts can make it far longer than its answer.
 const MAX_OUTPUT_BYTES: usize = 64 << 10;

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use memchr::{memmem, memrchr};
 use regex_lite::Regex;
-
-use crate::patterns::pattern;
 
 /// The most lines that are kept of a report.
 const MAX_LINES: usize = 16;

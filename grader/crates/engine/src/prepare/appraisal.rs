@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use judge_base::cache::Digest;
 use judge_base::error::{Error, Result};
+use judge_base::patterns::pattern;
 use judge_base::text;
 use judge_base::units::short;
 use judge_model::problem::{Appraisal, CaseSettings, CheckerScoring, Problem};
@@ -16,7 +17,6 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::judging::{CaseData, CheckerRun, data, probes};
-use crate::patterns::pattern;
 use crate::{Engine, PreparedProblem, WorkerThread};
 
 /// The name of the file in the cache entry.

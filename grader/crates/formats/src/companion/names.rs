@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use regex_lite::Regex;
 
 /// The most characters of a name.
@@ -11,10 +12,9 @@ const MAX_CHARS: usize = 40;
 pub fn label(title: &str) -> Option<String> {
     static LABEL: LazyLock<Regex> = LazyLock::new(|| {
         let label = r"[A-Z]{1,2}\d{0,6}|Ex|\d{1,6}";
-        Regex::new(&format!(
+        pattern(&format!(
             r"^(?:(?:Problem|Task) |# ?)?({label})(?:[.:：]| [-–] )"
         ))
-        .expect("the pattern is valid")
     });
     Some(LABEL.captures(title.trim())?[1].to_lowercase())
 }

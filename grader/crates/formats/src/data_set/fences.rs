@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use regex_lite::Regex;
 
 use super::python::open_quotes;
@@ -121,14 +122,12 @@ fn starts_inside(lines: &[Line<'_>]) -> bool {
 /// Finds the fences. One inside a long string of Python is text.
 fn lines<'a>(text: &'a str) -> Vec<Line<'a>> {
     static FENCE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"^(?:([ \t]*)(?:```+ ?([\w+#]*)[^`]*|~~~([a-z][\w+#]*)?\s*)|([^`]*)```([\w+#]*)\s*)$";
-        Regex::new(pattern).expect("the pattern is valid")
+        pattern(
+            r"^(?:([ \t]*)(?:```+ ?([\w+#]*)[^`]*|~~~([a-z][\w+#]*)?\s*)|([^`]*)```([\w+#]*)\s*)$",
+        )
     });
-    static STRING_START: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"^\s*(?:[\w.]+ *[=(] *|return +)?[rf]?(?:"""|''')"#)
-            .expect("the pattern is valid")
-    });
+    static STRING_START: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^\s*(?:[\w.]+ *[=(] *|return +)?[rf]?(?:"""|''')"#));
     let (mut quotes, mut is_in_block) = (None, false);
     // Whether the open string starts as one in a program does, and has an end.
     let (mut is_real_string, mut rest) = (false, text);

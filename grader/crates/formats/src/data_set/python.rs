@@ -3,14 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use regex_lite::Regex;
 
 /// The start of a statement that imports, defines or assigns.
 const DECLARATION: &str = r#"import [\w.]+\s*(?:$|[,;#]|as )|from [\w.]+ import\b|(?:async +)?def \w+.*[:(,]|class \w+ *[:(\[]|@\w|[\w.]+ *(?::[^=]+)?=|[rR]?(?:"""|''')"#;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// Returns the quotes of the long string that is open after a line, given those before it.
 pub fn open_quotes(line: &str, mut open: Option<&'static str>) -> Option<&'static str> {

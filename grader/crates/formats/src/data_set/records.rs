@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 use flate2::bufread::MultiGzDecoder;
 use judge_base::error::{Error, ErrorKind, Result};
+use judge_base::patterns::pattern;
 use judge_base::text;
 use regex_lite::Regex;
 
@@ -143,8 +144,7 @@ fn split(
     scanner: &mut Scanner<impl BufRead>,
     emit: &mut dyn FnMut(usize, Option<String>, Vec<u8>) -> Result<()>,
 ) -> Result<()> {
-    static KEYED_BY_ID: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"^\s*\{\s*"(\w+/)?\d+"\s*:"#).expect("the pattern is valid"));
+    static KEYED_BY_ID: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*\{\s*"(\w+/)?\d+"\s*:"#));
     let start = String::from_utf8_lossy(start);
     let is_keyed = KEYED_BY_ID.is_match(&start);
     let is_indented = start

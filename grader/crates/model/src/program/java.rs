@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use judge_base::text;
 use memchr::memmem;
 use regex_lite::Regex;
@@ -46,9 +47,8 @@ struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     fn of(code: &'a str) -> Self {
-        static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"[{}]|(?:[\w$]|\.\*?|[^\x00-\x7f])+").expect("the pattern is valid")
-        });
+        static TOKEN: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"[{}]|(?:[\w$]|\.\*?|[^\x00-\x7f])+"));
         let mut outline = Self::default();
         let mut depth = 0;
         let mut is_public = false;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use judge_base::patterns::pattern;
 use judge_base::text;
 use judge_base::units::Size;
 use regex_lite::{Captures, Regex};
@@ -211,8 +212,7 @@ impl BuildOverrides {
 /// Replaces each `{{NAME}}` in a text with the constant of that name. Unknown names stay as they
 /// are.
 pub fn fill_constants(text: &str, constants: &BTreeMap<String, String>) -> String {
-    static NAME: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\{\{([\w.]+)\}\}").expect("the pattern is valid"));
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{([\w.]+)\}\}"));
     let value = |found: &Captures<'_>| {
         constants
             .get(&found[1])

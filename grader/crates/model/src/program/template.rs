@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use regex_lite::Regex;
+use judge_base::patterns::pattern;
 use serde::{Deserialize, Serialize};
 
 /// The placeholders that a compile command may use. docs/languages.md explains them.
@@ -73,7 +73,7 @@ impl Template {
     /// Checks that the command uses only the `known` placeholders, and uses them correctly. `key`
     /// is the command's name in judge.toml, for the message.
     pub fn check(&self, key: &str, known: &[&str]) -> Result<(), String> {
-        let placeholder = Regex::new(r"\$?\{[a-z_]+\}").expect("the pattern is valid");
+        let placeholder = pattern(r"\$?\{[a-z_]+\}");
         for word in &self.0 {
             for found in placeholder.find_iter(word) {
                 let name = found.as_str();

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use judge_model::program::Language;
 use regex_lite::Regex;
 
@@ -185,11 +186,10 @@ pub fn mutants_of(source: &str, language: &Language) -> Vec<Mutant> {
 /// Returns the tokens outside comments and directives. A string is one token, and so is `long long int`.
 fn tokens_of<'a>(source: &'a str, language: &Language) -> Vec<Token<'a>> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(concat!(
+        pattern(concat!(
             r#""(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'|\blong(?:[ \t]+long)?(?:[ \t]+(?:int|double))?\b|"#,
             r"\d[\d.]*[eE][-+]\d+|\d[\w']*(?:\.\d\w*)?|\w+|<=>|===?|!==?|\.\.=?|<<=?|>>=?|[<>]=|->|=>|<-|&&|\|\||\+\+|--|::|\S"
         ))
-        .expect("the pattern is valid")
     });
     let mut hidden = language.comments_in(source);
     let mut start = 0;

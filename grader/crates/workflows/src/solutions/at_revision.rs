@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::error::{Error, Result};
 use judge_base::os::Canonical;
-use judge_engine::build::CargoProject;
-use judge_engine::build::Revision;
+use judge_engine::build::{CargoProject, Revision};
 use judge_model::problem::{Problem, REFERENCE};
 use judge_model::program::Source;
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use regex_lite::Regex;
 
 use super::USE_EXIT_CODES;
 use crate::judging::one_line;
-use crate::patterns::pattern;
 
 /// All that a checker or interactor reports besides its exit code. Long texts are cut short.
 #[derive(Clone, Default, PartialEq)]

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use regex_lite::Regex;
 
 use super::USE_EXIT_CODES;
 use crate::build::Program;
-use crate::patterns::pattern;
 
 /// The main source of a checker without its comments, and with `argv` as the name of its arguments.
 pub struct Code(String);

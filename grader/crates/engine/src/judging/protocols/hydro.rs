@@ -5,13 +5,13 @@
 
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use judge_model::problem::CaseSettings;
 use judge_model::verdict::Verdict;
 use regex_lite::Regex;
 
 use super::{Reading, finite, has_crashed};
 use crate::judging::decide::CheckResult;
-use crate::patterns::pattern;
 
 /// Matches `score(N)` or `status(N)`, and captures the word, the number and the rest of the line.
 static OVERRIDE: LazyLock<Regex> =

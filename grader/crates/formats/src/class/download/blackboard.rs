@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::patterns::pattern;
 
-use super::{Claim, Upload, pattern, shared_start};
+use super::{Claim, Upload, shared_start};
 use crate::shared::files::{file_name, read_text};
 
 /// What the receipts tell.

@@ -4,9 +4,10 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::patterns::pattern;
 use regex_lite::Regex;
 
-use super::{Claim, Upload, pattern};
+use super::{Claim, Upload};
 use crate::shared::files::file_name;
 
 const MONTHS: [&str; 12] = [

@@ -15,7 +15,6 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
-use regex_lite::Regex;
 
 use crate::shared::files::entries;
 
@@ -123,11 +122,6 @@ impl fmt::Display for System {
             other => write!(formatter, "{other:?}"),
         }
     }
-}
-
-/// Compiles a pattern that is written in this folder.
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }
 
 /// Returns the longest start that all the names share and that ends in `separator`.

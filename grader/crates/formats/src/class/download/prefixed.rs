@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::patterns::pattern;
 use regex_lite::Regex;
 
-use super::{Claim, Upload, pattern};
+use super::{Claim, Upload};
 use crate::shared::files::file_name;
 
 /// Claims `Ada Lovelace_123_assignsubmission_file/` and

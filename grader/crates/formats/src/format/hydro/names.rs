@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use judge_base::patterns::pattern;
 use judge_model::problem::ScoreAggregation;
 use regex_lite::Regex;
 
@@ -88,7 +89,7 @@ fn candidates(name: &str) -> Vec<Candidate> {
             r"^(?<stem>\D*(?<subtask>\d+)[-_](?<number>\d+))\.(?:in|IN)$",
             r"^(?<stem>(?<number>\d+)[-_].*)\.(?:in|IN)$",
         ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
+        .map(pattern)
     });
     let with_output = |name: String| {
         let renamed = name.replace("input", "output").replace("INPUT", "OUTPUT");

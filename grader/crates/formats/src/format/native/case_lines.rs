@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use judge_base::error::Result;
+use judge_base::patterns::pattern;
 use judge_model::problem::CaseLine;
 use judge_model::program::Source;
 use regex_lite::Regex;
@@ -27,7 +28,7 @@ pub fn read(
     folder: &Path,
     file: &TomlFile,
 ) -> Result<Vec<CaseLine>> {
-    let range = Regex::new(r"\{(\d{1,15})\.\.(\d{1,15})\}").expect("the pattern is valid");
+    let range = pattern(r"\{(\d{1,15})\.\.(\d{1,15})\}");
     let (mut lines, mut names) = (Vec::new(), BTreeSet::new());
     for (key, line) in &parsed.cases {
         let fault = |message: &str, help: &str| file.error(key.span(), message).help(help);

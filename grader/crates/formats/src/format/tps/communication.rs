@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::error::Result;
+use judge_base::patterns::pattern;
 use judge_base::text;
 use judge_model::problem::{IoMode, Problem, TaskRules};
 use regex_lite::Regex;
@@ -62,7 +63,7 @@ fn last_argument(package: &Package<'_>, path: &Path) -> Option<u32> {
     if !(language.is("c") || language.is("cpp")) || !language.has_main(&code) {
         return None;
     }
-    let main = Regex::new(r"\bmain\s*\([^,)]*,[^)]*\b(\w+)[\s\[\]]*\)").expect("it is valid");
+    let main = pattern(r"\bmain\s*\([^,)]*,[^)]*\b(\w+)[\s\[\]]*\)");
     let Some(found) = main.captures(&code) else {
         return Some(0);
     };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use judge_base::patterns::pattern;
 use judge_base::units::MIB;
 use judge_model::problem::{Obstacle, Settings};
 use judge_model::program::Language;
@@ -83,9 +84,9 @@ impl Marks {
     /// Finds the marks in comments. If none of them names tests, the macros of C and C++ count too.
     pub fn read(source: &str, language: Option<&Language>) -> Self {
         static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-            let pattern =
-                r"\b(?:verif(?:y|ication)-helper|competitive-verifier):\s*([0-9A-Z_]+)(?:\s(.*))?$";
-            Regex::new(pattern).expect("the pattern is valid")
+            pattern(
+                r"\b(?:verif(?:y|ication)-helper|competitive-verifier):\s*([0-9A-Z_]+)(?:\s(.*))?$",
+            )
         });
         let mut marks = Self::default();
         let may_be_mark = |line: &&str| line.contains("-helper:") || line.contains("-verifier:");

@@ -141,7 +141,8 @@ impl Loader<'_> {
     fn unverified_files(&self, root: &Path) -> Option<String> {
         let mut files = files::find(root, &self.workspace.languages).ok()?;
         // Without a tool's folder, a mark in a file of another name may be only a quotation.
-        let is_meant = |path: &Path| detect(root) || text::slashed(path).contains(".test.");
+        let has_tool_folder = detect(root);
+        let is_meant = |path: &Path| has_tool_folder || text::slashed(path).contains(".test.");
         files.retain(|it| it.marks.names_tests() && is_meant(&it.path));
         files.retain(|it| !it.path.starts_with(&self.workspace.problems));
         let names = Vec::from_iter(files.iter().map(|file| text::path(&file.path)));

@@ -1,4 +1,4 @@
-//! Compiles the regular expressions that are written in the engine's own source.
+//! Compiles the regular expressions that are written in judge's own source.
 
 use regex_lite::Regex;
 
