@@ -43,7 +43,15 @@ struct Outline<'a> {
     known: BTreeSet<&'a str>,
     /// Every name outside the package line, with its dots, as in `lib.Adder.add` or `lib.*`.
     names: BTreeSet<&'a str>,
+    /// The top-level classes that declare a `void main`, with or without parameters.
+    main_classes: BTreeSet<&'a str>,
 }
+
+/// The class of a compact source, whose methods stand outside any class. `javac` names it after
+/// the file, so this is also the name under which the source is built.
+const IMPLICIT_CLASS: &str = "Main";
+/// The version of the class files of Java 25, from which on `main` needs no parameter.
+const BARE_MAIN_VERSION: u16 = 69;
 
 impl<'a> Outline<'a> {
     fn of(code: &'a str) -> Self {
@@ -51,7 +59,7 @@ impl<'a> Outline<'a> {
             LazyLock::new(|| pattern(r"[{}]|(?:[\w$]|\.\*?|[^\x00-\x7f])+"));
         let mut outline = Self::default();
         let mut depth = 0;
-        let mut is_public = false;
+        let (mut is_public, mut is_compact) = (false, false);
         let (mut previous, mut previous_end) = ("", 0);
         for found in TOKEN.find_iter(code) {
             let token = found.as_str();
@@ -61,6 +69,10 @@ impl<'a> Outline<'a> {
                 (_, "{") => depth += 1,
                 (_, "}") => depth -= 1,
                 (_, "public") if depth == 0 => is_public = true,
+                ("void", "main") if depth == 0 => is_compact = true,
+                ("void", "main") if depth == 1 => {
+                    outline.main_classes.extend(outline.classes.last())
+                }
                 ("package", _) => outline.package = token.split('.').collect(),
                 _ if follows_directly && DECLARATIONS.contains(&previous) => {
                     outline.known.insert(token);
@@ -79,6 +91,12 @@ impl<'a> Outline<'a> {
                 }
             }
             (previous, previous_end) = (token, found.end());
+        }
+        // Beside a public class, it is more likely that a brace is misplaced.
+        if is_compact && outline.public_class.is_none() {
+            outline.classes = vec![IMPLICIT_CLASS];
+            outline.public_class = Some(IMPLICIT_CLASS);
+            outline.main_classes = BTreeSet::from([IMPLICIT_CLASS]);
         }
         outline
     }
@@ -238,24 +256,20 @@ impl<'a> Sources<'a> {
     /// or else `Main`, or else the first in the source. If the main source has any such class, only
     /// its own are listed.
     pub fn main_classes(&self, built: &BTreeMap<PathBuf, PathBuf>) -> Vec<String> {
-        // A class with a `main` method has that method's name and descriptor in its constant pool.
-        let has_main = |path: &Path| {
-            let bytes = std::fs::read(path).unwrap_or_default();
-            let texts = [&b"\x01\x00\x04main"[..], b"([Ljava/lang/String;)V"];
-            texts
-                .iter()
-                .all(|text| memmem::find(&bytes, text).is_some())
-        };
-        let is_class = |name: &Path| name.extension().is_some_and(|end| end == "class");
-        let mut classes: Vec<&PathBuf> = built
-            .iter()
-            .filter(|(name, path)| is_class(name) && has_main(path))
-            .map(|(name, _)| name)
-            .collect();
         let main = Outline::of(&self.code[self.main]);
         let is_own = |name: &&PathBuf| {
             name.parent() == Some(&main.package) && main.classes.contains(&stem(name))
         };
+        let has_main = |name: &PathBuf, path: &Path| {
+            let is_declared = is_own(&name) && main.main_classes.contains(stem(name));
+            can_start(&std::fs::read(path).unwrap_or_default(), is_declared)
+        };
+        let is_class = |name: &Path| name.extension().is_some_and(|end| end == "class");
+        let mut classes: Vec<&PathBuf> = built
+            .iter()
+            .filter(|(name, path)| is_class(name) && has_main(name, path))
+            .map(|(name, _)| name)
+            .collect();
         if classes.iter().any(is_own) {
             classes.retain(is_own);
         }
@@ -278,6 +292,17 @@ impl<'a> Sources<'a> {
     }
 }
 
+/// Returns whether `java` can start a compiled class. `declares_main` says whether its source has
+/// any `void main`.
+fn can_start(class_file: &[u8], declares_main: bool) -> bool {
+    // The usual `main` has its name and its descriptor in the constant pool.
+    let texts = [&b"\x01\x00\x04main"[..], b"([Ljava/lang/String;)V"];
+    let has = |text: &&[u8]| memmem::find(class_file, text).is_some();
+    let version = class_file.get(6..).and_then(<[u8]>::first_chunk);
+    let is_recent = version.is_some_and(|bytes| u16::from_be_bytes(*bytes) >= BARE_MAIN_VERSION);
+    texts.iter().all(has) || (declares_main && is_recent)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -298,6 +323,27 @@ mod tests {
             public final class Wanted<T> {}"#;
         assert_eq!(public_class(source).as_deref(), Some("Wanted"));
         assert_eq!(public_class("class Main { public class Inner {} }"), None);
+    }
+
+    #[test]
+    fn a_compact_source_is_built_as_one_class_whatever_its_name() {
+        let outline = Outline::of("record Pair(int a) {} void main() { new Pair(1); }");
+        assert_eq!(
+            outline.build_name(Path::new("1-a.java")),
+            Path::new("Main.java")
+        );
+        assert_eq!(outline.main_classes, BTreeSet::from(["Main"]));
+    }
+
+    #[test]
+    fn a_main_with_no_parameter_starts_only_from_java_25_on() {
+        let outline = Outline::of(
+            "class A { int main; class Inner { void main() {} } } class B { void main() {} }",
+        );
+        assert_eq!(outline.main_classes, BTreeSet::from(["B"]));
+        let class_file = |version| [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, version];
+        assert!(can_start(&class_file(69), true));
+        assert!(!can_start(&class_file(68), true) && !can_start(&class_file(69), false));
     }
 
     #[test]
