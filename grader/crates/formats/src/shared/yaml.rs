@@ -1,6 +1,7 @@
 //! Reads a package's YAML files key by key, so that the user can be warned of the keys that nothing
 //! has read.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -106,7 +107,8 @@ pub struct Table {
     file: PathBuf,
     /// What comes before each key in a message, such as `limits.`.
     prefix: String,
-    entries: Vec<(String, Node)>,
+    /// Each value, after the position of its key in the file.
+    entries: BTreeMap<String, (usize, Node)>,
 }
 
 impl Table {
@@ -131,10 +133,7 @@ impl Table {
 
     /// Removes a key and returns its value. A key with no value counts as absent.
     pub fn take(&mut self, key: &str) -> Option<Value> {
-        let (_, node) = self
-            .entries
-            .extract_if(.., |(name, _)| name == key)
-            .last()?;
+        let (_, node) = self.entries.remove(key)?;
         if matches!(node, Node::Null) {
             return None;
         }
@@ -172,7 +171,7 @@ impl Table {
 
     /// Whether the key is there and has not been taken.
     pub fn has(&self, key: &str) -> bool {
-        self.entries.iter().any(|(name, _)| name == key)
+        self.entries.contains_key(key)
     }
 
     /// Returns the keys that have not been taken, with their values, in the order of the file.
@@ -187,9 +186,11 @@ impl Table {
             key: format!("{prefix}{key}"),
             node,
         };
+        let mut entries = Vec::from_iter(entries);
+        entries.sort_by_key(|(_, (position, _))| *position);
         entries
             .into_iter()
-            .map(|(key, node)| (key.clone(), value(&key, node)))
+            .map(|(key, (_, node))| (key.clone(), value(&key, node)))
             .collect()
     }
 
@@ -251,8 +252,8 @@ impl Value {
     /// The value as a map. An empty value is an empty map.
     pub fn table(&self) -> Result<Table> {
         let entries = match &self.node {
-            Node::Map(entries) => entries.clone(),
-            Node::Null => Vec::new(),
+            Node::Map(entries) => entries.iter().cloned(),
+            Node::Null => [].iter().cloned(),
             _ => return Err(self.error("must hold lines of `key: value`").into()),
         };
         let prefix = if self.key.is_empty() {
@@ -263,7 +264,10 @@ impl Value {
         Ok(Table {
             file: self.file.clone(),
             prefix,
-            entries,
+            entries: entries
+                .enumerate()
+                .map(|(position, (key, node))| (key, (position, node)))
+                .collect(),
         })
     }
 
