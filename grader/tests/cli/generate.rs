@@ -271,6 +271,10 @@ fn an_answer_that_the_reference_wrote_follows_it_until_it_is_edited() {
     desk.write("p/input1.txt", "5\n");
     desk.judge("gen p").exits(0);
     assert_eq!(answers(), ["15\n", "edited\n", "mine\n"]);
+    std::fs::rename(desk.path("p/1.out"), desk.path("p/output1.txt")).unwrap();
+    model(4);
+    desk.judge("gen p").exits(0).says("other answers for 1");
+    assert_eq!(desk.read("p/output1.txt"), "20\n");
 }
 
 #[test]

@@ -46,13 +46,8 @@ pub struct Update {
     pub path: PathBuf,
     /// The temporary file that has its new content.
     pub draft: PathBuf,
-}
-
-impl Update {
-    /// Returns whether the file is an answer, and not an input.
-    pub fn is_answer(&self) -> bool {
-        self.path.extension().is_some_and(|it| it == "out")
-    }
+    /// Whether the file is an answer, and not an input.
+    pub is_answer: bool,
 }
 
 /// The built programs that make the cases of one problem.
@@ -145,7 +140,7 @@ impl<'a> Drafter<'a> {
             let answer_path = match source {
                 CaseSource::Line(_) => {
                     let path = case_file(self.data_folder, name, "in");
-                    updates.extend(self.draft_file(input.file(), path)?);
+                    updates.extend(self.draft_file(input.file(), path, false)?);
                     Some(answer_path)
                 }
                 CaseSource::Stored {
@@ -156,7 +151,7 @@ impl<'a> Drafter<'a> {
             if let (Some(path), Some(reference)) = (answer_path, &self.reference) {
                 let written = worker.answer(self.prepared, reference, &input)?;
                 answer = Some(digest(&written, problem)?);
-                updates.extend(self.draft_file(&written, path)?);
+                updates.extend(self.draft_file(&written, path, true)?);
             }
         }
         Ok(DraftedCase {
@@ -169,7 +164,7 @@ impl<'a> Drafter<'a> {
     }
 
     /// Copies `content` to a draft, unless the case's file has that content already.
-    fn draft_file(&self, content: &File, path: PathBuf) -> Result<Option<Update>> {
+    fn draft_file(&self, content: &File, path: PathBuf, is_answer: bool) -> Result<Option<Update>> {
         let problem = &self.prepared.problem;
         if stored_digest(&path, problem) == Some(digest(content, problem)?) {
             return Ok(None);
@@ -178,7 +173,11 @@ impl<'a> Drafter<'a> {
             .keep()
             .map_err(io::Error::from)?;
         io::copy(&mut FromStart::new(content), &mut file)?;
-        Ok(Some(Update { path, draft }))
+        Ok(Some(Update {
+            path,
+            draft,
+            is_answer,
+        }))
     }
 }
 

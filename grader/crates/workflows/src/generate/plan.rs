@@ -103,7 +103,7 @@ impl GenerationPlan {
         for path in &self.leftovers {
             fs_err::remove_file(path)?;
         }
-        for Update { path, draft } in &self.updates {
+        for Update { path, draft, .. } in &self.updates {
             output::write(path, |out| io::copy(&mut File::open(draft)?, out).map(drop))?;
         }
         let record = self.folder.join(record::FILE);
@@ -162,7 +162,7 @@ fn needs_answers(problem: &Problem, sources: &[CaseSource<'_>]) -> bool {
 /// Warns of the answers that change although no new input was generated. Either the old reference
 /// was wrong, or the new one is.
 fn changed_answers(cases: &[DraftedCase]) -> Option<String> {
-    let has_changed = |case: &&DraftedCase| matches!(&case.updates[..], [only] if only.is_answer() && only.path.exists());
+    let has_changed = |case: &&DraftedCase| matches!(&case.updates[..], [only] if only.is_answer && only.path.exists());
     let names = Vec::from_iter(cases.iter().filter(has_changed).map(|case| &case.name));
     let list = text::list(&names, 5);
     (!names.is_empty()).then(|| format!("the reference now gives other answers for {list}"))
@@ -184,7 +184,7 @@ fn foreign_files(problem: &Problem, generated: &[DraftedCase], record: &Record) 
         for update in &case.updates {
             let is_ours = match stored_digest(&update.path, problem) {
                 // The answer of a generated input may be replaced, whoever wrote it.
-                Some(_) if update.is_answer() => record.lists(&case.name),
+                Some(_) if update.is_answer => record.lists(&case.name),
                 Some(stored) => record.matches(&case.name, &stored),
                 None => true,
             };
@@ -221,7 +221,7 @@ fn duplicate_cases(cases: &[DraftedCase]) -> Vec<String> {
 /// Warns of a generator that does not repeat its output, and of a reference that prints nothing.
 fn warnings(generated: &[DraftedCase], record: &Record, has_same_origin: bool) -> Vec<String> {
     let is_empty_answer = |update: &Update| {
-        update.is_answer() && update.draft.metadata().is_ok_and(|file| file.len() == 0)
+        update.is_answer && update.draft.metadata().is_ok_and(|file| file.len() == 0)
     };
     let mut unrepeatable = Vec::new();
     let mut unanswered = Vec::new();
