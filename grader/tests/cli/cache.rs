@@ -34,6 +34,18 @@ fn a_damaged_build_is_made_again() {
 }
 
 #[test]
+#[ignore = "needs python3"]
+fn a_mark_does_not_stay_low_for_a_module_that_was_missing() {
+    let desk = Desk::with_sums(1);
+    desk.write("class/ann/sum.py", "import missing");
+    desk.write("class/bob/sum.py", "1 / 0");
+    desk.json("grade class sum").gets("RE RE");
+    let report = desk.json("grade class sum").report();
+    let is_cached = |person: usize| report["results"][person]["cases"][0]["cached"].clone();
+    assert_eq!([is_cached(0), is_cached(1)], [false, true]);
+}
+
+#[test]
 fn a_changed_result_is_not_believed() {
     let desk = Desk::with_sums(1);
     desk.c("class/ann/sum.c", "");

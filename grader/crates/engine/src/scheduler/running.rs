@@ -330,6 +330,7 @@ impl BuiltJob {
             _ => self.judge(shared, worker, case)?,
         };
         let is_certain = result.verdict != Verdict::Je
+            && !result.lacks_module()
             && !matches!(uncertainty, Uncertainty::NearMiss | Uncertainty::Killed);
         if is_certain {
             result_cache.keep(prepared.case_digest(index)?, &result)?;

@@ -107,6 +107,15 @@ impl CaseResult {
         self.detail.as_ref().is_some_and(|detail| detail.has_answer)
     }
 
+    /// Returns whether the program failed on an import, which may work once the module is installed.
+    pub fn lacks_module(&self) -> bool {
+        let signs = ["No module named", "ImportError", "Cannot find module"];
+        let errors = self.detail.iter().flat_map(|detail| &detail.stderr.lines);
+        let mut lines = errors.chain([&self.message]);
+        self.verdict != Verdict::Ac
+            && lines.any(|line| signs.iter().any(|sign| line.contains(sign)))
+    }
+
     /// Returns this result with the name and the sample flag of `case`.
     pub fn named_for(self, case: &Case) -> Self {
         Self {

@@ -57,16 +57,6 @@ struct Twins {
 
 type Tagged = ((Rc<Current>, Twins), Job);
 
-/// Returns whether a program has failed on an import, which may work once the module is installed.
-fn lacks_module(result: &SolutionResult) -> bool {
-    let signs = ["No module named", "ImportError", "Cannot find module"];
-    result.cases.iter().any(|case| {
-        let errors = case.detail.iter().flat_map(|detail| &detail.stderr.lines);
-        let mut lines = errors.chain([&case.message]);
-        lines.any(|line| signs.iter().any(|sign| line.contains(sign)))
-    })
-}
-
 impl Run<'_> {
     /// Judges every sample of these tasks.
     pub fn judge(&self, tasks: &[&IndexedTask]) -> Result<()> {
@@ -102,7 +92,8 @@ impl Run<'_> {
         self.engine
             .judge_stream(jobs, options, |(current, twins), result| {
                 self.outcomes.borrow_mut().run += usize::from(!is_cached(&result));
-                let is_final = result.is_judged() && !lacks_module(&result);
+                let is_final =
+                    result.is_judged() && !result.cases.iter().any(CaseResult::lacks_module);
                 let entry = (twins.digest, current.task.outcome(result));
                 if let (Some(journal), true) = (&current.journal, is_final) {
                     journal.append(&entry)?;
