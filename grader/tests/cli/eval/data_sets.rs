@@ -107,6 +107,23 @@ fn eval_plus_asks_its_reference_and_tells_base_from_plus() {
 
 #[test]
 #[ignore = "needs python3"]
+fn each_call_is_held_to_its_exact_cpu_time() {
+    let desk = Desk::new();
+    let task = json!({"task_id": 0, "prompt": "def f(n):\n", "entry_point": "f", "canonical_solution": "    return n", "base_input": [[1], [2], [3]]});
+    desk.write("tasks.jsonl", json_lines([task]));
+    let spins = [0.4, 0.6, 60.0].map(|seconds| {
+        let code = format!("from time import process_time as now\ndef f(n):\n    end = now() + {seconds}\n    while now() < end: pass\n    return n");
+        json!({"task_id": 0, "solution": code})
+    });
+    desk.write("samples.jsonl", json_lines(spins));
+    let arguments = "tasks.jsonl samples.jsonl -t 0.5";
+    assert_eq!(verdicts(&desk, arguments), "AC TLE TLE");
+    let lines = lines_of(&desk.judge(&format!("eval {arguments} --out -")).stdout);
+    assert_eq!(lines[1]["message"], "test 1 passed its time limit");
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn a_list_that_is_too_large_to_send_is_still_compared() {
     let right = "    return ['x' * 1000] * n";
     let task = json!({"task_id": 0, "prompt": "def f(n):\n", "entry_point": "f", "canonical_solution": right, "base_input": [[280_000]]});

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+from time import process_time
 
 import judge_channel
 import judge_solution
@@ -14,16 +15,22 @@ if TYPE_CHECKING:
     from typing import Any
 
 SIGNAL = sys.modules["_signal"]
+# The kernel's timer counts sampled ticks, and under heavy load it has fired a fifth early. So it
+# only stops a call that goes on and on, and the exact clock decides on the others.
+TIMER_FACTOR = 1.5
 LOOPS: list[Any] = []
 
 
 def call_within(seconds: float, function: Any, arguments: list[object]) -> object:
-    """Calls a function. After this much CPU time, a signal that nothing catches ends the process."""
-    SIGNAL.setitimer(SIGNAL.ITIMER_PROF, seconds)
+    """Calls a function. Past this much CPU time, unless it is 0, an uncaught signal ends the process."""
+    deadline = process_time() + seconds
+    SIGNAL.setitimer(SIGNAL.ITIMER_PROF, TIMER_FACTOR * seconds)
     try:
         return function(*arguments)
     finally:
         SIGNAL.setitimer(SIGNAL.ITIMER_PROF, 0)
+        if seconds and process_time() > deadline:
+            os.kill(os.getpid(), SIGNAL.SIGPROF)
 
 
 def call_for_fingerprint(seconds: float, function: Any, arguments: list[object]) -> object:
