@@ -103,6 +103,9 @@ fn make_repeatable(judged: &mut JudgedSolution, engine: &Engine) -> Result<()> {
     Ok(())
 }
 
+/// The most problems for which a refusal says why they cannot be judged.
+const MAX_OBSTACLES: usize = 5;
+
 /// Fails if no solution could be judged, because such a run must not pass.
 fn ensure_checkable(problems: &[Problem], options: &CheckOptions) -> Result<()> {
     if options.against.is_some() && problems.iter().any(|it| it.preparation.is_of_library) {
@@ -121,6 +124,13 @@ fn ensure_checkable(problems: &[Problem], options: &CheckOptions) -> Result<()> 
             "\n  {}: {}",
             text::list(&files, 3),
             obstacle.reason
+        ));
+    }
+    if lines.len() > MAX_OBSTACLES {
+        let more = lines.drain(MAX_OBSTACLES..).len();
+        lines.push(format!(
+            "\n  and the files of {}",
+            text::count(more, "more problem")
         ));
     }
     Err(Error::input(format!(

@@ -170,6 +170,20 @@ fn local_and_standalone_tests_run_and_the_other_files_are_named() {
 }
 
 #[test]
+fn a_refusal_of_many_files_stays_short() {
+    let desk = Desk::new();
+    for number in 1..=8 {
+        desk.write(&format!("lib/{number}.test.c"), mark(&format!("p{number}")));
+    }
+    write_problem(&desk, "lib/vendor/sample/twice");
+    desk.judge("check lib lib/vendor")
+        .exits(2)
+        .says("5.test.c")
+        .never_says("6.test.c")
+        .says("and the files of 3 more problems");
+}
+
+#[test]
 fn a_missing_checkout_or_a_bad_mark_never_passes() {
     let desk = Desk::new();
     desk.write("lib/a.test.c", mark("unknown"));
